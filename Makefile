@@ -1,0 +1,84 @@
+# `make` builds the three programs into build/bin and installs nothing. `make help` lists the other targets.
+#
+#   VARIANT=asan   build with AddressSanitizer and UBSan, into build/asan
+#   WERROR=1       make warnings errors (CI does)
+#
+# A room is every .c file in its folder, so a new file needs no line here.
+
+-include local.mk
+
+ifeq ($(filter -j%,$(MAKEFLAGS))$(filter-out 0,$(MAKELEVEL)),)
+MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
+endif
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+.DEFAULT_GOAL := all
+
+PKG_CONFIG ?= pkg-config
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+CFLAGS ?= -O2 -g
+BUILD ?= build$(VARIANT:%=/%)
+Q := $(if $(V),,@)
+
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+VARIANT_FLAGS_asan := $(SANITIZE) -O1
+
+include mk/libraries.mk
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. -pthread $(WARNINGS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) -fno-math-errno $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS) -pthread -Wl,--as-needed
+
+# The objects of the given folders and their subfolders, less any main.c.
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c,$(wildcard $(1:%=%/*.c) $(1:%=%/*/*.c))))
+
+COMMON := $(BUILD)/lib/common.a
+SERVER := $(BUILD)/lib/server.a
+CORE := $(BUILD)/lib/core.a
+VIEW := $(BUILD)/lib/view.a
+BOT := $(BUILD)/lib/bot.a
+$(COMMON): $(call objects,shared protocol)
+$(SERVER): $(call objects,server)
+$(CORE): $(call objects,client/core)
+$(VIEW): $(call objects,client/view)
+$(BOT): $(call objects,client/bot)
+
+.PHONY: all server view bot clean help
+all: server view bot ## build the three programs
+server: $(BUILD)/bin/scenecast-server ## build the server alone
+view: $(BUILD)/bin/scenecast-view ## build the viewer alone
+bot: $(BUILD)/bin/scenecast-bot ## build the load tester alone
+
+# $(call link,LIBRARIES) is the recipe of every program.
+define link
+@mkdir -p $(@D)
+@echo "  link $@"
+$(Q)$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libs,$(1)) -lm $(LDLIBS)
+endef
+
+$(BUILD)/bin/scenecast-server: $(BUILD)/obj/server/main.o $(SERVER) $(COMMON)
+	$(call link,$(SERVER_LIBRARIES))
+$(BUILD)/bin/scenecast-view: $(BUILD)/obj/client/view/main.o $(VIEW) $(CORE) $(COMMON)
+	$(call link,$(VIEW_LIBRARIES))
+$(BUILD)/bin/scenecast-bot: $(BUILD)/obj/client/bot/main.o $(BOT) $(CORE) $(COMMON)
+	$(call link,$(BOT_LIBRARIES))
+
+$(BUILD)/lib/%.a:
+	@mkdir -p $(@D)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  cc   $<"
+	$(Q)$(COMPILE) -c $< -o $@
+
+clean: ## remove build/
+	rm -rf build
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.* ## \(.*\)/\1|\2/p' Makefile mk/*.mk | awk -F'|' '{ printf "  make %-10s %s\n", $$1, $$2 }'
+
+include $(filter-out mk/libraries.mk,$(sort $(wildcard mk/*.mk)))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

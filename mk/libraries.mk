@@ -1,0 +1,21 @@
+# The libraries that each program links, by their pkg-config names.
+
+KNOWN_LIBRARIES := $(shell $(PKG_CONFIG) --list-all 2>/dev/null | cut -d' ' -f1)
+# The first of several names for one library that this machine knows.
+either = $(firstword $(foreach name,$(1),$(filter $(name),$(KNOWN_LIBRARIES))) $(1))
+
+LUA := $(call either,lua5.4 lua-5.4 lua54)
+COMMON_LIBRARIES := $(call either,msgpack-c msgpack) libwebsockets libcrypto
+SERVER_LIBRARIES := $(COMMON_LIBRARIES) $(LUA) jansson pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
+                    libqrencode libplist-2.0 zlib libpng libjpeg libwebp
+VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image cairo
+BOT_LIBRARIES := $(COMMON_LIBRARIES) $(LUA) jansson
+ALL_LIBRARIES := $(sort $(SERVER_LIBRARIES) $(VIEW_LIBRARIES) $(BOT_LIBRARIES) cmocka)
+
+# Only those that are installed, so that one program builds without the libraries of the others.
+LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\
+    $(shell $(PKG_CONFIG) --cflags $(filter $(KNOWN_LIBRARIES),$(ALL_LIBRARIES)) 2>/dev/null))
+
+missing = $(filter-out $(KNOWN_LIBRARIES),$(1))
+libs = $(if $(call missing,$(1)),$(error missing libraries: $(call missing,$(1)); `make setup` installs them),\
+    $(shell $(PKG_CONFIG) --libs $(1)))

@@ -1,0 +1,20 @@
+# Each tests/unit/test_*.c and tests/sim/test_*.c is a cmocka program. The other .c files there are their helpers.
+
+C_TESTS := $(wildcard tests/unit/test_*.c tests/sim/test_*.c)
+TEST_PROGRAMS := $(C_TESTS:%.c=$(BUILD)/%)
+TEST_SUPPORT := $(BUILD)/lib/support.a
+$(TEST_SUPPORT): $(filter-out $(C_TESTS:%.c=$(BUILD)/obj/%.o),$(call objects,tests/unit tests/sim))
+EVERYTHING := $(TEST_SUPPORT) $(SERVER) $(VIEW) $(BOT) $(CORE) $(COMMON)
+
+$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(EVERYTHING)
+	$(call link,$(ALL_LIBRARIES))
+
+.PHONY: test check test-programs
+test-programs: all $(TEST_PROGRAMS)
+
+test: ## install what the tests need, build, and run them all
+	@scripts/setup build test
+	@$(MAKE) check
+
+check: test-programs ## run the tests and install nothing; TESTS='-k touch' picks some
+	@SCENECAST_BUILD=$(BUILD) $(PYTHON) -B -m pytest $(TESTS)

@@ -1,0 +1,66 @@
+/* The property table. Storage, Lua, JSON commands, encoding and blending all follow it. */
+#pragma once
+
+#include <stdint.h>
+
+/* On the wire, so never renumbered. A viewer draws a kind that it does not know as a group. */
+#define SC_KINDS(X)                                                                                                    \
+    X(NODE, node) X(STAGE, stage) X(RECT, rect) X(CIRCLE, circle) X(SPRITE, sprite) X(LABEL, label) X(QR, qr)
+
+#define SC_KIND_ENUM(ID, name) SC_KIND_##ID,
+typedef enum { SC_KINDS(SC_KIND_ENUM) SC_KIND_COUNT } sc_kind;
+extern const char *const sc_kind_names[SC_KIND_COUNT];
+
+/* What a channel measures, which decides its range and how finely it must travel. */
+typedef enum {
+    SC_MEASURE_POSITION, /* in the parent's space */
+    SC_MEASURE_LENGTH,   /* in the node's own space; never negative */
+    SC_MEASURE_ANGLE,    /* degrees; wraps on the wire */
+    SC_MEASURE_FACTOR,
+    SC_MEASURE_LEVEL, /* a whole number from 0 to 255 */
+} sc_measure;
+
+/* The numbers that can move: id, name, initial value, measure, wire units in one of its own.
+ * A channel's place here is its wire key, so new ones go last. */
+#define SC_CHANNELS(X)                                                                                                 \
+    X(X, x, 0, POSITION, 8192.0)                                                                                       \
+    X(Y, y, 0, POSITION, 8192.0)                                                                                       \
+    X(ROTATION, rotation, 0, ANGLE, 8388608.0 / 360)                                                                   \
+    X(SCALE_X, scale_x, 1, FACTOR, 262144.0)                                                                           \
+    X(SCALE_Y, scale_y, 1, FACTOR, 262144.0)                                                                           \
+    X(OPACITY, opacity, 255, LEVEL, 256.0)                                                                             \
+    X(SKEW_X, skew_x, 0, ANGLE, 8388608.0 / 360)                                                                       \
+    X(SKEW_Y, skew_y, 0, ANGLE, 8388608.0 / 360)                                                                       \
+    X(ANCHOR_X, anchor_x, 0.5, FACTOR, 1048576.0)                                                                      \
+    X(ANCHOR_Y, anchor_y, 0.5, FACTOR, 1048576.0)                                                                      \
+    X(WIDTH, width, 0, LENGTH, 8192.0)                                                                                 \
+    X(HEIGHT, height, 0, LENGTH, 8192.0)                                                                               \
+    X(RED, red, 255, LEVEL, 256.0)                                                                                     \
+    X(GREEN, green, 255, LEVEL, 256.0)                                                                                 \
+    X(BLUE, blue, 255, LEVEL, 256.0)                                                                                   \
+    X(CORNER_RADIUS, corner_radius, 0, LENGTH, 8192.0)                                                                 \
+    X(STROKE, stroke, 0, LENGTH, 8192.0)                                                                               \
+    X(STROKE_RED, stroke_red, 255, LEVEL, 256.0)                                                                       \
+    X(STROKE_GREEN, stroke_green, 255, LEVEL, 256.0)                                                                   \
+    X(STROKE_BLUE, stroke_blue, 255, LEVEL, 256.0)
+
+#define SC_CHANNEL_ENUM(ID, name, initial, measure, units) SC_##ID,
+typedef enum { SC_CHANNELS(SC_CHANNEL_ENUM) SC_CHANNEL_COUNT } sc_channel;
+
+typedef struct {
+    const char *name;
+    double initial;
+    sc_measure measure;
+    double units;
+} sc_channel_info;
+
+/* In the header, so that a lookup with a constant channel folds away. */
+#define SC_CHANNEL_INFO(ID, name, initial, measure, units) {#name, initial, SC_MEASURE_##measure, units},
+static const sc_channel_info sc_channels[SC_CHANNEL_COUNT] = {SC_CHANNELS(SC_CHANNEL_INFO)};
+
+/* The switches: id, name, wire bit. */
+#define SC_FLAGS(X)                                                                                                    \
+    X(VISIBLE, visible, 1) X(FLIP_X, flip_x, 2) X(FLIP_Y, flip_y, 4) X(CLIP, clip, 8) X(FILLED, filled, 16)
+
+#define SC_FLAG_ENUM(ID, name, bit) SC_##ID = (bit),
+typedef enum { SC_FLAGS(SC_FLAG_ENUM) SC_INITIAL_FLAGS = SC_VISIBLE | SC_FILLED } sc_flag;

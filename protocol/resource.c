@@ -1,0 +1,57 @@
+#include "protocol/resource.h"
+
+#include <openssl/sha.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "shared/memory.h"
+
+static const char hex_digits[] = "0123456789abcdef";
+
+sc_asset_id sc_asset_id_of(const void *bytes, size_t size) {
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    sc_asset_id id;
+    memcpy(id.bytes, SHA256(bytes, size, digest), sizeof id.bytes);
+    return id;
+}
+
+void sc_asset_id_to_hex(sc_asset_id id, char hex[SC_ASSET_HEX_SIZE]) {
+    for (size_t i = 0; i < SC_ASSET_ID_BYTES; i++) snprintf(hex + 2 * i, 3, "%02x", id.bytes[i]);
+}
+
+bool sc_asset_id_from_hex(const char *hex, sc_asset_id *id) {
+    if (strspn(hex, hex_digits) != SC_ASSET_HEX_SIZE - 1 || hex[SC_ASSET_HEX_SIZE - 1]) return false;
+    for (size_t i = 0; i < SC_ASSET_ID_BYTES; i++) {
+        char pair[] = {hex[2 * i], hex[2 * i + 1], '\0'};
+        id->bytes[i] = (uint8_t)strtoul(pair, NULL, 16);
+    }
+    return true;
+}
+
+sc_resource *sc_resource_create(sc_resource_type type) {
+    sc_resource *resource = SC_NEW(sc_resource);
+    resource->references = 1;
+    resource->type = type;
+    return resource;
+}
+
+sc_resource *sc_resource_retain(sc_resource *resource) {
+    if (resource) resource->references++;
+    return resource;
+}
+
+void sc_resource_release(sc_resource *resource) {
+    if (!resource || --resource->references) return;
+    if (resource->release_attachment) resource->release_attachment(resource);
+    switch (resource->type) {
+    case SC_RESOURCE_FILM: free(resource->film.pictures); break;
+    case SC_RESOURCE_GLYPH: free(resource->glyph.path); break;
+    case SC_RESOURCE_QR: free(resource->qr.bits); break;
+    case SC_RESOURCE_TEXT:
+        for (uint32_t i = 0; i < resource->text.count; i++) sc_resource_release(resource->text.glyphs[i].glyph);
+        free(resource->text.glyphs);
+        free(resource->text.text);
+        break;
+    }
+    free(resource);
+}

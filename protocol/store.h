@@ -1,0 +1,178 @@
+/* The node store: one stage's tree, properties and list of changes. The engine writes one for each stage, the encoder
+ * reads it, and a mirror holds another with the same slots.
+ *
+ * Numbers lie in columns, one for each channel, because the codec works channel by channel. A column exists only once
+ * some node leaves the initial value. Any pointer into a store is good only until the next node is made in it. */
+#pragma once
+
+#include "protocol/props.h"
+#include "protocol/resource.h"
+#include "shared/bits.h"
+#include "shared/geometry.h"
+#include "shared/memory.h"
+
+/* Slot 0 is the stage itself, which is nobody's child or sibling, so 0 also ends a list of them. */
+enum { SC_ROOT = 0 };
+#define SC_NO_SLOT UINT32_MAX
+
+typedef struct {
+    uint32_t parent;      /* SC_NO_SLOT for the root, and for a node that is not placed */
+    uint32_t first_child; /* in paint order only through sc_store_first_child */
+    uint32_t next, prev;  /* siblings; the first one's `prev` is the last one */
+    uint64_t arrival;     /* rises with each placing; breaks ties in z */
+    uint32_t owner;       /* free for the store's writer: the engine's index of the node */
+    uint16_t frame;
+    uint8_t kind;  /* sc_kind */
+    uint8_t flags; /* sc_flag */
+} sc_slot;
+
+/* What happened to a slot since the last sc_store_clear_changes. The first SC_CHANNEL_COUNT say that a channel was
+ * written. Removing a node forgets its other changes, so a slot that is both REMOVED and MADE holds a new node. */
+typedef enum {
+    SC_CHANGE_REMOVED = SC_CHANNEL_COUNT, /* the node that the slot held at the last clear is gone */
+    SC_CHANGE_MADE,                       /* other changes may or may not be listed too: read everything */
+    SC_CHANGE_PLACED,                     /* a new parent or z: it arrived again */
+    SC_CHANGE_FLAGS,
+    SC_CHANGE_FRAME,
+    SC_CHANGE_NAME,
+    SC_CHANGE_CONTENT,
+    SC_CHANGE_SNAPPED, /* viewers must jump to its values */
+    SC_CHANGE_COUNT,
+} sc_change;
+
+typedef struct sc_store sc_store;
+typedef SC_ARRAY(sc_store *) sc_store_list;
+
+struct sc_store {
+    uint32_t end;   /* slots below this have been used */
+    uint32_t count; /* live nodes, the root included */
+    size_t capacity;
+    sc_slot *slots;
+    double *values[SC_CHANNEL_COUNT]; /* each of these four is NULL until needed */
+    double *z;
+    char **names;
+    sc_resource **contents;
+    uint64_t *live;
+    uint64_t *unsorted;  /* parents whose children are not in paint order */
+    uint32_t first_free; /* no slot below this is free */
+    uint64_t arrivals;
+
+    uint32_t changed;                   /* bit c: changes[c] exists and may have members */
+    uint64_t *changes[SC_CHANGE_COUNT]; /* sets of slots */
+    sc_store_list *changed_stores;      /* if set, the store adds itself at its first change after a clear */
+};
+
+/* Makes the root: black, with its anchor at (0, 0). Its colour is the background, drawn if it is SC_FILLED. */
+void sc_store_init(sc_store *store);
+void sc_store_finish(sc_store *store);
+
+/* ---- The tree. Callers see to it that there is no cycle. */
+
+/* A node with initial values and no parent, in the lowest free slot. */
+uint32_t sc_store_make(sc_store *store, sc_kind kind);
+/* The same in a given free slot, for a mirror. */
+void sc_store_make_at(sc_store *store, uint32_t slot, sc_kind kind);
+/* Makes it the last to arrive under `parent`. */
+void sc_store_place(sc_store *store, uint32_t slot, uint32_t parent, double z);
+/* Takes it from its parent, if it has one. It must be placed or removed before the store is encoded. */
+void sc_store_unplace(sc_store *store, uint32_t slot);
+/* Frees a node that has no children. */
+void sc_store_remove(sc_store *store, uint32_t slot);
+/* A copy, in another store, of one node without its parent and children. */
+uint32_t sc_store_copy(sc_store *to, const sc_store *from, uint32_t slot);
+
+static inline bool sc_store_live(const sc_store *store, uint32_t slot) {
+    return slot < store->end && sc_bits_has(store->live, slot);
+}
+
+void sc_store_sort_children(sc_store *store, uint32_t parent);
+
+/* Children go by z, then by arrival. They are sorted here, when somebody looks. 0 if there are none. */
+static inline uint32_t sc_store_first_child(sc_store *store, uint32_t parent) {
+    if (sc_bits_has(store->unsorted, parent)) sc_store_sort_children(store, parent);
+    return store->slots[parent].first_child;
+}
+
+/* The node after `slot` in tree order (parents first) under `top`, or SC_NO_SLOT. `descend` false skips its children.
+ */
+uint32_t sc_store_walk(sc_store *store, uint32_t top, uint32_t slot, bool descend);
+
+#define SC_EACH_CHILD(child, store, parent)                                                                            \
+    for (uint32_t(child) = sc_store_first_child(store, parent); (child); (child) = (store)->slots[child].next)
+/* `top` and its descendants. */
+#define SC_EACH_UNDER(slot, store, top)                                                                                \
+    for (uint32_t(slot) = (top); (slot) != SC_NO_SLOT; (slot) = sc_store_walk(store, top, slot, true))
+
+/* A walk in paint order, without recursion: a node is entered, its children with z < 0 are walked, it is painted, the
+ * others are walked, and it is left. Invisible nodes and their subtrees are passed over. Start from {0}. */
+typedef enum { SC_PAINT_START, SC_PAINT_ENTER, SC_PAINT_SELF, SC_PAINT_LEAVE } sc_paint_step;
+typedef struct {
+    uint32_t slot;
+    sc_paint_step step;
+    uint32_t pending; /* private */
+} sc_painter;
+/* False once the root has been left. Setting `step` to SC_PAINT_LEAVE after an ENTER skips that node's subtree. */
+bool sc_store_paint_next(sc_store *store, sc_painter *painter);
+
+/* ---- Changes. */
+
+void sc_store_open_change(sc_store *store, unsigned change);
+void sc_store_clear_changes(sc_store *store);
+
+/* `change` is an sc_change or an sc_channel. */
+static inline void sc_store_note(sc_store *store, uint32_t slot, unsigned change) {
+    if (!(store->changed >> change & 1)) sc_store_open_change(store, change);
+    sc_bits_add(store->changes[change], slot);
+}
+
+static inline bool sc_store_changed(const sc_store *store, uint32_t slot, unsigned change) {
+    return (store->changed >> change & 1) && sc_bits_has(store->changes[change], slot);
+}
+
+/* ---- Properties. Writing the value that is there already does nothing. */
+
+/* The channel's column, made if need be. Writing to it directly notes no change. */
+double *sc_store_column(sc_store *store, sc_channel channel);
+
+static inline double sc_store_get(const sc_store *store, uint32_t slot, sc_channel channel) {
+    return store->values[channel] ? store->values[channel][slot] : sc_channels[channel].initial;
+}
+
+static inline void sc_store_set(sc_store *store, uint32_t slot, sc_channel channel, double value) {
+    if (sc_store_get(store, slot, channel) == value) return;
+    sc_store_note(store, slot, channel); /* which also makes the column */
+    store->values[channel][slot] = value;
+}
+
+static inline double sc_store_z(const sc_store *store, uint32_t slot) { return store->z ? store->z[slot] : 0; }
+static inline bool sc_store_flag(const sc_store *store, uint32_t slot, sc_flag flag) {
+    return store->slots[slot].flags & flag;
+}
+/* NULL if it has none. */
+static inline const char *sc_store_name(const sc_store *store, uint32_t slot) {
+    return store->names ? store->names[slot] : NULL;
+}
+static inline sc_resource *sc_store_content(const sc_store *store, uint32_t slot) {
+    return store->contents ? store->contents[slot] : NULL;
+}
+
+void sc_store_set_z(sc_store *store, uint32_t slot, double z);
+void sc_store_set_flag(sc_store *store, uint32_t slot, sc_flag flag, bool on);
+void sc_store_set_flags(sc_store *store, uint32_t slot, uint8_t flags);
+void sc_store_set_frame(sc_store *store, uint32_t slot, uint16_t frame);
+/* Copies the name; a size of 0 takes it away. */
+void sc_store_set_name(sc_store *store, uint32_t slot, const char *name, size_t size);
+/* Takes its own reference; NULL takes the content away. */
+void sc_store_set_content(sc_store *store, uint32_t slot, sc_resource *content);
+
+/* ---- Questions. */
+
+/* From the node's own space, whose origin is the lower left of its box, to its parent's. */
+sc_affine sc_store_local(const sc_store *store, uint32_t slot);
+/* From the node's own space to the stage's. */
+sc_affine sc_store_world(const sc_store *store, uint32_t slot);
+/* The first descendant of `top` after `after` in tree order that "name" or "a/b" fits, or SC_NO_SLOT. In a path each
+ * part is the parent of the next. Start with `after` = `top`. */
+uint32_t sc_store_find(sc_store *store, uint32_t top, uint32_t after, const char *path);
+/* Whether `a` is painted after, and so over, `b`. */
+bool sc_store_paints_over(const sc_store *store, uint32_t a, uint32_t b);

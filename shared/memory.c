@@ -1,0 +1,49 @@
+#include "shared/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "shared/log.h"
+
+static void *checked(void *memory) {
+    if (memory) return memory;
+    sc_log_error("out of memory");
+    abort();
+}
+
+void *sc_alloc(size_t count, size_t size) { return checked(calloc(count ? count : 1, size ? size : 1)); }
+
+void *sc_resize(void *items, size_t count, size_t size) {
+    return checked(reallocarray(items, count ? count : 1, size ? size : 1));
+}
+
+void *sc_extend(void *items, size_t old_count, size_t count, size_t size) {
+    char *bytes = sc_resize(items, count, size);
+    if (count > old_count) memset(bytes + old_count * size, 0, (count - old_count) * size);
+    return bytes;
+}
+
+void *sc_copy(const void *bytes, size_t size) {
+    char *copy = sc_resize(NULL, size + 1, 1);
+    if (size) memcpy(copy, bytes, size);
+    copy[size] = '\0';
+    return copy;
+}
+
+char *sc_copy_text(const char *text) { return text ? sc_copy(text, strlen(text)) : NULL; }
+
+char *sc_format(const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
+}
+
+void *sc_grow(void *items, size_t *capacity, size_t needed, size_t size) {
+    size_t step = *capacity < 256 ? *capacity + 2 : *capacity / 8;
+    *capacity = SC_MAX(needed, *capacity + step);
+    return sc_resize(items, *capacity, size);
+}

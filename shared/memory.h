@@ -1,0 +1,38 @@
+/* Allocation that cannot fail. Every size that input decides has a limit, so running out of memory is the machine's
+ * fault: the process says so and aborts, for its supervisor to restart. Release with free(). */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define SC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define SC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define SC_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Zeroed. */
+void *sc_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+#define SC_NEW(type) ((type *)sc_alloc(1, sizeof(type)))
+/* What is added is not zeroed. */
+void *sc_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+/* What is added is zeroed. */
+void *sc_extend(void *items, size_t old_count, size_t count, size_t size) __attribute__((returns_nonnull));
+/* A copy with a NUL after it. */
+void *sc_copy(const void *bytes, size_t size) __attribute__((malloc, returns_nonnull));
+/* NULL gives NULL. */
+char *sc_copy_text(const char *text);
+char *sc_format(const char *format, ...) __attribute__((format(printf, 1, 2), malloc, returns_nonnull));
+
+/* A growable array; all zeros is an empty one. utarray is untyped and copies through function pointers, which the
+ * per-tick loops cannot afford. The macros evaluate `array` more than once. */
+#define SC_ARRAY(type)                                                                                                 \
+    struct {                                                                                                           \
+        type *items;                                                                                                   \
+        size_t count, capacity;                                                                                        \
+    }
+#define SC_RESERVE(array, total)                                                                                       \
+    ((void)((total) > (array).capacity &&                                                                              \
+            ((array).items = sc_grow((array).items, &(array).capacity, (total), sizeof *(array).items))))
+#define SC_PUSH(array, ...) (SC_RESERVE(array, (array).count + 1), (void)((array).items[(array).count++] = __VA_ARGS__))
+
+/* Raises *capacity to `needed` or more, by an eighth at least: large arrays waste little. */
+void *sc_grow(void *items, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));

@@ -1,0 +1,74 @@
+#include "shared/text.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "shared/memory.h"
+
+size_t sc_text_character_size(const char *text, size_t size) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (!size) return 0;
+    if (bytes[0] < 0x80) return 1;
+    size_t length = bytes[0] >= 0xf8 ? 0 : bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : bytes[0] >= 0xc0 ? 2 : 0;
+    if (!length || length > size) return 0;
+    uint32_t code = bytes[0] & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (bytes[i] & 0x3f);
+    }
+    return code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
+}
+
+bool sc_text_valid(const char *text, size_t size) {
+    for (size_t at = 0, length; at < size; at += length) {
+        length = sc_text_character_size(text + at, size - at);
+        if (!length || !text[at]) return false;
+    }
+    return true;
+}
+
+size_t sc_text_bom_size(const char *text, size_t size) { return size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0; }
+
+enum { LONGEST_COMPARED = 64 };
+
+static bool same_letter(char a, char b) { return tolower((unsigned char)a) == tolower((unsigned char)b); }
+
+/* Edits between two words, where letter case is free and swapping neighbours is one edit. */
+static size_t distance(const char *a, const char *b) {
+    size_t rows = strnlen(a, LONGEST_COMPARED), columns = strnlen(b, LONGEST_COMPARED);
+    uint8_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
+    for (size_t j = 0; j <= columns; j++) cost[0][j] = (uint8_t)j;
+    for (size_t i = 1; i <= rows; i++) {
+        cost[i][0] = (uint8_t)i;
+        for (size_t j = 1; j <= columns; j++) {
+            int best = SC_MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            int replaced = cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]);
+            best = SC_MIN(best, replaced);
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+                best = SC_MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = (uint8_t)best;
+        }
+    }
+    return cost[rows][columns];
+}
+
+const char *sc_text_nearest(const char *word, const char *const *choices, size_t count) {
+    const char *nearest = NULL;
+    size_t bound = strnlen(word, LONGEST_COMPARED) / 2 + 1;
+    for (size_t i = 0; i < count; i++) {
+        size_t edits = distance(word, choices[i]);
+        if (edits < bound) {
+            bound = edits;
+            nearest = choices[i];
+        }
+    }
+    return nearest;
+}
+
+int sc_text_index(const char *word, const char *const *choices, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(word, choices[i])) return (int)i;
+    return -1;
+}
