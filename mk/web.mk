@@ -1,0 +1,50 @@
+# The browser viewer and the console: bundled by esbuild into build/web, which all variants share, and linked into the
+# server as one table. Without Node or the npm packages, the table holds a page that says so.
+
+NODE ?= node
+NPM ?= npm
+WEB := build/web
+WEB_BIN := client/web/node_modules/.bin
+WEB_INSTALLED := client/web/node_modules/.installed-lock
+WEB_SOURCES := $(wildcard client/web/build.mjs client/web/*.json \
+    $(foreach room,console protocol render session viewer,client/web/$(room)/*))
+
+WEB_HAS_NODE := $(shell $(NODE) -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)' 2>/dev/null && echo yes)
+WEB_HAS_PACKAGES := $(shell cmp -s client/web/package-lock.json $(WEB_INSTALLED) && echo yes)
+WEB_STATE := $(if $(WEB_HAS_NODE),$(if $(WEB_HAS_PACKAGES),built,no-packages),no-node)
+WEB_REASON_no-node := Node.js 18 or later was missing. Install it with npm (on Debian, `apt install nodejs npm`), \
+    run `make web-setup` and `make`
+WEB_REASON_no-packages := The npm packages were missing or out of date. Run `make web-setup` and `make`
+
+$(SERVER): $(BUILD)/obj/web-table.o
+
+$(BUILD)/obj/web-table.o: $(WEB)/$(WEB_STATE).c $(WEB)/state server/web/table.h server/web/files.h
+	@mkdir -p $(@D)
+	$(Q)$(filter-out -MMD -MP,$(COMPILE)) -c $< -o $@
+
+# Its time is that of the last change of state, so that going back to an earlier state links the server again too.
+$(WEB)/state: $(if $(filter $(WEB_STATE),$(shell cat $(WEB)/state 2>/dev/null)),,web-state-changed)
+	@mkdir -p $(@D) && echo $(WEB_STATE) > $@
+
+$(WEB)/built.c: $(WEB_SOURCES)
+	@echo "  web  $(WEB)/pages"
+	$(Q)$(NODE) client/web/build.mjs $(WEB)
+
+$(WEB)/no-%.c: server/web/unbuilt.c.in mk/web.mk
+	@mkdir -p $(@D)
+	@echo '  note the server will have no web pages. $(WEB_REASON_no-$*).'
+	$(Q)echo '$(WEB_REASON_no-$*)' | sed 's/`\([^`]*\)`/<code>\1<\\\/code>/g; s/.*/s\/@REASON@\/&\//' | sed -f - $< > $@
+
+.PHONY: web-setup web-lint web-state-changed
+web-setup: ## install the npm packages of the browser viewer and the console, if they are not there
+ifeq ($(WEB_HAS_PACKAGES),)
+	@command -v $(NPM) >/dev/null || { echo 'npm is missing; on Debian: apt install nodejs npm' >&2; exit 1; }
+	cd client/web && $(NPM) ci --no-audit --no-fund
+	@cp client/web/package-lock.json $(WEB_INSTALLED)
+else
+	@:
+endif
+
+web-lint: web-setup ## check the types and style of all TypeScript and JavaScript
+	$(WEB_BIN)/tsc --project client/web
+	$(WEB_BIN)/biome ci --error-on-warnings .
