@@ -1,0 +1,69 @@
+/* The ways in from outside, for a whole run: HTTP routes, the store, OSC, TUIO and metrics. */
+#pragma once
+
+#include "server/engine/engine.h"
+#include "server/gateway/gateway.h"
+
+typedef struct sc_control sc_control;
+/* What one show has of all this: see outside.h. */
+typedef struct sc_outside sc_outside;
+
+typedef struct {
+    sc_gateway *gateway; /* NULL under --ticks: then no socket is opened, and no token is read or made */
+    struct sc_audience *audience;
+    struct sc_inbox *inbox;
+    const char *state_folder; /* --state, --token-file and --osc as typed; each may be NULL */
+    const char *token_file;
+    const char *osc;
+    const char *join_url; /* what sc.join_url gives, with any key; may be NULL */
+    void *context;
+    /* Reloads now, between ticks, and says how it went. */
+    bool (*reload)(void *context, sc_error *err);
+} sc_control_desc;
+
+/* Opens the store and the OSC port, finds the token, and takes over the gateway's requests. Copies the strings. */
+sc_control *sc_control_create(const sc_control_desc *desc, sc_error *err);
+/* Finishes the store's writes. Destroy the inbox's contents and every sc_outside first, the audience and the gateway
+ * afterwards. Accepts NULL. */
+void sc_control_destroy(sc_control *control);
+
+/* For the console's preview. Takes constant time. */
+bool sc_control_token_matches(const sc_control *control, const char *token, size_t size);
+
+/* ---- Shows. */
+
+typedef struct {
+    sc_engine *engine;
+    struct sc_content *content;
+    struct sc_seating *seating;
+} sc_outside_desc;
+
+/* Before the script runs. Its store writes, emits, OSC sends and port binds are held back until the swap. */
+sc_outside *sc_outside_create(sc_control *control, const sc_outside_desc *desc);
+/* Before the show's script is destroyed; it does not touch the engine. Accepts NULL. */
+void sc_outside_destroy(sc_outside *outside);
+/* Makes this the show that is served, and lets go what it held back. Call it for the first show too, before the first
+ * sc_gateway_serve, and before the old show is destroyed. For any but the first it emits `reloaded`. */
+void sc_control_swap(sc_control *control, sc_outside *outside);
+
+/* ---- Each tick. */
+
+/* Just after the inbox is drained. */
+void sc_control_begin_tick(sc_control *control, int64_t now_us);
+
+typedef struct {
+    int64_t duration_us;    /* of the whole tick, sending included */
+    bool overrun;           /* it ended after the next one was due */
+    uint64_t dropped_ticks; /* time given up just now */
+    size_t script_bytes;
+} sc_tick_report;
+
+/* After the frames are flushed. */
+void sc_control_end_tick(sc_control *control, const sc_tick_report *report);
+
+/* ---- For the console and the metrics. */
+
+/* What sc_script_desc.on_error is given. */
+void sc_control_note_error(sc_control *control, const char *traceback, bool repeated);
+/* Every reload that fails, whoever asked for it. */
+void sc_control_note_failed_reload(sc_control *control, const char *message);

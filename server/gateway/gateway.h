@@ -1,0 +1,83 @@
+/* The server's one listening socket and its event loop. Everything here is for one thread, except sc_gateway_wake. */
+#pragma once
+
+#include "server/gateway/port.h"
+#include "server/gateway/request.h"
+#include "shared/error.h"
+
+typedef struct sc_gateway sc_gateway;
+
+typedef struct {
+    const char *listen;             /* an address or a name; NULL: 127.0.0.1 */
+    int port;                       /* 0 picks one */
+    const char *tls_cert, *tls_key; /* PEM files: both or neither */
+    const char *public_url;         /* may be NULL */
+    const char *const *origins;     /* further ones whose pages may connect; "*" is any */
+    size_t origin_count;
+    size_t max_clients; /* it raises the descriptor limit to fit them, and warns if it cannot */
+} sc_gateway_desc;
+
+/* Listens, but accepts nobody before sc_gateway_serve. Copies what it needs, and ignores SIGPIPE from then on. */
+sc_gateway *sc_gateway_create(const sc_gateway_desc *desc, sc_error *err);
+/* Gives what is queued a short try, then closes every connection and calls no handler. So destroy it last, after
+ * whatever holds requests or watches. Accepts NULL. */
+void sc_gateway_destroy(sc_gateway *gateway);
+
+/* "http://127.0.0.1:7420/": where this machine reaches it. */
+const char *sc_gateway_url(const sc_gateway *gateway);
+/* Where others reach it: the public URL, or this machine's LAN address if it listens on all, or else the same as
+ * sc_gateway_url. It ends with a slash. */
+const char *sc_gateway_join_url(const sc_gateway *gateway);
+
+/* ---- WebSockets, at /ws. Setting NULL stops the events. */
+
+void sc_gateway_on_connection(sc_gateway *gateway, void (*handler)(void *context, const sc_connection_event *event),
+                              void *context);
+/* A flush costs only as much as there are connections with something queued, so a handler may flush too. */
+sc_port sc_gateway_port(sc_gateway *gateway);
+
+/* ---- Every other request whose Host passes the check. */
+
+void sc_gateway_on_request(sc_gateway *gateway, void (*handler)(void *context, sc_request *request), void *context);
+
+/* ---- The loop. */
+
+/* Calls handlers until the monotonic clock reaches `deadline_us` (true) or it is woken (false). Even past the deadline
+ * it first takes what has arrived. */
+bool sc_gateway_serve(sc_gateway *gateway, int64_t deadline_us);
+/* Ends the current or the next sc_gateway_serve early. Safe from any thread and from a signal handler. */
+void sc_gateway_wake(sc_gateway *gateway);
+
+/* Calls `ready` from sc_gateway_serve for as long as the descriptor is readable. Makes it non-blocking. NULL if it is
+ * not of a kind that can be watched. */
+typedef struct sc_watch sc_watch;
+sc_watch *sc_gateway_watch(sc_gateway *gateway, int descriptor, void (*ready)(void *context), void *context);
+/* Call it before closing the descriptor. Accepts NULL. */
+void sc_watch_cancel(sc_watch *watch);
+
+/* ---- Counts, since the start. */
+
+/* id, the label in metrics */
+#define SC_GATEWAY_REFUSALS(X)                                                                                         \
+    X(HOST, host)                                                                                                      \
+    X(ORIGIN, origin)                                                                                                  \
+    X(SUBPROTOCOL, subprotocol)                                                                                        \
+    X(HANDSHAKE, slow_handshake)                                                                                       \
+    X(DESCRIPTORS, descriptors)                                                                                        \
+    X(MESSAGE_SIZE, message_size)                                                                                      \
+    X(BODY_SIZE, body_size)                                                                                            \
+    X(SLOW_READER, slow_reader)
+
+#define SC_GATEWAY_REFUSAL_ENUM(ID, label) SC_GATEWAY_REFUSED_##ID,
+typedef enum { SC_GATEWAY_REFUSALS(SC_GATEWAY_REFUSAL_ENUM) SC_GATEWAY_REFUSAL_COUNT } sc_gateway_refusal;
+
+typedef struct {
+    uint64_t sockets, websockets; /* open now */
+    uint64_t requests;
+    uint64_t messages_sent, messages_received; /* these four are of WebSockets, without their framing */
+    uint64_t bytes_sent, bytes_received;
+    uint64_t http_bytes_sent;
+    uint64_t refusals[SC_GATEWAY_REFUSAL_COUNT];
+} sc_gateway_counts;
+
+const sc_gateway_counts *sc_gateway_count(const sc_gateway *gateway);
