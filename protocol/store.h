@@ -37,6 +37,7 @@ typedef enum {
     SC_CHANGE_NAME,
     SC_CHANGE_CONTENT,
     SC_CHANGE_SNAPPED, /* viewers must jump to its values */
+    SC_CHANGE_RESIZED, /* its box followed its content: viewers must jump to its width and height */
     SC_CHANGE_COUNT,
 } sc_change;
 

@@ -34,5 +34,14 @@ char *sc_format(const char *format, ...) __attribute__((format(printf, 1, 2), ma
             ((array).items = sc_grow((array).items, &(array).capacity, (total), sizeof *(array).items))))
 #define SC_PUSH(array, ...) (SC_RESERVE(array, (array).count + 1), (void)((array).items[(array).count++] = __VA_ARGS__))
 
+/* Takes every item equal to `value` out, keeping the order of the rest. */
+#define SC_DROP(array, value)                                                                                          \
+    do {                                                                                                               \
+        size_t sc_kept = 0;                                                                                            \
+        for (size_t sc_at = 0; sc_at < (array).count; sc_at++)                                                         \
+            if ((array).items[sc_at] != (value)) (array).items[sc_kept++] = (array).items[sc_at];                      \
+        (array).count = sc_kept;                                                                                       \
+    } while (0)
+
 /* Raises *capacity to `needed` or more, by an eighth at least: large arrays waste little. */
 void *sc_grow(void *items, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));

@@ -46,10 +46,11 @@ typedef struct {
 
 struct sc_engine {
     int hz;
-    uint64_t tick;     /* the one under way, or the next one */
-    double time;       /* scaled seconds since the scene began */
-    double time_scale; /* a change counts from the next tick */
-    double dt;         /* of the tick under way */
+    uint64_t tick;      /* the one under way, or the next one */
+    double time;        /* scaled seconds since the scene began */
+    double time_excess; /* what rounding has added to it */
+    double time_scale;  /* a change counts from the next tick */
+    double dt;          /* of the tick under way */
 
     SC_ARRAY(sc_node) nodes; /* by a handle's index */
     uint32_t first_free_node, node_count;

@@ -34,3 +34,10 @@ void sc_touches_cancel_client(sc_engine *engine, uint64_t client);
 void sc_touches_cancel_all(sc_engine *engine);
 /* How many touches are down. */
 size_t sc_touches_count(const sc_engine *engine);
+
+/* ---- For the engine. */
+
+struct sc_touches *sc_touches_create(sc_engine *engine);
+void sc_touches_destroy(struct sc_touches *touches);
+/* The last part of a step: notes where touchable nodes are, for later hit tests, and draws stage.debug. */
+void sc_touches_finish_tick(struct sc_touches *touches);

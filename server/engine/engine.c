@@ -1,0 +1,64 @@
+#include "server/engine/engine.h"
+
+#include "server/engine/actions.h"
+#include "server/engine/node.h"
+#include "server/engine/scheduler.h"
+#include "server/engine/touch.h"
+
+enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
+
+sc_engine *sc_engine_create(const sc_engine_desc *desc) {
+    sc_engine *engine = SC_NEW(sc_engine);
+    engine->hz = desc->hz;
+    engine->tick = desc->first_tick;
+    engine->time_scale = 1;
+    engine->dt = 1.0 / desc->hz;
+    engine->content = desc->content;
+    SC_PUSH(engine->nodes, (sc_node){0}); /* index 0 is "none" */
+    engine->backstage = SC_NEW(sc_stage);
+    sc_store_init(&engine->backstage->store);
+    engine->main = sc_stage_create(engine, DEFAULT_WIDTH, DEFAULT_HEIGHT, NULL);
+    sc_store_set_name(&engine->main->store, SC_ROOT, "main", sizeof "main" - 1);
+    engine->actions = sc_actions_create(engine);
+    engine->scheduler = sc_scheduler_create(engine);
+    engine->touches = sc_touches_create(engine);
+    return engine;
+}
+
+void sc_engine_destroy(sc_engine *engine) {
+    if (!engine) return;
+    sc_touches_destroy(engine->touches);
+    sc_scheduler_destroy(engine->scheduler);
+    sc_actions_destroy(engine->actions);
+    SC_PUSH(engine->stages, engine->backstage);
+    for (size_t i = 0; i < engine->stages.count; i++) {
+        sc_store_finish(&engine->stages.items[i]->store);
+        free(engine->stages.items[i]);
+    }
+    free(engine->stages.items);
+    free(engine->nodes.items);
+    free(engine->changed.items);
+    free(engine->observers.items);
+    free(engine);
+}
+
+void sc_engine_observe(sc_engine *engine, sc_node_observer observer) { SC_PUSH(engine->observers, observer); }
+
+void sc_engine_begin_tick(sc_engine *engine) { engine->dt = engine->time_scale / engine->hz; }
+
+void sc_engine_step(sc_engine *engine) {
+    sc_actions_step(engine->actions);
+    sc_scheduler_step(engine->scheduler);
+    sc_touches_finish_tick(engine->touches);
+}
+
+void sc_engine_end_tick(sc_engine *engine) {
+    for (size_t i = 0; i < engine->changed.count; i++) sc_store_clear_changes(engine->changed.items[i]);
+    engine->changed.count = 0;
+    sc_store_clear_changes(&engine->backstage->store);
+    engine->tick++;
+    /* Compensated, because a plain sum of sixtieths is seconds out after a year. */
+    double step = engine->dt - engine->time_excess, time = engine->time + step;
+    engine->time_excess = (time - engine->time) - step;
+    engine->time = time;
+}

@@ -1,0 +1,240 @@
+#include "server/engine/field.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "shared/limits.h"
+#include "shared/text.h"
+
+#define ALL (~0u)
+#define NOT_STAGE (~SC_HAS(STAGE))
+#define SHAPES (SC_HAS(RECT) | SC_HAS(CIRCLE))
+#define CHANNEL(ID, name, kinds)                                                                                       \
+    { #name, SC_FIELD_CHANNEL, SC_##ID, kinds, true }
+#define FLAG(ID, name, bit) {#name, SC_FIELD_FLAG, SC_##ID, SC_##ID == SC_FILLED ? SHAPES | SC_HAS(STAGE) : ALL, false},
+#define CONTENT(KEY, name, kinds, numeric) {#name, SC_FIELD_CONTENT, SC_CONTENT_##KEY, kinds, numeric},
+
+/* Settings are applied in this order, whatever order they came in: `scale_x` wins over `scale`. */
+const sc_field sc_fields[] = {{"name", SC_FIELD_NAME, 0, ALL, false},
+                              CHANNEL(X, x, ALL),
+                              CHANNEL(Y, y, ALL),
+                              {"z", SC_FIELD_Z, 0, NOT_STAGE, true},
+                              CHANNEL(ROTATION, rotation, ALL),
+                              {"scale", SC_FIELD_SCALE, SC_SCALE_X, ALL, true},
+                              CHANNEL(SCALE_X, scale_x, ALL),
+                              CHANNEL(SCALE_Y, scale_y, ALL),
+                              CHANNEL(SKEW_X, skew_x, ALL),
+                              CHANNEL(SKEW_Y, skew_y, ALL),
+                              CHANNEL(ANCHOR_X, anchor_x, ALL),
+                              CHANNEL(ANCHOR_Y, anchor_y, ALL),
+                              {"radius", SC_FIELD_RADIUS, SC_WIDTH, SC_HAS(CIRCLE), true},
+                              CHANNEL(WIDTH, width, ALL),
+                              CHANNEL(HEIGHT, height, ALL),
+                              CHANNEL(OPACITY, opacity, ALL),
+                              {"color", SC_FIELD_COLOR, SC_RED, ALL, false},
+                              {"background", SC_FIELD_BACKGROUND, SC_RED, SC_HAS(STAGE), false},
+                              {"frame", SC_FIELD_FRAME, 0, ALL, true},
+                              CHANNEL(CORNER_RADIUS, corner_radius, SC_HAS(RECT)),
+                              CHANNEL(STROKE, stroke, SHAPES),
+                              {"stroke_color", SC_FIELD_COLOR, SC_STROKE_RED, SHAPES, false},
+                              SC_FLAGS(FLAG) SC_CONTENT_FIELDS(CONTENT)};
+const size_t sc_field_count = SC_COUNT(sc_fields);
+_Static_assert(SC_COUNT(sc_fields) <= SC_MAX_FIELDS, "a set of fields is one 64-bit word");
+
+const sc_field *sc_field_find(sc_kind kind, const char *name, sc_error *err) {
+    const char *names[SC_MAX_FIELDS];
+    size_t count = 0;
+    for (const sc_field *field = sc_fields; field < sc_fields + sc_field_count; field++) {
+        if (kind != SC_KIND_COUNT && !(field->kinds >> kind & 1)) continue;
+        if (field->name[0] == name[0] && !strcmp(field->name, name)) return field;
+        names[count++] = field->name;
+    }
+    sc_error_unknown(err, "property", name, names, count);
+    if (kind != SC_KIND_COUNT) sc_error_prefix(err, "%s", sc_kind_names[kind]);
+    return NULL;
+}
+
+static bool is_number(const sc_value *value) { return value->type == SC_VALUE_NUMBER && isfinite(value->number); }
+static double level(double value) { return trunc(sc_clamp(value, 0, 255)); }
+
+static bool parse_hex_color(const sc_value *value, double rgb[3], sc_error *err) {
+    size_t digits = value->size / 3;
+    if (value->text[0] != '#' || (value->size != 4 && value->size != 7) ||
+        strspn(value->text + 1, "0123456789abcdefABCDEF") != 3 * digits)
+        return sc_fail(err, "expected \"#rgb\", \"#rrggbb\" or {r, g, b}, got \"%.40s\"", value->text);
+    for (size_t i = 0; i < 3; i++) {
+        const char *part = value->text + 1 + i * digits;
+        char pair[] = {part[0], part[digits - 1], '\0'};
+        rgb[i] = (double)strtol(pair, NULL, 16);
+    }
+    return true;
+}
+
+bool sc_color_parse(const sc_value *value, double rgb[3], sc_error *err) {
+    if (value->type == SC_VALUE_STRING) return parse_hex_color(value, rgb, err);
+    if (value->type != SC_VALUE_LIST)
+        return sc_fail(err, "expected \"#rgb\", \"#rrggbb\" or {r, g, b}, got %s", sc_value_describe(value));
+    if (value->count != 3) return sc_fail(err, "expected three numbers {r, g, b}, got %zu", value->count);
+    for (size_t i = 0; i < 3; i++) {
+        if (!is_number(&value->items[i]))
+            return sc_fail(err, "expected numbers from 0 to 255, got %s", sc_value_describe(&value->items[i]));
+        rgb[i] = level(value->items[i].number);
+    }
+    return true;
+}
+
+static bool check_name(const sc_value *value, sc_error *err) {
+    if (value->type == SC_VALUE_NIL) return true;
+    if (value->type != SC_VALUE_STRING) return sc_fail(err, "expected a string, got %s", sc_value_describe(value));
+    if (value->size > SC_MAX_NAME_BYTES) return sc_fail(err, "a name has at most %d bytes", SC_MAX_NAME_BYTES);
+    if (!sc_text_valid(value->text, value->size)) return sc_fail(err, "a name must be UTF-8 text");
+    return !strpbrk(value->text, "/:") || sc_fail(err, "a name holds no '/' or ':', but '%s' does", value->text);
+}
+
+static bool is_length(const sc_field *field) {
+    return (field->type == SC_FIELD_CHANNEL || field->type == SC_FIELD_RADIUS) &&
+           sc_channels[field->key].measure == SC_MEASURE_LENGTH;
+}
+
+static bool check_number(const sc_field *field, const sc_value *value, sc_error *err) {
+    if (!is_number(value)) return sc_fail(err, "expected a finite number, got %s", sc_value_describe(value));
+    double number = value->number;
+    if (is_length(field) && number < 0) return sc_fail(err, "expected 0 or more, got %g", number);
+    if (field->type == SC_FIELD_FRAME && (number < 0 || number >= SC_MAX_FRAMES || number != trunc(number)))
+        return sc_fail(err, "expected a whole number from 0 to %d, got %g", SC_MAX_FRAMES - 1, number);
+    return true;
+}
+
+static bool check(const sc_field *field, const sc_value *value, sc_error *err) {
+    double rgb[3];
+    switch (field->type) {
+    case SC_FIELD_COLOR:
+    case SC_FIELD_BACKGROUND: return sc_color_parse(value, rgb, err);
+    case SC_FIELD_FLAG:
+        return value->type == SC_VALUE_BOOL || sc_fail(err, "expected true or false, got %s", sc_value_describe(value));
+    case SC_FIELD_NAME: return check_name(value, err);
+    case SC_FIELD_CONTENT: return true;
+    default: return check_number(field, value, err);
+    }
+}
+
+static bool has_content(sc_kind kind) { return kind == SC_KIND_SPRITE || kind == SC_KIND_LABEL || kind == SC_KIND_QR; }
+
+bool sc_patch_check(sc_engine *engine, sc_patch *patch, sc_kind kind, const sc_resource *old_content, bool fresh,
+                    sc_error *err) {
+    const sc_value *given[SC_CONTENT_KEY_COUNT] = {0};
+    bool builds = fresh && has_content(kind);
+    patch->has_content = false;
+    patch->content = NULL;
+    for (const sc_setting *setting = patch->settings; setting && setting < patch->settings + patch->count; setting++) {
+        const sc_field *field = setting->field;
+        if (!(field->kinds >> kind & 1)) return sc_field_find(kind, field->name, err) != NULL;
+        if (!check(field, &setting->value, err)) return sc_fail_within(err, "%s", field->name);
+        if (field->type != SC_FIELD_CONTENT) continue;
+        given[field->key] = &setting->value;
+        builds = true;
+    }
+    if (!builds) return true;
+    if (!engine->content) return sc_fail(err, "this engine has no content source");
+    patch->has_content =
+        engine->content->build(engine->content->context, kind, old_content, given, &patch->content, err);
+    return patch->has_content;
+}
+
+static void set_channel(sc_node *node, sc_channel channel, double value) {
+    if (channel == SC_WIDTH) node->flags |= SC_NODE_OWN_WIDTH;
+    if (channel == SC_HEIGHT) node->flags |= SC_NODE_OWN_HEIGHT;
+    if (sc_channels[channel].measure == SC_MEASURE_LEVEL) value = level(value);
+    if (sc_channels[channel].measure == SC_MEASURE_LENGTH) value = fmax(value, 0);
+    sc_node_set(node, channel, value);
+}
+
+static void set_plain_number(sc_node *node, const sc_field *field, double value) {
+    switch (field->type) {
+    case SC_FIELD_SCALE:
+        sc_node_set(node, SC_SCALE_X, value);
+        sc_node_set(node, SC_SCALE_Y, value);
+        break;
+    case SC_FIELD_RADIUS:
+        set_channel(node, SC_WIDTH, fmin(2 * value, DBL_MAX));
+        set_channel(node, SC_HEIGHT, fmin(2 * value, DBL_MAX));
+        break;
+    case SC_FIELD_Z: sc_store_set_z(sc_node_store(node), node->slot, value); break;
+    case SC_FIELD_FRAME: sc_node_set_frame(node, (uint16_t)sc_clamp(value, 0, SC_MAX_FRAMES - 1)); break;
+    default: set_channel(node, field->key, value);
+    }
+}
+
+static void apply(sc_node *node, const sc_field *field, const sc_value *value) {
+    sc_store *store = sc_node_store(node);
+    double rgb[3] = {0};
+    switch (field->type) {
+    case SC_FIELD_BACKGROUND:
+    case SC_FIELD_COLOR:
+        if (field->type == SC_FIELD_BACKGROUND) sc_store_set_flag(store, node->slot, SC_FILLED, true);
+        sc_color_parse(value, rgb, NULL);
+        for (unsigned i = 0; i < 3; i++) sc_node_set(node, field->key + i, rgb[i]);
+        break;
+    case SC_FIELD_FLAG: sc_store_set_flag(store, node->slot, field->key, value->boolean); break;
+    case SC_FIELD_NAME: sc_store_set_name(store, node->slot, value->text, value->type ? value->size : 0); break;
+    case SC_FIELD_CONTENT: break;
+    default: set_plain_number(node, field, value->number);
+    }
+}
+
+void sc_patch_apply(sc_patch *patch, sc_node *node) {
+    const sc_value *values[SC_MAX_FIELDS];
+    uint64_t given = 0;
+    for (size_t i = 0; i < patch->count; i++) {
+        uint32_t index = (uint32_t)(patch->settings[i].field - sc_fields);
+        values[index] = &patch->settings[i].value;
+        sc_bits_add(&given, index);
+    }
+    SC_EACH_BIT(index, &given, SC_MAX_FIELDS) apply(node, &sc_fields[index], values[index]);
+    if (patch->has_content) sc_node_set_content(node, patch->content);
+    sc_patch_discard(patch);
+}
+
+void sc_patch_discard(sc_patch *patch) {
+    sc_resource_release(patch->content);
+    patch->content = NULL;
+    patch->has_content = false;
+}
+
+bool sc_node_configure(sc_engine *engine, sc_node *node, const sc_setting *settings, size_t count, sc_error *err) {
+    sc_patch patch = {.settings = settings, .count = count};
+    const sc_resource *content = sc_store_content(sc_node_store(node), node->slot);
+    if (!sc_patch_check(engine, &patch, sc_node_kind(node), content, false, err)) return false;
+    sc_patch_apply(&patch, node);
+    return true;
+}
+
+void sc_field_set_number(sc_engine *engine, sc_node *node, const sc_field *field, double value) {
+    if (!isfinite(value)) return;
+    if (field->type != SC_FIELD_CONTENT) {
+        set_plain_number(node, field, value);
+        return;
+    }
+    /* A size that the content source refuses leaves the last good one. */
+    sc_node_configure(engine, node, &(sc_setting){field, sc_value_number(value)}, 1, NULL);
+}
+
+sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_field *field, sc_value parts[3]) {
+    const sc_store *store = sc_node_store(node);
+    switch (field->type) {
+    case SC_FIELD_COLOR:
+    case SC_FIELD_BACKGROUND:
+        for (unsigned i = 0; i < 3; i++) parts[i] = sc_value_number(sc_node_get(node, field->key + i));
+        return (sc_value){SC_VALUE_LIST, .items = parts, .count = 3};
+    case SC_FIELD_FLAG: return sc_value_bool(sc_store_flag(store, node->slot, field->key));
+    case SC_FIELD_RADIUS: return sc_value_number(sc_node_get(node, SC_WIDTH) / 2);
+    case SC_FIELD_Z: return sc_value_number(sc_store_z(store, node->slot));
+    case SC_FIELD_FRAME: return sc_value_number(store->slots[node->slot].frame);
+    case SC_FIELD_NAME: return sc_value_string(sc_store_name(store, node->slot));
+    case SC_FIELD_CONTENT:
+        return engine->content->get(engine->content->context, sc_node_kind(node), sc_store_content(store, node->slot),
+                                    field->key);
+    default: return sc_value_number(sc_node_get(node, field->key));
+    }
+}

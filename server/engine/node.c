@@ -1,0 +1,215 @@
+#include "server/engine/node.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "shared/limits.h"
+
+#define NOTIFY(engine, event, ...)                                                                                     \
+    for (size_t observer = 0; observer < (engine)->observers.count; observer++)                                        \
+        if ((engine)->observers.items[observer].event)                                                                 \
+    (engine)->observers.items[observer].event((engine)->observers.items[observer].context, __VA_ARGS__)
+
+static sc_node *node_at(const sc_engine *engine, const sc_store *store, uint32_t slot) {
+    return &engine->nodes.items[store->slots[slot].owner];
+}
+
+static bool has_room(const sc_engine *engine, sc_error *err) {
+    return engine->node_count < SC_MAX_NODES || sc_fail(err, "a scene holds at most %d nodes", SC_MAX_NODES);
+}
+
+/* Free entries are chained through `slot`. */
+static sc_node_id enrol(sc_engine *engine, sc_stage *stage, uint32_t slot) {
+    uint32_t index = engine->first_free_node;
+    if (index) {
+        engine->first_free_node = engine->nodes.items[index].slot;
+    } else {
+        index = (uint32_t)engine->nodes.count;
+        SC_PUSH(engine->nodes, (sc_node){0});
+    }
+    sc_node *node = &engine->nodes.items[index];
+    *node = (sc_node){.stage = stage, .slot = slot, .generation = node->generation + 1};
+    stage->store.slots[slot].owner = index;
+    engine->node_count++;
+    return (sc_node_id){index, node->generation};
+}
+
+static void strike_off(sc_engine *engine, sc_node_id id) {
+    NOTIFY(engine, removing, id);
+    sc_node *node = &engine->nodes.items[id.index];
+    node->stage = NULL;
+    engine->node_count--;
+    if (node->generation == UINT32_MAX) return; /* retired, so that no old handle comes back to life */
+    node->slot = engine->first_free_node;
+    engine->first_free_node = id.index;
+}
+
+sc_stage *sc_stage_create(sc_engine *engine, double width, double height, sc_error *err) {
+    if (engine->stages.count >= SC_MAX_STAGES) {
+        sc_error_set(err, "a scene holds at most %d stages, overlays included", SC_MAX_STAGES);
+        return NULL;
+    }
+    if (!has_room(engine, err)) return NULL;
+    sc_stage *stage = SC_NEW(sc_stage);
+    sc_store_init(&stage->store);
+    stage->store.changed_stores = &engine->changed;
+    sc_store_set(&stage->store, SC_ROOT, SC_WIDTH, width);
+    sc_store_set(&stage->store, SC_ROOT, SC_HEIGHT, height);
+    stage->root = enrol(engine, stage, SC_ROOT);
+    SC_PUSH(engine->stages, stage);
+    return stage;
+}
+
+sc_stage *sc_stage_find(const sc_engine *engine, const char *name) {
+    for (size_t i = 0; i < engine->stages.count; i++) {
+        const char *its_name = sc_store_name(&engine->stages.items[i]->store, SC_ROOT);
+        if (its_name && !strcmp(its_name, name)) return engine->stages.items[i];
+    }
+    return NULL;
+}
+
+static void destroy_stage(sc_engine *engine, sc_stage *stage) {
+    assert(stage != engine->main);
+    SC_DROP(engine->stages, stage);
+    if (stage->store.changed) SC_DROP(engine->changed, &stage->store);
+    sc_store_finish(&stage->store);
+    free(stage);
+}
+
+sc_node_id sc_node_create(sc_engine *engine, sc_kind kind, sc_error *err) {
+    if (!has_room(engine, err)) return SC_NO_NODE;
+    return enrol(engine, engine->backstage, sc_store_make(&engine->backstage->store, kind));
+}
+
+/* Frees the slots under `top`, children first, and with `for_good` their nodes too. */
+static void clear_subtree(sc_engine *engine, sc_stage *stage, uint32_t top, bool for_good) {
+    sc_store *store = &stage->store;
+    for (uint32_t slot = top, parent;; slot = parent) {
+        while (store->slots[slot].first_child) slot = store->slots[slot].first_child;
+        parent = store->slots[slot].parent;
+        if (for_good) strike_off(engine, sc_engine_id_at(engine, stage, slot));
+        if (slot != SC_ROOT) sc_store_remove(store, slot);
+        if (slot == top) return;
+    }
+}
+
+void sc_node_remove(sc_engine *engine, sc_node_id id) {
+    const sc_node *node = sc_engine_node(engine, id);
+    if (!node) return;
+    sc_stage *stage = node->stage;
+    uint32_t top = node->slot;
+    clear_subtree(engine, stage, top, true);
+    if (top == SC_ROOT) destroy_stage(engine, stage);
+}
+
+/* Copies a subtree into another stage's store, where it has no parent yet, and frees the original. */
+static void migrate(sc_engine *engine, sc_node *top, sc_stage *to) {
+    sc_stage *from = top->stage;
+    sc_store *source = &from->store;
+    uint32_t old_top = top->slot;
+    SC_EACH_UNDER(slot, source, old_top) {
+        sc_node *node = node_at(engine, source, slot);
+        node->stage = to;
+        node->slot = sc_store_copy(&to->store, source, slot);
+        if (slot == old_top) continue;
+        uint32_t parent = node_at(engine, source, source->slots[slot].parent)->slot;
+        sc_store_place(&to->store, node->slot, parent, sc_store_z(source, slot));
+    }
+    clear_subtree(engine, from, old_top, false);
+}
+
+/* `parent` NULL: to the backstage. */
+static void move(sc_engine *engine, sc_node_id id, const sc_node *parent) {
+    sc_node *node = sc_engine_node(engine, id);
+    sc_stage *from = node->stage, *to = parent ? parent->stage : engine->backstage;
+    sc_store *store = &to->store;
+    if (from != to)
+        migrate(engine, node, to);
+    else if (!parent || store->slots[node->slot].parent != parent->slot)
+        sc_node_snap(node);
+    if (parent)
+        sc_store_place(store, node->slot, parent->slot, sc_store_z(store, node->slot));
+    else
+        sc_store_unplace(store, node->slot);
+
+    int deeper = (parent ? parent->depth + 1 : 0) - node->depth;
+    if (deeper)
+        SC_EACH_UNDER(slot, store, node->slot) node_at(engine, store, slot)->depth += deeper;
+    if (from != to)
+        SC_EACH_UNDER(slot, store, node->slot) NOTIFY(engine, restaged, sc_engine_id_at(engine, to, slot), from);
+    NOTIFY(engine, reparented, id);
+}
+
+static bool holds(const sc_node *ancestor, const sc_node *node) {
+    if (ancestor->stage != node->stage) return false;
+    uint32_t slot = node->slot;
+    for (int depth = node->depth; depth > ancestor->depth; depth--) slot = sc_node_store(node)->slots[slot].parent;
+    return slot == ancestor->slot;
+}
+
+static bool fits_under(const sc_engine *engine, const sc_node *parent, const sc_node *child) {
+    int deeper = parent->depth + 1 - child->depth;
+    if (deeper <= 0) return true;
+    sc_store *store = sc_node_store(child);
+    SC_EACH_UNDER(slot, store, child->slot) {
+        if (node_at(engine, store, slot)->depth + deeper > SC_MAX_DEPTH) return false;
+    }
+    return true;
+}
+
+bool sc_node_add(sc_engine *engine, sc_node_id parent_id, sc_node_id child_id, sc_error *err) {
+    const sc_node *parent = sc_engine_node(engine, parent_id), *child = sc_engine_node(engine, child_id);
+    if (sc_node_kind(child) == SC_KIND_STAGE) return sc_fail(err, "a stage cannot be added to a node");
+    if (holds(child, parent))
+        return sc_fail(err, "a node cannot be added to itself or its descendant: that is a cycle");
+    if (!fits_under(engine, parent, child)) return sc_fail(err, "the tree may be at most %d nodes deep", SC_MAX_DEPTH);
+    move(engine, child_id, parent);
+    return true;
+}
+
+void sc_node_detach(sc_engine *engine, sc_node_id id) {
+    if (sc_node_parent(engine, id).index) move(engine, id, NULL);
+}
+
+sc_node_id sc_node_parent(const sc_engine *engine, sc_node_id id) {
+    const sc_node *node = sc_engine_node(engine, id);
+    uint32_t parent = sc_node_store(node)->slots[node->slot].parent;
+    return parent == SC_NO_SLOT ? SC_NO_NODE : sc_engine_id_at(engine, node->stage, parent);
+}
+
+void sc_node_set_paused(sc_engine *engine, sc_node_id id, bool paused) {
+    sc_node *node = sc_engine_node(engine, id);
+    if (paused == ((node->flags & SC_NODE_PAUSED) != 0)) return;
+    node->flags ^= SC_NODE_PAUSED;
+    NOTIFY(engine, paused, id);
+}
+
+/* Content changes at once, so a box that glided after it would make anchored text twitch. */
+static void resize(const sc_node *node, sc_channel side, double size) {
+    if (sc_node_get(node, side) == size) return;
+    sc_node_set(node, side, size);
+    sc_store_note(sc_node_store(node), node->slot, SC_CHANGE_RESIZED);
+}
+
+static void follow_content(const sc_node *node) {
+    const sc_resource *content = sc_store_content(sc_node_store(node), node->slot);
+    double width = content ? content->width : 0, height = content ? content->height : 0;
+    if (content && content->type == SC_RESOURCE_FILM) {
+        uint16_t frame = sc_node_store(node)->slots[node->slot].frame;
+        const sc_picture *picture = &content->film.pictures[frame % content->film.count];
+        width = picture->whole_width;
+        height = picture->whole_height;
+    }
+    if (!(node->flags & SC_NODE_OWN_WIDTH)) resize(node, SC_WIDTH, width);
+    if (!(node->flags & SC_NODE_OWN_HEIGHT)) resize(node, SC_HEIGHT, height);
+}
+
+void sc_node_set_frame(const sc_node *node, uint16_t frame) {
+    sc_store_set_frame(sc_node_store(node), node->slot, frame);
+    if (sc_node_kind(node) == SC_KIND_SPRITE) follow_content(node);
+}
+
+void sc_node_set_content(const sc_node *node, sc_resource *content) {
+    sc_store_set_content(sc_node_store(node), node->slot, content);
+    follow_content(node);
+}
