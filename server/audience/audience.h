@@ -15,10 +15,12 @@ enum { SC_DEFAULT_MAX_CLIENTS = 10000 };
 
 typedef struct {
     int hz;
-    size_t max_clients;        /* 0: the default */
-    const char *join_key;      /* NULL: anybody may join */
-    const char *control_token; /* admits previews; NULL: none is admitted */
-    uint8_t secret[32];        /* the run's id and the resume tokens are derived from it */
+    size_t max_clients;   /* 0: the default */
+    const char *join_key; /* NULL: anybody may join */
+    uint8_t secret[32];   /* the run's id and the resume tokens are derived from it */
+    void *context;
+    /* Whether this is the control token, which admits a preview. NULL: none is admitted. */
+    bool (*is_control_token)(void *context, const char *token);
 } sc_audience_desc;
 
 /* Copies what the description points to. Until it is attached to a port it can have only local clients. */

@@ -4,8 +4,13 @@
 #include <stdint.h>
 
 /* Why a client's connection or message was turned down: id, label. */
-#define SC_REFUSALS(X)                                                                                                 \
-    X(MALFORMED, malformed)           /* not a message, or a field of the wrong type or range */                       \
+#define SC_CAUSES(X)                                                                                                   \
+    X(SYNTAX, syntax) /* these six are the reader's sc_refusal, in its order */                                        \
+    X(DEPTH, depth)                                                                                                    \
+    X(SHAPE, shape)                                                                                                    \
+    X(NUMBER, number)                                                                                                  \
+    X(TEXT, text)                                                                                                      \
+    X(SIZE, size)                                                                                                      \
     X(OUT_OF_TURN, out_of_turn)       /* something before hello, or a second hello */                                  \
     X(NO_HELLO, no_hello)             /* connected and said nothing */                                                 \
     X(FLOOD, flood)                   /* too many messages */                                                          \
@@ -16,9 +21,9 @@
     X(MISAIMED_TOUCH, misaimed_touch) /* a begin on a stream or rectangle that the client does not have */             \
     X(INBOX_FULL, inbox_full)         /* all clients together sent more touches than one tick takes */
 
-#define SC_REFUSAL_ENUM(ID, label) SC_REFUSED_##ID,
-typedef enum { SC_REFUSALS(SC_REFUSAL_ENUM) SC_REFUSAL_COUNT } sc_refusal;
-extern const char *const sc_refusal_names[SC_REFUSAL_COUNT];
+#define SC_CAUSE_ENUM(ID, label) SC_CAUSE_##ID,
+typedef enum { SC_CAUSES(SC_CAUSE_ENUM) SC_CAUSE_COUNT } sc_cause;
+extern const char *const sc_cause_names[SC_CAUSE_COUNT];
 
 /* The upper bounds of the tick time's histogram. */
 enum { SC_TICK_BUCKET_COUNT = 12 };
@@ -37,7 +42,7 @@ typedef struct {
     uint64_t key_frames_built, key_frames_sent, deltas_built;
     uint64_t skips;   /* times that a slow client was made to skip to now */
     uint64_t desyncs; /* as clients report them */
-    uint64_t refusals[SC_REFUSAL_COUNT];
+    uint64_t refusals[SC_CAUSE_COUNT];
 
     uint64_t script_errors, reloads, failed_reloads;
 } sc_counters;
