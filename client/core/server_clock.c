@@ -1,0 +1,92 @@
+#include "client/core/server_clock.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "shared/memory.h"
+
+enum {
+    SHORTEST_SPAN_US = 250000,
+    LONGEST_SPAN_US = 8000000,
+    JUMP_US = 5000, /* no drift explains a pong that contradicts the estimate by more */
+    SEARCH_STEPS = 14,
+};
+/* Crystals are within 100 ppm each, and NTP steers a clock by up to 500. */
+#define MAX_DRIFT 700e-6
+/* Over a short history jitter looks like drift, so drift must pay for itself by this much time of evidence. */
+#define DRIFT_DOUBT_US 4e6
+
+typedef struct {
+    double low, high; /* where the offset may be now, less the last estimate */
+    double slope;     /* how high - low changes with the drift */
+} corridor;
+
+static corridor corridor_at(const sc_server_clock *clock, double drift, int64_t now_us) {
+    corridor c = {-INFINITY, INFINITY, 0};
+    double low_age = 0, high_age = 0;
+    for (uint32_t i = 0; i < clock->span_count; i++) {
+        sc_clock_bound low = clock->spans[i].low, high = clock->spans[i].high;
+        double age = (double)(now_us - low.at_us);
+        double value = (double)(low.offset_us - clock->estimate.offset_us) + drift * age;
+        if (value > c.low) c.low = value, low_age = age;
+        age = (double)(now_us - high.at_us);
+        value = (double)(high.offset_us - clock->estimate.offset_us) + drift * age;
+        if (value < c.high) c.high = value, high_age = age;
+    }
+    c.slope = high_age - low_age;
+    return c;
+}
+
+/* The corridor's width is concave in the drift, so bisecting on its slope finds the widest. */
+static void fit(sc_server_clock *clock, int64_t now_us) {
+    double least = -MAX_DRIFT, most = MAX_DRIFT;
+    for (int step = 0; step < SEARCH_STEPS; step++) {
+        double drift = (least + most) / 2;
+        bool rising = corridor_at(clock, drift, now_us).slope > DRIFT_DOUBT_US * drift / 100e-6;
+        *(rising ? &least : &most) = drift;
+    }
+    clock->drift = (least + most) / 2;
+    corridor c = corridor_at(clock, clock->drift, now_us);
+    clock->estimate = (sc_clock_bound){now_us, clock->estimate.offset_us + llround((c.low + c.high) / 2)};
+}
+
+static int64_t above_estimate(const sc_server_clock *clock, sc_clock_bound bound) {
+    return bound.offset_us - sc_server_clock_offset(clock, bound.at_us);
+}
+
+/* Spans start short, while pings come fast, and grow until together they cover minutes. */
+static void open_span(sc_server_clock *clock, sc_clock_bound low, sc_clock_bound high) {
+    if (clock->span_count == SC_CLOCK_SPANS)
+        memmove(clock->spans, clock->spans + 1, --clock->span_count * sizeof clock->spans[0]);
+    clock->spans[clock->span_count].low = low;
+    clock->spans[clock->span_count++].high = high;
+    int64_t quarter_us = (low.at_us - clock->spans[0].low.at_us) / 4;
+    clock->span_end_us = low.at_us + SC_MAX(SHORTEST_SPAN_US, SC_MIN(quarter_us, LONGEST_SPAN_US));
+}
+
+void sc_server_clock_sample(sc_server_clock *clock, int64_t sent_us, int64_t server_us, int64_t received_us) {
+    sc_clock_bound low = {received_us, server_us - received_us}, high = {sent_us, server_us - sent_us};
+    /* One of the machines slept, which its monotonic clock does not count. */
+    if (!clock->samples || above_estimate(clock, low) > JUMP_US || above_estimate(clock, high) < -JUMP_US) {
+        bool fits_history = false;
+        if (clock->samples) {
+            corridor c = corridor_at(clock, clock->drift, received_us);
+            fits_history = (double)(low.offset_us - clock->estimate.offset_us) < c.high + JUMP_US &&
+                           (double)(high.offset_us - clock->estimate.offset_us) > c.low - JUMP_US;
+        }
+        if (!fits_history) *clock = (sc_server_clock){.estimate = low};
+    }
+    clock->samples += clock->samples < UINT32_MAX;
+    if (!clock->span_count || received_us >= clock->span_end_us) {
+        open_span(clock, low, high);
+    } else {
+        sc_clock_bound *best_low = &clock->spans[clock->span_count - 1].low;
+        sc_clock_bound *best_high = &clock->spans[clock->span_count - 1].high;
+        bool tighter_low = above_estimate(clock, low) > above_estimate(clock, *best_low);
+        bool tighter_high = above_estimate(clock, high) < above_estimate(clock, *best_high);
+        if (!tighter_low && !tighter_high) return;
+        if (tighter_low) *best_low = low;
+        if (tighter_high) *best_high = high;
+    }
+    fit(clock, received_us);
+}

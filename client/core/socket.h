@@ -1,0 +1,44 @@
+/* One WebSocket to a server, over libwebsockets, on that library's own event loop or on libuv's. */
+#pragma once
+
+#include <libwebsockets.h>
+
+#include "client/core/url.h"
+#include "shared/buffer.h"
+
+/* Called from the event loop, and `closed` from sc_socket_open too. They may send and close. */
+typedef struct {
+    void (*opened)(void *context);
+    /* A whole message, or an empty one for each earlier part of a long one. */
+    void (*received)(void *context, sc_bytes message);
+    /* It ended or never opened, other than by sc_socket_close. */
+    void (*closed)(void *context, const char *reason);
+} sc_socket_hooks;
+
+/* Set the first two and zero the rest. It must stay where it is until it is closed. */
+typedef struct {
+    const sc_socket_hooks *hooks;
+    void *context;
+    struct lws *wsi;
+    sc_buffer *partial;
+    char *farewell; /* why it is closing, if that is known before it has closed */
+    bool active, open, paused;
+} sc_socket;
+
+/* A context for clients of one kind: `protocols` ends with a zeroed one, or is NULL for these sockets. `uv_loop` points
+ * to a libuv loop's address, or is NULL for the library's own loop. */
+struct lws_context *sc_network_create(const struct lws_protocols *protocols, const sc_url *url, void **uv_loop,
+                                      sc_error *err);
+/* Where and how to connect to `path` on that server. */
+struct lws_client_connect_info sc_network_target(struct lws_context *network, const sc_url *url, const char *path);
+/* Puts the library's terse account of a failed connection, which may be NULL, into words for users. */
+void sc_network_explain(struct lws *wsi, const char *account, sc_error *err);
+
+/* Blocks while the host's name is looked up, unless `address` gives it in figures. */
+void sc_socket_open(sc_socket *socket, struct lws_context *network, const sc_url *url, const char *address);
+/* `message` has SC_BUFFER_HEADROOM bytes before it, and is overwritten. Ignored unless the socket is open. */
+void sc_socket_send(sc_socket *socket, sc_bytes message);
+/* Stops or resumes reading, so that the sender feels it. It lasts until the socket closes. */
+void sc_socket_pause(sc_socket *socket, bool paused);
+/* No hook is called afterwards. Accepts a closed one. */
+void sc_socket_close(sc_socket *socket);
