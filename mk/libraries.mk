@@ -6,7 +6,7 @@ either = $(firstword $(foreach name,$(1),$(filter $(name),$(KNOWN_LIBRARIES))) $
 
 LUA := $(call either,lua5.4 lua-5.4 lua54)
 COMMON_LIBRARIES := $(call either,msgpack-c msgpack) libwebsockets libcrypto
-SERVER_LIBRARIES := $(COMMON_LIBRARIES) $(LUA) jansson pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
+SERVER_LIBRARIES := $(COMMON_LIBRARIES) libuv $(LUA) jansson pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
                     libqrencode libplist-2.0 zlib libpng libjpeg libwebp
 VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image cairo
 BOT_LIBRARIES := $(COMMON_LIBRARIES) $(LUA) jansson

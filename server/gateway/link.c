@@ -1,0 +1,80 @@
+#include "server/gateway/private.h"
+
+#include <string.h>
+#include <utlist.h>
+
+#include "shared/clock.h"
+
+_Static_assert(LWS_PRE <= SC_BUFFER_HEADROOM, "libwebsockets writes its header in front of a buffer");
+
+enum { KEPT_OUTBOX_ENTRIES = 32 };
+
+void sc_outbox_push(sc_outbox *outbox, sc_buffer *buffer) {
+    if (!buffer->size) return;
+    if (outbox->first > outbox->buffers.count / 2) {
+        outbox->buffers.count -= outbox->first;
+        memmove(outbox->buffers.items, outbox->buffers.items + outbox->first,
+                outbox->buffers.count * sizeof(sc_buffer *));
+        outbox->first = 0;
+    }
+    SC_PUSH(outbox->buffers, sc_buffer_retain(buffer));
+    outbox->bytes += buffer->size;
+}
+
+void sc_outbox_advance(sc_outbox *outbox, size_t size) {
+    sc_buffer *buffer = outbox->buffers.items[outbox->first];
+    outbox->bytes -= size;
+    outbox->offset += size;
+    if (outbox->offset < buffer->size) return;
+    sc_buffer_release(buffer);
+    outbox->offset = 0;
+    if (++outbox->first < outbox->buffers.count) return;
+    outbox->first = outbox->buffers.count = 0;
+    if (outbox->buffers.capacity > KEPT_OUTBOX_ENTRIES) sc_outbox_finish(outbox);
+}
+
+void sc_outbox_finish(sc_outbox *outbox) {
+    for (size_t i = outbox->first; i < outbox->buffers.count; i++) sc_buffer_release(outbox->buffers.items[i]);
+    free(outbox->buffers.items);
+    *outbox = (sc_outbox){0};
+}
+
+void sc_link_drop(sc_link *link) {
+    if (link->state == SC_LINK_GONE) return;
+    link->state = SC_LINK_GONE;
+    sc_outbox_finish(&link->outbox);
+    lws_set_timeout(link->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    lws_cancel_service(link->gateway->context); /* it looks at its timeouts only after an event of its own */
+}
+
+void sc_link_allow(sc_link *link, int seconds) {
+    link->deadline_us = sc_clock_monotonic_us() + seconds * INT64_C(1000000);
+}
+
+bool sc_link_write(sc_link *link, uint8_t *bytes, size_t size, int how) {
+    /* In the middle of a buffer the header lands on bytes that other connections have yet to send. */
+    uint8_t saved[LWS_PRE];
+    memcpy(saved, bytes - LWS_PRE, LWS_PRE);
+    int written = lws_write(link->wsi, bytes, size, (enum lws_write_protocol)how);
+    memcpy(bytes - LWS_PRE, saved, LWS_PRE);
+    return written >= 0;
+}
+
+char *sc_link_header(const sc_link *link, enum lws_token_indexes token) {
+    int size = lws_hdr_total_length(link->wsi, token);
+    if (size <= 0) return NULL;
+    char *text = sc_alloc((size_t)size + 2, 1);
+    lws_hdr_copy(link->wsi, text, size + 2, token);
+    return text;
+}
+
+void sc_link_destroy(sc_link *link) {
+    sc_gateway *gateway = link->gateway;
+    link->state = SC_LINK_GONE;
+    sc_request_orphan(link);
+    sc_websocket_finish(link);
+    sc_outbox_finish(&link->outbox);
+    DL_DELETE(gateway->links, link);
+    gateway->counts.sockets--;
+    free(link);
+}

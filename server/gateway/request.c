@@ -1,0 +1,435 @@
+/* HTTP requests, and the checks before a WebSocket. */
+#include "server/gateway/private.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "server/gateway/chunked.h"
+#include "shared/text.h"
+
+enum {
+    PATIENCE_SECONDS = 30, /* for a body to arrive, and for a response to make any progress */
+    /* Closing on unread bytes resets the connection, and the sender may never see why. So an unwanted body is read and
+     * thrown away before the answer, up to this size. */
+    MAX_DISCARDED_BYTES = 64 * 1024 * 1024,
+    MAX_STREAM_BACKLOG_BYTES = 4 * 1024 * 1024,
+};
+
+struct sc_request {
+    sc_link *link; /* NULL once the connection has gone */
+    sc_request_head head;
+    char *path, *query, *authorization;
+    char *shared_with; /* its Origin, if that page may read the answer */
+    bool headers_only, keep_alive, expects_continue;
+    bool owed;     /* a handler still holds it */
+    bool answered; /* all of the response is in the outbox */
+    bool streaming;
+
+    bool reading; /* more of the body is to come */
+    bool is_chunked;
+    sc_chunked chunked;
+    uint64_t length, arrived;
+    size_t max_size;
+    sc_buffer *body; /* NULL if nobody wants it */
+    void (*done)(void *context, sc_request *request, sc_bytes body);
+    void *context;
+};
+
+static void free_request(sc_request *request) {
+    free(request->path);
+    free(request->query);
+    free(request->authorization);
+    free(request->shared_with);
+    sc_buffer_release(request->body);
+    free(request);
+}
+
+void sc_request_orphan(sc_link *link) {
+    sc_request *request = link->request;
+    if (!request) return;
+    link->request = NULL;
+    request->link = NULL;
+    if (!request->owed) free_request(request);
+}
+
+const sc_request_head *sc_request_about(const sc_request *request) { return &request->head; }
+bool sc_request_connected(const sc_request *request) { return request->link && request->link->state != SC_LINK_GONE; }
+
+/* ---- Answering. */
+
+static const char *phrase(int status) {
+    switch (status) {
+    case 200: return "OK";
+    case 204: return "No Content";
+    case 308: return "Permanent Redirect";
+    case 400: return "Bad Request";
+    case 401: return "Unauthorized";
+    case 403: return "Forbidden";
+    case 404: return "Not Found";
+    case 405: return "Method Not Allowed";
+    case 413: return "Content Too Large";
+    case 422: return "Unprocessable Content";
+    case 426: return "Upgrade Required";
+    case 503: return "Service Unavailable";
+    case 507: return "Insufficient Storage";
+    default: return "Error";
+    }
+}
+
+/* Without the line that ends it. */
+static sc_buffer *format_head(const sc_response *response, bool keep_alive) {
+    sc_buffer *head = sc_buffer_create(512);
+    sc_buffer_printf(head, "HTTP/1.1 %d %s\r\nCache-Control: %s\r\nX-Content-Type-Options: nosniff\r\n%s%s",
+                     response->status, phrase(response->status), response->caching ? response->caching : "no-store",
+                     keep_alive ? "" : "Connection: close\r\n", response->headers ? response->headers : "");
+    if (response->media_type) sc_buffer_printf(head, "Content-Type: %s\r\n", response->media_type);
+    return head;
+}
+
+static sc_buffer *format_error(const char *message) {
+    sc_buffer *body = sc_buffer_create(128);
+    sc_buffer_printf(body, "{\"error\":\"");
+    for (size_t at = 0, size = strlen(message), length; at < size; at += SC_MAX(length, 1)) {
+        length = sc_text_character_size(message + at, size - at);
+        unsigned char first = (unsigned char)message[at];
+        if (first == '"' || first == '\\')
+            sc_buffer_printf(body, "\\%c", first);
+        else if (!length || first < ' ')
+            sc_buffer_printf(body, "\\u%04x", length ? first : 0xfffd);
+        else
+            sc_buffer_append(body, message + at, length);
+    }
+    sc_buffer_printf(body, "\"}\n");
+    return body;
+}
+
+static void queue_head(sc_request *request, const sc_response *response) {
+    if (request->reading && (request->expects_continue || request->length > MAX_DISCARDED_BYTES))
+        request->reading = request->keep_alive = false;
+    sc_buffer *head = format_head(response, request->keep_alive);
+    if (request->shared_with) sc_buffer_printf(head, "Access-Control-Allow-Origin: %s\r\n", request->shared_with);
+    sc_buffer_printf(head, "Vary: Origin\r\n");
+    sc_buffer *body = response->body;
+    if (!request->streaming && response->status != 204)
+        sc_buffer_printf(head, "Content-Length: %zu\r\n", body ? body->size : 0);
+    sc_buffer_printf(head, "\r\n");
+    if (request->headers_only) body = NULL;
+    bool inline_body = body && body->size <= SC_PIECE_BYTES / 2;
+    if (inline_body) sc_buffer_append(head, body->data, body->size);
+    sc_outbox_push(&request->link->outbox, head);
+    if (body && !inline_body) sc_outbox_push(&request->link->outbox, body);
+    sc_buffer_release(head);
+}
+
+static void start_writing(sc_request *request) {
+    if (request->reading) return;
+    if (!request->link->deadline_us) sc_link_allow(request->link, PATIENCE_SECONDS);
+    lws_callback_on_writable(request->link->wsi);
+}
+
+void sc_request_end(sc_request *request) {
+    request->owed = false;
+    request->answered = true;
+    if (!request->link)
+        free_request(request);
+    else if (sc_request_connected(request))
+        start_writing(request);
+}
+
+void sc_request_respond(sc_request *request, const sc_response *response) {
+    if (sc_request_connected(request)) queue_head(request, response);
+    sc_request_end(request);
+}
+
+void sc_request_refuse(sc_request *request, int status, const char *headers, const char *format, ...) {
+    char message[sizeof(sc_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    sc_buffer *body = format_error(message);
+    sc_request_respond(request, &(sc_response){status, "application/json", .headers = headers, .body = body});
+    sc_buffer_release(body);
+}
+
+void sc_request_stream(sc_request *request, const char *media_type) {
+    request->streaming = true;
+    request->keep_alive = false; /* the close is what ends it */
+    if (!sc_request_connected(request)) return;
+    /* The extra header keeps nginx from holding events back. */
+    queue_head(request, &(sc_response){200, media_type, .headers = "X-Accel-Buffering: no\r\n"});
+    request->answered = request->headers_only;
+    start_writing(request);
+}
+
+void sc_request_write(sc_request *request, sc_buffer *piece) {
+    if (!sc_request_connected(request) || request->headers_only) return;
+    sc_link *link = request->link;
+    if (link->outbox.bytes > MAX_STREAM_BACKLOG_BYTES) {
+        sc_gateway_refuse(link->gateway, SC_GATEWAY_REFUSED_SLOW_READER, "dropped a subscriber that stopped reading");
+        sc_link_drop(link);
+        return;
+    }
+    sc_outbox_push(&link->outbox, piece);
+    start_writing(request);
+}
+
+static int finish_transaction(sc_link *link) {
+    bool keep_alive = link->request->keep_alive;
+    sc_request_orphan(link);
+    sc_link_allow(link, SC_KEEP_ALIVE_SECONDS + SC_HANDSHAKE_SECONDS);
+    return !keep_alive || lws_http_transaction_completed(link->wsi) ? -1 : 0;
+}
+
+static int on_writable(sc_link *link) {
+    sc_request *request = link->request;
+    if (link->state == SC_LINK_GONE) return -1;
+    if (!request || request->reading) return 0;
+    sc_outbox *outbox = &link->outbox;
+    for (int piece = 0; piece < SC_PIECES_AT_ONCE && !sc_outbox_empty(outbox); piece++) {
+        if (lws_partial_buffered(link->wsi)) break;
+        sc_buffer *buffer = outbox->buffers.items[outbox->first];
+        size_t size = SC_MIN(buffer->size - outbox->offset, (size_t)SC_PIECE_BYTES);
+        if (!sc_link_write(link, buffer->data + outbox->offset, size, LWS_WRITE_HTTP)) return -1;
+        sc_outbox_advance(outbox, size);
+        link->gateway->counts.http_bytes_sent += size;
+    }
+    link->deadline_us = 0;
+    lws_set_timeout(link->wsi, NO_PENDING_TIMEOUT, 0);
+    if (!sc_outbox_empty(outbox) || lws_partial_buffered(link->wsi))
+        start_writing(request);
+    else if (request->answered)
+        return finish_transaction(link);
+    return 0;
+}
+
+/* ---- Bodies. */
+
+static void refuse_size(sc_request *request) {
+    sc_gateway_refuse(request->link->gateway, SC_GATEWAY_REFUSED_BODY_SIZE, "refused a body of over %zu bytes for %s",
+                      request->max_size, request->path);
+    sc_buffer_release(request->body);
+    request->body = NULL;
+    sc_request_refuse(request, 413, NULL, "the body is larger than the limit of %zu bytes", request->max_size);
+}
+
+static void deliver_body(sc_request *request) {
+    sc_buffer *body = request->body;
+    request->body = NULL;
+    request->owed = true;
+    request->done(request->context, request, sc_buffer_bytes(body));
+    sc_buffer_release(body);
+}
+
+void sc_request_read_body(sc_request *request, size_t max_size,
+                          void (*done)(void *context, sc_request *request, sc_bytes body), void *context) {
+    request->max_size = max_size;
+    if (request->length > max_size) {
+        refuse_size(request);
+        return;
+    }
+    request->owed = false;
+    request->done = done;
+    request->context = context;
+    request->body = sc_buffer_create((size_t)request->length);
+    if (!request->reading) {
+        deliver_body(request);
+    } else if (request->expects_continue) {
+        static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
+        sc_buffer *line = sc_buffer_from(go_on, sizeof go_on - 1);
+        request->expects_continue = false;
+        if (!sc_link_write(request->link, line->data, line->size, LWS_WRITE_HTTP)) sc_link_drop(request->link);
+        sc_buffer_release(line);
+    }
+}
+
+static int on_body(sc_link *link, sc_bytes part) {
+    sc_request *request = link->request;
+    if (link->state == SC_LINK_GONE) return -1;
+    if (!request || !request->reading) return 0;
+    request->arrived += part.size;
+    if (request->arrived > MAX_DISCARDED_BYTES) return -1;
+    if (request->is_chunked) {
+        sc_chunked_read(&request->chunked, part, request->body);
+        request->reading = request->chunked.state < SC_CHUNK_DONE;
+    } else {
+        if (request->body) sc_buffer_append(request->body, part.data, part.size);
+        request->reading = request->arrived < request->length;
+    }
+    if (!request->body) {
+        start_writing(request);
+    } else if (request->body->size > request->max_size) {
+        refuse_size(request);
+    } else if (request->chunked.state == SC_CHUNK_BROKEN) {
+        sc_request_refuse(request, 400, NULL, "the body's chunks are malformed");
+    } else if (!request->reading) {
+        deliver_body(request);
+    }
+    return 0;
+}
+
+/* ---- Heads. */
+
+static bool header_has(const sc_link *link, enum lws_token_indexes token, const char *word) {
+    char *text = sc_link_header(link, token);
+    bool found = text && strcasestr(text, word);
+    free(text);
+    return found;
+}
+
+static sc_method method_of(int method) {
+    switch (method) {
+    case LWSHUMETH_GET:
+    case LWSHUMETH_HEAD: return SC_GET;
+    case LWSHUMETH_POST: return SC_POST;
+    case LWSHUMETH_PUT: return SC_PUT;
+    case LWSHUMETH_DELETE: return SC_DELETE;
+    default: return SC_OTHER_METHOD;
+    }
+}
+
+/* False if the length is not a number. */
+static bool read_framing(sc_request *request, int method) {
+    const sc_link *link = request->link;
+    char *length = sc_link_header(link, WSI_TOKEN_HTTP_CONTENT_LENGTH);
+    bool valid = !length || length[strspn(length, "0123456789 ")] == '\0';
+    /* Without a length libwebsockets takes all that follows one of these for its body, so no request can follow. */
+    bool endless = !length && (method == LWSHUMETH_POST || method == LWSHUMETH_PUT || method == LWSHUMETH_PATCH);
+    request->length = length && valid ? strtoull(length, NULL, 10) : 0;
+    request->is_chunked = endless && header_has(link, WSI_TOKEN_HTTP_TRANSFER_ENCODING, "chunked");
+    request->reading = request->length || request->is_chunked;
+    request->expects_continue = header_has(link, WSI_TOKEN_HTTP_EXPECT, "100-continue");
+    request->keep_alive = valid && !endless && !header_has(link, WSI_TOKEN_CONNECTION, "close");
+    free(length);
+    return valid;
+}
+
+static char *or_empty(char *text) { return text ? text : sc_copy_text(""); }
+
+static bool check_host(sc_link *link, const char *host, sc_error *err) {
+    if (sc_origins_accept_host(&link->gateway->origins, host)) return true;
+    sc_error_set(err, "the Host '%.200s' is not this machine; behind a proxy, give the server --public-url", host);
+    sc_gateway_refuse(link->gateway, SC_GATEWAY_REFUSED_HOST, "refused a request: %s", err->message);
+    return false;
+}
+
+static void route(sc_request *request, int method) {
+    sc_link *link = request->link;
+    sc_gateway *gateway = link->gateway;
+    char *host = sc_link_header(link, WSI_TOKEN_HOST), *origin = sc_link_header(link, WSI_TOKEN_ORIGIN);
+    if (origin && !strpbrk(origin, "\r\n") && sc_origins_accept_origin(&gateway->origins, origin, host))
+        request->shared_with = sc_copy_text(origin);
+    sc_error err;
+    if (!read_framing(request, method)) {
+        sc_request_refuse(request, 400, NULL, "Content-Length is not a number");
+    } else if (!check_host(link, host, &err)) {
+        sc_request_refuse(request, 403, NULL, "%s", err.message);
+    } else if (method == LWSHUMETH_OPTIONS && request->shared_with) {
+        sc_request_respond(
+            request, &(sc_response){204, .headers = "Access-Control-Allow-Methods: GET, POST, PUT, DELETE\r\n"
+                                                    "Access-Control-Allow-Headers: Authorization, Content-Type\r\n"
+                                                    "Access-Control-Max-Age: 600\r\n"});
+    } else if (strcmp(request->path, "/ws") == 0) {
+        sc_request_refuse(request, 426, "Upgrade: websocket\r\n",
+                          "this is a WebSocket; a proxy must pass on the Upgrade and Connection headers");
+    } else if (gateway->on_request) {
+        gateway->on_request(gateway->request_context, request);
+    } else {
+        sc_request_refuse(request, 503, NULL, "the server is not taking requests");
+    }
+    free(host);
+    free(origin);
+}
+
+static int on_head(sc_link *link) {
+    if (link->request || link->state == SC_LINK_GONE) return -1;
+    char *path = "";
+    int path_size = 0, method = lws_http_get_uri_and_method(link->wsi, &path, &path_size);
+    sc_request *request = SC_NEW(sc_request);
+    *request = (sc_request){.link = link,
+                            .path = sc_copy(path, (size_t)path_size),
+                            .query = or_empty(sc_link_header(link, WSI_TOKEN_HTTP_URI_ARGS)),
+                            .authorization = or_empty(sc_link_header(link, WSI_TOKEN_HTTP_AUTHORIZATION)),
+                            .headers_only = method == LWSHUMETH_HEAD,
+                            .owed = true};
+    request->head = (sc_request_head){method_of(method), request->path, request->query, request->authorization,
+                                      header_has(link, WSI_TOKEN_HTTP_ACCEPT_ENCODING, "gzip")};
+    link->request = request;
+    link->state = SC_LINK_HTTP;
+    link->gateway->counts.requests++;
+    sc_link_allow(link, PATIENCE_SECONDS);
+    route(request, method);
+    if (request->streaming) lws_http_mark_sse(link->wsi); /* lets go of the headers, which are not kept for long */
+    return 0;
+}
+
+/* The status to refuse it with, or 0. */
+static int check_upgrade(sc_link *link, const char *host, const char *origin, sc_error *err) {
+    char *path = "";
+    int path_size = 0;
+    if (lws_http_get_uri_and_method(link->wsi, &path, &path_size) != LWSHUMETH_GET) path_size = 0;
+    if (!check_host(link, host, err)) return 403;
+    if (path_size != 3 || memcmp(path, "/ws", 3) != 0) {
+        sc_error_set(err, "the WebSocket is at /ws; a proxy must take its own prefix off the path");
+        return 404;
+    }
+    if (!sc_origins_accept_origin(&link->gateway->origins, origin, host)) {
+        sc_error_set(err, "pages from '%.200s' may not connect; see --public-url and --allow-origin", origin);
+        sc_gateway_refuse(link->gateway, SC_GATEWAY_REFUSED_ORIGIN, "refused a WebSocket: %s", err->message);
+        return 403;
+    }
+    if (!header_has(link, WSI_TOKEN_PROTOCOL, SC_SUBPROTOCOL)) {
+        sc_error_set(err, "ask for the subprotocol " SC_SUBPROTOCOL " or " SC_SUBPROTOCOL_JSON);
+        sc_gateway_refuse(link->gateway, SC_GATEWAY_REFUSED_SUBPROTOCOL, "refused a WebSocket: it must %s",
+                          err->message);
+        return 400;
+    }
+    return 0;
+}
+
+static int on_upgrade(sc_link *link, const char *kind) {
+    if (strcasecmp(kind, "websocket") != 0) return 0;
+    char *host = sc_link_header(link, WSI_TOKEN_HOST), *origin = sc_link_header(link, WSI_TOKEN_ORIGIN);
+    sc_error err;
+    int status = check_upgrade(link, host, origin, &err);
+    free(host);
+    free(origin);
+    if (!status) return 0;
+    link->state = SC_LINK_HTTP;
+    sc_buffer *body = format_error(err.message);
+    sc_buffer *answer = format_head(&(sc_response){status, .media_type = "application/json"}, false);
+    sc_buffer_printf(answer, "Content-Length: %zu\r\n\r\n", body->size);
+    sc_buffer_append(answer, body->data, body->size);
+    sc_link_write(link, answer->data, answer->size, LWS_WRITE_HTTP);
+    sc_buffer_release(answer);
+    sc_buffer_release(body);
+    return -1;
+}
+
+int sc_http_callback(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
+    (void)user;
+    switch (reason) {
+    case LWS_CALLBACK_HTTP:
+    case LWS_CALLBACK_HTTP_BODY:
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+    case LWS_CALLBACK_CLOSED_HTTP:
+    case LWS_CALLBACK_WSI_DESTROY: break;
+    case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION: return -1; /* this protocol is no WebSocket's */
+    default: return 0;                                       /* some of these come with a stand-in for a `wsi` */
+    }
+    sc_link *link = lws_get_opaque_user_data(wsi);
+    if (!link) return 0;
+    switch (reason) {
+    case LWS_CALLBACK_HTTP: return on_head(link);
+    case LWS_CALLBACK_HTTP_BODY: return on_body(link, (sc_bytes){in, size});
+    case LWS_CALLBACK_HTTP_WRITEABLE: return on_writable(link);
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return on_upgrade(link, in);
+    case LWS_CALLBACK_CLOSED_HTTP: sc_request_orphan(link); return 0;
+    default:
+        lws_set_opaque_user_data(wsi, NULL);
+        sc_link_destroy(link);
+        return 0;
+    }
+}

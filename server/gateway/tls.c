@@ -1,0 +1,35 @@
+#include "server/gateway/tls.h"
+
+#include <errno.h>
+#include <openssl/pem.h>
+#include <string.h>
+
+static FILE *open_pem(const char *flag, const char *path, sc_error *err) {
+    FILE *file = fopen(path, "r");
+    if (!file) sc_error_set(err, "cannot read %s %s: %s", flag, path, strerror(errno));
+    return file;
+}
+
+static bool check_key(X509 *certificate, const char *path, sc_error *err) {
+    FILE *file = open_pem("--tls-key", path, err);
+    if (!file) return false;
+    char no_password[] = "";
+    EVP_PKEY *key = PEM_read_PrivateKey(file, NULL, NULL, no_password);
+    fclose(file);
+    if (!key) return sc_fail(err, "--tls-key %s holds no PEM private key, or one with a password", path);
+    bool fits = X509_check_private_key(certificate, key) == 1;
+    EVP_PKEY_free(key);
+    return fits || sc_fail(err, "--tls-key %s is not the key of the certificate", path);
+}
+
+bool sc_tls_check(const char *certificate_path, const char *key_path, sc_error *err) {
+    if (!certificate_path || !key_path) return sc_fail(err, "--tls-cert and --tls-key go together");
+    FILE *file = open_pem("--tls-cert", certificate_path, err);
+    if (!file) return false;
+    X509 *certificate = PEM_read_X509(file, NULL, NULL, NULL);
+    fclose(file);
+    if (!certificate) return sc_fail(err, "--tls-cert %s holds no PEM certificate", certificate_path);
+    bool good = check_key(certificate, key_path, err);
+    X509_free(certificate);
+    return good;
+}

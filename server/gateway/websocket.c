@@ -1,0 +1,232 @@
+/* WebSocket connections: the gateway's end of sc_port. */
+#include "server/gateway/private.h"
+
+#include <string.h>
+
+#include "shared/clock.h"
+#include "shared/limits.h"
+#include "shared/text.h"
+
+/* libwebsockets can watch for silence itself, but it keeps its timers in a sorted list, so that each message received
+ * would cost a walk past every other connection. */
+enum { PING_AFTER_SECONDS = 15, SILENT_SECONDS = 75, CLOSING_SECONDS = 2, MAX_REASON_BYTES = 123 };
+
+static sc_link *find(const sc_gateway *gateway, sc_connection_id id) {
+    uint32_t index = (uint32_t)id;
+    sc_link *link = index < gateway->slots.count ? gateway->slots.items[index].link : NULL;
+    return link && link->id == id ? link : NULL;
+}
+
+static void tell(sc_link *link, sc_connection_event event) {
+    if (link->gateway->on_connection) link->gateway->on_connection(link->gateway->connection_context, &event);
+}
+
+/* ---- Writing. */
+
+/* Small buffers that wait together share one message, and so one system call. */
+static bool write_joined(sc_link *link) {
+    sc_outbox *outbox = &link->outbox;
+    sc_buffer *joined = sc_buffer_reuse(&link->gateway->joined);
+    while (!sc_outbox_empty(outbox)) {
+        const sc_buffer *next = outbox->buffers.items[outbox->first];
+        if (joined->size + next->size > SC_PIECE_BYTES) break;
+        sc_buffer_append(joined, next->data, next->size);
+        sc_outbox_advance(outbox, next->size);
+    }
+    link->unwritten = joined->size;
+    link->gateway->counts.messages_sent++;
+    return lws_write(link->wsi, joined->data, joined->size, LWS_WRITE_BINARY) >= 0;
+}
+
+static bool write_piece(sc_link *link) {
+    sc_outbox *outbox = &link->outbox;
+    sc_buffer *buffer = outbox->buffers.items[outbox->first];
+    if (!link->json && buffer->size < outbox->bytes && buffer->size < SC_PIECE_BYTES) return write_joined(link);
+    size_t left = buffer->size - outbox->offset, size = SC_MIN(left, (size_t)SC_PIECE_BYTES);
+    int how = lws_write_ws_flags(link->json ? LWS_WRITE_TEXT : LWS_WRITE_BINARY, outbox->offset == 0, size == left);
+    bool written = sc_link_write(link, buffer->data + outbox->offset, size, how);
+    sc_outbox_advance(outbox, size);
+    link->unwritten = size;
+    link->gateway->counts.messages_sent += size == left;
+    return written;
+}
+
+static void await_writable(sc_link *link) {
+    link->blocked = true;
+    lws_callback_on_writable(link->wsi);
+}
+
+/* Writes at once, not from a WRITEABLE callback: asking for one costs two changes to the poll set for each frame. */
+static bool write_queued(sc_link *link) {
+    link->blocked = false;
+    link->unwritten = 0;
+    for (int piece = 0; piece < SC_PIECES_AT_ONCE && !sc_outbox_empty(&link->outbox); piece++) {
+        if (lws_partial_buffered(link->wsi)) break;
+        if (!write_piece(link)) return false;
+        link->gateway->counts.bytes_sent += link->unwritten;
+    }
+    if (!lws_partial_buffered(link->wsi)) link->unwritten = 0;
+    if (link->unwritten || !sc_outbox_empty(&link->outbox)) await_writable(link);
+    return true;
+}
+
+static int on_writable(sc_link *link) {
+    if (link->state == SC_LINK_GONE) return -1;
+    if (link->ping_due) {
+        uint8_t ping[LWS_PRE + 1];
+        link->ping_due = false;
+        if (lws_write(link->wsi, ping + LWS_PRE, 0, LWS_WRITE_PING) < 0) return -1;
+    }
+    if (!write_queued(link)) return -1;
+    if (link->state != SC_LINK_CLOSING || link->blocked) return 0;
+    lws_close_reason(link->wsi, (enum lws_close_status)link->close_code, (uint8_t *)link->close_reason,
+                     strlen(link->close_reason));
+    return -1;
+}
+
+static void begin_closing(sc_link *link, uint16_t code, const char *reason) {
+    if (link->state != SC_LINK_WEBSOCKET) return;
+    size_t size = 0, total = strlen(reason), next;
+    while ((next = sc_text_character_size(reason + size, total - size)) && size + next <= MAX_REASON_BYTES)
+        size += next;
+    link->state = SC_LINK_CLOSING;
+    link->close_code = code;
+    link->close_reason = sc_copy(reason, size);
+    sc_link_allow(link, CLOSING_SECONDS);
+    await_writable(link);
+}
+
+static void port_send(void *context, sc_connection_id id, sc_buffer *buffer) {
+    sc_gateway *gateway = context;
+    sc_link *link = find(gateway, id);
+    if (!link || link->state != SC_LINK_WEBSOCKET) return;
+    sc_outbox_push(&link->outbox, buffer);
+    if (link->listed || link->blocked) return;
+    link->listed = true;
+    SC_PUSH(gateway->unflushed, id);
+}
+
+static void port_flush(void *context) {
+    sc_gateway *gateway = context;
+    for (size_t i = 0; i < gateway->unflushed.count; i++) {
+        sc_link *link = find(gateway, gateway->unflushed.items[i]);
+        if (!link) continue;
+        link->listed = false;
+        if (link->state == SC_LINK_WEBSOCKET && !link->blocked && !write_queued(link)) sc_link_drop(link);
+    }
+    gateway->unflushed.count = 0;
+}
+
+static size_t port_backlog(void *context, sc_connection_id id) {
+    const sc_link *link = find(context, id);
+    return link ? link->outbox.bytes + link->unwritten : 0;
+}
+
+static void port_close(void *context, sc_connection_id id, uint16_t code, const char *reason) {
+    sc_link *link = find(context, id);
+    if (link) begin_closing(link, code, reason ? reason : "");
+}
+
+sc_port sc_gateway_port(sc_gateway *gateway) {
+    return (sc_port){gateway, port_send, port_flush, port_backlog, port_close};
+}
+
+/* ---- Reading. */
+
+static void on_received(sc_link *link, sc_bytes part) {
+    if (link->state != SC_LINK_WEBSOCKET) return;
+    sc_gateway *gateway = link->gateway;
+    gateway->counts.bytes_received += part.size;
+    size_t known = (link->received ? link->received->size : 0) + part.size;
+    size_t announced = lws_remaining_packet_payload(link->wsi);
+    if (announced > SC_MAX_CLIENT_MESSAGE_BYTES || known + announced > SC_MAX_CLIENT_MESSAGE_BYTES) {
+        sc_gateway_refuse(gateway, SC_GATEWAY_REFUSED_MESSAGE_SIZE, "closed a client whose message is over %d bytes",
+                          SC_MAX_CLIENT_MESSAGE_BYTES);
+        begin_closing(link, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, "the message is too large");
+        return;
+    }
+    bool whole = lws_is_final_fragment(link->wsi) && !announced;
+    if (link->received || !whole) {
+        if (!link->received) link->received = sc_buffer_create(part.size + announced);
+        sc_buffer_append(link->received, part.data, part.size);
+        part = sc_buffer_bytes(link->received);
+    }
+    if (!whole) return;
+    int64_t now_us = sc_clock_monotonic_us();
+    link->deadline_us = now_us + SILENT_SECONDS * INT64_C(1000000);
+    gateway->counts.messages_received++;
+    tell(link, (sc_connection_event){SC_CONNECTION_MESSAGE, link->id, now_us, .message = part});
+    sc_buffer_release(link->received);
+    link->received = NULL;
+}
+
+void sc_websocket_check(sc_link *link, int64_t now_us) {
+    int64_t silent_seconds = SILENT_SECONDS - (link->deadline_us - now_us) / 1000000;
+    if (link->state != SC_LINK_WEBSOCKET || silent_seconds < PING_AFTER_SECONDS) return;
+    if (silent_seconds % PING_AFTER_SECONDS != 0) return;
+    link->ping_due = true;
+    lws_callback_on_writable(link->wsi);
+}
+
+/* ---- Opening and closing. */
+
+static sc_connection_id take_slot(sc_gateway *gateway, sc_link *link) {
+    if (!gateway->first_free_slot) {
+        SC_PUSH(gateway->slots, (sc_link_slot){0});
+        gateway->first_free_slot = (uint32_t)gateway->slots.count;
+    }
+    uint32_t index = gateway->first_free_slot - 1;
+    sc_link_slot *slot = &gateway->slots.items[index];
+    gateway->first_free_slot = slot->next_free;
+    slot->link = link;
+    return (uint64_t)++slot->generation << 32 | index;
+}
+
+static void on_established(sc_link *link) {
+    link->state = SC_LINK_WEBSOCKET;
+    link->json = strcmp(lws_get_protocol(link->wsi)->name, SC_SUBPROTOCOL_JSON) == 0;
+    link->id = take_slot(link->gateway, link);
+    link->gateway->counts.websockets++;
+    sc_link_allow(link, SILENT_SECONDS);
+    char peer[64] = "";
+    lws_get_peer_simple(link->wsi, peer, sizeof peer);
+    const char *mapped = "::ffff:";
+    tell(link, (sc_connection_event){SC_CONNECTION_OPENED, link->id, sc_clock_monotonic_us(), link->json,
+                                     .peer = peer + (strncmp(peer, mapped, strlen(mapped)) ? 0 : strlen(mapped))});
+}
+
+void sc_websocket_finish(sc_link *link) {
+    sc_connection_id id = link->id;
+    if (!id) return; /* a refused handshake is CLOSED too */
+    sc_gateway *gateway = link->gateway;
+    sc_link_slot *slot = &gateway->slots.items[(uint32_t)id];
+    *slot = (sc_link_slot){NULL, slot->generation, gateway->first_free_slot};
+    gateway->first_free_slot = (uint32_t)id + 1;
+    gateway->counts.websockets--;
+    link->id = 0;
+    link->state = SC_LINK_GONE;
+    sc_buffer_release(link->received);
+    free(link->close_reason);
+    tell(link, (sc_connection_event){SC_CONNECTION_CLOSED, id, .time_us = sc_clock_monotonic_us()});
+}
+
+int sc_websocket_callback(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
+    (void)user;
+    sc_link *link = wsi ? lws_get_opaque_user_data(wsi) : NULL;
+    if (!link) return 0;
+    switch (reason) {
+    case LWS_CALLBACK_ESTABLISHED: on_established(link); break;
+    case LWS_CALLBACK_RECEIVE: on_received(link, (sc_bytes){in, size}); break;
+    case LWS_CALLBACK_SERVER_WRITEABLE: return on_writable(link);
+    case LWS_CALLBACK_CLOSED: sc_websocket_finish(link); break;
+    case LWS_CALLBACK_RECEIVE_PONG:
+        if (link->state == SC_LINK_WEBSOCKET) sc_link_allow(link, SILENT_SECONDS);
+        break;
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: /* libwebsockets answers it; no frame may follow that answer */
+        sc_outbox_finish(&link->outbox);
+        begin_closing(link, LWS_CLOSE_STATUS_NORMAL, "");
+        break;
+    default: break;
+    }
+    return 0;
+}
