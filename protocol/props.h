@@ -22,27 +22,27 @@ typedef enum {
 
 /* The numbers that can move: id, name, initial value, measure, wire units in one of its own.
  * A channel's place here is its wire key, so new ones go last. */
-#define SC_CHANNELS(X)                                                                                                 \
-    X(X, x, 0, POSITION, 8192.0)                                                                                       \
-    X(Y, y, 0, POSITION, 8192.0)                                                                                       \
-    X(ROTATION, rotation, 0, ANGLE, 8388608.0 / 360)                                                                   \
-    X(SCALE_X, scale_x, 1, FACTOR, 262144.0)                                                                           \
-    X(SCALE_Y, scale_y, 1, FACTOR, 262144.0)                                                                           \
-    X(OPACITY, opacity, 255, LEVEL, 256.0)                                                                             \
-    X(SKEW_X, skew_x, 0, ANGLE, 8388608.0 / 360)                                                                       \
-    X(SKEW_Y, skew_y, 0, ANGLE, 8388608.0 / 360)                                                                       \
-    X(ANCHOR_X, anchor_x, 0.5, FACTOR, 1048576.0)                                                                      \
-    X(ANCHOR_Y, anchor_y, 0.5, FACTOR, 1048576.0)                                                                      \
-    X(WIDTH, width, 0, LENGTH, 8192.0)                                                                                 \
-    X(HEIGHT, height, 0, LENGTH, 8192.0)                                                                               \
-    X(RED, red, 255, LEVEL, 256.0)                                                                                     \
-    X(GREEN, green, 255, LEVEL, 256.0)                                                                                 \
-    X(BLUE, blue, 255, LEVEL, 256.0)                                                                                   \
-    X(CORNER_RADIUS, corner_radius, 0, LENGTH, 8192.0)                                                                 \
-    X(STROKE, stroke, 0, LENGTH, 8192.0)                                                                               \
-    X(STROKE_RED, stroke_red, 255, LEVEL, 256.0)                                                                       \
-    X(STROKE_GREEN, stroke_green, 255, LEVEL, 256.0)                                                                   \
-    X(STROKE_BLUE, stroke_blue, 255, LEVEL, 256.0)
+#define SC_CHANNELS(ROW)                                                                                               \
+    ROW(X, x, 0, POSITION, 8192.0)                                                                                     \
+    ROW(Y, y, 0, POSITION, 8192.0)                                                                                     \
+    ROW(ROTATION, rotation, 0, ANGLE, 8388608.0 / 360)                                                                 \
+    ROW(SCALE_X, scale_x, 1, FACTOR, 262144.0)                                                                         \
+    ROW(SCALE_Y, scale_y, 1, FACTOR, 262144.0)                                                                         \
+    ROW(OPACITY, opacity, 255, LEVEL, 256.0)                                                                           \
+    ROW(SKEW_X, skew_x, 0, ANGLE, 8388608.0 / 360)                                                                     \
+    ROW(SKEW_Y, skew_y, 0, ANGLE, 8388608.0 / 360)                                                                     \
+    ROW(ANCHOR_X, anchor_x, 0.5, FACTOR, 1048576.0)                                                                    \
+    ROW(ANCHOR_Y, anchor_y, 0.5, FACTOR, 1048576.0)                                                                    \
+    ROW(WIDTH, width, 0, LENGTH, 8192.0)                                                                               \
+    ROW(HEIGHT, height, 0, LENGTH, 8192.0)                                                                             \
+    ROW(RED, red, 255, LEVEL, 256.0)                                                                                   \
+    ROW(GREEN, green, 255, LEVEL, 256.0)                                                                               \
+    ROW(BLUE, blue, 255, LEVEL, 256.0)                                                                                 \
+    ROW(CORNER_RADIUS, corner_radius, 0, LENGTH, 8192.0)                                                               \
+    ROW(STROKE, stroke, 0, LENGTH, 8192.0)                                                                             \
+    ROW(STROKE_RED, stroke_red, 255, LEVEL, 256.0)                                                                     \
+    ROW(STROKE_GREEN, stroke_green, 255, LEVEL, 256.0)                                                                 \
+    ROW(STROKE_BLUE, stroke_blue, 255, LEVEL, 256.0)
 
 #define SC_CHANNEL_ENUM(ID, name, initial, measure, units) SC_##ID,
 typedef enum { SC_CHANNELS(SC_CHANNEL_ENUM) SC_CHANNEL_COUNT } sc_channel;
