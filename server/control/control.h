@@ -1,6 +1,7 @@
 /* The ways in from outside, for a whole run: HTTP routes, the store, OSC, TUIO and metrics. */
 #pragma once
 
+#include "server/content/content.h"
 #include "server/engine/engine.h"
 #include "server/gateway/gateway.h"
 
@@ -19,6 +20,8 @@ typedef struct {
     void *context;
     /* Reloads now, between ticks, and says how it went. */
     bool (*reload)(void *context, sc_error *err);
+    /* Of the current show or of one just replaced. NULL if there is none. */
+    const sc_asset *(*find_asset)(void *context, sc_asset_id id);
 } sc_control_desc;
 
 /* Opens the store and the OSC port, finds the token, and takes over the gateway's requests. Copies the strings. */

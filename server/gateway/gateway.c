@@ -75,7 +75,7 @@ static void on_callers(void *context) {
             gateway->accepting = NULL;
             return;
         }
-        if (gateway->counts.sockets < gateway->max_sockets) {
+        if (gateway->counts.sockets + gateway->guards < gateway->max_sockets) {
             adopt(gateway, descriptor);
         } else {
             refuse_for_room(gateway);

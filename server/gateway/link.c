@@ -78,3 +78,17 @@ void sc_link_destroy(sc_link *link) {
     gateway->counts.sockets--;
     free(link);
 }
+
+bool sc_link_header_has(const sc_link *link, enum lws_token_indexes token, const char *word) {
+    char *text = sc_link_header(link, token);
+    bool found = text && strcasestr(text, word);
+    free(text);
+    return found;
+}
+
+bool sc_link_check_host(sc_link *link, const char *host, sc_error *err) {
+    if (sc_origins_accept_host(&link->gateway->origins, host)) return true;
+    sc_error_set(err, "the Host '%.200s' is not this machine; behind a proxy, give the server --public-url", host);
+    sc_gateway_refuse(link->gateway, SC_GATEWAY_REFUSED_HOST, "refused a request: %s", err->message);
+    return false;
+}

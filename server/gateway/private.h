@@ -52,8 +52,7 @@ typedef struct sc_link {
     bool ping_due;       /* wanted, and not yet written */
     size_t unwritten;    /* at most this much of the last write is still held by libwebsockets */
     sc_buffer *received; /* the start of a message that came in parts */
-    uint16_t close_code;
-    char *close_reason;
+    sc_buffer *farewell; /* the close frame, until it is written */
 } sc_link;
 
 typedef struct {
@@ -70,7 +69,7 @@ struct sc_gateway {
     sc_origins origins;
     char *url, *join_url;
     bool tls;
-    size_t max_sockets;
+    size_t max_sockets, guards; /* a request that is being answered holds a second descriptor, its guard */
 
     sc_link *links;
     SC_ARRAY(sc_link_slot) slots; /* by the low half of a connection id */
@@ -97,6 +96,15 @@ void sc_link_allow(sc_link *link, int seconds);
 bool sc_link_write(sc_link *link, uint8_t *bytes, size_t size, int how);
 /* A copy of a header, or NULL. */
 char *sc_link_header(const sc_link *link, enum lws_token_indexes token);
+bool sc_link_header_has(const sc_link *link, enum lws_token_indexes token, const char *word);
+bool sc_link_check_host(sc_link *link, const char *host, sc_error *err);
+/* What to return from LWS_CALLBACK_HTTP_CONFIRM_UPGRADE. */
+int sc_link_upgrade(sc_link *link, char *kind);
+
+/* Without the line that ends it. */
+sc_buffer *sc_response_head(const sc_response *response, bool keep_alive);
+/* {"error": message} */
+sc_buffer *sc_response_error(const char *message);
 
 int sc_http_callback(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size);
 /* Its connection has gone. */

@@ -1,12 +1,15 @@
-/* HTTP requests, and the checks before a WebSocket. */
+/* HTTP requests. */
 #include "server/gateway/private.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "server/gateway/chunked.h"
-#include "shared/text.h"
 
 enum {
     PATIENCE_SECONDS = 30, /* for a body to arrive, and for a response to make any progress */
@@ -25,6 +28,9 @@ struct sc_request {
     bool owed;     /* a handler still holds it */
     bool answered; /* all of the response is in the outbox */
     bool streaming;
+
+    sc_watch *guard; /* see guard_input */
+    int guard_descriptor;
 
     bool reading; /* more of the body is to come */
     bool is_chunked;
@@ -50,6 +56,11 @@ void sc_request_orphan(sc_link *link) {
     if (!request) return;
     link->request = NULL;
     request->link = NULL;
+    if (request->guard) {
+        sc_watch_cancel(request->guard);
+        close(request->guard_descriptor);
+        link->gateway->guards--;
+    }
     if (!request->owed) free_request(request);
 }
 
@@ -58,56 +69,10 @@ bool sc_request_connected(const sc_request *request) { return request->link && r
 
 /* ---- Answering. */
 
-static const char *phrase(int status) {
-    switch (status) {
-    case 200: return "OK";
-    case 204: return "No Content";
-    case 308: return "Permanent Redirect";
-    case 400: return "Bad Request";
-    case 401: return "Unauthorized";
-    case 403: return "Forbidden";
-    case 404: return "Not Found";
-    case 405: return "Method Not Allowed";
-    case 413: return "Content Too Large";
-    case 422: return "Unprocessable Content";
-    case 426: return "Upgrade Required";
-    case 503: return "Service Unavailable";
-    case 507: return "Insufficient Storage";
-    default: return "Error";
-    }
-}
-
-/* Without the line that ends it. */
-static sc_buffer *format_head(const sc_response *response, bool keep_alive) {
-    sc_buffer *head = sc_buffer_create(512);
-    sc_buffer_printf(head, "HTTP/1.1 %d %s\r\nCache-Control: %s\r\nX-Content-Type-Options: nosniff\r\n%s%s",
-                     response->status, phrase(response->status), response->caching ? response->caching : "no-store",
-                     keep_alive ? "" : "Connection: close\r\n", response->headers ? response->headers : "");
-    if (response->media_type) sc_buffer_printf(head, "Content-Type: %s\r\n", response->media_type);
-    return head;
-}
-
-static sc_buffer *format_error(const char *message) {
-    sc_buffer *body = sc_buffer_create(128);
-    sc_buffer_printf(body, "{\"error\":\"");
-    for (size_t at = 0, size = strlen(message), length; at < size; at += SC_MAX(length, 1)) {
-        length = sc_text_character_size(message + at, size - at);
-        unsigned char first = (unsigned char)message[at];
-        if (first == '"' || first == '\\')
-            sc_buffer_printf(body, "\\%c", first);
-        else if (!length || first < ' ')
-            sc_buffer_printf(body, "\\u%04x", length ? first : 0xfffd);
-        else
-            sc_buffer_append(body, message + at, length);
-    }
-    sc_buffer_printf(body, "\"}\n");
-    return body;
-}
-
 static void queue_head(sc_request *request, const sc_response *response) {
     if (request->reading && (request->expects_continue || request->length > MAX_DISCARDED_BYTES))
         request->reading = request->keep_alive = false;
-    sc_buffer *head = format_head(response, request->keep_alive);
+    sc_buffer *head = sc_response_head(response, request->keep_alive);
     if (request->shared_with) sc_buffer_printf(head, "Access-Control-Allow-Origin: %s\r\n", request->shared_with);
     sc_buffer_printf(head, "Vary: Origin\r\n");
     sc_buffer *body = response->body;
@@ -148,7 +113,7 @@ void sc_request_refuse(sc_request *request, int status, const char *headers, con
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    sc_buffer *body = format_error(message);
+    sc_buffer *body = sc_response_error(message);
     sc_request_respond(request, &(sc_response){status, "application/json", .headers = headers, .body = body});
     sc_buffer_release(body);
 }
@@ -176,7 +141,9 @@ void sc_request_write(sc_request *request, sc_buffer *piece) {
 }
 
 static int finish_transaction(sc_link *link) {
-    bool keep_alive = link->request->keep_alive;
+    /* Bytes that came with this request belong to a pipelined one, whose body would send libwebsockets 4.1 round a
+     * loop for ever. It only says whether any connection has such bytes, but closing is always allowed. */
+    bool keep_alive = link->request->keep_alive && lws_service_adjust_timeout(link->gateway->context, 1, 0) != 0;
     sc_request_orphan(link);
     sc_link_allow(link, SC_KEEP_ALIVE_SECONDS + SC_HANDSHAKE_SECONDS);
     return !keep_alive || lws_http_transaction_completed(link->wsi) ? -1 : 0;
@@ -202,6 +169,38 @@ static int on_writable(sc_link *link) {
     else if (request->answered)
         return finish_transaction(link);
     return 0;
+}
+
+static void on_unexpected_input(void *context) {
+    sc_link *link = context;
+    sc_request *request = link->request;
+    bool sent = request->answered && sc_outbox_empty(&link->outbox) && !lws_partial_buffered(link->wsi);
+    if (!sent) {
+        char unwanted[4096];
+        ssize_t size = recv(request->guard_descriptor, unwanted, sizeof unwanted, 0);
+        if (size < 0 && errno == EAGAIN) return;
+        request->keep_alive = false;
+        if (size > 0) return;
+    }
+    /* Either the next request has come, or the peer has finished and gets what can be written at once. */
+    if (on_writable(link) == 0 && !link->request) return;
+    sc_request_orphan(link);
+    sc_link_drop(link);
+}
+
+/* Between a request and the end of its response libwebsockets polls the socket but does not read it, and so would spin
+ * on a peer that has closed or says more. This takes that input, through a second descriptor. */
+static void guard_input(sc_link *link) {
+    sc_request *request = link->request;
+    if (request->reading || request->guard) return;
+    int descriptor = fcntl(lws_get_socket_fd(link->wsi), F_DUPFD_CLOEXEC, 0);
+    if (descriptor < 0) return;
+    request->guard_descriptor = descriptor;
+    request->guard = sc_loop_watch(link->gateway->loop, descriptor, on_unexpected_input, link);
+    if (request->guard)
+        link->gateway->guards++;
+    else
+        close(descriptor);
 }
 
 /* ---- Bodies. */
@@ -266,17 +265,11 @@ static int on_body(sc_link *link, sc_bytes part) {
     } else if (!request->reading) {
         deliver_body(request);
     }
+    guard_input(link);
     return 0;
 }
 
 /* ---- Heads. */
-
-static bool header_has(const sc_link *link, enum lws_token_indexes token, const char *word) {
-    char *text = sc_link_header(link, token);
-    bool found = text && strcasestr(text, word);
-    free(text);
-    return found;
-}
 
 static sc_method method_of(int method) {
     switch (method) {
@@ -297,22 +290,15 @@ static bool read_framing(sc_request *request, int method) {
     /* Without a length libwebsockets takes all that follows one of these for its body, so no request can follow. */
     bool endless = !length && (method == LWSHUMETH_POST || method == LWSHUMETH_PUT || method == LWSHUMETH_PATCH);
     request->length = length && valid ? strtoull(length, NULL, 10) : 0;
-    request->is_chunked = endless && header_has(link, WSI_TOKEN_HTTP_TRANSFER_ENCODING, "chunked");
+    request->is_chunked = endless && sc_link_header_has(link, WSI_TOKEN_HTTP_TRANSFER_ENCODING, "chunked");
     request->reading = request->length || request->is_chunked;
-    request->expects_continue = header_has(link, WSI_TOKEN_HTTP_EXPECT, "100-continue");
-    request->keep_alive = valid && !endless && !header_has(link, WSI_TOKEN_CONNECTION, "close");
+    request->expects_continue = sc_link_header_has(link, WSI_TOKEN_HTTP_EXPECT, "100-continue");
+    request->keep_alive = valid && !endless && !sc_link_header_has(link, WSI_TOKEN_CONNECTION, "close");
     free(length);
     return valid;
 }
 
 static char *or_empty(char *text) { return text ? text : sc_copy_text(""); }
-
-static bool check_host(sc_link *link, const char *host, sc_error *err) {
-    if (sc_origins_accept_host(&link->gateway->origins, host)) return true;
-    sc_error_set(err, "the Host '%.200s' is not this machine; behind a proxy, give the server --public-url", host);
-    sc_gateway_refuse(link->gateway, SC_GATEWAY_REFUSED_HOST, "refused a request: %s", err->message);
-    return false;
-}
 
 static void route(sc_request *request, int method) {
     sc_link *link = request->link;
@@ -323,7 +309,7 @@ static void route(sc_request *request, int method) {
     sc_error err;
     if (!read_framing(request, method)) {
         sc_request_refuse(request, 400, NULL, "Content-Length is not a number");
-    } else if (!check_host(link, host, &err)) {
+    } else if (!sc_link_check_host(link, host, &err)) {
         sc_request_refuse(request, 403, NULL, "%s", err.message);
     } else if (method == LWSHUMETH_OPTIONS && request->shared_with) {
         sc_request_respond(
@@ -354,57 +340,14 @@ static int on_head(sc_link *link) {
                             .headers_only = method == LWSHUMETH_HEAD,
                             .owed = true};
     request->head = (sc_request_head){method_of(method), request->path, request->query, request->authorization,
-                                      header_has(link, WSI_TOKEN_HTTP_ACCEPT_ENCODING, "gzip")};
+                                      sc_link_header_has(link, WSI_TOKEN_HTTP_ACCEPT_ENCODING, "gzip")};
     link->request = request;
     link->state = SC_LINK_HTTP;
     link->gateway->counts.requests++;
     sc_link_allow(link, PATIENCE_SECONDS);
     route(request, method);
-    if (request->streaming) lws_http_mark_sse(link->wsi); /* lets go of the headers, which are not kept for long */
+    guard_input(link);
     return 0;
-}
-
-/* The status to refuse it with, or 0. */
-static int check_upgrade(sc_link *link, const char *host, const char *origin, sc_error *err) {
-    char *path = "";
-    int path_size = 0;
-    if (lws_http_get_uri_and_method(link->wsi, &path, &path_size) != LWSHUMETH_GET) path_size = 0;
-    if (!check_host(link, host, err)) return 403;
-    if (path_size != 3 || memcmp(path, "/ws", 3) != 0) {
-        sc_error_set(err, "the WebSocket is at /ws; a proxy must take its own prefix off the path");
-        return 404;
-    }
-    if (!sc_origins_accept_origin(&link->gateway->origins, origin, host)) {
-        sc_error_set(err, "pages from '%.200s' may not connect; see --public-url and --allow-origin", origin);
-        sc_gateway_refuse(link->gateway, SC_GATEWAY_REFUSED_ORIGIN, "refused a WebSocket: %s", err->message);
-        return 403;
-    }
-    if (!header_has(link, WSI_TOKEN_PROTOCOL, SC_SUBPROTOCOL)) {
-        sc_error_set(err, "ask for the subprotocol " SC_SUBPROTOCOL " or " SC_SUBPROTOCOL_JSON);
-        sc_gateway_refuse(link->gateway, SC_GATEWAY_REFUSED_SUBPROTOCOL, "refused a WebSocket: it must %s",
-                          err->message);
-        return 400;
-    }
-    return 0;
-}
-
-static int on_upgrade(sc_link *link, const char *kind) {
-    if (strcasecmp(kind, "websocket") != 0) return 0;
-    char *host = sc_link_header(link, WSI_TOKEN_HOST), *origin = sc_link_header(link, WSI_TOKEN_ORIGIN);
-    sc_error err;
-    int status = check_upgrade(link, host, origin, &err);
-    free(host);
-    free(origin);
-    if (!status) return 0;
-    link->state = SC_LINK_HTTP;
-    sc_buffer *body = format_error(err.message);
-    sc_buffer *answer = format_head(&(sc_response){status, .media_type = "application/json"}, false);
-    sc_buffer_printf(answer, "Content-Length: %zu\r\n\r\n", body->size);
-    sc_buffer_append(answer, body->data, body->size);
-    sc_link_write(link, answer->data, answer->size, LWS_WRITE_HTTP);
-    sc_buffer_release(answer);
-    sc_buffer_release(body);
-    return -1;
 }
 
 int sc_http_callback(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
@@ -416,6 +359,7 @@ int sc_http_callback(struct lws *wsi, enum lws_callback_reasons reason, void *us
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
     case LWS_CALLBACK_CLOSED_HTTP:
     case LWS_CALLBACK_WSI_DESTROY: break;
+    case LWS_CALLBACK_RAW_ADOPT:                             /* what it makes of CONNECT */
     case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION: return -1; /* this protocol is no WebSocket's */
     default: return 0;                                       /* some of these come with a stand-in for a `wsi` */
     }
@@ -425,7 +369,7 @@ int sc_http_callback(struct lws *wsi, enum lws_callback_reasons reason, void *us
     case LWS_CALLBACK_HTTP: return on_head(link);
     case LWS_CALLBACK_HTTP_BODY: return on_body(link, (sc_bytes){in, size});
     case LWS_CALLBACK_HTTP_WRITEABLE: return on_writable(link);
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return on_upgrade(link, in);
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return sc_link_upgrade(link, in);
     case LWS_CALLBACK_CLOSED_HTTP: sc_request_orphan(link); return 0;
     default:
         lws_set_opaque_user_data(wsi, NULL);

@@ -78,20 +78,25 @@ static int on_writable(sc_link *link) {
         if (lws_write(link->wsi, ping + LWS_PRE, 0, LWS_WRITE_PING) < 0) return -1;
     }
     if (!write_queued(link)) return -1;
-    if (link->state != SC_LINK_CLOSING || link->blocked) return 0;
-    lws_close_reason(link->wsi, (enum lws_close_status)link->close_code, (uint8_t *)link->close_reason,
-                     strlen(link->close_reason));
-    return -1;
+    if (!link->farewell || link->blocked) return 0;
+    bool written = sc_link_write(link, link->farewell->data, link->farewell->size, LWS_WRITE_HTTP);
+    sc_buffer_release(link->farewell);
+    link->farewell = NULL;
+    return written ? 0 : -1;
 }
 
+/* The close frame is made here and written as plain bytes: on libuv, libwebsockets 4.1 closes the socket before it has
+ * sent its own. */
 static void begin_closing(sc_link *link, uint16_t code, const char *reason) {
     if (link->state != SC_LINK_WEBSOCKET) return;
     size_t size = 0, total = strlen(reason), next;
     while ((next = sc_text_character_size(reason + size, total - size)) && size + next <= MAX_REASON_BYTES)
         size += next;
+    const uint8_t head[] = {0x88, (uint8_t)(size + 2), (uint8_t)(code >> 8), (uint8_t)code};
+    link->farewell = sc_buffer_from(head, sizeof head);
+    sc_buffer_append(link->farewell, reason, size);
     link->state = SC_LINK_CLOSING;
-    link->close_code = code;
-    link->close_reason = sc_copy(reason, size);
+    link->ping_due = false;
     sc_link_allow(link, CLOSING_SECONDS);
     await_writable(link);
 }
@@ -206,7 +211,8 @@ void sc_websocket_finish(sc_link *link) {
     link->id = 0;
     link->state = SC_LINK_GONE;
     sc_buffer_release(link->received);
-    free(link->close_reason);
+    sc_buffer_release(link->farewell);
+    link->received = link->farewell = NULL;
     tell(link, (sc_connection_event){SC_CONNECTION_CLOSED, id, .time_us = sc_clock_monotonic_us()});
 }
 
@@ -222,9 +228,13 @@ int sc_websocket_callback(struct lws *wsi, enum lws_callback_reasons reason, voi
     case LWS_CALLBACK_RECEIVE_PONG:
         if (link->state == SC_LINK_WEBSOCKET) sc_link_allow(link, SILENT_SECONDS);
         break;
-    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: /* libwebsockets answers it; no frame may follow that answer */
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
+        if (link->state != SC_LINK_WEBSOCKET) return -1; /* it answers ours */
+        /* libwebsockets answers it, and no frame may follow that. */
+        link->state = SC_LINK_CLOSING;
+        link->ping_due = false;
         sc_outbox_finish(&link->outbox);
-        begin_closing(link, LWS_CLOSE_STATUS_NORMAL, "");
+        sc_link_allow(link, CLOSING_SECONDS);
         break;
     default: break;
     }

@@ -1,0 +1,51 @@
+/* The text of responses. */
+#include "server/gateway/private.h"
+
+#include <string.h>
+
+#include "shared/text.h"
+
+static const char *phrase(int status) {
+    switch (status) {
+    case 200: return "OK";
+    case 204: return "No Content";
+    case 308: return "Permanent Redirect";
+    case 400: return "Bad Request";
+    case 401: return "Unauthorized";
+    case 403: return "Forbidden";
+    case 404: return "Not Found";
+    case 405: return "Method Not Allowed";
+    case 413: return "Content Too Large";
+    case 422: return "Unprocessable Content";
+    case 426: return "Upgrade Required";
+    case 503: return "Service Unavailable";
+    case 507: return "Insufficient Storage";
+    default: return "Error";
+    }
+}
+
+sc_buffer *sc_response_head(const sc_response *response, bool keep_alive) {
+    sc_buffer *head = sc_buffer_create(512);
+    sc_buffer_printf(head, "HTTP/1.1 %d %s\r\nCache-Control: %s\r\nX-Content-Type-Options: nosniff\r\n%s%s",
+                     response->status, phrase(response->status), response->caching ? response->caching : "no-store",
+                     keep_alive ? "" : "Connection: close\r\n", response->headers ? response->headers : "");
+    if (response->media_type) sc_buffer_printf(head, "Content-Type: %s\r\n", response->media_type);
+    return head;
+}
+
+sc_buffer *sc_response_error(const char *message) {
+    sc_buffer *body = sc_buffer_create(128);
+    sc_buffer_printf(body, "{\"error\":\"");
+    for (size_t at = 0, size = strlen(message), length; at < size; at += SC_MAX(length, 1)) {
+        length = sc_text_character_size(message + at, size - at);
+        unsigned char first = (unsigned char)message[at];
+        if (first == '"' || first == '\\')
+            sc_buffer_printf(body, "\\%c", first);
+        else if (!length || first < ' ')
+            sc_buffer_printf(body, "\\u%04x", length ? first : 0xfffd);
+        else
+            sc_buffer_append(body, message + at, length);
+    }
+    sc_buffer_printf(body, "\"}\n");
+    return body;
+}
