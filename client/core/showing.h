@@ -8,7 +8,7 @@
 typedef struct {
     sc_mirror *mirror; /* NULL: nothing to draw */
     uint32_t stream;
-    /* From the tick before the mirror's (0) to its own (1). The caller does sc_mirror_blend(mirror, blend). */
+    /* From the tick before the mirror's (0) to its own (1). The mirror's store is blended already. */
     double blend;
 } sc_layer;
 

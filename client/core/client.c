@@ -1,0 +1,217 @@
+#include "client/core/client.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client/core/assets.h"
+#include "client/core/socket.h"
+#include "shared/clock.h"
+#include "shared/log.h"
+
+struct sc_client {
+    const sc_url *url;
+    sc_client_hooks hooks;
+    sc_assets *assets;
+    atomic_bool woken, stopping;
+    pthread_t thread;
+
+    pthread_mutex_t lock; /* guards the session and `alarm_us`, but not the mirrors, which only the caller touches */
+    sc_session *session;
+    int64_t alarm_us;
+
+    /* The network thread's own. */
+    struct lws_context *network;
+    lws_sorted_usec_list_t alarm;
+    sc_socket socket;
+    sc_buffer *outgoing;
+    sc_session_info logged;
+};
+
+static void wake(void *context) {
+    sc_client *client = context;
+    if (!atomic_exchange(&client->woken, true) && client->hooks.wake) client->hooks.wake(client->hooks.context);
+}
+
+/* ---- The network thread. */
+
+static void on_opened(void *context) {
+    sc_client *client = context;
+    pthread_mutex_lock(&client->lock);
+    sc_session_opened(client->session, sc_clock_monotonic_us());
+    pthread_mutex_unlock(&client->lock);
+}
+
+static void on_received(void *context, sc_bytes message) {
+    sc_client *client = context;
+    int64_t now_us = sc_clock_monotonic_us(); /* before any wait for the lock, for the pongs' sake */
+    pthread_mutex_lock(&client->lock);
+    sc_session_receive(client->session, message, now_us);
+    pthread_mutex_unlock(&client->lock);
+    if (message.size) wake(client);
+}
+
+static void on_closed(void *context, const char *reason) {
+    sc_client *client = context;
+    pthread_mutex_lock(&client->lock);
+    sc_session_closed(client->session, reason, sc_clock_monotonic_us());
+    pthread_mutex_unlock(&client->lock);
+    lws_cancel_service(client->network);
+}
+
+/* A server that stays away for one reason is logged once, not at every try. */
+static void report(sc_client *client, const sc_session_info *info) {
+    sc_session_info *logged = &client->logged;
+    const char *server = client->url->authority;
+    if (info->welcomes != logged->welcomes)
+        sc_log_info("connected to %s as client %llu%s", server, (unsigned long long)info->client_id,
+                    info->resumed ? ", resumed" : "");
+    const char *next = info->phase == SC_SESSION_ENDED ? "not trying again" : "trying again";
+    if (info->drops != logged->drops)
+        sc_log_warning("lost %s: %s; %s", server, info->reason, next);
+    else if (info->failures != logged->failures && strcmp(info->reason, logged->reason) != 0)
+        sc_log_warning("cannot join %s: %s; %s", server, info->reason, next);
+    if (info->desyncs != logged->desyncs) sc_log_warning("the picture differs from the server's; asking for it afresh");
+    bool changed = info->phase != logged->phase || info->failures != logged->failures;
+    *logged = *info;
+    if (changed) wake(client);
+}
+
+static void on_alarm(lws_sorted_usec_list_t *alarm) {
+    lws_cancel_service(lws_container_of(alarm, sc_client, alarm)->network);
+}
+
+/* Does what the session wants. The lock is never held over a call of the library, which may block or call back. */
+static void obey(sc_client *client) {
+    for (;;) {
+        pthread_mutex_lock(&client->lock);
+        int64_t now_us = sc_clock_monotonic_us();
+        sc_session_order order = sc_session_poll(client->session, now_us);
+        sc_bytes output = sc_session_take_output(client->session);
+        sc_buffer_append(sc_buffer_reuse(&client->outgoing), output.data, output.size);
+        int64_t alarm_us = client->alarm_us = sc_session_deadline(client->session);
+        sc_session_info info = *sc_session_about(client->session);
+        pthread_mutex_unlock(&client->lock);
+
+        sc_socket_send(&client->socket, sc_buffer_bytes(client->outgoing));
+        report(client, &info);
+        if (order == SC_SESSION_DIAL) sc_socket_open(&client->socket, client->network, client->url, NULL);
+        if (order == SC_SESSION_HANG_UP) sc_socket_close(&client->socket);
+        if (order != SC_SESSION_CARRY_ON) continue;
+        if (alarm_us != SC_NEVER)
+            lws_sul_schedule(client->network, 0, &client->alarm, on_alarm, SC_MAX(alarm_us - now_us, 1));
+        return;
+    }
+}
+
+static void *converse(void *context) {
+    sc_client *client = context;
+    while (!client->stopping) {
+        obey(client);
+        lws_service(client->network, 0);
+    }
+    return NULL;
+}
+
+/* ---- The caller's thread. */
+
+static sc_asset_state want_asset(void *context, sc_asset_id id) {
+    return sc_assets_want(((sc_client *)context)->assets, id);
+}
+
+static void drop_asset(void *context, sc_asset_id id) { sc_assets_drop(((sc_client *)context)->assets, id); }
+
+static void *decode_asset(void *context, sc_bytes file, sc_error *err) {
+    const sc_client_hooks *hooks = &((sc_client *)context)->hooks;
+    return hooks->decode(hooks->context, file, err);
+}
+
+static void release_asset(void *context, void *decoded) {
+    const sc_client_hooks *hooks = &((sc_client *)context)->hooks;
+    if (hooks->release) hooks->release(hooks->context, decoded);
+}
+
+static bool start(sc_client *client, const sc_client_desc *desc, sc_error *err) {
+    client->network = sc_network_create(NULL, desc->url, NULL, err);
+    if (!client->network) return false;
+    sc_client_hooks hooks = {client, wake, desc->hooks.decode ? decode_asset : NULL, release_asset};
+    client->assets = sc_assets_create(desc->url, desc->cache_folder, hooks, err);
+    if (!client->assets) return false;
+    return pthread_create(&client->thread, NULL, converse, client) == 0 || sc_fail(err, "cannot start a thread");
+}
+
+sc_client *sc_client_create(const sc_client_desc *desc, sc_error *err) {
+    static const sc_socket_hooks socket_hooks = {on_opened, on_received, on_closed};
+    sc_client *client = SC_NEW(sc_client);
+    client->url = desc->url;
+    client->hooks = desc->hooks;
+    client->socket = (sc_socket){.hooks = &socket_hooks, .context = client};
+    pthread_mutex_init(&client->lock, NULL);
+    client->session = sc_session_create(&(sc_session_desc){
+        .screen = desc->screen,
+        .key = desc->key,
+        .device = desc->device,
+        .params = &desc->url->params,
+        .width = desc->width,
+        .height = desc->height,
+        .seed = (uint64_t)sc_clock_unix_us() ^ (uint64_t)getpid() << 40,
+        .hooks = {.context = client, .asset = want_asset, .asset_unused = drop_asset},
+    });
+    sc_session_connect(client->session, true, sc_clock_monotonic_us());
+    if (start(client, desc, err)) return client;
+    client->stopping = true;
+    sc_client_destroy(client);
+    return NULL;
+}
+
+void sc_client_destroy(sc_client *client) {
+    if (!client) return;
+    if (!atomic_exchange(&client->stopping, true)) {
+        lws_cancel_service(client->network);
+        pthread_join(client->thread, NULL);
+    }
+    sc_assets_destroy(client->assets);
+    sc_socket_close(&client->socket);
+    lws_sul_cancel(&client->alarm);
+    if (client->network) lws_context_destroy(client->network);
+    sc_session_destroy(client->session);
+    sc_buffer_release(client->outgoing);
+    pthread_mutex_destroy(&client->lock);
+    free(client);
+}
+
+/* Ends a call on the session, and rouses the network thread if that has given it something to do. */
+static void unlock_and_nudge(sc_client *client, bool output) {
+    bool sooner = sc_session_deadline(client->session) < client->alarm_us;
+    pthread_mutex_unlock(&client->lock);
+    if (output || sooner) lws_cancel_service(client->network);
+}
+
+const sc_showing *sc_client_advance(sc_client *client, int64_t now_us) {
+    client->woken = false;
+    pthread_mutex_lock(&client->lock);
+    const sc_showing *showing = sc_session_advance(client->session, now_us);
+    unlock_and_nudge(client, false);
+    return showing;
+}
+
+sc_session_info sc_client_about(sc_client *client) {
+    pthread_mutex_lock(&client->lock);
+    sc_session_info info = *sc_session_about(client->session);
+    pthread_mutex_unlock(&client->lock);
+    return info;
+}
+
+void *sc_client_asset(const sc_client *client, sc_asset_id id) { return sc_assets_find(client->assets, id); }
+
+void sc_client_touch(sc_client *client, sc_touch_phase phase, const sc_finger *fingers, size_t count) {
+    pthread_mutex_lock(&client->lock);
+    unlock_and_nudge(client, sc_session_touch(client->session, phase, fingers, count) != 0);
+}
+
+void sc_client_set_display(sc_client *client, sc_display_status display) {
+    pthread_mutex_lock(&client->lock);
+    sc_session_set_display(client->session, display);
+    unlock_and_nudge(client, false);
+}

@@ -1,0 +1,308 @@
+#include "client/core/playout.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { KEPT_QUEUE_BYTES = 1024 * 1024 }; /* a queue that a large key frame has stretched is given back */
+#define MAX_DELAY_S 60.0
+#define MAX_IDENTIFY_S 3600.0
+
+typedef struct {
+    uint64_t tick;
+    int64_t arrived_us;
+    size_t size; /* of the message, which follows */
+} record;
+
+void sc_playout_init(sc_playout *playout, bool immediate, const sc_session_hooks *hooks, sc_reader *reader,
+                     sc_session_info *info) {
+    *playout = (sc_playout){.immediate = immediate,
+                            .hooks = hooks,
+                            .reader = reader,
+                            .needs.hooks = hooks,
+                            .streams.info = info,
+                            .queue = sc_buffer_create(0)};
+}
+
+void sc_playout_finish(sc_playout *playout) {
+    sc_streams_finish(&playout->streams);
+    sc_needs_finish(&playout->needs);
+    sc_buffer_release(playout->queue);
+    sc_buffer_release(playout->last_view);
+    free(playout->identify);
+    free(playout->identify_shown);
+}
+
+/* ---- The queue. */
+
+static bool peek(const sc_playout *playout, record *first) {
+    if (playout->head == playout->queue->size) return false;
+    memcpy(first, playout->queue->data + playout->head, sizeof *first);
+    return true;
+}
+
+static void push(sc_playout *playout, uint64_t tick, sc_bytes bytes, int64_t now_us) {
+    sc_buffer *queue = playout->queue;
+    if (playout->head > queue->size / 2) {
+        memmove(queue->data, queue->data + playout->head, queue->size - playout->head);
+        queue->size -= playout->head;
+        playout->head = 0;
+    }
+    sc_buffer_append(queue, &(record){tick, now_us, bytes.size}, sizeof(record));
+    sc_buffer_append(queue, bytes.data, bytes.size);
+}
+
+static void empty_queue(sc_playout *playout) {
+    if (playout->queue->capacity > KEPT_QUEUE_BYTES) {
+        sc_buffer_release(playout->queue);
+        playout->queue = sc_buffer_create(0);
+    }
+    playout->head = playout->queue->size = 0;
+}
+
+static bool overflowing(const sc_playout *playout, int64_t now_us) {
+    record first;
+    if (!peek(playout, &first)) return false;
+    return playout->queue->size - playout->head - first.size > SC_MAX_QUEUE_BYTES ||
+           now_us - first.arrived_us > sc_playhead_delay(&playout->playhead) + SC_MAX_OVERDUE_US;
+}
+
+/* ---- Playing. */
+
+static void play(sc_playout *playout, const sc_message *message) {
+    switch (message->type) {
+    case SC_MSG_KEY:
+    case SC_MSG_DELTA: sc_streams_frame(&playout->streams, message->type == SC_MSG_KEY, &message->frame); break;
+    case SC_MSG_VIEW: sc_streams_view(&playout->streams, &message->view); break;
+    case SC_MSG_HEARTBEAT: sc_streams_check(&playout->streams, &message->heartbeat); break;
+    case SC_MSG_TOUCHED:
+        if (playout->hooks->touched) playout->hooks->touched(playout->hooks->context, (uint32_t)message->touched.seq);
+        break;
+    default: break;
+    }
+}
+
+/* It was checked when it arrived. */
+static void play_bytes(sc_playout *playout, sc_bytes bytes) {
+    sc_message message;
+    message.type = sc_frame_peek(bytes, &message.frame);
+    message.frame.bytes = bytes;
+    if (message.type != SC_MSG_UNKNOWN || sc_read_from_server(playout->reader, &bytes, &message, NULL) == SC_ACCEPTED)
+        play(playout, &message);
+}
+
+static void play_news(sc_playout *playout) {
+    if (playout->welcomed) sc_streams_welcome(&playout->streams, playout->new_run);
+    if (playout->new_run) playout->showing.tick = 0;
+    if (playout->lost) {
+        if (playout->viewed) play_bytes(playout, sc_buffer_bytes(playout->last_view));
+        sc_streams_lost(&playout->streams);
+    }
+    playout->welcomed = playout->new_run = playout->lost = false;
+}
+
+static void play_until(sc_playout *playout, double tick) {
+    for (record first; peek(playout, &first) && (double)first.tick <= tick;) {
+        const uint8_t *message = playout->queue->data + playout->head + sizeof first;
+        playout->head += sizeof first + first.size;
+        play_bytes(playout, (sc_bytes){message, first.size});
+    }
+    if (playout->head == playout->queue->size && playout->head) empty_queue(playout);
+}
+
+/* ---- Receiving. */
+
+void sc_playout_welcome(sc_playout *playout, int hz, bool new_run) {
+    if (new_run) {
+        playout->playhead = (sc_playhead){0};
+        playout->newest_tick = playout->whole_tick = 0;
+        sc_needs_restart(&playout->needs);
+    }
+    playout->playhead.hz = hz;
+    empty_queue(playout);
+    playout->welcomed = true;
+    playout->new_run |= new_run;
+    playout->lost = playout->viewed = false;
+    memset(playout->ids, 0, sizeof playout->ids);
+    if (playout->immediate) play_news(playout);
+}
+
+static void note_view(sc_playout *playout, const sc_msg_view *view, sc_bytes bytes) {
+    const uint32_t ids[SC_LAYER_COUNT] = {view->stream, view->overlay};
+    for (int i = 0; i < SC_LAYER_COUNT; i++) {
+        if (!ids[i] || ids[i] != playout->ids[i]) playout->keyed[i] = !ids[i];
+        playout->ids[i] = ids[i];
+    }
+    playout->viewed = true;
+    playout->view_tick = view->tick;
+    playout->needs.newest_tick = SC_MAX(playout->needs.newest_tick, view->tick);
+    playout->playhead.fixed = view->has_delay;
+    playout->playhead.fixed_delay_us = llround(sc_clamp(view->delay, 0, MAX_DELAY_S) * 1e6);
+    if (!playout->immediate) sc_buffer_append(sc_buffer_reuse(&playout->last_view), bytes.data, bytes.size);
+}
+
+static void note_whole(sc_playout *playout, uint64_t tick) {
+    playout->newest_tick = SC_MAX(playout->newest_tick, tick);
+    playout->whole_tick = SC_MAX(playout->whole_tick, tick);
+}
+
+static void note_frame(sc_playout *playout, bool key, const sc_msg_frame *frame, int64_t now_us) {
+    bool whole = true; /* else the other stream's frame of this tick may yet come */
+    for (int i = 0; i < SC_LAYER_COUNT; i++) {
+        if (playout->ids[i] == frame->stream) {
+            playout->ticks[i] = frame->tick;
+            playout->keyed[i] |= key;
+        }
+        whole &= !playout->ids[i] || playout->ticks[i] >= frame->tick;
+    }
+    /* A joiner's first frames are old ones, which say nothing of the link. */
+    bool live = !key && frame->tick > SC_MAX(playout->view_tick, playout->newest_tick);
+    if (live && !playout->immediate) sc_playhead_note_frame(&playout->playhead, frame->tick, now_us);
+    note_whole(playout, frame->tick - (frame->tick && !whole));
+    playout->newest_tick = SC_MAX(playout->newest_tick, frame->tick);
+    sc_needs_add_frame(&playout->needs, frame->bytes, frame->tick, now_us);
+}
+
+/* Does what cannot wait. True, with its tick, if the message is also to be played. */
+static bool note(sc_playout *playout, const sc_message *message, sc_bytes bytes, int64_t now_us, uint64_t *tick) {
+    switch (message->type) {
+    case SC_MSG_KEY:
+    case SC_MSG_DELTA:
+        note_frame(playout, message->type == SC_MSG_KEY, &message->frame, now_us);
+        *tick = message->frame.tick;
+        return true;
+    case SC_MSG_VIEW:
+        note_view(playout, &message->view, bytes);
+        *tick = message->view.tick;
+        return true;
+    case SC_MSG_HEARTBEAT: note_whole(playout, *tick = message->heartbeat.tick); return message->heartbeat.count > 0;
+    case SC_MSG_TOUCHED: note_whole(playout, *tick = message->touched.tick); return playout->hooks->touched != NULL;
+    case SC_MSG_CLOCK:
+        sc_playhead_anchor(&playout->playhead, message->clock.tick, message->clock.server_us);
+        return false;
+    case SC_MSG_PRELOAD:
+        sc_needs_preload(&playout->needs, message->preload.assets, message->preload.count, playout->whole_tick + 1,
+                         now_us);
+        return false;
+    case SC_MSG_IDENTIFY:
+        free(playout->identify);
+        playout->identify = sc_copy_text(message->identify.text);
+        playout->identify_until_us = now_us + llround(sc_clamp(message->identify.seconds, 0, MAX_IDENTIFY_S) * 1e6);
+        return false;
+    default: return false;
+    }
+}
+
+void sc_playout_take(sc_playout *playout, const sc_message *message, sc_bytes bytes, int64_t now_us) {
+    uint64_t tick;
+    if (!note(playout, message, bytes, now_us, &tick)) return;
+    if (playout->immediate) {
+        play(playout, message);
+    } else if (playout->lost || overflowing(playout, now_us)) {
+        empty_queue(playout);
+        playout->lost = true;
+    } else {
+        push(playout, tick, bytes, now_us);
+    }
+}
+
+/* ---- Showing. */
+
+static void show_layer(sc_showing *showing, sc_layer *layer, const sc_stream *stream, bool immediate, int64_t now_us) {
+    sc_layer next = {.blend = 1};
+    if (stream) {
+        next.mirror = stream->mirror;
+        next.stream = stream->id;
+        /* One from an earlier server run has ticks of its own, and stays as it was. */
+        if (!stream->id)
+            next.blend = layer->blend;
+        else if (!immediate && sc_mirror_moving(stream->mirror))
+            next.blend = sc_clamp(showing->tick - (double)sc_mirror_tick(stream->mirror) + 1, 0, 1);
+        if (stream->id && next.blend < 1) showing->next_change_us = now_us;
+    }
+    showing->changed |= next.blend != layer->blend;
+    if (stream && showing->changed) sc_mirror_blend(next.mirror, next.blend);
+    *layer = next;
+}
+
+static void show_view(sc_showing *showing, const sc_msg_view *view) {
+    showing->rect = view->rect;
+    if (!(view->rect.width > 0) && showing->stage.mirror) {
+        const sc_store *store = sc_mirror_store(showing->stage.mirror);
+        showing->rect =
+            (sc_rect){0, 0, sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT)};
+    }
+    showing->rotate = (int)view->rotate;
+    showing->transparent = view->transparent;
+    showing->screen = view->screen;
+    showing->notice = view->notice;
+}
+
+static void show_identify(sc_playout *playout, int64_t now_us) {
+    sc_showing *showing = &playout->showing;
+    if (playout->identify || (playout->identify_shown && now_us >= playout->identify_until_us)) {
+        free(playout->identify_shown);
+        showing->identify = playout->identify_shown = playout->identify;
+        playout->identify = NULL;
+        showing->changed = true;
+    }
+    if (showing->identify) showing->next_change_us = SC_MIN(showing->next_change_us, playout->identify_until_us);
+}
+
+/* What is shown never goes back, and never past what has arrived. When frames come again after a gap, all that are due
+ * are applied at once, so a backlog is not played. */
+static void move_on(sc_playout *playout, int64_t now_us) {
+    sc_showing *showing = &playout->showing;
+    if (playout->immediate) {
+        showing->tick = (double)playout->newest_tick;
+        return;
+    }
+    if (!sc_playhead_known(&playout->playhead)) return;
+    double due = fmax(sc_playhead_advance(&playout->playhead, now_us), showing->tick);
+    play_until(playout, ceil(due));
+    showing->tick = fmin(due, (double)playout->newest_tick);
+    record first;
+    if (peek(playout, &first))
+        showing->next_change_us = sc_playhead_when(&playout->playhead, (double)first.tick - 1) + 1;
+}
+
+static void sweep_assets(sc_playout *playout, int64_t now_us) {
+    sc_mirror *mirrors[2 * SC_LAYER_COUNT];
+    for (int i = 0; i < SC_LAYER_COUNT; i++) {
+        const sc_stream *fed = playout->streams.fed.layers[i], *shown = playout->streams.shown.layers[i];
+        mirrors[i] = fed && fed != shown ? fed->mirror : NULL;
+        mirrors[SC_LAYER_COUNT + i] = shown ? shown->mirror : NULL;
+    }
+    sc_needs_sweep(&playout->needs, mirrors, SC_COUNT(mirrors), now_us);
+}
+
+const sc_showing *sc_playout_advance(sc_playout *playout, int64_t now_us) {
+    sc_showing *showing = &playout->showing;
+    sc_streams *streams = &playout->streams;
+    showing->next_change_us = SC_NEVER;
+    play_news(playout);
+    move_on(playout, now_us);
+    sweep_assets(playout, now_us);
+    showing->changed = sc_needs_poll(&playout->needs);
+    showing->ready = sc_streams_settle(streams, &playout->needs);
+    showing->changed |= streams->changed;
+    streams->changed = false;
+    show_layer(showing, &showing->stage, streams->shown.layers[SC_STAGE_LAYER], playout->immediate, now_us);
+    show_layer(showing, &showing->overlay, streams->shown.layers[SC_OVERLAY_LAYER], playout->immediate, now_us);
+    show_view(showing, &streams->shown.view);
+    show_identify(playout, now_us);
+    return showing;
+}
+
+bool sc_playout_ready_tick(const sc_playout *playout, uint64_t *tick) {
+    uint64_t missing = sc_needs_first_missing(&playout->needs);
+    *tick = SC_MIN(playout->whole_tick, missing - 1);
+    return playout->viewed && playout->keyed[SC_STAGE_LAYER] && playout->keyed[SC_OVERLAY_LAYER] && missing > 0;
+}
+
+void sc_playout_aim(const sc_playout *playout, sc_msg_touch *touch) {
+    touch->rect = playout->streams.shown.view.rect;
+    if (playout->new_run) return; /* the picture is of a run whose ticks and stream ids mean nothing now */
+    touch->tick = (uint64_t)llround(playout->showing.tick);
+    touch->stream = playout->showing.stage.stream;
+    touch->overlay = playout->showing.overlay.stream;
+}

@@ -1,0 +1,404 @@
+#include "client/core/session.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "client/core/playout.h"
+#include "shared/limits.h"
+#include "shared/random.h"
+#include "shared/version.h"
+
+enum {
+    SILENCE_US = 5000000,
+    CONNECT_US = 10000000, /* from dialling to the welcome */
+    FIRST_RETRY_US = 250000,
+    LONGEST_RETRY_US = 2000000,
+    SLOW_RETRY_US = 8000000,
+    STEADY_US = 5000000, /* a connection that lasted this long starts the back-off again */
+    ACK_US = 250000,
+    STATUS_US = 5000000,
+    STATUS_GAP_US = 50000, /* so that a window that is being resized does not look like a flood */
+    BURST_PING_US = 50000,
+};
+
+/* How many pings go quickly after a welcome, and how far apart the rest are. A wall's screens need the best clocks. */
+typedef struct {
+    uint32_t burst;
+    int64_t interval_us;
+} ping_plan;
+static const ping_plan wall_pings = {60, 200000}, viewer_pings = {10, 1000000}, immediate_pings = {0, 2000000};
+
+struct sc_session {
+    sc_session_info info;
+    sc_session_hooks hooks;
+    sc_reader *reader;
+    sc_buffer *output;
+    bool output_taken;
+    sc_playout playout;
+    sc_random random;
+
+    char *screen, *key, *device, *token, *run;
+    sc_url_params params;
+    sc_display_status display;
+
+    bool started, open, must_hang_up, patient;
+    unsigned retries;
+    int64_t dial_us; /* when to dial; or when it did */
+    int64_t welcomed_us, heard_us, pinged_us, acked_us, status_us;
+    uint32_t pings, sequence;
+    uint64_t acked_tick;
+    sc_msg_status status;      /* as last sent */
+    SC_ARRAY(int64_t) fingers; /* that are down on this connection */
+};
+
+sc_session *sc_session_create(const sc_session_desc *desc) {
+    sc_session *session = SC_NEW(sc_session);
+    session->hooks = desc->hooks;
+    session->reader = sc_reader_create();
+    session->output = sc_buffer_create(0);
+    session->random.state = desc->seed;
+    session->key = sc_copy_text(desc->key);
+    session->device = sc_copy_text(desc->device);
+    session->display = (sc_display_status){.width = desc->width, .height = desc->height};
+    session->dial_us = INT64_MIN;
+    sc_session_introduce(session, desc->screen, desc->params);
+    sc_playout_init(&session->playout, desc->immediate, &session->hooks, session->reader, &session->info);
+    return session;
+}
+
+void sc_session_destroy(sc_session *session) {
+    if (!session) return;
+    sc_playout_finish(&session->playout);
+    sc_reader_destroy(session->reader);
+    sc_buffer_release(session->output);
+    sc_url_params_finish(&session->params);
+    free(session->screen);
+    free(session->key);
+    free(session->device);
+    free(session->token);
+    free(session->run);
+    free(session->fingers.items);
+    free(session);
+}
+
+const sc_session_info *sc_session_about(const sc_session *session) { return &session->info; }
+
+static void set_text(char **field, const char *text) {
+    char *copy = sc_copy_text(text);
+    free(*field);
+    *field = copy;
+}
+
+void sc_session_introduce(sc_session *session, const char *screen, const sc_url_params *params) {
+    set_text(&session->screen, screen);
+    sc_url_params_finish(&session->params);
+    for (size_t i = 0; params && i < params->count; i++)
+        sc_url_params_set(&session->params, params->items[i].name, params->items[i].value);
+}
+
+/* ---- Sending. */
+
+static void say(sc_session *session, const sc_message *message) {
+    if (session->output_taken) session->output->size = 0;
+    session->output_taken = false;
+    sc_message_write(session->output, message);
+}
+
+sc_bytes sc_session_take_output(sc_session *session) {
+    if (session->output_taken) session->output->size = 0;
+    session->output_taken = true;
+    return sc_buffer_bytes(session->output);
+}
+
+static uint32_t picture_side(uint32_t pixels) { return SC_MIN(pixels, (uint32_t)SC_MAX_PICTURE_SIDE); }
+
+static void say_hello(sc_session *session) {
+    sc_param *params = sc_alloc(session->params.count + 1, sizeof *params);
+    size_t count = 0;
+    for (size_t i = 0; i < session->params.count; i++) {
+        const sc_url_param *param = &session->params.items[i];
+        /* The key is a secret between the client and the server, which the scene has no use for. */
+        if (strcmp(param->name, "key") != 0) params[count++] = (sc_param){param->name, param->value};
+    }
+    sc_msg_hello hello = {.screen = session->screen ? session->screen : sc_url_params_get(&session->params, "screen"),
+                          .key = session->key ? session->key : sc_url_params_get(&session->params, "key"),
+                          .token = session->token,
+                          .device = session->device,
+                          .version = SC_VERSION,
+                          .width = picture_side(session->display.width),
+                          .height = picture_side(session->display.height),
+                          .params = params,
+                          .param_count = count};
+    say(session, &(sc_message){SC_MSG_HELLO, .hello = hello});
+    session->status = (sc_msg_status){.width = hello.width, .height = hello.height};
+    free(params);
+}
+
+static sc_msg_status current_status(const sc_session *session) {
+    sc_msg_status status = {.width = picture_side(session->display.width),
+                            .height = picture_side(session->display.height),
+                            .fps = session->display.fps,
+                            .rtt = (double)session->info.rtt_us / 1e6,
+                            .asset_errors = session->info.asset_errors,
+                            .desyncs = (uint32_t)session->info.desyncs,
+                            .hidden = session->display.hidden};
+    status.has_ready_tick = sc_playout_ready_tick(&session->playout, &status.ready_tick);
+    return status;
+}
+
+static bool status_is_news(const sc_session *session) {
+    const sc_msg_status *sent = &session->status;
+    if (picture_side(session->display.width) != sent->width || picture_side(session->display.height) != sent->height ||
+        session->display.hidden != sent->hidden || session->info.asset_errors != sent->asset_errors ||
+        (uint32_t)session->info.desyncs != sent->desyncs)
+        return true;
+    uint64_t needed = session->playout.needs.newest_tick, ready;
+    if (sent->has_ready_tick && sent->ready_tick >= needed) return false;
+    return sc_playout_ready_tick(&session->playout, &ready) && ready >= needed;
+}
+
+static int64_t status_due(const sc_session *session) {
+    return session->status_us + (status_is_news(session) ? STATUS_GAP_US : STATUS_US);
+}
+
+static int64_t ping_due(const sc_session *session) {
+    const sc_playout *playout = &session->playout;
+    const ping_plan *plan = playout->immediate        ? &immediate_pings
+                            : playout->playhead.fixed ? &wall_pings
+                                                      : &viewer_pings;
+    return session->pinged_us + (session->pings < plan->burst ? BURST_PING_US : plan->interval_us);
+}
+
+static int64_t ack_due(const sc_session *session) {
+    return session->playout.whole_tick != session->acked_tick ? session->acked_us + ACK_US : SC_NEVER;
+}
+
+static void ping(sc_session *session, int64_t now_us) {
+    say(session, &(sc_message){SC_MSG_PING, .ping.client_time = (double)now_us});
+    session->pings += session->pings < UINT32_MAX;
+    session->pinged_us = now_us;
+}
+
+static void acknowledge(sc_session *session, int64_t now_us) {
+    session->acked_tick = session->playout.whole_tick;
+    session->acked_us = now_us;
+    say(session, &(sc_message){SC_MSG_ACK, .ack.tick = session->acked_tick});
+}
+
+static void keep_talking(sc_session *session, int64_t now_us) {
+    if (now_us >= ping_due(session)) ping(session, now_us);
+    if (now_us >= status_due(session)) {
+        session->status = current_status(session);
+        session->status_us = now_us;
+        say(session, &(sc_message){SC_MSG_STATUS, .status = session->status});
+    }
+    for (uint32_t stream; (stream = sc_streams_take_resync(&session->playout.streams, now_us));)
+        say(session, &(sc_message){SC_MSG_RESYNC, .resync.stream = stream});
+    /* An ack that is nearly due rides along with whatever else is going. */
+    bool going = session->output->size && !session->output_taken;
+    if (now_us + (going ? ACK_US / 2 : 0) >= ack_due(session)) acknowledge(session, now_us);
+}
+
+/* ---- The connection's life. */
+
+static bool connected(const sc_session *session) {
+    return session->info.phase == SC_SESSION_CONNECTING || session->info.phase == SC_SESSION_ONLINE;
+}
+
+static void drop(sc_session *session, sc_session_phase phase, int64_t now_us) {
+    if (session->info.phase == SC_SESSION_ONLINE) {
+        session->info.offline_since_us = session->heard_us;
+        if (now_us - session->welcomed_us >= STEADY_US) session->retries = 0;
+    }
+    session->must_hang_up |= connected(session);
+    session->info.phase = phase;
+    session->open = false;
+    session->output->size = 0;
+    session->fingers.count = 0;
+}
+
+static void fail(sc_session *session, sc_retry retry, const char *reason, int64_t now_us) {
+    sc_session_info *info = &session->info;
+    ++*(info->phase == SC_SESSION_ONLINE ? &info->drops : &info->failures);
+    info->refused = false;
+    size_t size = strnlen(reason, sizeof info->reason - 1);
+    while (size && ((unsigned char)reason[size] & 0xc0) == 0x80) size--; /* not through a character */
+    snprintf(info->reason, sizeof info->reason, "%.*s", (int)size, reason);
+    drop(session, retry == SC_RETRY_NEVER ? SC_SESSION_ENDED : SC_SESSION_OFFLINE, now_us);
+
+    int64_t wait_us = SC_MIN((int64_t)FIRST_RETRY_US << SC_MIN(session->retries, 8U), LONGEST_RETRY_US);
+    if (retry == SC_RETRY_SLOWLY) wait_us = SLOW_RETRY_US;
+    session->retries++;
+    session->dial_us = now_us + (int64_t)((double)wait_us * sc_random_between(&session->random, 0.5, 1.5));
+}
+
+static int64_t give_up_due(const sc_session *session) {
+    if (session->info.phase == SC_SESSION_CONNECTING) return session->dial_us + CONNECT_US;
+    return session->patient ? SC_NEVER : session->heard_us + SILENCE_US;
+}
+
+sc_session_order sc_session_poll(sc_session *session, int64_t now_us) {
+    if (!session->started) session->info.offline_since_us = now_us;
+    session->started = true;
+    if (connected(session) && now_us >= give_up_due(session)) {
+        bool online = session->info.phase == SC_SESSION_ONLINE;
+        fail(session, SC_RETRY_SOON, online ? "the server fell silent" : "the server did not answer in time", now_us);
+    }
+    if (session->must_hang_up) {
+        session->must_hang_up = false;
+        return SC_SESSION_HANG_UP;
+    }
+    if (session->info.phase == SC_SESSION_OFFLINE && now_us >= session->dial_us) {
+        session->info.phase = SC_SESSION_CONNECTING;
+        session->dial_us = now_us;
+        return SC_SESSION_DIAL;
+    }
+    if (session->info.phase == SC_SESSION_ONLINE) keep_talking(session, now_us);
+    return SC_SESSION_CARRY_ON;
+}
+
+int64_t sc_session_deadline(const sc_session *session) {
+    if (session->must_hang_up) return 0;
+    int64_t due_us = SC_NEVER;
+    if (session->info.phase == SC_SESSION_OFFLINE) due_us = session->dial_us;
+    if (connected(session)) due_us = give_up_due(session);
+    if (session->info.phase == SC_SESSION_ONLINE) {
+        const int64_t duties_us[] = {ping_due(session), ack_due(session), status_due(session),
+                                     sc_streams_resync_due(&session->playout.streams)};
+        for (size_t i = 0; i < SC_COUNT(duties_us); i++) due_us = SC_MIN(due_us, duties_us[i]);
+    }
+    return SC_MAX(due_us, 0); /* so that taking the time from it cannot overflow */
+}
+
+void sc_session_opened(sc_session *session, int64_t now_us) {
+    if (session->info.phase != SC_SESSION_CONNECTING || session->open) return;
+    session->open = true;
+    session->heard_us = now_us;
+    say_hello(session);
+}
+
+void sc_session_closed(sc_session *session, const char *reason, int64_t now_us) {
+    if (connected(session)) fail(session, SC_RETRY_SOON, reason ? reason : "the connection was closed", now_us);
+    session->must_hang_up = false;
+}
+
+void sc_session_disconnect(sc_session *session, int64_t now_us) { drop(session, SC_SESSION_ENDED, now_us); }
+
+void sc_session_connect(sc_session *session, bool fresh, int64_t now_us) {
+    drop(session, SC_SESSION_OFFLINE, now_us);
+    if (fresh) set_text(&session->token, NULL);
+    session->dial_us = now_us;
+    session->retries = 0;
+    if (!session->started) session->info.offline_since_us = now_us;
+}
+
+void sc_session_set_patient(sc_session *session, bool patient, int64_t now_us) {
+    if (session->patient && !patient) session->heard_us = now_us;
+    session->patient = patient;
+}
+
+/* ---- Receiving. */
+
+static void take_welcome(sc_session *session, const sc_msg_welcome *welcome, int64_t now_us) {
+    bool new_run = !session->run || strcmp(session->run, welcome->run) != 0;
+    set_text(&session->run, welcome->run);
+    set_text(&session->token, welcome->token);
+    sc_session_info *info = &session->info;
+    info->phase = SC_SESSION_ONLINE;
+    info->client_id = welcome->id;
+    info->hz = (int)SC_MAX(1U, SC_MIN(welcome->hz, (uint32_t)SC_MAX_HZ));
+    info->resumed = welcome->resumed;
+    info->welcomes++;
+    sc_playout_welcome(&session->playout, info->hz, new_run);
+    session->welcomed_us = now_us;
+    session->status_us = now_us - STATUS_GAP_US;
+    session->acked_us = now_us - ACK_US; /* the first ack retires the old token */
+    session->acked_tick = session->playout.whole_tick;
+    session->pings = 0;
+    ping(session, now_us);
+}
+
+static void take_pong(sc_session *session, double client_time, int64_t server_us, int64_t now_us) {
+    if (client_time < (double)session->welcomed_us || client_time > (double)now_us) return; /* not one of ours */
+    int64_t sent_us = (int64_t)client_time;
+    session->info.rtt_us = now_us - sent_us;
+    if (!session->playout.immediate)
+        sc_server_clock_sample(&session->playout.playhead.clock, sent_us, server_us, now_us);
+}
+
+static void take(sc_session *session, const sc_message *message, sc_bytes bytes, int64_t now_us) {
+    if (message->type == SC_MSG_BYE) {
+        const char *reason = message->bye.reason[0] ? message->bye.reason : "the server said goodbye";
+        fail(session, sc_bye_retry(message->bye.code), reason, now_us);
+        session->info.refused = true;
+    } else if (session->info.phase != SC_SESSION_ONLINE) {
+        if (message->type == SC_MSG_WELCOME) take_welcome(session, &message->welcome, now_us);
+    } else if (message->type == SC_MSG_PONG) {
+        take_pong(session, message->pong.client_time, message->pong.server_us, now_us);
+    } else {
+        sc_playout_take(&session->playout, message, bytes, now_us);
+    }
+}
+
+void sc_session_receive(sc_session *session, sc_bytes rest, int64_t now_us) {
+    if (!session->open) return;
+    session->heard_us = now_us;
+    session->info.bytes += rest.size;
+    while (rest.size && session->open) {
+        const uint8_t *start = rest.data;
+        sc_message message;
+        sc_error err;
+        if (sc_read_from_server(session->reader, &rest, &message, &err) == SC_ACCEPTED) {
+            take(session, &message, (sc_bytes){start, (size_t)(rest.data - start)}, now_us);
+        } else {
+            /* What followed it is lost too, views and all, so only a new connection is sure to mend things. */
+            sc_error_prefix(&err, "the server sent a malformed message");
+            session->info.desyncs++;
+            fail(session, SC_RETRY_SOON, err.message, now_us);
+        }
+    }
+}
+
+/* ---- The picture. */
+
+const sc_showing *sc_session_advance(sc_session *session, int64_t now_us) {
+    const sc_showing *showing = sc_playout_advance(&session->playout, now_us);
+    session->info.asset_errors = session->playout.needs.failed;
+    if (session->info.hz && !session->playout.immediate)
+        session->info.delay_us = sc_playhead_delay(&session->playout.playhead);
+    return showing;
+}
+
+/* Keeps the list of fingers that are down. False if the server would not know this one, or has no room for it. */
+static bool follow_finger(sc_session *session, sc_touch_phase phase, const sc_finger *finger) {
+    size_t i = 0, count = session->fingers.count;
+    while (i < count && session->fingers.items[i] != finger->id) i++;
+    if (!isfinite(finger->x) || !isfinite(finger->y)) return false;
+    if (i < count) {
+        if (phase >= SC_TOUCH_ENDED) session->fingers.items[i] = session->fingers.items[--session->fingers.count];
+        return true;
+    }
+    if (phase != SC_TOUCH_BEGAN || count == SC_MAX_FINGERS) return false;
+    SC_PUSH(session->fingers, finger->id);
+    return true;
+}
+
+uint32_t sc_session_touch(sc_session *session, sc_touch_phase phase, const sc_finger *fingers, size_t count) {
+    if (session->info.phase != SC_SESSION_ONLINE) return 0;
+    sc_finger known[SC_MAX_FINGERS];
+    sc_message message = {SC_MSG_TOUCH, .touch = {.phase = phase, .fingers = known}};
+    for (size_t i = 0; i < count && message.touch.count < SC_MAX_FINGERS; i++)
+        if (follow_finger(session, phase, &fingers[i])) known[message.touch.count++] = fingers[i];
+    if (!message.touch.count) return 0;
+    session->sequence = session->sequence % UINT32_MAX + 1;
+    message.touch.seq = session->sequence;
+    sc_playout_aim(&session->playout, &message.touch);
+    say(session, &message);
+    return session->sequence;
+}
+
+void sc_session_set_display(sc_session *session, sc_display_status display) {
+    if (!isfinite(display.fps) || display.fps < 0) display.fps = 0;
+    session->display = display;
+}
