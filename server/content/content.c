@@ -1,0 +1,97 @@
+#include "server/content/content.h"
+
+#include <string.h>
+
+#include "server/content/label.h"
+#include "server/content/qr.h"
+#include "server/content/sprite.h"
+
+enum { SPARE_FILM_BYTES = 1024 * 1024, MAX_PRELOADS = 16384 };
+
+struct sc_content {
+    sc_content_desc desc; /* with its own copy of the folder's name */
+    sc_content_source source;
+    sc_cache films;
+    sc_library library;
+    sc_labels labels;
+    sc_buffer *key; /* reused, so that settings that are in a cache cost no allocation */
+    SC_ARRAY(sc_asset_id) preloads;
+    SC_ARRAY(sc_buffer *) preloaded; /* keeps them in the library */
+};
+
+static bool build(void *context, sc_kind kind, const sc_resource *old, sc_given given, sc_resource **out,
+                  sc_error *err) {
+    sc_content *content = context;
+    switch (kind) {
+    case SC_KIND_SPRITE: return sc_sprite_build(&content->library, content->key, old, given, out, err);
+    case SC_KIND_LABEL: return sc_label_build(&content->labels, content->key, old, given, out, err);
+    case SC_KIND_QR: return sc_qr_build(old, given, out, err);
+    default: *out = NULL; return true;
+    }
+}
+
+static sc_value get(void *context, sc_kind kind, const sc_resource *resource, sc_content_key key) {
+    (void)context;
+    switch (kind) {
+    case SC_KIND_SPRITE: return sc_sprite_get(resource, key);
+    case SC_KIND_LABEL: return sc_label_get(resource, key);
+    case SC_KIND_QR: return sc_qr_get(resource);
+    default: return sc_value_string(NULL);
+    }
+}
+
+sc_content *sc_content_create(const sc_content_desc *desc) {
+    sc_content *content = SC_NEW(sc_content);
+    content->desc = *desc;
+    content->desc.folder = sc_copy_text(desc->folder);
+    content->source = (sc_content_source){.context = content, .build = build, .get = get};
+    content->films.spare_bytes = SPARE_FILM_BYTES;
+    content->library = (sc_library){.folder = &content->desc, .films = &content->films};
+    sc_labels_init(&content->labels, &content->desc);
+    content->key = sc_buffer_create(0);
+    return content;
+}
+
+void sc_content_destroy(sc_content *content) {
+    if (!content) return;
+    for (size_t i = 0; i < content->preloaded.count; i++) sc_buffer_release(content->preloaded.items[i]);
+    free(content->preloaded.items);
+    free(content->preloads.items);
+    sc_buffer_release(content->key);
+    sc_labels_finish(&content->labels);
+    sc_cache_finish(&content->films);
+    sc_library_finish(&content->library);
+    free((char *)content->desc.folder);
+    free(content);
+}
+
+const sc_content_source *sc_content_as_source(sc_content *content) { return &content->source; }
+
+const sc_asset *sc_content_asset(const sc_content *content, sc_asset_id id) {
+    return sc_library_asset(&content->library, id);
+}
+
+bool sc_content_preload(sc_content *content, const char *path, sc_error *err) {
+    const sc_loaded *loaded = sc_library_load(&content->library, path, SC_LOAD_EITHER, err);
+    if (!loaded) return false;
+    for (size_t i = 0; i < content->preloaded.count; i++)
+        if (content->preloaded.items[i] == loaded->bytes) return true;
+    if (content->preloads.count == MAX_PRELOADS)
+        return sc_fail(err, "cannot preload '%s': the limit is %d images", path, MAX_PRELOADS);
+    SC_PUSH(content->preloads, loaded->picture.asset);
+    SC_PUSH(content->preloaded, sc_buffer_retain(loaded->bytes));
+    return true;
+}
+
+const sc_asset_id *sc_content_preloads(const sc_content *content, size_t *count) {
+    *count = content->preloads.count;
+    return content->preloads.items;
+}
+
+bool sc_content_sheet(sc_content *content, const char *path, const char *const **names, size_t *count, sc_error *err) {
+    const sc_loaded *loaded = sc_library_load(&content->library, path, SC_LOAD_SHEET, err);
+    if (!loaded) return false;
+    *names = (const char *const *)loaded->sheet->names.items;
+    *count = loaded->sheet->names.count;
+    return true;
+}

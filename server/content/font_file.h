@@ -1,0 +1,20 @@
+/* A font file from the scene's folder. The font libraries map their files and would crash if one were overwritten
+ * during the show, so they are given a copy that has no name on disk. */
+#pragma once
+
+#include <fontconfig/fontconfig.h>
+#include <pango/pango.h>
+#include <stdio.h>
+
+#include "server/content/content.h"
+
+typedef struct {
+    FILE *copy;
+} sc_font_file;
+
+/* Whether a `font` is the path of a file, not a family. */
+bool sc_font_file_named(const char *name);
+/* Adds it to `config`, and describes its first face. NULL if it cannot be used; there is then nothing to close. */
+PangoFontDescription *sc_font_file_open(sc_font_file *file, FcConfig *config, const sc_content_desc *folder,
+                                        const char *path, sc_error *err);
+void sc_font_file_close(sc_font_file *file);

@@ -1,0 +1,181 @@
+#include "server/content/fonts.h"
+
+#include <pango/pangocairo.h>
+#include <pango/pangofc-fontmap.h>
+
+#include "server/content/font_file.h"
+#include "shared/log.h"
+
+/* Pango never forgets a language, and keeps much for each font. */
+enum { MAX_FONTS = 1024, MAX_FONT_FILES = 64, MAX_LANGUAGES = 1024 };
+
+struct sc_fonts {
+    const sc_content_desc *folder;
+    FcConfig *config; /* its own, so that one show's font files are not the next one's */
+    PangoFontMap *map;
+    PangoContext *context;
+    GHashTable *by_name;   /* of sc_font */
+    GHashTable *languages; /* a set of tags */
+    SC_ARRAY(sc_font_file) files;
+};
+
+/* Glyphs travel as outlines of one colour. Leaving the other fonts out lets fallback find an emoji that has one. */
+static const char outlines_only[] = "<fontconfig><selectfont><rejectfont>"
+                                    "<pattern><patelt name='color'><bool>true</bool></patelt></pattern>"
+                                    "<pattern><patelt name='outline'><bool>false</bool></patelt></pattern>"
+                                    "</rejectfont></selectfont></fontconfig>";
+
+static void free_font(void *pointer) {
+    sc_font *font = pointer;
+    pango_font_description_free(font->description);
+    free(font);
+}
+
+static PangoContext *create_context(PangoFontMap *map) {
+    PangoContext *context = pango_font_map_create_context(map);
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    pango_cairo_context_set_font_options(context, options);
+    cairo_font_options_destroy(options);
+    pango_context_set_round_glyph_positions(context, FALSE);
+    return context;
+}
+
+sc_fonts *sc_fonts_create(const sc_content_desc *folder, sc_error *err) {
+    sc_fonts *fonts = SC_NEW(sc_fonts);
+    fonts->folder = folder;
+    fonts->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, free, free_font);
+    fonts->languages = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    fonts->config = FcInitLoadConfig();
+    fonts->map = pango_cairo_font_map_new_for_font_type(CAIRO_FONT_TYPE_FT);
+    if (!fonts->config || !fonts->map ||
+        !FcConfigParseAndLoadFromMemory(fonts->config, (const FcChar8 *)outlines_only, FcTrue) ||
+        !FcConfigBuildFonts(fonts->config)) {
+        sc_error_set(err, "cannot list this machine's fonts; is fontconfig installed?");
+        sc_fonts_destroy(fonts);
+        return NULL;
+    }
+    pango_fc_font_map_set_config(PANGO_FC_FONT_MAP(fonts->map), fonts->config);
+    fonts->context = create_context(fonts->map);
+    return fonts;
+}
+
+void sc_fonts_destroy(sc_fonts *fonts) {
+    if (!fonts) return;
+    g_hash_table_unref(fonts->by_name);
+    g_hash_table_unref(fonts->languages);
+    g_clear_object(&fonts->context);
+    if (fonts->map) pango_fc_font_map_shutdown(PANGO_FC_FONT_MAP(fonts->map));
+    g_clear_object(&fonts->map);
+    if (fonts->config) FcConfigDestroy(fonts->config);
+    for (size_t i = 0; i < fonts->files.count; i++) sc_font_file_close(&fonts->files.items[i]);
+    free(fonts->files.items);
+    free(fonts);
+}
+
+PangoContext *sc_fonts_context(const sc_fonts *fonts) { return fonts->context; }
+
+static PangoFontDescription *describe_file(sc_fonts *fonts, const char *path, sc_error *err) {
+    if (fonts->files.count == MAX_FONT_FILES) {
+        sc_error_set(err, "cannot load '%s': a scene may use at most %d font files", path, MAX_FONT_FILES);
+        return NULL;
+    }
+    sc_font_file file;
+    PangoFontDescription *description = sc_font_file_open(&file, fonts->config, fonts->folder, path, err);
+    if (!description) return NULL;
+    SC_PUSH(fonts->files, file);
+    pango_fc_font_map_config_changed(PANGO_FC_FONT_MAP(fonts->map));
+    return description;
+}
+
+static bool has_family(const sc_fonts *fonts, const char *family) {
+    static const char *const generic[] = {"sans", "sans-serif", "serif", "monospace", "mono", "system-ui"};
+    for (size_t i = 0; i < SC_COUNT(generic); i++)
+        if (!g_ascii_strcasecmp(family, generic[i])) return true;
+    FcPattern *pattern = FcPatternBuild(NULL, FC_FAMILY, FcTypeString, family, (char *)NULL);
+    FcFontSet *found = FcFontList(fonts->config, pattern, NULL);
+    bool any = found && found->nfont;
+    if (found) FcFontSetDestroy(found);
+    FcPatternDestroy(pattern);
+    return any;
+}
+
+static bool has_any_family(const sc_fonts *fonts, const char *list) {
+    char **families = g_strsplit(list, ",", -1);
+    bool any = false;
+    for (char **family = families; *family && !any; family++) any = has_family(fonts, g_strstrip(*family));
+    g_strfreev(families);
+    return any;
+}
+
+static PangoFontDescription *describe_family(const sc_fonts *fonts, const char *name, sc_error *err) {
+    /* Pango would take the last word of "Source Sans 3" for a size, and of "Archivo Black" for a weight. */
+    char *text = sc_format(has_family(fonts, name) ? "%s," : "%s", name);
+    PangoFontDescription *description = pango_font_description_from_string(text);
+    free(text);
+    if (pango_font_description_get_set_fields(description) & PANGO_FONT_MASK_SIZE) {
+        pango_font_description_free(description);
+        sc_error_set(err, "font: no family '%s' is installed; if the number is a size, give it as font_size", name);
+        return NULL;
+    }
+    const char *family = pango_font_description_get_family(description);
+    if (!family)
+        pango_font_description_set_family(description, SC_DEFAULT_FONT);
+    else if (strcmp(family, SC_DEFAULT_FONT) != 0 && !has_any_family(fonts, family))
+        sc_log_warning(
+            "the font '%s' is not installed, so another stands in; to be sure of a font, put its file in the "
+            "scene's folder and give that as `font`",
+            family);
+    return description;
+}
+
+/* Lines are spaced by the font that was asked for, not by any fallback, so labels in all scripts share a baseline. */
+static bool measure(const sc_fonts *fonts, sc_font *font, sc_error *err) {
+    pango_context_set_language(fonts->context, pango_language_from_string("en"));
+    PangoFont *loaded = pango_context_load_font(fonts->context, font->description);
+    if (!loaded)
+        return sc_fail(err, "this machine has no fonts; install fonts-dejavu-core, or give a font file as `font`");
+    hb_font_extents_t extents;
+    hb_font_get_extents_for_direction(pango_font_get_hb_font(loaded), HB_DIRECTION_LTR, &extents);
+    g_object_unref(loaded);
+    font->ascent = extents.ascender + extents.line_gap / 2;
+    font->line_height = SC_MAX(extents.ascender - extents.descender + extents.line_gap, SC_LAYOUT_EM / 2);
+    return true;
+}
+
+const sc_font *sc_fonts_find(sc_fonts *fonts, const char *name, sc_error *err) {
+    sc_font *font = g_hash_table_lookup(fonts->by_name, name);
+    if (font) return font;
+    if (g_hash_table_size(fonts->by_name) == MAX_FONTS) {
+        sc_error_set(err, "font: a scene may use at most %d different ones", MAX_FONTS);
+        return NULL;
+    }
+    PangoFontDescription *description =
+        sc_font_file_named(name) ? describe_file(fonts, name, err) : describe_family(fonts, name, err);
+    if (!description) return NULL;
+    pango_font_description_set_absolute_size(description, SC_LAYOUT_EM);
+    font = SC_NEW(sc_font);
+    font->description = description;
+    if (!measure(fonts, font, err)) {
+        free_font(font);
+        return NULL;
+    }
+    g_hash_table_insert(fonts->by_name, sc_copy_text(name), font);
+    return font;
+}
+
+static bool admit_language(sc_fonts *fonts, const char *tag, sc_error *err) {
+    if (tag[strspn(tag, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_")])
+        return sc_fail(err, "lang: expected a language tag such as 'ja' or 'zh-TW', got '%s'", tag);
+    if (g_hash_table_size(fonts->languages) == MAX_LANGUAGES)
+        return sc_fail(err, "lang: a scene may use at most %d different ones", MAX_LANGUAGES);
+    g_hash_table_add(fonts->languages, sc_copy_text(tag));
+    return true;
+}
+
+PangoLanguage *sc_fonts_language(sc_fonts *fonts, const char *tag, sc_error *err) {
+    if (!*tag) tag = "en"; /* not the locale's: a scene looks the same on every server */
+    if (!g_hash_table_contains(fonts->languages, tag) && !admit_language(fonts, tag, err)) return NULL;
+    return pango_language_from_string(tag);
+}

@@ -1,0 +1,118 @@
+#include "server/content/glyphs.h"
+
+#include <math.h>
+#include <pango/pangocairo.h>
+
+#include "server/content/fonts.h"
+#include "shared/geometry.h"
+#include "shared/log.h"
+
+enum { SPARE_BYTES = 4 * 1024 * 1024 };
+
+typedef SC_ARRAY(int16_t) outline;
+
+void sc_glyphs_init(sc_glyphs *glyphs) { *glyphs = (sc_glyphs){.cache.spare_bytes = SPARE_BYTES}; }
+void sc_glyphs_finish(sc_glyphs *glyphs) { sc_cache_finish(&glyphs->cache); }
+
+/* Its address will not do, because Pango frees fonts when it likes. */
+uint32_t sc_glyphs_font_number(sc_glyphs *glyphs, PangoFont *font) {
+    static const char key[] = "scenecast-number";
+    if (!font) return 0;
+    uint32_t number = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(font), key));
+    if (number) return number;
+    g_object_set_data(G_OBJECT(font), key, GUINT_TO_POINTER(++glyphs->last_font_number));
+    return glyphs->last_font_number;
+}
+
+static void add_step(outline *path, sc_path_verb verb, const sc_point *points, size_t count) {
+    SC_PUSH(*path, (int16_t)verb);
+    for (size_t i = 0; i < count; i++) {
+        SC_PUSH(*path, (int16_t)lround(sc_clamp(points[i].x, INT16_MIN, INT16_MAX)));
+        SC_PUSH(*path, (int16_t)lround(sc_clamp(points[i].y, INT16_MIN, INT16_MAX)));
+    }
+}
+
+/* Cairo has made cubics of TrueType's quadratic curves, which are shorter to send. */
+static void add_curve(outline *path, sc_point from, const sc_point p[3]) {
+    sc_point first = {(3 * p[0].x - from.x) / 2, (3 * p[0].y - from.y) / 2};
+    sc_point second = {(3 * p[1].x - p[2].x) / 2, (3 * p[1].y - p[2].y) / 2};
+    if (hypot(first.x - second.x, first.y - second.y) < 0.25)
+        add_step(path, SC_PATH_QUAD, (sc_point[]){first, p[2]}, 2);
+    else
+        add_step(path, SC_PATH_CUBIC, p, 3);
+}
+
+static void add_path(outline *path, const cairo_path_t *source) {
+    sc_point at = {0, 0};
+    bool moved = false; /* a move is held back until something is drawn from it */
+    for (int i = 0; i < source->num_data; i += source->data[i].header.length) {
+        const cairo_path_data_t *step = &source->data[i];
+        sc_point points[3] = {{0}};
+        int count = step->header.length - 1;
+        for (int k = 0; k < count; k++) points[k] = (sc_point){step[k + 1].point.x, -step[k + 1].point.y};
+        if (moved && step->header.type != CAIRO_PATH_MOVE_TO) add_step(path, SC_PATH_MOVE, &at, 1);
+        moved = step->header.type == CAIRO_PATH_MOVE_TO;
+        if (step->header.type == CAIRO_PATH_LINE_TO) add_step(path, SC_PATH_LINE, points, 1);
+        if (step->header.type == CAIRO_PATH_CURVE_TO) add_curve(path, at, points);
+        if (step->header.type == CAIRO_PATH_CLOSE_PATH) add_step(path, SC_PATH_CLOSE, NULL, 0);
+        if (count) at = points[count - 1];
+    }
+}
+
+/* Through Cairo and not HarfBuzz, because only Cairo thickens and slants a family that has no bold or italic. */
+static void trace(outline *path, PangoFont *font, PangoGlyph glyph) {
+    cairo_scaled_font_t *small = pango_cairo_font_get_scaled_font(PANGO_CAIRO_FONT(font));
+    if (!small) return;
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_A8, 0, 0);
+    cairo_t *cairo = cairo_create(surface);
+    cairo_matrix_t matrix;
+    cairo_scaled_font_get_font_matrix(small, &matrix);
+    double zoom = (double)SC_GLYPH_EM * PANGO_SCALE / SC_LAYOUT_EM;
+    cairo_matrix_scale(&matrix, zoom, zoom);
+    cairo_set_scaled_font(cairo, small);
+    cairo_set_font_matrix(cairo, &matrix);
+    cairo_glyph_path(cairo, &(cairo_glyph_t){.index = glyph}, 1);
+    cairo_path_t *source = cairo_copy_path(cairo);
+    add_path(path, source);
+    cairo_path_destroy(source);
+    cairo_destroy(cairo);
+    cairo_surface_destroy(surface);
+}
+
+static void trace_box(outline *path) {
+    static const sc_point corners[2][4] = {{{160, 0}, {160, 1450}, {1100, 1450}, {1100, 0}},
+                                           {{290, 130}, {970, 130}, {970, 1320}, {290, 1320}}};
+    for (size_t ring = 0; ring < 2; ring++) {
+        for (size_t i = 0; i < 4; i++) add_step(path, i ? SC_PATH_LINE : SC_PATH_MOVE, &corners[ring][i], 1);
+        add_step(path, SC_PATH_CLOSE, NULL, 0);
+    }
+}
+
+static void warn_missing(sc_glyphs *glyphs, gunichar character) {
+    if (glyphs->missing_count == SC_MAX_MISSING_WARNINGS) return;
+    for (size_t i = 0; i < glyphs->missing_count; i++)
+        if (glyphs->missing[i] == character) return;
+    glyphs->missing[glyphs->missing_count++] = character;
+    sc_log_warning("no font has the character U+%04X, so it shows as a box; install one that has it%s", character,
+                   glyphs->missing_count == SC_MAX_MISSING_WARNINGS ? " (no more of these are reported)" : "");
+}
+
+sc_resource *sc_glyphs_get(sc_glyphs *glyphs, PangoFont *font, uint32_t font_number, PangoGlyph glyph) {
+    if (glyph == PANGO_GLYPH_EMPTY) return NULL;
+    bool missing = !font || (glyph & PANGO_GLYPH_UNKNOWN_FLAG);
+    if (missing) warn_missing(glyphs, glyph & ~PANGO_GLYPH_UNKNOWN_FLAG);
+    uint32_t numbers[2] = {missing ? 0 : font_number, missing ? 0 : glyph};
+    sc_bytes key = {(const uint8_t *)numbers, sizeof numbers};
+    sc_resource *resource = sc_cache_find(&glyphs->cache, key);
+    if (!resource) {
+        outline path = {0};
+        if (missing)
+            trace_box(&path);
+        else
+            trace(&path, font, glyph);
+        resource = sc_resource_create(SC_RESOURCE_GLYPH);
+        resource->glyph = (sc_glyph){path.items, (uint32_t)path.count};
+        sc_cache_add(&glyphs->cache, key, resource, path.capacity * sizeof *path.items);
+    }
+    return resource->glyph.length ? sc_resource_retain(resource) : NULL;
+}

@@ -1,0 +1,98 @@
+#include "server/content/label.h"
+
+#include <string.h>
+
+#include "server/content/folder.h"
+#include "shared/limits.h"
+
+enum { DEFAULT_FONT_SIZE = 32, MAX_FONT_SIZE = 100000, MAX_WIDTH = 1000000000, MAX_LANG_BYTES = 64 };
+enum { SPARE_BYTES = 1024 * 1024 };
+
+static const char *const aligns[] = {"start", "end", "left", "center", "right"};
+static const char *const overflows[] = {"wrap", "ellipsis", "shrink"};
+static const char *const directions[] = {"auto", "ltr", "rtl"};
+
+typedef struct {
+    sc_label_settings settings; /* its text is the resource's */
+    char names[];               /* its font and language */
+} attachment;
+
+void sc_labels_init(sc_labels *labels, const sc_content_desc *folder) {
+    *labels = (sc_labels){.folder = folder, .texts.spare_bytes = SPARE_BYTES};
+}
+
+void sc_labels_finish(sc_labels *labels) {
+    sc_cache_finish(&labels->texts);
+    sc_typesetter_destroy(labels->typesetter);
+}
+
+static sc_label_settings settings_of(const sc_resource *text) {
+    if (text) return ((const attachment *)text->attachment)->settings;
+    return (sc_label_settings){.text = "", .font = "", .lang = "", .font_size = DEFAULT_FONT_SIZE};
+}
+
+static bool read_settings(sc_label_settings *s, sc_given given, sc_error *err) {
+    return sc_setting_text(given, SC_CONTENT_TEXT, SC_MAX_TEXT_BYTES, "", &s->text, err) &&
+           sc_setting_text(given, SC_CONTENT_FONT, SC_MAX_PATH_BYTES, "", &s->font, err) &&
+           sc_setting_text(given, SC_CONTENT_LANG, MAX_LANG_BYTES, "", &s->lang, err) &&
+           sc_setting_number(given, SC_CONTENT_FONT_SIZE, MAX_FONT_SIZE, DEFAULT_FONT_SIZE, &s->font_size, err) &&
+           sc_setting_number(given, SC_CONTENT_MAX_WIDTH, MAX_WIDTH, 0, &s->max_width, err) &&
+           sc_setting_choice(given, SC_CONTENT_ALIGN, aligns, SC_COUNT(aligns), &s->align, err) &&
+           sc_setting_choice(given, SC_CONTENT_OVERFLOW, overflows, SC_COUNT(overflows), &s->overflow, err) &&
+           sc_setting_choice(given, SC_CONTENT_DIRECTION, directions, SC_COUNT(directions), &s->direction, err);
+}
+
+static sc_bytes write_key(sc_buffer *key, const sc_label_settings *s) {
+    const double numbers[] = {s->font_size, s->max_width};
+    const uint8_t choices[] = {s->align, s->overflow, s->direction};
+    const char *const texts[] = {s->font, s->lang, s->text};
+    key->size = 0;
+    sc_buffer_append(key, numbers, sizeof numbers);
+    sc_buffer_append(key, choices, sizeof choices);
+    for (size_t i = 0; i < SC_COUNT(texts); i++) sc_buffer_append(key, texts[i], strlen(texts[i]) + 1);
+    return sc_buffer_bytes(key);
+}
+
+static void attach(sc_resource *text, const sc_label_settings *s) {
+    size_t font_size = strlen(s->font) + 1, lang_size = strlen(s->lang) + 1;
+    attachment *kept = sc_alloc(1, sizeof *kept + font_size + lang_size);
+    kept->settings = *s;
+    kept->settings.text = text->text.text;
+    kept->settings.font = memcpy(kept->names, s->font, font_size);
+    kept->settings.lang = memcpy(kept->names + font_size, s->lang, lang_size);
+    text->attachment = kept;
+    text->release_attachment = sc_setting_free_attachment;
+}
+
+bool sc_label_build(sc_labels *labels, sc_buffer *key, const sc_resource *old, sc_given given, sc_resource **content,
+                    sc_error *err) {
+    sc_label_settings s = settings_of(old);
+    if (!read_settings(&s, given, err)) return false;
+    sc_bytes bytes = write_key(key, &s);
+    sc_resource *text = sc_cache_find(&labels->texts, bytes);
+    if (!text) {
+        if (!labels->typesetter) labels->typesetter = sc_typesetter_create(labels->folder, err);
+        text = labels->typesetter ? sc_typesetter_set(labels->typesetter, &s, err) : NULL;
+        if (!text) return false;
+        attach(text, &s);
+        sc_cache_add(&labels->texts, bytes, text,
+                     sizeof(attachment) + bytes.size + text->text.count * sizeof(sc_placed_glyph));
+    }
+    *content = sc_resource_retain(text);
+    return true;
+}
+
+sc_value sc_label_get(const sc_resource *content, sc_content_key key) {
+    sc_label_settings s = settings_of(content);
+    switch (key) {
+    case SC_CONTENT_TEXT: return sc_value_string(s.text);
+    case SC_CONTENT_FONT: return sc_value_string(*s.font ? s.font : NULL);
+    case SC_CONTENT_LANG: return sc_value_string(*s.lang ? s.lang : NULL);
+    case SC_CONTENT_FONT_SIZE: return sc_value_number(s.font_size);
+    case SC_CONTENT_MAX_WIDTH: return sc_value_number(s.max_width);
+    case SC_CONTENT_ALIGN: return sc_value_string(aligns[s.align]);
+    case SC_CONTENT_OVERFLOW: return sc_value_string(overflows[s.overflow]);
+    case SC_CONTENT_DIRECTION: return sc_value_string(directions[s.direction]);
+    default: return sc_value_string(NULL);
+    }
+}

@@ -1,0 +1,169 @@
+#include "server/content/sheet.h"
+
+#include <glib.h>
+#include <math.h>
+#include <uthash.h>
+
+#include "server/content/folder.h"
+#include "shared/limits.h"
+#include "shared/text.h"
+
+typedef struct sc_sheet_name {
+    UT_hash_handle hh;
+    size_t index;
+    bool alias;     /* in `exact` */
+    bool ambiguous; /* in `alike`: several frames fold to it */
+    char name[];
+} entry;
+
+static entry *find(entry *table, const char *name) {
+    entry *item;
+    HASH_FIND_STR(table, name, item);
+    return item;
+}
+
+static entry *insert(entry **table, const char *name, size_t index) {
+    size_t size = strlen(name);
+    entry *item = sc_alloc(1, sizeof *item + size + 1);
+    memcpy(item->name, name, size + 1);
+    item->index = index;
+    HASH_ADD_KEYPTR(hh, *table, item->name, size, item);
+    return item;
+}
+
+static void clear(entry **table) {
+    entry *item = *table;
+    HASH_CLEAR(hh, *table);
+    for (entry *next; item; item = next) {
+        next = item->hh.next;
+        free(item);
+    }
+}
+
+static void add_name(sc_sheet *sheet, const char *name, size_t index, bool alias) {
+    entry *item = find(sheet->exact, name);
+    if (!item) item = insert(&sheet->exact, name, index);
+    item->index = index;
+    item->alias = alias;
+    char *folded = sc_folder_fold_name(name);
+    item = find(sheet->alike, folded);
+    if (!item) item = insert(&sheet->alike, folded, index);
+    item->ambiguous |= item->index != index;
+    g_free(folded);
+}
+
+static bool usable_name(const char *name) {
+    return *name && strlen(name) <= SC_MAX_PATH_BYTES && sc_text_valid(name, strlen(name));
+}
+
+static bool check_number(const char *what, double number, double min, sc_error *err) {
+    if (number >= min && number <= SC_MAX_IMAGE_SIDE) return true;
+    return sc_fail(err, "its %s is %g; expected %g to %d", what, number, min, SC_MAX_IMAGE_SIDE);
+}
+
+static bool check_frame(const sc_sheet_frame *frame, sc_error *err) {
+    return check_number("x", frame->x, 0, err) && check_number("y", frame->y, 0, err) &&
+           check_number("width", frame->width, 1, err) && check_number("height", frame->height, 1, err) &&
+           check_number("untrimmed width", frame->whole_width, 1, err) &&
+           check_number("untrimmed height", frame->whole_height, 1, err) &&
+           check_number("offset in x", frame->left, -SC_MAX_IMAGE_SIDE, err) &&
+           check_number("offset in y", frame->top, -SC_MAX_IMAGE_SIDE, err);
+}
+
+bool sc_sheet_add(sc_sheet *sheet, const char *name, const sc_sheet_frame *frame, sc_error *err) {
+    if (sheet->names.count == SC_MAX_FRAMES) return sc_fail(err, "a sheet may have at most %d frames", SC_MAX_FRAMES);
+    if (!usable_name(name)) return sc_fail(err, "a name must be UTF-8 of 1 to %d bytes", SC_MAX_PATH_BYTES);
+    const entry *same = find(sheet->exact, name);
+    if (same && !same->alias) return sc_fail(err, "two frames have that name");
+    if (!check_frame(frame, err)) return false;
+    add_name(sheet, name, sheet->names.count, false);
+    SC_PUSH(sheet->names, sc_copy_text(name));
+    SC_PUSH(sheet->pictures, (sc_picture){.x = lround(frame->x),
+                                          .y = lround(frame->y),
+                                          .width = lround(frame->width),
+                                          .height = lround(frame->height),
+                                          .turns = frame->rotated,
+                                          .left = lround(frame->left),
+                                          .top = lround(frame->top),
+                                          .whole_width = lround(frame->whole_width),
+                                          .whole_height = lround(frame->whole_height)});
+    return true;
+}
+
+void sc_sheet_add_alias(sc_sheet *sheet, const char *name) {
+    if (usable_name(name) && !find(sheet->exact, name)) add_name(sheet, name, sheet->names.count - 1, true);
+}
+
+static bool starts_with(sc_bytes bytes, const char *mark) {
+    return bytes.size >= strlen(mark) && !memcmp(bytes.data, mark, strlen(mark));
+}
+
+static bool read_utf8(sc_sheet *sheet, sc_bytes text, sc_error *err) {
+    size_t start = sc_text_bom_size((const char *)text.data, text.size), first = start;
+    while (first < text.size && g_ascii_isspace(text.data[first])) first++;
+    if (first == text.size) return sc_fail(err, "it is empty; is it still being written?");
+    text = (sc_bytes){text.data + start, text.size - start};
+    switch (text.data[first - start]) {
+    case '{': return sc_sheet_read_json(sheet, text, err);
+    case '<': return sc_sheet_read_plist(sheet, text, err);
+    default: return sc_fail(err, "it is neither a plist nor a JSON object; give the data file that the packer wrote");
+    }
+}
+
+/* As PowerShell and Notepad's "Unicode" save it. */
+static bool read_utf16(sc_sheet *sheet, sc_bytes file, sc_error *err) {
+    gsize size = 0;
+    char *text = g_convert((const char *)file.data, (gssize)file.size, "UTF-8", "UTF-16", NULL, &size, NULL);
+    bool ok = text ? read_utf8(sheet, (sc_bytes){(uint8_t *)text, size}, err) : sc_fail(err, "it is damaged UTF-16");
+    g_free(text);
+    return ok;
+}
+
+static bool read_any(sc_sheet *sheet, sc_bytes file, sc_error *err) {
+    if (starts_with(file, "bplist00")) return sc_sheet_read_plist(sheet, file, err);
+    if (starts_with(file, "\xff\xfe") || starts_with(file, "\xfe\xff")) return read_utf16(sheet, file, err);
+    return read_utf8(sheet, file, err);
+}
+
+sc_sheet *sc_sheet_parse(sc_bytes file, sc_error *err) {
+    sc_sheet *sheet = SC_NEW(sc_sheet);
+    if (read_any(sheet, file, err) && (sheet->names.count || sc_fail(err, "it has no frames"))) return sheet;
+    sc_sheet_destroy(sheet);
+    return NULL;
+}
+
+void sc_sheet_destroy(sc_sheet *sheet) {
+    if (!sheet) return;
+    clear(&sheet->exact);
+    clear(&sheet->alike);
+    for (size_t i = 0; i < sheet->names.count; i++) free(sheet->names.items[i]);
+    free(sheet->names.items);
+    free(sheet->pictures.items);
+    free(sheet->image);
+    free(sheet);
+}
+
+bool sc_sheet_bind(sc_sheet *sheet, sc_asset_id asset, uint32_t width, uint32_t height, sc_error *err) {
+    for (size_t i = 0; i < sheet->pictures.count; i++) {
+        sc_picture *picture = &sheet->pictures.items[i];
+        uint32_t right = picture->x + (picture->turns ? picture->height : picture->width);
+        uint32_t bottom = picture->y + (picture->turns ? picture->width : picture->height);
+        if (right > width || bottom > height)
+            return sc_fail(err, "frame '%s': it reaches to (%u, %u), but the image has only %u x %u pixels",
+                           sheet->names.items[i], right, bottom, width, height);
+        picture->asset = asset;
+    }
+    return true;
+}
+
+const sc_picture *sc_sheet_find(const sc_sheet *sheet, const char *name, sc_error *err) {
+    const entry *item = find(sheet->exact, name);
+    if (!item) {
+        char *folded = sc_folder_fold_name(name);
+        item = find(sheet->alike, folded);
+        g_free(folded);
+    }
+    if (item && !item->ambiguous) return &sheet->pictures.items[item->index];
+    sc_error_unknown(err, "frame", name, (const char *const *)sheet->names.items, sheet->names.count);
+    return NULL;
+}

@@ -1,0 +1,172 @@
+/* cocos2d's property lists, formats 0 to 3. A frame's keys tell its format, so `format` need not be there. */
+#include <glib.h>
+#include <math.h>
+#include <plist/plist.h>
+#include <string.h>
+
+#include "server/content/sheet.h"
+
+enum { LAST_FORMAT = 3, MAX_NESTING = 64 };
+
+static bool is(plist_t node, plist_type type) { return node && plist_get_node_type(node) == type; }
+static plist_t item(plist_t dict, const char *key) {
+    return is(dict, PLIST_DICT) ? plist_dict_get_item(dict, key) : NULL;
+}
+static const char *string_of(plist_t node) { return is(node, PLIST_STRING) ? plist_get_string_ptr(node, NULL) : NULL; }
+
+/* Exactly `count` numbers, in any braces: "{{2, 2}, {51, 109}}". */
+static bool parse_numbers(const char *text, double *out, size_t count) {
+    static const char between[] = "{}, \t\r\n";
+    for (size_t i = 0; text && i < count; i++) {
+        char *end;
+        text += strspn(text, between);
+        out[i] = g_ascii_strtod(text, &end);
+        text = end == text ? NULL : end;
+    }
+    return text && !text[strspn(text, between)];
+}
+
+static bool number_of(plist_t node, double *out) {
+    if (is(node, PLIST_REAL)) {
+        plist_get_real_val(node, out);
+        return true;
+    }
+    if (!is(node, PLIST_UINT)) return parse_numbers(string_of(node), out, 1);
+    uint64_t bits = 0;
+    plist_get_uint_val(node, &bits);
+    *out = (double)(int64_t)bits;
+    return true;
+}
+
+static bool read_number(plist_t dict, const char *key, bool needed, double *out, sc_error *err) {
+    plist_t node = item(dict, key);
+    return (!node && !needed) || number_of(node, out) || sc_fail(err, "it needs a number '%s'", key);
+}
+
+static bool read_numbers(plist_t dict, const char *key, bool needed, double *out, size_t count, sc_error *err) {
+    plist_t node = item(dict, key);
+    return (!node && !needed) || parse_numbers(string_of(node), out, count) ||
+           sc_fail(err, "it needs a string '%s' like %s", key, count == 4 ? "{{0,0},{32,32}}" : "{32,32}");
+}
+
+static bool read_flag(plist_t dict, const char *key, bool *out, sc_error *err) {
+    plist_t node = item(dict, key);
+    *out = is(node, PLIST_BOOLEAN) && plist_bool_val_is_true(node);
+    return !node || is(node, PLIST_BOOLEAN) || sc_fail(err, "'%s' must be <true/> or <false/>", key);
+}
+
+typedef struct {
+    double rect[4];
+    double offset[2]; /* from the middle of the whole frame to that of the trimmed one, y up */
+    double whole[2];  /* 0 if not stated; old packers wrote some as negative */
+    bool rotated;
+} packing;
+
+static bool read_format_0(plist_t dict, packing *p, sc_error *err) {
+    return read_number(dict, "x", true, &p->rect[0], err) && read_number(dict, "y", true, &p->rect[1], err) &&
+           read_number(dict, "width", true, &p->rect[2], err) && read_number(dict, "height", true, &p->rect[3], err) &&
+           read_number(dict, "offsetX", false, &p->offset[0], err) &&
+           read_number(dict, "offsetY", false, &p->offset[1], err) &&
+           read_number(dict, "originalWidth", false, &p->whole[0], err) &&
+           read_number(dict, "originalHeight", false, &p->whole[1], err);
+}
+
+static bool read_format_1_or_2(plist_t dict, packing *p, sc_error *err) {
+    return read_numbers(dict, "frame", true, p->rect, 4, err) &&
+           read_numbers(dict, "offset", false, p->offset, 2, err) &&
+           read_numbers(dict, "sourceSize", false, p->whole, 2, err) && read_flag(dict, "rotated", &p->rotated, err);
+}
+
+/* spriteSize overrides the size in textureRect, which some packers swap for a rotated frame. */
+static bool read_format_3(plist_t dict, packing *p, sc_error *err) {
+    return read_numbers(dict, "textureRect", true, p->rect, 4, err) &&
+           read_numbers(dict, "spriteSize", false, p->rect + 2, 2, err) &&
+           read_numbers(dict, "spriteOffset", false, p->offset, 2, err) &&
+           read_numbers(dict, "spriteSourceSize", false, p->whole, 2, err) &&
+           read_flag(dict, "textureRotated", &p->rotated, err);
+}
+
+static bool read_packing(plist_t dict, packing *p, sc_error *err) {
+    if (item(dict, "textureRect")) return read_format_3(dict, p, err);
+    if (item(dict, "frame")) return read_format_1_or_2(dict, p, err);
+    if (item(dict, "x") || item(dict, "width")) return read_format_0(dict, p, err);
+    return sc_fail(err, "it has no 'textureRect', 'frame' or 'x' to say where it is");
+}
+
+static void read_aliases(sc_sheet *sheet, plist_t aliases) {
+    for (uint32_t i = 0; is(aliases, PLIST_ARRAY) && i < plist_array_get_size(aliases); i++) {
+        const char *alias = string_of(plist_array_get_item(aliases, i));
+        if (alias) sc_sheet_add_alias(sheet, alias);
+    }
+}
+
+static bool read_frame(sc_sheet *sheet, const char *name, plist_t dict, sc_error *err) {
+    packing p = {0};
+    if (!read_packing(dict, &p, err)) return false;
+    sc_sheet_frame frame = {.x = p.rect[0], .y = p.rect[1], .width = p.rect[2], .height = p.rect[3]};
+    frame.rotated = p.rotated;
+    frame.whole_width = p.whole[0] == 0 ? frame.width : fabs(p.whole[0]);
+    frame.whole_height = p.whole[1] == 0 ? frame.height : fabs(p.whole[1]);
+    frame.left = (frame.whole_width - frame.width) / 2 + p.offset[0];
+    frame.top = (frame.whole_height - frame.height) / 2 - p.offset[1];
+    if (!sc_sheet_add(sheet, name, &frame, err)) return false;
+    sheet->has_polygons |= item(dict, "triangles") != NULL;
+    read_aliases(sheet, item(dict, "aliases"));
+    return true;
+}
+
+static bool read_frames(sc_sheet *sheet, plist_t frames, sc_error *err) {
+    plist_dict_iter iterator = NULL;
+    plist_dict_new_iter(frames, &iterator);
+    bool ok = true;
+    for (plist_t frame = frames; ok && frame;) {
+        char *name = NULL;
+        plist_dict_next_item(frames, iterator, &name, &frame);
+        if (frame && name) ok = read_frame(sheet, name, frame, err) || sc_fail_within(err, "frame '%.200s'", name);
+        free(name);
+    }
+    free(iterator);
+    return ok;
+}
+
+static bool read_root(sc_sheet *sheet, plist_t root, sc_error *err) {
+    plist_t frames = item(root, "frames"), metadata = item(root, "metadata");
+    double format = 0, size[2];
+    if (!is(frames, PLIST_DICT)) return sc_fail(err, "it has no 'frames' dictionary");
+    if (number_of(item(metadata, "format"), &format) && format > LAST_FORMAT)
+        return sc_fail(err, "it is of format %g; only 0 to %d are known", format, LAST_FORMAT);
+    sheet->image = sc_copy_text(string_of(item(metadata, "textureFileName")));
+    if (parse_numbers(string_of(item(metadata, "size")), size, 2)) {
+        sheet->image_width = size[0];
+        sheet->image_height = size[1];
+    }
+    return read_frames(sheet, frames, err);
+}
+
+/* libplist frees its tree by recursion, so XML that is nested too deep must not reach it. */
+static bool check_nesting(sc_bytes text, sc_error *err) {
+    int depth = 0;
+    for (size_t i = 0; i + 6 <= text.size && depth <= MAX_NESTING; i++) {
+        if (text.data[i] != '<') continue;
+        const char *tag = (const char *)text.data + i + 1;
+        if (!memcmp(tag, "/dict", 5) || !memcmp(tag, "/arra", 5)) depth -= depth > 0;
+        if (memcmp(tag, "dict", 4) != 0 && memcmp(tag, "array", 5) != 0) continue;
+        while (i < text.size && text.data[i] != '>') i++;
+        depth += text.data[i - 1] != '/';
+    }
+    return depth <= MAX_NESTING || sc_fail(err, "it is nested deeper than the limit of %d", MAX_NESTING);
+}
+
+bool sc_sheet_read_plist(sc_sheet *sheet, sc_bytes file, sc_error *err) {
+    plist_t root = NULL;
+    if (plist_is_binary((const char *)file.data, (uint32_t)file.size))
+        plist_from_bin((const char *)file.data, (uint32_t)file.size, &root);
+    else if (check_nesting(file, err))
+        plist_from_xml((const char *)file.data, (uint32_t)file.size, &root);
+    else
+        return false;
+    if (!root) return sc_fail(err, "it is not a whole, valid plist");
+    bool ok = read_root(sheet, root, err);
+    plist_free(root);
+    return ok;
+}

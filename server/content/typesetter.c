@@ -1,0 +1,131 @@
+#include "server/content/typesetter.h"
+
+#include <math.h>
+
+#include "server/content/fonts.h"
+#include "server/content/glyphs.h"
+
+/* Of the label's own space: glyphs' places must fit 32 bits. */
+enum { MAX_LABEL_SIDE = 10000000 };
+
+struct sc_typesetter {
+    sc_fonts *fonts;
+    sc_glyphs glyphs;
+    PangoLayout *layout;
+};
+
+sc_typesetter *sc_typesetter_create(const sc_content_desc *folder, sc_error *err) {
+    sc_fonts *fonts = sc_fonts_create(folder, err);
+    if (!fonts) return NULL;
+    sc_typesetter *typesetter = SC_NEW(sc_typesetter);
+    typesetter->fonts = fonts;
+    typesetter->layout = pango_layout_new(sc_fonts_context(fonts));
+    pango_layout_set_wrap(typesetter->layout, PANGO_WRAP_WORD_CHAR);
+    sc_glyphs_init(&typesetter->glyphs);
+    return typesetter;
+}
+
+void sc_typesetter_destroy(sc_typesetter *typesetter) {
+    if (!typesetter) return;
+    g_object_unref(typesetter->layout);
+    sc_glyphs_finish(&typesetter->glyphs);
+    sc_fonts_destroy(typesetter->fonts);
+    free(typesetter);
+}
+
+static const GSList *break_lines(PangoLayout *layout, const sc_label_settings *label, const sc_font *font,
+                                 PangoLanguage *language) {
+    PangoContext *context = pango_layout_get_context(layout);
+    pango_context_set_language(context, language);
+    pango_context_set_base_dir(context,
+                               label->direction == SC_DIRECTION_RTL ? PANGO_DIRECTION_RTL : PANGO_DIRECTION_LTR);
+    pango_layout_set_auto_dir(layout, label->direction == SC_DIRECTION_AUTO);
+    pango_layout_set_font_description(layout, font->description);
+    /* The half unit lets a label fit a max_width that is its own width, whatever the rounding. */
+    double width = label->max_width * SC_LAYOUT_EM / label->font_size + 0.5;
+    bool bounded = label->max_width > 0 && label->overflow != SC_OVERFLOW_SHRINK && width < G_MAXINT / 2.0;
+    pango_layout_set_width(layout, bounded ? (int)width : -1);
+    pango_layout_set_ellipsize(layout,
+                               label->overflow == SC_OVERFLOW_ELLIPSIS ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE);
+    pango_layout_set_text(layout, label->text, -1);
+    return pango_layout_get_lines_readonly(layout);
+}
+
+/* In Pango's units. */
+static double line_width(const PangoLayoutLine *line, size_t *glyph_count) {
+    double width = 0;
+    for (const GSList *item = line->runs; item; item = item->next) {
+        const PangoGlyphString *string = ((const PangoLayoutRun *)item->data)->glyphs;
+        for (int i = 0; i < string->num_glyphs; i++) width += string->glyphs[i].geometry.width;
+        if (glyph_count) *glyph_count += string->num_glyphs;
+    }
+    return width;
+}
+
+/* How much of a line's spare width goes on its left. */
+static double share_on_left(sc_align align, const PangoLayoutLine *line) {
+    bool right_to_left = line->resolved_dir == PANGO_DIRECTION_RTL;
+    switch (align) {
+    case SC_ALIGN_START: return right_to_left;
+    case SC_ALIGN_END: return !right_to_left;
+    case SC_ALIGN_CENTER: return 0.5;
+    default: return align == SC_ALIGN_RIGHT;
+    }
+}
+
+static void place_line(sc_glyphs *glyphs, sc_text *text, const PangoLayoutLine *line, sc_point pen) {
+    double scale = text->size * SC_TEXT_UNITS / SC_LAYOUT_EM;
+    for (const GSList *item = line->runs; item; item = item->next) {
+        const PangoLayoutRun *run = item->data;
+        PangoFont *font = run->item->analysis.font;
+        uint32_t font_number = sc_glyphs_font_number(glyphs, font);
+        for (int i = 0; i < run->glyphs->num_glyphs; i++) {
+            const PangoGlyphInfo *info = &run->glyphs->glyphs[i];
+            sc_resource *glyph = sc_glyphs_get(glyphs, font, font_number, info->glyph);
+            if (glyph)
+                text->glyphs[text->count++] =
+                    (sc_placed_glyph){glyph, (int32_t)lround((pen.x + info->geometry.x_offset) * scale),
+                                      (int32_t)lround((pen.y - info->geometry.y_offset) * scale)};
+            pen.x += info->geometry.width;
+        }
+    }
+}
+
+static sc_resource *place_lines(sc_glyphs *glyphs, const GSList *lines, const sc_label_settings *label,
+                                const sc_font *font, sc_error *err) {
+    double width = 0, height = 0, size = label->font_size;
+    size_t glyph_count = 0;
+    for (const GSList *item = lines; item; item = item->next) {
+        width = fmax(width, line_width(item->data, &glyph_count));
+        height += font->line_height;
+    }
+    double box_width = width * size / SC_LAYOUT_EM;
+    if (label->overflow == SC_OVERFLOW_SHRINK && label->max_width > 0 && box_width > label->max_width) {
+        size *= label->max_width / box_width;
+        box_width = label->max_width;
+    }
+    double box_height = height * size / SC_LAYOUT_EM;
+    if (fmax(box_width, box_height) > MAX_LABEL_SIDE) {
+        sc_error_set(err, "the label would be %.0f x %.0f units; the limit is %d on a side", box_width, box_height,
+                     MAX_LABEL_SIDE);
+        return NULL;
+    }
+    sc_resource *resource = sc_resource_create(SC_RESOURCE_TEXT);
+    resource->width = box_width;
+    resource->height = box_height;
+    resource->text = (sc_text){sc_copy_text(label->text), size, sc_alloc(glyph_count + 1, sizeof(sc_placed_glyph)), 0};
+    double baseline = height - font->ascent;
+    for (const GSList *item = lines; item; item = item->next) {
+        double left = (width - line_width(item->data, NULL)) * share_on_left(label->align, item->data);
+        place_line(glyphs, &resource->text, item->data, (sc_point){left, baseline});
+        baseline -= font->line_height;
+    }
+    return resource;
+}
+
+sc_resource *sc_typesetter_set(sc_typesetter *typesetter, const sc_label_settings *label, sc_error *err) {
+    const sc_font *font = sc_fonts_find(typesetter->fonts, *label->font ? label->font : SC_DEFAULT_FONT, err);
+    PangoLanguage *language = font ? sc_fonts_language(typesetter->fonts, label->lang, err) : NULL;
+    if (!language) return NULL;
+    return place_lines(&typesetter->glyphs, break_lines(typesetter->layout, label, font, language), label, font, err);
+}
