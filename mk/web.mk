@@ -6,7 +6,7 @@ NPM ?= npm
 WEB := build/web
 WEB_BIN := client/web/node_modules/.bin
 WEB_INSTALLED := client/web/node_modules/.installed-lock
-WEB_SOURCES := $(wildcard client/web/build.mjs client/web/*.json \
+WEB_SOURCES := $(wildcard shared/version.h client/web/build.mjs client/web/*.json \
     $(foreach room,console protocol render session viewer,client/web/$(room)/*))
 
 WEB_HAS_NODE := $(shell $(NODE) -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)' 2>/dev/null && echo yes)

@@ -1,0 +1,116 @@
+// Usage: node build.mjs FOLDER
+// Bundles the viewer and the console into FOLDER/pages, and writes FOLDER/built.c, the table that the server links.
+
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, extname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+
+const here = dirname(fileURLToPath(import.meta.url));
+const folder = resolve(process.argv[2]);
+const pagesFolder = join(folder, "pages");
+
+const PAGES = [
+  { room: "viewer", path: "/" },
+  { room: "console", path: "/console" },
+];
+const MEDIA_TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".txt": "text/plain" };
+
+// PixiJS imports its other renderers and its extensions on demand, and the viewer demands none.
+const withoutPixiExtras = {
+  name: "without-pixi-extras",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.mjs$/ }, ({ path, kind }) =>
+      kind === "dynamic-import" ? { path, external: true } : undefined,
+    );
+  },
+};
+
+function serverVersion() {
+  return readFileSync(join(here, "../../shared/version.h"), "utf8").match(/"(\d+\.\d+[^"]*)"/)[1];
+}
+
+function bundle() {
+  return build({
+    absWorkingDir: here,
+    entryPoints: PAGES.flatMap(({ room }) => [
+      { in: `${room}/main.ts`, out: room },
+      { in: `${room}/style.css`, out: room },
+    ]),
+    entryNames: "[name]-[hash]",
+    chunkNames: "shared-[hash]",
+    outdir: pagesFolder,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    target: ["es2020", "safari15"],
+    minify: true,
+    legalComments: "none", // licenses.txt has them whole
+    define: { SCENECAST_VERSION: JSON.stringify(serverVersion()) },
+    plugins: [withoutPixiExtras],
+    metafile: true,
+    write: false,
+  });
+}
+
+/** The room's page, with relative links to its files, so that it works under any sub-path. */
+function page(room, outputs) {
+  const made = (source) => Object.entries(outputs).find(([, output]) => output.entryPoint === `${room}/${source}`);
+  const [script, { imports }] = made("main.ts");
+  const links = [
+    `<link rel="stylesheet" href="${basename(made("style.css")[0])}">`,
+    ...imports
+      .filter(({ kind }) => kind === "import-statement")
+      .map(({ path }) => `<link rel="modulepreload" href="${basename(path)}">`),
+    `<script type="module" src="${basename(script)}"></script>`,
+  ];
+  return readFileSync(join(here, room, "page.html"), "utf8").replace("<!-- files -->", links.join("\n  "));
+}
+
+/** The licence of every package that has code in the bundle. */
+function licenses(outputs) {
+  const used = Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  const names = new Set(used.flatMap((path) => path.match(/node_modules\/((?:@[^/]+\/)?[^/]+)/)?.[1] ?? []));
+  return [...names]
+    .sort()
+    .map((name) => {
+      const read = (file) => readFileSync(join(here, "node_modules", name, file), "utf8");
+      const { version, license } = JSON.parse(read("package.json"));
+      const text = readdirSync(join(here, "node_modules", name)).find((file) => /^licen[cs]e/i.test(file));
+      return `${name} ${version} (${license})\n\n${text ? read(text) : ""}`;
+    })
+    .join(`\n${"-".repeat(80)}\n`);
+}
+
+/** A string literal, which compiles many times faster than a list of numbers. */
+function literal(bytes) {
+  const escaped = bytes
+    .toString("latin1")
+    .replace(/[^ -~]|["\\?]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
+  return `(const uint8_t *)"${escaped}", ${bytes.length}`;
+}
+
+function table(files) {
+  const rows = files.map(({ path, name, bytes, immutable }) => {
+    const type = `${MEDIA_TYPES[extname(name)]}; charset=utf-8`;
+    return `{"${path}", "${type}", 200, ${immutable},\n${literal(bytes)},\n${literal(gzipSync(bytes, { level: 9 }))}},`;
+  });
+  return [
+    '#include "server/web/table.h"',
+    `const sc_web_file sc_web_files[] = {\n${rows.join("\n")}\n};`,
+    `const size_t sc_web_file_count = ${files.length};\n`,
+  ].join("\n");
+}
+
+const { outputFiles, metafile } = await bundle();
+const named = (path, name, content, immutable) => ({ path, name, bytes: Buffer.from(content), immutable });
+const files = [
+  ...PAGES.map(({ room, path }) => named(path, `${room}.html`, page(room, metafile.outputs), false)),
+  ...outputFiles.map(({ path, contents }) => named(`/${basename(path)}`, basename(path), contents, true)),
+  named("/licenses.txt", "licenses.txt", licenses(metafile.outputs), false),
+];
+rmSync(pagesFolder, { recursive: true, force: true });
+mkdirSync(pagesFolder, { recursive: true });
+for (const { name, bytes } of files) writeFileSync(join(pagesFolder, name), bytes);
+writeFileSync(join(folder, "built.c"), table(files));

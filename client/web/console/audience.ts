@@ -1,0 +1,162 @@
+// The cards of the screens and the table of the clients.
+
+import type { Audience, ClientReport, ScreenReport } from "./api";
+import { button, byId, KeyedList, make, type Row, setText } from "./dom";
+import { ago, count, frameRate, milliseconds, size, UNKNOWN } from "./format";
+
+const MOST_ROWS = 100;
+
+export interface AudienceActions {
+  preview(screen: string): void;
+  identify(whom: { screen?: string; client?: number }): void;
+  kick(client: number): void;
+}
+
+interface Card {
+  name: string;
+  /** Absent if only a viewer gives this name. */
+  declared?: ScreenReport;
+  viewers: ClientReport[];
+}
+
+type Verdict = [word: string, tone: "good" | "warn" | "bad"];
+
+function judgeClient(client: ClientReport): Verdict {
+  if (client.away) return ["away", "warn"];
+  if (client.asset_errors > 0) return ["asset errors", "bad"];
+  if (client.hidden) return ["hidden", "warn"];
+  return client.ready ? ["live", "good"] : ["loading", "warn"];
+}
+
+function judgeScreen({ declared, viewers }: Card): Verdict {
+  if (!declared) return ["not declared", "warn"];
+  if (declared.missing) return ["missing", "bad"];
+  const verdicts = viewers.map(judgeClient);
+  return verdicts.find(([, tone]) => tone !== "good") ?? ["live", "good"];
+}
+
+function showVerdict(badge: HTMLElement, [word, tone]: Verdict): void {
+  setText(badge, word);
+  badge.className = `badge ${tone}`;
+}
+
+function cardsOf({ screens, clients }: Audience): Card[] {
+  const cards = new Map<string, Card>(
+    screens.map((each) => [each.name, { name: each.name, declared: each, viewers: [] }]),
+  );
+  for (const client of clients) {
+    if (!client.screen || client.away) continue;
+    const card = cards.get(client.screen) ?? { name: client.screen, viewers: [] };
+    card.viewers.push(client);
+    // Any visitor can make names up, so only so many of those get a card.
+    if (cards.size < screens.length + MOST_ROWS) cards.set(card.name, card);
+  }
+  const byName = new Intl.Collator("en", { numeric: true }).compare;
+  return [...cards.values()].sort((a, b) => Number(!a.declared) - Number(!b.declared) || byName(a.name, b.name));
+}
+
+/** Of several viewers on one screen, the worst. */
+function worst(values: (number | null)[], pick: (a: number, b: number) => number): number | null {
+  const known = values.filter((value) => value !== null);
+  return known.length > 0 ? known.reduce((a, b) => pick(a, b)) : null;
+}
+
+function describeParams({ params }: ClientReport): string {
+  return Object.entries(params)
+    .map(([name, value]) => `${name}=${value}`)
+    .join("  ");
+}
+
+export class AudiencePanel {
+  private audience: Audience = { now: 0, clients: [], screens: [] };
+  private readonly filter = byId<HTMLInputElement>("filter");
+  private readonly cards = new KeyedList<Card>(
+    byId("screens"),
+    ({ name }) => name,
+    (card) => this.makeCard(card),
+  );
+  private readonly rows = new KeyedList<ClientReport>(
+    byId("clients"),
+    ({ id }) => String(id),
+    (client) => this.makeRow(client),
+  );
+
+  constructor(private readonly actions: AudienceActions) {
+    this.filter.addEventListener("input", () => this.showClients());
+  }
+
+  show(audience: Audience): void {
+    this.audience = audience;
+    const cards = cardsOf(audience);
+    this.cards.show(cards);
+    byId("no-screens").hidden = cards.length > 0;
+    byId("identify-all").hidden = cards.length === 0;
+    this.showClients();
+  }
+
+  private showClients(): void {
+    const wanted = this.filter.value.trim().toLowerCase();
+    const words = (c: ClientReport): string =>
+      `${c.id} ${c.screen ?? ""} ${c.device} ${c.address} ${describeParams(c)}`;
+    const found = this.audience.clients.filter((client) => words(client).toLowerCase().includes(wanted));
+    this.rows.show(found.slice(0, MOST_ROWS));
+    byId("client-table").hidden = found.length === 0;
+    const more = found.length > MOST_ROWS ? `And ${count(found.length - MOST_ROWS)} more. Filter to find them.` : "";
+    setText(byId("clients-note"), found.length > 0 ? more : wanted ? "No client matches." : "Nobody has joined.");
+  }
+
+  private makeCard({ name }: Card): Row<Card> {
+    const [badge, about] = [make("span"), make("p", "muted")];
+    const facts = ["Last seen", "Round trip", "Frame rate", "Asset errors"].map((label) => ({
+      label,
+      value: make("dd"),
+    }));
+    const preview = button("Preview", () => this.actions.preview(name));
+    const flash = button("Flash name", () => this.actions.identify({ screen: name }));
+    const element = make(
+      "article",
+      "",
+      make("header", "", make("h3", "", name), badge),
+      about,
+      make("dl", "", ...facts.map(({ label, value }) => make("div", "", make("dt", "", label), value))),
+      make("footer", "", preview, flash),
+    );
+    const update = (card: Card): void => {
+      const { declared, viewers } = card;
+      const verdict = judgeScreen(card);
+      const rtts = viewers.map((viewer) => viewer.rtt_ms);
+      const rates = viewers.map((viewer) => viewer.fps);
+      showVerdict(badge, verdict);
+      element.className = `screen ${verdict[1]}`;
+      const parts = declared ? [size(declared.width, declared.height), declared.stage] : ["Unknown to the scene"];
+      setText(about, [...parts, viewers.length > 1 && `${viewers.length} viewers`].filter(Boolean).join(" · "));
+      setText(facts[0].value, ago(declared ? declared.last_seen : viewers[0].last_seen, this.audience.now));
+      setText(facts[1].value, milliseconds(worst(rtts, Math.max)));
+      setText(facts[2].value, frameRate(worst(rates, Math.min)));
+      setText(facts[3].value, viewers.length > 0 ? count(viewers.reduce((n, v) => n + v.asset_errors, 0)) : UNKNOWN);
+      flash.disabled = viewers.length === 0;
+      preview.disabled = !declared;
+    };
+    return { element, update };
+  }
+
+  private makeRow({ id }: ClientReport): Row<ClientReport> {
+    const [name, device, params, badge] = [make("strong"), make("small"), make("small", "params"), make("span")];
+    const [seen, rtt, fps] = [make("td", "figure"), make("td", "figure"), make("td", "figure")];
+    const flash = button("Flash", () => this.actions.identify({ client: id }));
+    const kick = button("Kick", () => this.actions.kick(id), "danger");
+    const who = make("td", "who", name, device, params);
+    const element = make("tr", "", who, make("td", "", badge), seen, rtt, fps, make("td", "actions", flash, kick));
+    const update = (client: ClientReport): void => {
+      setText(name, client.screen ? `#${id} · ${client.screen}` : `#${id}`);
+      setText(device, [client.device, size(client.width, client.height), client.address].filter(Boolean).join(" · "));
+      setText(params, describeParams(client));
+      showVerdict(badge, judgeClient(client));
+      setText(seen, ago(client.last_seen, this.audience.now));
+      setText(rtt, milliseconds(client.rtt_ms));
+      setText(fps, frameRate(client.fps));
+      flash.disabled = client.away;
+    };
+    return { element, update };
+  }
+}

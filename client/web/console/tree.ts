@@ -1,0 +1,105 @@
+import type { NodeReport, SceneReport } from "./api";
+import { button, byId, KeyedList, make, type Row, setText } from "./dom";
+import { count, size } from "./format";
+
+/** Children are shown this many at a time. */
+const PAGE = 50;
+
+function describeValue(value: unknown): string {
+  if (typeof value === "number") return String(Number(value.toFixed(2)));
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function summarise(node: NodeReport): string {
+  const { kind, text, image, children, running, visible } = node;
+  const place = `${Math.round(Number(node.x))}, ${Math.round(Number(node.y))}`;
+  return [
+    typeof text === "string" && `“${text}”`,
+    image,
+    kind === "stage" ? size(Number(node.width), Number(node.height)) : place,
+    children && `${count(children.length)} inside`,
+    running && `${running} running`,
+    visible === false && "hidden",
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function makeProperty([name]: [string, unknown]): Row<[string, unknown]> {
+  const value = make("dd");
+  return {
+    element: make("div", "", make("dt", "", name), value),
+    update: ([, now]) => setText(value, describeValue(now)),
+  };
+}
+
+/** A list of siblings. A node is known by its name and its turn among namesakes, so what is open stays open. */
+class Branch {
+  readonly element = make("div");
+  private readonly list = make("div");
+  private readonly more = button("", () => this.showMore(), "more");
+  private readonly turns = new Map<string, number>();
+  private readonly rows = new KeyedList<NodeReport>(this.list, (node) => this.keyOf(node), makeNode);
+  private nodes: NodeReport[] = [];
+  private shown = PAGE;
+
+  constructor() {
+    this.element.append(this.list, this.more);
+  }
+
+  show(nodes: NodeReport[]): void {
+    this.nodes = nodes;
+    this.turns.clear();
+    this.rows.show(nodes.slice(0, this.shown));
+    this.more.hidden = nodes.length <= this.shown;
+    setText(this.more, `Show more of the other ${count(nodes.length - this.shown)}`);
+  }
+
+  private showMore(): void {
+    this.shown += 4 * PAGE;
+    this.show(this.nodes);
+  }
+
+  private keyOf({ kind, name = "" }: NodeReport): string {
+    const key = `${kind}/${name}`;
+    const turn = this.turns.get(key) ?? 0;
+    this.turns.set(key, turn + 1);
+    return `${key}/${turn}`;
+  }
+}
+
+function makeNode(first: NodeReport): Row<NodeReport> {
+  let node = first;
+  const [note, table, branch] = [make("small"), make("dl", "properties"), new Branch()];
+  const title = make("summary", "", make("span", "kind", node.kind), make("strong", "", node.name ?? ""), note);
+  const element = make("details", "node", title, make("div", "inside", table, branch.element));
+  const properties = new KeyedList<[string, unknown]>(table, ([name]) => name, makeProperty);
+  // Only what is open is built.
+  const fill = (): void => {
+    if (!element.open) return;
+    const { kind, name: _, children = [], ...rest } = node;
+    properties.show(kind === "stage" ? [] : Object.entries(rest));
+    branch.show(children);
+  };
+  element.open = node.kind === "stage" && node.name === "main";
+  element.addEventListener("toggle", fill);
+  const update = (next: NodeReport): void => {
+    node = next;
+    setText(note, summarise(node));
+    fill();
+  };
+  return { element, update };
+}
+
+export class TreePanel {
+  private readonly stages = new Branch();
+
+  constructor() {
+    byId("tree").append(this.stages.element);
+  }
+
+  show({ stages, truncated }: SceneReport): void {
+    this.stages.show(stages);
+    byId("tree-truncated").hidden = !truncated;
+  }
+}

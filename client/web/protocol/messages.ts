@@ -1,0 +1,191 @@
+// The conversation, as docs/protocol.md describes it.
+
+import { Decoder, Encoder } from "@msgpack/msgpack";
+import { assetId, expect, integer, list, map, real, text } from "./wire";
+
+export const SUBPROTOCOL = "scenecast.v1";
+
+export enum Type {
+  Hello = 1,
+  Touch,
+  Ping,
+  Ack,
+  Status,
+  Resync,
+  Welcome = 32,
+  View,
+  Key,
+  Delta,
+  Heartbeat,
+  Pong,
+  Clock,
+  Touched,
+  Preload,
+  Identify,
+  Bye,
+}
+
+export enum Phase {
+  Began,
+  Moved,
+  Ended,
+  Cancelled,
+}
+
+export enum Bye {
+  Full = 4100,
+  WrongKey = 4101,
+  Kicked = 4200,
+  Replaced = 4201,
+}
+
+/** At fractions of the picture, from its top left. */
+export interface Finger {
+  id: number;
+  x: number;
+  y: number;
+}
+
+/** The part of a hello that says who is asking, and for what. */
+export interface Introduction {
+  screen?: string;
+  key?: string;
+  params?: Record<string, string>;
+  device?: string;
+  version?: string;
+  preview?: string;
+  control?: string;
+}
+
+export interface View {
+  type: Type.View;
+  tick: number;
+  stream: number;
+  overlay: number;
+  rect?: { x: number; y: number; width: number; height: number };
+  rotate: number;
+  delaySeconds?: number;
+  transparent: boolean;
+  screen?: string;
+  notice?: string;
+}
+
+/** Its sections are checked when it is applied. */
+export interface Frame {
+  type: Type.Key | Type.Delta;
+  stream: number;
+  tick: number;
+  since: number;
+  sections: unknown[];
+}
+
+export interface Heartbeat {
+  type: Type.Heartbeat;
+  tick: number;
+  hashes: { stream: number; hash: number }[];
+}
+
+export interface Welcome {
+  type: Type.Welcome;
+  id: number;
+  token?: string;
+  hz: number;
+  run: string;
+}
+
+export type ServerMessage =
+  | Welcome
+  | View
+  | Frame
+  | Heartbeat
+  | { type: Type.Pong; sentMs: number; serverMs: number }
+  | { type: Type.Clock; tick: number; serverMs: number }
+  | { type: Type.Touched; tick: number }
+  | { type: Type.Preload; assets: string[] }
+  | { type: Type.Identify; text: string; seconds: number }
+  | { type: Type.Bye; code: number; reason: string };
+
+function optional<T>(value: unknown, read: (value: unknown) => T): T | undefined {
+  return value === undefined || value === null ? undefined : read(value);
+}
+
+function readRect(value: unknown): View["rect"] {
+  const [x, y, width, height] = [0, 1, 2, 3].map((i) => real(list(value)[i]));
+  return width > 0 && height > 0 ? { x, y, width, height } : undefined;
+}
+
+function readView(tick: number, fields: Record<string, unknown>): View {
+  const rotate = integer(fields.rotate ?? 0, 0, 270);
+  expect(rotate % 90 === 0, "a view is not turned by quarters");
+  return {
+    type: Type.View,
+    tick,
+    stream: integer(fields.stream ?? 0),
+    overlay: integer(fields.overlay ?? 0),
+    rect: optional(fields.rect, readRect),
+    rotate,
+    delaySeconds: optional(fields.delay, real),
+    transparent: fields.transparent === true,
+    screen: optional(fields.screen, text),
+    notice: optional(fields.notice, text),
+  };
+}
+
+function readHash(value: unknown): Heartbeat["hashes"][number] {
+  return { stream: integer(list(value)[0]), hash: integer(list(value)[1]) };
+}
+
+/** Undefined for a type of a later version. */
+function readMessage(fields: unknown[]): ServerMessage | undefined {
+  const [, first, second] = fields;
+  const type: Type = integer(fields[0]);
+  switch (type) {
+    case Type.Welcome: {
+      const { id, token, hz, run } = map(first);
+      return { type, id: integer(id ?? 0), token: optional(token, text), hz: integer(hz, 1), run: text(run ?? "") };
+    }
+    case Type.View:
+      return readView(integer(first), map(second));
+    case Type.Key:
+      return { type, stream: integer(first, 1), tick: integer(second), since: 0, sections: fields.slice(3) };
+    case Type.Delta: {
+      const since = integer(fields[3], 1);
+      return { type, stream: integer(first, 1), tick: integer(second), since, sections: fields.slice(4) };
+    }
+    case Type.Heartbeat:
+      return { type, tick: integer(first), hashes: list(second ?? []).map(readHash) };
+    case Type.Pong:
+      return { type, sentMs: real(first), serverMs: real(second) / 1000 };
+    case Type.Clock:
+      return { type, tick: integer(first), serverMs: real(second) / 1000 };
+    case Type.Touched:
+      return { type, tick: integer(second) };
+    case Type.Preload:
+      return { type, assets: list(first).map(assetId) };
+    case Type.Identify:
+      return { type, text: text(first ?? ""), seconds: real(second) };
+    case Type.Bye:
+      return { type, code: integer(first), reason: text(second ?? "") };
+    default:
+      return undefined;
+  }
+}
+
+export class Codec {
+  private readonly decoder = new Decoder();
+  private readonly encoder = new Encoder({ ignoreUndefined: true });
+
+  /** The messages in one WebSocket message. Throws if it is malformed. */
+  read(data: Uint8Array): ServerMessage[] {
+    const messages: ServerMessage[] = [];
+    for (const value of this.decoder.decodeMulti(data)) {
+      const message = readMessage(list(value));
+      if (message) messages.push(message);
+    }
+    return messages;
+  }
+
+  write(type: Type, ...fields: unknown[]): Uint8Array<ArrayBuffer> {
+    return this.encoder.encode([type, ...fields]);
+  }
+}

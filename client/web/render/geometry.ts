@@ -1,0 +1,82 @@
+export interface Rect {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** (x, y) goes to (a x + c y + tx, b x + d y + ty). Changed in place, so that a frame allocates none. */
+export class Affine {
+  a = 1;
+  b = 0;
+  c = 0;
+  d = 1;
+  tx = 0;
+  ty = 0;
+
+  set(a: number, b: number, c: number, d: number, tx: number, ty: number): this {
+    this.a = a;
+    this.b = b;
+    this.c = c;
+    this.d = d;
+    this.tx = tx;
+    this.ty = ty;
+    return this;
+  }
+
+  /** Becomes the six numbers first, then `outer`, which may be this one. */
+  compose(outer: Affine, a: number, b: number, c: number, d: number, tx: number, ty: number): this {
+    return this.set(
+      outer.a * a + outer.c * b,
+      outer.b * a + outer.d * b,
+      outer.a * c + outer.c * d,
+      outer.b * c + outer.d * d,
+      outer.x(tx, ty),
+      outer.y(tx, ty),
+    );
+  }
+
+  x(x: number, y: number): number {
+    return this.a * x + this.c * y + this.tx;
+  }
+
+  y(x: number, y: number): number {
+    return this.b * x + this.d * y + this.ty;
+  }
+
+  get determinant(): number {
+    return this.a * this.d - this.b * this.c;
+  }
+
+  /** How far one step along x, or along y, goes. */
+  get lengthX(): number {
+    return Math.sqrt(this.a * this.a + this.b * this.b);
+  }
+
+  get lengthY(): number {
+    return Math.sqrt(this.c * this.c + this.d * this.d);
+  }
+
+  /** Whether boxes stay parallel to the axes, as they do after any number of quarter turns. */
+  get square(): boolean {
+    const straight = Math.abs(this.a) + Math.abs(this.d);
+    const across = Math.abs(this.b) + Math.abs(this.c);
+    return Math.min(straight, across) <= 1e-6 * Math.max(straight, across);
+  }
+}
+
+/** The largest rectangle of the first shape, centred in one of the second: a letterbox. */
+export function fitRect(width: number, height: number, roomWidth: number, roomHeight: number): Rect {
+  if (!(width > 0 && height > 0)) return { x: 0, y: 0, width: roomWidth, height: roomHeight };
+  const scale = Math.min(roomWidth / width, roomHeight / height);
+  return {
+    x: (roomWidth - width * scale) / 2,
+    y: (roomHeight - height * scale) / 2,
+    width: width * scale,
+    height: height * scale,
+  };
+}
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.max(low, Math.min(value, high));
+}

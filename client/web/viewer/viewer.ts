@@ -1,0 +1,231 @@
+import type { Finger, Introduction, Phase } from "../protocol/messages";
+import { TiledImage } from "../render/image";
+import { type Display, pictureOf, Renderer, upright } from "../render/renderer";
+import { Assets } from "../session/assets";
+import { Session } from "../session/session";
+import { Input } from "./input";
+import { dial, download } from "./network";
+import { explain, type Message, Signs } from "./signs";
+
+/** A shorter loss of the server is not worth a word. */
+const QUIET_OFFLINE_MS = 2000;
+/** A browser that has not given a lost WebGL context back by then never will. */
+const LOST_CONTEXT_MS = 5000;
+const FPS_WINDOW_MS = 1000;
+const NO_WEBGL: Message = {
+  title: "This browser cannot draw the show",
+  detail: "It needs WebGL, which is missing or switched off.",
+};
+
+/** Shows a session in an element. It draws only when the picture has changed. */
+export class Viewer {
+  private readonly surface = Object.assign(document.createElement("div"), { className: "surface" });
+  private readonly signs: Signs;
+  private readonly input: Input | undefined;
+  private readonly assets = new Assets<TiledImage>({
+    load: (id) => this.loadImage(id),
+    release: (image) => image.destroy(),
+    settled: () => this.redraw(),
+  });
+  private session: Session | undefined;
+  private renderer: Renderer | undefined;
+  private starting: Promise<void>;
+  private broken = false;
+  private pixels = { width: 0, height: 0 };
+  private placed = "";
+  private stale = false;
+  private frameRequest = 0;
+  private timer = { id: 0, at: Infinity };
+  private onlineAt = 0;
+  private counted = { since: 0, frames: 0, fps: 0 };
+
+  /** A preview takes no touches, is never turned, and tells the server no size. */
+  constructor(
+    private readonly frame: HTMLElement,
+    private readonly options: { preview: boolean },
+  ) {
+    frame.classList.add("viewer");
+    frame.append(this.surface);
+    this.signs = new Signs(frame, () => this.rejoin());
+    if (!options.preview) this.input = new Input(this.surface, this);
+    this.starting = this.startRenderer();
+    this.watchSize();
+    document.addEventListener("visibilitychange", () => (document.hidden ? this.hide() : this.wake()));
+    document.addEventListener("resume", () => this.wake());
+    window.addEventListener("online", () => this.wake());
+    window.addEventListener("pagehide", () => this.session?.link.hangUp());
+    window.addEventListener("pageshow", ({ persisted }) => persisted && this.rejoin());
+  }
+
+  /** The token that resumes this client. */
+  get token(): string | undefined {
+    return this.session?.token;
+  }
+
+  join(introduction: Introduction, token?: string): void {
+    this.session?.link.hangUp();
+    const wake = (): void => this.update();
+    const { assets } = this;
+    this.session = new Session({
+      dial: (events) => dial(events, wake),
+      assets,
+      introduction,
+      token,
+      random: Math.random,
+      wake,
+    });
+    this.onlineAt = performance.now();
+    this.update();
+  }
+
+  locate(clientX: number, clientY: number): { x: number; y: number } {
+    const { left, top, width, height } = this.surface.getBoundingClientRect();
+    return upright(this.display.rotate, (clientX - left) / (width || 1), (clientY - top) / (height || 1));
+  }
+
+  touch(phase: Phase, fingers: Finger[]): void {
+    this.session?.touch(phase, fingers);
+  }
+
+  private get display(): Display {
+    return { ...this.pixels, rotate: this.options.preview ? 0 : (this.session?.playout.showing.rotate ?? 0) };
+  }
+
+  private async startRenderer(): Promise<void> {
+    const canvas = document.createElement("canvas");
+    let timer = 0;
+    canvas.addEventListener("webglcontextlost", () => {
+      timer = setTimeout(() => {
+        this.renderer?.destroy();
+        this.renderer = undefined;
+        this.starting = this.startRenderer();
+      }, LOST_CONTEXT_MS);
+    });
+    canvas.addEventListener("webglcontextrestored", () => {
+      clearTimeout(timer);
+      this.redraw();
+    });
+    this.surface.replaceChildren(canvas);
+    try {
+      this.renderer = await Renderer.create(canvas, (id) => this.assets.get(id));
+    } catch (error) {
+      console.warn("scenecast: no WebGL", error);
+      // The GPU may only be restarting.
+      setTimeout(() => void this.startRenderer(), 2 * LOST_CONTEXT_MS);
+    }
+    this.broken = !this.renderer;
+    this.redraw();
+  }
+
+  private async loadImage(id: string): Promise<TiledImage> {
+    const [file] = await Promise.all([download(id), this.starting]);
+    return TiledImage.decode(file, this.renderer?.gpu.maxTextureSize ?? 2048);
+  }
+
+  private watchSize(): void {
+    const measure = (exact?: ResizeObserverSize): void => {
+      const box = this.surface.getBoundingClientRect();
+      // Only the observer knows how the box was snapped to pixels; but a device emulator leaves its figures unscaled.
+      const side = (css: number, snapped = Infinity): number =>
+        Math.abs(snapped - css * devicePixelRatio) <= 1.5 ? snapped : Math.round(css * devicePixelRatio);
+      this.pixels = { width: side(box.width, exact?.inlineSize), height: side(box.height, exact?.blockSize) };
+      this.redraw();
+    };
+    const observer = new ResizeObserver(([entry]) => measure(entry.devicePixelContentBoxSize?.[0]));
+    const knowsPixels = "devicePixelContentBoxSize" in ResizeObserverEntry.prototype;
+    observer.observe(this.surface, { box: knowsPixels ? "device-pixel-content-box" : "content-box" });
+    measure();
+  }
+
+  private hide(): void {
+    this.input?.cancelAll();
+    this.update();
+  }
+
+  private wake(): void {
+    this.onlineAt = performance.now();
+    this.session?.wake(performance.now());
+    this.redraw();
+  }
+
+  private rejoin(): void {
+    this.session?.link.redial();
+    this.wake();
+  }
+
+  private redraw(): void {
+    this.stale = true;
+    this.update();
+  }
+
+  /** After every event: lets the session do what is due, and plans the next frame and the next call. */
+  private update(): void {
+    const { session } = this;
+    if (!session) return;
+    const now = performance.now();
+    const size = this.options.preview ? {} : pictureOf(this.display);
+    session.display = { ...size, fps: this.countFrames(now), hidden: document.hidden };
+    const due = Math.min(session.poll(now), session.identify?.until ?? Infinity);
+    this.showSigns(session, now);
+    if (this.stale || session.playout.changed || session.playout.busy) this.requestFrame();
+    if (due >= this.timer.at) return;
+    clearTimeout(this.timer.id);
+    const ring = (): void => {
+      this.timer.at = Infinity;
+      this.update();
+    };
+    this.timer = { id: setTimeout(ring, Math.ceil(due - now)), at: due };
+  }
+
+  private requestFrame(): void {
+    this.frameRequest ||= requestAnimationFrame((now) => {
+      this.frameRequest = 0;
+      this.drawFrame(now);
+    });
+  }
+
+  private drawFrame(now: number): void {
+    const { session, renderer } = this;
+    if (!session) return;
+    const { playout } = session;
+    session.advance(now);
+    const { display } = this;
+    const due = (this.stale || playout.changed) && playout.started && display.width > 0 && display.height > 0;
+    this.stale = playout.changed = false;
+    if (due && renderer && !renderer.gpu.lost) {
+      this.stale = renderer.draw(playout.showing, display);
+      this.frame.classList.toggle("opaque", !playout.showing.transparent);
+      this.counted.frames++;
+    }
+    // A new view may have turned the picture, or brought a notice.
+    if (due) this.update();
+    else if (playout.busy) this.requestFrame();
+  }
+
+  private countFrames(now: number): number {
+    const { since, frames } = this.counted;
+    if (now - since >= FPS_WINDOW_MS)
+      this.counted = { since: now, frames: 0, fps: Math.round((1000 * frames) / (now - since)) };
+    return this.counted.fps;
+  }
+
+  private showSigns(session: Session, now: number): void {
+    const { link, playout } = session;
+    const { notice, transparent } = playout.showing;
+    if (link.online) this.onlineAt = now;
+    if (session.identify && now >= session.identify.until) session.identify = undefined;
+    const offline = now - this.onlineAt >= QUIET_OFFLINE_MS && !link.refusal;
+    let message = link.refusal ? explain(link.refusal) : notice ? { title: notice } : undefined;
+    if (offline && !playout.started) message = { title: "Looking for the server…" };
+    // A transparent screen is on air, where a word about the network would go out with it.
+    const pill = offline && playout.started && !transparent ? "Reconnecting…" : undefined;
+    this.signs.show(this.broken ? NO_WEBGL : message, pill, session.identify?.text);
+
+    const { display } = this;
+    const placed = `${Object.values(display)} ${devicePixelRatio}`;
+    if (placed === this.placed) return;
+    const { width, height } = pictureOf(display);
+    this.signs.place(width / devicePixelRatio, height / devicePixelRatio, display.rotate);
+    this.placed = placed;
+  }
+}
