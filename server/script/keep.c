@@ -1,0 +1,65 @@
+/* Lua values that C holds on to.
+ *
+ * A registry reference would keep a detached node alive through any callback that mentions it. So a value lies in its
+ * owner's table of anchors, and the script's weak `holders` table says which table that is. */
+#include "server/script/state.h"
+
+int sc_lua_weak_table(lua_State *L) {
+    lua_newtable(L);
+    lua_createtable(L, 0, 1);
+    lua_pushliteral(L, "v");
+    lua_setfield(L, -2, "__mode");
+    lua_setmetatable(L, -2);
+    return luaL_ref(L, LUA_REGISTRYINDEX);
+}
+
+void sc_lua_push_anchors(lua_State *L, int owner) {
+    if (!owner) {
+        lua_rawgeti(L, LUA_REGISTRYINDEX, sc_lua_script(L)->anchors);
+        return;
+    }
+    owner = lua_absindex(L, owner);
+    if (lua_getiuservalue(L, owner, SC_LUA_NODE_ANCHORS) == LUA_TTABLE) return;
+    lua_pop(L, 1);
+    lua_newtable(L);
+    lua_pushvalue(L, -1);
+    lua_setiuservalue(L, owner, SC_LUA_NODE_ANCHORS);
+}
+
+sc_ref sc_lua_keep(lua_State *L, int index, int owner) {
+    sc_script *script = sc_lua_script(L);
+    sc_ref ref = ++script->last_ref;
+    index = lua_absindex(L, index);
+    luaL_checkstack(L, 4, NULL);
+    sc_lua_push_anchors(L, owner);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, script->holders);
+    lua_pushvalue(L, -2);
+    lua_rawseti(L, -2, ref);
+    lua_pushvalue(L, index);
+    lua_rawseti(L, -3, ref);
+    lua_pop(L, 2);
+    return ref;
+}
+
+bool sc_lua_push_kept(lua_State *L, sc_ref ref) {
+    int top = lua_gettop(L);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, sc_lua_script(L)->holders);
+    if (lua_rawgeti(L, -1, ref) == LUA_TTABLE) lua_rawgeti(L, -1, ref);
+    lua_copy(L, -1, top + 1);
+    lua_settop(L, top + 1);
+    return !lua_isnil(L, -1);
+}
+
+void sc_script_drop(sc_script *script, sc_ref ref) {
+    if (!ref || script->closing) return;
+    lua_State *L = script->scratch;
+    int top = lua_gettop(L);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, script->holders);
+    if (lua_rawgeti(L, -1, ref) == LUA_TTABLE) {
+        for (int table = top + 1; table <= top + 2; table++) {
+            lua_pushnil(L);
+            lua_rawseti(L, table, ref); /* storing nil allocates nothing */
+        }
+    }
+    lua_settop(L, top);
+}

@@ -1,0 +1,112 @@
+/* Named lists of listeners, and sc.on. A list is an array of handles that is replaced, never changed, so that a
+ * listener may add and cancel others while the list is being called. */
+#include <string.h>
+
+#include "server/script/state.h"
+
+#define LISTS "listener lists"
+#define EVENTS "events of sc.on"
+#define HANDLE "listener"
+enum { HANDLE_FUNCTION = 1, HANDLE_LIST, MAX_LISTENERS = 10000, MAX_EVENTS = 32 };
+
+static bool is_live(lua_State *L, int handle) {
+    bool live = lua_getiuservalue(L, handle, HANDLE_FUNCTION) != LUA_TNIL;
+    lua_pop(L, 1);
+    return live;
+}
+
+/* Replaces the list with its live handles, followed by the one at `added` if that is not 0. */
+static void rebuild(lua_State *L, const char *list, int added) {
+    int top = lua_gettop(L);
+    lua_getfield(L, LUA_REGISTRYINDEX, LISTS);
+    lua_Integer old_count = lua_getfield(L, -1, list) == LUA_TTABLE ? luaL_len(L, -1) : 0, count = 0;
+    if (added && old_count >= MAX_LISTENERS) luaL_error(L, "an event has at most %d listeners", MAX_LISTENERS);
+    lua_createtable(L, (int)old_count + 1, 0);
+    for (lua_Integer i = 1; i <= old_count; i++) {
+        lua_rawgeti(L, top + 2, i);
+        if (is_live(L, -1)) lua_rawseti(L, top + 3, ++count);
+        lua_settop(L, top + 3);
+    }
+    if (added) {
+        lua_pushvalue(L, added);
+        lua_rawseti(L, top + 3, ++count);
+    }
+    if (!count) lua_pushnil(L);
+    lua_setfield(L, top + 1, list);
+    lua_settop(L, top);
+}
+
+void sc_lua_listen(lua_State *L, const char *list, int index) {
+    luaL_checktype(L, index, LUA_TFUNCTION);
+    index = lua_absindex(L, index);
+    lua_newuserdatauv(L, 0, HANDLE_LIST);
+    luaL_setmetatable(L, HANDLE);
+    lua_pushvalue(L, index);
+    lua_setiuservalue(L, -2, HANDLE_FUNCTION);
+    lua_pushstring(L, list);
+    lua_setiuservalue(L, -2, HANDLE_LIST);
+    rebuild(L, list, lua_gettop(L));
+}
+
+static int cancel(lua_State *L) {
+    luaL_checkudata(L, 1, HANDLE);
+    lua_pushnil(L);
+    lua_setiuservalue(L, 1, HANDLE_FUNCTION);
+    lua_getiuservalue(L, 1, HANDLE_LIST);
+    rebuild(L, lua_tostring(L, -1), 0);
+    return 0;
+}
+
+static int get_done(lua_State *L) {
+    lua_pushboolean(L, !is_live(L, 1));
+    return 1;
+}
+
+int sc_lua_fire(lua_State *L, const char *list, int argument_count) {
+    int base = lua_gettop(L) - argument_count, called = 0;
+    luaL_checkstack(L, argument_count + 5, "too many arguments");
+    lua_getfield(L, LUA_REGISTRYINDEX, LISTS);
+    lua_Integer count = lua_getfield(L, -1, list) == LUA_TTABLE ? luaL_len(L, -1) : 0;
+    int handles = lua_gettop(L);
+    for (lua_Integer i = 1; i <= count; i++, lua_settop(L, handles)) {
+        lua_rawgeti(L, handles, i);
+        if (lua_getiuservalue(L, -1, HANDLE_FUNCTION) == LUA_TNIL) continue;
+        for (int argument = 1; argument <= argument_count; argument++) lua_pushvalue(L, base + argument);
+        sc_lua_call_reported(L, argument_count);
+        called++;
+    }
+    lua_settop(L, base);
+    return called;
+}
+
+void sc_lua_declare_event(lua_State *L, const char *name) {
+    lua_getfield(L, LUA_REGISTRYINDEX, EVENTS);
+    lua_pushstring(L, name);
+    lua_rawseti(L, -2, luaL_len(L, -2) + 1);
+    lua_pop(L, 1);
+}
+
+static int on(lua_State *L) {
+    const char *names[MAX_EVENTS + 1] = {0};
+    luaL_checktype(L, 1, LUA_TSTRING);
+    lua_getfield(L, LUA_REGISTRYINDEX, EVENTS);
+    for (int i = 0; i < MAX_EVENTS; i++, lua_pop(L, 1))
+        if (lua_rawgeti(L, -1, i + 1) == LUA_TSTRING) names[i] = lua_tostring(L, -1);
+    lua_pop(L, 1);
+    sc_lua_check_choice(L, 1, NULL, names);
+    const char *name = lua_tostring(L, 1);
+    if (!strcmp(name, "tick")) return sc_lua_on_tick(L);
+    sc_lua_listen(L, name, 2);
+    return 1;
+}
+
+void sc_lua_open_listeners(lua_State *L) {
+    lua_newtable(L);
+    lua_setfield(L, LUA_REGISTRYINDEX, LISTS);
+    lua_newtable(L);
+    lua_setfield(L, LUA_REGISTRYINDEX, EVENTS);
+    sc_lua_declare_event(L, "tick");
+    sc_lua_class(L, HANDLE, (const luaL_Reg[]){{"cancel", cancel}, {0}},
+                 (const sc_lua_field[]){{"done", get_done, NULL}, {0}});
+    sc_lua_class(L, SC_LUA_MODULE, (const luaL_Reg[]){{"on", on}, {0}}, NULL);
+}

@@ -1,0 +1,206 @@
+/* Making nodes, and reading and writing their properties. */
+#include <string.h>
+
+#include "server/engine/field.h"
+#include "server/script/state.h"
+#include "shared/limits.h"
+
+enum { NODE_MEMBERS = 1, STAGE_MEMBERS }; /* upvalues */
+
+/* A list's items lie in a userdata that is left on the stack, so that an error frees them. */
+static sc_value to_list(lua_State *L, int index) {
+    size_t count = lua_rawlen(L, index);
+    if (count > SC_MAX_FRAMES) luaL_error(L, "a list may have at most %d items", SC_MAX_FRAMES);
+    sc_value *items = lua_newuserdatauv(L, count * sizeof *items, 0);
+    for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
+        lua_rawgeti(L, index, (lua_Integer)i + 1);
+        items[i] = sc_lua_to_scalar(L, -1);
+    }
+    return (sc_value){SC_VALUE_LIST, .items = items, .count = count};
+}
+
+/* May leave one value on the stack, which the result borrows from. */
+static sc_value to_value(lua_State *L, int index, const sc_field *field) {
+    bool content = field->type == SC_FIELD_CONTENT;
+    if (content && field->key == SC_CONTENT_TEXT && lua_type(L, index) == LUA_TNUMBER) {
+        luaL_tolstring(L, index, NULL);
+        return sc_lua_to_scalar(L, -1);
+    }
+    if (!lua_istable(L, index)) return sc_lua_to_scalar(L, index);
+    if (content && field->key == SC_CONTENT_SHEET) {
+        lua_pushliteral(L, "path");
+        return sc_lua_to_scalar(L, lua_rawget(L, index) == LUA_TSTRING ? -1 : index);
+    }
+    bool takes_list = content || field->type == SC_FIELD_COLOR || field->type == SC_FIELD_BACKGROUND;
+    return takes_list ? to_list(L, index) : sc_lua_to_scalar(L, index);
+}
+
+typedef struct {
+    sc_setting items[SC_MAX_FIELDS];
+    size_t count;
+} settings;
+
+/* Reads a table of properties. What they borrow stays on the stack. */
+static void read_settings(lua_State *L, int table, sc_kind kind, settings *out) {
+    out->count = 0;
+    luaL_checktype(L, table, LUA_TTABLE);
+    luaL_checkstack(L, SC_MAX_FIELDS, NULL);
+    lua_pushnil(L);
+    while (lua_next(L, table)) {
+        int key = lua_gettop(L) - 1;
+        lua_pushvalue(L, key);
+        const sc_field *field =
+            lua_rawget(L, lua_upvalueindex(NODE_MEMBERS)) == LUA_TLIGHTUSERDATA ? lua_touserdata(L, -1) : NULL;
+        lua_pop(L, 1);
+        if (field) {
+            out->items[out->count++] = (sc_setting){field, to_value(L, key + 1, field)};
+        } else if (lua_type(L, key) != LUA_TSTRING || strcmp(lua_tostring(L, key), "data") != 0) {
+            sc_error err;
+            if (sc_field_find(kind, luaL_tolstring(L, key, NULL), &err))
+                sc_error_set(&err, "a property's name is a string");
+            sc_lua_raise(L, &err);
+        }
+        lua_remove(L, key + 1);
+        lua_rotate(L, key, -1); /* the key back to the top, over anything borrowed */
+    }
+}
+
+static void take_data(lua_State *L, int table, int node) {
+    lua_pushliteral(L, "data");
+    if (lua_rawget(L, table) == LUA_TNIL)
+        lua_pop(L, 1);
+    else
+        lua_setiuservalue(L, node, SC_LUA_NODE_DATA);
+}
+
+static int construct(lua_State *L) {
+    sc_engine *engine = sc_lua_engine(L);
+    sc_kind kind = (sc_kind)lua_tointeger(L, lua_upvalueindex(2));
+    lua_settop(L, 1);
+    if (lua_isnil(L, 1)) {
+        lua_newtable(L);
+        lua_replace(L, 1);
+    }
+    sc_node_id *id = sc_lua_new_node_value(L);
+    settings given;
+    read_settings(L, 1, kind, &given);
+    if (engine->node_count >= SC_MAX_NODES) { /* some may be garbage */
+        lua_gc(L, LUA_GCCOLLECT);
+        sc_script_end_tick(sc_lua_script(L));
+    }
+
+    sc_error err;
+    sc_patch patch = {.settings = given.items, .count = given.count};
+    if (!sc_patch_check(engine, &patch, kind, NULL, true, &err)) return sc_lua_raise(L, &err);
+    *id = sc_node_create(engine, kind, &err);
+    if (!id->index) {
+        sc_patch_discard(&patch);
+        return sc_lua_raise(L, &err);
+    }
+    sc_patch_apply(&patch, sc_engine_node(engine, *id));
+    sc_lua_register_node(L, 2);
+    take_data(L, 1, 2);
+    lua_settop(L, 2);
+    return 1;
+}
+
+static int set_many(lua_State *L) {
+    sc_engine *engine = sc_lua_engine(L);
+    sc_node_id id = sc_lua_check_node(L, 1);
+    settings given;
+    sc_error err;
+    read_settings(L, 2, sc_node_kind(sc_engine_node(engine, id)), &given);
+    sc_node *node = sc_engine_node(engine, sc_lua_check_node(L, 1));
+    if (!sc_node_configure(engine, node, given.items, given.count, &err)) return sc_lua_raise(L, &err);
+    take_data(L, 2, 1);
+    lua_settop(L, 1);
+    return 1;
+}
+
+static int no_member(lua_State *L, sc_kind kind) {
+    lua_newtable(L);
+    for (lua_pushnil(L); lua_next(L, lua_upvalueindex(NODE_MEMBERS)); lua_pop(L, 1)) {
+        if (lua_islightuserdata(L, -1) && !(((const sc_field *)lua_touserdata(L, -1))->kinds >> kind & 1)) continue;
+        lua_pushvalue(L, -2);
+        lua_pushboolean(L, true);
+        lua_rawset(L, -5);
+    }
+    if (kind == SC_KIND_STAGE) lua_pushvalue(L, lua_upvalueindex(STAGE_MEMBERS));
+    return sc_lua_no_member(L, sc_kind_names[kind], kind == SC_KIND_STAGE ? 2 : 1);
+}
+
+static int use_removed(lua_State *L) {
+    const char *name = luaL_tolstring(L, 2, NULL);
+    if (strcmp(name, "alive") != 0 && strcmp(name, "remove") != 0)
+        return luaL_error(L, "cannot use '%s': this node has been removed (node.alive says whether it has)", name);
+    return lua_rawget(L, lua_upvalueindex(NODE_MEMBERS));
+}
+
+/* Pushes the member that the key at 2 names, and returns it if it is a property. */
+static const sc_field *push_member(lua_State *L, const sc_node *node) {
+    if (!node) {
+        use_removed(L);
+        return NULL;
+    }
+    sc_kind kind = sc_node_kind(node);
+    lua_pushvalue(L, 2);
+    int type = lua_rawget(L, lua_upvalueindex(NODE_MEMBERS));
+    if (type == LUA_TLIGHTUSERDATA) {
+        const sc_field *field = lua_touserdata(L, -1);
+        if (field->kinds >> kind & 1) return field;
+    } else if (type != LUA_TNIL) {
+        return NULL;
+    }
+    lua_pushvalue(L, 2);
+    if (kind != SC_KIND_STAGE || lua_rawget(L, lua_upvalueindex(STAGE_MEMBERS)) == LUA_TNIL) no_member(L, kind);
+    return NULL;
+}
+
+static int index_node(lua_State *L) {
+    sc_engine *engine = sc_lua_engine(L);
+    const sc_node *node = sc_engine_node(engine, *(sc_node_id *)lua_touserdata(L, 1));
+    const sc_field *field = push_member(L, node);
+    if (!field) return sc_lua_get_member(L);
+    sc_value parts[3], value = sc_field_get(engine, node, field, parts);
+    sc_lua_push_value(L, &value);
+    return 1;
+}
+
+static int assign_node(lua_State *L) {
+    sc_engine *engine = sc_lua_engine(L);
+    sc_node *node = sc_engine_node(engine, *(sc_node_id *)lua_touserdata(L, 1));
+    const sc_field *field = push_member(L, node);
+    if (!field) return sc_lua_set_member(L, "node");
+    sc_error err;
+    sc_setting setting = {field, to_value(L, 3, field)};
+    return sc_node_configure(engine, node, &setting, 1, &err) ? 0 : sc_lua_raise(L, &err);
+}
+
+static void push_with_members(lua_State *L, lua_CFunction function) {
+    sc_lua_push_members(L, SC_LUA_NODE);
+    sc_lua_push_members(L, SC_LUA_STAGE);
+    lua_pushcclosure(L, function, 2);
+}
+
+void sc_lua_open_node_fields(lua_State *L) {
+    for (int kind = 0; kind < SC_KIND_COUNT; kind++) {
+        if (kind == SC_KIND_STAGE) continue;
+        sc_lua_push_members(L, SC_LUA_NODE);
+        lua_pushinteger(L, kind);
+        lua_pushcclosure(L, construct, 2);
+        lua_setfield(L, -2, sc_kind_names[kind]);
+    }
+    sc_lua_push_members(L, SC_LUA_NODE);
+    for (size_t i = 0; i < sc_field_count; i++) {
+        lua_pushlightuserdata(L, (void *)&sc_fields[i]);
+        lua_setfield(L, -2, sc_fields[i].name);
+    }
+    push_with_members(L, set_many);
+    lua_setfield(L, -2, "set");
+    luaL_getmetatable(L, SC_LUA_NODE);
+    push_with_members(L, index_node);
+    lua_setfield(L, -2, "__index");
+    push_with_members(L, assign_node);
+    lua_setfield(L, -2, "__newindex");
+    lua_pop(L, 2);
+}
