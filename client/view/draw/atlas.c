@@ -1,0 +1,192 @@
+#include "client/view/draw/atlas.h"
+
+/* Every GPU that SDL drives takes 2048. Larger pages and tiles would save few calls, and take longer to fill. */
+enum { PAGE_SIDE = 2048, TILE_SIDE = 1024 + 2 * SC_APRON, WHITE_SIDE = 4, SHELF_STEP = 8 };
+#define OWN_TEXEL_BUDGET ((size_t)32 << 20)
+
+void sc_atlas_init(sc_atlas *atlas, sc_batch *batch) {
+    int largest = SC_MAX(batch->device->max_texture, SC_MIN_TEXTURE), side = SC_MIN(largest, PAGE_SIDE);
+    *atlas = (sc_atlas){.batch = batch,
+                        .page_side = side,
+                        .shared_side = side / 4 + 2 * SC_APRON,
+                        .tile_side = SC_MIN(largest, TILE_SIDE)};
+}
+
+static void destroy_texture(sc_atlas *atlas, void *texture) {
+    sc_batch *batch = atlas->batch;
+    if (batch->texture == texture) {
+        sc_batch_flush(batch);
+        batch->texture = NULL;
+    }
+    batch->device->destroy_texture(batch->device, texture);
+}
+
+/* Forgets the patches on a page (or with -1, on none) that were last used before a frame. Returns how many stay. */
+static size_t forget(sc_atlas *atlas, int page, uint64_t before) {
+    size_t kept = 0;
+    sc_patch *patch, *next;
+    HASH_ITER(hh, atlas->patches, patch, next) {
+        if (patch->page != page) continue;
+        if (patch->used >= before) {
+            kept++;
+            continue;
+        }
+        if (page < 0) {
+            destroy_texture(atlas, patch->skin.texture);
+            atlas->own_texels -= patch->texels;
+        }
+        HASH_DEL(atlas->patches, patch); // NOLINT(clang-analyzer-unix.Malloc): it loses track of uthash's links
+        free(patch);
+    }
+    return kept;
+}
+
+static void close_page(sc_atlas *atlas, int index) {
+    sc_page *page = &atlas->pages[index];
+    if (!page->texture) return;
+    forget(atlas, index, UINT64_MAX);
+    destroy_texture(atlas, page->texture);
+    free(page->shelves.items);
+    *page = (sc_page){0};
+}
+
+void sc_atlas_empty(sc_atlas *atlas) {
+    forget(atlas, -1, UINT64_MAX);
+    for (int i = 0; i < SC_MAX_PAGES; i++) close_page(atlas, i);
+}
+
+void sc_atlas_sweep(sc_atlas *atlas) {
+    uint64_t before = SC_MIN(atlas->swept_frame + 1, atlas->frame);
+    forget(atlas, -1, before);
+    /* The first page stays as it is: shapes need one, and an unused glyph on it costs nothing. */
+    for (int i = 1; i < SC_MAX_PAGES; i++)
+        if (atlas->pages[i].texture && !forget(atlas, i, before)) close_page(atlas, i);
+    atlas->swept_frame = atlas->frame;
+}
+
+size_t sc_atlas_bytes(const sc_atlas *atlas) {
+    size_t texels = atlas->own_texels;
+    for (int i = 0; i < SC_MAX_PAGES; i++)
+        if (atlas->pages[i].texture) texels += (size_t)atlas->page_side * atlas->page_side;
+    return texels * sizeof(uint32_t);
+}
+
+/* Leaves only the white block, in the top left corner. */
+static void clear_shelves(sc_page *page) {
+    page->shelves.count = 0;
+    SC_PUSH(page->shelves, (sc_shelf){WHITE_SIDE, 0, SHELF_STEP});
+    page->bottom = SHELF_STEP;
+}
+
+static bool open_page(sc_atlas *atlas, int index) {
+    sc_device *device = atlas->batch->device;
+    sc_page *page = &atlas->pages[index];
+    page->texture = device->create_texture(device, atlas->page_side, atlas->page_side);
+    if (!page->texture) return false;
+    uint32_t white[WHITE_SIDE * WHITE_SIDE];
+    memset(white, 0xff, sizeof white);
+    device->write_texture(device, page->texture, 0, 0, (sc_bitmap){white, WHITE_SIDE, WHITE_SIDE});
+    clear_shelves(page);
+    return true;
+}
+
+/* A shelf of about the right height with room at its end, or NULL. */
+static sc_shelf *find_shelf(sc_page *page, int side, int width, int height) {
+    if (!page->texture) return NULL;
+    height = (height + SHELF_STEP - 1) / SHELF_STEP * SHELF_STEP;
+    for (sc_shelf *shelf = page->shelves.items; shelf < page->shelves.items + page->shelves.count; shelf++)
+        if (shelf->height >= height && shelf->height <= height + height / 4 && shelf->x + width <= side) return shelf;
+    if (page->bottom + height > side) return NULL;
+    SC_PUSH(page->shelves, (sc_shelf){0, page->bottom, height});
+    page->bottom += height;
+    return &page->shelves.items[page->shelves.count - 1];
+}
+
+/* An empty page, or -1. One that holds mostly what is no longer shown is used again before another is opened, so text
+ * that zooms for ever stays on one page. */
+static int make_room(sc_atlas *atlas) {
+    size_t shown[SC_MAX_PAGES] = {0};
+    for (sc_patch *patch = atlas->patches; patch; patch = patch->hh.next)
+        if (patch->page >= 0 && patch->used + 1 >= atlas->frame) shown[patch->page] += patch->texels;
+    int emptiest = -1, unopened = -1;
+    for (int i = SC_MAX_PAGES - 1; i >= 0; i--) {
+        if (!atlas->pages[i].texture)
+            unopened = i;
+        else if (emptiest < 0 || shown[i] <= shown[emptiest])
+            emptiest = i;
+    }
+    bool worth_keeping = emptiest < 0 || shown[emptiest] > (size_t)atlas->page_side * atlas->page_side / 4;
+    if (worth_keeping && unopened >= 0 && open_page(atlas, unopened)) return unopened;
+    if (emptiest < 0) return -1;
+    sc_batch_flush(atlas->batch);
+    forget(atlas, emptiest, UINT64_MAX);
+    clear_shelves(&atlas->pages[emptiest]);
+    return emptiest;
+}
+
+static void write_patch(sc_atlas *atlas, sc_patch *patch, void *texture, sc_rect room, sc_bitmap bitmap) {
+    sc_device *device = atlas->batch->device;
+    device->write_texture(device, texture, (int)room.x, (int)room.y, bitmap);
+    patch->skin = (sc_skin){texture, (room.x + SC_APRON) / room.width, (room.y + SC_APRON) / room.height,
+                            1 / room.width, 1 / room.height};
+}
+
+static bool place_on_page(sc_atlas *atlas, sc_patch *patch, sc_bitmap bitmap) {
+    int side = atlas->page_side;
+    sc_shelf *shelf = NULL;
+    for (int i = 0; i < SC_MAX_PAGES && !shelf; i++) {
+        patch->page = i;
+        shelf = find_shelf(&atlas->pages[i], side, bitmap.width, bitmap.height);
+    }
+    if (!shelf && (patch->page = make_room(atlas)) >= 0)
+        shelf = find_shelf(&atlas->pages[patch->page], side, bitmap.width, bitmap.height);
+    if (!shelf) return false;
+    write_patch(atlas, patch, atlas->pages[patch->page].texture, (sc_rect){shelf->x, shelf->y, side, side}, bitmap);
+    shelf->x += bitmap.width;
+    return true;
+}
+
+static bool place_alone(sc_atlas *atlas, sc_patch *patch, sc_bitmap bitmap) {
+    sc_device *device = atlas->batch->device;
+    if (atlas->own_texels > OWN_TEXEL_BUDGET && atlas->frame) forget(atlas, -1, atlas->frame - 1);
+    void *texture = device->create_texture(device, bitmap.width, bitmap.height);
+    if (!texture) return false;
+    patch->page = -1;
+    atlas->own_texels += patch->texels;
+    write_patch(atlas, patch, texture, (sc_rect){0, 0, bitmap.width, bitmap.height}, bitmap);
+    return true;
+}
+
+static bool has_clear_rim(sc_bitmap b) {
+    uint32_t seen = 0;
+    const uint32_t *top = b.pixels + SC_APRON * b.width, *bottom = b.pixels + (b.height - 1 - SC_APRON) * b.width;
+    for (int x = 0; x < b.width; x++) seen |= top[x] | bottom[x];
+    for (const uint32_t *row = top; row < bottom; row += b.width) seen |= row[SC_APRON] | row[b.width - 1 - SC_APRON];
+    return !seen;
+}
+
+sc_patch *sc_atlas_add(sc_atlas *atlas, const sc_patch_key *key, sc_bitmap bitmap) {
+    sc_patch *patch = SC_NEW(sc_patch);
+    *patch = (sc_patch){.key = *key,
+                        .used = atlas->frame,
+                        .clear_rim = has_clear_rim(bitmap),
+                        .texels = (size_t)bitmap.width * bitmap.height};
+    bool small = bitmap.width <= atlas->shared_side && bitmap.height <= atlas->shared_side;
+    if (!(small ? place_on_page : place_alone)(atlas, patch, bitmap)) {
+        free(patch);
+        return NULL;
+    }
+    unsigned hash = sc_patch_hash(key);
+    HASH_ADD_BYHASHVALUE(hh, atlas->patches, key, sizeof *key, hash, patch);
+    atlas->made++;
+    return patch;
+}
+
+sc_skin sc_atlas_white(sc_atlas *atlas) {
+    double middle = WHITE_SIDE / 2.0 / atlas->page_side;
+    for (int i = 0; i < SC_MAX_PAGES && atlas->batch->texture; i++)
+        if (atlas->pages[i].texture == atlas->batch->texture)
+            return (sc_skin){atlas->batch->texture, middle, middle, 0, 0};
+    if (!atlas->pages[0].texture) open_page(atlas, 0);
+    return (sc_skin){atlas->pages[0].texture, middle, middle, 0, 0};
+}

@@ -1,0 +1,57 @@
+/* What the painter draws on: textured triangles with premultiplied alpha, in pixels from the top left. A graphics
+ * driver is one such device, and the software rasteriser another. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Premultiplied. */
+typedef struct {
+    uint8_t r, g, b, a;
+} sc_color;
+
+/* Rows of premultiplied 0xAARRGGBB from the top, with no gap between them. */
+typedef struct {
+    uint32_t *pixels;
+    int width, height;
+} sc_bitmap;
+
+typedef struct {
+    float x, y;
+    sc_color color; /* multiplies the texture */
+    float u, v;     /* from 0 to 1 */
+} sc_vertex;
+
+typedef struct {
+    void *texture;
+    const sc_vertex *vertices;
+    const uint32_t *indices; /* three for each triangle */
+    size_t vertex_count, index_count;
+} sc_mesh;
+
+typedef struct sc_device sc_device;
+struct sc_device {
+    int max_texture; /* the longest side */
+    /* NULL if there is no room for it. */
+    void *(*create_texture)(sc_device *device, int width, int height);
+    void (*write_texture)(sc_device *device, void *texture, int x, int y, sc_bitmap bitmap);
+    void (*destroy_texture)(sc_device *device, void *texture);
+    void (*clear)(sc_device *device, sc_color color);
+    void (*draw)(sc_device *device, const sc_mesh *mesh);
+};
+
+static inline uint32_t sc_color_pack(sc_color c) {
+    return (uint32_t)c.a << 24 | (uint32_t)c.r << 16 | (uint32_t)c.g << 8 | c.b;
+}
+
+/* `part` is from 0 to 1. */
+static inline sc_color sc_color_fade(sc_color c, float part) {
+    return (sc_color){(uint8_t)(c.r * part + 0.5f), (uint8_t)(c.g * part + 0.5f), (uint8_t)(c.b * part + 0.5f),
+                      (uint8_t)(c.a * part + 0.5f)};
+}
+
+/* Multiplies all four bytes of a pixel by level / 255, rounding, two at a time. */
+static inline uint32_t sc_pixel_fade(uint32_t pixel, uint32_t level) {
+    uint32_t even = (pixel & 0xff00ff) * level + 0x800080, odd = (pixel >> 8 & 0xff00ff) * level + 0x800080;
+    return ((even + (even >> 8 & 0xff00ff)) >> 8 & 0xff00ff) | ((odd + (odd >> 8 & 0xff00ff)) & 0xff00ff00);
+}

@@ -1,0 +1,156 @@
+#include "client/view/draw/label.h"
+
+#include <cairo.h>
+#include <math.h>
+
+#include "client/view/draw/tiles.h"
+
+enum {
+    PHASES = 4,      /* positions within a pixel, on each axis */
+    SMALL_EM = 64,   /* up to this size a glyph is worth keeping in every phase */
+    EM_UNITS = 64,   /* sizes are rounded to this part of a pixel */
+    MAX_EM = 1 << 16 /* larger glyphs are enlarged from this size, which keeps within Cairo's coordinates */
+};
+#define ZOOM_STEPS 3.0 /* sizes for each doubling */
+
+typedef struct {
+    uint64_t digest;
+    sc_rect bounds; /* in ems; no width if it has no ink */
+} glyph_facts;
+
+/* One glyph at one size. */
+typedef struct {
+    const sc_glyph *glyph;
+    double em_x, em_y; /* in texels */
+    sc_point origin;   /* in the bitmap */
+} impression;
+
+static uint32_t coordinates_after(int16_t verb) {
+    return verb == SC_PATH_CUBIC ? 6 : verb == SC_PATH_QUAD ? 4 : verb == SC_PATH_CLOSE ? 0 : 2;
+}
+
+static void release_facts(sc_resource *glyph) { free(glyph->attachment); }
+
+static const glyph_facts *facts_of(sc_resource *resource) {
+    if (resource->attachment) return resource->attachment;
+    const sc_glyph *glyph = &resource->glyph;
+    int low[2] = {INT16_MAX, INT16_MAX}, high[2] = {INT16_MIN, INT16_MIN};
+    for (uint32_t at = 0; at < glyph->length; at += 1 + coordinates_after(glyph->path[at]))
+        for (uint32_t i = 0; i < coordinates_after(glyph->path[at]) && at + 1 + i < glyph->length; i++) {
+            low[i % 2] = SC_MIN(low[i % 2], glyph->path[at + 1 + i]);
+            high[i % 2] = SC_MAX(high[i % 2], glyph->path[at + 1 + i]);
+        }
+    glyph_facts *facts = SC_NEW(glyph_facts);
+    double em = SC_GLYPH_EM;
+    if (low[0] < high[0] && low[1] < high[1])
+        *facts = (glyph_facts){sc_tiles_digest(glyph->path, glyph->length * sizeof *glyph->path),
+                               {low[0] / em, low[1] / em, (high[0] - low[0]) / em, (high[1] - low[1]) / em}};
+    resource->release_attachment = release_facts;
+    return resource->attachment = facts;
+}
+
+static void trace(cairo_t *cairo, const sc_glyph *glyph) {
+    for (uint32_t at = 0; at < glyph->length; at += 1 + coordinates_after(glyph->path[at])) {
+        if (at + coordinates_after(glyph->path[at]) >= glyph->length) return;
+        const int16_t *p = glyph->path + at + 1;
+        double x, y;
+        switch (glyph->path[at]) {
+        case SC_PATH_MOVE: cairo_move_to(cairo, p[0], p[1]); break;
+        case SC_PATH_LINE: cairo_line_to(cairo, p[0], p[1]); break;
+        case SC_PATH_CUBIC: cairo_curve_to(cairo, p[0], p[1], p[2], p[3], p[4], p[5]); break;
+        case SC_PATH_QUAD:
+            cairo_get_current_point(cairo, &x, &y);
+            cairo_curve_to(cairo, (x + 2 * p[0]) / 3, (y + 2 * p[1]) / 3, (p[2] + 2.0 * p[0]) / 3,
+                           (p[3] + 2.0 * p[1]) / 3, p[2], p[3]);
+            break;
+        default: cairo_close_path(cairo);
+        }
+    }
+}
+
+static bool make_texels(const void *source, int x, int y, sc_bitmap into) {
+    const impression *i = source;
+    cairo_surface_t *surface = cairo_image_surface_create_for_data(
+        (unsigned char *)into.pixels, CAIRO_FORMAT_ARGB32, into.width, into.height, into.width * (int)sizeof(uint32_t));
+    cairo_t *cairo = cairo_create(surface);
+    cairo_translate(cairo, i->origin.x - x, i->origin.y - y);
+    cairo_scale(cairo, i->em_x / SC_GLYPH_EM, -i->em_y / SC_GLYPH_EM);
+    trace(cairo, i->glyph);
+    cairo_set_source_rgb(cairo, 1, 1, 1);
+    cairo_fill(cairo);
+    cairo_destroy(cairo);
+    cairo_surface_finish(surface);
+    cairo_surface_destroy(surface);
+    return true;
+}
+
+/* How all the glyphs of a label are made. */
+typedef struct {
+    double em_x, em_y;
+    sc_affine axes; /* from texels to pixels, without the glyph's position */
+    bool on_grid;   /* texels fall exactly on pixels */
+} setting;
+
+static double texels_for(double pixels, bool stepped) {
+    if (stepped) pixels = exp2(ceil(log2(pixels) * ZOOM_STEPS) / ZOOM_STEPS);
+    return round(sc_clamp(pixels, 1, MAX_EM) * EM_UNITS) / EM_UNITS;
+}
+
+static bool is_upright(const sc_affine *t) {
+    double straight = fabs(t->a) + fabs(t->d), turned = fabs(t->b) + fabs(t->c);
+    return fmin(straight, turned) < 1e-7 * fmax(straight, turned);
+}
+
+static setting choose_setting(const sc_affine *t, double size, sc_label_motion motion) {
+    double wide = hypot(t->a, t->b) * size, tall = hypot(t->c, t->d) * size;
+    bool exact = motion != SC_LABEL_ZOOMING && is_upright(t) && fmin(wide, tall) >= 1 && fmax(wide, tall) <= MAX_EM;
+    /* Glyphs that filtering will blur are made larger, which keeps more of their edges. */
+    double spare = exact || fmax(wide, tall) > SMALL_EM ? 1 : 1.25;
+    setting s = {.em_x = texels_for(wide * spare, !exact), .em_y = texels_for(tall * spare, !exact)};
+    s.on_grid = exact && (motion == SC_LABEL_STILL || fmax(wide, tall) <= SMALL_EM);
+    s.axes =
+        (sc_affine){t->a * size / s.em_x, t->b * size / s.em_x, -t->c * size / s.em_y, -t->d * size / s.em_y, 0, 0};
+    if (exact) s.axes = (sc_affine){round(s.axes.a), round(s.axes.b), round(s.axes.c), round(s.axes.d), 0, 0};
+    return s;
+}
+
+/* Moves `at` to a whole pixel and returns the rest, in PHASES of a texel along the glyph's own axes. */
+static sc_point snap_to_grid(const sc_affine *axes, sc_point *at) {
+    double x = floor((axes->a * at->x + axes->b * at->y) * PHASES + 0.5001);
+    double y = floor((axes->c * at->x + axes->d * at->y) * PHASES + 0.5001);
+    sc_point whole = {floor(x / PHASES), floor(y / PHASES)};
+    *at = sc_affine_apply(*axes, whole);
+    return (sc_point){x - whole.x * PHASES, y - whole.y * PHASES};
+}
+
+static void draw_glyph(sc_atlas *atlas, const setting *s, sc_resource *glyph, sc_point at, sc_color color) {
+    const glyph_facts *facts = facts_of(glyph);
+    sc_rect ink = {facts->bounds.x * s->em_x, -(facts->bounds.y + facts->bounds.height) * s->em_y,
+                   facts->bounds.width * s->em_x, facts->bounds.height * s->em_y};
+    sc_affine t = s->axes;
+    t.tx = at.x, t.ty = at.y;
+    if (ink.width == 0 || !sc_clip_shows(atlas->batch->clip, sc_bounds_around(&t, ink))) return;
+
+    sc_point phase = s->on_grid ? snap_to_grid(&s->axes, &at) : (sc_point){0, 0};
+    sc_point corner = {floor(ink.x) - 1, floor(ink.y) - 1}; /* with a clear texel all round */
+    impression i = {&glyph->glyph, s->em_x, s->em_y, {phase.x / PHASES - corner.x, phase.y / PHASES - corner.y}};
+    sc_tiles tiles = {{{facts->digest, (uint64_t)(s->em_x * EM_UNITS), (uint64_t)(s->em_y * EM_UNITS),
+                        (uint64_t)phase.x, (uint64_t)phase.y, SC_TILES_GLYPH}},
+                      (int)ceil(ink.x + ink.width + i.origin.x) + 1,
+                      (int)ceil(ink.y + ink.height + i.origin.y) + 1,
+                      make_texels,
+                      &i};
+    corner = sc_affine_apply(s->axes, corner);
+    t.tx = at.x + corner.x, t.ty = at.y + corner.y;
+    sc_tiles_draw(atlas, &tiles, &t, (sc_rect){0, 0, tiles.width, tiles.height}, color);
+}
+
+bool sc_label_draw(sc_atlas *atlas, const sc_affine *t, const sc_text *text, sc_color color, sc_label_motion motion) {
+    if (!(fabs(t->a * t->d - t->b * t->c) * text->size * text->size > 1e-2) || !(text->size > 0)) return true;
+    setting s = choose_setting(t, text->size, motion);
+    for (const sc_placed_glyph *g = text->glyphs; g < text->glyphs + text->count; g++) {
+        sc_point at = {(double)g->x / SC_TEXT_UNITS, (double)g->y / SC_TEXT_UNITS};
+        draw_glyph(atlas, &s, g->glyph, sc_affine_apply(*t, at), color);
+    }
+    return s.on_grid || motion == SC_LABEL_STILL;
+}

@@ -1,0 +1,83 @@
+#include "client/view/draw/sprite.h"
+
+#include <math.h>
+
+#include "client/view/draw/tiles.h"
+
+/* A frame is halved while it would be drawn at under this scale: bilinear filtering starts to skip texels at 0.5. */
+#define SMALLEST_SCALE 0.55
+/* Transparent texels kept round a trimmed frame, for filtering to fade into as it would have without the trim. */
+enum { MARGIN = 2, LONGEST_FRAME = 1 << 30 };
+
+/* One axis of a frame's cut-out. */
+typedef struct {
+    int halvings;
+    int first, count; /* its texels, among those of the whole frame */
+    double size;      /* of a texel, in the box's units */
+    double origin;    /* where it starts, from the box's left or top */
+    double from, to;  /* the part of it to draw, in texels */
+} axis;
+
+typedef struct {
+    const sc_image_source *images;
+    const sc_picture *picture;
+    axis x, y;
+} cutout;
+
+static bool make_texels(const void *source, int x, int y, sc_bitmap into) {
+    const cutout *c = source;
+    const sc_pyramid *image = c->images->find(c->images->user, c->picture->asset);
+    if (image) sc_pyramid_cut(image, c->picture, c->x.halvings, c->y.halvings, c->x.first + x, c->y.first + y, into);
+    return image;
+}
+
+/* `scale` is the box's units in a pixel of the frame, and `zoom_squared` comes from the transform's column. */
+static inline void measure(axis *a, int64_t offset, int64_t length, int64_t whole, double box, double scale,
+                           double zoom_squared) {
+    double drawn_squared = scale * scale * zoom_squared, inset = (box - (double)whole * scale) / 2, per_pixel = 1;
+    for (a->halvings = 0; drawn_squared < SMALLEST_SCALE * SMALLEST_SCALE && whole >> a->halvings > 1; a->halvings++)
+        drawn_squared *= 4, per_pixel /= 2, scale *= 2;
+    int64_t last = SC_MIN(((offset + length - 1) >> a->halvings) + MARGIN, (whole - 1) >> a->halvings);
+    a->first = (int)SC_MAX((offset >> a->halvings) - MARGIN, 0);
+    a->count = (int)(last + 1 - a->first);
+    a->size = scale;
+    a->origin = inset + a->first * scale;
+    a->from = 0;
+    a->to = SC_MIN(a->count, (double)whole * per_pixel - a->first);
+    if (inset > -1e-9) return;
+    a->from = SC_MAX(a->from, -a->origin / scale); /* `cover` is cut to the box */
+    a->to = SC_MIN(a->to, (box - a->origin) / scale);
+}
+
+static inline uint64_t pair(uint32_t high, uint32_t low) { return (uint64_t)high << 32 | low; }
+
+void sc_sprite_draw(sc_atlas *atlas, const sc_image_source *images, const sc_affine *t, const sc_sprite *sprite) {
+    const sc_picture *p = sprite->picture;
+    if (p->whole_width - 1 >= LONGEST_FRAME || p->whole_height - 1 >= LONGEST_FRAME) return;
+    double scale_x = sprite->width / p->whole_width, scale_y = sprite->height / p->whole_height;
+    if (sprite->fit == SC_FIT_CONTAIN) scale_x = scale_y = SC_MIN(scale_x, scale_y);
+    if (sprite->fit == SC_FIT_COVER) scale_x = scale_y = SC_MAX(scale_x, scale_y);
+    if (!(scale_x > 0 && scale_y > 0)) return;
+
+    cutout c;
+    c.images = images;
+    c.picture = p;
+    measure(&c.x, p->left, p->width, p->whole_width, sprite->width, scale_x, t->a * t->a + t->b * t->b);
+    measure(&c.y, p->top, p->height, p->whole_height, sprite->height, scale_y, t->c * t->c + t->d * t->d);
+    if (!(c.x.from < c.x.to && c.y.from < c.y.to)) return;
+
+    /* Inside an image, positions and sizes fit in 16 bits. */
+    uint64_t asset[2], region = pair(p->x << 16 ^ p->y, p->width << 16 ^ p->height);
+    uint64_t form = pair(p->turns, (uint32_t)(c.x.halvings << 16 | c.y.halvings << 8 | SC_TILES_FRAME));
+    memcpy(asset, p->asset.bytes, sizeof asset);
+    sc_tiles tiles = {
+        {{asset[0], asset[1], region, pair(p->left, p->top), pair(p->whole_width, p->whole_height), form}},
+        c.x.count,
+        c.y.count,
+        make_texels,
+        &c};
+    sc_point corner = sc_affine_apply(*t, (sc_point){c.x.origin, sprite->height - c.y.origin});
+    sc_affine from_texels = {t->a * c.x.size, t->b * c.x.size, -t->c * c.y.size, -t->d * c.y.size, corner.x, corner.y};
+    sc_tiles_draw(atlas, &tiles, &from_texels, (sc_rect){c.x.from, c.y.from, c.x.to - c.x.from, c.y.to - c.y.from},
+                  sprite->color);
+}

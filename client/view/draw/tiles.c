@@ -1,0 +1,85 @@
+#include "client/view/draw/tiles.h"
+
+#include <math.h>
+
+#include "protocol/resource.h"
+
+uint64_t sc_tiles_digest(const void *bytes, size_t size) {
+    uint64_t digest;
+    memcpy(&digest, sc_asset_id_of(bytes, size).bytes, sizeof digest);
+    return digest;
+}
+
+static sc_patch *make_patch(sc_atlas *atlas, const sc_tiles *tiles, int x, int y, int width, int height) {
+    sc_bitmap bitmap = {NULL, width + 2 * SC_APRON, height + 2 * SC_APRON};
+    bitmap.pixels = sc_alloc((size_t)bitmap.width * bitmap.height, sizeof *bitmap.pixels);
+    bool made = tiles->make(tiles->source, x - SC_APRON, y - SC_APRON, bitmap);
+    sc_patch *patch = made ? sc_atlas_add(atlas, &tiles->key, bitmap) : NULL;
+    free(bitmap.pixels);
+    return patch;
+}
+
+static inline sc_patch *get_patch(sc_atlas *atlas, sc_tiles *tiles, int x, int y, int width, int height) {
+    tiles->key.words[SC_PATCH_WORDS - 1] = (uint64_t)y << 32 | (uint32_t)x;
+    sc_patch *patch = sc_atlas_find(atlas, &tiles->key);
+    return patch ? patch : make_patch(atlas, tiles, x, y, width, height);
+}
+
+/* The side of equal tiles, so that the last is never a sliver. */
+static int even_side(int length, int most) {
+    int count = (length + most - 1) / most;
+    return (length + count - 1) / count;
+}
+
+/* The texels of `part` that may show. False if there are none. */
+static bool find_shown(const sc_clip *clip, const sc_affine *t, sc_rect part, sc_bounds *shown) {
+    sc_bounds b = clip->bounds, seen = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (int i = 0; i < 4; i++) {
+        sc_point p;
+        if (!sc_affine_unapply(*t, (sc_point){i & 1 ? b.right + 1 : b.left - 1, i & 2 ? b.bottom + 1 : b.top - 1}, &p))
+            return false;
+        seen = (sc_bounds){fmin(seen.left, p.x), fmin(seen.top, p.y), fmax(seen.right, p.x), fmax(seen.bottom, p.y)};
+    }
+    *shown = (sc_bounds){fmax(seen.left, part.x), fmax(seen.top, part.y), fmin(seen.right, part.x + part.width),
+                         fmin(seen.bottom, part.y + part.height)};
+    return shown->left < shown->right && shown->top < shown->bottom;
+}
+
+static void draw_tile(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *t, sc_rect part, sc_color color,
+                      sc_rect tile) {
+    double right = part.x + part.width, bottom = part.y + part.height;
+    unsigned outer = (part.x >= tile.x ? SC_LOW_X : 0) | (right <= tile.x + tile.width ? SC_HIGH_X : 0) |
+                     (part.y >= tile.y ? SC_LOW_Y : 0) | (bottom <= tile.y + tile.height ? SC_HIGH_Y : 0);
+    sc_rect box = {fmax(part.x, tile.x), fmax(part.y, tile.y), 0, 0};
+    box.width = fmin(right, tile.x + tile.width) - box.x;
+    box.height = fmin(bottom, tile.y + tile.height) - box.y;
+    if (!sc_clip_shows(atlas->batch->clip, sc_bounds_around(t, box))) return;
+    sc_patch *patch = get_patch(atlas, tiles, (int)tile.x, (int)tile.y, (int)tile.width, (int)tile.height);
+    if (!patch) return;
+    sc_skin skin = patch->skin;
+    skin.u -= tile.x * skin.per_x;
+    skin.v -= tile.y * skin.per_y;
+    sc_batch_add_quad(atlas->batch, t, box, &skin, color, outer);
+}
+
+static void draw_many(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *t, sc_rect part, sc_color color) {
+    sc_bounds shown;
+    if (!find_shown(atlas->batch->clip, t, part, &shown)) return;
+    int most = atlas->tile_side - 2 * SC_APRON;
+    int width = even_side(tiles->width, most), height = even_side(tiles->height, most);
+    for (int y = (int)shown.top / height * height; y < shown.bottom && y < tiles->height; y += height)
+        for (int x = (int)shown.left / width * width; x < shown.right && x < tiles->width; x += width)
+            draw_tile(atlas, tiles, t, part, color,
+                      (sc_rect){x, y, SC_MIN(width, tiles->width - x), SC_MIN(height, tiles->height - y)});
+}
+
+void sc_tiles_draw(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *to_pixels, sc_rect part, sc_color color) {
+    if (SC_MAX(tiles->width, tiles->height) + 2 * SC_APRON > atlas->tile_side) {
+        draw_many(atlas, tiles, to_pixels, part, color);
+        return;
+    }
+    sc_patch *patch = get_patch(atlas, tiles, 0, 0, tiles->width, tiles->height);
+    if (!patch) return;
+    bool whole = part.x == 0 && part.y == 0 && part.width > tiles->width - 1 && part.height > tiles->height - 1;
+    sc_batch_add_quad(atlas->batch, to_pixels, part, &patch->skin, color, whole && patch->clear_rim ? 0 : SC_ALL_SIDES);
+}

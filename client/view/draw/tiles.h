@@ -1,0 +1,22 @@
+/* Draws a bitmap of any size that is made on demand: a sprite's frame, a glyph or a QR code. It is cut into tiles that
+ * fit a texture, and only those that show are ever made. */
+#pragma once
+
+#include "client/view/draw/atlas.h"
+
+typedef enum { SC_TILES_FRAME = 1, SC_TILES_GLYPH, SC_TILES_QR } sc_tiles_kind;
+
+typedef struct {
+    sc_patch_key key; /* its last word is left for the tile; the low byte of the one before is an sc_tiles_kind */
+    int width, height;
+    /* Fills a zeroed bitmap with the texels from (x, y) on, which reach SC_APRON outside the whole. False if it
+     * cannot yet. */
+    bool (*make)(const void *source, int x, int y, sc_bitmap into);
+    const void *source;
+} sc_tiles;
+
+/* `to_pixels` is from texels, y down, and `part` says which of them to draw. Changes the last word of the key. */
+void sc_tiles_draw(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *to_pixels, sc_rect part, sc_color color);
+
+/* Eight bytes of a SHA-256, for a key. */
+uint64_t sc_tiles_digest(const void *bytes, size_t size);

@@ -1,0 +1,92 @@
+#include "client/view/loop.h"
+
+#include "client/view/pointers.h"
+#include "client/view/viewer.h"
+#include "client/view/window.h"
+#include "shared/clock.h"
+
+enum { HIDDEN_PERIOD_US = 100000 };
+
+typedef struct {
+    sc_window window;
+    sc_viewer *viewer;
+    sc_pointers pointers;
+    bool quit;
+    int64_t due_us;      /* when there is something to do; events bring it forward */
+    int64_t earliest_us; /* for the next frame, in case presenting does not wait for the display */
+} loop;
+
+static void send_touches(void *viewer, sc_touch_phase phase, const sc_finger *fingers, size_t count) {
+    sc_client_touch(((sc_viewer *)viewer)->client, phase, fingers, count);
+}
+
+static void take_key(loop *l, const SDL_KeyboardEvent *key) {
+    if (key->repeat) return;
+    if (key->keysym.sym == SDLK_F11) sc_window_toggle_fullscreen(&l->window);
+    if (key->keysym.sym == SDLK_q && key->keysym.mod & KMOD_CTRL) l->quit = true;
+}
+
+static void take_window_event(loop *l, Uint8 event) {
+    if (event == SDL_WINDOWEVENT_HIDDEN || event == SDL_WINDOWEVENT_MINIMIZED) sc_pointers_cancel(&l->pointers);
+    if (event == SDL_WINDOWEVENT_EXPOSED || event == SDL_WINDOWEVENT_SIZE_CHANGED) l->viewer->dirty = true;
+    SDL_GetWindowSize(l->window.handle, &l->pointers.width, &l->pointers.height);
+}
+
+static void take_event(loop *l, const SDL_Event *event) {
+    switch (event->type) {
+    case SDL_QUIT: l->quit = true; break;
+    case SDL_KEYDOWN: take_key(l, &event->key); break;
+    case SDL_WINDOWEVENT: take_window_event(l, event->window.event); break;
+    case SDL_RENDER_DEVICE_RESET:
+        sc_atlas_empty(sc_canvas_atlas(l->viewer->canvas));
+        l->viewer->dirty = true;
+        break;
+    case SDL_USEREVENT: break;
+    default: sc_pointers_take(&l->pointers, event); return;
+    }
+    l->due_us = 0;
+}
+
+static void show_frame(loop *l, int64_t now_us) {
+    int width, height;
+    sc_window_measure(&l->window, &width, &height);
+    bool hidden = sc_window_hidden(&l->window);
+    sc_viewer_advance(l->viewer, width, height, hidden, now_us);
+    l->pointers.rotate = l->viewer->display.rotate;
+    l->due_us = l->viewer->next_us;
+    l->earliest_us = now_us + (hidden ? HIDDEN_PERIOD_US : 1000);
+    if (hidden || !l->viewer->dirty) return;
+    sc_viewer_paint(l->viewer, false);
+    sc_window_present(&l->window);
+    /* A little early, so that a display that does set the pace never finds the frame missing. */
+    l->earliest_us = now_us + sc_window_refresh_us(&l->window) * 7 / 8;
+    if (l->viewer->dirty) l->due_us = 0;
+}
+
+static void run(loop *l) {
+    l->pointers = (sc_pointers){.send = send_touches, .context = l->viewer};
+    SDL_GetWindowSize(l->window.handle, &l->pointers.width, &l->pointers.height);
+    while (!l->quit) {
+        int64_t now_us = sc_clock_monotonic_us(), next_us = SC_MAX(l->due_us, l->earliest_us);
+        if (now_us >= next_us)
+            show_frame(l, now_us);
+        else
+            sc_window_wait(&l->window, next_us - now_us);
+        for (SDL_Event event; SDL_PollEvent(&event);) take_event(l, &event);
+        sc_pointers_flush(&l->pointers);
+    }
+    sc_pointers_cancel(&l->pointers);
+}
+
+bool sc_view_loop_run(const sc_view_settings *settings, sc_error *err) {
+    loop l = {0};
+    if (sc_window_open(&l.window, settings, err)) {
+        sc_viewer_desc desc = {settings, l.window.device, .wake = sc_window_wake, .wake_context = &l.window};
+        sc_window_measure(&l.window, &desc.width, &desc.height);
+        l.viewer = sc_viewer_create(&desc, err);
+    }
+    if (l.viewer) run(&l);
+    sc_viewer_destroy(l.viewer);
+    sc_window_close(&l.window);
+    return l.quit;
+}

@@ -1,0 +1,22 @@
+#include <SDL_image.h>
+#include <signal.h>
+
+#include "client/view/loop.h"
+#include "client/view/screenshot.h"
+#include "shared/log.h"
+#include "shared/options.h"
+
+int main(int argc, char **argv) {
+    sc_view_settings settings;
+    int status = sc_view_settings_parse(&settings, argc, argv);
+    if (status != SC_KEEP_GOING) return status;
+    signal(SIGPIPE, SIG_IGN);
+    IMG_Init(IMG_INIT_PNG | IMG_INIT_JPG | IMG_INIT_WEBP); /* before any thread decodes */
+    sc_error err;
+    bool done = settings.screenshot ? sc_screenshot_take(&settings, &err) : sc_view_loop_run(&settings, &err);
+    if (!done) sc_log_error("%s", err.message);
+    IMG_Quit();
+    SDL_Quit();
+    sc_url_finish(&settings.url);
+    return done ? SC_EXIT_OK : SC_EXIT_FAILURE;
+}

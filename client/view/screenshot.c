@@ -1,0 +1,93 @@
+#include "client/view/screenshot.h"
+
+#include <SDL.h>
+#include <cairo.h>
+#include <errno.h>
+
+#include "client/view/draw/raster.h"
+#include "client/view/viewer.h"
+#include "shared/clock.h"
+
+enum { LOOK_EVERY_MS = 5, RESHAPE_US = 1000000 };
+
+static void ignore_wake(void *context) { (void)context; }
+
+/* The server reshapes an overlay once it hears that the scene has turned the picture. */
+static bool overlay_fits(const sc_viewer *viewer) {
+    if (!viewer->showing->overlay.mirror || !viewer->settings->width) return true;
+    const sc_store *store = sc_mirror_store(viewer->showing->overlay.mirror);
+    double shape = sc_store_get(store, SC_ROOT, SC_WIDTH) / sc_store_get(store, SC_ROOT, SC_HEIGHT);
+    return fabs(shape * sc_picture_height(viewer->display) / sc_picture_width(viewer->display) - 1) < 0.01;
+}
+
+static bool has_scene(const sc_viewer *viewer) {
+    const sc_showing *showing = viewer->showing;
+    return viewer->session.phase == SC_SESSION_ONLINE && showing->ready &&
+           (showing->stage.mirror || showing->overlay.mirror);
+}
+
+static const char *why_not(const sc_viewer *viewer) {
+    if (viewer->session.phase != SC_SESSION_ONLINE)
+        return *viewer->session.reason ? viewer->session.reason : "no answer";
+    if (viewer->showing->notice) return viewer->showing->notice;
+    return viewer->showing->ready ? "it gives this client nothing to show" : "the scene or its assets have not arrived";
+}
+
+static bool wait_for_scene(sc_viewer *viewer, sc_error *err) {
+    const sc_view_settings *settings = viewer->settings;
+    int64_t deadline_us = sc_clock_monotonic_us() + (int64_t)(settings->timeout * 1e6);
+    for (;; SDL_Delay(LOOK_EVERY_MS)) {
+        int64_t now_us = sc_clock_monotonic_us();
+        sc_viewer_advance(viewer, settings->width, settings->height, false, now_us);
+        if (has_scene(viewer)) {
+            deadline_us = SC_MIN(deadline_us, now_us + RESHAPE_US);
+            if (overlay_fits(viewer) || now_us >= deadline_us) return true;
+            continue;
+        }
+        if (SDL_QuitRequested()) return sc_fail(err, "interrupted before the screenshot was taken");
+        bool answered =
+            viewer->session.phase == SC_SESSION_ONLINE ? viewer->showing->notice != NULL : viewer->session.refused;
+        if (answered) return sc_fail(err, "no scene from %s: %s", settings->url.authority, why_not(viewer));
+        if (now_us >= deadline_us)
+            return sc_fail(err, "no scene from %s within %g s: %s", settings->url.authority, settings->timeout,
+                           why_not(viewer));
+    }
+}
+
+static cairo_status_t write_bytes(void *file, const unsigned char *bytes, unsigned size) {
+    return fwrite(bytes, 1, size, file) == size ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_WRITE_ERROR;
+}
+
+static bool save_png(sc_bitmap bitmap, bool alpha, const char *path, sc_error *err) {
+    FILE *file = fopen(path, "wb");
+    if (!file) return sc_fail(err, "cannot write %s: %s", path, strerror(errno));
+    cairo_surface_t *surface = cairo_image_surface_create_for_data(
+        (unsigned char *)bitmap.pixels, alpha ? CAIRO_FORMAT_ARGB32 : CAIRO_FORMAT_RGB24, bitmap.width, bitmap.height,
+        bitmap.width * (int)sizeof(uint32_t));
+    cairo_status_t status = cairo_surface_write_to_png_stream(surface, write_bytes, file);
+    cairo_surface_destroy(surface);
+    if (fclose(file) != 0 || status == CAIRO_STATUS_WRITE_ERROR)
+        return sc_fail(err, "cannot write %s: %s", path, strerror(errno));
+    return status == CAIRO_STATUS_SUCCESS || sc_fail(err, "cannot write %s: %s", path, cairo_status_to_string(status));
+}
+
+static bool capture(sc_viewer *viewer, sc_raster *raster, sc_error *err) {
+    const char *path = viewer->settings->screenshot;
+    sc_raster_resize(raster, viewer->display.width, viewer->display.height);
+    sc_viewer_paint(viewer, true);
+    if (!save_png(raster->target, viewer->showing->transparent, path, err)) return false;
+    uint32_t missing = viewer->session.asset_errors;
+    return !missing || sc_fail(err, "saved %s, but %u of the scene's images could not be loaded", path, missing);
+}
+
+bool sc_screenshot_take(const sc_view_settings *settings, sc_error *err) {
+    if (SDL_Init(SDL_INIT_EVENTS) != 0) return sc_fail(err, "cannot start SDL: %s", SDL_GetError());
+    sc_raster raster;
+    sc_raster_init(&raster);
+    sc_viewer *viewer = sc_viewer_create(
+        &(sc_viewer_desc){settings, &raster.device, settings->width, settings->height, .wake = ignore_wake}, err);
+    bool taken = viewer && wait_for_scene(viewer, err) && capture(viewer, &raster, err);
+    sc_viewer_destroy(viewer);
+    sc_raster_finish(&raster);
+    return taken;
+}

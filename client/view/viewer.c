@@ -1,0 +1,168 @@
+#include "client/view/viewer.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "shared/clock.h"
+#include "shared/limits.h"
+
+/* A connection that is back within the grace is not worth a flash on a wall. */
+enum { GRACE_US = 1000000, SWEEP_US = 10000000 };
+
+static void forward_wake(void *context) {
+    sc_viewer *viewer = context;
+    viewer->wake(viewer->wake_context);
+}
+
+static void *decode_image(void *context, sc_bytes file, sc_error *err) {
+    (void)context;
+    return sc_pyramid_decode(file, err);
+}
+
+static void release_image(void *context, void *image) {
+    (void)context;
+    sc_pyramid_destroy(image);
+}
+
+static const sc_pyramid *find_image(void *context, sc_asset_id asset) {
+    sc_viewer *viewer = context;
+    if (viewer->placard.image && !memcmp(&asset, &viewer->placard.asset, sizeof asset)) return viewer->placard.image;
+    return sc_client_asset(viewer->client, asset);
+}
+
+sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
+    const sc_view_settings *settings = desc->settings;
+    sc_viewer *viewer = SC_NEW(sc_viewer);
+    *viewer = (sc_viewer){.settings = settings, .wake = desc->wake, .wake_context = desc->wake_context, .dirty = true};
+    desc->device->max_texture = (int)SC_MIN(desc->device->max_texture, settings->max_texture);
+    viewer->canvas = sc_canvas_create(desc->device, (sc_image_source){find_image, viewer});
+    sc_captions_init(&viewer->captions);
+    sc_display display = {desc->width, desc->height, settings->rotate};
+    sc_client_desc client = {.url = &settings->url,
+                             .screen = settings->screen,
+                             .key = settings->key,
+                             .device = "sdl",
+                             .width = sc_picture_width(display),
+                             .height = sc_picture_height(display),
+                             .cache_folder = settings->cache,
+                             .hooks = {viewer, forward_wake, decode_image, release_image}};
+    if (settings->offline && !sc_placard_load(&viewer->placard, settings->offline, err))
+        sc_error_prefix(err, "--offline");
+    else if ((viewer->client = sc_client_create(&client, err)))
+        return viewer;
+    sc_viewer_destroy(viewer);
+    return NULL;
+}
+
+void sc_viewer_destroy(sc_viewer *viewer) {
+    if (!viewer) return;
+    if (viewer->client) sc_client_destroy(viewer->client);
+    sc_canvas_destroy(viewer->canvas);
+    sc_captions_finish(&viewer->captions);
+    sc_placard_finish(&viewer->placard);
+    free(viewer);
+}
+
+/* Whether that moment has come. If not, the viewer advances again when it does. */
+static bool has_come(sc_viewer *viewer, int64_t moment_us, int64_t now_us) {
+    if (now_us < moment_us) viewer->next_us = SC_MIN(viewer->next_us, moment_us);
+    return now_us >= moment_us;
+}
+
+static void describe_outage(sc_viewer *viewer, sc_caption_text *text, int64_t now_us) {
+    const sc_session_info *session = &viewer->session;
+    double after = viewer->settings->offline_after;
+    bool long_gone = after >= 0 && has_come(viewer, session->offline_since_us + (int64_t)(after * 1e6), now_us);
+    viewer->on_placard = long_gone && viewer->placard.image;
+    text->banner = viewer->showing->stage.mirror && !long_gone;
+    if (viewer->on_placard) return;
+    if (text->banner && !session->refused && !has_come(viewer, session->offline_since_us + GRACE_US, now_us)) return;
+    bool ended = session->phase == SC_SESSION_ENDED;
+    const char *headline = ended ? "Disconnected" : *session->reason ? "Not connected" : "Connecting";
+    snprintf(text->headline, sizeof text->headline, "%s", headline);
+    snprintf(text->detail, sizeof text->detail, "%.256s%s%s%s", viewer->settings->url.authority,
+             *session->reason ? ": " : "", session->reason, *session->reason && !ended ? "\nTrying again" : "");
+}
+
+static void describe_view(const sc_viewer *viewer, sc_caption_text *text) {
+    const sc_showing *showing = viewer->showing;
+    if (!showing->notice) return;
+    text->banner = showing->stage.mirror;
+    snprintf(text->headline, sizeof text->headline, "%s", showing->notice);
+    snprintf(text->detail, sizeof text->detail, "Connected to %s", viewer->settings->url.authority);
+}
+
+static void describe_stats(sc_viewer *viewer, sc_caption_text *text) {
+    sc_mirror *mirror = viewer->showing->stage.mirror;
+    sc_view_stats_describe(&viewer->stats, &viewer->session, mirror ? sc_mirror_store(mirror)->count - 1 : 0,
+                           sc_atlas_bytes(sc_canvas_atlas(viewer->canvas)), text->stats, sizeof text->stats);
+}
+
+static void update_captions(sc_viewer *viewer, bool new_stats, int64_t now_us) {
+    sc_caption_text text = {.width = sc_picture_width(viewer->display), .height = sc_picture_height(viewer->display)};
+    bool was_on_placard = viewer->on_placard;
+    viewer->on_placard = false;
+    if (viewer->session.phase == SC_SESSION_ONLINE)
+        describe_view(viewer, &text);
+    else
+        describe_outage(viewer, &text, now_us);
+    if (viewer->showing->identify) snprintf(text.identify, sizeof text.identify, "%s", viewer->showing->identify);
+    memcpy(text.stats, viewer->captions.shown.stats, sizeof text.stats);
+    if (viewer->settings->stats && new_stats) describe_stats(viewer, &text);
+    if (sc_captions_set(&viewer->captions, &text) || was_on_placard != viewer->on_placard) viewer->dirty = true;
+}
+
+/* The watched rectangle at a pixel a unit, or as near as the limits allow. */
+static sc_display natural_display(sc_rect rect, int rotate) {
+    double scale = fmin(SC_MAX_DISPLAY_SIDE / fmax(rect.width, rect.height),
+                        sqrt(SC_MAX_IMAGE_PIXELS / (rect.width * rect.height)));
+    scale = scale < 1 ? scale : 1;
+    sc_display upright = {(int)fmax(round(rect.width * scale), 1), (int)fmax(round(rect.height * scale), 1), rotate};
+    return (sc_display){sc_picture_width(upright), sc_picture_height(upright), rotate};
+}
+
+void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, int64_t now_us) {
+    const sc_showing *showing = viewer->showing = sc_client_advance(viewer->client, now_us);
+    viewer->session = sc_client_about(viewer->client);
+    viewer->next_us = showing->next_change_us;
+
+    sc_display given = {width, height, (viewer->settings->rotate + showing->rotate) % 360};
+    sc_display display = width ? given : natural_display(showing->rect, given.rotate);
+    if (showing->changed || memcmp(&display, &viewer->display, sizeof display) != 0) viewer->dirty = true;
+    viewer->display = display;
+
+    bool new_stats = sc_view_stats_update(&viewer->stats, &viewer->session, now_us);
+    viewer->next_us = SC_MIN(viewer->next_us, viewer->stats.since_us + SC_STATS_PERIOD_US);
+    update_captions(viewer, new_stats, now_us);
+    sc_client_set_display(viewer->client, (sc_display_status){sc_picture_width(given), sc_picture_height(given),
+                                                              round(viewer->stats.fps), hidden});
+    if (now_us - viewer->swept_us < SWEEP_US) return;
+    viewer->swept_us = now_us;
+    sc_atlas_sweep(sc_canvas_atlas(viewer->canvas));
+}
+
+static sc_store *store_of(sc_layer layer) { return layer.mirror ? sc_mirror_store(layer.mirror) : NULL; }
+
+static sc_pane overlay_pane(sc_store *store) {
+    if (!store) return (sc_pane){0};
+    sc_rect whole = {0, 0, sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT)};
+    return (sc_pane){store, whole, .stretch = true, .background = true};
+}
+
+void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha) {
+    int64_t start_us = sc_clock_monotonic_us();
+    const sc_showing *showing = viewer->showing;
+    const sc_caption_text *text = &viewer->captions.shown;
+    enum { STAGE, OVERLAY, CAPTIONS, PANES };
+    sc_pane panes[PANES] = {[CAPTIONS] = {&viewer->captions.store, {0, 0, text->width, text->height}, .stretch = true}};
+    if (viewer->on_placard) {
+        panes[STAGE] = sc_placard_pane(&viewer->placard);
+    } else {
+        panes[STAGE] = (sc_pane){store_of(showing->stage), showing->rect, .background = !showing->transparent};
+        panes[OVERLAY] = overlay_pane(store_of(showing->overlay));
+    }
+    sc_frame_report frame =
+        sc_canvas_paint(viewer->canvas, viewer->display, keep_alpha && showing->transparent, panes, PANES);
+    viewer->dirty = !frame.settled;
+    sc_view_stats_count_frame(&viewer->stats, frame.counts, sc_clock_monotonic_us() - start_us);
+}
