@@ -46,11 +46,15 @@ static void take_mouse(sc_pointers *pointers, sc_touch_phase phase, Uint32 mouse
     take(pointers, phase, SDL_MOUSE_TOUCHID, 0, (sc_point){(x + 0.5) / pointers->width, (y + 0.5) / pointers->height});
 }
 
+/* A finger on a trackpad is not on the picture: it moves the mouse. */
+static bool is_trackpad(SDL_TouchID device) {
+    for (int i = 0; i < SDL_GetNumTouchDevices(); i++)
+        if (SDL_GetTouchDevice(i) == device) return SDL_GetTouchDeviceType(device) != SDL_TOUCH_DEVICE_DIRECT;
+    return false;
+}
+
 static void take_finger(sc_pointers *pointers, sc_touch_phase phase, const SDL_TouchFingerEvent *event) {
-    /* A finger on a trackpad is not on the picture: it moves the mouse. */
-    SDL_TouchDeviceType type = SDL_GetTouchDeviceType(event->touchId);
-    bool trackpad = type == SDL_TOUCH_DEVICE_INDIRECT_ABSOLUTE || type == SDL_TOUCH_DEVICE_INDIRECT_RELATIVE;
-    if (trackpad || event->touchId == SDL_MOUSE_TOUCHID) return;
+    if (event->touchId == SDL_MOUSE_TOUCHID || is_trackpad(event->touchId)) return;
     take(pointers, phase, event->touchId, event->fingerId, (sc_point){event->x, event->y});
 }
 
