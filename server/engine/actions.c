@@ -1,0 +1,424 @@
+/* Nodes take turns, in the order of one array. A node that runs out of actions leaves a gap there, and the gaps are
+ * closed once they are half of it. A set of bits says whose turns are taken, so the tick never visits a node that is
+ * paused or on no stage. */
+#include "server/engine/actions.h"
+
+#include "server/engine/actions/run.h"
+
+enum {
+    PREFETCH_TURNS = 12,
+    CACHE_LINE = 64,
+    MIN_GAPS = 64,
+    /* A tick's allowance for laps, in parts. Skipping the laps of a repeat_n breaks its count, so it has more. */
+    COUNTED_LAP_PARTS = 2 * SC_MAX_INSTANT_STEPS,
+    ENDLESS_LAP_PARTS = 300000,
+    /* The levels of actions that sc_run_finish may have on the C stack, where each call also counts as some. */
+    MAX_FINISH_DEPTH = 2 * SC_MAX_ACTION_DEPTH,
+    FINISH_CALL_DEPTH = 10,
+};
+
+typedef struct {
+    sc_run *first;
+    uint32_t node;  /* its index; 0 in a gap */
+    uint32_t count; /* of the runs that are not over */
+} turn;
+
+struct sc_actions {
+    sc_engine *engine;
+    SC_ARRAY(turn) turns; /* by sc_node.runs, so the first is a gap for good */
+    SC_ARRAY(uint64_t) active;
+    size_t gaps;
+    SC_ARRAY(sc_run *) runs; /* by a handle's index */
+    SC_ARRAY(uint32_t) free_indices;
+    uint32_t serial;
+    size_t count;
+
+    uint32_t turn;    /* the one under way, or 0. It keeps its place until it ends */
+    sc_run *stepping; /* likewise it stays in its node's list, even if it is over */
+    size_t chained;
+    SC_ARRAY(sc_run_id) waiting;
+    unsigned finish_depth;
+    sc_lap_budget budget;
+    sc_shapes shapes;
+    sc_store spare;
+};
+
+typedef struct sc_actions manager;
+
+/* ---- Turns. */
+
+static void update_active(manager *self, const sc_node *node) {
+    if (!node->runs) return;
+    if (!(node->flags & SC_NODE_PAUSED) && sc_node_staged(self->engine, node))
+        sc_bits_add(self->active.items, node->runs);
+    else
+        sc_bits_remove(self->active.items, node->runs);
+}
+
+static void close_gaps(manager *self) {
+    if (self->turn || self->gaps < MIN_GAPS || 2 * self->gaps < self->turns.count) return;
+    uint32_t count = 1;
+    for (size_t i = 0; i < self->active.count; i++) self->active.items[i] = 0;
+    for (size_t i = 1; i < self->turns.count; i++) {
+        if (!self->turns.items[i].node) continue;
+        sc_node *node = &self->engine->nodes.items[self->turns.items[i].node];
+        self->turns.items[count] = self->turns.items[i];
+        node->runs = count++;
+        update_active(self, node);
+    }
+    self->turns.count = count;
+    self->gaps = 0;
+}
+
+static void take_turn(manager *self, sc_node *node, uint32_t index) {
+    close_gaps(self);
+    node->runs = (uint32_t)self->turns.count;
+    SC_PUSH(self->turns, (turn){.node = index});
+    if (self->active.count < sc_bits_words(self->turns.count)) SC_PUSH(self->active, 0);
+    update_active(self, node);
+}
+
+static void give_up_turn(manager *self, uint32_t place) {
+    turn *left = &self->turns.items[place];
+    if (!left->node) return;
+    self->engine->nodes.items[left->node].runs = 0;
+    left->node = 0;
+    sc_bits_remove(self->active.items, place);
+    self->gaps++;
+}
+
+/* NULL if the node has none, or has been removed. */
+static turn *turn_of(const manager *self, sc_node_id id) {
+    const sc_node *node = sc_engine_node(self->engine, id);
+    return node && node->runs ? &self->turns.items[node->runs] : NULL;
+}
+
+static sc_node_id node_of(const manager *self, const turn *of) {
+    return (sc_node_id){of->node, self->engine->nodes.items[of->node].generation};
+}
+
+/* ---- A node's runs. */
+
+static sc_run *next_run(const manager *self, const sc_run *run) { return self->runs.items[run->next]; }
+
+static void link_run(manager *self, turn *of, sc_run *run) {
+    if (self->free_indices.count) {
+        run->index = self->free_indices.items[--self->free_indices.count];
+    } else {
+        run->index = (uint32_t)self->runs.count;
+        SC_PUSH(self->runs, NULL);
+        SC_RESERVE(self->free_indices, self->runs.count); /* so that ending a run allocates nothing */
+    }
+    self->runs.items[run->index] = run;
+    run->serial = ++self->serial;
+    if (of->first) {
+        run->prev = of->first->prev;
+        self->runs.items[run->prev]->next = run->index;
+    } else {
+        of->first = run;
+    }
+    of->first->prev = run->index;
+    of->count++;
+    self->count++;
+}
+
+static void unlink_run(manager *self, turn *of, sc_run *run) {
+    sc_run *next = next_run(self, run);
+    (next ? next : of->first)->prev = run->prev;
+    if (of->first == run)
+        of->first = next;
+    else
+        self->runs.items[run->prev]->next = run->next;
+    self->runs.items[run->index] = NULL;
+    SC_PUSH(self->free_indices, run->index);
+}
+
+/* NULL if it is over. */
+static sc_run *find_run(const manager *self, sc_run_id id) {
+    sc_run *run = id.index < self->runs.count ? self->runs.items[id.index] : NULL;
+    return run && run->serial == id.serial && !(run->flags & SC_RUN_OVER) ? run : NULL;
+}
+
+static sc_play play_of(manager *self, sc_node_id node, sc_run *run) {
+    sc_play play = {.engine = self->engine, .spare = &self->spare, .budget = &self->budget};
+    sc_play_aim(&play, node);
+    sc_play_load(&play, run);
+    return play;
+}
+
+static void tell_listener(const sc_run *run, sc_run_ending ending) {
+    if (run->extra && run->extra->listener) run->extra->listener->ended(run->extra->listener, ending);
+}
+
+/* Ends a run that is not over. One that is busy is freed by whoever is seeking it. */
+static void end_run(manager *self, sc_node_id node, sc_run *run) {
+    uint32_t place = sc_engine_node(self->engine, node)->runs;
+    turn *of = &self->turns.items[place];
+    run->flags |= SC_RUN_OVER;
+    of->count--;
+    self->count--;
+    if (run->action->parts->flags & SC_PART_RESTORES) {
+        sc_play play = play_of(self, node, run);
+        sc_play_finish(&play);
+    }
+    if (run != self->stepping) unlink_run(self, of, run);
+    if (!of->count && place != self->turn) give_up_turn(self, place);
+    if (run->flags & SC_RUN_BUSY) return;
+    tell_listener(run, SC_RUN_STOPPED);
+    sc_run_destroy(run);
+}
+
+/* Stops those with the tag, or all of them if it is NULL. */
+static void stop_runs(manager *self, sc_node_id node, const sc_tag *tag) {
+    const turn *of = turn_of(self, node);
+    for (sc_run *run = of ? of->first : NULL, *next; run; run = next) {
+        next = next_run(self, run);
+        if (!(run->flags & SC_RUN_OVER) && (!tag || sc_run_has_tag(run, *tag))) end_run(self, node, run);
+    }
+}
+
+/* For a busy run that has been sought to its end or stopped on the way. The caller frees it. */
+static void conclude(manager *self, sc_node_id node, sc_run *run) {
+    bool completed = !(run->flags & SC_RUN_OVER);
+    if (completed) end_run(self, node, run);
+    tell_listener(run, completed ? SC_RUN_COMPLETED : SC_RUN_STOPPED);
+}
+
+/* ---- The step. */
+
+static void refill_budget(manager *self) {
+    self->budget.counted = COUNTED_LAP_PARTS;
+    self->budget.endless = ENDLESS_LAP_PARTS;
+}
+
+/* What is left to do for a run that has crossed a boundary, or to which something has happened. Returns the next. */
+static __attribute__((noinline)) sc_run *step_further(manager *self, sc_play *play, bool sought) {
+    sc_run *run = play->run;
+    sc_node_id node = play->node;
+    bool at_end = !sought && sc_play_seek(play);
+    if ((run->flags & (SC_RUN_FINISHING | SC_RUN_OVER)) == SC_RUN_FINISHING) {
+        if (!at_end) sc_play_seek_end(play);
+        at_end = true;
+    }
+    play->farewell = false;
+    if (!at_end && !(run->flags & SC_RUN_OVER)) {
+        run->flags &= ~(SC_RUN_FRESH | SC_RUN_BORN | SC_RUN_BUSY);
+        return next_run(self, run);
+    }
+    conclude(self, node, run);
+    sc_play_aim(play, node);
+    sc_run *next = next_run(self, run);
+    turn *of = &self->turns.items[self->turn];
+    unlink_run(self, of, run);
+    sc_run_destroy(run);
+    return next;
+}
+
+static inline sc_run *step_run(manager *self, sc_play *play, sc_run *run, double dt) {
+    if (run->flags & SC_RUN_WAITS) return next_run(self, run);
+    if (!(run->flags & SC_RUN_FRESH)) sc_run_advance(run, dt);
+    run->flags |= SC_RUN_BUSY;
+    self->stepping = run;
+    play->laps = 0;
+    sc_play_load(play, run);
+    bool sought = sc_play_seek_current(play);
+    if (!sought || (run->flags & (SC_RUN_OVER | SC_RUN_FINISHING))) return step_further(self, play, sought);
+    run->flags &= ~SC_RUN_BUSY;
+    return run->next ? next_run(self, run) : NULL;
+}
+
+static inline void prefetch_run(const manager *self, uint32_t place) {
+    if (place >= self->turns.count) return;
+    uintptr_t run = (uintptr_t)self->turns.items[place].first;
+    for (uintptr_t line = 0; line < 4; line++) __builtin_prefetch((const void *)(run + line * CACHE_LINE), 1);
+}
+
+static inline void step_turn(manager *self, sc_play *play, uint32_t place, double dt) {
+    const turn *of = &self->turns.items[place];
+    const sc_node *node = &self->engine->nodes.items[of->node];
+    play->node = (sc_node_id){of->node, node->generation};
+    play->store = sc_node_store(node);
+    play->slot = node->slot;
+    self->turn = place;
+    for (sc_run *run = of->first; run;) run = step_run(self, play, run, dt);
+    if (!self->turns.items[place].count) give_up_turn(self, place);
+}
+
+void sc_actions_step(manager *self) {
+    close_gaps(self);
+    refill_budget(self);
+    sc_play play = {.engine = self->engine, .spare = &self->spare, .budget = &self->budget};
+    double dt = self->engine->dt;
+    /* The set and its end are read afresh each time, since a callback may change both. */
+    SC_EACH_BIT(place, self->active.items, (uint32_t)self->turns.count) {
+        prefetch_run(self, place + PREFETCH_TURNS);
+        step_turn(self, &play, place, dt);
+    }
+    self->turn = 0;
+    self->stepping = NULL;
+    self->chained = 0;
+    for (size_t i = 0; i < self->waiting.count; i++) {
+        sc_run *run = find_run(self, self->waiting.items[i]);
+        if (run) run->flags &= ~(SC_RUN_WAITS | SC_RUN_BORN);
+    }
+    self->waiting.count = 0;
+}
+
+/* ---- The manager's life. */
+
+static void on_removing(void *context, sc_node_id id) {
+    manager *self = context;
+    const sc_node *node = sc_engine_node(self->engine, id);
+    if (!node->runs) return;
+    stop_runs(self, id, NULL);
+    give_up_turn(self, node->runs);
+}
+
+static void on_paused(void *context, sc_node_id id) {
+    manager *self = context;
+    update_active(self, sc_engine_node(self->engine, id));
+}
+
+static void on_restaged(void *context, sc_node_id id, sc_stage *from) {
+    (void)from;
+    on_paused(context, id);
+}
+
+manager *sc_actions_create(sc_engine *engine) {
+    manager *self = SC_NEW(manager);
+    self->engine = engine;
+    SC_PUSH(self->turns, (turn){0});
+    SC_PUSH(self->active, 0);
+    SC_PUSH(self->runs, NULL);
+    sc_store_init(&self->spare);
+    refill_budget(self);
+    sc_engine_observe(
+        engine,
+        (sc_node_observer){.context = self, .removing = on_removing, .restaged = on_restaged, .paused = on_paused});
+    return self;
+}
+
+void sc_actions_destroy(manager *self) {
+    if (!self) return;
+    for (size_t i = 0; i < self->runs.count; i++) {
+        if (!self->runs.items[i]) continue;
+        tell_listener(self->runs.items[i], SC_RUN_DESTROYED);
+        sc_run_destroy(self->runs.items[i]);
+    }
+    sc_shapes_finish(&self->shapes);
+    sc_store_finish(&self->spare);
+    free(self->turns.items);
+    free(self->active.items);
+    free(self->runs.items);
+    free(self->free_indices.items);
+    free(self->waiting.items);
+    free(self);
+}
+
+/* ---- Runs. */
+
+/* A run that a callback starts takes its first step in the same tick, and so may start another without end. */
+static void limit_chain(manager *self, sc_run *run, sc_run_id id) {
+    if (!self->turn) return;
+    run->flags |= SC_RUN_BORN;
+    if (!(self->stepping->flags & SC_RUN_BORN) || ++self->chained <= SC_MAX_CHAINED_RUNS) return;
+    run->flags |= SC_RUN_WAITS;
+    SC_PUSH(self->waiting, id);
+}
+
+bool sc_run_start(sc_engine *engine, sc_node_id id, const sc_run_desc *desc, sc_run_id *started, sc_error *err) {
+    manager *self = engine->actions;
+    sc_node *node = sc_engine_node(engine, id);
+    if (!sc_action_fits(desc->action, engine, sc_node_kind(node), err)) return false;
+    if (desc->replace) stop_runs(self, id, &desc->tag); /* if that stops any, the limits cannot be in the way */
+    if (self->count >= SC_MAX_RUNS) return sc_fail(err, "a scene runs at most %d actions at once", SC_MAX_RUNS);
+    if (sc_node_running(engine, id) >= SC_MAX_RUNS_PER_NODE)
+        return sc_fail(err, "a node runs at most %d actions at once", SC_MAX_RUNS_PER_NODE);
+
+    if (!node->runs) take_turn(self, node, id.index);
+    sc_run *run = sc_run_create(&self->shapes, desc->action, desc->tag);
+    link_run(self, &self->turns.items[node->runs], run);
+    sc_run_id handle = {id, run->index, run->serial};
+    limit_chain(self, run, handle);
+    sc_play play = play_of(self, id, run);
+    sc_play_start(&play);
+    if (started) *started = handle;
+    return true;
+}
+
+void sc_run_listen(sc_engine *engine, sc_run_id id, sc_run_listener *listener) {
+    sc_run_extend(find_run(engine->actions, id))->listener = listener;
+}
+
+bool sc_run_done(const sc_engine *engine, sc_run_id id) { return !find_run(engine->actions, id); }
+
+void sc_run_stop(sc_engine *engine, sc_run_id id) {
+    sc_run *run = find_run(engine->actions, id);
+    if (run) end_run(engine->actions, id.node, run);
+}
+
+bool sc_run_finish(sc_engine *engine, sc_run_id id, sc_error *err) {
+    manager *self = engine->actions;
+    sc_run *run = find_run(self, id);
+    if (!run) return true;
+    if (run->flags & SC_RUN_BUSY) {
+        run->flags |= SC_RUN_FINISHING;
+        return true;
+    }
+    unsigned depth = run->action->depth + FINISH_CALL_DEPTH;
+    if (self->finish_depth + depth > MAX_FINISH_DEPTH)
+        return sc_fail(err, "too many runs are being finished from inside one another's callbacks");
+    if (!self->turn && !self->finish_depth) refill_budget(self);
+    self->finish_depth += depth;
+    run->flags |= SC_RUN_BUSY;
+    sc_play play = play_of(self, id.node, run);
+    sc_play_seek_end(&play);
+    conclude(self, id.node, run);
+    sc_run_destroy(run);
+    self->finish_depth -= depth;
+    return true;
+}
+
+double sc_run_speed(const sc_engine *engine, sc_run_id id) {
+    const sc_run *run = find_run(engine->actions, id);
+    return run && run->extra ? run->extra->speed : 1;
+}
+
+void sc_run_set_speed(sc_engine *engine, sc_run_id id, double rate) {
+    sc_run *run = find_run(engine->actions, id);
+    if (run) sc_run_extend(run)->speed = rate;
+}
+
+/* ---- Nodes. */
+
+size_t sc_node_running(const sc_engine *engine, sc_node_id node) {
+    const turn *of = turn_of(engine->actions, node);
+    return of ? of->count : 0;
+}
+
+sc_run_id sc_node_find_run(const sc_engine *engine, sc_node_id node, sc_tag tag) {
+    const turn *of = turn_of(engine->actions, node);
+    for (const sc_run *run = of ? of->first : NULL; run; run = next_run(engine->actions, run))
+        if (!(run->flags & SC_RUN_OVER) && sc_run_has_tag(run, tag)) return (sc_run_id){node, run->index, run->serial};
+    return (sc_run_id){node, 0, 0};
+}
+
+void sc_node_stop_tag(sc_engine *engine, sc_node_id node, sc_tag tag) {
+    sc_run_stop(engine, sc_node_find_run(engine, node, tag));
+}
+
+void sc_node_stop_all(sc_engine *engine, sc_node_id node) { stop_runs(engine->actions, node, NULL); }
+
+void sc_actions_unpaused(const sc_engine *engine, sc_node_list *nodes) {
+    const manager *self = engine->actions;
+    for (const turn *of = self->turns.items; of < self->turns.items + self->turns.count; of++)
+        if (of->count && !(engine->nodes.items[of->node].flags & SC_NODE_PAUSED)) SC_PUSH(*nodes, node_of(self, of));
+}
+
+void sc_actions_stop_all(sc_engine *engine) {
+    manager *self = engine->actions;
+    for (const turn *of = self->turns.items; of < self->turns.items + self->turns.count; of++)
+        if (of->count) stop_runs(self, node_of(self, of), NULL);
+}
+
+size_t sc_actions_count(const sc_engine *engine) { return engine->actions->count; }

@@ -1,0 +1,204 @@
+#include "server/engine/actions/builder.h"
+
+#include <string.h>
+
+#include "server/engine/actions/play.h"
+
+enum { MAX_EFFORT = 4 * (SC_MAX_ACTION_PARTS + SC_MAX_ACTION_NUMBERS) };
+
+static bool too_large(sc_error *err) {
+    return sc_fail(err, "an action holds at most %d parts and %d numbers, and a part that is used twice counts twice",
+                   SC_MAX_ACTION_PARTS, SC_MAX_ACTION_NUMBERS);
+}
+
+bool sc_builder_open(sc_builder *builder, const sc_action_kind *kind, uint32_t *outer, sc_error *err) {
+    if (builder->depth >= SC_MAX_ACTION_DEPTH)
+        return sc_fail(err, "actions may be nested at most %d deep", SC_MAX_ACTION_DEPTH);
+    if (builder->parts.count >= SC_MAX_ACTION_PARTS || ++builder->effort > MAX_EFFORT) return too_large(err);
+    *outer = builder->open;
+    builder->open = (uint32_t)builder->parts.count;
+    builder->depth++;
+    SC_PUSH(builder->parts, (sc_part){.kind = kind, .option = kind->option});
+    SC_PUSH(builder->durations, kind->endless ? INFINITY : 0);
+    return true;
+}
+
+bool sc_builder_close(sc_builder *builder, uint32_t outer, sc_error *err) {
+    sc_part *part = sc_builder_part(builder);
+    part->size = (uint32_t)builder->parts.count - builder->open;
+    part->seek = part->kind->seek;
+    part->state_size = part->kind->state_size;
+    if (builder->words.count > SC_MAX_ACTION_NUMBERS) return too_large(err);
+    if (part->kind->close && !part->kind->close(builder, err)) return false;
+    if (!part->kind->endless && *sc_builder_duration(builder, part) > SC_MAX_SECONDS)
+        return sc_fail(err, "an action lasts at most %g seconds; use forever for one without end", SC_MAX_SECONDS);
+    builder->open = outer;
+    builder->depth--;
+    return true;
+}
+
+void sc_builder_push(sc_builder *builder, sc_word word) {
+    sc_part *part = sc_builder_part(builder);
+    if (!part->word_count++) part->words = (uint32_t)builder->words.count;
+    builder->effort++;
+    SC_PUSH(builder->words, word);
+}
+
+/* Opens a part like the given one, without its children. */
+static bool echo(sc_builder *builder, const sc_action *source, const sc_part *part, uint32_t *outer, sc_error *err) {
+    if (!sc_builder_open(builder, part->kind, outer, err)) return false;
+    sc_builder_part(builder)->option = part->option;
+    if (!part->kind->endless) builder->durations.items[builder->open] = source->words[part->duration].number;
+    for (uint32_t i = 0; i < part->word_count; i++) sc_builder_push(builder, source->words[part->words + i]);
+    sc_parts_retain(part, 1, source->words);
+    return true;
+}
+
+bool sc_builder_copy(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    uint32_t outer;
+    if (!echo(builder, source, part, &outer, err)) return false;
+    SC_EACH_PART(child, part) {
+        if (!sc_builder_copy(builder, source, child, err)) return false;
+    }
+    return sc_builder_close(builder, outer, err);
+}
+
+bool sc_builder_reverse(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    if (part->kind->undone) return sc_builder_copy(builder, source, part + 1, err);
+    if (!part->kind->reverse)
+        return sc_fail(err,
+                       "%s has no reverse, since it does not know where it began; use a _by action or reverse_time",
+                       part->kind->name);
+    uint32_t outer;
+    return echo(builder, source, part, &outer, err) && part->kind->reverse(builder, source, part, err) &&
+           sc_builder_close(builder, outer, err);
+}
+
+void sc_builder_discard(sc_builder *builder) {
+    sc_parts_release(builder->parts.items, builder->parts.count, builder->words.items);
+    free(builder->parts.items);
+    free(builder->durations.items);
+    free(builder->words.items);
+}
+
+/* ---- Sealing. */
+
+static void seek_and_snap(sc_play *play, const sc_part *part, double time) {
+    part->kind->seek(play, part, time);
+    sc_store_note(play->store, play->slot, SC_CHANGE_SNAPPED);
+}
+
+/* As doubles, because nested repeats multiply. */
+typedef struct {
+    double state_size;
+    double steps; /* the seeks that one instant can take */
+    unsigned depth;
+} extent;
+
+/* Gives the part and those under it their places in a run's state, from `state` on. */
+static extent lay_out(const sc_builder *builder, sc_part *part, double state, bool rewound) {
+    const sc_action_kind *kind = part->kind;
+    double own = part->state_size;
+    bool shared = kind->in_turn && !rewound;
+    extent under = {0};
+    if (rewound) part->flags |= SC_PART_REWOUND;
+    if (kind->restores) part->flags |= SC_PART_RESTORES;
+    if (kind->snaps && *sc_builder_duration(builder, part) == 0) part->seek = seek_and_snap;
+    uint32_t previous = 0;
+    for (sc_part *child = part + 1; child < part + part->size; child += child->size) {
+        extent one = lay_out(builder, child, state + own + (shared ? 0 : under.state_size),
+                             rewound || (part->flags & SC_PART_REWINDS));
+        under.state_size = shared ? fmax(under.state_size, one.state_size) : under.state_size + one.state_size;
+        under.steps += one.steps;
+        under.depth = SC_MAX(under.depth, one.depth);
+        part->flags |= child->flags & SC_PART_RESTORES;
+        child->previous = previous;
+        previous = child->size;
+    }
+    if (kind->repeats) {
+        double laps = fmax(builder->words.items[part->words].number, 1);
+        if (rewound) under.state_size *= laps;
+        if (*sc_builder_duration(builder, part + 1) < SC_MIN_LAP_SECONDS) under.steps *= laps;
+    }
+    part->state = (uint32_t)fmin(state, UINT32_MAX);
+    part->state_size = (uint32_t)fmin(own + under.state_size, UINT32_MAX);
+    return (extent){own + under.state_size, under.steps + 1, under.depth + 1};
+}
+
+/* Neighbours mostly last as long as one another, and then share a word. */
+static void pool_durations(sc_builder *builder) {
+    double last = -1;
+    for (size_t i = 0; i < builder->parts.count; i++) {
+        sc_part *part = &builder->parts.items[i];
+        if (part->kind->endless) continue;
+        if (builder->durations.items[i] != last) {
+            last = builder->durations.items[i];
+            SC_PUSH(builder->words, (sc_word){.number = last});
+        }
+        part->duration = (uint32_t)builder->words.count - 1;
+    }
+}
+
+static bool check_extent(extent whole, sc_error *err) {
+    if (whole.steps > SC_MAX_INSTANT_STEPS)
+        return sc_fail(err, "laps of zero length (under %g seconds) may add up to at most %d steps, not %g",
+                       SC_MIN_LAP_SECONDS, SC_MAX_INSTANT_STEPS, whole.steps);
+    if (whole.state_size > SC_MAX_ACTION_NUMBERS)
+        return sc_fail(err,
+                       "a run remembers at most %d numbers, not %g; under an ease that turns back, or reverse_time, "
+                       "it must remember every lap of a repeat_n",
+                       SC_MAX_ACTION_NUMBERS, whole.state_size);
+    return true;
+}
+
+sc_action *sc_builder_seal(sc_builder *builder, sc_error *err) {
+    extent whole = lay_out(builder, builder->parts.items, 0, false);
+    sc_action *action = NULL;
+    if (check_extent(whole, err)) {
+        pool_durations(builder);
+        size_t part_bytes = builder->parts.count * sizeof(sc_part), word_bytes = builder->words.count * sizeof(sc_word);
+        action = sc_resize(NULL, 1, sizeof *action + part_bytes + word_bytes);
+        *action = (sc_action){.references = 1,
+                              .word_count = (uint32_t)builder->words.count,
+                              .depth = (uint16_t)whole.depth,
+                              .words = (sc_word *)(action->parts + builder->parts.count)};
+        memcpy(action->parts, builder->parts.items, part_bytes);
+        memcpy(action->words, builder->words.items, word_bytes);
+        for (size_t i = 0; i < builder->parts.count; i++) {
+            action->calls |= action->parts[i].kind->calls;
+            action->picky |= action->parts[i].kind->fits != NULL;
+        }
+        builder->parts.count = 0; /* its callbacks are the action's now */
+    }
+    sc_builder_discard(builder);
+    return action;
+}
+
+/* ---- What many kinds have in common. */
+
+bool sc_close_like_child(sc_builder *builder, sc_error *err) {
+    (void)err;
+    builder->durations.items[builder->open] = builder->durations.items[builder->open + 1];
+    return true;
+}
+
+bool sc_reverse_unchanged(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    (void)builder, (void)source, (void)part, (void)err;
+    return true;
+}
+
+bool sc_reverse_negated(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    (void)source, (void)err;
+    for (uint32_t i = 0; i < part->word_count; i++) sc_builder_words(builder)[i].number *= -1;
+    return true;
+}
+
+bool sc_reverse_option(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    (void)source, (void)err;
+    sc_builder_part(builder)->option = !part->option;
+    return true;
+}
+
+bool sc_reverse_child(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    return sc_builder_reverse(builder, source, part + 1, err);
+}

@@ -1,0 +1,141 @@
+/* Eases. A part's option is its place in the table of curves, and its word, if it has one, is the rate or period. */
+#include "server/engine/actions/builder.h"
+#include "server/engine/actions/play.h"
+#include "shared/text.h"
+
+#define DEFAULT_PERIOD 0.3
+#define BACK_OVERSHOOT 1.70158
+
+/* Only asked about progress strictly between 0 and 1. */
+typedef double curve(double p, double parameter);
+
+#define MIRROR(name, of)                                                                                               \
+    static double name(double p, double parameter) { return 1 - of(1 - p, parameter); }
+#define JOIN(name, of)                                                                                                 \
+    static double name(double p, double parameter) {                                                                   \
+        return p < 0.5 ? of(2 * p, parameter) / 2 : 1 - of(2 - 2 * p, parameter) / 2;                                  \
+    }
+#define PLAIN(name, formula)                                                                                           \
+    static double name(double p, double parameter) {                                                                   \
+        (void)parameter;                                                                                               \
+        return formula;                                                                                                \
+    }
+
+static double power(double p, double rate) { return pow(p, rate); }
+static double root(double p, double rate) { return pow(p, 1 / rate); }
+JOIN(power_in_out, power)
+
+PLAIN(sine_in, 1 - cos(M_PI_2 * p))
+PLAIN(sine_out, sin(M_PI_2 *p))
+PLAIN(sine_in_out, (1 - cos(M_PI * p)) / 2)
+
+PLAIN(exponential, exp2(10 * (p - 1)))
+PLAIN(exponential_in, exp2(10 * (p - 1)) - 0.001)
+MIRROR(exponential_out, exponential)
+JOIN(exponential_in_out, exponential)
+
+static double elastic_in(double p, double period) { return exp2(10 * (p - 1)) * cos(2 * M_PI * (p - 1) / period); }
+MIRROR(elastic_out, elastic_in)
+JOIN(elastic_in_out, elastic_in)
+
+static double back(double p, double overshoot) { return p * p * ((overshoot + 1) * p - overshoot); }
+PLAIN(back_in, back(p, BACK_OVERSHOOT))
+PLAIN(further_back_in, back(p, BACK_OVERSHOOT * 1.525))
+MIRROR(back_out, back_in)
+JOIN(back_in_out, further_back_in)
+
+static double bounce(double q) {
+    if (q < 1) return q * q;
+    if (q < 2) return (q - 1.5) * (q - 1.5) + 0.75;
+    if (q < 2.5) return (q - 2.25) * (q - 2.25) + 0.9375;
+    return (q - 2.625) * (q - 2.625) + 0.984375;
+}
+PLAIN(bounce_out, bounce(2.75 * p))
+MIRROR(bounce_in, bounce_out)
+JOIN(bounce_in_out, bounce_in)
+
+/* Families of three: in, out, in_out. */
+enum { IN, OUT, IN_OUT, FORMS };
+
+static const struct {
+    const char *name;
+    curve *curve;
+    enum { NOTHING, RATE, PERIOD } takes;
+    bool turns_back;
+} eases[] = {
+    {"in", power, RATE, false},
+    {"out", root, RATE, false},
+    {"in_out", power_in_out, RATE, false},
+    {"sine_in", sine_in, NOTHING, false},
+    {"sine_out", sine_out, NOTHING, false},
+    {"sine_in_out", sine_in_out, NOTHING, false},
+    {"exponential_in", exponential_in, NOTHING, true}, /* it dips just below 0 */
+    {"exponential_out", exponential_out, NOTHING, false},
+    {"exponential_in_out", exponential_in_out, NOTHING, false},
+    {"elastic_in", elastic_in, PERIOD, true},
+    {"elastic_out", elastic_out, PERIOD, true},
+    {"elastic_in_out", elastic_in_out, PERIOD, true},
+    {"back_in", back_in, NOTHING, true},
+    {"back_out", back_out, NOTHING, true},
+    {"back_in_out", back_in_out, NOTHING, true},
+    {"bounce_in", bounce_in, NOTHING, true},
+    {"bounce_out", bounce_out, NOTHING, true},
+    {"bounce_in_out", bounce_in_out, NOTHING, true},
+};
+
+const char *sc_ease_name(size_t index) { return index < SC_COUNT(eases) ? eases[index].name : NULL; }
+
+static bool read_name(sc_builder *builder, const sc_value *value, sc_error *err) {
+    if (value->type != SC_VALUE_STRING)
+        return sc_fail(err, "expected the name of an ease, such as 'sine_in_out', got %s", sc_value_describe(value));
+    const char *names[SC_COUNT(eases)];
+    for (size_t i = 0; i < SC_COUNT(eases); i++) names[i] = eases[i].name;
+    int index = sc_text_index(value->text, names, SC_COUNT(eases));
+    if (index < 0) sc_error_unknown(err, "ease", value->text, names, SC_COUNT(eases));
+    sc_builder_part(builder)->option = (uint16_t)index;
+    return index >= 0;
+}
+
+static bool read_parameter(sc_builder *builder, const sc_value *value, sc_error *err) {
+    unsigned ease = sc_builder_part(builder)->option;
+    bool given = value->type != SC_VALUE_NIL;
+    if (eases[ease].takes == NOTHING) return !given || sc_fail(err, "'%s' takes no rate or period", eases[ease].name);
+    if (!given && eases[ease].takes == PERIOD) return sc_builder_push_number(builder, DEFAULT_PERIOD);
+    if (!given) return sc_fail(err, "'%s' needs a rate, such as 2", eases[ease].name);
+    return sc_check_range(value, 1 / SC_MAX_RATE, SC_MAX_RATE, err) && sc_builder_push_number(builder, value->number);
+}
+
+static bool close_ease(sc_builder *builder, sc_error *err) {
+    sc_part *part = sc_builder_part(builder);
+    if (eases[part->option].turns_back) part->flags |= SC_PART_REWINDS;
+    return sc_close_like_child(builder, err);
+}
+
+static bool reverse_ease(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    unsigned form = part->option % FORMS;
+    if (form != IN_OUT && eases[part->option].takes == RATE)
+        sc_builder_words(builder)->number = 1 / sc_builder_words(builder)->number;
+    else if (form != IN_OUT)
+        sc_builder_part(builder)->option = form == IN ? part->option + 1 : part->option - 1;
+    return sc_reverse_child(builder, source, part, err);
+}
+
+static void seek_ease(sc_play *play, const sc_part *part, double time) {
+    double duration = sc_play_duration(play, part);
+    if (time > 0 && time < duration) /* a part without words points at the first, which is as good as any */
+        time = duration * eases[part->option].curve(time / duration, sc_play_words(play, part)->number);
+    else
+        time = time > 0 ? duration : 0;
+    sc_part_seek(play, part + 1, time);
+}
+
+const sc_action_kind sc_ease_kinds[] = {
+    {.name = "ease",
+     .parameters = {SC_CHILD, {"name", read_name}, {"rate or period", read_parameter}},
+     .close = close_ease,
+     .reverse = reverse_ease,
+     .start = sc_start_child,
+     .seek = seek_ease,
+     .finish = sc_finish_child},
+    {0},
+};

@@ -1,0 +1,221 @@
+/* The actions that move a node. They stack: each adds its own curve to wherever the others have put the node.
+ *
+ * Adding up the curve's differences would leave rounding errors behind. So each keeps the point that its curve is
+ * measured from, and shifts that by whatever else has moved the node since it last wrote the position. */
+#include "server/engine/actions/builder.h"
+#include "server/engine/actions/play.h"
+
+enum { BY, TO }; /* a part's option */
+
+typedef struct {
+    sc_point base, written;
+    sc_point start; /* only a _to action has room for it */
+} track;
+
+enum { BY_STATE = 4, TO_STATE = 6 };
+#define CATMULL_ROM_TENSION 0.5
+
+static sc_point position(const sc_play *play) { return (sc_point){sc_play_get(play, SC_X), sc_play_get(play, SC_Y)}; }
+
+static void start(sc_play *play, const sc_part *part) {
+    track *state = sc_play_state(play, part);
+    state->base = state->written = position(play);
+    if (part->option == TO) state->start = state->base;
+}
+
+static inline double shift(const sc_play *play, sc_channel channel, double *base, double written, double offset) {
+    *base += sc_play_get(play, channel) - written;
+    double value = sc_bounded(*base + offset);
+    sc_store_set(play->store, play->slot, channel, value);
+    return value;
+}
+
+static inline void show(const sc_play *play, const sc_part *part, sc_point offset) {
+    track *state = sc_play_state(play, part);
+    state->written.x = shift(play, SC_X, &state->base.x, state->written.x, offset.x);
+    state->written.y = shift(play, SC_Y, &state->base.y, state->written.y, offset.y);
+}
+
+/* The point at `words`, as an offset. */
+static inline sc_point point(const sc_play *play, const sc_part *part, const sc_word *words) {
+    sc_point given = {words[0].number, words[1].number};
+    if (part->option == BY) return given;
+    const track *state = sc_play_state(play, part);
+    return (sc_point){given.x - state->start.x, given.y - state->start.y};
+}
+
+/* start + (target - start) is not always the target. */
+static void arrive(const sc_play *play, const sc_part *part, const sc_word *target) {
+    track *state = sc_play_state(play, part);
+    if (state->base.x == state->start.x) state->written.x = target[0].number;
+    if (state->base.y == state->start.y) state->written.y = target[1].number;
+    sc_play_set(play, SC_X, state->written.x);
+    sc_play_set(play, SC_Y, state->written.y);
+}
+
+static inline void show_towards(const sc_play *play, const sc_part *part, sc_point offset, double progress,
+                                const sc_word *target) {
+    show(play, part, offset);
+    if (part->option == TO && progress == 1) arrive(play, part, target);
+}
+
+static void seek_move(sc_play *play, const sc_part *part, double time) {
+    const sc_word *words = sc_play_words(play, part);
+    double p = sc_play_progress(play, part, time);
+    sc_point end = point(play, part, words);
+    show_towards(play, part, (sc_point){end.x * p, end.y * p}, p, words);
+}
+
+static void seek_jump(sc_play *play, const sc_part *part, double time) {
+    const sc_word *words = sc_play_words(play, part);
+    double p = sc_clamp(sc_play_progress(play, part, time), 0, 1);
+    double hops = p * words[3].number, u = hops - (double)(int64_t)hops;
+    sc_point end = point(play, part, words);
+    show_towards(play, part, (sc_point){end.x * p, end.y * p + 4 * words[2].number * u * (1 - u)}, p, words);
+}
+
+static bool reverse_jump(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    (void)source, (void)part, (void)err;
+    sc_builder_words(builder)[0].number *= -1;
+    sc_builder_words(builder)[1].number *= -1;
+    return true;
+}
+
+static void seek_bezier(sc_play *play, const sc_part *part, double time) {
+    const sc_word *words = sc_play_words(play, part);
+    double p = sc_play_progress(play, part, time), q = 1 - p;
+    double first = 3 * q * q * p, second = 3 * q * p * p, third = p * p * p;
+    sc_point a = point(play, part, words), b = point(play, part, words + 2), end = point(play, part, words + 4);
+    sc_point offset = {first * a.x + second * b.x + third * end.x, first * a.y + second * b.y + third * end.y};
+    show_towards(play, part, offset, p, words + 4);
+}
+
+static bool reverse_bezier(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    (void)err;
+    const sc_word *old = source->words + part->words;
+    sc_word *words = sc_builder_words(builder);
+    for (size_t axis = 0; axis < 2; axis++) {
+        double end = old[4 + axis].number;
+        words[axis].number = old[2 + axis].number - end;
+        words[2 + axis].number = old[axis].number - end;
+        words[4 + axis].number = -end;
+    }
+    return true;
+}
+
+/* ---- Splines: the words are the points, then the tension if the kind has one. */
+
+static bool read_points(sc_builder *builder, const sc_value *value, sc_error *err) {
+    if (value->type != SC_VALUE_LIST)
+        return sc_fail(err, "expected a list of points {x, y}, got %s", sc_value_describe(value));
+    if (value->count < 2 || value->count > SC_MAX_ACTION_NUMBERS / 2)
+        return sc_fail(err, "expected from 2 to %d points, got %zu", SC_MAX_ACTION_NUMBERS / 2, value->count);
+    for (size_t i = 0; i < value->count; i++) {
+        const sc_value *pair = &value->items[i];
+        if (pair->type != SC_VALUE_LIST || pair->count != 2)
+            return sc_fail(err, "point %zu: expected a list of two numbers, such as {100, 50}", i + 1);
+        if (!sc_read_number(builder, &pair->items[0], err) || !sc_read_number(builder, &pair->items[1], err))
+            return sc_fail_within(err, "point %zu", i + 1);
+    }
+    return true;
+}
+
+static double hermite(double before, double from, double to, double after, double stiffness, double u) {
+    double v = 1 - u;
+    return v * v * ((1 + 2 * u) * from + u * stiffness * (to - before)) +
+           u * u * ((1 + 2 * v) * to - v * stiffness * (after - from));
+}
+
+static void seek_spline(sc_play *play, const sc_part *part, double time) {
+    const sc_word *words = sc_play_words(play, part);
+    size_t last = part->word_count / 2 - 1;
+    double tension = part->word_count % 2 ? words[part->word_count - 1].number : CATMULL_ROM_TENSION;
+    double p = sc_clamp(sc_play_progress(play, part, time), 0, 1), along = p * (double)last;
+    size_t i = SC_MIN((size_t)along, last - 1);
+    sc_point before = point(play, part, words + 2 * (i ? i - 1 : 0)), from = point(play, part, words + 2 * i);
+    sc_point to = point(play, part, words + 2 * (i + 1)), after = point(play, part, words + 2 * SC_MIN(i + 2, last));
+    double u = along - (double)i, stiffness = (1 - tension) / 2;
+    sc_point offset = {hermite(before.x, from.x, to.x, after.x, stiffness, u),
+                       hermite(before.y, from.y, to.y, after.y, stiffness, u)};
+    show_towards(play, part, offset, p, words + 2 * last);
+}
+
+static bool reverse_spline(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    (void)err;
+    const sc_word *old = source->words + part->words;
+    sc_word *words = sc_builder_words(builder);
+    size_t last = part->word_count / 2 - 1;
+    for (size_t axis = 0; axis < 2; axis++) {
+        double less = part->option == BY ? old[2 * last + axis].number + old[axis].number : 0;
+        for (size_t i = 0; i <= last; i++) words[2 * i + axis].number = old[2 * (last - i) + axis].number - less;
+    }
+    return true;
+}
+
+/* ---- follow: the words are the subject and the bounds. */
+
+static bool read_bound(sc_builder *builder, const sc_value *value, sc_error *err) {
+    return value->type == SC_VALUE_NIL || sc_read_number(builder, value, err);
+}
+
+static bool close_follow(sc_builder *builder, sc_error *err) {
+    uint32_t count = sc_builder_part(builder)->word_count;
+    if (count == 1) return true;
+    if (count != 5) return sc_fail(err, "bounds need all of x, y, width and height");
+    const sc_word *words = sc_builder_words(builder);
+    return (words[3].number >= 0 && words[4].number >= 0) ||
+           sc_fail(err, "the width and height of the bounds cannot be negative");
+}
+
+static double confine(double value, double window, double from, double size) {
+    double low = window - from - size, high = -from;
+    return low > high ? (low + high) / 2 : sc_clamp(value, low, high);
+}
+
+static void seek_follow(sc_play *play, const sc_part *part, double time) {
+    (void)time;
+    const sc_word *words = sc_play_words(play, part);
+    const sc_node *subject = sc_engine_node(play->engine, words[0].node);
+    play->ended = !subject;
+    if (!subject) return;
+    double width = sc_store_get(play->store, SC_ROOT, SC_WIDTH), height = sc_store_get(play->store, SC_ROOT, SC_HEIGHT);
+    sc_point to = {width / 2 - sc_node_get(subject, SC_X), height / 2 - sc_node_get(subject, SC_Y)};
+    sc_rect bounds = {0};
+    if (part->word_count > 1) bounds = (sc_rect){words[1].number, words[2].number, words[3].number, words[4].number};
+    if (bounds.x != 0 || bounds.y != 0 || bounds.width != 0 || bounds.height != 0) {
+        if (bounds.width <= width && bounds.height <= height) return;
+        to = (sc_point){confine(to.x, width, bounds.x, bounds.width), confine(to.y, height, bounds.y, bounds.height)};
+    }
+    sc_play_set(play, SC_X, to.x);
+    sc_play_set(play, SC_Y, to.y);
+}
+
+#define MOTION(NAME, HOW, SEEK, REVERSE, ...)                                                                          \
+    {                                                                                                                  \
+        .name = (NAME), .parameters = {SC_DURATION, __VA_ARGS__}, .snaps = true, .option = (HOW),                      \
+        .state_size = HOW##_STATE, .start = start, .seek = (SEEK), .reverse = (REVERSE)                                \
+    }
+#define PLACE SC_NUMBER(x), SC_NUMBER(y)
+#define HOPS                                                                                                           \
+    SC_NUMBER(height), { "jumps", sc_read_count }
+#define CONTROLS SC_NUMBER(c1x), SC_NUMBER(c1y), SC_NUMBER(c2x), SC_NUMBER(c2y)
+
+const sc_action_kind sc_motion_kinds[] = {
+    MOTION("move_to", TO, seek_move, NULL, PLACE),
+    MOTION("move_by", BY, seek_move, sc_reverse_negated, PLACE),
+    MOTION("jump_to", TO, seek_jump, NULL, PLACE, HOPS),
+    MOTION("jump_by", BY, seek_jump, reverse_jump, PLACE, HOPS),
+    MOTION("bezier_to", TO, seek_bezier, NULL, CONTROLS, PLACE),
+    MOTION("bezier_by", BY, seek_bezier, reverse_bezier, CONTROLS, PLACE),
+    MOTION("cardinal_to", TO, seek_spline, reverse_spline, {"points", read_points}, SC_NUMBER(tension)),
+    MOTION("cardinal_by", BY, seek_spline, reverse_spline, {"points", read_points}, SC_NUMBER(tension)),
+    MOTION("catmull_rom_to", TO, seek_spline, reverse_spline, {"points", read_points}),
+    MOTION("catmull_rom_by", BY, seek_spline, reverse_spline, {"points", read_points}),
+    {.name = "follow",
+     .parameters =
+         {{"node", sc_read_node}, {"x", read_bound}, {"y", read_bound}, {"width", read_bound}, {"height", read_bound}},
+     .endless = true,
+     .close = close_follow,
+     .seek = seek_follow},
+    {0},
+};

@@ -1,0 +1,123 @@
+/* A run, and what its parts see while it is started, sought or finished. */
+#pragma once
+
+#include "server/engine/actions.h"
+#include "server/engine/actions/part.h"
+#include "server/engine/node.h"
+
+enum {
+    SC_RUN_FRESH = 1,      /* its first step is still to come */
+    SC_RUN_BUSY = 2,       /* it is being sought, so it cannot be freed */
+    SC_RUN_OVER = 4,       /* stopped or completed */
+    SC_RUN_BORN = 8,       /* started by a callback, and not yet past its first step */
+    SC_RUN_WAITS = 16,     /* too far down a chain of such runs to be stepped in this tick */
+    SC_RUN_FINISHING = 32, /* its own callback has asked for its end */
+    SC_RUN_OWN_WORDS = 64, /* `action` is a shape, and the words follow the state */
+};
+
+/* What most runs do without. */
+typedef struct {
+    double speed;
+    sc_run_listener *listener;
+    sc_tag tag;
+    char text[];
+} sc_run_extra;
+
+/* One block, so that a step reads a few neighbouring cache lines and nothing else that is the run's own. */
+typedef struct {
+    sc_action *action;
+    sc_run_extra *extra;
+    double time;   /* under `forever`: of the lap */
+    double origin; /* when the current part began; infinite if the next step must start from the top */
+    float excess;  /* what rounding has added to `time` */
+    unsigned current : 24, flags : 8;
+    uint32_t index, serial;
+    uint32_t next, prev; /* the node's other runs; the first one's `prev` is the last one */
+    sc_word state[];
+} sc_run;
+
+/* What is left of a tick's allowance for laps, in parts. Each step of a run has a few laps for nothing. */
+typedef struct {
+    int64_t counted, endless;
+    bool reported;
+} sc_lap_budget;
+
+struct sc_play {
+    sc_store *store; /* of the node that is acted on; a spare one if that has been removed */
+    uint32_t slot;
+    uint32_t laps; /* taken in this step */
+    const sc_word *words;
+    sc_word *state;
+    sc_run *run;
+    sc_node_id node;
+    sc_engine *engine;
+    sc_store *spare;
+    sc_lap_budget *budget;
+    bool ended;    /* an endless part has nothing more to do */
+    bool farewell; /* remove_self has stopped the run, and nothing but calls has come since */
+};
+
+/* Turns the play to a node, or finds the same one again after a callback. */
+static inline void sc_play_aim(sc_play *play, sc_node_id id) {
+    const sc_node *node = sc_engine_node(play->engine, id);
+    play->node = id;
+    play->store = node ? sc_node_store(node) : play->spare;
+    play->slot = node ? node->slot : SC_ROOT;
+}
+
+/* After any seek of a child: if so, return at once. */
+static inline bool sc_play_stopped(const sc_play *play) { return play->run->flags & SC_RUN_OVER; }
+
+static inline const sc_word *sc_play_words(const sc_play *play, const sc_part *part) {
+    return play->words + part->words;
+}
+static inline void *sc_play_state(const sc_play *play, const sc_part *part) { return play->state + part->state; }
+static inline double sc_play_duration(const sc_play *play, const sc_part *part) {
+    return play->words[part->duration].number;
+}
+static inline double sc_play_progress(const sc_play *play, const sc_part *part, double time) {
+    double duration = sc_play_duration(play, part);
+    return duration > 0 ? time / duration : 1;
+}
+
+static inline double sc_play_get(const sc_play *play, sc_channel channel) {
+    return sc_store_get(play->store, play->slot, channel);
+}
+/* Every value passes through this, which also turns NaN into a number. */
+static inline double sc_bounded(double value) { return sc_clamp(value, -SC_MAX_AMOUNT, SC_MAX_AMOUNT); }
+static inline void sc_play_set(const sc_play *play, sc_channel channel, double value) {
+    sc_store_set(play->store, play->slot, channel, sc_bounded(value));
+}
+/* Clamps to 0..255 and truncates. */
+static inline void sc_play_set_level(const sc_play *play, sc_channel channel, double value) {
+    sc_store_set(play->store, play->slot, channel, (int)sc_clamp(value, 0, 255));
+}
+/* Arrives exactly. */
+static inline double sc_between(double from, double to, double progress) {
+    return progress == 1 ? to : from + (to - from) * progress;
+}
+
+static inline void sc_part_start(sc_play *play, const sc_part *part) {
+    if (part->kind->start) part->kind->start(play, part);
+}
+static inline void sc_part_seek(sc_play *play, const sc_part *part, double time) { part->seek(play, part, time); }
+static inline void sc_part_finish(sc_play *play, const sc_part *part) {
+    if (part->flags & SC_PART_RESTORES) part->kind->finish(play, part);
+}
+
+/* A child's local time, put on its end or its start if it is within the slack of one. */
+static inline double sc_settle(double time, double origin, double duration) {
+    double local = time - origin, slack = sc_slack(origin + duration);
+    return fabs(local - duration) <= slack ? duration : fabs(local) <= slack ? 0 : local;
+}
+
+/* For kinds that have one child and nothing of their own to start or finish. */
+void sc_start_child(sc_play *play, const sc_part *part);
+void sc_finish_child(sc_play *play, const sc_part *part);
+
+/* Calls the part's callback, and finds the node again. */
+void sc_play_call(sc_play *play, const sc_part *part, bool timed, double progress);
+/* Whether the part is a `call`. */
+bool sc_part_is_call(const sc_part *part);
+/* The run's rate if the part is a `speed`; else NULL. */
+const sc_word *sc_part_rate(const sc_part *part, const sc_word *words);

@@ -1,0 +1,130 @@
+/* The actions that overwrite a property: rotation, scale, skew, opacity and colour. */
+#include "server/engine/actions/builder.h"
+#include "server/engine/actions/play.h"
+
+/* A part's option is the first of the neighbouring channels that it moves, one for each of its words. Its state is
+ * their values at the start. */
+static void start(sc_play *play, const sc_part *part) {
+    double *from = sc_play_state(play, part);
+    for (uint32_t i = 0; i < part->kind->state_size; i++) from[i] = sc_play_get(play, part->option + i);
+}
+
+static void seek_rotate_by(sc_play *play, const sc_part *part, double time) {
+    const double *from = sc_play_state(play, part);
+    sc_play_set(play, SC_ROTATION, *from + sc_play_words(play, part)->number * sc_play_progress(play, part, time));
+}
+
+static void start_rotate_to(sc_play *play, const sc_part *part) {
+    double *ends = sc_play_state(play, part);
+    double from = fmod(sc_play_get(play, SC_ROTATION), 360), target = sc_play_words(play, part)->number;
+    double turn = target - from, whole_turns = fabs(turn) > 180 ? copysign(ceil((fabs(turn) - 180) / 360), turn) : 0;
+    ends[0] = from;
+    ends[1] = target - 360 * whole_turns;
+}
+
+static void seek_rotate_to(sc_play *play, const sc_part *part, double time) {
+    const double *ends = sc_play_state(play, part);
+    sc_play_set(play, SC_ROTATION, sc_between(ends[0], ends[1], sc_play_progress(play, part, time)));
+}
+
+/* ---- Scale: one factor serves both axes. */
+
+static bool read_second_factor(sc_builder *builder, const sc_value *value, sc_error *err) {
+    return value->type == SC_VALUE_NIL || sc_read_number(builder, value, err);
+}
+
+static void seek_pair_to(sc_play *play, const sc_part *part, double time) {
+    const double *from = sc_play_state(play, part);
+    const sc_word *to = sc_play_words(play, part);
+    double p = sc_play_progress(play, part, time);
+    sc_play_set(play, part->option, sc_between(from[0], to[0].number, p));
+    sc_play_set(play, part->option + 1, sc_between(from[1], to[part->word_count - 1].number, p));
+}
+
+static void seek_scale_by(sc_play *play, const sc_part *part, double time) {
+    const double *from = sc_play_state(play, part);
+    const sc_word *by = sc_play_words(play, part);
+    double p = sc_play_progress(play, part, time);
+    sc_play_set(play, SC_SCALE_X, sc_between(from[0], from[0] * by[0].number, p));
+    sc_play_set(play, SC_SCALE_Y, sc_between(from[1], from[1] * by[part->word_count - 1].number, p));
+}
+
+static bool reverse_scale(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
+    (void)source;
+    for (sc_word *by = sc_builder_words(builder), *end = by + part->word_count; by < end; by++) {
+        if (fabs(by->number) < 1 / SC_MAX_AMOUNT) return sc_fail(err, "scale_by %g has no reverse", by->number);
+        by->number = 1 / by->number;
+    }
+    return true;
+}
+
+static void seek_skew_by(sc_play *play, const sc_part *part, double time) {
+    const double *from = sc_play_state(play, part);
+    const sc_word *by = sc_play_words(play, part);
+    double p = sc_play_progress(play, part, time);
+    sc_play_set(play, SC_SKEW_X, from[0] + by[0].number * p);
+    sc_play_set(play, SC_SKEW_Y, from[1] + by[1].number * p);
+}
+
+/* ---- Levels. */
+
+enum { FADES_OUT, FADES_IN }; /* the option of those two */
+
+static void seek_fade(sc_play *play, const sc_part *part, double time) {
+    double p = sc_play_progress(play, part, time);
+    sc_play_set_level(play, SC_OPACITY, 255 * (part->option == FADES_IN ? p : 1 - p));
+}
+
+static void seek_fade_to(sc_play *play, const sc_part *part, double time) {
+    const double *from = sc_play_state(play, part);
+    double p = sc_play_progress(play, part, time);
+    sc_play_set_level(play, SC_OPACITY, sc_between(*from, sc_play_words(play, part)->number, p));
+}
+
+static void seek_tint_to(sc_play *play, const sc_part *part, double time) {
+    const double *from = sc_play_state(play, part);
+    const sc_word *to = sc_play_words(play, part);
+    double p = sc_play_progress(play, part, time);
+    for (unsigned i = 0; i < 3; i++) sc_play_set_level(play, SC_RED + i, sc_between(from[i], to[i].number, p));
+}
+
+static void seek_tint_by(sc_play *play, const sc_part *part, double time) {
+    const double *from = sc_play_state(play, part);
+    const sc_word *by = sc_play_words(play, part);
+    double p = sc_play_progress(play, part, time);
+    for (unsigned i = 0; i < 3; i++) sc_play_set_level(play, SC_RED + i, from[i] + by[i].number * p);
+}
+
+#define PROPERTY(NAME, CHANNEL, COUNT, SEEK, REVERSE, ...)                                                             \
+    {                                                                                                                  \
+        .name = (NAME), .parameters = {SC_DURATION, __VA_ARGS__}, .snaps = true, .option = (CHANNEL),                  \
+        .state_size = (COUNT), .start = start, .seek = (SEEK), .reverse = (REVERSE)                                    \
+    }
+#define FADE(NAME, WAY)                                                                                                \
+    {                                                                                                                  \
+        .name = (NAME), .parameters = {SC_DURATION}, .snaps = true, .option = (WAY), .seek = seek_fade,                \
+        .reverse = sc_reverse_option                                                                                   \
+    }
+#define FACTORS                                                                                                        \
+    SC_NUMBER(scale), { "scale_y", read_second_factor }
+#define COLOR SC_NUMBER(red), SC_NUMBER(green), SC_NUMBER(blue)
+
+const sc_action_kind sc_property_kinds[] = {
+    {.name = "rotate_to",
+     .parameters = {SC_DURATION, SC_NUMBER(degrees)},
+     .snaps = true,
+     .state_size = 2,
+     .start = start_rotate_to,
+     .seek = seek_rotate_to},
+    PROPERTY("rotate_by", SC_ROTATION, 1, seek_rotate_by, sc_reverse_negated, SC_NUMBER(degrees)),
+    PROPERTY("scale_to", SC_SCALE_X, 2, seek_pair_to, NULL, FACTORS),
+    PROPERTY("scale_by", SC_SCALE_X, 2, seek_scale_by, reverse_scale, FACTORS),
+    PROPERTY("skew_to", SC_SKEW_X, 2, seek_pair_to, NULL, SC_NUMBER(x), SC_NUMBER(y)),
+    PROPERTY("skew_by", SC_SKEW_X, 2, seek_skew_by, sc_reverse_negated, SC_NUMBER(x), SC_NUMBER(y)),
+    FADE("fade_in", FADES_IN),
+    FADE("fade_out", FADES_OUT),
+    PROPERTY("fade_to", SC_OPACITY, 1, seek_fade_to, NULL, SC_NUMBER(opacity)),
+    PROPERTY("tint_to", SC_RED, 3, seek_tint_to, NULL, COLOR),
+    PROPERTY("tint_by", SC_RED, 3, seek_tint_by, sc_reverse_negated, COLOR),
+    {0},
+};

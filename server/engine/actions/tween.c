@@ -1,0 +1,125 @@
+/* The two actions from which users make their own: tween and custom. */
+#include "server/engine/actions/builder.h"
+#include "server/engine/actions/play.h"
+#include "server/engine/field.h"
+
+/* A tween's words are one of these for each number that it moves, and its state is where each began. */
+typedef struct {
+    uint32_t field, component; /* an index into sc_fields; for a colour, which of the three */
+    double to;
+} goal;
+
+enum { GOAL_WORDS = sizeof(goal) / sizeof(sc_word) };
+
+static bool is_color(const sc_field *field) {
+    return field->type == SC_FIELD_COLOR || field->type == SC_FIELD_BACKGROUND;
+}
+
+static void push_goal(sc_builder *builder, const sc_field *field, uint32_t component, double to) {
+    union {
+        goal goal;
+        sc_word words[GOAL_WORDS];
+    } both = {{(uint32_t)(field - sc_fields), component, to}};
+    for (size_t i = 0; i < GOAL_WORDS; i++) sc_builder_push(builder, both.words[i]);
+}
+
+static bool read_goal(sc_builder *builder, const sc_field *field, const sc_value *value, sc_error *err) {
+    if (is_color(field)) {
+        double rgb[3];
+        if (!sc_color_parse(value, rgb, err)) return false;
+        for (uint32_t i = 0; i < 3; i++) push_goal(builder, field, i, rgb[i]);
+        return true;
+    }
+    if (!field->numeric) return sc_fail(err, "only numbers and colours can be tweened");
+    bool has_channel = field->type == SC_FIELD_CHANNEL || field->type == SC_FIELD_RADIUS;
+    bool is_size = has_channel ? sc_channels[field->key].measure == SC_MEASURE_LENGTH
+                               : field->type == SC_FIELD_CONTENT || field->type == SC_FIELD_FRAME;
+    if (!sc_check_range(value, is_size ? 0 : -SC_MAX_AMOUNT, SC_MAX_AMOUNT, err)) return false;
+    push_goal(builder, field, 0, value->number);
+    return true;
+}
+
+/* In the order of the table of fields, as node:set does it, so that `scale_x` wins over `scale`. */
+static bool read_goals(sc_builder *builder, const sc_value *value, sc_error *err) {
+    if (value->type != SC_VALUE_MAP || !value->count)
+        return sc_fail(err, "expected one or more properties by name, such as {width = 300}, got %s",
+                       sc_value_describe(value));
+    const sc_value *values[SC_MAX_FIELDS] = {0};
+    for (size_t i = 0; i + 1 < value->count; i += 2) {
+        const sc_field *field = sc_field_find(SC_KIND_COUNT, value->items[i].text, err);
+        if (!field) return false;
+        values[field - sc_fields] = &value->items[i + 1];
+    }
+    for (size_t i = 0; i < sc_field_count; i++)
+        if (values[i] && !read_goal(builder, &sc_fields[i], values[i], err))
+            return sc_fail_within(err, "%s", sc_fields[i].name);
+    return true;
+}
+
+static bool close_tween(sc_builder *builder, sc_error *err) {
+    (void)err;
+    sc_builder_part(builder)->state_size = sc_builder_part(builder)->word_count / GOAL_WORDS;
+    return true;
+}
+
+static bool tween_fits(const sc_action *action, const sc_part *part, const sc_engine *engine, sc_kind kind,
+                       sc_error *err) {
+    (void)engine;
+    const goal *goals = (const goal *)(action->words + part->words);
+    for (uint32_t i = 0; i < part->state_size; i++) {
+        const sc_field *field = &sc_fields[goals[i].field];
+        if (!(field->kinds >> kind & 1))
+            return sc_fail(err, "tween: a %s has no property '%s'", sc_kind_names[kind], field->name);
+    }
+    return true;
+}
+
+static void start_tween(sc_play *play, const sc_part *part) {
+    const sc_node *node = sc_engine_node(play->engine, play->node);
+    const goal *goals = (const goal *)sc_play_words(play, part);
+    double *from = sc_play_state(play, part);
+    for (uint32_t i = 0; node && i < part->state_size; i++) {
+        sc_value rgb[3], value = sc_field_get(play->engine, node, &sc_fields[goals[i].field], rgb);
+        if (value.type == SC_VALUE_LIST) value = rgb[goals[i].component];
+        from[i] = value.type == SC_VALUE_NUMBER ? value.number : goals[i].to; /* a setting that is unset */
+    }
+}
+
+static void seek_tween(sc_play *play, const sc_part *part, double time) {
+    sc_node *node = sc_engine_node(play->engine, play->node);
+    const goal *goals = (const goal *)sc_play_words(play, part);
+    const double *from = sc_play_state(play, part);
+    double p = sc_play_progress(play, part, time);
+    for (uint32_t i = 0; node && i < part->state_size; i++) {
+        const sc_field *field = &sc_fields[goals[i].field];
+        double value = sc_bounded(sc_between(from[i], goals[i].to, p));
+        if (is_color(field))
+            sc_play_set_level(play, field->key + goals[i].component, value);
+        else
+            sc_field_set_number(play->engine, node, field, value);
+    }
+}
+
+static void seek_custom(sc_play *play, const sc_part *part, double time) {
+    if (!sc_engine_node(play->engine, play->node)) return;
+    double p = sc_play_progress(play, part, time);
+    bool reversed = part->option;
+    sc_play_call(play, part, true, reversed ? 1 - p : p);
+}
+
+const sc_action_kind sc_tween_kinds[] = {
+    {.name = "tween",
+     .parameters = {SC_DURATION, {"properties", read_goals}},
+     .snaps = true,
+     .close = close_tween,
+     .fits = tween_fits,
+     .start = start_tween,
+     .seek = seek_tween},
+    {.name = "custom",
+     .parameters = {SC_DURATION, {"function", sc_read_callback}},
+     .calls = true,
+     .snaps = true,
+     .reverse = sc_reverse_option,
+     .seek = seek_custom},
+    {0},
+};
