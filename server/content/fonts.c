@@ -6,6 +6,16 @@
 #include "server/content/font_file.h"
 #include "shared/log.h"
 
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/lsan_interface.h>
+#else
+#define __lsan_disable()
+#define __lsan_enable()
+#endif
+
 /* Pango never forgets a language, and keeps much for each font. */
 enum { MAX_FONTS = 1024, MAX_FONT_FILES = 64, MAX_LANGUAGES = 1024 };
 
@@ -24,6 +34,16 @@ static const char outlines_only[] = "<fontconfig><selectfont><rejectfont>"
                                     "<pattern><patelt name='color'><bool>true</bool></patelt></pattern>"
                                     "<pattern><patelt name='outline'><bool>false</bool></patelt></pattern>"
                                     "</rejectfont></selectfont></fontconfig>";
+
+/* Fontconfig's <patelt> elements look leaked to LeakSanitizer. FcInit is here because Pango would otherwise call it,
+ * on a thread where that cannot be excused. */
+static FcConfig *load_config(void) {
+    __lsan_disable();
+    FcConfig *config = FcInit() ? FcInitLoadConfig() : NULL;
+    if (config) FcConfigParseAndLoadFromMemory(config, (const FcChar8 *)outlines_only, FcTrue);
+    __lsan_enable();
+    return config;
+}
 
 static void free_font(void *pointer) {
     sc_font *font = pointer;
@@ -47,11 +67,9 @@ sc_fonts *sc_fonts_create(const sc_content_desc *folder, sc_error *err) {
     fonts->folder = folder;
     fonts->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, free, free_font);
     fonts->languages = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
-    fonts->config = FcInitLoadConfig();
+    fonts->config = load_config();
     fonts->map = pango_cairo_font_map_new_for_font_type(CAIRO_FONT_TYPE_FT);
-    if (!fonts->config || !fonts->map ||
-        !FcConfigParseAndLoadFromMemory(fonts->config, (const FcChar8 *)outlines_only, FcTrue) ||
-        !FcConfigBuildFonts(fonts->config)) {
+    if (!fonts->config || !fonts->map || !FcConfigBuildFonts(fonts->config)) {
         sc_error_set(err, "cannot list this machine's fonts; is fontconfig installed?");
         sc_fonts_destroy(fonts);
         return NULL;

@@ -63,7 +63,7 @@ static void add_path(outline *path, const cairo_path_t *source) {
 static void trace(outline *path, PangoFont *font, PangoGlyph glyph) {
     cairo_scaled_font_t *small = pango_cairo_font_get_scaled_font(PANGO_CAIRO_FONT(font));
     if (!small) return;
-    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_A8, 0, 0);
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_A8, 1, 1);
     cairo_t *cairo = cairo_create(surface);
     cairo_matrix_t matrix;
     cairo_scaled_font_get_font_matrix(small, &matrix);
