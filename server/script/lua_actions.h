@@ -1,0 +1,48 @@
+/* What the bindings of actions, runs, timers and tasks share. */
+#pragma once
+
+#include "server/engine/actions.h"
+#include "server/engine/scheduler.h"
+#include "server/script/binding.h"
+
+/* Puts a new table in the registry. `mode` is "k" or "v". */
+void sc_lua_register_weak_table(lua_State *L, const char *name, const char *mode);
+
+/* ---- Actions. The functions that an action calls are held by its *anchor*, a Lua table, and not by C. Whoever runs
+ * the action keeps the anchor, on behalf of the node. */
+
+sc_action *sc_lua_check_action(lua_State *L, int index);
+/* Pushes the anchor of the action at `index`, or nil if it calls nothing, and says which. */
+bool sc_lua_push_anchor(lua_State *L, int index);
+
+/* ---- Runs. */
+
+void sc_lua_open_runs(lua_State *L);
+
+typedef struct {
+    sc_run_listener listener;
+    sc_script *script;
+    sc_engine *engine;
+    sc_ref anchor;
+    sc_ref task;         /* waiting in node:play */
+    sc_ref removed_node; /* for the calls that follow remove_self */
+    sc_node_id removed_id;
+} sc_lua_run;
+
+/* Runs the action at index 2 on the node at 1, with the tag at 3. `task` is the index of a task to wake, or 0. */
+sc_run_id sc_lua_start_run(lua_State *L, bool replace, int task);
+
+/* ---- Timers and tasks. */
+
+typedef struct {
+    sc_script *script;
+    lua_CFunction body;
+    sc_ref kept;
+} sc_lua_timer;
+
+/* A callback that runs `body` with an sc_lua_timer, and drops `kept` when it is released. */
+sc_timer_callback sc_lua_timer_callback(sc_script *script, lua_CFunction body, sc_ref kept);
+
+void sc_lua_open_tasks(lua_State *L);
+/* Wakes a task whose run has ended, now or as soon as scripts may run, and drops the reference. */
+void sc_lua_end_play(sc_script *script, sc_engine *engine, sc_ref task, sc_run_ending ending);
