@@ -60,6 +60,7 @@ struct sc_store {
 
     uint32_t changed;                   /* bit c: changes[c] exists and may have members */
     uint64_t *changes[SC_CHANGE_COUNT]; /* sets of slots */
+    uint64_t notes; /* counts calls of sc_store_note, so that a reader can tell that it has seen them all */
     sc_store_list *changed_stores;      /* if set, the store adds itself at its first change after a clear */
 };
 
@@ -124,6 +125,7 @@ void sc_store_clear_changes(sc_store *store);
 static inline void sc_store_note(sc_store *store, uint32_t slot, unsigned change) {
     if (!(store->changed >> change & 1)) sc_store_open_change(store, change);
     sc_bits_add(store->changes[change], slot);
+    store->notes++;
 }
 
 static inline bool sc_store_changed(const sc_store *store, uint32_t slot, unsigned change) {

@@ -47,6 +47,7 @@ void sc_engine_observe(sc_engine *engine, sc_node_observer observer) { SC_PUSH(e
 void sc_engine_begin_tick(sc_engine *engine) { engine->dt = engine->time_scale / engine->hz; }
 
 void sc_engine_step(sc_engine *engine) {
+    sc_touches_step(engine->touches);
     sc_actions_step(engine->actions);
     sc_scheduler_step(engine->scheduler);
     sc_touches_finish_tick(engine->touches);

@@ -39,5 +39,7 @@ size_t sc_touches_count(const sc_engine *engine);
 
 struct sc_touches *sc_touches_create(sc_engine *engine);
 void sc_touches_destroy(struct sc_touches *touches);
+/* The first part of a step: flicked nodes glide. */
+void sc_touches_step(struct sc_touches *touches);
 /* The last part of a step: notes where touchable nodes are, for later hit tests, and draws stage.debug. */
 void sc_touches_finish_tick(struct sc_touches *touches);

@@ -1,0 +1,165 @@
+/* Takes one batch down the handlers: each layer's targeted ones, touch by touch, and then its standard ones. */
+#include <string.h>
+
+#include "server/engine/touch/parts.h"
+#include "shared/limits.h"
+
+typedef struct {
+    sc_touches *touches;
+    sc_phase phase;
+    int layer;
+    uint64_t shown_tick;
+} pass;
+
+/* NULL if the stage is gone or has no handlers. */
+static sc_dispatcher *dispatcher_at(const pass *p, sc_node_id root) {
+    const sc_node *node = sc_engine_node(p->touches->engine, root);
+    return node ? node->stage->dispatcher : NULL;
+}
+
+static bool listens(const sc_handler *handler) { return handler->enabled && !handler->removed; }
+
+/* Callbacks may remove handlers, nodes and whole stages, so a list is walked in a copy. Copies stack up in `walked`. */
+static size_t begin_walk(sc_touches *touches, const sc_handler_list *list) {
+    size_t first = touches->walked.count;
+    for (size_t i = 0; i < list->count; i++) SC_PUSH(touches->walked, sc_handler_retain(list->items[i]));
+    return first;
+}
+
+static void end_walk(sc_touches *touches, size_t first) {
+    while (touches->walked.count > first) sc_handler_release(touches->walked.items[--touches->walked.count]);
+}
+
+static bool tell(const pass *p, sc_handler *handler, sc_phase phase, sc_touch *touch) {
+    if (handler->removed) return false;
+    if (handler->drag) return sc_drag_touch(p->touches, handler, phase, touch, p->layer);
+    return sc_handler_call(handler, (int)phase, touch, p->layer);
+}
+
+static bool is_of_node(const sc_handler *handler) { return handler->desc.kind >= SC_HANDLER_NODE; }
+
+static bool offer(const pass *p, sc_handler *handler, sc_touch *touch) {
+    if (!listens(handler)) return false;
+    /* The claim stands during the call, so that whatever the call does to the handler revokes it too. */
+    SC_PUSH(touch->claims, (sc_claim){sc_handler_retain(handler), p->layer, false});
+    bool claimed = tell(p, handler, SC_BEGAN, touch);
+    if (!claimed) sc_handler_release(touch->claims.items[--touch->claims.count].handler);
+    touch->swallowed |= claimed && handler->desc.swallows;
+    return claimed;
+}
+
+/* All the handlers of one node are offered the touch, so that a draggable node can also be tapped. */
+static void offer_to_nodes(const pass *p, sc_touch *touch) {
+    sc_touches *touches = p->touches;
+    sc_dispatcher *dispatcher = dispatcher_at(p, touch->layers[p->layer]);
+    if (!dispatcher) return;
+    sc_hit_test(touches, dispatcher, touch->trails[p->layer].at, p->shown_tick);
+    for (size_t i = 0; i < touches->hits.count && !touch->swallowed; i++) {
+        const sc_node *node = sc_engine_node(touches->engine, touches->hits.items[i]);
+        const sc_watched *watched = sc_watched_of(touches, node);
+        if (!watched || !sc_node_id_equal(node->stage->root, touch->layers[p->layer])) continue;
+        size_t first = begin_walk(touches, &watched->handlers);
+        for (size_t at = touches->walked.count; at > first; at--) offer(p, touches->walked.items[at - 1], touch);
+        end_walk(touches, first);
+    }
+}
+
+/* Passes a later phase on to one claim. */
+static void honour(const pass *p, sc_touch *touch, size_t index) {
+    sc_claim claim = touch->claims.items[index];
+    if (claim.layer != p->layer || (claim.revoked && p->phase == SC_MOVED)) return;
+    sc_phase phase = claim.revoked ? SC_CANCELLED : p->phase;
+    tell(p, claim.handler, phase, touch);
+    if (phase == SC_ENDED && is_of_node(claim.handler) && !touch->strayed && listens(claim.handler))
+        sc_handler_call(claim.handler, SC_TAPPED, touch, p->layer);
+}
+
+/* `handler` NULL stands for the nodes' handlers, which act as one. */
+static void visit(const pass *p, sc_handler *handler, sc_touch *touch) {
+    if (p->phase != SC_BEGAN) {
+        for (size_t i = 0; i < touch->claims.count; i++)
+            if (handler ? touch->claims.items[i].handler == handler : is_of_node(touch->claims.items[i].handler)) honour(p, touch, i);
+    } else if (handler && !touch->swallowed) {
+        offer(p, handler, touch);
+    } else if (!touch->swallowed) {
+        offer_to_nodes(p, touch);
+    }
+}
+
+static void go_down_targeted(const pass *p, sc_touch *touch) {
+    sc_touches *touches = p->touches;
+    const sc_dispatcher *dispatcher = dispatcher_at(p, touch->layers[p->layer]);
+    size_t first = dispatcher ? begin_walk(touches, &dispatcher->targeted) : touches->walked.count;
+    size_t at = first, end = touches->walked.count;
+    for (; at < end && touches->walked.items[at]->desc.priority <= 0; at++) visit(p, touches->walked.items[at], touch);
+    visit(p, NULL, touch);
+    for (; at < end; at++) visit(p, touches->walked.items[at], touch);
+    end_walk(touches, first);
+}
+
+/* The touches of one batch may have begun on different stages: each stage's handlers get their own. */
+static void call_standard(const pass *p, sc_touch *const *batch, size_t count) {
+    bool done[SC_MAX_FINGERS] = {0};
+    for (size_t lead = 0; lead < count; lead++) {
+        const sc_dispatcher *dispatcher = dispatcher_at(p, batch[lead]->layers[p->layer]);
+        if (done[lead] || batch[lead]->swallowed || !dispatcher) continue;
+        sc_touch *group[SC_MAX_FINGERS];
+        sc_touch_call call = {.event = (int)p->phase, .layer = p->layer, .touches = group};
+        for (size_t i = lead; i < count; i++) {
+            if (batch[i]->swallowed || !sc_node_id_equal(batch[i]->layers[p->layer], dispatcher->stage->root)) continue;
+            group[call.count++] = batch[i];
+            done[i] = true;
+        }
+        size_t first = begin_walk(p->touches, &dispatcher->standard);
+        for (size_t at = first, end = p->touches->walked.count; at < end; at++) {
+            call.handler = p->touches->walked.items[at];
+            if (listens(call.handler)) call.handler->desc.call(&call);
+        }
+        end_walk(p->touches, first);
+    }
+}
+
+/* Forgets the claims of handlers removed before this batch, and notes the layer at which the touch is swallowed. */
+static int review_claims(sc_touch *touch) {
+    int swallowed_at = SC_LAYER_COUNT;
+    size_t kept = 0;
+    for (size_t i = 0; i < touch->claims.count; i++) {
+        sc_claim claim = touch->claims.items[i];
+        if (claim.handler->removed) {
+            sc_handler_release(claim.handler);
+            continue;
+        }
+        touch->claims.items[kept++] = claim;
+        if (claim.handler->desc.swallows) swallowed_at = SC_MIN(swallowed_at, claim.layer);
+    }
+    touch->claims.count = kept;
+    return swallowed_at;
+}
+
+void sc_dispatch(sc_touches *touches, sc_phase phase, sc_touch *const *batch, size_t count, uint64_t shown_tick) {
+    int swallowed_at[SC_MAX_FINGERS];
+    for (size_t i = 0; i < count; i++) {
+        swallowed_at[i] = review_claims(batch[i]);
+        batch[i]->swallowed = false;
+    }
+    for (pass p = {touches, phase, 0, shown_tick}; p.layer < SC_LAYER_COUNT; p.layer++) {
+        for (size_t i = 0; i < count; i++) {
+            batch[i]->swallowed |= swallowed_at[i] == p.layer;
+            go_down_targeted(&p, batch[i]);
+        }
+        call_standard(&p, batch, count);
+    }
+}
+
+void sc_dispatch_revoked(sc_touches *touches, sc_touch *touch) {
+    for (size_t i = 0; i < touch->claims.count;) {
+        sc_claim *claims = touch->claims.items, claim = claims[i];
+        if (!claim.revoked) {
+            i++;
+            continue;
+        }
+        memmove(claims + i, claims + i + 1, (--touch->claims.count - i) * sizeof *claims);
+        tell(&(pass){touches, SC_CANCELLED, claim.layer, 0}, claim.handler, SC_CANCELLED, touch);
+        sc_handler_release(claim.handler);
+    }
+}

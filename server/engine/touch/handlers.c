@@ -1,0 +1,148 @@
+/* Adding, ordering and removing handlers. */
+#include <string.h>
+
+#include "server/engine/touch/parts.h"
+
+sc_handler *sc_handler_retain(sc_handler *handler) {
+    handler->references++;
+    return handler;
+}
+
+void sc_handler_release(sc_handler *handler) {
+    if (!handler || --handler->references) return;
+    free(handler->drag);
+    free(handler);
+}
+
+void sc_handler_retire(sc_handler *handler) {
+    if (handler->removed) return;
+    handler->removed = true;
+    if (handler->desc.drop) handler->desc.drop(handler->desc.context, handler->desc.ref);
+}
+
+void sc_handler_list_finish(sc_handler_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        sc_handler_retire(list->items[i]);
+        sc_handler_release(list->items[i]);
+    }
+    free(list->items);
+    *list = (sc_handler_list){0};
+}
+
+sc_dispatcher *sc_dispatcher_of(sc_stage *stage) {
+    if (!stage->dispatcher) {
+        stage->dispatcher = SC_NEW(sc_dispatcher);
+        stage->dispatcher->stage = stage;
+    }
+    return stage->dispatcher;
+}
+
+void sc_dispatcher_destroy(sc_dispatcher *dispatcher) {
+    if (!dispatcher) return;
+    dispatcher->stage->dispatcher = NULL;
+    sc_handler_list_finish(&dispatcher->targeted);
+    sc_handler_list_finish(&dispatcher->standard);
+    free(dispatcher->targets.items);
+    free(dispatcher->watched);
+    free(dispatcher->stale);
+    free(dispatcher);
+}
+
+bool sc_handler_call(sc_handler *handler, int event, sc_touch *touch, int layer) {
+    return !handler->removed && handler->desc.call(&(sc_touch_call){handler, event, layer, &touch, 1});
+}
+
+/* Where handlers like this one are kept; NULL if its stage is gone, or its node has none. */
+static sc_handler_list *list_for(sc_engine *engine, const sc_handler_desc *desc) {
+    const sc_node *owner = sc_engine_node(engine, desc->owner);
+    if (!owner) return NULL;
+    if (desc->kind == SC_HANDLER_TARGETED) return &sc_dispatcher_of(owner->stage)->targeted;
+    if (desc->kind == SC_HANDLER_STANDARD) return &sc_dispatcher_of(owner->stage)->standard;
+    return owner->touch ? &sc_watched_of(engine->touches, owner)->handlers : NULL;
+}
+
+/* An insertion sort, because it is stable and the list is in order but for one handler. */
+static void sort(sc_handler_list *list) {
+    for (size_t i = 1; i < list->count; i++) {
+        sc_handler *handler = list->items[i];
+        size_t at = i;
+        for (; at && list->items[at - 1]->desc.priority > handler->desc.priority; at--) list->items[at] = list->items[at - 1];
+        list->items[at] = handler;
+    }
+}
+
+void sc_handler_insert(sc_engine *engine, sc_handler *handler) {
+    sc_handler_list *list = list_for(engine, &handler->desc);
+    if (!list) sc_handler_retire(handler);
+    if (!list || handler->removed) return;
+    SC_PUSH(*list, NULL);
+    memmove(list->items + 1, list->items, (list->count - 1) * sizeof *list->items);
+    list->items[0] = sc_handler_retain(handler); /* the newest goes first among equals */
+    sort(list);
+}
+
+void sc_handler_move(sc_engine *engine, sc_handler *handler, double priority) {
+    if (handler->removed || handler->desc.kind >= SC_HANDLER_NODE) return;
+    handler->desc.priority = priority;
+    sort(list_for(engine, &handler->desc));
+}
+
+sc_handler *sc_handler_add(sc_engine *engine, const sc_handler_desc *desc, sc_error *err) {
+    const sc_handler_list *list = list_for(engine, desc);
+    if ((list ? list->count : 0) + engine->touches->deferred.count >= SC_MAX_HANDLERS) {
+        sc_error_set(err, "a stage or node has at most %d touch handlers", SC_MAX_HANDLERS);
+        return NULL;
+    }
+    sc_handler *handler = SC_NEW(sc_handler);
+    *handler = (sc_handler){.desc = *desc, .enabled = true};
+    if (desc->kind == SC_HANDLER_DRAG) handler->drag = sc_drag_create();
+    if (desc->kind >= SC_HANDLER_NODE)
+        sc_watch_add_handler(engine->touches, sc_handler_retain(handler));
+    else if (engine->touches->busy)
+        SC_PUSH(engine->touches->deferred, (sc_deferred){.type = SC_DEFER_ADD, .handler = sc_handler_retain(handler)});
+    else
+        sc_handler_insert(engine, handler);
+    return handler;
+}
+
+void sc_handler_remove(sc_engine *engine, sc_handler *handler) {
+    if (handler->removed) return;
+    sc_handler_retire(handler);
+    if (handler->desc.kind >= SC_HANDLER_NODE) {
+        sc_watch_remove_handler(engine->touches, handler);
+        return;
+    }
+    sc_handler_list *list = list_for(engine, &handler->desc);
+    if (!list) return;
+    size_t count = list->count;
+    SC_DROP(*list, handler);
+    if (list->count < count) sc_handler_release(handler); /* it is not there while its adding waits */
+}
+
+void sc_handler_set_priority(sc_engine *engine, sc_handler *handler, double priority) {
+    SC_PUSH(engine->touches->deferred,
+            (sc_deferred){.type = SC_DEFER_PRIORITY, .handler = sc_handler_retain(handler), .priority = priority});
+    sc_touches_settle(engine->touches);
+}
+
+void sc_handler_revoke(sc_touches *touches, sc_handler *handler) {
+    if (handler->references == 1) return; /* a claim would hold another */
+    for (const sc_hand *hand = touches->hands; hand; hand = hand->hh.next) {
+        for (size_t i = 0; i < hand->touches.count; i++) {
+            sc_touch *touch = hand->touches.items[i];
+            for (size_t at = 0; at < touch->claims.count; at++) {
+                sc_claim *claim = &touch->claims.items[at];
+                if (claim->handler != handler || claim->revoked) continue;
+                claim->revoked = true;
+                SC_PUSH(touches->deferred, (sc_deferred){.type = SC_DEFER_REVOKED, .touch = sc_touch_retain(touch)});
+            }
+        }
+    }
+}
+
+void sc_handler_enable(sc_engine *engine, sc_handler *handler, bool enabled) {
+    handler->enabled = enabled;
+    if (enabled) return;
+    sc_handler_revoke(engine->touches, handler);
+    sc_touches_settle(engine->touches);
+}

@@ -1,0 +1,97 @@
+/* Where watched nodes have been in the last half second. A pose is written only when it changes. */
+#include <math.h>
+
+#include "server/engine/touch/parts.h"
+#include "shared/limits.h"
+
+#define BIT(change) (1u << (change))
+static const uint32_t pose_changes = BIT(SC_X) | BIT(SC_Y) | BIT(SC_ROTATION) | BIT(SC_SCALE_X) | BIT(SC_SCALE_Y) |
+                                     BIT(SC_SKEW_X) | BIT(SC_SKEW_Y) | BIT(SC_ANCHOR_X) | BIT(SC_ANCHOR_Y) |
+                                     BIT(SC_WIDTH) | BIT(SC_HEIGHT) | BIT(SC_CHANGE_FLAGS);
+
+static uint64_t rewind_ticks(const sc_engine *engine) { return ((uint64_t)engine->hz * SC_MAX_REWIND_MS + 999) / 1000; }
+
+uint64_t sc_history_start(const sc_engine *engine) { return engine->tick - SC_MIN(engine->tick, rewind_ticks(engine)); }
+
+static sc_pose *pose_at(const sc_watched *watched, uint32_t age) {
+    return &watched->poses[(watched->newest - age) & (watched->pose_capacity - 1)];
+}
+
+const sc_pose *sc_history_pose(const sc_watched *watched, uint64_t tick) {
+    if (tick < watched->born || !watched->pose_count) return NULL;
+    uint32_t age = 0;
+    while (age + 1 < watched->pose_count && pose_at(watched, age)->tick > tick) age++;
+    return pose_at(watched, age);
+}
+
+static sc_box join(sc_box a, sc_box b) {
+    return (sc_box){SC_MIN(a.left, b.left), SC_MIN(a.bottom, b.bottom), SC_MAX(a.right, b.right), SC_MAX(a.top, b.top)};
+}
+
+sc_box sc_history_box(const sc_watched *watched) { return join(watched->older, watched->newer); }
+
+static sc_box box_of(const sc_pose *pose) {
+    sc_rect r = sc_affine_bounds(sc_pose_affine(pose), (sc_rect){0, 0, pose->width, pose->height});
+    double margin = (fabs(r.x) + fabs(r.y) + r.width + r.height) * 1e-3; /* covers rounding, and the edges' tolerance */
+    return (sc_box){sc_narrow(r.x - margin), sc_narrow(r.y - margin), sc_narrow(r.x + r.width + margin), sc_narrow(r.y + r.height + margin)};
+}
+
+/* The place for this tick's pose. The ring keeps one pose from before the start of history, since it held until the
+ * next one. */
+static sc_pose *next_pose(const sc_engine *engine, sc_watched *watched) {
+    if (watched->pose_count && pose_at(watched, 0)->tick == engine->tick) return pose_at(watched, 0);
+    while (watched->pose_count > 1 && pose_at(watched, watched->pose_count - 2)->tick <= sc_history_start(engine))
+        watched->pose_count--;
+    if (watched->pose_count == watched->pose_capacity) {
+        uint32_t capacity = SC_MAX(2 * watched->pose_capacity, 1);
+        sc_pose *poses = sc_alloc(capacity, sizeof *poses);
+        for (uint32_t age = 0; age < watched->pose_count; age++) poses[watched->pose_count - 1 - age] = *pose_at(watched, age);
+        free(watched->poses);
+        watched->poses = poses;
+        watched->pose_capacity = capacity;
+        watched->newest = watched->pose_count - 1;
+    }
+    watched->newest++;
+    watched->pose_count++;
+    return pose_at(watched, 0);
+}
+
+static void note(const sc_engine *engine, sc_watched *watched, const sc_store *store) {
+    uint32_t slot = watched->slot;
+    sc_affine t = sc_store_local(store, slot);
+    sc_pose pose = {engine->tick, sc_narrow(t.a), sc_narrow(t.b), sc_narrow(t.c), sc_narrow(t.d), sc_narrow(t.tx), sc_narrow(t.ty),
+                    sc_narrow(sc_store_get(store, slot, SC_WIDTH)), sc_narrow(sc_store_get(store, slot, SC_HEIGHT)),
+                    store->slots[slot].flags};
+    sc_box box = box_of(&pose);
+    /* Two boxes take turns, so that together they always reach back far enough, with no pass over the ring. */
+    if (!watched->pose_count) {
+        watched->older = watched->newer = box;
+        watched->boxed_at = engine->tick;
+    } else if (engine->tick - watched->boxed_at > rewind_ticks(engine)) {
+        watched->older = watched->newer;
+        watched->newer = box_of(pose_at(watched, 0));
+        watched->boxed_at = engine->tick;
+    }
+    watched->newer = join(watched->newer, box);
+    *next_pose(engine, watched) = pose;
+    if (watched->target) watched->dispatcher->targets.items[watched->target - 1].box = sc_history_box(watched);
+}
+
+void sc_history_note(sc_touches *touches, sc_dispatcher *dispatcher) {
+    const sc_engine *engine = touches->engine;
+    const sc_store *store = &dispatcher->stage->store;
+    if (!dispatcher->has_stale && dispatcher->noted_tick == engine->tick && dispatcher->noted_notes == store->notes) return;
+    dispatcher->has_stale = false;
+    dispatcher->noted_tick = engine->tick;
+    dispatcher->noted_notes = store->notes;
+    for (size_t word = 0; word < SC_MIN(dispatcher->words, sc_bits_words(store->end)); word++) {
+        if (!dispatcher->watched[word]) continue;
+        uint64_t due = dispatcher->stale[word];
+        dispatcher->stale[word] = 0;
+        for (uint32_t rest = store->changed & pose_changes; rest; rest &= rest - 1) due |= store->changes[__builtin_ctz(rest)][word];
+        for (due &= dispatcher->watched[word]; due; due &= due - 1) {
+            const sc_slot *slot = &store->slots[word * 64 + (size_t)__builtin_ctzll(due)];
+            note(engine, sc_watched_of(touches, &engine->nodes.items[slot->owner]), store);
+        }
+    }
+}

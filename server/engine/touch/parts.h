@@ -1,0 +1,146 @@
+/* What the parts of the touch system share. */
+#pragma once
+
+#include <float.h>
+#include <uthash.h>
+
+#include "server/engine/handler.h"
+#include "server/engine/node.h"
+
+typedef SC_ARRAY(sc_handler *) sc_handler_list; /* holds references */
+typedef SC_ARRAY(sc_touch *) sc_touch_list;
+typedef SC_ARRAY(sc_node_id) sc_node_list;
+
+/* ---- watch.c, history.c, hit.c: the nodes with handlers and their ancestors, and where they have been. */
+
+typedef struct {
+    float left, bottom, right, top;
+} sc_box;
+
+typedef struct {
+    uint64_t tick; /* it holds from the end of this tick */
+    float a, b, c, d, tx, ty, width, height;
+    uint8_t flags;
+} sc_pose;
+
+static inline float sc_narrow(double value) { return (float)sc_clamp(value, -FLT_MAX, FLT_MAX); }
+static inline sc_affine sc_pose_affine(const sc_pose *p) { return (sc_affine){p->a, p->b, p->c, p->d, p->tx, p->ty}; }
+
+typedef struct sc_watched {
+    sc_node_id id;
+    struct sc_watched *parent;
+    uint32_t child_count;
+    sc_handler_list handlers; /* the newest last */
+
+    struct sc_dispatcher *dispatcher; /* of its stage; NULL while it is on none */
+    uint32_t slot, target;            /* target: 1 + its place in the dispatcher's targets, or 0 */
+
+    sc_pose *poses; /* a ring, whose capacity is a power of two */
+    uint32_t newest, pose_count, pose_capacity;
+    uint64_t born;           /* the tick that put it on its stage, or 0 if that is long ago */
+    sc_box older, newer;     /* around its poses before and since `boxed_at`, in its parent's space */
+    uint64_t boxed_at;
+
+    uint64_t query; /* the hit test that the next two belong to */
+    sc_point point; /* in its own space */
+    bool reached;   /* visible and not clipped away */
+} sc_watched;
+
+/* Dense, so that a hit test passes over ten thousand of them without looking at their nodes. */
+typedef struct {
+    sc_box box;
+    sc_watched *parent, *watched;
+} sc_target;
+
+typedef struct sc_dispatcher {
+    sc_stage *stage;
+    sc_handler_list targeted, standard;
+    SC_ARRAY(sc_target) targets;
+    uint64_t *watched, *stale; /* sets of slots; stale: its pose has to be noted whether it changed or not */
+    size_t words;
+    uint64_t noted_tick, noted_notes; /* when the poses were last noted */
+    bool has_stale;
+    sc_node_id debug_layer;
+} sc_dispatcher;
+
+/* ---- dispatch.c, handlers.c, touches.c */
+
+/* The fingers of one client that are down. */
+typedef struct {
+    uint64_t client;
+    sc_touch_list touches;
+    UT_hash_handle hh;
+} sc_hand;
+
+/* What was asked for from inside a callback, and waits until the batch is over. */
+typedef struct {
+    enum { SC_DEFER_ADD, SC_DEFER_PRIORITY, SC_DEFER_REVOKED, SC_DEFER_CANCEL, SC_DEFER_BATCH } type;
+    sc_handler *handler; /* these two hold references */
+    sc_touch *touch;
+    double priority;
+    sc_touch_batch batch; /* owns its contacts */
+} sc_deferred;
+
+typedef struct sc_touches {
+    sc_engine *engine;
+    sc_hand *hands;
+    size_t down_count;
+    int64_t last_id;
+    bool busy; /* a callback may be running */
+    SC_ARRAY(sc_deferred) deferred;
+    sc_handler_list walked;  /* scratch, for dispatch */
+    sc_node_list hits;       /* scratch */
+    SC_ARRAY(sc_watched *) chain; /* scratch */
+    uint64_t query;
+
+    SC_ARRAY(sc_watched *) watched; /* by sc_node.touch - 1 */
+    sc_handler_list gliding;
+    sc_node_list debugged; /* stages */
+} sc_touches;
+
+sc_dispatcher *sc_dispatcher_of(sc_stage *stage);
+void sc_dispatcher_destroy(sc_dispatcher *dispatcher);
+void sc_handler_list_finish(sc_handler_list *list);
+/* Marks it removed and lets go of its script; lists forget it afterwards. */
+void sc_handler_retire(sc_handler *handler);
+void sc_handler_insert(sc_engine *engine, sc_handler *handler);
+void sc_handler_move(sc_engine *engine, sc_handler *handler, double priority);
+/* Calls its script, unless it has been removed. */
+bool sc_handler_call(sc_handler *handler, int event, sc_touch *touch, int layer);
+/* Its claims will be cancelled at the next sc_touches_settle. Calls no script. */
+void sc_handler_revoke(sc_touches *touches, sc_handler *handler);
+
+/* Does what has been deferred, unless a callback is running. */
+void sc_touches_settle(sc_touches *touches);
+/* One phase of some touches of one client, in ascending order of id. */
+void sc_dispatch(sc_touches *touches, sc_phase phase, sc_touch *const *batch, size_t count, uint64_t shown_tick);
+/* Cancels the touch's revoked claims. */
+void sc_dispatch_revoked(sc_touches *touches, sc_touch *touch);
+
+static inline sc_watched *sc_watched_of(const sc_touches *touches, const sc_node *node) {
+    return node && node->touch ? touches->watched.items[node->touch - 1] : NULL;
+}
+sc_node_observer sc_watch_observer(sc_touches *touches);
+/* Takes over the reference. */
+void sc_watch_add_handler(sc_touches *touches, sc_handler *handler);
+void sc_watch_remove_handler(sc_touches *touches, sc_handler *handler);
+void sc_watch_finish(sc_touches *touches);
+
+/* Notes the poses of the stage's watched nodes that have changed in this tick. */
+void sc_history_note(sc_touches *touches, sc_dispatcher *dispatcher);
+/* The oldest tick that a hit test may ask for. */
+uint64_t sc_history_start(const sc_engine *engine);
+/* Around every pose that a hit test may ask for, in the space of its parent. */
+sc_box sc_history_box(const sc_watched *watched);
+/* NULL if the node was not there yet. */
+const sc_pose *sc_history_pose(const sc_watched *watched, uint64_t tick);
+
+/* Fills touches->hits with the nodes with handlers that lay under the point at that tick, topmost first. */
+void sc_hit_test(sc_touches *touches, sc_dispatcher *dispatcher, sc_point point, uint64_t tick);
+
+/* ---- drag.c, debug.c */
+
+struct sc_drag *sc_drag_create(void);
+bool sc_drag_touch(sc_touches *touches, sc_handler *handler, sc_phase phase, sc_touch *touch, int layer);
+void sc_drag_glide(sc_touches *touches);
+void sc_debug_draw(sc_touches *touches);

@@ -1,0 +1,252 @@
+/* Keeps a record of each finger that is down, and turns batches of contacts into batches of touches. */
+#include <math.h>
+#include <string.h>
+
+#include "server/engine/touch/parts.h"
+#include "shared/limits.h"
+#include "shared/log.h"
+
+/* Ids start from the tick, so that those of a reloaded scene follow the old scene's. */
+enum { ID_BITS_PER_TICK = 20, MAX_CHAINED_BATCHES = 1000 };
+
+const char *const sc_phase_names[SC_PHASE_COUNT] = {"began", "moved", "ended", "cancelled"};
+
+sc_touch *sc_touch_retain(sc_touch *touch) {
+    touch->references++;
+    return touch;
+}
+
+void sc_touch_release(sc_touch *touch) {
+    if (touch && !--touch->references) free(touch);
+}
+
+static void close_touch(sc_touches *touches, sc_touch *touch) {
+    if (touch->over) return;
+    touch->over = true;
+    touches->down_count--;
+    for (size_t i = 0; i < touch->claims.count; i++) sc_handler_release(touch->claims.items[i].handler);
+    free(touch->claims.items);
+    memset(&touch->claims, 0, sizeof touch->claims);
+    for (int layer = 0; layer < SC_LAYER_COUNT; layer++)
+        if (touch->refs[layer]) touch->drop(touch->context, touch->refs[layer]);
+}
+
+static sc_hand *find_hand(const sc_touches *touches, uint64_t client) {
+    sc_hand *hand = NULL;
+    HASH_FIND(hh, touches->hands, &client, sizeof client, hand);
+    return hand;
+}
+
+static void free_hand(sc_touches *touches, sc_hand *hand) {
+    HASH_DEL(touches->hands, hand);
+    free(hand->touches.items);
+    free(hand);
+}
+
+static void lift(sc_touches *touches, sc_touch *touch) {
+    sc_hand *hand = find_hand(touches, touch->client);
+    close_touch(touches, touch);
+    SC_DROP(hand->touches, touch);
+    if (!hand->touches.count) free_hand(touches, hand);
+    sc_touch_release(touch);
+}
+
+static sc_touch *find_touch(const sc_touches *touches, uint64_t client, int64_t finger) {
+    const sc_hand *hand = find_hand(touches, client);
+    for (size_t i = 0; hand && i < hand->touches.count; i++)
+        if (hand->touches.items[i]->finger == finger) return hand->touches.items[i];
+    return NULL;
+}
+
+static sc_touch *press(sc_touches *touches, const sc_touch_batch *batch, const sc_contact *contact) {
+    sc_hand *hand = find_hand(touches, batch->client);
+    if (!hand) {
+        hand = SC_NEW(sc_hand);
+        hand->client = batch->client;
+        HASH_ADD(hh, touches->hands, client, sizeof hand->client, hand);
+    }
+    if (hand->touches.count == SC_MAX_FINGERS) return NULL;
+    sc_touch *touch = SC_NEW(sc_touch);
+    *touch = (sc_touch){.references = 1,
+                        .id = batch->client ? ++touches->last_id : contact->finger,
+                        .finger = contact->finger,
+                        .client = batch->client,
+                        .view = {contact->view, contact->view, contact->view}};
+    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) {
+        touch->trails[layer] = (sc_trail){contact->at[layer], contact->at[layer], contact->at[layer]};
+        touch->layers[layer] = layer == SC_SURFACE && contact->off_stage ? SC_NO_NODE : batch->layers[layer];
+    }
+    SC_PUSH(hand->touches, touch);
+    touches->down_count++;
+    return touch;
+}
+
+/* No contact: it stays where it is. */
+static void advance(sc_touch *touch, const sc_contact *contact) {
+    touch->view.prev = touch->view.at;
+    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) touch->trails[layer].prev = touch->trails[layer].at;
+    if (!contact) return;
+    touch->view.at = contact->view;
+    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) touch->trails[layer].at = contact->at[layer];
+    touch->strayed |= hypot(contact->view.x - touch->view.start.x, contact->view.y - touch->view.start.y) > SC_TAP_SLOP_PX;
+}
+
+static void cancel(sc_touches *touches, sc_touch *touch) {
+    if (touch->over) return;
+    advance(touch, NULL);
+    sc_dispatch(touches, SC_CANCELLED, &touch, 1, touches->engine->tick);
+    close_touch(touches, touch);
+}
+
+static bool listed(sc_touch *const *list, size_t count, const sc_touch *touch) {
+    for (size_t i = 0; i < count; i++)
+        if (list[i] == touch) return true;
+    return false;
+}
+
+static int by_id(const void *a, const void *b) {
+    int64_t first = (*(sc_touch *const *)a)->id, second = (*(sc_touch *const *)b)->id;
+    return (first > second) - (first < second);
+}
+
+static size_t run_batch(sc_touches *touches, const sc_touch_batch *batch) {
+    sc_touch *list[SC_MAX_FINGERS];
+    size_t count = 0, dropped = 0;
+    bool lifts = batch->phase == SC_ENDED || batch->phase == SC_CANCELLED;
+    for (size_t i = 0; i < batch->count; i++) {
+        const sc_contact *contact = &batch->contacts[i];
+        sc_touch *touch = find_touch(touches, batch->client, contact->finger);
+        if (listed(list, count, touch)) {
+            touch = NULL;
+        } else if (batch->phase == SC_BEGAN) {
+            if (touch) cancel(touches, touch);
+            if (touch) lift(touches, touch);
+            touch = press(touches, batch, contact);
+        } else if (touch && touch->over) {
+            if (lifts) lift(touches, touch);
+            continue;
+        } else if (touch) {
+            advance(touch, contact);
+        }
+        if (touch) list[count++] = touch;
+        dropped += !touch;
+    }
+    qsort(list, count, sizeof *list, by_id);
+    sc_dispatch(touches, batch->phase, list, count, batch->shown_tick);
+    for (size_t i = 0; lifts && i < count; i++) lift(touches, list[i]);
+    return dropped;
+}
+
+static void run_deferred(sc_touches *touches, const sc_deferred *deferred, size_t *batches) {
+    switch (deferred->type) {
+    case SC_DEFER_ADD: sc_handler_insert(touches->engine, deferred->handler); break;
+    case SC_DEFER_PRIORITY: sc_handler_move(touches->engine, deferred->handler, deferred->priority); break;
+    case SC_DEFER_REVOKED: sc_dispatch_revoked(touches, deferred->touch); break;
+    case SC_DEFER_CANCEL: cancel(touches, deferred->touch); break;
+    case SC_DEFER_BATCH:
+        if (++*batches <= MAX_CHAINED_BATCHES || deferred->batch.client) run_batch(touches, &deferred->batch);
+        if (*batches == MAX_CHAINED_BATCHES + 1)
+            sc_log_warning("touch callbacks injected more than %d batches in a row: the rest are dropped", MAX_CHAINED_BATCHES);
+        break;
+    }
+}
+
+static void free_deferred(sc_deferred *deferred) {
+    sc_handler_release(deferred->handler);
+    sc_touch_release(deferred->touch);
+    free((void *)deferred->batch.contacts);
+}
+
+void sc_touches_settle(sc_touches *touches) {
+    if (touches->busy) return;
+    touches->busy = true;
+    for (size_t i = 0, batches = 0; i < touches->deferred.count; i++) {
+        sc_deferred deferred = touches->deferred.items[i];
+        run_deferred(touches, &deferred, &batches);
+        free_deferred(&deferred);
+    }
+    touches->deferred.count = 0;
+    touches->busy = false;
+}
+
+size_t sc_touches_dispatch(sc_engine *engine, const sc_touch_batch *batch) {
+    sc_touches *touches = engine->touches;
+    if (touches->busy) {
+        sc_deferred deferred = {.type = SC_DEFER_BATCH, .batch = *batch};
+        deferred.batch.contacts = sc_copy(batch->contacts, batch->count * sizeof *batch->contacts);
+        SC_PUSH(touches->deferred, deferred);
+        return 0;
+    }
+    sc_touches_settle(touches);
+    touches->busy = true;
+    size_t dropped = run_batch(touches, batch);
+    touches->busy = false;
+    sc_touches_settle(touches);
+    return dropped;
+}
+
+void sc_touch_cancel(sc_engine *engine, sc_touch *touch) {
+    SC_PUSH(engine->touches->deferred, (sc_deferred){.type = SC_DEFER_CANCEL, .touch = sc_touch_retain(touch)});
+    sc_touches_settle(engine->touches);
+}
+
+void sc_touches_cancel_client(sc_engine *engine, uint64_t client) {
+    const sc_hand *hand = find_hand(engine->touches, client);
+    if (!hand) return;
+    sc_contact contacts[SC_MAX_FINGERS];
+    for (size_t i = 0; i < hand->touches.count; i++) {
+        const sc_touch *touch = hand->touches.items[i];
+        contacts[i] = (sc_contact){.finger = touch->finger, .view = touch->view.at};
+        for (int layer = 0; layer < SC_LAYER_COUNT; layer++) contacts[i].at[layer] = touch->trails[layer].at;
+    }
+    sc_touches_dispatch(engine, &(sc_touch_batch){.client = client, .phase = SC_CANCELLED, .contacts = contacts, .count = hand->touches.count});
+}
+
+void sc_touches_cancel_all(sc_engine *engine) {
+    /* Callbacks may press and lift fingers, so the clients are listed first. */
+    SC_ARRAY(uint64_t) clients = {0};
+    for (const sc_hand *hand = engine->touches->hands; hand; hand = hand->hh.next) SC_PUSH(clients, hand->client);
+    for (size_t i = 0; i < clients.count; i++) sc_touches_cancel_client(engine, clients.items[i]);
+    free(clients.items);
+}
+
+size_t sc_touches_count(const sc_engine *engine) { return engine->touches->down_count; }
+
+sc_touches *sc_touches_create(sc_engine *engine) {
+    sc_touches *touches = SC_NEW(sc_touches);
+    touches->engine = engine;
+    touches->last_id = (int64_t)(engine->tick << ID_BITS_PER_TICK);
+    sc_engine_observe(engine, sc_watch_observer(touches));
+    return touches;
+}
+
+void sc_touches_destroy(sc_touches *touches) {
+    while (touches->hands) lift(touches, touches->hands->touches.items[0]);
+    for (size_t i = 0; i < touches->deferred.count; i++) {
+        if (touches->deferred.items[i].type == SC_DEFER_ADD) sc_handler_retire(touches->deferred.items[i].handler);
+        free_deferred(&touches->deferred.items[i]);
+    }
+    sc_watch_finish(touches);
+    for (size_t i = 0; i < touches->engine->stages.count; i++) sc_dispatcher_destroy(touches->engine->stages.items[i]->dispatcher);
+    sc_handler_list_finish(&touches->gliding);
+    free(touches->deferred.items);
+    free(touches->walked.items);
+    free(touches->hits.items);
+    free(touches->chain.items);
+    free(touches->debugged.items);
+    free(touches);
+}
+
+void sc_touches_step(sc_touches *touches) { sc_drag_glide(touches); }
+
+void sc_touches_finish_tick(sc_touches *touches) {
+    sc_touches_settle(touches);
+    sc_debug_draw(touches);
+    const sc_store_list *changed = &touches->engine->changed;
+    for (size_t i = 0; i < changed->count; i++) {
+        sc_dispatcher *dispatcher = ((sc_stage *)changed->items[i])->dispatcher;
+        if (!dispatcher) continue;
+        dispatcher->has_stale = true; /* actions write columns without counting notes */
+        sc_history_note(touches, dispatcher);
+    }
+}

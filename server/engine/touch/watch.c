@@ -1,0 +1,159 @@
+/* Follows the nodes that have handlers, and their ancestors, through changes of the tree. Nodes that have neither cost
+ * the touch system nothing. */
+#include "server/engine/touch/parts.h"
+
+static sc_node *node_of(const sc_touches *touches, const sc_watched *watched) {
+    return sc_engine_node(touches->engine, watched->id);
+}
+
+/* Has its poses start again from the present. */
+static void forget_history(sc_watched *watched) {
+    watched->pose_count = 0;
+    if (!watched->dispatcher) return;
+    sc_bits_add(watched->dispatcher->stale, watched->slot);
+    watched->dispatcher->has_stale = true;
+    /* Puts the stage on the list of those that the tick's end looks at. */
+    sc_store_open_change(&watched->dispatcher->stage->store, SC_CHANGE_FLAGS);
+}
+
+/* It is a target exactly while it is on a stage and has handlers. */
+static void update_target(sc_watched *watched, bool wanted) {
+    sc_dispatcher *dispatcher = watched->dispatcher;
+    if (wanted && !watched->target) {
+        SC_PUSH(dispatcher->targets, (sc_target){0});
+        watched->target = (uint32_t)dispatcher->targets.count;
+    } else if (!wanted && watched->target) {
+        sc_target last = dispatcher->targets.items[--dispatcher->targets.count];
+        dispatcher->targets.items[watched->target - 1] = last;
+        last.watched->target = watched->target;
+        watched->target = 0;
+    }
+    if (wanted) dispatcher->targets.items[watched->target - 1] = (sc_target){sc_history_box(watched), watched->parent, watched};
+}
+
+static void refresh_target(sc_watched *watched) { update_target(watched, watched->dispatcher && watched->handlers.count); }
+
+static void enlist(sc_touches *touches, sc_watched *watched) {
+    const sc_node *node = node_of(touches, watched);
+    if (!sc_node_staged(touches->engine, node)) return;
+    const sc_store *store = sc_node_store(node);
+    sc_dispatcher *dispatcher = watched->dispatcher = sc_dispatcher_of(node->stage);
+    size_t words = sc_bits_words(store->capacity);
+    if (words > dispatcher->words) {
+        dispatcher->watched = sc_extend(dispatcher->watched, dispatcher->words, words, sizeof(uint64_t));
+        dispatcher->stale = sc_extend(dispatcher->stale, dispatcher->words, words, sizeof(uint64_t));
+        dispatcher->words = words;
+    }
+    watched->slot = node->slot;
+    watched->born = sc_store_changed(store, node->slot, SC_CHANGE_MADE) ? touches->engine->tick : 0;
+    sc_bits_add(dispatcher->watched, node->slot);
+    forget_history(watched);
+    refresh_target(watched);
+}
+
+static void delist(sc_watched *watched) {
+    if (!watched->dispatcher) return;
+    update_target(watched, false);
+    sc_bits_remove(watched->dispatcher->watched, watched->slot);
+    watched->dispatcher = NULL;
+}
+
+static sc_watched *create(sc_touches *touches, sc_node_id id) {
+    sc_watched *watched = SC_NEW(sc_watched);
+    watched->id = id;
+    SC_PUSH(touches->watched, watched);
+    node_of(touches, watched)->touch = (uint32_t)touches->watched.count;
+    enlist(touches, watched);
+    return watched;
+}
+
+static void free_watched(sc_watched *watched) {
+    sc_handler_list_finish(&watched->handlers);
+    free(watched->poses);
+    free(watched);
+}
+
+/* Joins it to its parent, and watches whichever ancestors are not watched yet. */
+static void link_up(sc_touches *touches, sc_watched *watched) {
+    for (bool fresh = true; fresh; watched = watched->parent) {
+        sc_node_id parent = sc_node_parent(touches->engine, watched->id);
+        if (!parent.index) return;
+        watched->parent = sc_watched_of(touches, sc_engine_node(touches->engine, parent));
+        fresh = !watched->parent;
+        if (fresh) watched->parent = create(touches, parent);
+        watched->parent->child_count++;
+        refresh_target(watched);
+    }
+}
+
+/* Stops watching it, and then its ancestors, as far as nothing needs them. */
+static void prune(sc_touches *touches, sc_watched *watched) {
+    while (watched && !watched->child_count && !watched->handlers.count) {
+        sc_watched *parent = watched->parent, *last = touches->watched.items[--touches->watched.count];
+        uint32_t index = node_of(touches, watched)->touch;
+        touches->watched.items[index - 1] = last;
+        node_of(touches, last)->touch = index;
+        node_of(touches, watched)->touch = 0;
+        delist(watched);
+        free_watched(watched);
+        if (parent) parent->child_count--;
+        watched = parent;
+    }
+}
+
+void sc_watch_add_handler(sc_touches *touches, sc_handler *handler) {
+    sc_watched *watched = sc_watched_of(touches, sc_engine_node(touches->engine, handler->desc.owner));
+    if (!watched) link_up(touches, watched = create(touches, handler->desc.owner));
+    SC_PUSH(watched->handlers, handler);
+    refresh_target(watched);
+}
+
+void sc_watch_remove_handler(sc_touches *touches, sc_handler *handler) {
+    sc_watched *watched = sc_watched_of(touches, sc_engine_node(touches->engine, handler->desc.owner));
+    SC_DROP(watched->handlers, handler);
+    sc_handler_release(handler);
+    refresh_target(watched);
+    prune(touches, watched);
+}
+
+static void on_removing(void *context, sc_node_id id) {
+    sc_touches *touches = context;
+    sc_node *node = sc_engine_node(touches->engine, id);
+    sc_watched *watched = sc_watched_of(touches, node);
+    if (watched) {
+        sc_handler_list_finish(&watched->handlers);
+        prune(touches, watched);
+    }
+    if (sc_node_kind(node) == SC_KIND_STAGE) sc_dispatcher_destroy(node->stage->dispatcher);
+}
+
+static void on_restaged(void *context, sc_node_id id, sc_stage *from) {
+    (void)from;
+    sc_touches *touches = context;
+    sc_watched *watched = sc_watched_of(touches, sc_engine_node(touches->engine, id));
+    if (!watched) return;
+    delist(watched);
+    enlist(touches, watched);
+    for (size_t i = 0; i < watched->handlers.count; i++) sc_handler_revoke(touches, watched->handlers.items[i]);
+}
+
+static void on_reparented(void *context, sc_node_id id) {
+    sc_touches *touches = context;
+    sc_watched *watched = sc_watched_of(touches, sc_engine_node(touches->engine, id));
+    if (!watched) return;
+    sc_watched *old = watched->parent;
+    watched->parent = NULL;
+    link_up(touches, watched);
+    if (watched->parent != old) forget_history(watched); /* its poses were in the old parent's space */
+    if (old) old->child_count--;
+    prune(touches, old);
+}
+
+sc_node_observer sc_watch_observer(sc_touches *touches) {
+    return (sc_node_observer){.context = touches, .removing = on_removing, .restaged = on_restaged, .reparented = on_reparented};
+}
+
+void sc_watch_finish(sc_touches *touches) {
+    for (size_t i = 0; i < touches->watched.count; i++) free_watched(touches->watched.items[i]);
+    free(touches->watched.items);
+}

@@ -1,0 +1,11 @@
+/* A touch, as scripts see it. */
+#pragma once
+
+#include "server/engine/handler.h"
+#include "server/script/binding.h"
+
+void sc_lua_open_touch_values(lua_State *L);
+/* In the coordinates of that layer. It is the same Lua value in every phase. */
+void sc_lua_push_touch(lua_State *L, sc_touch *touch, int layer);
+/* sc_script_drop, in the form that touches and handlers call. */
+void sc_lua_drop_touch_ref(void *script, int64_t ref);
