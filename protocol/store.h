@@ -61,7 +61,7 @@ struct sc_store {
     uint32_t changed;                   /* bit c: changes[c] exists and may have members */
     uint64_t *changes[SC_CHANGE_COUNT]; /* sets of slots */
     uint64_t notes; /* counts calls of sc_store_note, so that a reader can tell that it has seen them all */
-    sc_store_list *changed_stores;      /* if set, the store adds itself at its first change after a clear */
+    sc_store_list *changed_stores; /* if set, the store adds itself at its first change after a clear */
 };
 
 /* Makes the root: black, with its anchor at (0, 0). Its colour is the background, drawn if it is SC_FILLED. */

@@ -73,6 +73,9 @@ sc_node_id sc_lua_check_node(lua_State *L, int index);
 bool sc_lua_to_node(lua_State *L, int index, sc_node_id *id);
 sc_stage *sc_lua_check_stage(lua_State *L, int index);
 
+/* The client of that id; nil if the scene knows none. */
+void sc_lua_push_client(lua_State *L, uint64_t id);
+
 /* Nil, a boolean, a number, a string or a node as itself; anything else as SC_VALUE_OTHER. */
 sc_value sc_lua_to_scalar(lua_State *L, int index);
 /* Scalars, and lists of them. */

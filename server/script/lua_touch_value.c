@@ -29,10 +29,16 @@ void sc_lua_push_touch(lua_State *L, sc_touch *touch, int layer) {
     touch->refs[layer] = sc_lua_keep(L, -1, 0);
 }
 
-static const touch_value *check_touch(lua_State *L) { return luaL_checkudata(L, 1, TOUCH); }
+static touch_value *check_touch(lua_State *L) {
+    touch_value *value = luaL_checkudata(L, 1, TOUCH);
+    luaL_argcheck(L, value->touch, 1, "this touch is gone"); /* a table with weak keys shows it a while longer */
+    return value;
+}
 
 static int collect(lua_State *L) {
-    sc_touch_release(check_touch(L)->touch);
+    touch_value *value = check_touch(L);
+    sc_touch_release(value->touch);
+    value->touch = NULL;
     return 0;
 }
 
@@ -69,10 +75,20 @@ static int get_coordinate(lua_State *L) {
 }
 
 void sc_lua_open_touch_values(lua_State *L) {
-#define XY(prefix) {#prefix "x", get_coordinate, NULL}, {#prefix "y", get_coordinate, NULL}
+#define XY(prefix)                                                                                                     \
+    {#prefix "x", get_coordinate, NULL}, { #prefix "y", get_coordinate, NULL }
     static const sc_lua_field fields[] = {
-        {"id", get_id, NULL}, {"finger", get_finger, NULL}, {"client", get_client, NULL},
-        XY(), XY(d), XY(prev_), XY(start_), XY(view_), XY(prev_view_), XY(start_view_), {0},
+        {"id", get_id, NULL},
+        {"finger", get_finger, NULL},
+        {"client", get_client, NULL},
+        XY(),
+        XY(d),
+        XY(prev_),
+        XY(start_),
+        XY(view_),
+        XY(prev_view_),
+        XY(start_view_),
+        {0},
     };
     sc_lua_class(L, TOUCH, (const luaL_Reg[]){{"cancel", cancel}, {"__gc", collect}, {0}}, fields);
 }

@@ -7,7 +7,8 @@
 #define HANDLER "touch handler"
 #define DEFAULT_GLIDE_S 0.35
 
-static const char *const event_names[SC_TOUCH_EVENT_COUNT] = {"began", "moved", "ended", "cancelled", "tap", "grabbed", "released"};
+static const char *const event_names[SC_TOUCH_EVENT_COUNT] = {"began", "moved",   "ended",   "cancelled",
+                                                              "tap",   "grabbed", "released"};
 
 typedef struct {
     const sc_touch_call *call;
@@ -47,7 +48,9 @@ static int add_handler(lua_State *L, sc_handler_desc desc) {
     for (int event = 0; event < SC_TOUCH_EVENT_COUNT; event++) {
         int type = lua_getfield(L, 2, event_names[event]);
         if (type != LUA_TNIL && type != LUA_TFUNCTION)
-            return luaL_argerror(L, 2, lua_pushfstring(L, "'%s' must be a function, not a %s", event_names[event], lua_typename(L, type)));
+            return luaL_argerror(
+                L, 2,
+                lua_pushfstring(L, "'%s' must be a function, not a %s", event_names[event], lua_typename(L, type)));
         lua_rawseti(L, -2, event + 1);
     }
     desc.owner = sc_lua_check_node(L, 1);
@@ -89,7 +92,8 @@ static bool read_numbers(lua_State *L, const char *option, const char *const *na
     lua_getfield(L, 2, option);
     int table = lua_gettop(L);
     if (!lua_toboolean(L, table)) return false;
-    if (!lua_istable(L, table)) luaL_error(L, "draggable: %s: expected a table that starts with %s, %s", option, names[0], names[1]);
+    if (!lua_istable(L, table))
+        luaL_error(L, "draggable: %s: expected a table that starts with %s, %s", option, names[0], names[1]);
     for (int i = 0; names[i]; i++) {
         if (lua_getfield(L, table, names[i]) == LUA_TNIL) lua_geti(L, table, i + 1);
         const char *what = lua_pushfstring(L, "draggable: %s.%s", option, names[i]);
@@ -145,11 +149,13 @@ static sc_contact read_contact(lua_State *L) {
 static int inject(lua_State *L) {
     const char *const phases[] = {sc_phase_names[0], sc_phase_names[1], sc_phase_names[2], sc_phase_names[3], NULL};
     sc_contact contacts[SC_MAX_FINGERS];
-    sc_touch_batch batch = {.layers[SC_SURFACE] = sc_lua_check_stage(L, 1)->root, .shown_tick = UINT64_MAX, .contacts = contacts};
+    sc_touch_batch batch = {
+        .layers[SC_SURFACE] = sc_lua_check_stage(L, 1)->root, .shown_tick = UINT64_MAX, .contacts = contacts};
     batch.phase = (sc_phase)sc_lua_check_choice(L, 2, NULL, phases);
     luaL_checktype(L, 3, LUA_TTABLE);
     batch.count = lua_rawlen(L, 3);
-    if (batch.count > SC_MAX_FINGERS) return luaL_argerror(L, 3, lua_pushfstring(L, "at most %d touches", SC_MAX_FINGERS));
+    if (batch.count > SC_MAX_FINGERS)
+        return luaL_argerror(L, 3, lua_pushfstring(L, "at most %d touches", SC_MAX_FINGERS));
     lua_pushnil(L);
     luaL_argcheck(L, batch.count || !lua_next(L, 3), 3, "expected a list of {id =, x =, y =}");
     for (size_t i = 0; i < batch.count; i++) {
@@ -170,10 +176,16 @@ static int set_debug(lua_State *L) {
     return 0;
 }
 
-static sc_handler *check_handler(lua_State *L) { return *(sc_handler **)luaL_checkudata(L, 1, HANDLER); }
+static sc_handler *check_handler(lua_State *L) {
+    sc_handler *handler = *(sc_handler **)luaL_checkudata(L, 1, HANDLER);
+    luaL_argcheck(L, handler, 1, "this handler is gone"); /* a table with weak keys shows it a while longer */
+    return handler;
+}
 
 static int collect(lua_State *L) {
-    sc_handler_release(check_handler(L));
+    sc_handler **handle = lua_touserdata(L, 1);
+    sc_handler_release(*handle);
+    *handle = NULL;
     return 0;
 }
 
@@ -205,6 +217,7 @@ void sc_lua_open_touches(lua_State *L) {
     sc_lua_class(L, SC_LUA_NODE, (const luaL_Reg[]){{"on_touch", on_touch}, {"draggable", draggable}, {0}}, NULL);
     sc_lua_class(L, SC_LUA_STAGE, (const luaL_Reg[]){{"add_touch_handler", add_touch_handler}, {"inject", inject}, {0}},
                  (const sc_lua_field[]){{"debug", get_debug, set_debug}, {0}});
-    sc_lua_class(L, HANDLER, (const luaL_Reg[]){{"remove", remove_handler}, {"set_priority", set_priority}, {"__gc", collect}, {0}},
+    sc_lua_class(L, HANDLER,
+                 (const luaL_Reg[]){{"remove", remove_handler}, {"set_priority", set_priority}, {"__gc", collect}, {0}},
                  (const sc_lua_field[]){{"enabled", get_enabled, set_enabled}, {0}});
 }

@@ -62,10 +62,19 @@ static void outline(pen *p, sc_kind kind, sc_affine t, const double color[3]) {
         sc_channel channel;
         double value;
     } values[] = {
-        {SC_X, t.tx}, {SC_Y, t.ty}, {SC_ANCHOR_X, 0}, {SC_ANCHOR_Y, 0}, {SC_WIDTH, width}, {SC_HEIGHT, fabs(area) / width},
-        {SC_SCALE_Y, copysign(1, area)}, {SC_ROTATION, atan2(-t.b, t.a) / SC_RADIANS_PER_DEGREE},
-        {SC_SKEW_X, atan2(t.a * t.c + t.b * t.d, fabs(area)) / SC_RADIANS_PER_DEGREE}, {SC_STROKE, p->side * STROKE_PART},
-        {SC_STROKE_RED, color[0]}, {SC_STROKE_GREEN, color[1]}, {SC_STROKE_BLUE, color[2]},
+        {SC_X, t.tx},
+        {SC_Y, t.ty},
+        {SC_ANCHOR_X, 0},
+        {SC_ANCHOR_Y, 0},
+        {SC_WIDTH, width},
+        {SC_HEIGHT, fabs(area) / width},
+        {SC_SCALE_Y, copysign(1, area)},
+        {SC_ROTATION, atan2(-t.b, t.a) / SC_RADIANS_PER_DEGREE},
+        {SC_SKEW_X, atan2(t.a * t.c + t.b * t.d, fabs(area)) / SC_RADIANS_PER_DEGREE},
+        {SC_STROKE, p->side * STROKE_PART},
+        {SC_STROKE_RED, color[0]},
+        {SC_STROKE_GREEN, color[1]},
+        {SC_STROKE_BLUE, color[2]},
     };
     for (size_t i = 0; i < SC_COUNT(values); i++) sc_node_set(mark, values[i].channel, values[i].value);
     sc_store_set_flag(&p->stage->store, mark->slot, SC_FILLED, false);
@@ -103,7 +112,8 @@ void sc_debug_draw(sc_touches *touches) {
         pen p = {touches->engine, layer->stage, id, sc_store_first_child(store, layer->slot),
                  fmin(sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT))};
         const sc_dispatcher *dispatcher = p.stage->dispatcher;
-        for (size_t at = 0; at < dispatcher->targets.count; at++) draw_target(&p, dispatcher->targets.items[at].watched->slot);
+        for (size_t at = 0; at < dispatcher->targets.count; at++)
+            draw_target(&p, dispatcher->targets.items[at].watched->slot);
         for (const sc_hand *hand = touches->hands; hand; hand = hand->hh.next)
             for (size_t at = 0; at < hand->touches.count; at++) draw_touch(&p, hand->touches.items[at]);
         erase_unused(&p);

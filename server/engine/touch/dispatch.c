@@ -78,7 +78,8 @@ static void honour(const pass *p, sc_touch *touch, size_t index) {
 static void visit(const pass *p, sc_handler *handler, sc_touch *touch) {
     if (p->phase != SC_BEGAN) {
         for (size_t i = 0; i < touch->claims.count; i++)
-            if (handler ? touch->claims.items[i].handler == handler : is_of_node(touch->claims.items[i].handler)) honour(p, touch, i);
+            if (handler ? touch->claims.items[i].handler == handler : is_of_node(touch->claims.items[i].handler))
+                honour(p, touch, i);
     } else if (handler && !touch->swallowed) {
         offer(p, handler, touch);
     } else if (!touch->swallowed) {

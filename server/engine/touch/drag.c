@@ -36,7 +36,9 @@ sc_drag *sc_drag_create(void) { return SC_NEW(sc_drag); }
 static sc_point sum(sc_point a, sc_point b) { return (sc_point){a.x + b.x, a.y + b.y}; }
 static sc_point difference(sc_point a, sc_point b) { return (sc_point){a.x - b.x, a.y - b.y}; }
 static sc_point times(sc_point a, double factor) { return (sc_point){a.x * factor, a.y * factor}; }
-static sc_point position_of(const sc_node *node) { return (sc_point){sc_node_get(node, SC_X), sc_node_get(node, SC_Y)}; }
+static sc_point position_of(const sc_node *node) {
+    return (sc_point){sc_node_get(node, SC_X), sc_node_get(node, SC_Y)};
+}
 
 /* Returns how far the bounds held it back. */
 static sc_point move_to(const sc_node *node, const sc_drag_desc *desc, sc_point wanted) {
@@ -65,7 +67,8 @@ static bool measure(const sc_drag *drag, sc_affine parent, grip *out) {
 }
 
 /* Turns and scales the node as the fingers have, and returns `arm` (from them to its position) likewise. */
-static sc_point pinch(sc_drag *drag, const sc_drag_desc *desc, const sc_node *node, sc_point from, sc_point to, sc_point arm) {
+static sc_point pinch(sc_drag *drag, const sc_drag_desc *desc, const sc_node *node, sc_point from, sc_point to,
+                      sc_point arm) {
     double before = hypot(from.x, from.y), after = hypot(to.x, to.y), scale = fabs(sc_node_get(node, SC_SCALE_X));
     if (!(before > MIN_SPAN && after > MIN_SPAN && isfinite(before * after))) return arm;
     if (desc->rotates) {

@@ -66,7 +66,8 @@ static void sort(sc_handler_list *list) {
     for (size_t i = 1; i < list->count; i++) {
         sc_handler *handler = list->items[i];
         size_t at = i;
-        for (; at && list->items[at - 1]->desc.priority > handler->desc.priority; at--) list->items[at] = list->items[at - 1];
+        for (; at && list->items[at - 1]->desc.priority > handler->desc.priority; at--)
+            list->items[at] = list->items[at - 1];
         list->items[at] = handler;
     }
 }

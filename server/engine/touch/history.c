@@ -33,7 +33,8 @@ sc_box sc_history_box(const sc_watched *watched) { return join(watched->older, w
 static sc_box box_of(const sc_pose *pose) {
     sc_rect r = sc_affine_bounds(sc_pose_affine(pose), (sc_rect){0, 0, pose->width, pose->height});
     double margin = (fabs(r.x) + fabs(r.y) + r.width + r.height) * 1e-3; /* covers rounding, and the edges' tolerance */
-    return (sc_box){sc_narrow(r.x - margin), sc_narrow(r.y - margin), sc_narrow(r.x + r.width + margin), sc_narrow(r.y + r.height + margin)};
+    return (sc_box){sc_narrow(r.x - margin), sc_narrow(r.y - margin), sc_narrow(r.x + r.width + margin),
+                    sc_narrow(r.y + r.height + margin)};
 }
 
 /* The place for this tick's pose. The ring keeps one pose from before the start of history, since it held until the
@@ -45,7 +46,8 @@ static sc_pose *next_pose(const sc_engine *engine, sc_watched *watched) {
     if (watched->pose_count == watched->pose_capacity) {
         uint32_t capacity = SC_MAX(2 * watched->pose_capacity, 1);
         sc_pose *poses = sc_alloc(capacity, sizeof *poses);
-        for (uint32_t age = 0; age < watched->pose_count; age++) poses[watched->pose_count - 1 - age] = *pose_at(watched, age);
+        for (uint32_t age = 0; age < watched->pose_count; age++)
+            poses[watched->pose_count - 1 - age] = *pose_at(watched, age);
         free(watched->poses);
         watched->poses = poses;
         watched->pose_capacity = capacity;
@@ -59,8 +61,15 @@ static sc_pose *next_pose(const sc_engine *engine, sc_watched *watched) {
 static void note(const sc_engine *engine, sc_watched *watched, const sc_store *store) {
     uint32_t slot = watched->slot;
     sc_affine t = sc_store_local(store, slot);
-    sc_pose pose = {engine->tick, sc_narrow(t.a), sc_narrow(t.b), sc_narrow(t.c), sc_narrow(t.d), sc_narrow(t.tx), sc_narrow(t.ty),
-                    sc_narrow(sc_store_get(store, slot, SC_WIDTH)), sc_narrow(sc_store_get(store, slot, SC_HEIGHT)),
+    sc_pose pose = {engine->tick,
+                    sc_narrow(t.a),
+                    sc_narrow(t.b),
+                    sc_narrow(t.c),
+                    sc_narrow(t.d),
+                    sc_narrow(t.tx),
+                    sc_narrow(t.ty),
+                    sc_narrow(sc_store_get(store, slot, SC_WIDTH)),
+                    sc_narrow(sc_store_get(store, slot, SC_HEIGHT)),
                     store->slots[slot].flags};
     sc_box box = box_of(&pose);
     /* Two boxes take turns, so that together they always reach back far enough, with no pass over the ring. */
@@ -80,7 +89,8 @@ static void note(const sc_engine *engine, sc_watched *watched, const sc_store *s
 void sc_history_note(sc_touches *touches, sc_dispatcher *dispatcher) {
     const sc_engine *engine = touches->engine;
     const sc_store *store = &dispatcher->stage->store;
-    if (!dispatcher->has_stale && dispatcher->noted_tick == engine->tick && dispatcher->noted_notes == store->notes) return;
+    if (!dispatcher->has_stale && dispatcher->noted_tick == engine->tick && dispatcher->noted_notes == store->notes)
+        return;
     dispatcher->has_stale = false;
     dispatcher->noted_tick = engine->tick;
     dispatcher->noted_notes = store->notes;
@@ -88,7 +98,8 @@ void sc_history_note(sc_touches *touches, sc_dispatcher *dispatcher) {
         if (!dispatcher->watched[word]) continue;
         uint64_t due = dispatcher->stale[word];
         dispatcher->stale[word] = 0;
-        for (uint32_t rest = store->changed & pose_changes; rest; rest &= rest - 1) due |= store->changes[__builtin_ctz(rest)][word];
+        for (uint32_t rest = store->changed & pose_changes; rest; rest &= rest - 1)
+            due |= store->changes[__builtin_ctz(rest)][word];
         for (due &= dispatcher->watched[word]; due; due &= due - 1) {
             const sc_slot *slot = &store->slots[word * 64 + (size_t)__builtin_ctzll(due)];
             note(engine, sc_watched_of(touches, &engine->nodes.items[slot->owner]), store);

@@ -14,7 +14,9 @@ typedef struct {
 } query;
 
 static bool in_box(const sc_pose *pose, sc_point point) {
-    return sc_rect_contains((sc_rect){-EDGE_TOLERANCE, -EDGE_TOLERANCE, pose->width + 2 * EDGE_TOLERANCE, pose->height + 2 * EDGE_TOLERANCE}, point);
+    return sc_rect_contains((sc_rect){-EDGE_TOLERANCE, -EDGE_TOLERANCE, pose->width + 2 * EDGE_TOLERANCE,
+                                      pose->height + 2 * EDGE_TOLERANCE},
+                            point);
 }
 
 static bool in_shape(const sc_pose *pose, sc_kind kind, sc_point point) {
@@ -64,10 +66,14 @@ void sc_hit_test(sc_touches *touches, sc_dispatcher *dispatcher, sc_point point,
             y = sc_narrow(parent ? parent->point.y : point.y);
         }
         /* Without branches, which would be mispredicted half the time. */
-        if (!(open & (x >= target->box.left) & (x <= target->box.right) & (y >= target->box.bottom) & (y <= target->box.top))) continue;
+        if (!(open & (x >= target->box.left) & (x <= target->box.right) & (y >= target->box.bottom) &
+              (y <= target->box.top)))
+            continue;
         sc_watched *watched = target->watched;
-        if (reach(&q, watched) && in_shape(sc_history_pose(watched, q.tick), q.store->slots[watched->slot].kind, watched->point))
+        if (reach(&q, watched) &&
+            in_shape(sc_history_pose(watched, q.tick), q.store->slots[watched->slot].kind, watched->point))
             SC_PUSH(touches->hits, watched->id);
     }
-    if (touches->hits.count > 1) qsort_r(touches->hits.items, touches->hits.count, sizeof(sc_node_id), topmost_first, &q);
+    if (touches->hits.count > 1)
+        qsort_r(touches->hits.items, touches->hits.count, sizeof(sc_node_id), topmost_first, &q);
 }

@@ -37,8 +37,8 @@ typedef struct sc_watched {
 
     sc_pose *poses; /* a ring, whose capacity is a power of two */
     uint32_t newest, pose_count, pose_capacity;
-    uint64_t born;           /* the tick that put it on its stage, or 0 if that is long ago */
-    sc_box older, newer;     /* around its poses before and since `boxed_at`, in its parent's space */
+    uint64_t born;       /* the tick that put it on its stage, or 0 if that is long ago */
+    sc_box older, newer; /* around its poses before and since `boxed_at`, in its parent's space */
     uint64_t boxed_at;
 
     uint64_t query; /* the hit test that the next two belong to */
@@ -88,8 +88,8 @@ typedef struct sc_touches {
     int64_t last_id;
     bool busy; /* a callback may be running */
     SC_ARRAY(sc_deferred) deferred;
-    sc_handler_list walked;  /* scratch, for dispatch */
-    sc_node_list hits;       /* scratch */
+    sc_handler_list walked;       /* scratch, for dispatch */
+    sc_node_list hits;            /* scratch */
     SC_ARRAY(sc_watched *) chain; /* scratch */
     uint64_t query;
 

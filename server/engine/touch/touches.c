@@ -88,7 +88,8 @@ static void advance(sc_touch *touch, const sc_contact *contact) {
     if (!contact) return;
     touch->view.at = contact->view;
     for (int layer = 0; layer < SC_LAYER_COUNT; layer++) touch->trails[layer].at = contact->at[layer];
-    touch->strayed |= hypot(contact->view.x - touch->view.start.x, contact->view.y - touch->view.start.y) > SC_TAP_SLOP_PX;
+    touch->strayed |=
+        hypot(contact->view.x - touch->view.start.x, contact->view.y - touch->view.start.y) > SC_TAP_SLOP_PX;
 }
 
 static void cancel(sc_touches *touches, sc_touch *touch) {
@@ -146,7 +147,8 @@ static void run_deferred(sc_touches *touches, const sc_deferred *deferred, size_
     case SC_DEFER_BATCH:
         if (++*batches <= MAX_CHAINED_BATCHES || deferred->batch.client) run_batch(touches, &deferred->batch);
         if (*batches == MAX_CHAINED_BATCHES + 1)
-            sc_log_warning("touch callbacks injected more than %d batches in a row: the rest are dropped", MAX_CHAINED_BATCHES);
+            sc_log_warning("touch callbacks injected more than %d batches in a row: the rest are dropped",
+                           MAX_CHAINED_BATCHES);
         break;
     }
 }
@@ -199,7 +201,9 @@ void sc_touches_cancel_client(sc_engine *engine, uint64_t client) {
         contacts[i] = (sc_contact){.finger = touch->finger, .view = touch->view.at};
         for (int layer = 0; layer < SC_LAYER_COUNT; layer++) contacts[i].at[layer] = touch->trails[layer].at;
     }
-    sc_touches_dispatch(engine, &(sc_touch_batch){.client = client, .phase = SC_CANCELLED, .contacts = contacts, .count = hand->touches.count});
+    sc_touches_dispatch(
+        engine,
+        &(sc_touch_batch){.client = client, .phase = SC_CANCELLED, .contacts = contacts, .count = hand->touches.count});
 }
 
 void sc_touches_cancel_all(sc_engine *engine) {
@@ -227,7 +231,8 @@ void sc_touches_destroy(sc_touches *touches) {
         free_deferred(&touches->deferred.items[i]);
     }
     sc_watch_finish(touches);
-    for (size_t i = 0; i < touches->engine->stages.count; i++) sc_dispatcher_destroy(touches->engine->stages.items[i]->dispatcher);
+    for (size_t i = 0; i < touches->engine->stages.count; i++)
+        sc_dispatcher_destroy(touches->engine->stages.items[i]->dispatcher);
     sc_handler_list_finish(&touches->gliding);
     free(touches->deferred.items);
     free(touches->walked.items);

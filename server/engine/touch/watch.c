@@ -28,10 +28,13 @@ static void update_target(sc_watched *watched, bool wanted) {
         last.watched->target = watched->target;
         watched->target = 0;
     }
-    if (wanted) dispatcher->targets.items[watched->target - 1] = (sc_target){sc_history_box(watched), watched->parent, watched};
+    if (wanted)
+        dispatcher->targets.items[watched->target - 1] = (sc_target){sc_history_box(watched), watched->parent, watched};
 }
 
-static void refresh_target(sc_watched *watched) { update_target(watched, watched->dispatcher && watched->handlers.count); }
+static void refresh_target(sc_watched *watched) {
+    update_target(watched, watched->dispatcher && watched->handlers.count);
+}
 
 static void enlist(sc_touches *touches, sc_watched *watched) {
     const sc_node *node = node_of(touches, watched);
@@ -150,7 +153,8 @@ static void on_reparented(void *context, sc_node_id id) {
 }
 
 sc_node_observer sc_watch_observer(sc_touches *touches) {
-    return (sc_node_observer){.context = touches, .removing = on_removing, .restaged = on_restaged, .reparented = on_reparented};
+    return (sc_node_observer){
+        .context = touches, .removing = on_removing, .restaged = on_restaged, .reparented = on_reparented};
 }
 
 void sc_watch_finish(sc_touches *touches) {
