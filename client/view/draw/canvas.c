@@ -110,14 +110,10 @@ static sc_label_motion track_label(sc_canvas *canvas, uint32_t slot, const sc_af
     return before.x != now.x || before.y != now.y ? SC_LABEL_MOVING : SC_LABEL_STILL;
 }
 
-static void paint_label(sc_canvas *canvas, uint32_t slot, const sc_affine *t, sc_rect box, const sc_text *text,
-                        sc_color color) {
-    /* Ink may leave the box, and a scene may set a box that has nothing to do with its text. */
-    double reach = 2 * text->size;
-    sc_rect around = {-reach, -reach, box.width + 2 * reach, box.height + 2 * reach};
-    bool near = sc_clip_shows(canvas->batch.clip, sc_bounds_around(t, around));
-    sc_label_motion motion = track_label(canvas, slot, t, text->size);
-    if (!sc_label_draw(&canvas->atlas, t, text, color, motion) && near) canvas->settled = false;
+static void paint_label(sc_canvas *canvas, uint32_t slot, const sc_affine *t, sc_resource *content, sc_color color) {
+    if (!sc_clip_shows(canvas->batch.clip, sc_bounds_around(t, sc_label_ink(content)))) return;
+    sc_label_motion motion = track_label(canvas, slot, t, content->text.size);
+    if (!sc_label_draw(&canvas->atlas, t, &content->text, color, motion)) canvas->settled = false;
 }
 
 static void paint_node(sc_canvas *canvas, const sc_store *store, uint32_t slot, const ancestor *node) {
@@ -136,7 +132,7 @@ static void paint_node(sc_canvas *canvas, const sc_store *store, uint32_t slot, 
                             film->fit, box.width, box.height, color_of(store, slot, SC_RED, node->opacity)};
         sc_sprite_draw(&canvas->atlas, &canvas->images, t, &sprite);
     } else if (info->kind == SC_KIND_LABEL && (content = content_of(store, slot, SC_RESOURCE_TEXT))) {
-        paint_label(canvas, slot, t, box, &content->text, color_of(store, slot, SC_RED, node->opacity));
+        paint_label(canvas, slot, t, content, color_of(store, slot, SC_RED, node->opacity));
     } else if (info->kind == SC_KIND_QR && (content = content_of(store, slot, SC_RESOURCE_QR))) {
         sc_color white = sc_color_fade((sc_color){255, 255, 255, 255}, (float)node->opacity);
         sc_qr_draw(&canvas->atlas, t, content, box.width, box.height, white);

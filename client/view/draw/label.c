@@ -29,7 +29,7 @@ static uint32_t coordinates_after(int16_t verb) {
     return verb == SC_PATH_CUBIC ? 6 : verb == SC_PATH_QUAD ? 4 : verb == SC_PATH_CLOSE ? 0 : 2;
 }
 
-static void release_facts(sc_resource *glyph) { free(glyph->attachment); }
+static void release_facts(sc_resource *resource) { free(resource->attachment); }
 
 static const glyph_facts *facts_of(sc_resource *resource) {
     if (resource->attachment) return resource->attachment;
@@ -47,6 +47,24 @@ static const glyph_facts *facts_of(sc_resource *resource) {
                                {low[0] / em, low[1] / em, (high[0] - low[0]) / em, (high[1] - low[1]) / em}};
     resource->release_attachment = release_facts;
     return resource->attachment = facts;
+}
+
+sc_rect sc_label_ink(sc_resource *resource) {
+    if (resource->attachment) return *(const sc_rect *)resource->attachment;
+    const sc_text *text = &resource->text;
+    if (!text->count) return (sc_rect){0};
+    sc_point low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
+    for (const sc_placed_glyph *g = text->glyphs; g < text->glyphs + text->count; g++) {
+        sc_rect ems = facts_of(g->glyph)->bounds;
+        double x = (double)g->x / SC_TEXT_UNITS + ems.x * text->size,
+               y = (double)g->y / SC_TEXT_UNITS + ems.y * text->size;
+        low = (sc_point){fmin(low.x, x), fmin(low.y, y)};
+        high = (sc_point){fmax(high.x, x + ems.width * text->size), fmax(high.y, y + ems.height * text->size)};
+    }
+    sc_rect ink = {low.x, low.y, high.x - low.x, high.y - low.y};
+    resource->attachment = sc_copy(&ink, sizeof ink);
+    resource->release_attachment = release_facts;
+    return ink;
 }
 
 static void trace(cairo_t *cairo, const sc_glyph *glyph) {
@@ -146,7 +164,8 @@ static void draw_glyph(sc_atlas *atlas, const setting *s, sc_resource *glyph, sc
 }
 
 bool sc_label_draw(sc_atlas *atlas, const sc_affine *t, const sc_text *text, sc_color color, sc_label_motion motion) {
-    if (!(fabs(t->a * t->d - t->b * t->c) * text->size * text->size > 1e-2) || !(text->size > 0)) return true;
+    if (!(fabs(t->a * t->d - t->b * t->c) * text->size * text->size > 1e-2) || !(text->size > 0) || !text->count)
+        return true;
     setting s = choose_setting(t, text->size, motion);
     for (const sc_placed_glyph *g = text->glyphs; g < text->glyphs + text->count; g++) {
         sc_point at = {(double)g->x / SC_TEXT_UNITS, (double)g->y / SC_TEXT_UNITS};
