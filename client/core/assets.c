@@ -208,12 +208,13 @@ static void *work(void *context) {
 
 sc_assets *sc_assets_create(const sc_url *url, const char *cache_folder, sc_client_hooks hooks, sc_error *err) {
     static const struct lws_protocols protocols[] = {{.name = "assets", .callback = on_http}, {0}};
-    struct lws_context *network = sc_network_create(protocols, url, NULL, err);
-    if (!network) return NULL;
     sc_assets *assets = SC_NEW(sc_assets);
+    if (!sc_network_create(&assets->network, protocols, url, NULL, err)) {
+        free(assets);
+        return NULL;
+    }
     assets->url = url;
     assets->hooks = hooks;
-    assets->network = network;
     pthread_mutex_init(&assets->lock, NULL);
     sc_asset_cache_init(&assets->cache, cache_folder, SC_CACHE_MAX_BYTES);
     if (pthread_create(&assets->thread, NULL, work, assets) == 0) return assets;

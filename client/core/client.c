@@ -133,8 +133,7 @@ static void release_asset(void *context, void *decoded) {
 }
 
 static bool start(sc_client *client, const sc_client_desc *desc, sc_error *err) {
-    client->network = sc_network_create(NULL, desc->url, NULL, err);
-    if (!client->network) return false;
+    if (!sc_network_create(&client->network, NULL, desc->url, NULL, err)) return false;
     sc_client_hooks hooks = {client, wake, desc->hooks.decode ? decode_asset : NULL, release_asset};
     client->assets = sc_assets_create(desc->url, desc->cache_folder, hooks, err);
     if (!client->assets) return false;

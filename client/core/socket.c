@@ -74,18 +74,18 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons event, void *user
     return 0;
 }
 
-struct lws_context *sc_network_create(const struct lws_protocols *protocols, const sc_url *url, void **uv_loop,
-                                      sc_error *err) {
+bool sc_network_create(struct lws_context **network, const struct lws_protocols *protocols, const sc_url *url, void **uv_loop, sc_error *err) {
     static const struct lws_protocols sockets[] = {
         {.name = SC_SUBPROTOCOL, .callback = on_event, .tx_packet_size = SC_MAX_CLIENT_MESSAGE_BYTES + LWS_PRE}, {0}};
     static const lws_retry_bo_t no_pings = {0}; /* the session judges silence */
     lws_set_log_level(0, NULL);
-    struct lws_context *network = lws_create_context(&(struct lws_context_creation_info){
+    *network = lws_create_context(&(struct lws_context_creation_info){
         .port = CONTEXT_PORT_NO_LISTEN,
         .protocols = protocols ? protocols : sockets,
         .options = (url->tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0) |
                    (uv_loop ? LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN : 0),
         .foreign_loops = uv_loop,
+.pcontext = network,
         /* Its tables are otherwise sized by the descriptor limit, which can be a billion. */
         .fd_limit_per_thread = uv_loop ? 0 : 32,
         .gid = -1,
@@ -96,10 +96,10 @@ struct lws_context *sc_network_create(const struct lws_protocols *protocols, con
         .http_proxy_address = "",
         .client_ssl_ca_filepath = url->tls ? getenv("SSL_CERT_FILE") : NULL,
     });
-    if (!network)
+    if (!*network)
         sc_error_set(err, "cannot start libwebsockets%s%s", uv_loop ? "; is its libuv plug-in installed?" : "",
                      url->tls && getenv("SSL_CERT_FILE") ? " (check SSL_CERT_FILE)" : "");
-    return network;
+    return *network != NULL;
 }
 
 struct lws_client_connect_info sc_network_target(struct lws_context *network, const sc_url *url, const char *path) {

@@ -1,0 +1,89 @@
+/* One scripted client: a session, its socket, the impaired link between them, and a timer. */
+#pragma once
+
+#include <uv.h>
+
+#include "client/bot/lane.h"
+#include "client/bot/tally.h"
+#include "client/core/session.h"
+#include "client/core/socket.h"
+
+typedef struct sc_bot sc_bot;
+
+/* What all the bots of a run share. */
+typedef struct {
+    uv_loop_t loop;
+    struct lws_context *network;
+    const sc_url *url;
+    const char *key;
+    int64_t churn_us; /* the mean time between a bot's own dropouts; 0: none */
+    SC_ARRAY(char *) addresses; /* the host's, in figures */
+    size_t address;             /* the one to try */
+    bool reached;               /* a socket has opened */
+    sc_error unreached;         /* why the last one did not */
+    bool closing;               /* time is up: touches under way are seen through, and nothing new starts */
+    uint64_t online;
+    sc_tally *tally;
+    void (*resume)(void *script, sc_bot *bot); /* runs the bot's script until it waits again */
+    void *script;
+} sc_venue;
+
+typedef struct {
+    uint32_t sequence;
+    int64_t sent_us;
+} sc_timed_touch;
+
+struct sc_bot {
+    sc_venue *venue;
+    sc_session *session;
+    const sc_session_info *info;
+    sc_socket socket;
+    uv_timer_t timer;
+    int64_t timer_us;
+    bool pumping;
+
+    /* The script is resumed at `wake_us`, and before that after any news if it is `curious`. */
+    int64_t wake_us;
+    bool curious;
+    void *actor; /* the script's own state for this bot */
+
+    uint32_t index; /* from 1 */
+    sc_random random;
+    uint32_t width, height;
+    sc_session_phase phase;          /* as last looked at */
+    uint64_t drops, failures; /* likewise */
+    bool present;                    /* it is online and has the picture */
+    bool joined, given_up;           /* it has been present; it will never be again, unless it is told to connect */
+    int64_t absent_since_us;         /* since when it has wanted to be present; SC_NEVER if it is, or does not */
+    int64_t online_since_us, online_us;
+    int64_t churn_us, return_us;
+    uint64_t checks_at_closing;
+
+    SC_ARRAY(sc_timed_touch) touches; /* sent and not yet answered */
+    uint32_t answered;                /* the last batch that was */
+
+    sc_impairment impairment;
+    bool impaired; /* at any time */
+    sc_lane up, down;
+    char *closed_because; /* the socket has closed, and `down` has yet to drain */
+    size_t address;
+};
+
+/* Runs its script up to the first wait, then dials. */
+void sc_bot_start(sc_bot *bot, sc_venue *venue, uint32_t index, uint64_t seed, void *actor);
+/* Hangs up for good. The loop must then run until the timer has closed, before sc_bot_finish. */
+void sc_bot_stop(sc_bot *bot);
+void sc_bot_finish(sc_bot *bot);
+void sc_bot_add_totals(const sc_bot *bot, sc_totals *totals, int64_t now_us);
+/* While the run is closing: whether its touches are answered and its mirrors have been checked once more. */
+bool sc_bot_settled(const sc_bot *bot);
+
+/* ---- For its script. */
+
+const sc_showing *sc_bot_look(sc_bot *bot);
+/* `position` is in fractions of the picture. Returns the batch's number, or 0 if nothing was sent. An untimed one waits
+ * to share a write with the next. */
+uint32_t sc_bot_touch(sc_bot *bot, sc_touch_phase phase, int64_t finger, sc_point position, bool timed);
+void sc_bot_connect(sc_bot *bot, bool fresh);
+void sc_bot_disconnect(sc_bot *bot);
+void sc_bot_impair(sc_bot *bot, sc_impairment impairment);

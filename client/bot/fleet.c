@@ -1,0 +1,226 @@
+#include "client/bot/fleet.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <netdb.h>
+#include <unistd.h>
+
+#include "shared/clock.h"
+
+enum {
+    PULSE_MS = 10,
+    MOST_STARTS_A_PULSE = 50, /* dialling thousands at once would stall those who are in */
+    REACH_PATIENCE_US = 5000000,
+    SETTLE_PATIENCE_US = 5000000,
+    LOGGED_PROGRESS_S = 10, /* when stderr is no terminal */
+};
+#define BUSY_SHARE 0.95
+
+typedef struct {
+    const sc_fleet_desc *desc;
+    sc_venue venue;
+    sc_bot_script *script;
+    sc_bot *bots;
+    uint32_t started;
+    sc_random seeds;
+    uv_timer_t pulse;
+    uv_signal_t signals[2];
+    bool terminal, stopped;
+    int64_t start_us, start_cpu_us, pulse_us, closing_us;
+    int64_t second_us, second_cpu_us;
+    uint64_t second_bytes;
+} fleet;
+
+static int64_t cpu_us(void) { return sc_clock_read_us(CLOCK_THREAD_CPUTIME_ID); }
+
+static sc_totals add_up(const fleet *run, int64_t now_us) {
+    sc_totals totals = {0};
+    for (uint32_t i = 0; i < run->started; i++) sc_bot_add_totals(&run->bots[i], &totals, now_us);
+    return totals;
+}
+
+/* The cursor is left at the line's start, so that a log line writes over it. */
+static void show_progress(fleet *run, double cpu_share, int64_t now_us) {
+    const sc_tally *tally = run->venue.tally;
+    sc_totals totals = add_up(run, now_us);
+    double rate = (double)(totals.bytes - run->second_bytes) / (double)(now_us - run->second_us);
+    run->second_bytes = totals.bytes;
+    if (!run->terminal && tally->whole_seconds % LOGGED_PROGRESS_S) return;
+    fprintf(stderr, "%4.0f s  %" PRIu64 " online  %.1f MB/s  p99 %.0f ms  %" PRIu64 " errors  %" PRIu64 " desyncs  cpu %.0f%%%s",
+            (double)(now_us - run->start_us) / 1e6, totals.online, rate,
+            (double)sc_histogram_percentile(&tally->touch, 0.99) / 1000, tally->errors, totals.desyncs, 100 * cpu_share,
+            run->terminal ? "\033[K\r" : "\n");
+}
+
+static void watch_self(fleet *run, int64_t now_us) {
+    sc_tally *tally = run->venue.tally;
+    sc_tally_lag(tally, now_us - run->pulse_us - PULSE_MS * 1000);
+    run->pulse_us = now_us;
+    if (now_us - run->second_us < 1000000) return;
+    int64_t used_us = cpu_us();
+    double share = (double)(used_us - run->second_cpu_us) / (double)(now_us - run->second_us);
+    tally->whole_seconds++;
+    tally->busy_seconds += share >= BUSY_SHARE;
+    show_progress(run, share, now_us);
+    run->second_us = now_us;
+    run->second_cpu_us = used_us;
+}
+
+static void ramp_up(fleet *run, int64_t now_us) {
+    uint32_t clients = run->desc->script.clients;
+    for (int i = 0; i < MOST_STARTS_A_PULSE && run->started < clients; i++) {
+        if ((double)(now_us - run->start_us) < run->desc->ramp_s * 1e6 * run->started / clients) return;
+        /* Until the server has answered, one bot is enough to knock, and to find which of its addresses it is at. */
+        if (run->started && !run->venue.reached) return;
+        uint32_t index = ++run->started;
+        sc_bot_start(&run->bots[index - 1], &run->venue, index, sc_random_next(&run->seeds),
+                     sc_bot_script_actor(run->script, index));
+    }
+}
+
+static void stop(fleet *run, int64_t now_us) {
+    sc_tally *tally = run->venue.tally;
+    if (run->terminal) fputs("\033[K", stderr);
+    sc_bot_script_progress progress = sc_bot_script_about(run->script);
+    tally->totals = add_up(run, now_us);
+    tally->seconds = (double)(now_us - run->start_us) / 1e6;
+    tally->cpu_seconds = (double)(cpu_us() - run->start_cpu_us) / 1e6;
+    if (run->desc->script.path) tally->unfinished = run->started - progress.returned - progress.failed;
+    uint64_t missing = tally->clients - tally->totals.joined - SC_MIN(tally->kicked, tally->clients - tally->totals.joined);
+    if (missing && !tally->errors) sc_tally_error(tally, 0, "%" PRIu64 " bots had not joined by the end", missing);
+    run->stopped = true;
+    uv_stop(&run->venue.loop);
+}
+
+static void start_closing(fleet *run, int64_t now_us) {
+    run->venue.closing = true;
+    run->closing_us = now_us;
+    for (uint32_t i = 0; i < run->started; i++) run->bots[i].checks_at_closing = run->bots[i].info->hash_checks;
+}
+
+static bool all_settled(const fleet *run) {
+    for (uint32_t i = 0; i < run->started; i++)
+        if (!sc_bot_settled(&run->bots[i])) return false;
+    return true;
+}
+
+static bool all_given_up(const fleet *run) {
+    uint32_t count = 0;
+    while (count < run->started && run->bots[count].given_up) count++;
+    return count == run->desc->script.clients;
+}
+
+static bool time_is_up(const fleet *run, int64_t now_us) {
+    sc_bot_script_progress progress = sc_bot_script_about(run->script);
+    uint32_t clients = run->desc->script.clients;
+    if (progress.failed == clients || all_given_up(run)) return true;
+    if (run->started < clients) return false;
+    if (run->desc->duration_s > 0) return (double)(now_us - run->start_us) >= run->desc->duration_s * 1e6;
+    return progress.returned + progress.failed == clients;
+}
+
+static void on_pulse(uv_timer_t *timer) {
+    fleet *run = timer->data;
+    sc_venue *venue = &run->venue;
+    int64_t now_us = sc_clock_monotonic_us();
+    if (run->stopped) return;
+    watch_self(run, now_us);
+    if (sc_bot_script_about(run->script).runaway) {
+        stop(run, now_us);
+    } else if (!venue->reached && now_us - run->start_us > REACH_PATIENCE_US) {
+        sc_tally_error(venue->tally, 0, "cannot reach %s%s: %s", venue->url->authority, venue->url->base,
+                       venue->unreached.message);
+        stop(run, now_us);
+    } else if (venue->closing) {
+        if (now_us - run->closing_us > SETTLE_PATIENCE_US || all_settled(run)) stop(run, now_us);
+    } else {
+        ramp_up(run, now_us);
+        if (time_is_up(run, now_us)) start_closing(run, now_us);
+    }
+}
+
+static void on_signal(uv_signal_t *signal, int number) {
+    (void)number;
+    fleet *run = signal->data;
+    if (run->stopped) return;
+    if (run->venue.closing)
+        stop(run, sc_clock_monotonic_us());
+    else
+        start_closing(run, sc_clock_monotonic_us());
+}
+
+/* Once, because a lookup blocks, and would hold up every bot at each connection. */
+static bool look_up(sc_venue *venue, sc_error *err) {
+    struct addrinfo *found;
+    int status = getaddrinfo(venue->url->host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    if (status != 0) return sc_fail(err, "cannot find the host '%s': %s", venue->url->host, gai_strerror(status));
+    for (const struct addrinfo *each = found; each; each = each->ai_next) {
+        char figures[NI_MAXHOST];
+        if (getnameinfo(each->ai_addr, each->ai_addrlen, figures, sizeof figures, NULL, 0, NI_NUMERICHOST) == 0)
+            SC_PUSH(venue->addresses, sc_copy_text(figures));
+    }
+    freeaddrinfo(found);
+    return venue->addresses.count || sc_fail(err, "the host '%s' has no address", venue->url->host);
+}
+
+static void play(fleet *run) {
+    static const int signal_numbers[] = {SIGINT, SIGTERM};
+    uv_loop_t *loop = &run->venue.loop;
+    for (size_t i = 0; i < SC_COUNT(run->signals); i++) {
+        uv_signal_init(loop, &run->signals[i]);
+        run->signals[i].data = run;
+        uv_signal_start(&run->signals[i], on_signal, signal_numbers[i]);
+    }
+    run->start_us = run->pulse_us = run->second_us = sc_clock_monotonic_us();
+    run->start_cpu_us = run->second_cpu_us = cpu_us();
+    uv_timer_init(loop, &run->pulse);
+    run->pulse.data = run;
+    uv_timer_start(&run->pulse, on_pulse, 0, PULSE_MS);
+    uv_run(loop, UV_RUN_DEFAULT);
+
+    for (uint32_t i = 0; i < run->started; i++) sc_bot_stop(&run->bots[i]);
+    for (size_t i = 0; i < SC_COUNT(run->signals); i++) uv_close((uv_handle_t *)&run->signals[i], NULL);
+    uv_close((uv_handle_t *)&run->pulse, NULL);
+}
+
+static bool play_on_loop(fleet *run, sc_error *err) {
+    sc_venue *venue = &run->venue;
+    int status = uv_loop_init(&venue->loop);
+    if (status != 0) return sc_fail(err, "cannot make an event loop: %s", uv_strerror(status));
+    void *loop = &venue->loop;
+    bool started = sc_network_create(&venue->network, NULL, venue->url, &loop, err);
+    if (started) {
+        play(run);
+        /* On a loop that is not its own, the library closes its handles first, and frees itself when asked again. */
+        lws_context_destroy(venue->network);
+        uv_run(&venue->loop, UV_RUN_DEFAULT);
+        if (venue->network) lws_context_destroy(venue->network);
+    }
+    uv_loop_close(&venue->loop);
+    return started;
+}
+
+bool sc_fleet_run(const sc_fleet_desc *desc, sc_tally *tally, sc_error *err) {
+    fleet run = {.desc = desc,
+                 .venue = {.url = desc->url,
+                           .key = desc->key,
+                           .churn_us = llround(desc->churn_s * 1e6),
+                           .unreached = {"it did not answer"},
+                           .tally = tally,
+                           .resume = sc_bot_script_resume},
+                 .seeds.state = desc->script.seed,
+                 .terminal = isatty(STDERR_FILENO)};
+    tally->clients = desc->script.clients;
+    tally->seed = desc->script.seed;
+    run.venue.script = run.script = sc_bot_script_create(&desc->script, err);
+    if (!run.script) return false;
+    run.bots = sc_alloc(desc->script.clients, sizeof *run.bots);
+    bool played = look_up(&run.venue, err) && play_on_loop(&run, err);
+
+    sc_bot_script_destroy(run.script);
+    for (uint32_t i = 0; i < run.started; i++) sc_bot_finish(&run.bots[i]);
+    free(run.bots);
+    for (size_t i = 0; i < run.venue.addresses.count; i++) free(run.venue.addresses.items[i]);
+    free(run.venue.addresses.items);
+    return played;
+}

@@ -1,0 +1,241 @@
+/* Read-only nodes of a bot's mirrors, and where they are in its picture. */
+#include <math.h>
+#include <string.h>
+
+#include "client/bot/binding.h"
+#include "shared/limits.h"
+#include "shared/text.h"
+
+#define NODE_CLASS "node"
+#define FARTHEST 1e9
+
+/* A mirror keeps no generations, so a node is known again by its stream, slot, kind and name. */
+typedef struct {
+    sc_bot *bot;
+    uint32_t stream, slot;
+    uint8_t kind;
+    bool in_overlay;
+    char name[];
+} node;
+
+static const sc_layer *layer_of(const sc_showing *showing, bool overlay) {
+    return overlay ? &showing->overlay : &showing->stage;
+}
+
+static const char *name_of(const sc_store *store, uint32_t slot) {
+    const char *name = sc_store_name(store, slot);
+    return name ? name : "";
+}
+
+static void push_node(lua_State *L, sc_bot *bot, bool in_overlay, uint32_t slot) {
+    if (slot == SC_NO_SLOT) {
+        lua_pushnil(L);
+        return;
+    }
+    const sc_layer *layer = layer_of(sc_bot_look(bot), in_overlay);
+    const sc_store *store = sc_mirror_store(layer->mirror);
+    size_t size = strlen(name_of(store, slot)) + 1;
+    node *made = lua_newuserdatauv(L, sizeof *made + size, 0);
+    *made = (node){bot, layer->stream, slot, store->slots[slot].kind, in_overlay};
+    memcpy(made->name, name_of(store, slot), size);
+    luaL_setmetatable(L, NODE_CLASS);
+}
+
+/* NULL if the node is gone. */
+static sc_store *store_of(const node *self) {
+    const sc_layer *layer = layer_of(sc_bot_look(self->bot), self->in_overlay);
+    if (!layer->mirror || layer->stream != self->stream) return NULL;
+    sc_store *store = sc_mirror_store(layer->mirror);
+    bool same = sc_store_live(store, self->slot) && store->slots[self->slot].kind == self->kind &&
+                strcmp(name_of(store, self->slot), self->name) == 0;
+    return same ? store : NULL;
+}
+
+static sc_store *check_store(lua_State *L, const node *self) {
+    sc_store *store = store_of(self);
+    if (!store) luaL_error(L, "the node '%s' is gone; check node.alive, or find it again", self->name);
+    return store;
+}
+
+void sc_bot_push_found(lua_State *L, sc_bot *bot, const char *path) {
+    const sc_showing *showing = sc_bot_look(bot);
+    for (int overlay = 1; overlay >= 0; overlay--) {
+        sc_mirror *mirror = layer_of(showing, overlay)->mirror;
+        uint32_t slot = mirror ? sc_store_find(sc_mirror_store(mirror), SC_ROOT, SC_ROOT, path) : SC_NO_SLOT;
+        if (slot == SC_NO_SLOT) continue;
+        push_node(L, bot, overlay, slot);
+        return;
+    }
+    lua_pushnil(L);
+}
+
+/* ---- Methods and fields. */
+
+static int node_find(lua_State *L) {
+    const node *self = luaL_checkudata(L, 1, NODE_CLASS);
+    const char *path = sc_bot_check_text(L, 2, "the name", SC_MAX_TEXT_BYTES);
+    push_node(L, self->bot, self->in_overlay, sc_store_find(check_store(L, self), self->slot, self->slot, path));
+    return 1;
+}
+
+static int node_children(lua_State *L) {
+    const node *self = luaL_checkudata(L, 1, NODE_CLASS);
+    sc_store *store = check_store(L, self);
+    lua_Integer count = 0;
+    lua_newtable(L);
+    SC_EACH_CHILD(child, store, self->slot) {
+        push_node(L, self->bot, self->in_overlay, child);
+        lua_rawseti(L, -2, ++count);
+    }
+    return 1;
+}
+
+static int node_to_world(lua_State *L) {
+    const node *self = luaL_checkudata(L, 1, NODE_CLASS);
+    sc_point point = {sc_bot_check_number(L, 2, "x", -FARTHEST, FARTHEST),
+                      sc_bot_check_number(L, 3, "y", -FARTHEST, FARTHEST)};
+    point = sc_affine_apply(sc_store_world(check_store(L, self), self->slot), point);
+    lua_pushnumber(L, point.x);
+    lua_pushnumber(L, point.y);
+    return 2;
+}
+
+static void push_color(lua_State *L, const sc_store *store, uint32_t slot, sc_channel red) {
+    lua_createtable(L, 3, 0);
+    for (int i = 0; i < 3; i++) {
+        lua_pushinteger(L, lround(sc_store_get(store, slot, red + i)));
+        lua_rawseti(L, -2, i + 1);
+    }
+}
+
+#define FIELDS(X)                                                                                                      \
+    X(alive) X(name) X(kind) X(z) X(scale) X(color) X(stroke_color) X(visible) X(flip_x) X(flip_y) X(clip) X(frame)    \
+    X(text) X(parent) X(in_overlay) X(find) X(children) X(to_world)
+#define FIELD_ENUM(name) FIELD_##name,
+#define FIELD_NAME(name) #name,
+#define CHANNEL_NAME(ID, name, initial, measure, units) #name,
+enum { FIELDS(FIELD_ENUM) FIRST_CHANNEL };
+static const char *const field_names[] = {FIELDS(FIELD_NAME) SC_CHANNELS(CHANNEL_NAME)};
+
+static void push_field(lua_State *L, const node *self, const sc_store *store, int field) {
+    uint32_t slot = self->slot;
+    const sc_resource *content = sc_store_content(store, slot);
+    switch (field) {
+    case FIELD_name: lua_pushstring(L, sc_store_name(store, slot)); break;
+    case FIELD_kind: lua_pushstring(L, sc_kind_names[self->kind]); break;
+    case FIELD_z: lua_pushnumber(L, sc_store_z(store, slot)); break;
+    case FIELD_scale: lua_pushnumber(L, sc_store_get(store, slot, SC_SCALE_X)); break;
+    case FIELD_color: push_color(L, store, slot, SC_RED); break;
+    case FIELD_stroke_color: push_color(L, store, slot, SC_STROKE_RED); break;
+    case FIELD_visible: lua_pushboolean(L, sc_store_flag(store, slot, SC_VISIBLE)); break;
+    case FIELD_flip_x: lua_pushboolean(L, sc_store_flag(store, slot, SC_FLIP_X)); break;
+    case FIELD_flip_y: lua_pushboolean(L, sc_store_flag(store, slot, SC_FLIP_Y)); break;
+    case FIELD_clip: lua_pushboolean(L, sc_store_flag(store, slot, SC_CLIP)); break;
+    case FIELD_frame: lua_pushinteger(L, store->slots[slot].frame); break;
+    case FIELD_text: lua_pushstring(L, self->kind != SC_KIND_LABEL ? NULL : content ? content->text.text : ""); break;
+    case FIELD_parent: push_node(L, self->bot, self->in_overlay, store->slots[slot].parent); break;
+    case FIELD_in_overlay: lua_pushboolean(L, self->in_overlay); break;
+    case FIELD_find: lua_pushcfunction(L, node_find); break;
+    case FIELD_children: lua_pushcfunction(L, node_children); break;
+    case FIELD_to_world: lua_pushcfunction(L, node_to_world); break;
+    default: lua_pushnumber(L, sc_store_get(store, slot, field - FIRST_CHANNEL));
+    }
+}
+
+static int node_index(lua_State *L) {
+    const node *self = luaL_checkudata(L, 1, NODE_CLASS);
+    int field = sc_bot_check_choice(L, 2, "field of a node", field_names, SC_COUNT(field_names));
+    if (field == FIELD_alive)
+        lua_pushboolean(L, store_of(self) != NULL);
+    else
+        push_field(L, self, check_store(L, self), field);
+    return 1;
+}
+
+static int node_newindex(lua_State *L) { return luaL_error(L, "a bot's nodes are read-only: touch them instead"); }
+
+static int node_equal(lua_State *L) {
+    const node *a = luaL_testudata(L, 1, NODE_CLASS), *b = luaL_testudata(L, 2, NODE_CLASS);
+    lua_pushboolean(L, a && b && a->stream == b->stream && a->slot == b->slot && strcmp(a->name, b->name) == 0);
+    return 1;
+}
+
+void sc_bot_open_nodes(lua_State *L) {
+    static const luaL_Reg methods[] = {{"__index", node_index}, {"__newindex", node_newindex}, {"__eq", node_equal}, {0}};
+    luaL_newmetatable(L, NODE_CLASS);
+    luaL_setfuncs(L, methods, 0);
+    lua_pop(L, 1);
+}
+
+/* ---- Places. */
+
+static sc_point in_picture(lua_State *L, sc_bot *bot, sc_point point, bool in_overlay) {
+    const sc_showing *showing = sc_bot_look(bot);
+    sc_mirror *mirror = layer_of(showing, in_overlay)->mirror;
+    if (!mirror) luaL_error(L, "there is no stage to touch: %s", showing->notice ? showing->notice : "none is shown");
+    sc_rect rect = showing->rect, place = {0, 0, 1, 1};
+    if (in_overlay) {
+        const sc_store *store = sc_mirror_store(mirror);
+        rect = (sc_rect){0, 0, sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT)};
+    } else if (bot->width && bot->height) {
+        place = sc_rect_fit(rect.width, rect.height, bot->width, bot->height);
+        place = (sc_rect){place.x / bot->width, place.y / bot->height, place.width / bot->width,
+                          place.height / bot->height};
+    }
+    return (sc_point){place.x + place.width * (point.x - rect.x) / rect.width,
+                      place.y + place.height * (1 - (point.y - rect.y) / rect.height)};
+}
+
+sc_point sc_bot_check_point(lua_State *L, sc_bot *bot, int index, bool in_overlay) {
+    sc_point point = {sc_bot_check_number(L, index, "x", -FARTHEST, FARTHEST),
+                      sc_bot_check_number(L, index + 1, "y", -FARTHEST, FARTHEST)};
+    return in_picture(L, bot, point, in_overlay);
+}
+
+static int refuse_name(lua_State *L, sc_bot *bot, const char *path) {
+    const sc_showing *showing = sc_bot_look(bot);
+    SC_ARRAY(const char *) names = {0};
+    for (int overlay = 0; overlay < 2; overlay++) {
+        sc_mirror *mirror = layer_of(showing, overlay)->mirror;
+        const sc_store *store = mirror ? sc_mirror_store(mirror) : NULL;
+        for (uint32_t slot = 0; store && slot < store->end; slot++)
+            if (sc_store_live(store, slot) && sc_store_name(store, slot)) SC_PUSH(names, sc_store_name(store, slot));
+    }
+    const char *nearest = sc_text_nearest(path, names.items, names.count);
+    free(names.items);
+    if (nearest) return luaL_error(L, "no node named '%s'; did you mean '%s'?", path, nearest);
+    return luaL_error(L, "no node named '%s'; bot:wait_until can wait for one", path);
+}
+
+static sc_point middle_of(lua_State *L, sc_bot *bot, const node *target) {
+    const sc_store *store = check_store(L, target);
+    for (uint32_t slot = target->slot; slot != SC_NO_SLOT; slot = store->slots[slot].parent)
+        if (!sc_store_flag(store, slot, SC_VISIBLE)) luaL_error(L, "the node '%s' is hidden", target->name);
+    sc_point middle = {sc_store_get(store, target->slot, SC_WIDTH) / 2,
+                       sc_store_get(store, target->slot, SC_HEIGHT) / 2};
+    middle = sc_affine_apply(sc_store_world(store, target->slot), middle);
+    if (!target->in_overlay && !sc_rect_contains(sc_bot_look(bot)->rect, middle))
+        luaL_error(L, "the middle of the node '%s' is outside what this bot sees", target->name);
+    return in_picture(L, bot, middle, target->in_overlay);
+}
+
+sc_point sc_bot_check_target(lua_State *L, sc_bot *bot, int *index, bool *in_overlay) {
+    int first = (*index)++;
+    if (lua_type(L, first) == LUA_TNUMBER) {
+        ++*index;
+        return sc_bot_check_point(L, bot, first, *in_overlay);
+    }
+    if (lua_type(L, first) == LUA_TSTRING) {
+        const char *path = sc_bot_check_text(L, first, "the name", SC_MAX_TEXT_BYTES);
+        sc_bot_push_found(L, bot, path);
+        if (lua_isnil(L, -1)) refuse_name(L, bot, path);
+        lua_replace(L, first);
+    }
+    const node *target = luaL_testudata(L, first, NODE_CLASS);
+    if (!target) {
+        luaL_error(L, "expected a node's name, a node, or x and y, not %s", luaL_typename(L, first));
+        return (sc_point){0};
+    }
+    *in_overlay = target->in_overlay;
+    return middle_of(L, bot, target);
+}

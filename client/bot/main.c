@@ -1,0 +1,127 @@
+/* scenecast-bot: thousands of scripted clients in one process. */
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "client/bot/fleet.h"
+#include "client/bot/report.h"
+#include "shared/log.h"
+#include "shared/options.h"
+
+enum {
+    MAX_CLIENTS = 60000, /* one address has no more ports to dial from */
+    SPARE_DESCRIPTORS = 64,
+    DEFAULT_DURATION_S = 10,
+};
+#define LONGEST_S 1e8
+
+typedef struct {
+    int64_t clients, seed;
+    double duration, ramp, churn;
+    const char *key, *json;
+} settings;
+
+static const sc_option options[] = {
+    {"clients", "N", SC_OPTION_INTEGER, offsetof(settings, clients), "how many bots to run (default 1)", 1,
+     MAX_CLIENTS},
+    {"duration", "SECONDS", SC_OPTION_NUMBER, offsetof(settings, duration),
+     "how long to run, the ramp included (default: until every bot's script has returned; with no script, 10 s past "
+     "the ramp)",
+     0.001, LONGEST_S},
+    {"ramp", "SECONDS", SC_OPTION_NUMBER, offsetof(settings, ramp), "spread the joins over this long (default 0)", 0,
+     LONGEST_S},
+    {"churn", "SECONDS", SC_OPTION_NUMBER, offsetof(settings, churn),
+     "make each bot drop out about this often, and resume within a second", 0.01, LONGEST_S},
+    {"seed", "N", SC_OPTION_INTEGER, offsetof(settings, seed), "seed each bot's math.random and jitter (default 1)", 0,
+     0x1p53},
+    {"key", "KEY", SC_OPTION_TEXT, offsetof(settings, key), "the server's join key, or a screen's key", 0, 0},
+    {"json", "FILE", SC_OPTION_PATH, offsetof(settings, json),
+     "write the report there too; with - it goes to stdout, and the summary to stderr", 0, 0},
+};
+
+static const sc_program program = {
+    .name = "scenecast-bot",
+    .usage = "URL [SCRIPT.lua] [-- ARGS]",
+    .summary = "load-test a scenecast server with scripted clients",
+    .description = "Each bot joins as a viewer does, decodes every frame and checks its mirror against the server's "
+                   "hash. SCRIPT.lua gets ARGS as `...` and returns a function, which runs as a coroutine for each bot. "
+                   "Without a script, bots tap and drag at random.\n\n"
+                   "The exit status is 1 after an error or a desync, and when the run is invalid because this program "
+                   "was the bottleneck.",
+    .examples = "scenecast-bot localhost:7420 --clients 200 --duration 30\n"
+                "scenecast-bot localhost:7420 examples/vote/bot.lua --clients 800 --ramp 30 --json report.json",
+    .options = options,
+    .option_count = SC_COUNT(options),
+    .min_operands = 1,
+    .max_operands = 2,
+    .takes_rest = true,
+};
+
+/* A bot that reconnects holds its old socket for a moment, so twice as many are asked for, and fewer will do. */
+static bool raise_descriptor_limit(int64_t clients, sc_error *err) {
+    rlim_t needed = (rlim_t)clients + SPARE_DESCRIPTORS, wanted = needed + (rlim_t)clients;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return sc_fail(err, "cannot read the descriptor limit: %s", strerror(errno));
+    /* Lowered too: libwebsockets sizes its tables by it. */
+    limit.rlim_cur = SC_MIN(SC_MAX(wanted, 1024U), limit.rlim_max);
+    if (limit.rlim_cur < needed)
+        return sc_fail(err,
+                       "%lld bots need %llu file descriptors, and the hard limit is %llu; raise it (ulimit -Hn, "
+                       "LimitNOFILE= or docker's --ulimit nofile), or run fewer bots in each process",
+                       (long long)clients, (unsigned long long)needed, (unsigned long long)limit.rlim_max);
+    return setrlimit(RLIMIT_NOFILE, &limit) == 0 ||
+           sc_fail(err, "cannot raise the descriptor limit to %llu: %s", (unsigned long long)limit.rlim_cur,
+                   strerror(errno));
+}
+
+static bool cannot_write(const char *path, sc_error *err) {
+    return sc_fail(err, "cannot write '%s': %s", path, strerror(errno));
+}
+
+/* The report's file is opened first, so that a wrong path does not cost a whole run. */
+static bool run(const sc_fleet_desc *desc, const char *json_path, sc_tally *tally, sc_error *err) {
+    if (!raise_descriptor_limit(desc->script.clients, err)) return false;
+    FILE *json = !json_path ? NULL : strcmp(json_path, "-") == 0 ? stdout : fopen(json_path, "w");
+    if (json_path && !json) return cannot_write(json_path, err);
+    bool ran = sc_fleet_run(desc, tally, err);
+    if (ran) {
+        sc_report_print_summary(tally, json == stdout ? stderr : stdout);
+    } else {
+        sc_tally_error(tally, 0, "%s", err->message);
+    }
+    bool written = !json || sc_report_write_json(tally, json) || cannot_write(json_path, err);
+    if (json && json != stdout) fclose(json);
+    return written;
+}
+
+int main(int argc, char **argv) {
+    settings given = {.clients = 1, .seed = 1};
+    sc_arguments arguments;
+    int status = sc_options_parse(&program, argc, argv, &given, &arguments);
+    if (status != SC_KEEP_GOING) return status;
+    const char *script = arguments.operands.count > 1 ? arguments.operands.items[1] : NULL;
+    if (!script && given.duration == 0) given.duration = given.ramp + DEFAULT_DURATION_S;
+    if (given.duration > 0 && given.ramp > given.duration)
+        return sc_options_refuse(&program, "--ramp is longer than --duration, which includes it");
+    sc_url url;
+    sc_error err;
+    if (!sc_url_parse(&url, arguments.operands.items[0], &err)) return sc_options_refuse(&program, "%s", err.message);
+
+    signal(SIGPIPE, SIG_IGN);
+    sc_fleet_desc desc = {
+        .url = &url,
+        .key = given.key,
+        .script = {script, arguments.rest, arguments.rest_count, (uint32_t)given.clients, (uint64_t)given.seed},
+        .ramp_s = given.ramp,
+        .churn_s = given.churn,
+        .duration_s = given.duration,
+    };
+    sc_tally *tally = sc_tally_create();
+    bool reported = run(&desc, given.json, tally, &err);
+    if (!reported) sc_log_error("%s", err.message);
+    status = reported && sc_report_passed(tally) ? SC_EXIT_OK : SC_EXIT_FAILURE;
+    sc_tally_destroy(tally);
+    sc_url_finish(&url);
+    return status;
+}
