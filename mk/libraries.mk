@@ -9,7 +9,7 @@ COMMON_LIBRARIES := $(call either,msgpack-c msgpack) libwebsockets libcrypto
 SERVER_LIBRARIES := $(COMMON_LIBRARIES) libuv $(LUA) jansson pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
                     libqrencode libplist-2.0 zlib libpng libjpeg libwebp
 VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image cairo
-BOT_LIBRARIES := $(COMMON_LIBRARIES) $(LUA) jansson
+BOT_LIBRARIES := $(COMMON_LIBRARIES) $(LUA) jansson libuv
 ALL_LIBRARIES := $(sort $(SERVER_LIBRARIES) $(VIEW_LIBRARIES) $(BOT_LIBRARIES) cmocka)
 
 # Only those that are installed, so that one program builds without the libraries of the others.

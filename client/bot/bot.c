@@ -204,12 +204,9 @@ static void on_timer(uv_timer_t *timer) {
 /* A timer that is set too early is left: it costs less to wake for nothing than to move it at every frame. */
 static void set_timer(sc_bot *bot, int64_t now_us) {
     int64_t due_us = sc_session_deadline(bot->session);
-    const int64_t others_us[] = {bot->wake_us,
-                                 bot->return_us,
-                                 bot->churn_us > now_us ? bot->churn_us : SC_NEVER,
-                                 sc_lane_due(&bot->up),
-                                 sc_lane_due(&bot->down),
-                                 bot->closed_because && !bot->down.first ? now_us : SC_NEVER};
+    const int64_t others_us[] = {
+        bot->wake_us,          bot->return_us,          bot->churn_us > now_us ? bot->churn_us : SC_NEVER,
+        sc_lane_due(&bot->up), sc_lane_due(&bot->down), bot->closed_because && !bot->down.first ? now_us : SC_NEVER};
     for (size_t i = 0; i < SC_COUNT(others_us); i++) due_us = SC_MIN(due_us, others_us[i]);
     if (due_us >= bot->timer_us) return;
     bot->timer_us = due_us;

@@ -16,7 +16,7 @@ typedef struct {
     struct lws_context *network;
     const sc_url *url;
     const char *key;
-    int64_t churn_us; /* the mean time between a bot's own dropouts; 0: none */
+    int64_t churn_us;           /* the mean time between a bot's own dropouts; 0: none */
     SC_ARRAY(char *) addresses; /* the host's, in figures */
     size_t address;             /* the one to try */
     bool reached;               /* a socket has opened */
@@ -50,11 +50,11 @@ struct sc_bot {
     uint32_t index; /* from 1 */
     sc_random random;
     uint32_t width, height;
-    sc_session_phase phase;          /* as last looked at */
+    sc_session_phase phase;   /* as last looked at */
     uint64_t drops, failures; /* likewise */
-    bool present;                    /* it is online and has the picture */
-    bool joined, given_up;           /* it has been present; it will never be again, unless it is told to connect */
-    int64_t absent_since_us;         /* since when it has wanted to be present; SC_NEVER if it is, or does not */
+    bool present;             /* it is online and has the picture */
+    bool joined, given_up;    /* it has been present; it will never be again, unless it is told to connect */
+    int64_t absent_since_us;  /* since when it has wanted to be present; SC_NEVER if it is, or does not */
     int64_t online_since_us, online_us;
     int64_t churn_us, return_us;
     uint64_t checks_at_closing;

@@ -46,7 +46,9 @@ static void show_progress(fleet *run, double cpu_share, int64_t now_us) {
     double rate = (double)(totals.bytes - run->second_bytes) / (double)(now_us - run->second_us);
     run->second_bytes = totals.bytes;
     if (!run->terminal && tally->whole_seconds % LOGGED_PROGRESS_S) return;
-    fprintf(stderr, "%4.0f s  %" PRIu64 " online  %.1f MB/s  p99 %.0f ms  %" PRIu64 " errors  %" PRIu64 " desyncs  cpu %.0f%%%s",
+    fprintf(stderr,
+            "%4.0f s  %" PRIu64 " online  %.1f MB/s  p99 %.0f ms  %" PRIu64 " errors  %" PRIu64
+            " desyncs  cpu %.0f%%%s",
             (double)(now_us - run->start_us) / 1e6, totals.online, rate,
             (double)sc_histogram_percentile(&tally->touch, 0.99) / 1000, tally->errors, totals.desyncs, 100 * cpu_share,
             run->terminal ? "\033[K\r" : "\n");
@@ -86,7 +88,8 @@ static void stop(fleet *run, int64_t now_us) {
     tally->seconds = (double)(now_us - run->start_us) / 1e6;
     tally->cpu_seconds = (double)(cpu_us() - run->start_cpu_us) / 1e6;
     if (run->desc->script.path) tally->unfinished = run->started - progress.returned - progress.failed;
-    uint64_t missing = tally->clients - tally->totals.joined - SC_MIN(tally->kicked, tally->clients - tally->totals.joined);
+    uint64_t missing =
+        tally->clients - tally->totals.joined - SC_MIN(tally->kicked, tally->clients - tally->totals.joined);
     if (missing && !tally->errors) sc_tally_error(tally, 0, "%" PRIu64 " bots had not joined by the end", missing);
     run->stopped = true;
     uv_stop(&run->venue.loop);

@@ -39,8 +39,8 @@ static void count_step(lua_State *L, lua_Debug *where) {
     lua_error(L);
 }
 
-/* For what the hook cannot see: a pattern that backtracks, an error handler or a finaliser that loops. It counts its own
- * seconds and does not read the clock, so that a process that was suspended is not taken for stuck. */
+/* For what the hook cannot see: a pattern that backtracks, an error handler or a finaliser that loops. It counts its
+ * own seconds and does not read the clock, so that a process that was suspended is not taken for stuck. */
 static void *watch(void *context) {
     sc_guard *guard = context;
     uint_fast64_t last_turn = 0;

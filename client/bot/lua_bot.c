@@ -335,7 +335,8 @@ static int bot_measure(lua_State *L) {
 /* ---- The class. */
 
 #define METHODS(X)                                                                                                     \
-    X(find) X(view) X(tap) X(drag) X(touch) X(wait) X(wait_until) X(disconnect) X(connect) X(network) X(count) X(measure)
+    X(find)                                                                                                            \
+    X(view) X(tap) X(drag) X(touch) X(wait) X(wait_until) X(disconnect) X(connect) X(network) X(count) X(measure)
 #define METHOD_NAME(name) #name,
 #define METHOD_FUNCTION(name) bot_##name,
 

@@ -109,8 +109,9 @@ static void push_color(lua_State *L, const sc_store *store, uint32_t slot, sc_ch
 }
 
 #define FIELDS(X)                                                                                                      \
-    X(alive) X(name) X(kind) X(z) X(scale) X(color) X(stroke_color) X(visible) X(flip_x) X(flip_y) X(clip) X(frame)    \
-    X(text) X(parent) X(in_overlay) X(find) X(children) X(to_world)
+    X(alive)                                                                                                           \
+    X(name) X(kind) X(z) X(scale) X(color) X(stroke_color) X(visible) X(flip_x) X(flip_y) X(clip) X(frame) X(text)     \
+        X(parent) X(in_overlay) X(find) X(children) X(to_world)
 #define FIELD_ENUM(name) FIELD_##name,
 #define FIELD_NAME(name) #name,
 #define CHANNEL_NAME(ID, name, initial, measure, units) #name,
@@ -161,7 +162,8 @@ static int node_equal(lua_State *L) {
 }
 
 void sc_bot_open_nodes(lua_State *L) {
-    static const luaL_Reg methods[] = {{"__index", node_index}, {"__newindex", node_newindex}, {"__eq", node_equal}, {0}};
+    static const luaL_Reg methods[] = {
+        {"__index", node_index}, {"__newindex", node_newindex}, {"__eq", node_equal}, {0}};
     luaL_newmetatable(L, NODE_CLASS);
     luaL_setfuncs(L, methods, 0);
     lua_pop(L, 1);

@@ -44,11 +44,12 @@ static const sc_program program = {
     .name = "scenecast-bot",
     .usage = "URL [SCRIPT.lua] [-- ARGS]",
     .summary = "load-test a scenecast server with scripted clients",
-    .description = "Each bot joins as a viewer does, decodes every frame and checks its mirror against the server's "
-                   "hash. SCRIPT.lua gets ARGS as `...` and returns a function, which runs as a coroutine for each bot. "
-                   "Without a script, bots tap and drag at random.\n\n"
-                   "The exit status is 1 after an error or a desync, and when the run is invalid because this program "
-                   "was the bottleneck.",
+    .description =
+        "Each bot joins as a viewer does, decodes every frame and checks its mirror against the server's "
+        "hash. SCRIPT.lua gets ARGS as `...` and returns a function, which runs as a coroutine for each bot. "
+        "Without a script, bots tap and drag at random.\n\n"
+        "The exit status is 1 after an error or a desync, and when the run is invalid because this program "
+        "was the bottleneck.",
     .examples = "scenecast-bot localhost:7420 --clients 200 --duration 30\n"
                 "scenecast-bot localhost:7420 examples/vote/bot.lua --clients 800 --ramp 30 --json report.json",
     .options = options,
@@ -62,7 +63,8 @@ static const sc_program program = {
 static bool raise_descriptor_limit(int64_t clients, sc_error *err) {
     rlim_t needed = (rlim_t)clients + SPARE_DESCRIPTORS, wanted = needed + (rlim_t)clients;
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return sc_fail(err, "cannot read the descriptor limit: %s", strerror(errno));
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return sc_fail(err, "cannot read the descriptor limit: %s", strerror(errno));
     /* Lowered too: libwebsockets sizes its tables by it. */
     limit.rlim_cur = SC_MIN(SC_MAX(wanted, 1024U), limit.rlim_max);
     if (limit.rlim_cur < needed)
@@ -70,9 +72,8 @@ static bool raise_descriptor_limit(int64_t clients, sc_error *err) {
                        "%lld bots need %llu file descriptors, and the hard limit is %llu; raise it (ulimit -Hn, "
                        "LimitNOFILE= or docker's --ulimit nofile), or run fewer bots in each process",
                        (long long)clients, (unsigned long long)needed, (unsigned long long)limit.rlim_max);
-    return setrlimit(RLIMIT_NOFILE, &limit) == 0 ||
-           sc_fail(err, "cannot raise the descriptor limit to %llu: %s", (unsigned long long)limit.rlim_cur,
-                   strerror(errno));
+    return setrlimit(RLIMIT_NOFILE, &limit) == 0 || sc_fail(err, "cannot raise the descriptor limit to %llu: %s",
+                                                            (unsigned long long)limit.rlim_cur, strerror(errno));
 }
 
 static bool cannot_write(const char *path, sc_error *err) {

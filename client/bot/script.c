@@ -14,18 +14,19 @@ enum { MAX_SCRIPT_BYTES = 16 * 1024 * 1024 };
 /* What stays on the main stack. */
 enum { FUNCTION_INDEX = 1, THREADS_INDEX };
 
-static const char built_in[] = "return function(bot)\n"
-                               "  while true do\n"
-                               "    bot:wait(2 * math.random())\n"
-                               "    local left, bottom, width, height = bot:view()\n"
-                               "    local x, y = left + width * math.random(), bottom + height * math.random()\n"
-                               "    if width > 0 and math.random(10) > 1 then\n"
-                               "      bot:tap(x, y)\n"
-                               "    elseif width > 0 then\n"
-                               "      bot:drag(x, y, left + width * math.random(), bottom + height * math.random(), 0.3)\n"
-                               "    end\n"
-                               "  end\n"
-                               "end\n";
+static const char built_in[] =
+    "return function(bot)\n"
+    "  while true do\n"
+    "    bot:wait(2 * math.random())\n"
+    "    local left, bottom, width, height = bot:view()\n"
+    "    local x, y = left + width * math.random(), bottom + height * math.random()\n"
+    "    if width > 0 and math.random(10) > 1 then\n"
+    "      bot:tap(x, y)\n"
+    "    elseif width > 0 then\n"
+    "      bot:drag(x, y, left + width * math.random(), bottom + height * math.random(), 0.3)\n"
+    "    end\n"
+    "  end\n"
+    "end\n";
 
 struct sc_bot_script {
     sc_bot_script_desc desc;

@@ -28,7 +28,7 @@ typedef struct {
 
     /* The generator's own health. */
     sc_histogram lag;
-    int64_t stalled_us;                 /* the sum of its long lags */
+    int64_t stalled_us;                   /* the sum of its long lags */
     uint64_t whole_seconds, busy_seconds; /* in the latter it had next to no time to spare */
     double cpu_seconds;
 } sc_tally;

@@ -74,7 +74,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons event, void *user
     return 0;
 }
 
-bool sc_network_create(struct lws_context **network, const struct lws_protocols *protocols, const sc_url *url, void **uv_loop, sc_error *err) {
+bool sc_network_create(struct lws_context **network, const struct lws_protocols *protocols, const sc_url *url,
+                       void **uv_loop, sc_error *err) {
     static const struct lws_protocols sockets[] = {
         {.name = SC_SUBPROTOCOL, .callback = on_event, .tx_packet_size = SC_MAX_CLIENT_MESSAGE_BYTES + LWS_PRE}, {0}};
     static const lws_retry_bo_t no_pings = {0}; /* the session judges silence */
@@ -85,7 +86,7 @@ bool sc_network_create(struct lws_context **network, const struct lws_protocols 
         .options = (url->tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0) |
                    (uv_loop ? LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN : 0),
         .foreign_loops = uv_loop,
-.pcontext = network,
+        .pcontext = network,
         /* Its tables are otherwise sized by the descriptor limit, which can be a billion. */
         .fd_limit_per_thread = uv_loop ? 0 : 32,
         .gid = -1,

@@ -27,7 +27,8 @@ typedef struct {
 
 /* A context for clients of one kind: `protocols` ends with a zeroed one, or is NULL for these sockets. `uv_loop` points
  * to a libuv loop's address, or is NULL for the library's own loop. The library clears *network when it frees it. */
-bool sc_network_create(struct lws_context **network, const struct lws_protocols *protocols, const sc_url *url, void **uv_loop, sc_error *err);
+bool sc_network_create(struct lws_context **network, const struct lws_protocols *protocols, const sc_url *url,
+                       void **uv_loop, sc_error *err);
 /* Where and how to connect to `path` on that server. */
 struct lws_client_connect_info sc_network_target(struct lws_context *network, const sc_url *url, const char *path);
 /* Puts the library's terse account of a failed connection, which may be NULL, into words for users. */
