@@ -41,16 +41,15 @@ void sc_audience_set_join_url(sc_audience *audience, const char *url);
 
 /* ---- A tick is: sc_engine_begin_tick, take_in, sc_engine_step, send_out, sc_engine_end_tick. */
 
-/* Makes this the show that the clients see. It cancels the touches of the one before, which may then be destroyed, and
- * every client joins again. Call it inside a tick, before take_in, or before the first. */
+/* Makes this the show that the clients see, and fires its `join` for each of them. The one before may then be
+ * destroyed. Call it between ticks, and once before anything is received. */
 void sc_audience_seat(sc_audience *audience, sc_seating *seating);
 /* Drains the inbox, and lets go of the clients whose time is up. `due_us` is the time that the tick belongs to. */
-void sc_audience_take_in(sc_audience *audience, int64_t now_us, int64_t due_us);
-/* Encodes each watched stage that changed, sends, and flushes the port. */
+void sc_audience_take_in(sc_audience *audience, int64_t due_us);
+/* Encodes each watched stage that changed, sends, and flushes the port. It runs none of the scene's code. */
 void sc_audience_send_out(sc_audience *audience);
 
-/* ---- For the operator. These two may be called at any time; they take effect on the next tick's take_in or send_out.
- */
+/* ---- For the operator. These may be called at any time, and take effect with the next tick. */
 
 /* The client is told the reason and not to come back, and leaves. False if there is no such client. */
 bool sc_audience_kick(sc_audience *audience, sc_client_id id, const char *reason);

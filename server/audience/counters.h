@@ -17,6 +17,7 @@
     X(FULL, full)                     /* --max-clients */                                                              \
     X(WRONG_KEY, wrong_key)           /* --join-key, a screen's key or a preview's token */                            \
     X(SILENT, silent)                 /* nothing heard for too long */                                                 \
+    X(SLOW, slow) /* read nothing for too long */ \
     X(STRAY_TOUCH, stray_touch)       /* a move or end with no begin, or a begin past the limit of fingers */          \
     X(MISAIMED_TOUCH, misaimed_touch) /* a begin on a stream or rectangle that the client does not have */             \
     X(INBOX_FULL, inbox_full)         /* all clients together sent more touches than one tick takes */
@@ -41,7 +42,7 @@ typedef struct {
     uint64_t bytes_sent, bytes_received, messages_received, touch_batches;
     uint64_t key_frames_built, key_frames_sent, deltas_built;
     uint64_t skips;   /* times that a slow client was made to skip to now */
-    uint64_t desyncs; /* as clients report them */
+    uint64_t desyncs; /* times that a client asked for a key frame because its mirror differed */
     uint64_t refusals[SC_CAUSE_COUNT];
 
     uint64_t script_errors, reloads, failed_reloads;

@@ -15,8 +15,9 @@ typedef struct {
 typedef SC_ARRAY(char) tray;
 
 struct sc_inbox {
-    tray filling, draining;
+    tray filling, spare;
     size_t used[SC_LANE_COUNT];
+    uint64_t taken_bytes, ticket; /* a ticket is a payload's place among all the bytes ever posted */
 };
 
 static size_t letter_bytes(size_t size) {
@@ -30,7 +31,7 @@ void sc_inbox_destroy(sc_inbox *inbox) {
     if (!inbox) return;
     sc_inbox_discard(inbox);
     free(inbox->filling.items);
-    free(inbox->draining.items);
+    free(inbox->spare.items);
     free(inbox);
 }
 
@@ -42,14 +43,22 @@ void *sc_inbox_post(sc_inbox *inbox, sc_lane lane, sc_letter_handler *handler, v
 
     SC_RESERVE(inbox->filling, inbox->filling.count + bytes);
     letter *posted = memset(inbox->filling.items + inbox->filling.count, 0, bytes);
+    inbox->ticket = inbox->taken_bytes + inbox->filling.count + sizeof(letter);
     inbox->filling.count += bytes;
     *posted = (letter){handler, context, size};
     return posted->payload;
 }
 
+uint64_t sc_inbox_ticket(const sc_inbox *inbox) { return inbox->ticket; }
+
+void *sc_inbox_reopen(sc_inbox *inbox, uint64_t ticket) {
+    return ticket > inbox->taken_bytes ? inbox->filling.items + (ticket - inbox->taken_bytes) : NULL;
+}
+
 static void empty(sc_inbox *inbox, bool apply) {
     tray full = inbox->filling;
-    inbox->filling = inbox->draining;
+    inbox->filling = inbox->spare;
+    inbox->taken_bytes += full.count;
     memset(inbox->used, 0, sizeof inbox->used);
     for (size_t at = 0; at < full.count;) {
         letter *next = (letter *)(full.items + at);
@@ -57,7 +66,7 @@ static void empty(sc_inbox *inbox, bool apply) {
         next->handler(next->context, next->payload, next->size, apply);
     }
     full.count = 0;
-    inbox->draining = full;
+    inbox->spare = full;
 }
 
 void sc_inbox_drain(sc_inbox *inbox) { empty(inbox, true); }

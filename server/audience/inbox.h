@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Each lane has its own share of the room, so that a flood of one kind cannot keep the others out. */
 typedef enum {
@@ -29,6 +30,11 @@ void sc_inbox_destroy(sc_inbox *inbox);
 /* Returns `size` zeroed, aligned bytes for the payload, to be filled in before the next post; NULL if the lane is
  * full. A letter posted from inside a handler waits for the next tick. */
 void *sc_inbox_post(sc_inbox *inbox, sc_lane lane, sc_letter_handler *handler, void *context, size_t size);
+/* Names the letter posted last, so that its sender can add to it. Never 0. */
+uint64_t sc_inbox_ticket(const sc_inbox *inbox);
+/* That letter's payload, or NULL once a tick has taken it. Accepts 0. */
+void *sc_inbox_reopen(sc_inbox *inbox, uint64_t ticket);
+
 void sc_inbox_drain(sc_inbox *inbox);
 /* Calls the handlers of all that is waiting with `apply` false. */
 void sc_inbox_discard(sc_inbox *inbox);

@@ -2,8 +2,74 @@
  * sc_audience_seat makes it the current one it has no clients, so a reload that fails has changed nothing. */
 #pragma once
 
+#include <uthash.h>
+
 #include "server/audience/audience.h"
 
-/* Borrows both. Destroy it after its engine and before its script. */
-sc_seating *sc_seating_create(sc_audience *audience, sc_engine *engine);
+struct sc_content;
+typedef struct sc_guest sc_guest;
+
+enum { SC_OVERLAY_SHORT_SIDE = 720, SC_DEFAULT_GRACE_S = 30, SC_MAX_SCREENS = 65536 };
+
+/* A way of looking at a stage. */
+typedef struct {
+    sc_node_id stage; /* its root, or none */
+    sc_rect rect;     /* with no width, the whole stage */
+    int rotate;
+    bool has_delay, transparent;
+    double delay_s;
+} sc_view;
+
+/* It lasts as long as its seating. */
+typedef struct {
+    char *name;
+    char *key; /* NULL: it needs none of its own */
+    sc_view view;
+    UT_hash_handle hh;
+} sc_screen;
+
+#define SC_CLIENT_EVENTS(X) X(JOIN, join) X(AWAY, away) X(BACK, back) X(LEAVE, leave) X(RESIZE, resize)
+#define SC_CLIENT_EVENT_ENUM(ID, name) SC_EVENT_##ID,
+typedef enum { SC_CLIENT_EVENTS(SC_CLIENT_EVENT_ENUM) SC_CLIENT_EVENT_COUNT } sc_client_event;
+
+struct sc_seating {
+    sc_audience *audience;
+    sc_engine *engine;
+    struct sc_content *content;
+    sc_screen *screens; /* by name, in order of declaration */
+    bool screens_changed;
+    double grace_s;
+    void *context;
+    void (*on_event)(void *context, sc_client_event event, sc_guest *guest);
+};
+
+/* Borrows all three; `content` may be NULL. Destroy it after its engine and before its script. */
+sc_seating *sc_seating_create(sc_audience *audience, sc_engine *engine, struct sc_content *content);
 void sc_seating_destroy(sc_seating *seating);
+
+/* Declares a screen or changes it; its clients follow on this tick. `key` may be NULL. NULL past the limit. */
+sc_screen *sc_seating_declare(sc_seating *seating, const char *name, sc_view view, const char *key, sc_error *err);
+/* Accepts a NULL name. */
+sc_screen *sc_seating_screen(const sc_seating *seating, const char *name);
+/* The rectangle that a view stands for now: of no size if it needs a stage that is gone. */
+sc_rect sc_seating_rect(const sc_seating *seating, sc_view view);
+
+/* The clients that the scene knows, in order of id: pass NULL for the first. NULL after the last. */
+sc_guest *sc_seating_next(const sc_seating *seating, const sc_guest *after);
+/* NULL once it has left. */
+sc_guest *sc_seating_find(const sc_seating *seating, sc_client_id id);
+
+/* ---- One client of the current seating. */
+
+/* What the scene has it watch, or else its screen, or else the main stage. */
+sc_view sc_seating_view(const sc_seating *seating, const sc_guest *guest);
+/* In pixels, or the size of its rectangle if it has given none. */
+sc_point sc_seating_picture(const sc_seating *seating, const sc_guest *guest);
+/* `rotate` is negative to keep its screen's, as it keeps that screen's delay and transparency. */
+void sc_seating_watch(sc_seating *seating, sc_guest *guest, sc_node_id stage, sc_rect rect, int rotate);
+/* Ends any sc_seating_watch. NULL: no screen. The scene needs no key for this. */
+void sc_seating_assign(sc_seating *seating, sc_guest *guest, const char *screen);
+/* Its root, made at the first call. None past the limit of stages. */
+sc_node_id sc_seating_overlay(sc_seating *seating, sc_guest *guest, sc_error *err);
+/* Gives its overlay, if it has one, the shape of its picture. */
+void sc_seating_fit_overlay(sc_seating *seating, const sc_guest *guest);

@@ -1,0 +1,147 @@
+#include "server/audience/audience.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "server/audience/state.h"
+#include "shared/log.h"
+
+enum { ADMISSIONS_PER_S = 3000, COMPLAINTS = 20, COMPLAINT_PERIOD_S = 60 };
+
+sc_audience *sc_audience_create(const sc_audience_desc *desc) {
+    sc_audience *audience = SC_NEW(sc_audience);
+    audience->desc = *desc;
+    audience->desc.join_key = sc_copy_text(desc->join_key);
+    if (!desc->max_clients) audience->desc.max_clients = SC_DEFAULT_MAX_CLIENTS;
+    audience->hz = desc->hz;
+    sc_asset_id_to_hex(sc_asset_id_of(desc->secret, sizeof desc->secret), audience->run);
+    audience->join_url = sc_copy_text("");
+    audience->inbox = sc_inbox_create();
+    audience->reader = sc_reader_create();
+    audience->rounds = sc_alloc((size_t)desc->hz, sizeof(sc_line *));
+    audience->complaints_left = COMPLAINTS;
+    return audience;
+}
+
+void sc_audience_destroy(sc_audience *audience) {
+    if (!audience) return;
+    sc_inbox_destroy(audience->inbox);
+    while (audience->streams) sc_stream_destroy(audience, audience->streams);
+    while (audience->lines) sc_line_destroy(audience, audience->lines);
+    sc_guest *guest = audience->guests;
+    HASH_CLEAR(hh, audience->guests);
+    for (sc_guest *next; guest; guest = next) {
+        next = guest->hh.next;
+        sc_guest_release(guest);
+    }
+    sc_sightings_forget(audience);
+    for (int form = 0; form < SC_FORM_COUNT; form++) sc_buffer_release(audience->preloads[form]);
+    for (size_t i = 0; i < audience->notes.count; i++) sc_buffer_release(audience->notes.items[i]);
+    free(audience->notes.items);
+    free(audience->rounds);
+    sc_reader_destroy(audience->reader);
+    free(audience->join_url);
+    free((char *)audience->desc.join_key);
+    free(audience);
+}
+
+void sc_audience_attach(sc_audience *audience, sc_port port) { audience->port = port; }
+
+static void flush(sc_audience *audience) {
+    if (audience->port.flush) audience->port.flush(audience->port.context);
+}
+
+void sc_audience_dismiss(sc_audience *audience) {
+    for (sc_line *line = audience->lines; line; line = line->hh.next)
+        sc_line_close(audience, line, SC_BYE_SHUTDOWN, "the server is shutting down");
+    flush(audience);
+}
+
+sc_inbox *sc_audience_inbox(sc_audience *audience) { return audience->inbox; }
+sc_counters *sc_audience_counters(sc_audience *audience) { return &audience->counters; }
+const char *sc_audience_join_url(const sc_audience *audience) { return audience->join_url; }
+
+void sc_audience_set_join_url(sc_audience *audience, const char *url) {
+    free(audience->join_url);
+    audience->join_url = sc_copy_text(url);
+}
+
+bool sc_audience_may_complain(sc_audience *audience) {
+    if (audience->tick - audience->complaint_tick >= sc_ticks_in(audience, COMPLAINT_PERIOD_S)) {
+        audience->complaint_tick = audience->tick;
+        audience->complaints_left = COMPLAINTS;
+    }
+    if (audience->complaints_left < 0) return false;
+    if (audience->complaints_left--) return true;
+    sc_log_warning("further trouble with clients is not logged for up to a minute; /metrics counts it");
+    return false;
+}
+
+/* ---- The tick. */
+
+void sc_audience_seat(sc_audience *audience, sc_seating *seating) {
+    while (audience->streams) sc_stream_end(audience, audience->streams);
+    if (!audience->seating)
+        audience->tick = audience->sent_tick = audience->complaint_tick = seating->engine->tick;
+    if (audience->preload_count) audience->preload_count = SIZE_MAX; /* whatever the new list is, it differs */
+    audience->seating = seating;
+    sc_guests_rejoin(audience);
+}
+
+/* Clients work out each tick's time from one that they were told, so they hear again only when that no longer holds. */
+static void keep_clock(sc_audience *audience) {
+    int64_t expected_us = audience->clock_us + (int64_t)(audience->tick - audience->clock_tick) * 1000000 / audience->hz;
+    if (llabs(audience->due_us - expected_us) <= 2) return;
+    audience->clock_tick = audience->tick;
+    audience->clock_us = audience->due_us;
+    sc_delivery_owe_all(audience, SC_OWED_CLOCK);
+}
+
+void sc_audience_take_in(sc_audience *audience, int64_t due_us) {
+    audience->tick = audience->seating->engine->tick;
+    audience->due_us = due_us;
+    audience->notes_used = 0;
+    audience->admissions_left = (size_t)(ADMISSIONS_PER_S / audience->hz);
+    keep_clock(audience);
+    sc_inbox_drain(audience->inbox);
+    sc_guests_expire(audience);
+}
+
+void sc_audience_send_out(sc_audience *audience) {
+    sc_views_settle(audience);
+    sc_delivery_announce(audience);
+    sc_streams_send_deltas(audience);
+    sc_lines_make_round(audience);
+    sc_delivery_conclude(audience);
+    flush(audience);
+    /* Only now, so that those who are there do not wait while a joiner's key frame is built. */
+    if (!audience->pending) return;
+    sc_delivery_key_frames(audience);
+    flush(audience);
+}
+
+/* ---- For the operator. */
+
+bool sc_audience_kick(sc_audience *audience, sc_client_id id, const char *reason) {
+    sc_guest *guest = sc_guest_find(audience, id);
+    if (!guest || !guest->seat.joined) return false;
+    audience->counters.kicks += !guest->leaving;
+    sc_guest_expel(audience, guest, SC_BYE_KICKED, reason && *reason ? reason : "removed from the show");
+    return true;
+}
+
+size_t sc_audience_identify(sc_audience *audience, sc_client_id id, const char *screen, const char *text,
+                            double seconds) {
+    size_t told = 0;
+    for (sc_guest *guest = audience->guests; guest; guest = guest->hh.next) {
+        const char *name = sc_guest_screen(guest);
+        bool meant = id ? guest->id == id : name && (!screen || !strcmp(name, screen));
+        if (!meant || !guest->line || guest->line->behind) continue;
+        char number[32];
+        snprintf(number, sizeof number, "client %" PRIu64, guest->id);
+        const char *shown = text ? text : name ? name : number;
+        sc_line_tell(audience, guest->line, &(sc_message){SC_MSG_IDENTIFY, .identify = {shown, seconds}});
+        told += guest->seat.joined;
+    }
+    return told;
+}

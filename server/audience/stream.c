@@ -1,0 +1,184 @@
+#include "server/audience/stream.h"
+
+#include "server/audience/state.h"
+
+enum {
+    KEYS_PER_S = 4,
+    KEY_BYTES_PER_S = 16 * 1024 * 1024, /* a huge key frame is built more rarely still */
+    CHECK_BYTES = 64 * 1024,            /* queued for a line between two looks at its backlog */
+};
+
+static void make_busy(sc_audience *audience, sc_stream *stream) {
+    if (stream->busy) return;
+    stream->busy = true;
+    DL_APPEND2(audience->busy_streams, stream, busy_prev, busy_next);
+}
+
+static void make_idle(sc_audience *audience, sc_stream *stream) {
+    if (stream->busy) DL_DELETE2(audience->busy_streams, stream, busy_prev, busy_next);
+    stream->busy = false;
+}
+
+sc_stream *sc_stream_of(sc_audience *audience, sc_stage *stage) {
+    if (stage->audience) return stage->audience;
+    if (!++audience->last_stream_id) audience->last_stream_id = 1;
+    sc_stream *stream = SC_NEW(sc_stream);
+    *stream = (sc_stream){.id = audience->last_stream_id, .stage = stage, .changed_tick = audience->tick};
+    stream->encoder = sc_encoder_create(&stage->store, stream->id);
+    stage->audience = stream;
+    DL_APPEND(audience->streams, stream);
+    audience->stream_count++;
+    make_busy(audience, stream);
+    return stream;
+}
+
+static void drop_frames(sc_catch_up *catch_up) {
+    for (size_t i = 0; i < catch_up->frames.count; i++) sc_buffer_release(catch_up->frames.items[i]);
+    free(catch_up->frames.items);
+    *catch_up = (sc_catch_up){.next_tick = catch_up->next_tick};
+}
+
+void sc_stream_destroy(sc_audience *audience, sc_stream *stream) {
+    make_idle(audience, stream);
+    DL_DELETE(audience->streams, stream);
+    audience->stream_count--;
+    for (int form = 0; form < SC_FORM_COUNT; form++) {
+        drop_frames(&stream->catch_ups[form]);
+        sc_buffer_release(stream->deltas[form]);
+    }
+    sc_buffer_release(stream->heartbeat);
+    sc_encoder_destroy(stream->encoder);
+    free(stream);
+}
+
+void sc_stream_end(sc_audience *audience, sc_stream *stream) {
+    while (stream->feeds) {
+        sc_line *line = stream->feeds->line;
+        sc_delivery_tune(audience, line, (int)(stream->feeds - line->feeds), NULL);
+        sc_guest_unsettle(audience, line->guest);
+    }
+    stream->stage->audience = NULL;
+    sc_stream_destroy(audience, stream);
+}
+
+void sc_stream_add_feed(sc_stream *stream, sc_feed *feed) {
+    *feed = (sc_feed){.line = feed->line, .stream = stream};
+    DL_APPEND(stream->feeds, feed);
+    stream->json_feeds += feed->line->form == SC_FORM_JSON;
+}
+
+void sc_stream_remove_feed(sc_audience *audience, sc_feed *feed) {
+    sc_stream *stream = feed->stream;
+    DL_DELETE(stream->feeds, feed);
+    stream->json_feeds -= feed->line->form == SC_FORM_JSON;
+    *feed = (sc_feed){.line = feed->line};
+    if (!stream->feeds) make_busy(audience, stream);
+}
+
+/* ---- Deltas. */
+
+static void send_frame(sc_audience *audience, sc_line *line, sc_buffer *frame) {
+    sc_line_send(audience, line, frame);
+    line->framed_tick = audience->tick;
+    if (!line->unacked) line->unacked_tick = audience->tick;
+    line->unacked = true;
+    line->unchecked_bytes += frame->size;
+    if (line->unchecked_bytes > CHECK_BYTES) sc_delivery_owe(audience, line, SC_OWED_CHECK);
+}
+
+static void keep_frame(sc_catch_up *catch_up, sc_buffer *frame) {
+    SC_PUSH(catch_up->frames, sc_buffer_retain(frame));
+    catch_up->bytes += frame->size;
+}
+
+static void send_delta(sc_audience *audience, sc_stream *stream) {
+    sc_buffer *frames[SC_FORM_COUNT] = {sc_buffer_reuse(&stream->deltas[SC_FORM_BINARY])};
+    if (!sc_encoder_delta(stream->encoder, audience->tick, frames[SC_FORM_BINARY])) return;
+    audience->counters.deltas_built++;
+    stream->changed_tick = audience->tick;
+    stream->hashed = false;
+    if (stream->json_feeds || stream->catch_ups[SC_FORM_JSON].frames.count) {
+        sc_buffer *text = sc_buffer_reuse(&stream->deltas[SC_FORM_JSON]);
+        if (sc_encoder_json_delta(stream->encoder, audience->tick, text)) frames[SC_FORM_JSON] = text;
+    }
+    for (int form = 0; form < SC_FORM_COUNT; form++)
+        if (frames[form] && stream->catch_ups[form].frames.count) keep_frame(&stream->catch_ups[form], frames[form]);
+    sc_feed *feed;
+    DL_FOREACH(stream->feeds, feed) {
+        if (feed->live && frames[feed->line->form]) send_frame(audience, feed->line, frames[feed->line->form]);
+    }
+}
+
+/* Drops the key frames that have grown old, and says whether the last one still bars a new one. */
+static bool age_key_frames(const sc_audience *audience, sc_stream *stream) {
+    bool recent = false;
+    for (int form = 0; form < SC_FORM_COUNT; form++) {
+        sc_catch_up *catch_up = &stream->catch_ups[form];
+        if (catch_up->frames.count && audience->tick >= catch_up->drop_tick) drop_frames(catch_up);
+        recent |= audience->tick < catch_up->next_tick;
+    }
+    return recent;
+}
+
+void sc_streams_send_deltas(sc_audience *audience) {
+    const sc_store_list *changed = &audience->seating->engine->changed;
+    for (size_t i = 0; i < changed->count; i++) {
+        sc_stream *stream = ((sc_stage *)changed->items[i])->audience;
+        if (stream) make_busy(audience, stream);
+    }
+    sc_stream *stream, *next;
+    DL_FOREACH_SAFE2(audience->busy_streams, stream, next, busy_next) {
+        /* It outlives its last watcher by that much, or one client that came and went could order key frames at will. */
+        bool recent = age_key_frames(audience, stream);
+        if (!stream->feeds && !recent) {
+            sc_stream_end(audience, stream);
+            continue;
+        }
+        if (stream->stage->store.changed || !sc_encoder_still(stream->encoder)) send_delta(audience, stream);
+        if (!recent && sc_encoder_still(stream->encoder)) make_idle(audience, stream);
+    }
+    audience->sent_tick = audience->tick;
+}
+
+/* ---- Key frames and hashes. */
+
+static void build_key_frame(sc_audience *audience, sc_stream *stream, sc_form form) {
+    sc_buffer *key = sc_buffer_create(0);
+    (form == SC_FORM_JSON ? sc_encoder_json_key : sc_encoder_key)(stream->encoder, audience->tick, key);
+    sc_catch_up *catch_up = &stream->catch_ups[form];
+    uint64_t hz = (uint64_t)audience->hz;
+    catch_up->tick = audience->tick;
+    catch_up->drop_tick = audience->tick + (hz + KEYS_PER_S - 1) / KEYS_PER_S;
+    catch_up->next_tick = SC_MAX(catch_up->drop_tick, audience->tick + key->size * hz / KEY_BYTES_PER_S);
+    keep_frame(catch_up, key);
+    sc_buffer_release(key);
+    audience->counters.key_frames_built++;
+    make_busy(audience, stream);
+}
+
+size_t sc_stream_catch_up(sc_audience *audience, sc_feed *feed) {
+    sc_line *line = feed->line;
+    const sc_catch_up *catch_up = &feed->stream->catch_ups[line->form];
+    if (audience->tick >= catch_up->next_tick) build_key_frame(audience, feed->stream, line->form);
+    if (!catch_up->frames.count || catch_up->tick < feed->oldest_key) return 0;
+    for (size_t i = 0; i < catch_up->frames.count; i++) send_frame(audience, line, catch_up->frames.items[i]);
+    feed->live = true;
+    feed->hashed_tick = 0;
+    audience->counters.key_frames_sent++;
+    return catch_up->bytes;
+}
+
+uint32_t sc_stream_state_hash(const sc_audience *audience, sc_stream *stream) {
+    if (!stream->hashed) stream->hash = sc_encoder_hash(stream->encoder, audience->tick);
+    stream->hashed = true;
+    return stream->hash;
+}
+
+sc_buffer *sc_stream_heartbeat(const sc_audience *audience, sc_stream *stream) {
+    if (stream->heartbeat && stream->heartbeat_tick == audience->tick) return stream->heartbeat;
+    sc_stream_hash pair = {stream->id, sc_stream_state_hash(audience, stream)};
+    sc_message_write(sc_buffer_reuse(&stream->heartbeat),
+                     &(sc_message){SC_MSG_HEARTBEAT, .heartbeat = {audience->tick, &pair, 1}});
+    stream->heartbeat_tick = audience->tick;
+    return stream->heartbeat;
+}
