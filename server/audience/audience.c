@@ -81,8 +81,7 @@ bool sc_audience_may_complain(sc_audience *audience) {
 
 void sc_audience_seat(sc_audience *audience, sc_seating *seating) {
     while (audience->streams) sc_stream_end(audience, audience->streams);
-    if (!audience->seating)
-        audience->tick = audience->sent_tick = audience->complaint_tick = seating->engine->tick;
+    if (!audience->seating) audience->tick = audience->sent_tick = audience->complaint_tick = seating->engine->tick;
     if (audience->preload_count) audience->preload_count = SIZE_MAX; /* whatever the new list is, it differs */
     audience->seating = seating;
     sc_guests_rejoin(audience);
@@ -90,7 +89,8 @@ void sc_audience_seat(sc_audience *audience, sc_seating *seating) {
 
 /* Clients work out each tick's time from one that they were told, so they hear again only when that no longer holds. */
 static void keep_clock(sc_audience *audience) {
-    int64_t expected_us = audience->clock_us + (int64_t)(audience->tick - audience->clock_tick) * 1000000 / audience->hz;
+    int64_t expected_us =
+        audience->clock_us + (int64_t)(audience->tick - audience->clock_tick) * 1000000 / audience->hz;
     if (llabs(audience->due_us - expected_us) <= 2) return;
     audience->clock_tick = audience->tick;
     audience->clock_us = audience->due_us;

@@ -17,7 +17,7 @@
     X(FULL, full)                     /* --max-clients */                                                              \
     X(WRONG_KEY, wrong_key)           /* --join-key, a screen's key or a preview's token */                            \
     X(SILENT, silent)                 /* nothing heard for too long */                                                 \
-    X(SLOW, slow) /* read nothing for too long */ \
+    X(SLOW, slow)                     /* read nothing for too long */                                                  \
     X(STRAY_TOUCH, stray_touch)       /* a move or end with no begin, or a begin past the limit of fingers */          \
     X(MISAIMED_TOUCH, misaimed_touch) /* a begin on a stream or rectangle that the client does not have */             \
     X(INBOX_FULL, inbox_full)         /* all clients together sent more touches than one tick takes */

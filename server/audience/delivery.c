@@ -106,7 +106,8 @@ static void fall_behind(sc_audience *audience, sc_line *line) {
 }
 
 static void recover_if_drained(sc_audience *audience, sc_line *line) {
-    if ((line->form == SC_FORM_BINARY && line->acked_tick < line->whole_tick) || sc_line_backlog(audience, line)) return;
+    if ((line->form == SC_FORM_BINARY && line->acked_tick < line->whole_tick) || sc_line_backlog(audience, line))
+        return;
     line->behind = line->unacked = false;
     line->key_bytes = line->last_backlog = 0;
     sc_delivery_owe(audience, line, SC_OWED_KEY);
@@ -183,7 +184,8 @@ static void tell_preloads(sc_audience *audience, sc_line *line) {
 }
 
 bool sc_delivery_ready(const sc_audience *audience, const sc_line *line) {
-    if (line->owed & (SC_OWED_KEY | SC_OWED_PRELOAD) || preload_count(audience) != audience->preload_count) return false;
+    if (line->owed & (SC_OWED_KEY | SC_OWED_PRELOAD) || preload_count(audience) != audience->preload_count)
+        return false;
     sc_node_id stage = sc_seating_view(audience->seating, line->guest).stage;
     if (!sc_node_id_equal(stage, line->view.stage)) return false;
     bool needs_assets = audience->preload_count > 0;

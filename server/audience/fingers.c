@@ -5,7 +5,7 @@
 #include "shared/limits.h"
 
 enum {
-    MOVE_ROOM = 10,  /* a move's letter has room for at least this many fingers, for later moves to join it */
+    MOVE_ROOM = 10,    /* a move's letter has room for at least this many fingers, for later moves to join it */
     RECT_MEMORY_S = 1, /* beyond the view's own delay */
     MAX_PAST_RECTS = 256,
 };

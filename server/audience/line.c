@@ -14,7 +14,8 @@ enum {
     PONG_BACKLOG_BYTES = 16 * 1024, /* a pong behind more than this would say nothing about the clock */
 };
 
-_Static_assert(SC_CAUSE_SIZE - SC_CAUSE_SYNTAX == SC_REFUSED_SIZE - SC_REFUSED_SYNTAX, "the reader's causes come first");
+_Static_assert(SC_CAUSE_SIZE - SC_CAUSE_SYNTAX == SC_REFUSED_SIZE - SC_REFUSED_SYNTAX,
+               "the reader's causes come first");
 
 sc_line *sc_line_find(const sc_audience *audience, sc_connection_id id) {
     sc_line *line;

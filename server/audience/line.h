@@ -61,7 +61,7 @@ struct sc_line {
     size_t key_bytes; /* of key frames that it has not yet caught up from, which excuse it */
     size_t last_backlog;
 
-    sc_view view; /* as it has been told, or is about to be */
+    sc_view view;    /* as it has been told, or is about to be */
     bool undeclared; /* its screen is, and it has been told so */
     SC_ARRAY(sc_past_rect) past_rects;
     uint64_t move_ticket; /* its last letter, if that is a move that later ones may join */

@@ -128,7 +128,8 @@ void sc_streams_send_deltas(sc_audience *audience) {
     }
     sc_stream *stream, *next;
     DL_FOREACH_SAFE2(audience->busy_streams, stream, next, busy_next) {
-        /* It outlives its last watcher by that much, or one client that came and went could order key frames at will. */
+        /* It outlives its last watcher by that much, or one client that came and went could order key frames at will.
+         */
         bool recent = age_key_frames(audience, stream);
         if (!stream->feeds && !recent) {
             sc_stream_end(audience, stream);

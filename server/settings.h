@@ -1,0 +1,17 @@
+/* The command line of scenecast-server. */
+#pragma once
+
+#include <stdint.h>
+
+#include "shared/options.h"
+
+typedef struct {
+    const char *listen, *state, *token_file, *join_key, *public_url, *tls_cert, *tls_key, *osc;
+    int64_t port, hz, seed, ticks, max_clients; /* `seed` and `ticks` are negative if they were not given */
+    bool watch;
+    sc_words origins;
+    sc_arguments arguments;
+} sc_settings;
+
+/* SC_KEEP_GOING, or the status to exit with. */
+int sc_settings_parse(sc_settings *settings, int argc, char **argv);
