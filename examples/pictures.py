@@ -251,7 +251,8 @@ def coral() -> Image.Image:
             at, angle = at + complex(math.sin(angle), -math.cos(angle)), angle + bend
             pen.ellipse([2 * n for n in (at.real - width, at.imag - width, at.real + width, at.imag + width)], 255)
         for side in (-1, 1) if depth else ():
-            branch(at, angle + side * random.uniform(0.9, 1.1) * (0.62 if depth == 4 else 0.44), width * 0.72, depth - 1)
+            fork = random.uniform(0.9, 1.1) * (0.62 if depth == 4 else 0.44)
+            branch(at, angle + side * fork, width * 0.72, depth - 1)
 
     branch(260 + 450j, 0, 22, 4)
     c.paint(np.array(mask) / 255, mix("#8c8c8c", "#ffffff", ramp(c.distance(260, 440), 40, 380)))

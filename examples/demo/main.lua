@@ -95,7 +95,8 @@ end
 for i, place in ipairs {
   { 130, 600, 1.1 }, { 290, 650, 0.65 }, { 70, 440, 0.55 }, { 1130, 130, 1.2 }, { 1200, 310, 0.6 }, { 950, 70, 0.7 },
 } do
-  local pad = pads:add(sc.node { name = "pad", x = place[1], y = place[2], scale = place[3], width = 180, height = 180 })
+  local pad = pads:add(sc.node { name = "pad", width = 180, height = 180 })
+  pad:set { x = place[1], y = place[2], scale = place[3] }
   pad:add(sc.sprite { image = "pad-shadow.png", x = 104, y = 70, opacity = 110 })
   pad:add(sc.sprite { image = "pad.png", x = 90, y = 90, rotation = i * 137 }):run(sway(A.rotate_by(6 + i, 25)))
   if place[3] > 1 then pad:add(sc.sprite { image = "lotus.png", x = 80, y = 100 }):run(sway(A.scale_by(3, 1.08))) end

@@ -7,6 +7,8 @@
 
 /* Of the label's own space: glyphs' places must fit 32 bits. */
 enum { MAX_LABEL_SIDE = 10000000 };
+/* In characters. For each line that it cuts from a word, Pango goes through the whole word again. */
+enum { MAX_WORD = 500 };
 
 struct sc_typesetter {
     sc_fonts *fonts;
@@ -20,7 +22,6 @@ sc_typesetter *sc_typesetter_create(const sc_content_desc *folder, sc_error *err
     sc_typesetter *typesetter = SC_NEW(sc_typesetter);
     typesetter->fonts = fonts;
     typesetter->layout = pango_layout_new(sc_fonts_context(fonts));
-    pango_layout_set_wrap(typesetter->layout, PANGO_WRAP_WORD_CHAR);
     sc_glyphs_init(&typesetter->glyphs);
     return typesetter;
 }
@@ -31,6 +32,38 @@ void sc_typesetter_destroy(sc_typesetter *typesetter) {
     sc_glyphs_finish(&typesetter->glyphs);
     sc_fonts_destroy(typesetter->fonts);
     free(typesetter);
+}
+
+static bool has_endless_word(const char *text, PangoLanguage *language) {
+    if (strlen(text) <= MAX_WORD) return false;
+    int count = (int)g_utf8_strlen(text, -1) + 1, word = 0;
+    PangoLogAttr *places = sc_alloc(count, sizeof *places);
+    pango_get_log_attrs(text, (int)strlen(text), -1, language, places, count);
+    for (int i = 0; i < count && word <= MAX_WORD; i++) word = places[i].is_line_break ? 0 : word + 1;
+    free(places);
+    return word > MAX_WORD;
+}
+
+/* A label has no tab stops to set, and Pango's own take time by the square of their number. */
+static void set_text(PangoLayout *layout, const char *text) {
+    char *spaced = strchr(text, '\t') ? g_strdelimit(sc_copy_text(text), "\t", ' ') : NULL;
+    pango_layout_set_text(layout, spaced ? spaced : text, -1);
+    free(spaced);
+}
+
+/* Pango widens an ellipsis to fill its line, which parts it from right-to-left text. */
+static void tighten_ellipses(const GSList *lines) {
+    for (; lines; lines = lines->next) {
+        for (const GSList *item = ((const PangoLayoutLine *)lines->data)->runs; item; item = item->next) {
+            const PangoLayoutRun *run = item->data;
+            const PangoAnalysis *analysis = &run->item->analysis;
+            if (!(analysis->flags & PANGO_ANALYSIS_FLAG_IS_ELLIPSIS) || !analysis->font) continue;
+            for (int i = 0; i < run->glyphs->num_glyphs; i++) {
+                PangoGlyphInfo *dots = &run->glyphs->glyphs[i];
+                dots->geometry.width = hb_font_get_glyph_h_advance(pango_font_get_hb_font(analysis->font), dots->glyph);
+            }
+        }
+    }
 }
 
 static const GSList *break_lines(PangoLayout *layout, const sc_label_settings *label, const sc_font *font,
@@ -47,8 +80,12 @@ static const GSList *break_lines(PangoLayout *layout, const sc_label_settings *l
     pango_layout_set_width(layout, bounded ? (int)width : -1);
     pango_layout_set_ellipsize(layout,
                                label->overflow == SC_OVERFLOW_ELLIPSIS ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE);
-    pango_layout_set_text(layout, label->text, -1);
-    return pango_layout_get_lines_readonly(layout);
+    bool anywhere = bounded && has_endless_word(label->text, language);
+    pango_layout_set_wrap(layout, anywhere ? PANGO_WRAP_CHAR : PANGO_WRAP_WORD_CHAR);
+    set_text(layout, label->text);
+    const GSList *lines = pango_layout_get_lines(layout);
+    if (label->overflow == SC_OVERFLOW_ELLIPSIS) tighten_ellipses(lines);
+    return lines;
 }
 
 /* In Pango's units. */
@@ -100,8 +137,8 @@ static sc_resource *place_lines(sc_glyphs *glyphs, const GSList *lines, const sc
         height += font->line_height;
     }
     double box_width = width * size / SC_LAYOUT_EM;
-    if (label->overflow == SC_OVERFLOW_SHRINK && label->max_width > 0 && box_width > label->max_width) {
-        size *= label->max_width / box_width;
+    if (label->max_width > 0 && box_width > label->max_width) {
+        if (label->overflow == SC_OVERFLOW_SHRINK) size *= label->max_width / box_width;
         box_width = label->max_width;
     }
     double box_height = height * size / SC_LAYOUT_EM;
