@@ -13,8 +13,9 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(EVERYTHING)
 test-programs: all $(TEST_PROGRAMS)
 
 test: ## install what the tests need, build, and run them all
-	@scripts/setup build test
+	@scripts/setup build web test
+	@$(MAKE) web-setup
 	@$(MAKE) check
 
 check: test-programs ## run the tests and install nothing; TESTS='-k touch' picks some
-	@SCENECAST_BUILD=$(BUILD) $(PYTHON) -B -m pytest $(TESTS)
+	@SCENECAST_BUILD=$(BUILD) $(PYTHON) -B -m pytest -n auto --dist loadfile $(TESTS)

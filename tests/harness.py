@@ -14,6 +14,9 @@ SERVER, VIEW, BOT = (BUILD / "bin" / f"scenecast-{name}" for name in ("server", 
 TOKEN = "token-of-the-tests"
 PATIENCE_S = 60  # only a failing test waits this long
 
+# scripts/setup unpacks nginx and promtool here if the machine has none.
+os.environ["PATH"] += f":/usr/sbin:{ROOT}/build/tools/usr/bin:{ROOT}/build/tools/usr/sbin"
+
 
 def wait_until(condition, what, timeout=PATIENCE_S):
     """Polls until condition() is true, and returns its value. `what` may be a function, for a late description."""

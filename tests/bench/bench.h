@@ -1,0 +1,61 @@
+/* What the benchmarks share: the clock, the rows that they print, the reference loop, and scenes. */
+#pragma once
+
+#include "server/engine/engine.h"
+#include "server/script/script.h"
+
+/* This thread's CPU time. */
+double bench_cpu_ns(void);
+/* Bytes in use from malloc. */
+size_t bench_heap_bytes(void);
+
+#define BENCH_ZERO (-0.0) /* as `at_most`: a target of none at all; a plain 0 means no target */
+
+typedef struct {
+    const char *name, *unit;
+    double value;
+    const char *reference_name; /* with one, the target is on value / reference */
+    double reference;
+    double at_most, at_least;
+} bench_row;
+
+void bench_print(bench_row row);
+
+/* ---- swarm.lua's motion, in closed form. */
+
+typedef struct {
+    double x0, y0, d, dx, dy, ax, ay, bx, by;
+} bench_swarm_input;
+
+typedef struct {
+    double x, y, rotation, scale, opacity;
+} bench_swarm_pose;
+
+typedef struct {
+    size_t count;
+    bench_swarm_input *in;
+    bench_swarm_pose *out;
+} bench_swarm;
+
+/* With the numbers that swarm.lua draws. */
+bench_swarm bench_swarm_create(size_t count);
+void bench_swarm_finish(bench_swarm *swarm);
+/* The plain loop, which is the reference for speed: fills `out` for that tick. */
+void bench_swarm_step(bench_swarm *swarm, int tick);
+/* The plain loop's time for one node and tick, over `count` nodes: the best of a few runs. */
+double bench_plain_loop_ns(size_t count);
+
+/* ---- A Lua scene on the real engine, with no clients. Any error ends the program. */
+
+typedef struct {
+    sc_engine *engine;
+    sc_script *script;
+    struct sc_content *content;
+    char *args[2];
+} bench_scene;
+
+/* `scene` is a path that ends in .lua, or else Lua source. Its sc.args are `size` and `variant`, which may be NULL. */
+void bench_scene_init(bench_scene *scene, const char *source, size_t size, const char *variant);
+void bench_scene_finish(bench_scene *scene);
+/* The part of a tick before encoding; end it with sc_engine_end_tick. */
+void bench_scene_step(bench_scene *scene);

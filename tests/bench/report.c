@@ -1,0 +1,27 @@
+#include <malloc.h>
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "tests/bench/bench.h"
+
+double bench_cpu_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+size_t bench_heap_bytes(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+void bench_print(bench_row row) {
+    printf("{\"name\": \"%s\", \"value\": %.6g, \"unit\": \"%s\"", row.name, row.value, row.unit);
+    if (row.reference_name)
+        printf(", \"reference\": %.6g, \"reference_name\": \"%s\", \"ratio\": %.6g", row.reference, row.reference_name, row.value / row.reference);
+    if (row.at_most != 0 || signbit(row.at_most)) printf(", \"at_most\": %.6g", fabs(row.at_most));
+    if (row.at_least != 0) printf(", \"at_least\": %.6g", row.at_least);
+    printf("}\n");
+    fflush(stdout);
+}
