@@ -1,0 +1,240 @@
+#include "server/script/lua_screens.h"
+
+#include <math.h>
+
+#include "shared/limits.h"
+
+#define SCREEN "screen"
+#define SCREENS "screens by name"
+enum { MAX_COORDINATE = 262143, MAX_DELAY_S = 10, MAX_WALL_SIDE = 256 };
+static const double MIN_SIDE = 0.001, WALL_DELAY_S = 0.1;
+
+/* ---- Options. */
+
+static bool has_option(lua_State *L, int table, const char *name) {
+    bool has = lua_getfield(L, table, name) != LUA_TNIL;
+    lua_pop(L, 1);
+    return has;
+}
+
+static double side_option(lua_State *L, int table, const char *name, double rest) {
+    double side = sc_lua_number_option(L, table, name, rest, MIN_SIDE, MAX_COORDINATE);
+    if (side < MIN_SIDE) luaL_error(L, "the rectangle starts beyond the stage, so it needs a %s", name);
+    return side;
+}
+
+sc_rect sc_lua_rect_option(lua_State *L, int table, const sc_stage *stage) {
+    sc_point size = {sc_store_get(&stage->store, SC_ROOT, SC_WIDTH), sc_store_get(&stage->store, SC_ROOT, SC_HEIGHT)};
+    sc_rect rect = {0};
+    if (!has_option(L, table, "x") && !has_option(L, table, "y") && !has_option(L, table, "width") &&
+        !has_option(L, table, "height"))
+        return rect;
+    rect.x = sc_lua_number_option(L, table, "x", 0, -MAX_COORDINATE, MAX_COORDINATE);
+    rect.y = sc_lua_number_option(L, table, "y", 0, -MAX_COORDINATE, MAX_COORDINATE);
+    rect.width = side_option(L, table, "width", size.x - rect.x);
+    rect.height = side_option(L, table, "height", size.y - rect.y);
+    return rect;
+}
+
+int sc_lua_rotate_option(lua_State *L, int table, int fallback) {
+    if (!has_option(L, table, "rotate")) return fallback;
+    double degrees = sc_lua_number_option(L, table, "rotate", 0, -360, 360);
+    if (fmod(degrees, 90) != 0) luaL_error(L, "rotate: expected 0, 90, 180 or 270, got %f", degrees);
+    return ((int)degrees + 360) % 360;
+}
+
+/* Leaves it on the stack, so that it lasts. NULL if there is none. */
+static const char *key_option(lua_State *L, int table) {
+    if (lua_getfield(L, table, "key") == LUA_TNIL) return NULL;
+    const char *key = sc_lua_check_text(L, -1, "key", SC_MAX_NAME_BYTES);
+    if (!*key) luaL_error(L, "key: it is empty; leave it out for a screen that needs none");
+    return key;
+}
+
+/* ---- Screens. */
+
+/* Pushes its Lua value. */
+static void declare(lua_State *L, const char *name, sc_view view, const char *key) {
+    sc_error err;
+    sc_screen *screen = sc_seating_declare(sc_lua_seating(L), name, view, key, &err);
+    if (!screen) sc_lua_raise(L, &err);
+    lua_getfield(L, LUA_REGISTRYINDEX, SCREENS);
+    if (lua_getfield(L, -1, name) == LUA_TNIL) {
+        lua_pop(L, 1);
+        *(sc_screen **)lua_newuserdatauv(L, sizeof screen, 0) = screen;
+        luaL_setmetatable(L, SCREEN);
+        lua_pushvalue(L, -1);
+        lua_setfield(L, -3, name);
+    }
+    lua_remove(L, -2);
+}
+
+/* With the name at 1 and the options at 2. */
+static int new_screen(lua_State *L) {
+    const char *name = sc_lua_check_text(L, 1, NULL, SC_MAX_NAME_BYTES);
+    luaL_argcheck(L, *name, 1, "a screen's name cannot be empty");
+    if (lua_isnoneornil(L, 2)) {
+        lua_settop(L, 1);
+        lua_newtable(L);
+    }
+    sc_lua_check_options(
+        L, 2,
+        (const char *const[]){"stage", "x", "y", "width", "height", "rotate", "delay", "key", "transparent", NULL});
+    const sc_stage *stage =
+        lua_getfield(L, 2, "stage") == LUA_TNIL ? sc_lua_engine(L)->main : sc_lua_check_stage(L, lua_gettop(L));
+    sc_view view = {.stage = stage->root};
+    view.rect = sc_lua_rect_option(L, 2, stage);
+    view.rotate = sc_lua_rotate_option(L, 2, 0);
+    view.has_delay = has_option(L, 2, "delay");
+    view.delay_s = sc_lua_number_option(L, 2, "delay", 0, 0, MAX_DELAY_S);
+    view.transparent = sc_lua_bool_option(L, 2, "transparent", false);
+    declare(L, name, view, key_option(L, 2));
+    return 1;
+}
+
+static const sc_screen *check_screen(lua_State *L) { return *(sc_screen **)luaL_checkudata(L, 1, SCREEN); }
+
+static void set_number(lua_State *L, const char *name, double number) {
+    sc_lua_return_number(L, number);
+    lua_setfield(L, -2, name);
+}
+
+/* Pushes the options that would declare it as it is. `whole` writes out a rectangle that is the whole stage. */
+static void push_options(lua_State *L, const sc_screen *screen, bool whole) {
+    const sc_view *view = &screen->view;
+    lua_newtable(L);
+    sc_lua_push_node(L, view->stage);
+    lua_setfield(L, -2, "stage");
+    if (whole || view->rect.width > 0) {
+        sc_rect rect = sc_seating_rect(sc_lua_seating(L), *view);
+        set_number(L, "x", rect.x);
+        set_number(L, "y", rect.y);
+        set_number(L, "width", rect.width);
+        set_number(L, "height", rect.height);
+    }
+    set_number(L, "rotate", view->rotate);
+    if (view->has_delay) set_number(L, "delay", view->delay_s);
+    lua_pushstring(L, screen->key);
+    lua_setfield(L, -2, "key");
+    lua_pushboolean(L, view->transparent);
+    lua_setfield(L, -2, "transparent");
+}
+
+static int get_option(lua_State *L) {
+    push_options(L, check_screen(L), true);
+    lua_getfield(L, -1, lua_tostring(L, 2));
+    return 1;
+}
+
+/* Declares it again with one option changed, so that both ways have the same checks. */
+static int set_option(lua_State *L) {
+    const sc_screen *screen = check_screen(L);
+    const char *name = lua_tostring(L, 2);
+    if (!sc_engine_node(sc_lua_engine(L), screen->view.stage) && strcmp(name, "stage") != 0)
+        return luaL_error(L, "the stage of screen '%s' has been removed: give it another first", screen->name);
+    lua_pushstring(L, screen->name);
+    lua_replace(L, 1);
+    push_options(L, screen, !strcmp(name, "x") || !strcmp(name, "y"));
+    lua_insert(L, 2);
+    lua_rawset(L, 2);
+    return new_screen(L);
+}
+
+static int get_name(lua_State *L) {
+    lua_pushstring(L, check_screen(L)->name);
+    return 1;
+}
+
+static int get_clients(lua_State *L) {
+    sc_lua_push_clients(L, check_screen(L)->name);
+    return 1;
+}
+
+static int describe(lua_State *L) {
+    lua_pushfstring(L, "screen '%s'", check_screen(L)->name);
+    return 1;
+}
+
+static int get_screens(lua_State *L) {
+    lua_getfield(L, LUA_REGISTRYINDEX, SCREENS);
+    return 1;
+}
+
+/* ---- Walls. */
+
+static int count_option(lua_State *L, const char *name) {
+    double count = sc_lua_number_option(L, 1, name, 1, 1, MAX_WALL_SIDE);
+    if (count != floor(count)) luaL_error(L, "%s: expected a whole number, got %f", name, count);
+    return (int)count;
+}
+
+static int wall(lua_State *L) {
+    sc_lua_check_options(
+        L, 1, (const char *const[]){"columns", "rows", "panel_width", "panel_height", "bezel", "delay", "key", NULL});
+    int columns = count_option(L, "columns"), rows = count_option(L, "rows");
+    double width = sc_lua_number_option(L, 1, "panel_width", 1920, 1, MAX_COORDINATE);
+    double height = sc_lua_number_option(L, 1, "panel_height", 1080, 1, MAX_COORDINATE);
+    double bezel = sc_lua_number_option(L, 1, "bezel", 0, -MAX_COORDINATE, MAX_COORDINATE);
+    double delay_s = sc_lua_number_option(L, 1, "delay", WALL_DELAY_S, 0, MAX_DELAY_S);
+    const char *key = key_option(L, 1);
+    if (-bezel >= SC_MIN(width, height)) return luaL_error(L, "bezel: an overlap must be smaller than a panel");
+    sc_point size = {columns * (width + bezel) - bezel, rows * (height + bezel) - bezel};
+    if (SC_MAX(size.x, size.y) > MAX_COORDINATE)
+        return luaL_error(L, "the wall would be %f by %f; a side may be at most %d", size.x, size.y, MAX_COORDINATE);
+
+    sc_stage *stage = sc_lua_engine(L)->main;
+    sc_store_set(&stage->store, SC_ROOT, SC_WIDTH, size.x);
+    sc_store_set(&stage->store, SC_ROOT, SC_HEIGHT, size.y);
+    lua_createtable(L, rows * columns, 0);
+    for (int panel = 0; panel < rows * columns; panel++) {
+        int row = panel / columns, column = panel % columns;
+        sc_rect rect = {column * (width + bezel), (rows - 1 - row) * (height + bezel), width, height};
+        char name[32];
+        snprintf(name, sizeof name, "r%dc%d", row + 1, column + 1);
+        declare(L, name, (sc_view){.stage = stage->root, .rect = rect, .has_delay = true, .delay_s = delay_s}, key);
+        lua_rawseti(L, -2, panel + 1);
+    }
+    return 1;
+}
+
+/* ---- Stages. */
+
+static int push_and_set(lua_State *L) {
+    sc_lua_push_node(L, *(const sc_node_id *)lua_touserdata(L, 2));
+    if (lua_isnil(L, 1)) return 1;
+    lua_getfield(L, -1, "set");
+    lua_pushvalue(L, -2);
+    lua_pushvalue(L, 1);
+    lua_call(L, 2, 0);
+    return 1;
+}
+
+static int new_stage(lua_State *L) {
+    if (!lua_isnoneornil(L, 1)) luaL_checktype(L, 1, LUA_TTABLE);
+    lua_settop(L, 1);
+    sc_error err;
+    const sc_stage *stage = sc_stage_create(sc_lua_engine(L), 1920, 1080, &err);
+    if (!stage) return sc_lua_raise(L, &err);
+    /* Protected, so that a wrong property does not leave a stage that nobody holds. */
+    sc_node_id root = stage->root;
+    lua_pushcfunction(L, push_and_set);
+    lua_insert(L, 1);
+    lua_pushlightuserdata(L, &root);
+    if (lua_pcall(L, 2, 1, 0) == LUA_OK) return 1;
+    sc_node_remove(sc_lua_engine(L), root);
+    return lua_isstring(L, -1) ? luaL_error(L, "%s", lua_tostring(L, -1)) : lua_error(L);
+}
+
+void sc_lua_open_screens(lua_State *L) {
+    static const sc_lua_field fields[] = {
+        {"name", get_name, NULL},           {"clients", get_clients, NULL},          {"stage", get_option, set_option},
+        {"x", get_option, set_option},      {"y", get_option, set_option},           {"width", get_option, set_option},
+        {"height", get_option, set_option}, {"rotate", get_option, set_option},      {"delay", get_option, set_option},
+        {"key", get_option, set_option},    {"transparent", get_option, set_option}, {0}};
+    lua_newtable(L);
+    lua_setfield(L, LUA_REGISTRYINDEX, SCREENS);
+    sc_lua_class(L, SCREEN, (const luaL_Reg[]){{"__tostring", describe}, {0}}, fields);
+    sc_lua_class(L, SC_LUA_MODULE,
+                 (const luaL_Reg[]){{"screen", new_screen}, {"wall", wall}, {"new_stage", new_stage}, {0}},
+                 (const sc_lua_field[]){{"screens", get_screens, NULL}, {0}});
+}
