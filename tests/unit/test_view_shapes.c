@@ -53,6 +53,22 @@ TEST(test_shapes_cover_their_true_area_at_any_scale_angle_and_skew) {
     }
 }
 
+TEST(test_a_small_circle_is_one_quad_with_an_edge_of_one_pixel) {
+    for (int i = 0; i < 40; i++) {
+        easel *e = easel_create(64, 64, 256);
+        double radius = 2.6 + i * 0.63;
+        sc_store_set(&e->store, easel_add(e, SC_ROOT, SC_KIND_CIRCLE, 32.3, 31.8, 2 * radius, 2 * radius), SC_ROTATION,
+                     i * 7);
+        assert_int_equal(easel_paint(e).counts.triangles, 2);
+        for (int y = 0; y < 64; y++)
+            for (int x = 0; x < 64; x++) {
+                double depth = radius - hypot(x + 0.5 - 32.3, y + 0.5 - 31.8);
+                assert_near(easel_pixel(e, x, y) >> 24, 255 * sc_clamp(depth + 0.5, 0, 1), 40);
+            }
+        easel_destroy(e);
+    }
+}
+
 TEST(test_lines_and_strokes_thinner_than_a_pixel_fade_and_do_not_break_up) {
     easel *e = easel_create(120, 120, 256);
     uint32_t slot = easel_add(e, SC_ROOT, SC_KIND_RECT, 60, 60, 100, 0.3);
@@ -199,6 +215,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_rect_on_whole_pixels_is_sharp_and_one_between_them_is_shared),
         cmocka_unit_test(test_shapes_cover_their_true_area_at_any_scale_angle_and_skew),
+        cmocka_unit_test(test_a_small_circle_is_one_quad_with_an_edge_of_one_pixel),
         cmocka_unit_test(test_lines_and_strokes_thinner_than_a_pixel_fade_and_do_not_break_up),
         cmocka_unit_test(test_opacity_multiplies_down_the_tree_and_no_fill_shows_through_a_stroke),
         cmocka_unit_test(test_nested_turned_clips_leave_what_is_in_all_of_them_with_smooth_edges),

@@ -111,6 +111,25 @@ TEST(test_f20_tiles_leave_no_seam_and_only_those_that_show_are_made) {
     }
 }
 
+TEST(test_sprites_that_share_a_film_are_drawn_as_if_each_had_its_own) {
+    easel *both[] = {easel_create(120, 120, 256), easel_create(120, 120, 256)};
+    for (int shared = 0; shared < 2; shared++) {
+        easel *e = both[shared];
+        sc_picture picture = easel_add_image(e, 60, 60, noise);
+        sc_random random = {4};
+        for (int i = 0; i < 200; i++) {
+            uint32_t slot = easel_add_sprite(e, picture, SC_FIT_COVER, i % 14 * 8, sc_random_between(&random, 0, 120));
+            easel_scale(e, slot, sc_random_between(&random, 0.05, 0.6));
+            if (i % 5 == 0) sc_store_set(&e->store, slot, SC_WIDTH, 31);
+            if (shared) sc_store_set_content(&e->store, slot, sc_store_content(&e->store, 1));
+        }
+        easel_paint(e);
+    }
+    assert_int_equal(easel_difference(both[0], both[1]), 0);
+    easel_destroy(both[0]);
+    easel_destroy(both[1]);
+}
+
 TEST(test_a_frame_that_is_not_in_its_image_or_has_no_image_draws_nothing) {
     easel *e = easel_create(120, 120, 256);
     sc_picture outside = easel_add_image(e, 20, 20, noise), missing = outside;
@@ -265,6 +284,7 @@ int main(void) {
         cmocka_unit_test(test_fine_detail_drawn_small_is_an_even_grey),
         cmocka_unit_test(test_fit_letterboxes_or_crops_about_the_centre),
         cmocka_unit_test(test_f20_tiles_leave_no_seam_and_only_those_that_show_are_made),
+        cmocka_unit_test(test_sprites_that_share_a_film_are_drawn_as_if_each_had_its_own),
         cmocka_unit_test(test_a_frame_that_is_not_in_its_image_or_has_no_image_draws_nothing),
         cmocka_unit_test(test_shapes_glyphs_and_small_sprites_are_one_draw_call),
         cmocka_unit_test(test_f15_text_is_as_sharp_enlarged_as_set_at_that_size),

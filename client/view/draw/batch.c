@@ -1,6 +1,7 @@
 #include "client/view/draw/batch.h"
 
 #include <math.h>
+#include <string.h>
 
 void sc_batch_finish(sc_batch *batch) {
     free(batch->vertices.items);
@@ -39,88 +40,109 @@ void sc_batch_close_cut(sc_batch *batch, size_t indices) {
     for (size_t i = 0; i < indices; i += 3) sc_clip_triangle(batch->clip, batch->uncut.items + i, add_polygon, batch);
 }
 
-/* One axis of a quad: where it is solid, and where it has faded to nothing. */
+/* Both axes at once, which is one instruction with SSE2 or NEON. */
+typedef double pair __attribute__((vector_size(16)));
+typedef float float_pair __attribute__((vector_size(8)));
+typedef uint32_t four_indices __attribute__((vector_size(16), aligned(4), may_alias));
+
+/* A box, and its place in the texture. */
 typedef struct {
-    double inner[2], outer[2];
-    double peak; /* below 1 if it is thinner than a pixel */
+    pair low, high, low_texel, high_texel;
 } extent;
 
-static inline extent extent_of(double start, double length, double pixel, bool smooth_low, bool smooth_high) {
-    double low = smooth_low ? pixel / 2 : 0, high = smooth_high ? pixel / 2 : 0, end = start + length;
-    extent e = {{start + low, end - high}, {start - low, end + high}, 1};
-    if (length >= low + high) return e;
-    /* The two slopes have crossed, as they do when a box filter is wider than what it passes over. */
-    e.inner[0] = end - high;
-    e.inner[1] = start + low;
-    e.peak = length / (low + high);
-    return e;
+static inline void put_vertex(sc_vertex *out, pair position, sc_color color, float u, float v) {
+    float_pair rounded = __builtin_convertvector(position, float_pair);
+    memcpy(&out->x, &rounded, sizeof rounded);
+    out->color = color;
+    out->u = u;
+    out->v = v;
 }
 
-/* Corners go round from (low x, low y), by way of (high x, low y). */
-static inline void put_corners(sc_vertex *out, const sc_affine *t, const double x[2], const double y[2],
-                               const float u[2], const float v[2], sc_color color) {
-    double x0 = t->a * x[0] + t->tx, x1 = t->a * x[1] + t->tx, y0 = t->b * x[0] + t->ty, y1 = t->b * x[1] + t->ty;
-    double cx0 = t->c * y[0], cx1 = t->c * y[1], dy0 = t->d * y[0], dy1 = t->d * y[1];
-    out[0] = (sc_vertex){(float)(x0 + cx0), (float)(y0 + dy0), color, u[0], v[0]};
-    out[1] = (sc_vertex){(float)(x1 + cx0), (float)(y1 + dy0), color, u[1], v[0]};
-    out[2] = (sc_vertex){(float)(x1 + cx1), (float)(y1 + dy1), color, u[1], v[1]};
-    out[3] = (sc_vertex){(float)(x0 + cx1), (float)(y0 + dy1), color, u[0], v[1]};
+/* Corners go round from (low x, low y), by way of (high x, low y). Each is worked out from its own coordinates alone,
+ * so quads that share one agree on it to the last bit. */
+static inline __attribute__((always_inline)) void put_corners(sc_vertex *out, const sc_affine *t, const sc_skin *skin,
+                                                              extent e, sc_color color) {
+    pair across = {t->a, t->b}, up = {t->c, t->d}, origin = {t->tx, t->ty};
+    pair left = across * e.low[0] + origin, right = across * e.high[0] + origin, bottom = up * e.low[1],
+         top = up * e.high[1];
+    pair base = {skin->u, skin->v}, per = {skin->per_x, skin->per_y};
+    float_pair low = __builtin_convertvector(base + per * e.low_texel, float_pair);
+    float_pair high = __builtin_convertvector(base + per * e.high_texel, float_pair);
+    put_vertex(out, left + bottom, color, low[0], low[1]);
+    put_vertex(out + 1, right + bottom, color, high[0], low[1]);
+    put_vertex(out + 2, right + top, color, high[0], high[1]);
+    put_vertex(out + 3, left + top, color, low[0], high[1]);
+}
+
+/* The middle, then the four sides between the inner and outer corners. A side that is not smooth has no area. They are
+ * written four at a time, so two more land in the spare room after them. */
+enum { SHARP_INDICES = 6, SMOOTH_INDICES = 30, SPARE_INDICES = 2 };
+static const uint32_t quad_indices[SMOOTH_INDICES + SPARE_INDICES] = {0, 1, 2, 0, 2, 3, 0, 4, 5, 0, 5, 1, 1, 5, 6,
+                                                                      1, 6, 2, 2, 6, 7, 2, 7, 3, 3, 7, 4, 3, 4, 0};
+
+static inline void put_indices(sc_figure figure, size_t count) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i += 4)
+        *(four_indices *)(figure.indices + i) = *(const four_indices *)(quad_indices + i) + figure.first;
+}
+
+static inline void add_sharp(sc_batch *batch, const sc_affine *t, pair low, pair high, const sc_skin *skin,
+                             sc_color color, bool cut) {
+    sc_figure figure = sc_batch_open(batch, skin->texture, 4, SHARP_INDICES + SPARE_INDICES);
+    put_corners(figure.vertices, t, skin, (extent){low, high, low, high}, color);
+    put_indices(figure, SHARP_INDICES);
+    sc_batch_close(batch, 4, SHARP_INDICES, cut);
+}
+
+/* Where a quad is thinner than a pixel its two slopes have crossed, as they do when a box filter is wider than what it
+ * passes over: it is solid between them the other way round, and fainter. */
+static sc_color uncross(extent *inner, pair low, pair high, sc_color color) {
+    for (int axis = 0; axis < 2; axis++) {
+        double from = inner->high[axis], to = inner->low[axis], size = high[axis] - low[axis];
+        if (from >= to) continue;
+        color = sc_color_fade(color, (float)sc_clamp(size / (size + to - from), 0, 1));
+        inner->low[axis] = from;
+        inner->high[axis] = to;
+        inner->low_texel[axis] = inner->high_texel[axis] = low[axis] + size / 2;
+    }
+    return color;
 }
 
 /* Stays half a texel within the apron, where filtering reads no stranger's texels. */
-static inline void map_texels(float out[2], const double at[2], double start, double length, double base, double per) {
-    double low = start - (SC_APRON - 0.5), high = start + length + (SC_APRON - 0.5);
-    out[0] = (float)(base + per * SC_MAX(at[0], low));
-    out[1] = (float)(base + per * SC_MIN(at[1], high));
+static inline pair within_apron(pair reach) {
+    return (pair){SC_MIN(reach[0], SC_APRON - 0.5), SC_MIN(reach[1], SC_APRON - 0.5)};
 }
 
-static inline void put_ring(sc_vertex *out, const sc_affine *t, const double x[2], const double y[2], sc_rect box,
-                            const sc_skin *skin, sc_color color) {
-    float u[2], v[2];
-    map_texels(u, x, box.x, box.width, skin->u, skin->per_x);
-    map_texels(v, y, box.y, box.height, skin->v, skin->per_y);
-    put_corners(out, t, x, y, u, v, color);
-}
-
-/* The middle, then the four sides between the inner and outer corners. A side that is not smooth has no area. */
-static const uint32_t quad_indices[] = {0, 1, 2, 0, 2, 3, 0, 4, 5, 0, 5, 1, 1, 5, 6,
-                                        1, 6, 2, 2, 6, 7, 2, 7, 3, 3, 7, 4, 3, 4, 0};
-enum { SHARP_INDICES = 6, SMOOTH_INDICES = SC_COUNT(quad_indices) };
-
-static inline void add_sharp(sc_batch *batch, const sc_affine *t, sc_rect box, const sc_skin *skin, sc_color color,
-                             sc_bounds bounds) {
-    sc_figure figure = sc_batch_open(batch, skin->texture, 4, SHARP_INDICES);
-    double x[2] = {box.x, box.x + box.width}, y[2] = {box.y, box.y + box.height};
-    float u[2] = {(float)(skin->u + skin->per_x * x[0]), (float)(skin->u + skin->per_x * x[1])};
-    float v[2] = {(float)(skin->v + skin->per_y * y[0]), (float)(skin->v + skin->per_y * y[1])};
-    put_corners(figure.vertices, t, x, y, u, v, color);
-    for (size_t i = 0; i < SHARP_INDICES; i++) figure.indices[i] = figure.first + quad_indices[i];
-    sc_batch_close(batch, 4, SHARP_INDICES, bounds);
-}
-
-static inline void add_smooth(sc_batch *batch, const sc_affine *t, sc_rect box, const sc_skin *skin, sc_color color,
-                              unsigned smooth, sc_bounds bounds) {
+static inline void add_smooth(sc_batch *batch, const sc_affine *t, pair low, pair high, const sc_skin *skin,
+                              sc_color color, unsigned smooth, bool cut) {
     double area = fabs(t->a * t->d - t->b * t->c);
     if (!(area > 0)) return;
-    double per_area = 1 / area;
-    extent x =
-        extent_of(box.x, box.width, sqrt(t->c * t->c + t->d * t->d) * per_area, smooth & SC_LOW_X, smooth & SC_HIGH_X);
-    extent y =
-        extent_of(box.y, box.height, sqrt(t->a * t->a + t->b * t->b) * per_area, smooth & SC_LOW_Y, smooth & SC_HIGH_Y);
-    if (x.peak * y.peak < 1) color = sc_color_fade(color, (float)(x.peak * y.peak));
-    if (!color.a) return;
-    sc_figure figure = sc_batch_open(batch, skin->texture, 8, SMOOTH_INDICES);
-    put_ring(figure.vertices, t, x.inner, y.inner, box, skin, color);
-    put_ring(figure.vertices + 4, t, x.outer, y.outer, box, skin, (sc_color){0});
-    for (size_t i = 0; i < SMOOTH_INDICES; i++) figure.indices[i] = figure.first + quad_indices[i];
-    sc_batch_close(batch, 8, SMOOTH_INDICES, bounds);
+    /* Half a pixel across each pair of sides, in the box's units. */
+    pair half = t->b == 0 && t->c == 0 ? (pair){fabs(t->d), fabs(t->a)}
+                                       : (pair){sqrt(t->c * t->c + t->d * t->d), sqrt(t->a * t->a + t->b * t->b)};
+    half *= 0.5 / area;
+    static const pair sides[] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
+    pair below = half * sides[smooth & 3], above = half * sides[smooth >> 2];
+    extent inner = {low + below, high - above, low + below, high - above};
+    extent outer = {low - below, high + above, low - within_apron(below), high + within_apron(above)};
+    if (inner.low[0] > inner.high[0] || inner.low[1] > inner.high[1]) {
+        extent thin = inner; /* a copy, so that the usual case stays in registers */
+        color = uncross(&thin, low, high, color);
+        inner = thin;
+    }
+    sc_figure figure = sc_batch_open(batch, skin->texture, 8, SMOOTH_INDICES + SPARE_INDICES);
+    put_corners(figure.vertices, t, skin, inner, color);
+    put_corners(figure.vertices + 4, t, skin, outer, (sc_color){0});
+    put_indices(figure, SMOOTH_INDICES);
+    sc_batch_close(batch, 8, SMOOTH_INDICES, cut);
 }
 
 void sc_batch_add_quad(sc_batch *batch, const sc_affine *to_pixels, sc_rect box, const sc_skin *skin, sc_color color,
                        unsigned smooth) {
-    sc_bounds bounds = sc_bounds_around(to_pixels, box);
+    bool cut = sc_clip_cuts(batch->clip, sc_bounds_around(to_pixels, box));
+    pair low = {box.x, box.y}, high = low + (pair){box.width, box.height};
     if (smooth)
-        add_smooth(batch, to_pixels, box, skin, color, smooth, bounds);
+        add_smooth(batch, to_pixels, low, high, skin, color, smooth, cut);
     else
-        add_sharp(batch, to_pixels, box, skin, color, bounds);
+        add_sharp(batch, to_pixels, low, high, skin, color, cut);
 }

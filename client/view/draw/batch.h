@@ -39,9 +39,9 @@ static inline sc_figure sc_batch_open(sc_batch *batch, void *texture, size_t ver
 
 void sc_batch_close_cut(sc_batch *batch, size_t indices);
 
-/* Adds the open figure, which lies within `bounds`, or what the clip leaves of it. */
-static inline void sc_batch_close(sc_batch *batch, size_t vertices, size_t indices, sc_bounds bounds) {
-    if (sc_clip_cuts(batch->clip, bounds)) {
+/* Adds the open figure, or if it may be `cut`, what the clip leaves of it. */
+static inline void sc_batch_close(sc_batch *batch, size_t vertices, size_t indices, bool cut) {
+    if (cut) {
         sc_batch_close_cut(batch, indices);
         return;
     }

@@ -24,7 +24,7 @@ typedef SC_ARRAY(pose) pose_list;
 struct sc_canvas {
     sc_batch batch;
     sc_atlas atlas;
-    sc_image_source images;
+    sc_sprites sprites;
     SC_ARRAY(ancestor) ancestors;
     SC_ARRAY(sc_clip) clips;
     pose_list poses[SC_MAX_PANES]; /* by slot */
@@ -44,7 +44,8 @@ sc_affine sc_display_turn(sc_display d) {
 sc_canvas *sc_canvas_create(sc_device *device, sc_image_source images) {
     sc_canvas *canvas = SC_NEW(sc_canvas);
     canvas->batch.device = device;
-    canvas->images = images;
+    canvas->sprites.atlas = &canvas->atlas;
+    canvas->sprites.images = images;
     sc_atlas_init(&canvas->atlas, &canvas->batch);
     return canvas;
 }
@@ -69,8 +70,11 @@ static inline uint8_t level(const sc_store *store, uint32_t slot, sc_channel cha
 
 /* `red` is the first of three channels. */
 static inline sc_color color_of(const sc_store *store, uint32_t slot, sc_channel red, double opacity) {
+    uint8_t alpha = (uint8_t)(255 * opacity + 0.5);
+    if (!store->values[red] && !store->values[red + 1] && !store->values[red + 2])
+        return (sc_color){alpha, alpha, alpha, alpha};
     return (sc_color){level(store, slot, red, opacity), level(store, slot, red + 1, opacity),
-                      level(store, slot, red + 2, opacity), (uint8_t)(255 * opacity + 0.5)};
+                      level(store, slot, red + 2, opacity), alpha};
 }
 
 static inline sc_rect box_of(const sc_store *store, uint32_t slot) {
@@ -130,7 +134,7 @@ static void paint_node(sc_canvas *canvas, const sc_store *store, uint32_t slot, 
         const sc_film *film = &content->film;
         sc_sprite sprite = {&film->pictures[info->frame < film->count ? info->frame : info->frame % film->count],
                             film->fit, box.width, box.height, color_of(store, slot, SC_RED, node->opacity)};
-        sc_sprite_draw(&canvas->atlas, &canvas->images, t, &sprite);
+        sc_sprite_draw(&canvas->sprites, t, &sprite);
     } else if (info->kind == SC_KIND_LABEL && (content = content_of(store, slot, SC_RESOURCE_TEXT))) {
         paint_label(canvas, slot, t, content, color_of(store, slot, SC_RED, node->opacity));
     } else if (info->kind == SC_KIND_QR && (content = content_of(store, slot, SC_RESOURCE_QR))) {
@@ -167,19 +171,24 @@ static bool enter(sc_canvas *canvas, const sc_store *store, uint32_t slot) {
     return true;
 }
 
+static void leave(sc_canvas *canvas) {
+    if (canvas->ancestors.items[--canvas->ancestors.count].clips) pop_clip(canvas);
+}
+
 static void paint_tree(sc_canvas *canvas, sc_store *store, sc_affine to_pixels) {
     canvas->ancestors.count = 0;
     SC_PUSH(canvas->ancestors, (ancestor){to_pixels, 1, false});
     for (sc_painter walk = {0}; sc_store_paint_next(store, &walk);) {
-        const ancestor *node = &canvas->ancestors.items[canvas->ancestors.count - 1];
-        if (walk.step == SC_PAINT_ENTER) {
-            if (!enter(canvas, store, walk.slot)) walk.step = SC_PAINT_LEAVE;
-        } else if (walk.step == SC_PAINT_SELF) {
-            paint_node(canvas, store, walk.slot, node);
-        } else {
-            if (node->clips) pop_clip(canvas);
-            canvas->ancestors.count--;
+        if (walk.step == SC_PAINT_ENTER && !enter(canvas, store, walk.slot)) {
+            walk.step = SC_PAINT_LEAVE;
+            continue;
         }
+        /* Most nodes are leaves, and take all three steps in one turn. */
+        bool leaf = !store->slots[walk.slot].first_child;
+        if (leaf || walk.step == SC_PAINT_SELF)
+            paint_node(canvas, store, walk.slot, &canvas->ancestors.items[canvas->ancestors.count - 1]);
+        if (leaf) walk.step = SC_PAINT_LEAVE;
+        if (walk.step == SC_PAINT_LEAVE) leave(canvas);
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "client/view/draw/tiles.h"
+
 enum { MAX_RINGS = 4, MAX_STEPS = 512 };
 #define FLATNESS 0.08 /* how far a chord may stray from its arc, in pixels */
 
@@ -148,11 +150,45 @@ static void draw_outline(sc_batch *batch, const sc_affine *t, const sc_shape *sh
     sc_figure figure = sc_batch_open(batch, white->texture, vertices, 6 * vertices);
     put_vertices(&o, white, figure.vertices);
     sc_bounds bounds = sc_bounds_around(t, (sc_rect){0, 0, shape->width, shape->height});
-    sc_batch_close(batch, vertices, put_indices(&o, spokes, figure), bounds);
+    sc_batch_close(batch, vertices, put_indices(&o, spokes, figure), sc_clip_cuts(batch->clip, bounds));
+}
+
+/* A small plain circle is one quad from the atlas, and not a hundred triangles. The disc there has two texels for each
+ * pixel and fades over two, so filtering leaves its edge as sharp as the triangles' would be. */
+enum { SMALLEST_DISC = 3, LARGEST_DISC = 56, DISC_MARGIN = 2 };
+
+static bool make_disc(const void *source, int x, int y, sc_bitmap into) {
+    double radius = *(const int *)source, centre = radius + DISC_MARGIN - 0.5;
+    uint32_t *out = into.pixels;
+    for (int row = y; row < y + into.height; row++)
+        for (int column = x; column < x + into.width; column++)
+            *out++ = 0x01010101 *
+                     (uint32_t)(255 * sc_clamp((radius - hypot(column - centre, row - centre) + 1) / 2, 0, 1) + 0.5);
+    return true;
+}
+
+/* False unless it is round and small on the display. */
+static bool draw_disc(sc_atlas *atlas, const sc_affine *t, const sc_shape *shape) {
+    sc_point across = {t->a * shape->width, t->b * shape->width}, up = {t->c * shape->height, t->d * shape->height};
+    double wide = across.x * across.x + across.y * across.y, tall = up.x * up.x + up.y * up.y;
+    bool round = fabs(wide - tall) + 2 * fabs(across.x * up.x + across.y * up.y) < 0.2 * wide;
+    if (!round || wide < SMALLEST_DISC * SMALLEST_DISC || wide > LARGEST_DISC * LARGEST_DISC) return false;
+    int radius = (int)(sqrt(wide) + 0.5), side = 2 * (radius + DISC_MARGIN);
+    sc_tiles tiles = {{{radius, 0, 0, 0, 0, SC_TILES_DISC}}, side, side, make_disc, &radius};
+    double per = 0.5 / radius, margin = DISC_MARGIN * per;
+    sc_affine from_texels = {across.x * per,
+                             across.y * per,
+                             up.x * per,
+                             up.y * per,
+                             t->tx - (across.x + up.x) * margin,
+                             t->ty - (across.y + up.y) * margin};
+    sc_tiles_draw(atlas, &tiles, &from_texels, (sc_rect){0, 0, side, side}, shape->fill);
+    return true;
 }
 
 void sc_shape_draw(sc_atlas *atlas, const sc_affine *to_pixels, const sc_shape *shape) {
     if (!(shape->width > 0 && shape->height > 0) || (!shape->fill.a && !(shape->stroke > 0))) return;
+    if (shape->ellipse && !(shape->stroke > 0) && draw_disc(atlas, to_pixels, shape)) return;
     sc_skin white = sc_atlas_white(atlas);
     if (!white.texture) return;
     if (shape->ellipse || shape->corner_radius > 0 || shape->stroke > 0)

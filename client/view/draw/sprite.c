@@ -15,7 +15,8 @@ typedef struct {
     int first, count; /* its texels, among those of the whole frame */
     double size;      /* of a texel, in the box's units */
     double origin;    /* where it starts, from the box's left or top */
-    double from, to;  /* the part of it to draw, in texels */
+    double least_zoom, most_zoom;
+    double from, to; /* the part of it to draw, in texels */
 } axis;
 
 typedef struct {
@@ -41,6 +42,9 @@ static inline void measure(axis *a, int64_t offset, int64_t length, int64_t whol
     a->first = (int)SC_MAX((offset >> a->halvings) - MARGIN, 0);
     a->count = (int)(last + 1 - a->first);
     a->size = scale;
+    double threshold = SMALLEST_SCALE * SMALLEST_SCALE / (scale * scale);
+    a->least_zoom = whole >> a->halvings > 1 ? threshold : 0;
+    a->most_zoom = a->halvings ? 4 * threshold : INFINITY;
     a->origin = inset + a->first * scale;
     a->from = 0;
     a->to = SC_MIN(a->count, (double)whole * per_pixel - a->first);
@@ -51,33 +55,68 @@ static inline void measure(axis *a, int64_t offset, int64_t length, int64_t whol
 
 static inline uint64_t pair(uint32_t high, uint32_t low) { return (uint64_t)high << 32 | low; }
 
-void sc_sprite_draw(sc_atlas *atlas, const sc_image_source *images, const sc_affine *t, const sc_sprite *sprite) {
+static bool lay_out(cutout *c, const sc_sprite *sprite, sc_point zoom) {
     const sc_picture *p = sprite->picture;
-    if (p->whole_width - 1 >= LONGEST_FRAME || p->whole_height - 1 >= LONGEST_FRAME) return;
+    if (p->whole_width - 1 >= LONGEST_FRAME || p->whole_height - 1 >= LONGEST_FRAME) return false;
     double scale_x = sprite->width / p->whole_width, scale_y = sprite->height / p->whole_height;
     if (sprite->fit == SC_FIT_CONTAIN) scale_x = scale_y = SC_MIN(scale_x, scale_y);
     if (sprite->fit == SC_FIT_COVER) scale_x = scale_y = SC_MAX(scale_x, scale_y);
-    if (!(scale_x > 0 && scale_y > 0)) return;
+    if (!(scale_x > 0 && scale_y > 0)) return false;
+    measure(&c->x, p->left, p->width, p->whole_width, sprite->width, scale_x, zoom.x);
+    measure(&c->y, p->top, p->height, p->whole_height, sprite->height, scale_y, zoom.y);
+    return c->x.from < c->x.to && c->y.from < c->y.to;
+}
 
-    cutout c;
-    c.images = images;
-    c.picture = p;
-    measure(&c.x, p->left, p->width, p->whole_width, sprite->width, scale_x, t->a * t->a + t->b * t->b);
-    measure(&c.y, p->top, p->height, p->whole_height, sprite->height, scale_y, t->c * t->c + t->d * t->d);
-    if (!(c.x.from < c.x.to && c.y.from < c.y.to)) return;
-
+static sc_tiles tiles_of(const cutout *c) {
+    const sc_picture *p = c->picture;
     /* Inside an image, positions and sizes fit in 16 bits. */
     uint64_t asset[2], region = pair(p->x << 16 ^ p->y, p->width << 16 ^ p->height);
-    uint64_t form = pair(p->turns, (uint32_t)(c.x.halvings << 16 | c.y.halvings << 8 | SC_TILES_FRAME));
+    uint64_t form = pair(p->turns, (uint32_t)(c->x.halvings << 16 | c->y.halvings << 8 | SC_TILES_FRAME));
     memcpy(asset, p->asset.bytes, sizeof asset);
-    sc_tiles tiles = {
-        {{asset[0], asset[1], region, pair(p->left, p->top), pair(p->whole_width, p->whole_height), form}},
-        c.x.count,
-        c.y.count,
-        make_texels,
-        &c};
-    sc_point corner = sc_affine_apply(*t, (sc_point){c.x.origin, sprite->height - c.y.origin});
-    sc_affine from_texels = {t->a * c.x.size, t->b * c.x.size, -t->c * c.y.size, -t->d * c.y.size, corner.x, corner.y};
-    sc_tiles_draw(atlas, &tiles, &from_texels, (sc_rect){c.x.from, c.y.from, c.x.to - c.x.from, c.y.to - c.y.from},
-                  sprite->color);
+    sc_patch_key key = {
+        {asset[0], asset[1], region, pair(p->left, p->top), pair(p->whole_width, p->whole_height), form}};
+    return (sc_tiles){key, c->x.count, c->y.count, make_texels, c};
+}
+
+static inline sc_affine from_texels(const sc_affine *t, const sc_sprite_layout *layout) {
+    sc_point corner = sc_affine_apply(*t, layout->origin), texel = layout->texel;
+    return (sc_affine){t->a * texel.x, t->b * texel.x, t->c * texel.y, t->d * texel.y, corner.x, corner.y};
+}
+
+static inline uint64_t epoch_of(const sc_atlas *atlas) { return atlas->frame + atlas->made; }
+
+/* Leaves the layout without a patch if there is nothing to draw, or if it took several tiles and has been drawn. */
+static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sc_sprite *sprite, sc_point zoom,
+                           sc_sprite_layout *layout) {
+    cutout c = {.images = &sprites->images, .picture = sprite->picture};
+    layout->patch = NULL;
+    if (!lay_out(&c, sprite, zoom)) return;
+    *layout = (sc_sprite_layout){.picture = sprite->picture,
+                                 .width = sprite->width,
+                                 .height = sprite->height,
+                                 .least_zoom = {c.x.least_zoom, c.y.least_zoom},
+                                 .most_zoom = {c.x.most_zoom, c.y.most_zoom},
+                                 .origin = {c.x.origin, sprite->height - c.y.origin},
+                                 .texel = {c.x.size, -c.y.size},
+                                 .part = {c.x.from, c.y.from, c.x.to - c.x.from, c.y.to - c.y.from}};
+    sc_tiles tiles = tiles_of(&c);
+    if (sc_tiles_is_one(sprites->atlas, &tiles)) {
+        layout->patch = sc_tiles_get_one(sprites->atlas, &tiles, layout->part, &layout->smooth);
+        layout->epoch = epoch_of(sprites->atlas);
+    } else {
+        sc_affine to_pixels = from_texels(t, layout);
+        sc_tiles_draw(sprites->atlas, &tiles, &to_pixels, layout->part, sprite->color);
+    }
+}
+
+void sc_sprite_draw(sc_sprites *sprites, const sc_affine *t, const sc_sprite *sprite) {
+    sc_point zoom = {t->a * t->a + t->b * t->b, t->c * t->c + t->d * t->d};
+    sc_sprite_layout *l = &sprites->recent[(uintptr_t)sprite->picture / sizeof(sc_picture) % SC_COUNT(sprites->recent)];
+    bool known = l->patch && l->picture == sprite->picture && l->epoch == epoch_of(sprites->atlas) &&
+                 l->width == sprite->width && l->height == sprite->height && zoom.x >= l->least_zoom.x &&
+                 zoom.x < l->most_zoom.x && zoom.y >= l->least_zoom.y && zoom.y < l->most_zoom.y;
+    if (!known) lay_out_afresh(sprites, t, sprite, zoom, l);
+    if (!l->patch) return;
+    sc_affine to_pixels = from_texels(t, l);
+    sc_batch_add_quad(sprites->atlas->batch, &to_pixels, l->part, &l->patch->skin, sprite->color, l->smooth);
 }

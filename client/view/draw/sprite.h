@@ -17,5 +17,23 @@ typedef struct {
     sc_color color;
 } sc_sprite;
 
-void sc_sprite_draw(sc_atlas *atlas, const sc_image_source *images, const sc_affine *to_pixels,
-                    const sc_sprite *sprite);
+/* How a sprite was last laid out, for the many that are like it. */
+typedef struct {
+    const sc_picture *picture; /* this and the patch are good only for one frame, and until a patch is made */
+    uint64_t epoch;
+    double width, height;
+    sc_point least_zoom, most_zoom; /* squared: between these the same halvings are right */
+    sc_point origin, texel;         /* where the cut-out starts in the box, and the size of its texels */
+    sc_rect part;
+    const sc_patch *patch;
+    unsigned smooth;
+} sc_sprite_layout;
+
+/* Set the first two and zero the rest. */
+typedef struct {
+    sc_atlas *atlas;
+    sc_image_source images;
+    sc_sprite_layout recent[256];
+} sc_sprites;
+
+void sc_sprite_draw(sc_sprites *sprites, const sc_affine *to_pixels, const sc_sprite *sprite);

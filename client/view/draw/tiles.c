@@ -73,13 +73,19 @@ static void draw_many(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *t, sc_r
                       (sc_rect){x, y, SC_MIN(width, tiles->width - x), SC_MIN(height, tiles->height - y)});
 }
 
+const sc_patch *sc_tiles_get_one(sc_atlas *atlas, sc_tiles *tiles, sc_rect part, unsigned *smooth) {
+    const sc_patch *patch = get_patch(atlas, tiles, 0, 0, tiles->width, tiles->height);
+    bool whole = part.x == 0 && part.y == 0 && part.width > tiles->width - 1 && part.height > tiles->height - 1;
+    *smooth = patch && patch->clear_rim && whole ? 0 : SC_ALL_SIDES;
+    return patch;
+}
+
 void sc_tiles_draw(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *to_pixels, sc_rect part, sc_color color) {
-    if (SC_MAX(tiles->width, tiles->height) + 2 * SC_APRON > atlas->tile_side) {
+    if (!sc_tiles_is_one(atlas, tiles)) {
         draw_many(atlas, tiles, to_pixels, part, color);
         return;
     }
-    sc_patch *patch = get_patch(atlas, tiles, 0, 0, tiles->width, tiles->height);
-    if (!patch) return;
-    bool whole = part.x == 0 && part.y == 0 && part.width > tiles->width - 1 && part.height > tiles->height - 1;
-    sc_batch_add_quad(atlas->batch, to_pixels, part, &patch->skin, color, whole && patch->clear_rim ? 0 : SC_ALL_SIDES);
+    unsigned smooth;
+    const sc_patch *patch = sc_tiles_get_one(atlas, tiles, part, &smooth);
+    if (patch) sc_batch_add_quad(atlas->batch, to_pixels, part, &patch->skin, color, smooth);
 }
