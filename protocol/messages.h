@@ -183,8 +183,9 @@ typedef struct {
     };
 } sc_message;
 
-/* ---- Writing. Both append, and allocate only to grow `out`. */
+/* ---- Writing. Both append. */
 
+/* Allocates only to grow `out`. */
 void sc_message_write(sc_buffer *out, const sc_message *message);
 /* Not for frames: the encoder has their JSON form. */
 void sc_message_write_json(sc_buffer *out, const sc_message *message);
@@ -213,7 +214,7 @@ void sc_reader_destroy(sc_reader *reader);
  * after a refusal. What `message` points to is good until the reader's next use. */
 sc_refusal sc_read_from_client(sc_reader *reader, sc_bytes *rest, sc_message *message, sc_error *err);
 sc_refusal sc_read_from_server(sc_reader *reader, sc_bytes *rest, sc_message *message, sc_error *err);
-/* These take all of `rest`. Only they need jansson. A JSON frame reads as its stream and tick, and its text. */
+/* These take all of `rest`. A JSON frame reads as its stream and tick, and its text. */
 sc_refusal sc_read_json_from_client(sc_reader *reader, sc_bytes *rest, sc_message *message, sc_error *err);
 sc_refusal sc_read_json_from_server(sc_reader *reader, sc_bytes *rest, sc_message *message, sc_error *err);
 

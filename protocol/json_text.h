@@ -1,0 +1,15 @@
+/* JSON values appended to a buffer. jansson would allocate for each one, on every tick. */
+#pragma once
+
+#include "protocol/resource.h"
+#include "shared/buffer.h"
+
+/* As it is: punctuation and constant keys. */
+void sc_json_put(sc_buffer *out, const char *text);
+/* Quoted and escaped. A byte that is not UTF-8 becomes a question mark. */
+void sc_json_put_text(sc_buffer *out, const char *text, size_t size);
+/* Reads back as the same double. */
+void sc_json_put_number(sc_buffer *out, double value);
+/* Rounded to a millionth, which is finer than any channel's promise, and is much quicker. */
+void sc_json_put_rounded(sc_buffer *out, double value);
+void sc_json_put_asset(sc_buffer *out, sc_asset_id asset);

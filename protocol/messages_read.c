@@ -1,0 +1,415 @@
+#include "protocol/reader.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "protocol/wire.h"
+#include "shared/limits.h"
+#include "shared/memory.h"
+#include "shared/text.h"
+
+const char *const sc_refusal_names[SC_REFUSAL_COUNT] = {"accepted", "syntax", "depth", "shape",
+                                                        "number",   "text",   "size"};
+
+enum { ZONE_BYTES = 2048, MAX_DELAY_SECONDS = 3600 };
+#define MAX_COORDINATE 1e9
+#define MAX_FRACTION                                                                                                   \
+    1024.0 /* a mouse can be dragged far from a tiny window, so farther ones are clamped, not refused */
+
+static const msgpack_object nil = {.type = MSGPACK_OBJECT_NIL};
+
+/* msgpack-c reports a failed allocation, where the rest of the program aborts. */
+static void *need(void *memory) {
+    if (!memory) abort();
+    return memory;
+}
+
+sc_reader *sc_reader_create(void) {
+    sc_reader *reader = SC_NEW(sc_reader);
+    return need(msgpack_zone_init(&reader->zone, ZONE_BYTES) ? reader : NULL);
+}
+
+void sc_reader_destroy(sc_reader *reader) {
+    if (reader) msgpack_zone_destroy(&reader->zone);
+    free(reader);
+}
+
+void sc_reader_begin(sc_reader *reader, bool json, sc_message *message, sc_error *err) {
+    msgpack_zone_clear(&reader->zone);
+    reader->json = json;
+    reader->refusal = SC_ACCEPTED;
+    reader->err = err;
+    memset(message, 0, sizeof *message);
+}
+
+/* The zone aligns only to 4 bytes, so this asks for more and aligns for itself. */
+void *sc_reader_alloc(sc_reader *reader, size_t count, size_t size) {
+    char *memory = need(msgpack_zone_malloc_no_align(&reader->zone, count * size + 8));
+    return memset(memory + (-(uintptr_t)memory & 7), 0, count * size);
+}
+
+/* ---- Values. After a fault each gives something harmless, so that a message is read straight through. */
+
+#define REFUSE(reader, why, ...)                                                                                       \
+    ((void)((reader)->refusal || ((reader)->refusal = (why), sc_fail((reader)->err, __VA_ARGS__))))
+
+static bool given(const msgpack_object *object) { return object->type != MSGPACK_OBJECT_NIL; }
+static const msgpack_object *at(msgpack_object_array array, size_t i) { return i < array.size ? &array.ptr[i] : &nil; }
+
+static bool is_text(const msgpack_object *object, const char *text) {
+    return object->type == MSGPACK_OBJECT_STR && object->via.str.size == strlen(text) &&
+           !memcmp(object->via.str.ptr, text, object->via.str.size);
+}
+
+static const msgpack_object *entry(msgpack_object_map map, const char *key) {
+    for (uint32_t i = 0; i < map.size; i++)
+        if (is_text(&map.ptr[i].key, key)) return &map.ptr[i].val;
+    return &nil;
+}
+
+static double number(sc_reader *reader, const msgpack_object *object, const char *what, double low, double high) {
+    double value = low;
+    switch (object->type) {
+    case MSGPACK_OBJECT_POSITIVE_INTEGER: value = (double)object->via.u64; break;
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER: value = (double)object->via.i64; break;
+    case MSGPACK_OBJECT_FLOAT32:
+    case MSGPACK_OBJECT_FLOAT64: value = object->via.f64; break;
+    default: REFUSE(reader, SC_REFUSED_SHAPE, "%s must be a number", what);
+    }
+    if (!isfinite(value)) REFUSE(reader, SC_REFUSED_NUMBER, "%s must be a finite number", what);
+    if (value < low || value > high)
+        REFUSE(reader, SC_REFUSED_NUMBER, "%s must be from %.16g to %.16g", what, low, high);
+    return reader->refusal ? fmax(low, 0) : value;
+}
+
+static double any_number(sc_reader *reader, const msgpack_object *object, const char *what) {
+    return number(reader, object, what, -HUGE_VAL, HUGE_VAL);
+}
+
+static int64_t integer(sc_reader *reader, const msgpack_object *object, const char *what, int64_t low, int64_t high) {
+    double value = number(reader, object, what, (double)low, (double)high);
+    if (value != floor(value)) REFUSE(reader, SC_REFUSED_NUMBER, "%s must be a whole number", what);
+    return (int64_t)value;
+}
+
+static uint64_t counter(sc_reader *reader, const msgpack_object *object, const char *what) {
+    return (uint64_t)integer(reader, object, what, 0, SC_MAX_WIRE_INTEGER);
+}
+
+static int64_t any_integer(sc_reader *reader, const msgpack_object *object, const char *what) {
+    return integer(reader, object, what, -SC_MAX_WIRE_INTEGER, SC_MAX_WIRE_INTEGER);
+}
+
+static uint32_t word_or_zero(sc_reader *reader, const msgpack_object *object, const char *what) {
+    return given(object) ? (uint32_t)integer(reader, object, what, 0, UINT32_MAX) : 0;
+}
+
+static const char *text(sc_reader *reader, const msgpack_object *object, const char *what, size_t max_size) {
+    if (!given(object)) return "";
+    if (object->type != MSGPACK_OBJECT_STR)
+        REFUSE(reader, SC_REFUSED_SHAPE, "%s must be text", what);
+    else if (object->via.str.size > max_size)
+        REFUSE(reader, SC_REFUSED_SIZE, "%s is longer than %zu bytes", what, max_size);
+    else if (!sc_text_valid(object->via.str.ptr, object->via.str.size))
+        REFUSE(reader, SC_REFUSED_TEXT, "%s must be UTF-8 with no NUL", what);
+    if (reader->refusal || !object->via.str.size) return "";
+    return memcpy(sc_reader_alloc(reader, object->via.str.size + 1, 1), object->via.str.ptr, object->via.str.size);
+}
+
+static msgpack_object_array array(sc_reader *reader, const msgpack_object *object, const char *what) {
+    if (object->type == MSGPACK_OBJECT_ARRAY) return object->via.array;
+    REFUSE(reader, SC_REFUSED_SHAPE, "%s must be an array", what);
+    return (msgpack_object_array){0};
+}
+
+static msgpack_object_map map_or_empty(sc_reader *reader, const msgpack_object *object, const char *what) {
+    if (object->type == MSGPACK_OBJECT_MAP) return object->via.map;
+    if (given(object)) REFUSE(reader, SC_REFUSED_SHAPE, "%s must be a map", what);
+    return (msgpack_object_map){0};
+}
+
+static sc_rect rect_or_none(sc_reader *reader, const msgpack_object *object) {
+    if (!given(object)) return (sc_rect){0};
+    msgpack_object_array parts = array(reader, object, "a rectangle");
+    sc_rect rect = {0};
+    rect.x = number(reader, at(parts, 0), "a rectangle's x", -MAX_COORDINATE, MAX_COORDINATE);
+    rect.y = number(reader, at(parts, 1), "a rectangle's y", -MAX_COORDINATE, MAX_COORDINATE);
+    rect.width = number(reader, at(parts, 2), "a rectangle's width", 0, MAX_COORDINATE);
+    rect.height = number(reader, at(parts, 3), "a rectangle's height", 0, MAX_COORDINATE);
+    return rect.width > 0 && rect.height > 0 ? rect : (sc_rect){0};
+}
+
+static const char *text_entry(sc_reader *reader, msgpack_object_map map, const char *key, size_t max_size) {
+    return text(reader, entry(map, key), key, max_size);
+}
+
+static double number_entry(sc_reader *reader, msgpack_object_map map, const char *key, double high) {
+    const msgpack_object *object = entry(map, key);
+    return given(object) ? number(reader, object, key, 0, high) : 0;
+}
+
+/* A browser's pixel ratio can leave a fraction. */
+static uint32_t side_entry(sc_reader *reader, msgpack_object_map map, const char *key) {
+    return (uint32_t)lround(number_entry(reader, map, key, SC_MAX_PICTURE_SIDE));
+}
+
+static uint32_t word_entry(sc_reader *reader, msgpack_object_map map, const char *key) {
+    return word_or_zero(reader, entry(map, key), key);
+}
+
+static bool flag_entry(sc_reader *reader, msgpack_object_map map, const char *key) {
+    const msgpack_object *object = entry(map, key);
+    if (object->type == MSGPACK_OBJECT_BOOLEAN) return object->via.boolean;
+    if (given(object)) REFUSE(reader, SC_REFUSED_SHAPE, "%s must be true or false", key);
+    return false;
+}
+
+/* ---- Messages. */
+
+static void read_params(sc_reader *reader, msgpack_object_map map, sc_msg_hello *hello) {
+    if (map.size > SC_MAX_PARAMS) {
+        REFUSE(reader, SC_REFUSED_SIZE, "more than %d params", SC_MAX_PARAMS);
+        return;
+    }
+    sc_param *params = sc_reader_alloc(reader, map.size, sizeof *params);
+    hello->params = params;
+    for (uint32_t i = 0; i < map.size; i++) {
+        if (!given(&map.ptr[i].val)) continue;
+        params[hello->param_count].name = text(reader, &map.ptr[i].key, "a param's name", SC_MAX_FIELD_BYTES);
+        params[hello->param_count++].value = text(reader, &map.ptr[i].val, "a param's value", SC_MAX_FIELD_BYTES);
+    }
+}
+
+static void read_hello(sc_reader *reader, msgpack_object_map map, sc_msg_hello *hello) {
+    hello->screen = text_entry(reader, map, "screen", SC_MAX_NAME_BYTES);
+    hello->width = side_entry(reader, map, "width");
+    hello->height = side_entry(reader, map, "height");
+    read_params(reader, map_or_empty(reader, entry(map, "params"), "params"), hello);
+    hello->token = text_entry(reader, map, "token", SC_MAX_FIELD_BYTES);
+    hello->key = text_entry(reader, map, "key", SC_MAX_FIELD_BYTES);
+    hello->device = text_entry(reader, map, "device", SC_MAX_FIELD_BYTES);
+    hello->version = text_entry(reader, map, "version", SC_MAX_FIELD_BYTES);
+    hello->previews = given(entry(map, "preview"));
+    hello->preview = text_entry(reader, map, "preview", SC_MAX_NAME_BYTES);
+    hello->control = text_entry(reader, map, "control", SC_MAX_FIELD_BYTES);
+}
+
+static sc_touch_phase read_phase(sc_reader *reader, const msgpack_object *object) {
+    static const char *const names[] = {"began", "moved", "ended", "cancelled"};
+    if (!reader->json || object->type != MSGPACK_OBJECT_STR)
+        return (sc_touch_phase)integer(reader, object, "the phase", SC_TOUCH_BEGAN, SC_TOUCH_CANCELLED);
+    for (size_t phase = 0; phase < SC_COUNT(names); phase++)
+        if (is_text(object, names[phase])) return (sc_touch_phase)phase;
+    REFUSE(reader, SC_REFUSED_SHAPE, "the phase must be began, moved, ended or cancelled");
+    return SC_TOUCH_BEGAN;
+}
+
+static void read_touch(sc_reader *reader, msgpack_object_array fields, sc_msg_touch *touch) {
+    touch->seq = counter(reader, at(fields, 0), "seq");
+    touch->phase = read_phase(reader, at(fields, 1));
+    touch->tick = counter(reader, at(fields, 2), "the tick");
+    touch->stream = word_or_zero(reader, at(fields, 3), "the stream");
+    touch->overlay = word_or_zero(reader, at(fields, 4), "the overlay");
+    touch->rect = rect_or_none(reader, at(fields, 5));
+    msgpack_object_array list = array(reader, at(fields, 6), "the fingers");
+    if (list.size > SC_MAX_FINGERS) {
+        REFUSE(reader, SC_REFUSED_SIZE, "more than %d fingers", SC_MAX_FINGERS);
+        return;
+    }
+    sc_finger *fingers = sc_reader_alloc(reader, list.size, sizeof *fingers);
+    for (uint32_t i = 0; i < list.size; i++) {
+        msgpack_object_array finger = array(reader, &list.ptr[i], "a finger");
+        fingers[i].id = any_integer(reader, at(finger, 0), "a finger's id");
+        fingers[i].x = sc_clamp(any_number(reader, at(finger, 1), "a finger's x"), -MAX_FRACTION, MAX_FRACTION);
+        fingers[i].y = sc_clamp(any_number(reader, at(finger, 2), "a finger's y"), -MAX_FRACTION, MAX_FRACTION);
+    }
+    touch->fingers = fingers;
+    touch->count = list.size;
+}
+
+static void read_status(sc_reader *reader, msgpack_object_map map, sc_msg_status *status) {
+    status->width = side_entry(reader, map, "width");
+    status->height = side_entry(reader, map, "height");
+    status->has_ready_tick = given(entry(map, "ready_tick"));
+    if (status->has_ready_tick) status->ready_tick = counter(reader, entry(map, "ready_tick"), "ready_tick");
+    status->fps = number_entry(reader, map, "fps", UINT32_MAX);
+    status->rtt = number_entry(reader, map, "rtt", UINT32_MAX);
+    status->asset_errors = word_entry(reader, map, "asset_errors");
+    status->desyncs = word_entry(reader, map, "desyncs");
+    status->hidden = flag_entry(reader, map, "hidden");
+}
+
+static void read_welcome(sc_reader *reader, msgpack_object_map map, sc_msg_welcome *welcome) {
+    welcome->id = counter(reader, entry(map, "id"), "id");
+    welcome->token = text_entry(reader, map, "token", SC_MAX_FIELD_BYTES);
+    welcome->hz = (uint32_t)integer(reader, entry(map, "hz"), "hz", 1, SC_MAX_HZ);
+    welcome->run = text_entry(reader, map, "run", SC_MAX_FIELD_BYTES);
+    welcome->resumed = flag_entry(reader, map, "resumed");
+}
+
+static void read_view(sc_reader *reader, msgpack_object_array fields, sc_msg_view *view) {
+    view->tick = counter(reader, at(fields, 0), "the tick");
+    msgpack_object_map map = map_or_empty(reader, at(fields, 1), "the view");
+    view->stream = word_entry(reader, map, "stream");
+    view->overlay = word_entry(reader, map, "overlay");
+    view->rect = rect_or_none(reader, entry(map, "rect"));
+    view->rotate = word_entry(reader, map, "rotate");
+    if (view->rotate % 90 || view->rotate > 270) REFUSE(reader, SC_REFUSED_NUMBER, "rotate must be 0, 90, 180 or 270");
+    view->has_delay = given(entry(map, "delay"));
+    view->delay = number_entry(reader, map, "delay", MAX_DELAY_SECONDS);
+    view->transparent = flag_entry(reader, map, "transparent");
+    view->screen = text_entry(reader, map, "screen", SC_MAX_NAME_BYTES);
+    view->notice = text_entry(reader, map, "notice", SIZE_MAX);
+}
+
+static void read_heartbeat(sc_reader *reader, msgpack_object_array fields, sc_msg_heartbeat *heartbeat) {
+    heartbeat->tick = counter(reader, at(fields, 0), "the tick");
+    msgpack_object_array list = array(reader, at(fields, 1), "the hashes");
+    sc_stream_hash *hashes = sc_reader_alloc(reader, list.size, sizeof *hashes);
+    for (uint32_t i = 0; i < list.size; i++) {
+        msgpack_object_array pair = array(reader, &list.ptr[i], "a stream and its hash");
+        hashes[i].stream = (uint32_t)integer(reader, at(pair, 0), "a stream", 0, UINT32_MAX);
+        hashes[i].hash = (uint32_t)integer(reader, at(pair, 1), "a hash", 0, UINT32_MAX);
+    }
+    heartbeat->hashes = hashes;
+    heartbeat->count = list.size;
+}
+
+static void read_preload(sc_reader *reader, msgpack_object_array list, sc_message *message) {
+    sc_asset_id *assets = sc_reader_alloc(reader, list.size, sizeof *assets);
+    for (uint32_t i = 0; i < list.size; i++) {
+        const msgpack_object *id = &list.ptr[i];
+        if (id->type == MSGPACK_OBJECT_BIN && id->via.bin.size == SC_ASSET_ID_BYTES)
+            memcpy(assets[i].bytes, id->via.bin.ptr, SC_ASSET_ID_BYTES);
+        else if (!reader->json || !sc_asset_id_from_hex(text(reader, id, "an asset id", SC_ASSET_HEX_SIZE), &assets[i]))
+            REFUSE(reader, SC_REFUSED_SHAPE, "an asset id must be %d bytes", SC_ASSET_ID_BYTES);
+    }
+    message->preload.assets = assets;
+    message->preload.count = list.size;
+}
+
+sc_refusal sc_reader_decode(sc_reader *reader, sc_message_type type, msgpack_object_array fields, sc_message *message) {
+    const msgpack_object *first = at(fields, 0), *second = at(fields, 1);
+    switch (type) {
+    case SC_MSG_HELLO: read_hello(reader, map_or_empty(reader, first, "its field"), &message->hello); break;
+    case SC_MSG_TOUCH: read_touch(reader, fields, &message->touch); break;
+    case SC_MSG_PING: message->ping.client_time = any_number(reader, first, "the time"); break;
+    case SC_MSG_ACK: message->ack.tick = counter(reader, first, "the tick"); break;
+    case SC_MSG_STATUS: read_status(reader, map_or_empty(reader, first, "its field"), &message->status); break;
+    case SC_MSG_RESYNC: message->resync.stream = (uint32_t)integer(reader, first, "the stream", 0, UINT32_MAX); break;
+    case SC_MSG_WELCOME: read_welcome(reader, map_or_empty(reader, first, "its field"), &message->welcome); break;
+    case SC_MSG_VIEW: read_view(reader, fields, &message->view); break;
+    case SC_MSG_KEY:
+    case SC_MSG_DELTA:
+        message->frame.stream = (uint32_t)integer(reader, first, "the stream", 1, UINT32_MAX);
+        message->frame.tick = counter(reader, second, "the tick");
+        break;
+    case SC_MSG_HEARTBEAT: read_heartbeat(reader, fields, &message->heartbeat); break;
+    case SC_MSG_PONG:
+        message->pong.client_time = any_number(reader, first, "the client's time");
+        message->pong.server_us = any_integer(reader, second, "the server's time");
+        break;
+    case SC_MSG_CLOCK:
+        message->clock.tick = counter(reader, first, "the tick");
+        message->clock.server_us = any_integer(reader, second, "the server's time");
+        break;
+    case SC_MSG_TOUCHED:
+        message->touched.seq = counter(reader, first, "seq");
+        message->touched.tick = counter(reader, second, "the tick");
+        break;
+    case SC_MSG_PRELOAD: read_preload(reader, array(reader, first, "the assets"), message); break;
+    case SC_MSG_IDENTIFY:
+        message->identify.text = text(reader, first, "the text", SIZE_MAX);
+        message->identify.seconds = number(reader, second, "the seconds", 0, UINT32_MAX);
+        break;
+    case SC_MSG_BYE:
+        message->bye.code = (uint32_t)integer(reader, first, "the code", 0, UINT16_MAX);
+        message->bye.reason = text(reader, second, "the reason", SIZE_MAX);
+        break;
+    default: break;
+    }
+    if (reader->refusal)
+        sc_error_prefix(reader->err, "%s", sc_message_name(type));
+    else
+        message->type = type;
+    return reader->refusal;
+}
+
+/* ---- Bytes. */
+
+sc_message_type sc_reader_type(uint64_t number, bool from_client) {
+    return sc_message_name(number) && (number < SC_MSG_WELCOME) == from_client ? (sc_message_type)number
+                                                                               : SC_MSG_UNKNOWN;
+}
+
+sc_refusal sc_reader_check_size(size_t size, bool from_client, sc_error *err) {
+    size_t limit = from_client ? SC_MAX_CLIENT_MESSAGE_BYTES : SC_MAX_SERVER_MESSAGE_BYTES;
+    if (size <= limit) return SC_ACCEPTED;
+    sc_error_set(err, "a message is larger than %zu bytes", limit);
+    return SC_REFUSED_SIZE;
+}
+
+sc_refusal sc_message_split(sc_bytes *rest, sc_bytes *first, sc_error *err) {
+    sc_cursor cursor = sc_cursor_over(*rest);
+    sc_refusal refusal = sc_wire_skip(&cursor);
+    if (refusal == SC_REFUSED_DEPTH) sc_error_set(err, "a message is nested deeper than %d", SC_MAX_NESTING);
+    if (refusal == SC_REFUSED_SYNTAX) sc_error_set(err, "a message is not MessagePack, or is cut short");
+    *first = (sc_bytes){rest->data, refusal ? 0 : (size_t)(cursor.at - rest->data)};
+    *rest = (sc_bytes){cursor.at, (size_t)(cursor.end - cursor.at)};
+    return refusal;
+}
+
+sc_message_type sc_frame_peek(sc_bytes bytes, sc_msg_frame *frame) {
+    sc_cursor cursor = sc_cursor_over(bytes);
+    sc_list fields = sc_list_open(&cursor);
+    sc_message_type type = (sc_message_type)sc_list_between(&fields, SC_MSG_KEY, SC_MSG_DELTA);
+    frame->stream = (uint32_t)sc_list_between(&fields, 1, UINT32_MAX);
+    frame->tick = (uint64_t)sc_list_between(&fields, 0, SC_MAX_WIRE_INTEGER);
+    frame->bytes = bytes;
+    return cursor.failed ? SC_MSG_UNKNOWN : type;
+}
+
+/* msgpack-c makes 24 bytes of each byte, so only frames, which do not pass through it, may be huge. */
+enum { MAX_UNPACKED_BYTES = 4 * 1024 * 1024 };
+
+static sc_refusal unpack(sc_reader *reader, sc_message_type type, sc_bytes bytes, sc_message *message) {
+    msgpack_object object;
+    if (bytes.size > MAX_UNPACKED_BYTES)
+        REFUSE(reader, SC_REFUSED_SIZE, "%s: larger than %d bytes", sc_message_name(type), MAX_UNPACKED_BYTES);
+    else if (msgpack_unpack((const char *)bytes.data, bytes.size, NULL, &reader->zone, &object) !=
+             MSGPACK_UNPACK_SUCCESS)
+        REFUSE(reader, SC_REFUSED_SYNTAX, "%s: not MessagePack", sc_message_name(type));
+    else
+        sc_reader_decode(reader, type, (msgpack_object_array){object.via.array.size - 1, object.via.array.ptr + 1},
+                         message);
+    return reader->refusal;
+}
+
+static sc_refusal read_binary(sc_reader *reader, bool from_client, sc_bytes *rest, sc_message *message, sc_error *err) {
+    sc_bytes bytes;
+    sc_reader_begin(reader, false, message, err);
+    sc_refusal refusal = sc_reader_check_size(rest->size, from_client, err);
+    if (!refusal) refusal = sc_message_split(rest, &bytes, err);
+    if (refusal) return refusal;
+
+    sc_cursor cursor = sc_cursor_over(bytes);
+    sc_list fields = sc_list_open(&cursor);
+    sc_message_type type = sc_reader_type((uint64_t)sc_list_integer(&fields), from_client);
+    if (cursor.failed) {
+        REFUSE(reader, SC_REFUSED_SHAPE, "a message must be an array that starts with the number of its type");
+    } else if (type == SC_MSG_KEY || type == SC_MSG_DELTA) {
+        message->type = sc_frame_peek(bytes, &message->frame);
+        if (!message->type) REFUSE(reader, SC_REFUSED_SHAPE, "a frame must start with its stream and tick");
+    } else if (type) {
+        unpack(reader, type, bytes, message);
+    }
+    return reader->refusal;
+}
+
+sc_refusal sc_read_from_client(sc_reader *reader, sc_bytes *rest, sc_message *message, sc_error *err) {
+    return read_binary(reader, true, rest, message, err);
+}
+
+sc_refusal sc_read_from_server(sc_reader *reader, sc_bytes *rest, sc_message *message, sc_error *err) {
+    return read_binary(reader, false, rest, message, err);
+}

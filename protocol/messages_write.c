@@ -1,0 +1,185 @@
+#include "protocol/messages.h"
+
+#include <assert.h>
+#include <msgpack.h>
+
+#include "protocol/wire.h"
+
+#define MESSAGE_NAME(ID, name, number) [number] = #name,
+static const char *const names[SC_MSG_END] = {SC_CLIENT_MESSAGES(MESSAGE_NAME) SC_SERVER_MESSAGES(MESSAGE_NAME)};
+
+const char *sc_message_name(uint64_t type) { return type < SC_MSG_END ? names[type] : NULL; }
+
+/* A map that leaves out what a reader would assume anyway. */
+typedef struct {
+    sc_buffer *out;
+    size_t opened, count;
+} map_writer;
+
+static map_writer open_map(sc_buffer *out) { return (map_writer){out, sc_put_open(out), 0}; }
+static void close_map(const map_writer *map) { sc_put_close_map(map->out, map->opened, map->count); }
+
+static sc_buffer *put_key(map_writer *map, const char *key) {
+    map->count++;
+    sc_put_text(map->out, key);
+    return map->out;
+}
+
+static void put_text(sc_buffer *out, const char *text) { sc_put_text(out, text ? text : ""); }
+
+static void put_text_entry(map_writer *map, const char *key, const char *text) {
+    if (text && *text) sc_put_text(put_key(map, key), text);
+}
+
+static void put_number_entry(map_writer *map, const char *key, double value) {
+    if (value != 0) sc_put_number(put_key(map, key), value);
+}
+
+static void put_flag_entry(map_writer *map, const char *key, bool on) {
+    if (on) msgpack_pack_true(&(msgpack_packer){put_key(map, key), sc_wire_append});
+}
+
+static void put_rect(sc_buffer *out, sc_rect rect) {
+    if (!(rect.width > 0)) {
+        msgpack_pack_nil(&(msgpack_packer){out, sc_wire_append});
+        return;
+    }
+    sc_put_array(out, 4);
+    sc_put_number(out, rect.x);
+    sc_put_number(out, rect.y);
+    sc_put_number(out, rect.width);
+    sc_put_number(out, rect.height);
+}
+
+static void put_hello(sc_buffer *out, const sc_msg_hello *hello) {
+    map_writer map = open_map(out);
+    put_text_entry(&map, "screen", hello->screen);
+    put_number_entry(&map, "width", hello->width);
+    put_number_entry(&map, "height", hello->height);
+    if (hello->param_count) {
+        map_writer params = open_map(put_key(&map, "params"));
+        for (size_t i = 0; i < hello->param_count; i++)
+            put_text(put_key(&params, hello->params[i].name), hello->params[i].value);
+        close_map(&params);
+    }
+    put_text_entry(&map, "token", hello->token);
+    put_text_entry(&map, "key", hello->key);
+    put_text_entry(&map, "device", hello->device);
+    put_text_entry(&map, "version", hello->version);
+    if (hello->previews || (hello->preview && *hello->preview)) put_text(put_key(&map, "preview"), hello->preview);
+    put_text_entry(&map, "control", hello->control);
+    close_map(&map);
+}
+
+static void put_touch(sc_buffer *out, const sc_msg_touch *touch) {
+    sc_put_integer(out, (int64_t)touch->seq);
+    sc_put_integer(out, touch->phase);
+    sc_put_integer(out, (int64_t)touch->tick);
+    sc_put_integer(out, touch->stream);
+    sc_put_integer(out, touch->overlay);
+    put_rect(out, touch->rect);
+    sc_put_array(out, touch->count);
+    for (size_t i = 0; i < touch->count; i++) {
+        sc_put_array(out, 3);
+        sc_put_integer(out, touch->fingers[i].id);
+        sc_put_number(out, touch->fingers[i].x);
+        sc_put_number(out, touch->fingers[i].y);
+    }
+}
+
+static void put_status(sc_buffer *out, const sc_msg_status *status) {
+    map_writer map = open_map(out);
+    put_number_entry(&map, "width", status->width);
+    put_number_entry(&map, "height", status->height);
+    if (status->has_ready_tick) sc_put_integer(put_key(&map, "ready_tick"), (int64_t)status->ready_tick);
+    put_number_entry(&map, "fps", status->fps);
+    put_number_entry(&map, "rtt", status->rtt);
+    put_number_entry(&map, "asset_errors", status->asset_errors);
+    put_number_entry(&map, "desyncs", status->desyncs);
+    put_flag_entry(&map, "hidden", status->hidden);
+    close_map(&map);
+}
+
+static void put_welcome(sc_buffer *out, const sc_msg_welcome *welcome) {
+    map_writer map = open_map(out);
+    sc_put_integer(put_key(&map, "id"), (int64_t)welcome->id);
+    put_text(put_key(&map, "token"), welcome->token);
+    sc_put_integer(put_key(&map, "hz"), welcome->hz);
+    put_text(put_key(&map, "run"), welcome->run);
+    msgpack_packer packer = {put_key(&map, "resumed"), sc_wire_append};
+    (welcome->resumed ? msgpack_pack_true : msgpack_pack_false)(&packer);
+    close_map(&map);
+}
+
+static void put_view(sc_buffer *out, const sc_msg_view *view) {
+    sc_put_integer(out, (int64_t)view->tick);
+    map_writer map = open_map(out);
+    put_number_entry(&map, "stream", view->stream);
+    put_number_entry(&map, "overlay", view->overlay);
+    if (view->rect.width > 0) put_rect(put_key(&map, "rect"), view->rect);
+    put_number_entry(&map, "rotate", view->rotate);
+    if (view->has_delay) sc_put_number(put_key(&map, "delay"), view->delay);
+    put_flag_entry(&map, "transparent", view->transparent);
+    put_text_entry(&map, "screen", view->screen);
+    put_text_entry(&map, "notice", view->notice);
+    close_map(&map);
+}
+
+static void put_heartbeat(sc_buffer *out, const sc_msg_heartbeat *heartbeat) {
+    sc_put_integer(out, (int64_t)heartbeat->tick);
+    sc_put_array(out, heartbeat->count);
+    for (size_t i = 0; i < heartbeat->count; i++) {
+        sc_put_array(out, 2);
+        sc_put_integer(out, heartbeat->hashes[i].stream);
+        sc_put_integer(out, heartbeat->hashes[i].hash);
+    }
+}
+
+static size_t put_pair(sc_buffer *out, double first, double second) {
+    sc_put_number(out, first);
+    sc_put_number(out, second);
+    return 2;
+}
+
+/* Returns how many it wrote. */
+static size_t put_fields(sc_buffer *out, const sc_message *message) {
+    switch (message->type) {
+    case SC_MSG_HELLO: put_hello(out, &message->hello); return 1;
+    case SC_MSG_TOUCH: put_touch(out, &message->touch); return 7;
+    case SC_MSG_PING: sc_put_number(out, message->ping.client_time); return 1;
+    case SC_MSG_ACK: sc_put_integer(out, (int64_t)message->ack.tick); return 1;
+    case SC_MSG_STATUS: put_status(out, &message->status); return 1;
+    case SC_MSG_RESYNC: sc_put_integer(out, message->resync.stream); return 1;
+    case SC_MSG_WELCOME: put_welcome(out, &message->welcome); return 1;
+    case SC_MSG_VIEW: put_view(out, &message->view); return 2;
+    case SC_MSG_HEARTBEAT: put_heartbeat(out, &message->heartbeat); return 2;
+    case SC_MSG_PONG: return put_pair(out, message->pong.client_time, (double)message->pong.server_us);
+    case SC_MSG_CLOCK: return put_pair(out, (double)message->clock.tick, (double)message->clock.server_us);
+    case SC_MSG_TOUCHED: return put_pair(out, (double)message->touched.seq, (double)message->touched.tick);
+    case SC_MSG_PRELOAD:
+        sc_put_array(out, message->preload.count);
+        for (size_t i = 0; i < message->preload.count; i++)
+            sc_put_bin(out, message->preload.assets[i].bytes, SC_ASSET_ID_BYTES);
+        return 1;
+    case SC_MSG_IDENTIFY:
+        put_text(out, message->identify.text);
+        sc_put_number(out, message->identify.seconds);
+        return 2;
+    case SC_MSG_BYE:
+        sc_put_integer(out, message->bye.code);
+        put_text(out, message->bye.reason);
+        return 2;
+    default: return 0;
+    }
+}
+
+void sc_message_write(sc_buffer *out, const sc_message *message) {
+    assert(sc_message_name(message->type));
+    if (message->type == SC_MSG_KEY || message->type == SC_MSG_DELTA) {
+        sc_buffer_append(out, message->frame.bytes.data, message->frame.bytes.size);
+        return;
+    }
+    size_t opened = sc_put_open(out);
+    sc_put_integer(out, message->type);
+    sc_put_close_array(out, opened, 1 + put_fields(out, message));
+}
