@@ -102,3 +102,32 @@ void sc_put_array(sc_buffer *out, size_t count);
 size_t sc_put_open(sc_buffer *out);
 void sc_put_close_array(sc_buffer *out, size_t opened, size_t count);
 void sc_put_close_map(sc_buffer *out, size_t opened, size_t count);
+
+/* A frame's section, being written. One that gets no entries leaves no trace. */
+typedef struct {
+    sc_buffer *out;
+    size_t opened, count; /* `count` is of the elements after the code */
+    uint32_t next_slot;
+} sc_section_writer;
+
+static inline sc_section_writer sc_section_open(sc_buffer *out, unsigned code) {
+    sc_section_writer section = {out, sc_put_open(out), 0, 0};
+    sc_put_integer(out, code);
+    return section;
+}
+
+/* Starts an entry with its gap. The caller writes the `fields` that follow. */
+static inline void sc_section_entry(sc_section_writer *section, uint32_t slot, unsigned fields) {
+    sc_put_integer(section->out, slot - section->next_slot);
+    section->next_slot = slot + 1;
+    section->count += 1 + fields;
+}
+
+/* How many sections that made: 1 or 0. */
+static inline size_t sc_section_close(const sc_section_writer *section) {
+    if (section->count)
+        sc_put_close_array(section->out, section->opened, 1 + section->count);
+    else
+        section->out->size = section->opened;
+    return section->count != 0;
+}

@@ -1,0 +1,230 @@
+/* Frames, and their sections about the tree. */
+#include "protocol/encoder/state.h"
+
+#include "protocol/wire.h"
+
+sc_encoder *sc_encoder_create(sc_store *store, uint32_t stream) {
+    sc_encoder *encoder = SC_NEW(sc_encoder);
+    encoder->motion.store = encoder->store = store;
+    encoder->stream = stream;
+    return encoder;
+}
+
+void sc_encoder_destroy(sc_encoder *encoder) {
+    if (!encoder) return;
+    sc_motion_finish(&encoder->motion);
+    sc_catalog_finish(&encoder->catalog);
+    free(encoder->told);
+    free(encoder->known);
+    free(encoder->removed);
+    free(encoder);
+}
+
+static void reserve(sc_encoder *encoder) {
+    size_t old = encoder->capacity, capacity = encoder->store->capacity;
+    if (capacity <= old) return;
+    encoder->told = sc_extend(encoder->told, old, capacity, sizeof *encoder->told);
+    encoder->known = sc_extend(encoder->known, sc_bits_words(old), sc_bits_words(capacity), sizeof(uint64_t));
+    encoder->removed = sc_extend(encoder->removed, sc_bits_words(old), sc_bits_words(capacity), sizeof(uint64_t));
+    encoder->capacity = capacity;
+}
+
+static void retell(sc_encoder *encoder, uint32_t slot, bool content_changed, uint64_t tick) {
+    const sc_store *store = encoder->store;
+    sc_told *told = &encoder->told[slot];
+    if (content_changed) {
+        uint32_t old = told->content;
+        told->content = sc_catalog_use(&encoder->catalog, sc_store_content(store, slot), tick);
+        sc_catalog_unuse(&encoder->catalog, old);
+    }
+    encoder->tree_hash -= told->hash;
+    encoder->tree_hash += told->hash = sc_hash_node(store, slot, store->slots[slot].kind, told->content);
+    told->parent = store->slots[slot].parent;
+    sc_bits_add(encoder->known, slot);
+}
+
+void sc_encoder_start(sc_encoder *encoder, uint64_t tick) {
+    const sc_store *store = encoder->store;
+    if (encoder->started) return;
+    encoder->started = true;
+    encoder->start_tick = encoder->frame_tick = tick;
+    reserve(encoder);
+    SC_EACH_BIT(slot, store->live, store->end) retell(encoder, slot, sc_store_content(store, slot), tick);
+    encoder->catalog.unsent = NULL;
+    sc_motion_adopt(&encoder->motion);
+}
+
+/* ---- Taking in the store's changes. */
+
+static uint64_t word_of(const uint64_t *set, size_t i) { return set ? set[i] : 0; }
+
+/* A stream that starts between ticks knows nodes that the store still lists as made. Those are sent again as new. */
+static void take_removals(sc_encoder *encoder) {
+    const uint64_t *removed = sc_changes(encoder->store, SC_CHANGE_REMOVED);
+    const uint64_t *made = sc_changes(encoder->store, SC_CHANGE_MADE), *live = encoder->store->live;
+    bool first = encoder->frame_tick == encoder->start_tick;
+    encoder->any_removed = false;
+    if (!removed && !made && !first) return;
+    for (size_t i = 0, words = sc_bits_words(encoder->store->end); i < words; i++) {
+        encoder->removed[i] = encoder->known[i] & (word_of(made, i) | ~live[i]);
+        encoder->known[i] &= ~encoder->removed[i];
+        SC_EACH_IN_WORD(slot, i, encoder->removed[i]) {
+            encoder->tree_hash -= encoder->told[slot].hash;
+            sc_catalog_unuse(&encoder->catalog, encoder->told[slot].content);
+            encoder->told[slot] = (sc_told){0};
+            encoder->any_removed = true;
+        }
+    }
+    if (encoder->any_removed) sc_motion_remove(&encoder->motion, encoder->removed);
+}
+
+static void take_changes(sc_encoder *encoder, uint64_t tick) {
+    static const sc_change retold[] = {SC_CHANGE_MADE,  SC_CHANGE_PLACED,  SC_CHANGE_FLAGS,
+                                       SC_CHANGE_FRAME, SC_CHANGE_CONTENT, SC_CHANGE_SNAPPED};
+    const sc_store *store = encoder->store;
+    const uint64_t *sets[SC_COUNT(retold)];
+    size_t count = 0;
+    for (size_t i = 0; i < SC_COUNT(retold); i++)
+        if (sc_changes(store, retold[i])) sets[count++] = store->changes[retold[i]];
+    for (size_t i = 0, words = count ? sc_bits_words(store->end) : 0; i < words; i++) {
+        uint64_t changed = 0;
+        for (size_t set = 0; set < count; set++) changed |= sets[set][i];
+        SC_EACH_IN_WORD(member, i, changed & store->live[i]) {
+            uint32_t slot = (uint32_t)member;
+            bool made = sc_store_changed(store, slot, SC_CHANGE_MADE);
+            bool content_changed = sc_store_changed(store, slot, SC_CHANGE_CONTENT);
+            if (made)
+                sc_motion_made(&encoder->motion, slot);
+            else if (sc_store_changed(store, slot, SC_CHANGE_SNAPPED) ||
+                     store->slots[slot].parent != encoder->told[slot].parent)
+                sc_motion_jump(&encoder->motion, slot);
+            else if (content_changed)
+                sc_precision_doubt(&encoder->motion.precision, slot);
+            retell(encoder, slot, made || content_changed, tick);
+        }
+    }
+}
+
+/* ---- Sections. A key frame is the delta in which every node is made. */
+
+/* Whether a node that has just been made needs an entry. */
+static inline bool differs_from_initial(const sc_encoder *encoder, sc_section code, uint32_t slot) {
+    switch (code) {
+    case SC_SECTION_FLAGS: return encoder->store->slots[slot].flags != SC_INITIAL_FLAGS;
+    case SC_SECTION_FRAMES: return encoder->store->slots[slot].frame;
+    case SC_SECTION_NAMES: return sc_store_name(encoder->store, slot);
+    case SC_SECTION_CONTENTS: return encoder->told[slot].content;
+    default: return slot != SC_ROOT;
+    }
+}
+
+static inline void put_entry(const sc_encoder *encoder, sc_section_writer *section, sc_section code, uint32_t slot,
+                             uint64_t *arrival) {
+    const sc_slot *node = &encoder->store->slots[slot];
+    sc_buffer *out = section->out;
+    sc_section_entry(section, slot, code == SC_SECTION_PLACED ? 3 : code != SC_SECTION_REMOVED);
+    switch (code) {
+    case SC_SECTION_MADE: sc_put_integer(out, node->kind); break;
+    case SC_SECTION_PLACED:
+        sc_put_integer(out, node->parent);
+        sc_put_number(out, sc_store_z(encoder->store, slot));
+        sc_put_integer(out, (int64_t)(node->arrival - *arrival));
+        *arrival = node->arrival;
+        break;
+    case SC_SECTION_FLAGS: sc_put_integer(out, node->flags); break;
+    case SC_SECTION_FRAMES: sc_put_integer(out, node->frame); break;
+    case SC_SECTION_NAMES: {
+        const char *name = sc_store_name(encoder->store, slot);
+        sc_put_text(out, name ? name : "");
+        break;
+    }
+    case SC_SECTION_CONTENTS: sc_put_integer(out, encoder->told[slot].content); break;
+    default: break;
+    }
+}
+
+/* Either set may be NULL. */
+static size_t write_section(const sc_encoder *encoder, sc_section code, const uint64_t *made, const uint64_t *changed,
+                            sc_buffer *out) {
+    const sc_store *store = encoder->store;
+    if ((code == SC_SECTION_NAMES && !store->names) || (code == SC_SECTION_CONTENTS && !store->contents)) return 0;
+    if (!made && !changed) return 0;
+    sc_section_writer section = sc_section_open(out, code);
+    uint64_t arrival = 0;
+    for (size_t i = 0, words = sc_bits_words(SC_MIN(store->end, encoder->capacity)); i < words; i++) {
+        uint64_t fresh = word_of(made, i);
+        SC_EACH_IN_WORD(slot, i, fresh | word_of(changed, i))
+            if (!(fresh >> slot % 64 & 1) || differs_from_initial(encoder, code, (uint32_t)slot))
+                put_entry(encoder, &section, code, (uint32_t)slot, &arrival);
+    }
+    return sc_section_close(&section);
+}
+
+static size_t write_nodes(const sc_encoder *encoder, bool key, sc_buffer *out) {
+    static const sc_change changes[] = {SC_CHANGE_MADE,  SC_CHANGE_PLACED, SC_CHANGE_FLAGS,
+                                        SC_CHANGE_FRAME, SC_CHANGE_NAME,   SC_CHANGE_CONTENT};
+    const uint64_t *made = key ? encoder->store->live : sc_changes(encoder->store, SC_CHANGE_MADE);
+    size_t sections = 0;
+    for (size_t i = 0; i < SC_COUNT(changes); i++) {
+        const uint64_t *changed = key ? NULL : sc_changes(encoder->store, changes[i]);
+        sections += write_section(encoder, SC_SECTION_MADE + i, made, changed, out);
+    }
+    return sections;
+}
+
+static size_t open_frame(const sc_encoder *encoder, sc_message_type type, uint64_t tick, sc_buffer *out) {
+    size_t opened = sc_put_open(out);
+    sc_put_integer(out, type);
+    sc_put_integer(out, encoder->stream);
+    sc_put_integer(out, (int64_t)tick);
+    return opened;
+}
+
+bool sc_encoder_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
+    sc_encoder_start(encoder, tick);
+    if (tick <= encoder->frame_tick) return false;
+    bool moving = encoder->motion.awake_count;
+    reserve(encoder);
+    sc_motion_begin(&encoder->motion);
+    take_removals(encoder);
+    take_changes(encoder, tick);
+
+    size_t opened = open_frame(encoder, SC_MSG_DELTA, tick, out);
+    sc_put_integer(out, (int64_t)(tick - encoder->frame_tick));
+    size_t sections = sc_catalog_write_new(&encoder->catalog, out);
+    if (encoder->any_removed) sections += write_section(encoder, SC_SECTION_REMOVED, NULL, encoder->removed, out);
+    sections += write_nodes(encoder, false, out);
+    sections += sc_catalog_write_forgotten(&encoder->catalog, out);
+    sections += sc_motion_write_delta(&encoder->motion, out);
+    if (!sections && !moving) {
+        out->size = opened;
+        return false;
+    }
+    sc_put_close_array(out, opened, 4 + sections);
+    encoder->frame_tick = tick;
+    return true;
+}
+
+bool sc_encoder_still(const sc_encoder *encoder) { return !encoder->motion.awake_count; }
+
+void sc_encoder_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
+    enum { USUAL_NODE_BYTES = 24, USUAL_MOVER_BYTES = 12 }; /* so that a large frame is not copied as it grows */
+    sc_encoder_start(encoder, tick);
+    sc_buffer_reserve(out, (size_t)encoder->store->count * USUAL_NODE_BYTES +
+                               (size_t)encoder->motion.awake_count * USUAL_MOVER_BYTES);
+    size_t opened = open_frame(encoder, SC_MSG_KEY, tick, out);
+    size_t sections = sc_catalog_write_all(&encoder->catalog, out);
+    sections += write_nodes(encoder, true, out);
+    sections += sc_motion_write_key(&encoder->motion, out);
+    sc_put_close_array(out, opened, 3 + sections);
+}
+
+uint32_t sc_encoder_hash(sc_encoder *encoder, uint64_t tick) {
+    sc_encoder_start(encoder, tick);
+    return encoder->tree_hash + sc_motion_hash(&encoder->motion);
+}
+
+bool sc_encoder_image_tick(const sc_encoder *encoder, uint64_t *tick) {
+    *tick = encoder->catalog.image_tick;
+    return encoder->catalog.images;
+}

@@ -1,0 +1,163 @@
+/* Frames for scenecast.v1.json: the store's own values, with no predictor and no table of resources. */
+#include "protocol/encoder/state.h"
+
+#include <inttypes.h>
+
+#include "protocol/json_text.h"
+
+#define EVERYTHING UINT32_MAX
+
+static void put_key(sc_buffer *out, const char *key) {
+    sc_json_put(out, ",\"");
+    sc_json_put(out, key);
+    sc_json_put(out, "\":");
+}
+
+static void put_number(sc_buffer *out, const char *key, double value) {
+    put_key(out, key);
+    sc_json_put_number(out, value);
+}
+
+static void put_text_or_null(sc_buffer *out, const char *text) {
+    if (text)
+        sc_json_put_text(out, text, strlen(text));
+    else
+        sc_json_put(out, "null");
+}
+
+static void put_film(sc_buffer *out, const sc_film *film) {
+    static const char *const fits[] = {"stretch", "contain", "cover"};
+    sc_buffer_printf(out, "{\"fit\":\"%s\",\"pictures\":[", fits[film->fit]);
+    for (uint32_t i = 0; i < film->count; i++) {
+        const sc_picture *picture = &film->pictures[i];
+        sc_json_put(out, i ? ",{\"asset\":" : "{\"asset\":");
+        sc_json_put_asset(out, picture->asset);
+        put_number(out, "x", picture->x);
+        put_number(out, "y", picture->y);
+        put_number(out, "width", picture->width);
+        put_number(out, "height", picture->height);
+        put_number(out, "turns", picture->turns);
+        put_number(out, "left", picture->left);
+        put_number(out, "top", picture->top);
+        put_number(out, "whole_width", picture->whole_width);
+        put_number(out, "whole_height", picture->whole_height);
+        sc_json_put(out, "}");
+    }
+    sc_json_put(out, "]}");
+}
+
+static void put_qr(sc_buffer *out, const sc_qr *qr) {
+    sc_json_put(out, "{\"rows\":[");
+    for (uint32_t row = 0, bit = 0; row < qr->side; row++) {
+        sc_json_put(out, row ? ",\"" : "\"");
+        for (uint32_t column = 0; column < qr->side; column++, bit++)
+            sc_json_put(out, qr->bits[bit / 8] & 0x80 >> bit % 8 ? "1" : "0");
+        sc_json_put(out, "\"");
+    }
+    sc_json_put(out, "]}");
+}
+
+static void put_content(sc_buffer *out, const sc_resource *content) {
+    put_key(out, "content");
+    if (content && content->type == SC_RESOURCE_FILM) {
+        put_film(out, &content->film);
+    } else if (content && content->type == SC_RESOURCE_QR) {
+        put_qr(out, &content->qr);
+    } else if (content && content->type == SC_RESOURCE_TEXT) {
+        sc_json_put(out, "{\"text\":");
+        put_text_or_null(out, content->text.text ? content->text.text : "");
+        put_number(out, "size", content->text.size);
+        sc_json_put(out, "}");
+    } else {
+        sc_json_put(out, "null");
+    }
+}
+
+static void put_place(sc_buffer *out, const sc_store *store, uint32_t slot) {
+    if (slot == SC_ROOT)
+        sc_json_put(out, ",\"parent\":null");
+    else
+        put_number(out, "parent", store->slots[slot].parent);
+    put_number(out, "z", slot == SC_ROOT ? 0 : sc_store_z(store, slot));
+    put_number(out, "arrival", (double)store->slots[slot].arrival);
+}
+
+#define PUT_FLAG(ID, name, bit) sc_json_put(out, flags &(bit) ? ",\"" #name "\":true" : ",\"" #name "\":false");
+static void put_flags(sc_buffer *out, unsigned flags) { SC_FLAGS(PUT_FLAG) }
+
+/* `changes` has a bit for each sc_change and channel. */
+static void put_node(sc_buffer *out, const sc_store *store, uint32_t slot, uint32_t changes) {
+    const sc_slot *node = &store->slots[slot];
+    sc_json_put(out, out->data[out->size - 1] == '[' ? "{\"id\":" : ",{\"id\":");
+    sc_json_put_number(out, slot);
+    if (changes == EVERYTHING) {
+        put_key(out, "kind");
+        put_text_or_null(out, sc_kind_names[node->kind]);
+    }
+    if (changes >> SC_CHANGE_PLACED & 1) put_place(out, store, slot);
+    if (changes >> SC_CHANGE_NAME & 1) {
+        put_key(out, "name");
+        put_text_or_null(out, sc_store_name(store, slot));
+    }
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        if (!(changes >> channel & 1)) continue;
+        put_key(out, sc_channels[channel].name);
+        sc_json_put_rounded(out, sc_store_get(store, slot, channel));
+    }
+    if (changes >> SC_CHANGE_FLAGS & 1) put_flags(out, node->flags);
+    if (changes >> SC_CHANGE_FRAME & 1) put_number(out, "frame", node->frame);
+    if (changes >> SC_CHANGE_CONTENT & 1) put_content(out, sc_store_content(store, slot));
+    sc_json_put(out, changes != EVERYTHING && changes >> SC_CHANGE_SNAPPED & 1 ? ",\"jump\":true}" : "}");
+}
+
+static void open_frame(const sc_encoder *encoder, const char *type, uint64_t tick, sc_buffer *out) {
+    sc_buffer_printf(out, "[\"%s\",%" PRIu32 ",%" PRIu64 ",{", type, encoder->stream, tick);
+}
+
+void sc_encoder_json_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
+    const sc_store *store = encoder->store;
+    sc_encoder_start(encoder, tick);
+    open_frame(encoder, "key", tick, out);
+    sc_json_put(out, "\"nodes\":[");
+    SC_EACH_BIT(slot, store->live, store->end) put_node(out, store, slot, EVERYTHING);
+    sc_json_put(out, "]}]");
+}
+
+/* One word of the slots that have any change, with each one's changes. */
+static uint64_t gather_changes(const sc_encoder *encoder, size_t word, uint32_t changes[64]) {
+    const sc_store *store = encoder->store;
+    uint64_t any = 0;
+    for (uint32_t rest = store->changed & ~(1u << SC_CHANGE_REMOVED); rest; rest &= rest - 1) {
+        int change = __builtin_ctz(rest);
+        uint64_t slots = store->changes[change][word] & store->live[word];
+        SC_EACH_IN_WORD(bit, 0, slots) changes[bit] = (any >> bit & 1 ? changes[bit] : 0) | 1u << change;
+        any |= slots;
+    }
+    SC_EACH_IN_WORD(bit, 0, any & encoder->motion.jumps[word]) changes[bit] |= 1u << SC_CHANGE_SNAPPED;
+    return any;
+}
+
+bool sc_encoder_json_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
+    const sc_store *store = encoder->store;
+    if (!encoder->started || tick <= encoder->start_tick || !store->changed) return false;
+    size_t start = out->size;
+    bool any = encoder->any_removed;
+    open_frame(encoder, "delta", tick, out);
+    sc_json_put(out, "\"removed\":[");
+    SC_EACH_BIT(slot, encoder->removed, (any ? store->end : 0)) {
+        if (out->data[out->size - 1] != '[') sc_json_put(out, ",");
+        sc_json_put_number(out, slot);
+    }
+    sc_json_put(out, "],\"nodes\":[");
+    for (size_t word = 0; word < sc_bits_words(store->end); word++) {
+        uint32_t changes[64];
+        SC_EACH_IN_WORD(slot, word, gather_changes(encoder, word, changes)) {
+            uint32_t own = changes[slot % 64];
+            put_node(out, store, (uint32_t)slot, own >> SC_CHANGE_MADE & 1 ? EVERYTHING : own);
+            any = true;
+        }
+    }
+    sc_json_put(out, "]}]");
+    if (!any) out->size = start;
+    return any;
+}

@@ -1,0 +1,282 @@
+#include "protocol/encoder/motion.h"
+
+#include "protocol/wire.h"
+#include "shared/log.h"
+
+enum {
+    LARGEST_FIX = 1 << 28,
+    FEW_SAMPLES = 24,
+    MANY_SAMPLES = 256,
+    FIX_BITS_LIFE = 32, /* lists */
+};
+
+void sc_motion_finish(sc_motion *motion) {
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        sc_lane *lane = motion->lanes[channel];
+        if (!lane) continue;
+        sc_track_finish(&lane->track);
+        free(lane->awake);
+        free(lane->rest);
+        free(lane);
+    }
+    for (size_t i = 0; i < SC_COUNT(motion->lists); i++) free(motion->lists[i].items);
+    sc_precision_finish(&motion->precision);
+    free(motion->jumps);
+    free(motion->indices.items);
+}
+
+static void extend_lane(sc_lane *lane, size_t old, size_t capacity) {
+    lane->awake = sc_extend(lane->awake, sc_bits_words(old), sc_bits_words(capacity), sizeof *lane->awake);
+    lane->rest = sc_extend(lane->rest, old, capacity, sizeof *lane->rest);
+}
+
+void sc_motion_begin(sc_motion *motion) {
+    size_t old = motion->capacity, capacity = motion->store->capacity;
+    if (motion->any_jumps) memset(motion->jumps, 0, sc_bits_words(old) * sizeof *motion->jumps);
+    motion->any_jumps = false;
+    if (capacity > old) {
+        motion->jumps = sc_extend(motion->jumps, sc_bits_words(old), sc_bits_words(capacity), sizeof *motion->jumps);
+        sc_precision_reserve(&motion->precision, capacity);
+        motion->capacity = capacity;
+    }
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        sc_lane **lane = &motion->lanes[channel];
+        if (*lane && capacity > old) extend_lane(*lane, old, capacity);
+        if (!*lane && motion->store->values[channel]) extend_lane(*lane = SC_NEW(sc_lane), 0, capacity);
+    }
+}
+
+static void log_clamping(sc_lane *lane, sc_channel channel) {
+    if (!lane->clamped || lane->clamp_logged) return;
+    lane->clamp_logged = true;
+    sc_log_warning("a node's %s went out of range, so viewers show it clamped to plus or minus %.0f",
+                   sc_channels[channel].name, SC_MAX_UNITS / sc_channels[channel].units - 0.5);
+}
+
+void sc_motion_adopt(sc_motion *motion) {
+    const sc_store *store = motion->store;
+    sc_motion_begin(motion);
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        sc_lane *lane = motion->lanes[channel];
+        if (!lane) continue;
+        const double *values = store->values[channel], initial = sc_channels[channel].initial;
+        for (uint32_t slot = 0; slot < store->end; slot++)
+            if (values[slot] != initial)
+                sc_motion_put_rest(motion, channel, slot, sc_track_units(channel, values[slot], &lane->clamped));
+        log_clamping(lane, channel);
+    }
+    SC_RESERVE(motion->precision.doubted, store->count);
+    SC_EACH_BIT(slot, store->live, store->end) sc_precision_doubt(&motion->precision, slot);
+}
+
+void sc_motion_jump(sc_motion *motion, uint32_t slot) {
+    sc_bits_add(motion->jumps, slot);
+    motion->any_jumps = true;
+    sc_precision_doubt(&motion->precision, slot);
+}
+
+void sc_motion_made(sc_motion *motion, uint32_t slot) {
+    sc_precision_made(&motion->precision, slot);
+    sc_motion_jump(motion, slot);
+}
+
+/* Takes the entries in motion->indices out of the track. */
+static void put_to_sleep(sc_motion *motion, sc_lane *lane) {
+    sc_indices *entries = &motion->indices;
+    for (size_t i = 0; i < entries->count; i++)
+        sc_bits_remove(lane->awake, lane->track.columns[SC_TRACK_SLOT][entries->items[i]]);
+    sc_track_drop(&lane->track, entries);
+    motion->awake_count -= (uint32_t)entries->count;
+    entries->count = 0;
+}
+
+void sc_motion_remove(sc_motion *motion, const uint64_t *removed) {
+    uint32_t end = motion->store->end;
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        sc_lane *lane = motion->lanes[channel];
+        uint32_t entry = 0;
+        if (!lane) continue;
+        SC_EACH_BIT(slot, removed, end) {
+            if (lane->rest[slot]) sc_motion_put_rest(motion, channel, slot, sc_initial_units(channel));
+            if (sc_bits_has(lane->awake, slot))
+                SC_PUSH(motion->indices, entry = sc_track_seek(&lane->track, entry, slot));
+        }
+        put_to_sleep(motion, lane);
+    }
+}
+
+/* ---- Deltas. */
+
+static inline void push(sc_motion *motion, sc_operation operation, uint32_t slot, uint32_t u) {
+    SC_PUSH(motion->lists[operation], (sc_token){slot, u});
+}
+
+static void rest_entry(sc_track *track, uint32_t i) {
+    uint32_t *const *columns = track->columns;
+    columns[SC_TRACK_P][i] = columns[SC_TRACK_TRUTH][i];
+    columns[SC_TRACK_V][i] = columns[SC_TRACK_A][i] = 0;
+    columns[SC_TRACK_TIMING][i] = columns[SC_TRACK_TIMING][i] >> SC_TRACK_SAME << SC_TRACK_SAME | SC_TIMING_AT_REST;
+}
+
+/* Returns whether viewers must be told. An awake entry stays so: it is likely to move on. */
+static bool jump_slot(sc_motion *motion, sc_channel channel, uint32_t slot, uint32_t *entry, uint32_t *p) {
+    sc_lane *lane = motion->lanes[channel];
+    if (!sc_bits_has(lane->awake, slot)) {
+        *p = sc_track_units(channel, motion->store->values[channel][slot], &lane->clamped);
+        if (*p == lane->rest[slot] + sc_initial_units(channel)) return false;
+        sc_motion_put_rest(motion, channel, slot, *p);
+        return true;
+    }
+    uint32_t *const *columns = lane->track.columns, i = *entry = sc_track_seek(&lane->track, *entry, slot);
+    *p = columns[SC_TRACK_TRUTH][i];
+    bool differs = columns[SC_TRACK_TIMING][i] & SC_TRACK_MOVING || columns[SC_TRACK_P][i] != *p;
+    rest_entry(&lane->track, i);
+    return differs;
+}
+
+static void list_jumps(sc_motion *motion, sc_channel channel) {
+    const uint64_t *resized =
+        sc_precision_aspect(channel) == SC_ASPECT_SIZE ? sc_changes(motion->store, SC_CHANGE_RESIZED) : NULL;
+    uint32_t entry = 0, previous = sc_initial_units(channel), p;
+    if (!motion->any_jumps && !resized) return;
+    for (size_t i = 0, words = sc_bits_words(motion->store->end); i < words; i++) {
+        SC_EACH_IN_WORD(slot, i, motion->jumps[i] | (resized ? resized[i] : 0)) {
+            if (!jump_slot(motion, channel, (uint32_t)slot, &entry, &p)) continue;
+            push(motion, SC_OP_JUMP, (uint32_t)slot, sc_zigzag(p - previous));
+            previous = p;
+        }
+    }
+}
+
+/* The rare cases: it has stopped, or no fix can bring it near enough. */
+static void set_entry(sc_motion *motion, sc_channel channel, uint32_t i, bool stopped) {
+    sc_track *track = &motion->lanes[channel]->track;
+    uint32_t slot = track->columns[SC_TRACK_SLOT][i], truth = track->columns[SC_TRACK_TRUTH][i];
+    uint32_t error = truth - track->columns[SC_TRACK_P][i];
+    if (error || track->columns[SC_TRACK_TIMING][i] & SC_TRACK_MOVING) push(motion, SC_OP_SET, slot, sc_zigzag(error));
+    rest_entry(track, i);
+    if (!stopped) return;
+    sc_motion_put_rest(motion, channel, slot, truth);
+    SC_PUSH(motion->indices, i);
+    /* A zoom that is over may leave its subtree needlessly fine. */
+    if (sc_precision_aspect(channel) == SC_ASPECT_SCALE && motion->store->slots[slot].first_child)
+        sc_precision_doubt(&motion->precision, slot);
+}
+
+/* A step is sent only with a fix that needs it, so a tolerance that wavers costs nothing between fixes. */
+static void list_corrections(sc_motion *motion, sc_channel channel) {
+    const sc_track track = motion->lanes[channel]->track;
+    uint32_t *ps = track.columns[SC_TRACK_P], *vs = track.columns[SC_TRACK_V], *as = track.columns[SC_TRACK_A];
+    uint32_t *timings = track.columns[SC_TRACK_TIMING], patience = sc_track_patience(channel);
+    sc_tokens *fixes = &motion->lists[SC_OP_FIX];
+    if (!track.count) return;
+    SC_RESERVE(*fixes, track.capacity);
+    sc_token *fix = fixes->items;
+    for (size_t word = 0; word < sc_bits_words(track.count); word++) {
+        SC_EACH_IN_WORD(i, word, track.attention[word]) {
+            uint32_t slot = track.columns[SC_TRACK_SLOT][i], tolerance = track.columns[SC_TRACK_TOLERANCE][i];
+            uint32_t error = track.columns[SC_TRACK_TRUTH][i] - ps[i], negative = error >> 31;
+            uint32_t size = (error ^ -negative) + negative, timing = timings[i];
+            bool stopped = timing >> SC_TRACK_SAME >= patience;
+            if (!stopped && size <= tolerance) continue;
+            if (stopped || !tolerance || size >= LARGEST_FIX) {
+                set_entry(motion, channel, (uint32_t)i, stopped);
+                continue;
+            }
+            unsigned shift = (unsigned)__builtin_ctz(tolerance) - 1;
+            if (shift != sc_timing_shift(timing)) {
+                push(motion, SC_OP_STEP, slot, shift);
+                timing = sc_timing_with_shift(timing, shift);
+            }
+            uint32_t u = 2 * ((2 * size - (3u << shift)) >> (shift + 1)) + negative;
+            sc_predictor predictor = {ps[i], vs[i], as[i], timing | SC_TRACK_MOVING};
+            sc_predictor_fix(&predictor, u);
+            ps[i] = predictor.p;
+            vs[i] = predictor.v;
+            as[i] = predictor.a;
+            timings[i] = predictor.timing;
+            *fix++ = (sc_token){slot, u};
+        }
+    }
+    fixes->count = (size_t)(fix - fixes->items);
+}
+
+static size_t write_list(sc_motion *motion, sc_channel channel, sc_operation operation, sc_buffer *out) {
+    sc_lane *lane = motion->lanes[channel];
+    sc_tokens *list = &motion->lists[operation];
+    if (!list->count) return 0;
+    /* Fixes are alike from tick to tick, except in a burst of long ones, when everything starts or turns at once. */
+    bool usual = operation == SC_OP_FIX && list->count * 2 < lane->track.count;
+    if (usual && !(lane->fix_bits_age++ % FIX_BITS_LIFE))
+        lane->fix_bits = (uint8_t)sc_tokens_best_bits(list, MANY_SAMPLES);
+    unsigned bits = usual ? lane->fix_bits : sc_tokens_best_bits(list, FEW_SAMPLES);
+    return sc_tokens_write(list, sc_motion_code(channel, operation), bits, out);
+}
+
+size_t sc_motion_write_delta(sc_motion *motion, sc_buffer *out) {
+    size_t sections = 0;
+    sc_motion_watch(motion);
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        sc_lane *lane = motion->lanes[channel];
+        if (!lane) continue;
+        list_jumps(motion, channel);
+        list_corrections(motion, channel);
+        for (sc_operation operation = 0; operation < SC_OP_STATE; operation++)
+            sections += write_list(motion, channel, operation, out);
+        put_to_sleep(motion, lane);
+        log_clamping(lane, channel);
+    }
+    return sections;
+}
+
+/* ---- Key frames and the hash. */
+
+static size_t write_values(sc_motion *motion, sc_channel channel, sc_buffer *out) {
+    const sc_lane *lane = motion->lanes[channel];
+    const uint32_t *p = lane->track.columns[SC_TRACK_P], initial = sc_initial_units(channel);
+    sc_tokens *list = &motion->lists[SC_OP_JUMP];
+    uint32_t end = (uint32_t)SC_MIN(motion->store->end, motion->capacity), previous = 0;
+    SC_RESERVE(*list, end);
+    sc_token *token = list->items;
+    for (uint32_t slot = 0; slot < end; slot++) {
+        uint32_t offset = sc_bits_has(lane->awake, slot) ? *p++ - initial : lane->rest[slot];
+        if (!offset) continue;
+        *token++ = (sc_token){slot, sc_zigzag(offset - previous)};
+        previous = offset;
+    }
+    list->count = (size_t)(token - list->items);
+    return sc_tokens_write(list, sc_motion_code(channel, SC_OP_JUMP), sc_tokens_best_bits(list, MANY_SAMPLES), out);
+}
+
+static size_t write_states(const sc_track *track, sc_channel channel, sc_buffer *out) {
+    sc_section_writer section = sc_section_open(out, sc_motion_code(channel, SC_OP_STATE));
+    for (uint32_t i = 0; i < track->count; i++) {
+        if (!(track->columns[SC_TRACK_TIMING][i] & SC_TRACK_MOVING)) continue;
+        sc_section_entry(&section, track->columns[SC_TRACK_SLOT][i], 3);
+        sc_put_integer(out, (int32_t)track->columns[SC_TRACK_V][i]);
+        sc_put_integer(out, (int32_t)track->columns[SC_TRACK_A][i]);
+        sc_put_integer(out, track->columns[SC_TRACK_TIMING][i] & SC_TIMING_MASK);
+    }
+    return sc_section_close(&section);
+}
+
+size_t sc_motion_write_key(sc_motion *motion, sc_buffer *out) {
+    size_t sections = 0;
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        if (!motion->lanes[channel]) continue;
+        sections += write_values(motion, channel, out);
+        sections += write_states(&motion->lanes[channel]->track, channel, out);
+    }
+    return sections;
+}
+
+uint32_t sc_motion_hash(const sc_motion *motion) {
+    uint32_t hash = motion->rest_hash;
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        if (!motion->lanes[channel]) continue;
+        const sc_track *track = &motion->lanes[channel]->track;
+        for (uint32_t i = 0; i < track->count; i++)
+            hash += sc_hash_channel(track->columns[SC_TRACK_SLOT][i], channel, track->columns[SC_TRACK_P][i]);
+    }
+    return hash;
+}

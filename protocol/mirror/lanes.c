@@ -1,0 +1,213 @@
+/* The motion sections, and blending. A channel at rest is written to the store once; one that moves, by each blend. */
+#include "protocol/mirror/state.h"
+
+#include <math.h>
+
+enum { STOPPED = 1 << 17 }; /* in a mover's timing: it is at rest, and goes at the next delta */
+
+void sc_lanes_finish(sc_mirror *mirror) {
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        sc_mirror_lane *lane = mirror->lanes[channel];
+        if (!lane) continue;
+        free(lane->movers.items);
+        free(lane->moving);
+        free(lane->cells);
+        free(lane);
+    }
+}
+
+static sc_mirror_lane *open_lane(sc_mirror *mirror, sc_channel channel) {
+    if (!mirror->lanes[channel]) mirror->lanes[channel] = SC_NEW(sc_mirror_lane);
+    sc_mirror_lane *lane = mirror->lanes[channel];
+    size_t old = lane->capacity, capacity = mirror->store.capacity;
+    if (capacity > old) {
+        lane->moving = sc_extend(lane->moving, sc_bits_words(old), sc_bits_words(capacity), sizeof *lane->moving);
+        lane->cells = sc_extend(lane->cells, old, capacity, sizeof *lane->cells);
+        lane->capacity = capacity;
+        sc_store_column(&mirror->store, channel);
+    }
+    return lane;
+}
+
+/* ---- Lists. */
+
+typedef struct {
+    sc_list *list;
+    unsigned bits;
+    uint32_t top, next;
+} token_reader;
+
+static token_reader open_tokens(sc_list *list) {
+    unsigned bits = (unsigned)sc_list_between(list, 0, SC_MAX_TOKEN_BITS);
+    return (token_reader){list, bits, (1u << bits) - 1, 0};
+}
+
+/* Returns u. */
+static inline uint32_t take_token(token_reader *reader, uint32_t *slot) {
+    uint32_t token =
+        (uint32_t)(sc_list_between(reader->list, -SC_TOKEN_OFFSET, INT32_MAX - SC_TOKEN_OFFSET) + SC_TOKEN_OFFSET);
+    uint32_t u = token & reader->top;
+    *slot = reader->next + (token >> reader->bits);
+    reader->next = *slot + 1;
+    if (u < reader->top) return u;
+    return u + (uint32_t)(sc_list_between(reader->list, -SC_TOKEN_OFFSET, (int64_t)UINT32_MAX - SC_TOKEN_OFFSET - u) +
+                          SC_TOKEN_OFFSET);
+}
+
+static void check_states(sc_draft *draft, sc_list *list) {
+    for (uint32_t next = 0; sc_list_more(list);) {
+        uint32_t slot = sc_take_slot(list, &next);
+        if (!sc_draft_live(draft, slot)) sc_draft_refuse(draft, list, "there is no node in slot", slot);
+        sc_list_between(list, INT32_MIN, INT32_MAX);
+        sc_list_between(list, INT32_MIN, INT32_MAX);
+        uint32_t timing = (uint32_t)sc_list_between(list, 0, SC_TIMING_MASK);
+        if ((timing & 63) > SC_MAX_INTERVAL || (timing >> SC_TIMING_M & 63) > SC_MAX_INTERVAL ||
+            sc_timing_shift(timing) > SC_MAX_SHIFT)
+            sc_list_fail(list);
+    }
+}
+
+void sc_lanes_check(sc_draft *draft, sc_operation operation, sc_list *list) {
+    if (operation == SC_OP_STATE) {
+        check_states(draft, list);
+        return;
+    }
+    uint32_t largest = operation == SC_OP_STEP ? SC_MAX_SHIFT : UINT32_MAX, slot;
+    for (token_reader tokens = open_tokens(list); sc_list_more(list);) {
+        if (take_token(&tokens, &slot) > largest) sc_list_fail(list);
+        if (!sc_draft_live(draft, slot)) sc_draft_refuse(draft, list, "there is no node in slot", slot);
+    }
+}
+
+/* ---- Movers. */
+
+static inline double drawn(sc_channel channel, double units) {
+    double value = units * (1 / sc_channels[channel].units);
+    if (sc_channels[channel].measure == SC_MEASURE_LEVEL) return sc_clamp(value, 0, 255);
+    return sc_channels[channel].measure == SC_MEASURE_LENGTH && value < 0 ? 0 : value;
+}
+
+static void put_at_rest(sc_mirror *mirror, sc_channel channel, uint32_t slot, uint32_t p) {
+    sc_mirror_lane *lane = mirror->lanes[channel];
+    if (sc_bits_has(lane->moving, slot)) {
+        sc_mover last = lane->movers.items[--lane->movers.count];
+        lane->movers.items[lane->cells[slot]] = last;
+        lane->cells[last.slot] = lane->cells[slot];
+        sc_bits_remove(lane->moving, slot);
+    }
+    lane->cells[slot] = p - sc_initial_units(channel);
+    mirror->store.values[channel][slot] = drawn(channel, (int32_t)p);
+}
+
+static inline sc_predictor *mover_at(sc_mirror_lane *lane, sc_channel channel, uint32_t slot) {
+    if (!sc_bits_has(lane->moving, slot)) {
+        uint32_t p = lane->cells[slot] + sc_initial_units(channel);
+        lane->cells[slot] = (uint32_t)lane->movers.count;
+        sc_bits_add(lane->moving, slot);
+        SC_PUSH(lane->movers, (sc_mover){{p, 0, 0, SC_TIMING_AT_REST}, slot, p});
+    }
+    return &lane->movers.items[lane->cells[slot]].predictor;
+}
+
+void sc_lanes_advance(sc_mirror *mirror) {
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        sc_mirror_lane *lane = mirror->lanes[channel];
+        if (!lane) continue;
+        /* From the back, because a mover that goes is replaced by the last one. */
+        for (size_t i = lane->movers.count; i--;) {
+            sc_mover *mover = &lane->movers.items[i];
+            sc_predictor *predictor = &mover->predictor;
+            if (predictor->timing & STOPPED) {
+                put_at_rest(mirror, channel, mover->slot, predictor->p);
+                continue;
+            }
+            mover->before = predictor->p;
+            predictor->v += predictor->a;
+            predictor->p += predictor->v;
+            predictor->timing = SC_TIMING_ADVANCED(predictor->timing);
+        }
+    }
+}
+
+void sc_lanes_remove(sc_mirror *mirror, uint32_t slot) {
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
+        if (mirror->lanes[channel] && slot < mirror->lanes[channel]->capacity)
+            put_at_rest(mirror, channel, slot, sc_initial_units(channel));
+}
+
+static void apply_states(sc_mirror_lane *lane, sc_channel channel, sc_list *list) {
+    SC_RESERVE(lane->movers, list->left / 4);
+    for (uint32_t next = 0; list->left;) {
+        sc_predictor *predictor = mover_at(lane, channel, sc_take_slot(list, &next));
+        predictor->v = (uint32_t)sc_list_integer(list);
+        predictor->a = (uint32_t)sc_list_integer(list);
+        predictor->timing = (uint32_t)sc_list_integer(list);
+    }
+}
+
+void sc_lanes_apply(sc_mirror *mirror, sc_channel channel, sc_operation operation, sc_list *list) {
+    sc_mirror_lane *lane = open_lane(mirror, channel);
+    if (operation == SC_OP_STATE) {
+        apply_states(lane, channel, list);
+        return;
+    }
+    uint32_t previous = sc_initial_units(channel), slot;
+    for (token_reader tokens = open_tokens(list); list->left;) {
+        uint32_t u = take_token(&tokens, &slot);
+        if (operation == SC_OP_JUMP) {
+            put_at_rest(mirror, channel, slot, previous += sc_unzigzag(u));
+            continue;
+        }
+        sc_predictor *predictor = mover_at(lane, channel, slot);
+        if (operation == SC_OP_FIX)
+            sc_predictor_fix(predictor, u);
+        else if (operation == SC_OP_STEP)
+            predictor->timing = sc_timing_with_shift(predictor->timing, u);
+        else
+            *predictor = (sc_predictor){predictor->p + sc_unzigzag(u), 0, 0, STOPPED};
+    }
+}
+
+uint32_t sc_lanes_hash(const sc_mirror *mirror) {
+    uint32_t hash = 0;
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        const sc_mirror_lane *lane = mirror->lanes[channel];
+        if (!lane) continue;
+        for (uint32_t slot = 0, end = (uint32_t)SC_MIN(lane->capacity, mirror->store.end); slot < end; slot++)
+            if (lane->cells[slot] && !sc_bits_has(lane->moving, slot))
+                hash += sc_hash_channel(slot, channel, lane->cells[slot] + sc_initial_units(channel));
+        for (size_t i = 0; i < lane->movers.count; i++)
+            hash += sc_hash_channel(lane->movers.items[i].slot, channel, lane->movers.items[i].predictor.p);
+    }
+    return hash;
+}
+
+/* ---- Blending. */
+
+/* Counts back from P, so that an alpha of 1 gives the same number whichever way a mirror came to this tick. */
+static void blend_lane(const sc_mirror_lane *lane, sc_channel channel, double alpha, double *values) {
+    const sc_measure measure = sc_channels[channel].measure;
+    const double unit = 1 / sc_channels[channel].units, back = 1 - alpha;
+    const double low = measure == SC_MEASURE_LEVEL || measure == SC_MEASURE_LENGTH ? 0 : -HUGE_VAL;
+    const double high = measure == SC_MEASURE_LEVEL ? 255 : HUGE_VAL;
+    for (const sc_mover *mover = lane->movers.items, *end = mover + lane->movers.count; mover < end; mover++) {
+        double p = (int32_t)mover->predictor.p;
+        double change =
+            measure == SC_MEASURE_ANGLE ? (int32_t)(mover->predictor.p - mover->before) : p - (int32_t)mover->before;
+        double value = (p - back * change) * unit;
+        value = value > low ? value : low;
+        values[mover->slot] = value < high ? value : high;
+    }
+}
+
+void sc_mirror_blend(sc_mirror *mirror, double alpha) {
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
+        if (mirror->lanes[channel] && mirror->lanes[channel]->movers.count)
+            blend_lane(mirror->lanes[channel], channel, sc_clamp(alpha, 0, 1), mirror->store.values[channel]);
+}
+
+bool sc_mirror_moving(const sc_mirror *mirror) {
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
+        if (mirror->lanes[channel] && mirror->lanes[channel]->movers.count) return true;
+    return false;
+}

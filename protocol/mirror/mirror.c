@@ -1,0 +1,218 @@
+#include "protocol/mirror/state.h"
+
+#include <inttypes.h>
+
+#include "shared/limits.h"
+
+enum { MAX_SECTIONS = SC_SECTION_FORGOTTEN - SC_SECTION_REMOVED + 1 + SC_CHANNEL_COUNT * SC_OP_COUNT };
+
+/* The sections that the second reading applies, each from just after its code. */
+typedef struct {
+    struct {
+        const uint8_t *at;
+        uint32_t left, code;
+    } items[MAX_SECTIONS];
+    size_t count;
+} section_list;
+
+static void init(sc_mirror *mirror, uint32_t slot_limit, uint32_t id_limit) {
+    *mirror = (sc_mirror){.slot_limit = slot_limit, .id_limit = id_limit};
+    sc_store_init(&mirror->store);
+    mirror->store.slots[SC_ROOT].owner = SC_KIND_STAGE << SC_OWNER_KIND;
+}
+
+static void finish(sc_mirror *mirror) {
+    for (size_t id = 0; id < mirror->resources.count; id++) sc_resources_forget(mirror, id);
+    free(mirror->resources.items);
+    sc_lanes_finish(mirror);
+    sc_store_finish(&mirror->store);
+}
+
+sc_mirror *sc_mirror_create(void) {
+    sc_mirror *mirror = SC_NEW(sc_mirror);
+    init(mirror, SC_MAX_NODES, SC_MAX_RESOURCES);
+    return mirror;
+}
+
+void sc_mirror_destroy(sc_mirror *mirror) {
+    if (mirror) finish(mirror);
+    free(mirror);
+}
+
+void sc_mirror_limit(sc_mirror *mirror, uint32_t count) {
+    mirror->slot_limit = SC_MIN(count, (uint32_t)SC_MAX_NODES);
+    mirror->id_limit = SC_MIN(count, (uint32_t)SC_MAX_RESOURCES);
+}
+
+uint32_t sc_mirror_stream(const sc_mirror *mirror) { return mirror->stream; }
+uint64_t sc_mirror_tick(const sc_mirror *mirror) { return mirror->tick; }
+sc_store *sc_mirror_store(sc_mirror *mirror) { return &mirror->store; }
+
+/* From scratch, unlike the encoder's, so that it vouches for what is really here. */
+uint32_t sc_mirror_hash(const sc_mirror *mirror) {
+    const sc_store *store = &mirror->store;
+    uint32_t hash = sc_lanes_hash(mirror);
+    SC_EACH_BIT(slot, store->live, store->end) {
+        uint32_t owner = store->slots[slot].owner;
+        hash += sc_hash_node(store, slot, owner >> SC_OWNER_KIND, owner & SC_OWNER_CONTENT_MASK);
+    }
+    return hash;
+}
+
+/* ---- Reading a frame. */
+
+static bool is_resource(unsigned code) { return code >= SC_SECTION_GLYPH && code <= SC_SECTION_QR; }
+static sc_channel channel_of(unsigned code) { return (code - SC_SECTION_MOTION) / SC_MOTION_STRIDE; }
+static sc_operation operation_of(unsigned code) { return code % SC_MOTION_STRIDE; }
+
+static bool is_known(double number) {
+    if (number < 0 || number >= sc_motion_code(SC_CHANNEL_COUNT, 0) || number != (unsigned)number) return false;
+    unsigned code = (unsigned)number;
+    if (code >= SC_SECTION_MOTION) return operation_of(code) < SC_OP_COUNT;
+    return is_resource(code) || (code >= SC_SECTION_REMOVED && code <= SC_SECTION_FORGOTTEN);
+}
+
+/* Opens the next section that this version knows, and returns its code; 0 at the end of the frame. */
+static unsigned next_section(sc_list *frame, sc_list *section) {
+    while (sc_list_more(frame)) {
+        if (!sc_wire_at_array(frame->cursor)) {
+            sc_list_skip(frame);
+            continue;
+        }
+        *section = sc_list_inner(frame);
+        double code = section->left && sc_wire_at_number(frame->cursor) ? sc_list_number(section) : 0;
+        if (is_known(code)) return (unsigned)code;
+        sc_list_finish(section);
+    }
+    return 0;
+}
+
+static bool check_sections(sc_draft *draft, sc_list *frame, bool key, sc_undo *undo, section_list *sections) {
+    unsigned last = 0;
+    sc_list list;
+    for (unsigned code; (code = next_section(frame, &list));) {
+        if (code <= last) return sc_fail(draft->err, "section %u is out of order", code);
+        if (is_resource(code)) {
+            sc_resources_define(draft, code, &list, undo);
+        } else {
+            sections->items[sections->count].at = list.cursor->at;
+            sections->items[sections->count].left = list.left;
+            sections->items[sections->count++].code = last = code;
+            if (code < SC_SECTION_MOTION)
+                sc_tree_check(draft, code, &list);
+            else if (key == (operation_of(code) == SC_OP_STATE) || operation_of(code) == SC_OP_JUMP)
+                sc_lanes_check(draft, operation_of(code), &list);
+            else
+                return sc_fail(draft->err, "section %u does not belong in this type of frame", code);
+        }
+        if (sc_list_finish(&list)) continue;
+        if (!draft->explained) sc_error_set(draft->err, "a value is missing, of the wrong type or out of range");
+        return sc_fail_within(draft->err, "section %u", code);
+    }
+    if (frame->cursor->failed) return sc_fail(draft->err, "it is not MessagePack, or is cut short");
+    if (frame->cursor->at != frame->cursor->end) return sc_fail(draft->err, "bytes follow it");
+    return sc_tree_check_whole(draft);
+}
+
+static void apply_sections(sc_mirror *mirror, const section_list *sections, const uint8_t *end) {
+    for (size_t i = 0; i < sections->count; i++) {
+        unsigned code = sections->items[i].code;
+        sc_cursor cursor = {sections->items[i].at, end, false};
+        sc_list list = {&cursor, sections->items[i].left};
+        if (code < SC_SECTION_MOTION)
+            sc_tree_apply(mirror, code, &list);
+        else
+            sc_lanes_apply(mirror, channel_of(code), operation_of(code), &list);
+    }
+}
+
+static bool take_sections(sc_mirror *mirror, sc_list *frame, bool key, sc_error *err) {
+    sc_draft draft = {.mirror = mirror, .err = err};
+    sc_undo undo = {0};
+    section_list sections;
+    sections.count = 0;
+    bool good = check_sections(&draft, frame, key, &undo, &sections);
+    sc_resources_settle(mirror, &undo, good);
+    if (good) sc_tree_loosen(&draft);
+    sc_draft_finish(&draft);
+    if (!good) return false;
+    sc_lanes_advance(mirror);
+    apply_sections(mirror, &sections, frame->cursor->end);
+    return true;
+}
+
+static bool take_key(sc_mirror *mirror, sc_list *frame, sc_error *err) {
+    sc_mirror fresh;
+    init(&fresh, mirror->slot_limit, mirror->id_limit);
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
+        sc_store_set(&fresh.store, SC_ROOT, channel, sc_channels[channel].initial);
+    bool good = take_sections(&fresh, frame, true, err);
+    finish(good ? mirror : &fresh);
+    if (good) *mirror = fresh;
+    return good;
+}
+
+static bool take_delta(sc_mirror *mirror, const sc_msg_frame *head, sc_list *frame, sc_error *err) {
+    uint64_t since = (uint64_t)sc_list_between(frame, 1, (int64_t)head->tick);
+    if (frame->cursor->failed) return sc_fail(err, "it does not say which tick it follows");
+    if (head->stream != mirror->stream) return sc_fail(err, "no key frame of its stream came before it");
+    if (mirror->tick < head->tick - since || mirror->tick >= head->tick)
+        return sc_fail(err, "it follows tick %" PRIu64 ", but the mirror is at %" PRIu64, head->tick - since,
+                       mirror->tick);
+    return take_sections(mirror, frame, false, err);
+}
+
+/* Leaves the list after the tick. */
+static sc_list open_frame(sc_cursor *cursor) {
+    sc_list frame = sc_list_open(cursor);
+    for (int field = 0; field < 3; field++) sc_list_integer(&frame);
+    return frame;
+}
+
+bool sc_mirror_apply(sc_mirror *mirror, sc_bytes bytes, sc_error *err) {
+    sc_msg_frame head;
+    sc_message_type type = sc_frame_peek(bytes, &head);
+    if (!type) return sc_fail(err, "a frame must start with its type, stream and tick");
+    if (bytes.size > SC_MAX_SERVER_MESSAGE_BYTES)
+        return sc_fail(err, "a frame is larger than %d bytes", SC_MAX_SERVER_MESSAGE_BYTES);
+    sc_cursor cursor = sc_cursor_over(bytes);
+    sc_list frame = open_frame(&cursor);
+    if (!(type == SC_MSG_KEY ? take_key(mirror, &frame, err) : take_delta(mirror, &head, &frame, err)))
+        return sc_fail_within(err, "the %s of stream %" PRIu32 " at tick %" PRIu64,
+                              type == SC_MSG_KEY ? "key frame" : "delta", head.stream, head.tick);
+    mirror->stream = head.stream;
+    mirror->tick = head.tick;
+    return true;
+}
+
+/* ---- Images. */
+
+void sc_mirror_each_asset(const sc_mirror *mirror, sc_asset_visitor *visit, void *context) {
+    for (size_t id = 0; id < mirror->resources.count; id++) {
+        const sc_resource *found = sc_resources_find(mirror, id, SC_RESOURCE_FILM);
+        const sc_picture *pictures = found ? found->film.pictures : NULL;
+        for (uint32_t i = 0; found && i < found->film.count; i++)
+            if (!i || memcmp(&pictures[i].asset, &pictures[i - 1].asset, SC_ASSET_ID_BYTES) != 0)
+                visit(context, pictures[i].asset);
+    }
+}
+
+static void visit_film(sc_list *section, sc_asset_visitor *visit, void *context) {
+    sc_list_skip(section);
+    sc_list_skip(section);
+    for (sc_list pictures = sc_list_inner(section); sc_list_more(&pictures);) {
+        sc_list picture = sc_list_inner(&pictures);
+        sc_bytes bytes = sc_list_bin(&picture);
+        sc_asset_id asset;
+        if (!sc_list_finish(&picture) || bytes.size != sizeof asset.bytes) continue;
+        memcpy(asset.bytes, bytes.data, sizeof asset.bytes);
+        visit(context, asset);
+    }
+}
+
+void sc_frame_each_asset(sc_bytes bytes, sc_asset_visitor *visit, void *context) {
+    sc_cursor cursor = sc_cursor_over(bytes);
+    sc_list frame = open_frame(&cursor), section;
+    for (unsigned code; is_resource(code = next_section(&frame, &section)); sc_list_finish(&section))
+        if (code == SC_SECTION_FILM) visit_film(&section, visit, context);
+}
