@@ -1,0 +1,35 @@
+/* A store that is edited at random, in every way that the engine can edit one. */
+#pragma once
+
+#include "protocol/store.h"
+#include "shared/random.h"
+
+enum { RANDOM_SCENE_GLYPHS = 24, RANDOM_SCENE_MOTIONS = 48 };
+
+typedef struct {
+    uint32_t slot;
+    sc_channel channel;
+    int ticks_left, shape;
+    double speed, acceleration;
+} random_motion;
+
+typedef struct {
+    sc_store store;
+    sc_random random;
+    bool wild; /* values may be huge, or out of the wire's range */
+    uint32_t most_nodes;
+    int quiet_ticks;
+    sc_resource *glyphs[RANDOM_SCENE_GLYPHS];
+    random_motion motions[RANDOM_SCENE_MOTIONS];
+} random_scene;
+
+void random_scene_init(random_scene *scene, uint64_t seed, bool wild);
+void random_scene_finish(random_scene *scene);
+/* One tick's edits. The caller clears the store's changes. */
+void random_scene_step(random_scene *scene);
+
+/* Each has one reference. */
+sc_resource *make_glyph(int16_t size);
+sc_resource *make_text(const char *words, sc_resource *const *glyphs, uint32_t count);
+sc_resource *make_film(uint8_t image, uint32_t frames);
+sc_resource *make_qr(uint32_t side, uint8_t pattern);
