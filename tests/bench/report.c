@@ -19,7 +19,8 @@ size_t bench_heap_bytes(void) {
 void bench_print(bench_row row) {
     printf("{\"name\": \"%s\", \"value\": %.6g, \"unit\": \"%s\"", row.name, row.value, row.unit);
     if (row.reference_name)
-        printf(", \"reference\": %.6g, \"reference_name\": \"%s\", \"ratio\": %.6g", row.reference, row.reference_name, row.value / row.reference);
+        printf(", \"reference\": %.6g, \"reference_name\": \"%s\", \"ratio\": %.6g", row.reference, row.reference_name,
+               row.value / row.reference);
     if (row.at_most != 0 || signbit(row.at_most)) printf(", \"at_most\": %.6g", fabs(row.at_most));
     if (row.at_least != 0) printf(", \"at_least\": %.6g", row.at_least);
     printf("}\n");

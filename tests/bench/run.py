@@ -54,7 +54,8 @@ def number(value):
 
 def cells(row):
     if "value" not in row:
-        return [row["name"], f"skipped: {row['skipped']}" if "skipped" in row else f"FAILED: {row['failed']}", "", "", ""]
+        why = f"skipped: {row['skipped']}" if "skipped" in row else f"FAILED: {row['failed']}"
+        return [row["name"], why, "", "", ""]
     times = "×" if "ratio" in row else ""
     target = " ".join(f"{sign} {number(row[key])}{times}" for key, sign in (("at_most", "≤"), ("at_least", "≥"))
                       if key in row)

@@ -28,6 +28,7 @@ static bool in_shape(const sc_pose *pose, sc_kind kind, sc_point point) {
 /* Brings the point into the node's own space, once in each query. False if it cannot get there. */
 static bool reach(const query *q, sc_watched *watched) {
     sc_touches *touches = q->touches;
+    if (!watched) return true; /* above the stage */
     for (sc_watched *up = watched; up && up->query != touches->query; up = up->parent) SC_PUSH(touches->chain, up);
     while (touches->chain.count) {
         sc_watched *next = touches->chain.items[--touches->chain.count], *parent = next->parent;
@@ -61,7 +62,7 @@ void sc_hit_test(sc_touches *touches, sc_dispatcher *dispatcher, sc_point point,
         const sc_target *target = &dispatcher->targets.items[i];
         if (target->parent != parent) {
             parent = target->parent;
-            open = !parent || reach(&q, target->parent);
+            open = reach(&q, target->parent);
             x = sc_narrow(parent ? parent->point.x : point.x);
             y = sc_narrow(parent ? parent->point.y : point.y);
         }

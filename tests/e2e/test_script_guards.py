@@ -1,0 +1,100 @@
+"""A scene may be wrong in any way, and the show goes on."""
+
+import os
+import subprocess
+
+import pytest
+
+from harness import PATIENCE_S, SERVER, Process, run, run_scene, wait_until
+
+HEAD = 'local sc = require "scenecast"\n'
+GOES_ON = '\nsc.on("tick", function(tick) if tick == 9 then print "still here" end end)'
+
+
+def play(source):
+    result = run_scene(HEAD + source + GOES_ON, ticks=10)
+    assert (result.returncode, result.stdout) == (1, "still here\n"), result.stderr
+    return result.stderr
+
+
+def test_an_error_in_a_callback_is_logged_once_with_its_traceback():
+    log = play('local function inner(tick) error("bad tick " .. tick) end\n'
+               'sc.on("tick", function(tick) inner(tick) end)')
+    assert log.count("bad tick") == 1
+    assert "main.lua:2: bad tick 0" in log and "main.lua:3" in log
+
+
+@pytest.mark.parametrize("loop", [
+    "while true do pcall(function() while true do end end) end",
+    "while true do pcall(coroutine.wrap(function() while true do end end)) end",
+    "xpcall(error, function() while true do end end) while true do end",
+])
+def test_a_runaway_loop_is_stopped(loop):
+    assert "main.lua:2: stopped a runaway loop" in play(f"sc.after(0, function() {loop} end)")
+
+
+def test_a_callback_that_keeps_running_away_is_rested():
+    log = play('sc.on("tick", function() io.stderr:write "called\\n" while true do end end)')
+    assert log.splitlines().count("called") == 2
+    assert "will not be called for 60 s" in log
+
+
+def test_a_runaway_allocation_is_stopped():
+    log = play('local hoard, piece = {}, ("x"):rep(1 << 23)\n'
+               'sc.after(0, function() while true do hoard[#hoard + 1] = piece .. #hoard end end)')
+    assert "main.lua:3: stopped a runaway allocation" in log
+
+
+def test_endless_recursion_and_what_no_hook_could_stop():
+    log = play('''sc.after(0, function() local function deeper() return 1 + deeper() end deeper() end)
+        sc.after(0, function() setmetatable({}, { __gc = function() while true do end end }) end)
+        sc.after(0, function() table.move({}, 1, 1 << 50, 2) end)
+        sc.after(0, function() error { "a table" } end)
+        assert((""):rep(1 << 50) == "")''')
+    for words in ("stack overflow", "__gc", "table.move", "the error is a table value"):
+        assert words in log
+
+
+def test_touch_callbacks_cannot_inject_without_end():
+    result = run_scene(HEAD + '''local function press() sc.stage:inject("began", { { id = 0, x = 1, y = 1 } }) end
+        sc.stage:add_touch_handler { began = press }
+        press()''')
+    assert result.returncode == 0 and "more than 1000 batches" in result.stderr
+
+
+def test_an_errors_text_cannot_forge_a_log_line():
+    log = play(r'sc.after(0, function() error "\27[2J\nerror: forged" end)')
+    assert "\x1b" not in log and "\nerror: forged" not in log
+
+
+def test_files_as_people_save_them(tmp_path):
+    folder = tmp_path / "Ma scène? v2"
+    (folder / "lib").mkdir(parents=True)
+    (folder / "main.lua").write_bytes(b'\xef\xbb\xbf#!/usr/bin/env lua\r\nprint(require "lib.word", dofile "n.lua")\r\n')
+    (folder / "lib/word.lua").write_bytes(b'\xef\xbb\xbfreturn "caf\xc3\xa9"\r\n')
+    (folder / "n.lua").write_text("return 3")
+    assert run(SERVER, folder, "--ticks", 1).stdout == "café\t3\n"
+    (folder / "main.lua").write_text("print(1)", "utf-16")
+    result = run(SERVER, folder, "--ticks", 1)
+    assert result.returncode == 1 and "main.lua:1: it is saved as UTF-16" in result.stderr
+
+
+def test_a_stalled_reader_of_the_output_does_not_stall_the_tick(tmp_path):
+    marker = tmp_path / "got past it"
+    scene = tmp_path / "main.lua"
+    scene.write_text(HEAD + '''sc.on("tick", function(tick)
+        if tick < 5 then for _ = 1, 1000 do print(("x"):rep(999)) end end
+        if tick == 5 then io.open(sc.args[1], "w"):close() end
+    end)''')
+    read, write = os.pipe()
+    with subprocess.Popen([SERVER, scene, "--port", "0", "--", marker], stdout=write, stderr=subprocess.DEVNULL) as server:
+        os.close(write)
+        try:
+            wait_until(marker.exists, "the sixth tick")
+            with Process("cat", f"/dev/fd/{read}", pass_fds=[read]) as reader:
+                reader.wait_for("lines were dropped")
+                server.terminate()
+                assert server.wait(PATIENCE_S) == 0 and reader.stop(None) == 0
+        finally:
+            server.kill()
+            os.close(read)
