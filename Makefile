@@ -32,7 +32,7 @@ COMPILE = $(CC) $(SOURCE_FLAGS) -fno-math-errno $(CFLAGS) $(VARIANT_FLAGS_$(VARI
 LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS) -pthread -Wl,--as-needed
 
 # The objects of the given folders and their subfolders, less any main.c.
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c,$(wildcard $(1:%=%/*.c) $(1:%=%/*/*.c))))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(shell find $(1) -name "*.c" ! -name main.c 2>/dev/null)))
 
 COMMON := $(BUILD)/lib/common.a
 SERVER := $(BUILD)/lib/server.a
