@@ -9,6 +9,7 @@ fuzz: ## fuzz each parser for FUZZ_SECONDS (5); FUZZERS=NAME picks one
 	@scripts/setup build test lint
 	@$(MAKE) VARIANT=fuzz CC=clang $(FUZZERS:%=fuzz-%)
 
+.PRECIOUS: $(BUILD)/tests/fuzz/fuzz_% $(BUILD)/obj/%.o
 $(BUILD)/tests/fuzz/fuzz_%: LDFLAGS += -fsanitize=fuzzer
 $(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(SERVER) $(CORE) $(COMMON)
 	$(call link,$(SERVER_LIBRARIES))
