@@ -1,9 +1,7 @@
 /* The text of responses. */
 #include "server/gateway/private.h"
 
-#include <string.h>
-
-#include "shared/text.h"
+#include "server/gateway/json_writer.h"
 
 static const char *phrase(int status) {
     switch (status) {
@@ -18,6 +16,7 @@ static const char *phrase(int status) {
     case 413: return "Content Too Large";
     case 422: return "Unprocessable Content";
     case 426: return "Upgrade Required";
+    case 500: return "Internal Server Error";
     case 503: return "Service Unavailable";
     case 507: return "Insufficient Storage";
     default: return "Error";
@@ -35,17 +34,8 @@ sc_buffer *sc_response_head(const sc_response *response, bool keep_alive) {
 
 sc_buffer *sc_response_error(const char *message) {
     sc_buffer *body = sc_buffer_create(128);
-    sc_buffer_printf(body, "{\"error\":\"");
-    for (size_t at = 0, size = strlen(message), length; at < size; at += SC_MAX(length, 1)) {
-        length = sc_text_character_size(message + at, size - at);
-        unsigned char first = (unsigned char)message[at];
-        if (first == '"' || first == '\\')
-            sc_buffer_printf(body, "\\%c", first);
-        else if (!length || first < ' ')
-            sc_buffer_printf(body, "\\u%04x", length ? first : 0xfffd);
-        else
-            sc_buffer_append(body, message + at, length);
-    }
-    sc_buffer_printf(body, "\"}\n");
+    sc_json_open(body, NULL, '{');
+    sc_json_text(body, "error", message);
+    sc_buffer_printf(body, "}\n");
     return body;
 }

@@ -1,0 +1,89 @@
+#include "server/control/routes.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "server/audience/report.h"
+#include "shared/clock.h"
+#include "shared/log.h"
+
+enum { QUIET_US = 60 * 1000000 };
+
+static bool open_doors(sc_control *control, const sc_control_desc *desc, sc_error *err) {
+    if (!sc_token_find(&control->token, desc->token_file, desc->state_folder, err)) return false;
+    if (desc->osc && !sc_osc_port_open(control, desc->osc, err)) return false;
+    control->sender = sc_sender_create();
+    sc_gateway_on_request(desc->gateway, sc_routes_dispatch, control);
+    return true;
+}
+
+sc_control *sc_control_create(const sc_control_desc *desc, sc_error *err) {
+    sc_control *control = SC_NEW(sc_control);
+    control->desc = *desc;
+    control->desc.state_folder = control->desc.token_file = control->desc.osc = control->desc.join_url = NULL;
+    control->join_url = sc_copy_text(desc->join_url ? desc->join_url : "");
+    control->started_us = sc_clock_monotonic_us();
+    control->kv = sc_kv_create(desc->state_folder, err);
+    if (control->kv && (!desc->gateway || open_doors(control, desc, err))) return control;
+    sc_control_destroy(control);
+    return NULL;
+}
+
+void sc_control_destroy(sc_control *control) {
+    if (!control) return;
+    if (control->desc.gateway) sc_gateway_on_request(control->desc.gateway, NULL, NULL);
+    sc_udp_close(control->osc_port);
+    sc_surfaces_finish(control);
+    sc_kv_destroy(control->kv);
+    sc_events_finish(control);
+    sc_sender_destroy(control->sender);
+    sc_journal_finish(&control->journal);
+    for (size_t i = 0; i < control->files.count; i++) sc_buffer_release(control->files.items[i].copy);
+    free(control->files.items);
+    free(control->join_url);
+    free(control);
+}
+
+bool sc_control_token_matches(const sc_control *control, const char *token, size_t size) {
+    return sc_token_matches(&control->token, token, size);
+}
+
+void sc_control_refuse(sc_control *control, sc_control_refusal kind, const char *format, ...) {
+    control->refusals[kind]++;
+    int64_t now_us = sc_clock_monotonic_us();
+    if (now_us < control->quiet_until_us[kind]) return;
+    control->quiet_until_us[kind] = now_us + QUIET_US;
+    char message[sizeof(sc_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    sc_log_warning("%s", message);
+}
+
+void sc_control_begin_tick(sc_control *control, int64_t now_us) {
+    sc_kv_poll(control->kv, now_us);
+    if (!control->desc.gateway) return;
+    sc_osc_port_tick(control);
+    sc_surfaces_tick(control, now_us);
+    sc_sender_poll(control->sender);
+    sc_events_tick(control, now_us);
+}
+
+void sc_control_end_tick(sc_control *control, const sc_tick_report *report) {
+    control->script_bytes = report->script_bytes;
+    if (!control->desc.gateway ||
+        !sc_journal_add_tick(&control->journal, report->duration_us, control->outside->engine->hz))
+        return;
+    const sc_gateway_counts *counts = sc_gateway_count(control->desc.gateway);
+    sc_journal_end_second(&control->journal, counts->bytes_sent, counts->bytes_received,
+                          sc_audience_census(control->desc.audience).connected);
+}
+
+void sc_control_note_error(sc_control *control, const char *traceback, bool repeated) {
+    sc_journal_add_error(&control->journal, "script", traceback, repeated);
+}
+
+void sc_control_note_failed_reload(sc_control *control, const char *message) {
+    sc_journal_add_error(&control->journal, "reload", message, true);
+}

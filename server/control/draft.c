@@ -1,0 +1,307 @@
+#include "server/control/draft.h"
+
+#include <string.h>
+
+#include "server/engine/actions.h"
+#include "shared/text.h"
+
+enum {
+    MAX_PATH_PARTS = 64,
+    MAX_STEPS = 20000000, /* of searching, in one batch: only crowds of namesakes come near it */
+    MAX_SUGGESTIONS = 2000,
+    FILTER_BITS = 1 << 16,
+};
+
+/* A name that the batch mentions. */
+typedef struct {
+    const char *text;
+    size_t size;
+    uint32_t number;
+    UT_hash_handle hh;
+} word;
+
+/* The nodes of one name on one stage, or under one parent. Those since renamed or removed are weeded out on sight. */
+typedef struct {
+    struct shelf_key {
+        uint32_t owner, word, whole_stage;
+    } key;
+    sc_node_list nodes;
+    UT_hash_handle hh;
+} shelf;
+
+struct sc_draft {
+    sc_engine *engine;
+    sc_draft_node *nodes;
+    word *words;
+    shelf *shelves;
+    uint64_t filter[FILTER_BITS / 64]; /* the words' hashes, which turns most names away without a walk of a bucket */
+    uint64_t *scanned;                 /* the roots of stages, by index */
+    sc_node_list found, children;      /* scratch */
+    size_t steps;
+    bool has_removals;
+};
+
+sc_draft *sc_draft_create(sc_engine *engine) {
+    sc_draft *draft = SC_NEW(sc_draft);
+    draft->engine = engine;
+    draft->scanned = sc_alloc(sc_bits_words(engine->nodes.count), sizeof(uint64_t));
+    return draft;
+}
+
+#define FREE_TABLE(type, table, finish)                                                                                \
+    do {                                                                                                               \
+        type *item = (table), *next;                                                                                   \
+        HASH_CLEAR(hh, table);                                                                                         \
+        for (; item; item = next) {                                                                                    \
+            next = item->hh.next;                                                                                      \
+            finish;                                                                                                    \
+            free(item);                                                                                                \
+        }                                                                                                              \
+    } while (0)
+
+void sc_draft_destroy(sc_draft *draft) {
+    FREE_TABLE(sc_draft_node, draft->nodes, (void)0);
+    FREE_TABLE(word, draft->words, (void)0);
+    FREE_TABLE(shelf, draft->shelves, free(item->nodes.items));
+    free(draft->scanned);
+    free(draft->found.items);
+    free(draft->children.items);
+    free(draft);
+}
+
+/* ---- Nodes. */
+
+static sc_draft_node *changed(const sc_draft *draft, sc_node_id id) {
+    sc_draft_node *node;
+    HASH_FIND(hh, draft->nodes, &id, sizeof id, node);
+    return node;
+}
+
+static sc_node_id parent_of(const sc_draft *draft, sc_node_id id) {
+    const sc_draft_node *node = changed(draft, id);
+    return node ? node->parent : sc_node_parent(draft->engine, id);
+}
+
+static bool is_named(const sc_draft *draft, sc_node_id id, const word *name) {
+    const sc_draft_node *node = changed(draft, id);
+    const sc_node *real = sc_engine_node(draft->engine, id);
+    const char *text = node ? node->name : sc_store_name(sc_node_store(real), real->slot);
+    return text && strncmp(text, name->text, name->size) == 0 && text[name->size] == '\0';
+}
+
+static bool survives(sc_draft *draft, sc_node_id id) {
+    for (; draft->has_removals && id.index; id = parent_of(draft, id), draft->steps++) {
+        const sc_draft_node *node = changed(draft, id);
+        if (node && node->removed) return false;
+    }
+    return true;
+}
+
+sc_draft_node *sc_draft_node_of(sc_draft *draft, sc_node_id id) {
+    sc_draft_node *node = changed(draft, id);
+    if (node) return node;
+    const sc_node *real = sc_engine_node(draft->engine, id);
+    node = SC_NEW(sc_draft_node);
+    *node = (sc_draft_node){.id = id,
+                            .parent = sc_node_parent(draft->engine, id),
+                            .stage = real->stage->root,
+                            .name = sc_store_name(sc_node_store(real), real->slot),
+                            .content = sc_store_content(sc_node_store(real), real->slot),
+                            .depth = real->depth,
+                            .runs = sc_node_running(draft->engine, id)};
+    HASH_ADD(hh, draft->nodes, id, sizeof id, node);
+    return node;
+}
+
+/* ---- The index. */
+
+static uint32_t hash_of(const char *text, size_t size) {
+    uint32_t hash;
+    HASH_FNV(text, size, hash);
+    return hash;
+}
+
+static word *find_word(const sc_draft *draft, const char *text, size_t size) {
+    word *found = NULL;
+    uint32_t hash = hash_of(text, size);
+    if (sc_bits_has(draft->filter, hash >> 16)) HASH_FIND_BYHASHVALUE(hh, draft->words, text, size, hash, found);
+    return found;
+}
+
+static const char *after_stage(const char *path) {
+    const char *colon = strchr(path, ':');
+    return colon ? colon + 1 : path;
+}
+
+void sc_draft_mention(sc_draft *draft, const char *path) {
+    const char *part = after_stage(path);
+    for (int count = 0; *part && count < MAX_PATH_PARTS; count++) {
+        size_t size = strcspn(part, "/");
+        if (size && !find_word(draft, part, size)) {
+            word *added = SC_NEW(word);
+            *added = (word){part, size, .number = HASH_COUNT(draft->words)};
+            uint32_t hash = hash_of(part, size);
+            HASH_ADD_KEYPTR_BYHASHVALUE(hh, draft->words, part, size, hash, added);
+            sc_bits_add(draft->filter, hash >> 16);
+        }
+        part += size + (part[size] == '/');
+    }
+}
+
+static shelf *find_shelf(const sc_draft *draft, sc_node_id owner, const word *name, bool whole_stage) {
+    struct shelf_key key = {owner.index, name->number, whole_stage};
+    shelf *found;
+    HASH_FIND(hh, draft->shelves, &key, sizeof key, found);
+    return found;
+}
+
+static void shelve(sc_draft *draft, sc_node_id owner, const word *name, bool whole_stage, sc_node_id id) {
+    shelf *place = find_shelf(draft, owner, name, whole_stage);
+    if (!place) {
+        place = SC_NEW(shelf);
+        place->key = (struct shelf_key){owner.index, name->number, whole_stage};
+        HASH_ADD(hh, draft->shelves, key, sizeof place->key, place);
+    }
+    SC_PUSH(place->nodes, id);
+}
+
+static void scan(sc_draft *draft, const sc_stage *stage) {
+    if (sc_bits_has(draft->scanned, stage->root.index)) return;
+    sc_bits_add(draft->scanned, stage->root.index);
+    const sc_store *store = &stage->store;
+    for (uint32_t slot = 1; draft->words && store->names && slot < store->end; slot++) {
+        const char *text = store->names[slot];
+        const word *name = text ? find_word(draft, text, strlen(text)) : NULL;
+        if (!name || !sc_store_live(store, slot)) continue;
+        sc_node_id id = sc_engine_id_at(draft->engine, stage, slot);
+        if (sc_engine_node(draft->engine, id)->flags & SC_NODE_INTERNAL) continue;
+        shelve(draft, stage->root, name, true, id);
+        shelve(draft, sc_node_parent(draft->engine, id), name, false, id);
+    }
+}
+
+void sc_draft_add(sc_draft *draft, sc_node_id parent, sc_node_id id) {
+    const sc_draft_node *above = sc_draft_node_of(draft, parent);
+    sc_draft_node *node = sc_draft_node_of(draft, id);
+    node->parent = parent;
+    node->stage = above->stage;
+    node->depth = above->depth + 1;
+}
+
+void sc_draft_rename(sc_draft *draft, sc_node_id id, const char *name) {
+    sc_draft_node *node = sc_draft_node_of(draft, id);
+    node->name = name;
+    const word *wanted = name ? find_word(draft, name, strlen(name)) : NULL;
+    if (!wanted || !node->parent.index) return;
+    shelve(draft, node->stage, wanted, true, id);
+    shelve(draft, node->parent, wanted, false, id);
+}
+
+void sc_draft_remove(sc_draft *draft, sc_node_id id) {
+    sc_draft_node_of(draft, id)->removed = true;
+    draft->has_removals = true;
+}
+
+/* ---- Finding. */
+
+static void gather(sc_draft *draft, shelf *from, const word *name, sc_node_list *into) {
+    if (!from) return;
+    size_t kept = 0;
+    draft->steps += from->nodes.count;
+    for (size_t i = 0; i < from->nodes.count; i++) {
+        sc_node_id id = from->nodes.items[i];
+        if (!is_named(draft, id, name) || !survives(draft, id)) continue;
+        from->nodes.items[kept++] = id;
+        SC_PUSH(*into, id);
+    }
+    from->nodes.count = kept;
+}
+
+/* Whether the parts before the one at `index` are the names of the node's ancestors. */
+static bool fits_above(sc_draft *draft, sc_node_id id, const word *const *parts, size_t index, sc_node_id root) {
+    for (; index > 0; index--, draft->steps++) {
+        id = parent_of(draft, id);
+        if (sc_node_id_equal(id, root) || !is_named(draft, id, parts[index - 1])) return false;
+    }
+    return true;
+}
+
+/* Leaves what fits in draft->found. It starts from the rarest name, since a path is there to tell namesakes apart. */
+static void search(sc_draft *draft, sc_node_id root, const word *const *parts, size_t count) {
+    draft->found.count = draft->children.count = 0;
+    shelf *rarest = NULL;
+    size_t start = 0;
+    for (size_t i = 0; i < count; i++) {
+        shelf *candidates = parts[i] ? find_shelf(draft, root, parts[i], true) : NULL;
+        if (!candidates) return;
+        if (rarest && rarest->nodes.count < candidates->nodes.count) continue;
+        rarest = candidates;
+        start = i;
+    }
+    gather(draft, rarest, parts[start], &draft->children);
+    for (size_t i = 0; i < draft->children.count; i++)
+        if (fits_above(draft, draft->children.items[i], parts, start, root))
+            SC_PUSH(draft->found, draft->children.items[i]);
+    for (size_t part = start + 1; part < count; part++) {
+        sc_node_list parents = draft->found;
+        draft->found = draft->children;
+        draft->found.count = 0;
+        for (size_t i = 0; i < parents.count; i++)
+            gather(draft, find_shelf(draft, parents.items[i], parts[part], false), parts[part], &draft->found);
+        draft->children = parents;
+    }
+}
+
+static bool fail_missing(sc_draft *draft, const sc_stage *stage, const char *path, sc_error *err) {
+    SC_ARRAY(const char *) names = {0};
+    for (uint32_t slot = 1; slot < stage->store.end && names.count < MAX_SUGGESTIONS; slot++)
+        if (sc_store_name(&stage->store, slot)) SC_PUSH(names, sc_store_name(&stage->store, slot));
+    for (const sc_draft_node *node = draft->nodes; node && names.count < MAX_SUGGESTIONS; node = node->hh.next)
+        if (node->name) SC_PUSH(names, node->name);
+    const char *name = after_stage(path), *nearest = sc_text_nearest(name, names.items, names.count);
+    bool gone = sc_text_index(name, names.items, names.count) >= 0 && draft->nodes;
+    free(names.items);
+    if (gone) return sc_fail(err, "no node named '%.300s' is left by the commands before this one", path);
+    if (nearest) return sc_fail(err, "no node named '%.300s'; did you mean '%s'?", path, nearest);
+    return sc_fail(err, "no node named '%.300s'", path);
+}
+
+static const sc_stage *stage_of(sc_draft *draft, const char *path, sc_error *err) {
+    const char *rest = after_stage(path);
+    if (rest == path) return draft->engine->main;
+    char *name = sc_copy(path, (size_t)(rest - 1 - path));
+    const sc_stage *stage = sc_stage_find(draft->engine, name);
+    if (!stage) sc_error_set(err, "no stage named '%.300s'", name);
+    free(name);
+    return stage;
+}
+
+bool sc_draft_find(sc_draft *draft, const char *path, sc_node_id *id, sc_error *err) {
+    const sc_stage *stage = stage_of(draft, path, err);
+    if (!stage) return false;
+    const char *part = after_stage(path);
+    *id = stage->root;
+    if (part != path && !*part) return true;
+
+    const word *parts[MAX_PATH_PARTS];
+    size_t count = 0;
+    for (bool more = true; more;) {
+        if (count == MAX_PATH_PARTS) return sc_fail(err, "a path has at most %d parts", MAX_PATH_PARTS);
+        size_t size = strcspn(part, "/");
+        parts[count++] = find_word(draft, part, size);
+        more = part[size] == '/';
+        part += size + more;
+    }
+    scan(draft, stage);
+    search(draft, stage->root, parts, count);
+    if (draft->steps > MAX_STEPS)
+        return sc_fail(err, "too many nodes share the names in these paths; send fewer at once");
+    if (!draft->found.count) return fail_missing(draft, stage, path, err);
+    *id = draft->found.items[0];
+    /* A node that was renamed and renamed back is there twice. */
+    for (size_t i = 1; i < draft->found.count; i++)
+        if (!sc_node_id_equal(*id, draft->found.items[i]))
+            return sc_fail(err, "'%.300s' is ambiguous: several nodes fit it; give a path such as \"parent/name\"",
+                           path);
+    return true;
+}

@@ -1,0 +1,79 @@
+/* The store's routes. */
+#include "server/control/routes.h"
+
+#include "shared/clock.h"
+
+/* A PUT or DELETE that waits for the disk. */
+typedef struct {
+    sc_control *control;
+    sc_request *request;
+    char *key;
+    json_t *value;
+    size_t size;
+} waiter;
+
+static int64_t age_us(sc_kv_value value) { return SC_MAX(sc_clock_unix_us() - value.written_us, 0); }
+
+static void write_key(void *out, const char *key, sc_kv_value value) {
+    sc_json_open(out, NULL, '{');
+    sc_json_text(out, "key", key);
+    sc_json_number(out, "bytes", (double)value.text->size);
+    sc_json_number(out, "age", (double)age_us(value) / 1e6);
+    sc_json_close(out, '}');
+}
+
+void sc_route_keys(const sc_call_in *call) {
+    sc_buffer *out = sc_answer_begin();
+    sc_json_open(out, "keys", '[');
+    sc_kv_each(call->control->kv, write_key, out);
+    sc_json_close(out, ']');
+    sc_answer_send(call, 200, out);
+}
+
+void sc_route_get(const sc_call_in *call) {
+    sc_kv_value value = sc_kv_get(call->control->kv, call->name);
+    if (value.text)
+        sc_request_respond(call->request, &(sc_response){200, "application/json", .body = value.text});
+    else
+        sc_request_refuse(call->request, 404, NULL, "the store has no key '%s'", call->name);
+}
+
+static void on_saved(void *context, sc_kv_outcome outcome, const char *failure) {
+    waiter *w = context;
+    const sc_outside *outside = w->control->outside;
+    if (outcome == SC_KV_STORED && outside) outside->hooks.stored(outside->hooks.context, w->key, w->value);
+    if (outcome == SC_KV_FAILED)
+        sc_request_refuse(w->request, 507, NULL, "it was not saved, and nothing has changed: %s", failure);
+    else
+        sc_request_respond(w->request, &(sc_response){.status = 204});
+    w->control->waiting_bytes -= w->size;
+    w->control->waiting_requests--;
+    json_decref(w->value);
+    free(w->key);
+    free(w);
+}
+
+static void commit(const sc_call_in *call) {
+    sc_control *control = call->control;
+    waiter *w = SC_NEW(waiter);
+    *w = (waiter){control, call->request, sc_copy_text(call->name), json_incref(call->body),
+                  call->text ? call->text->size : 0};
+    control->waiting_bytes += w->size;
+    control->waiting_requests++;
+    sc_kv_commit(control->kv, call->name, (sc_kv_value){call->text, sc_clock_unix_us()}, on_saved, w);
+}
+
+void sc_route_put(const sc_call_in *call) {
+    const sc_outside_hooks *hooks = &call->control->outside->hooks;
+    sc_error err;
+    if (!sc_kv_fits(call->control->kv, call->name, call->text, &err)) {
+        sc_request_refuse(call->request, 507, NULL, "%s", err.message);
+    } else if (!hooks->check(hooks->context, call->name, call->body, &err)) {
+        call->control->refusals[SC_CONTROL_REFUSED_STORE_CHECK]++;
+        sc_request_refuse(call->request, 422, NULL, "%s", err.message);
+    } else {
+        commit(call);
+    }
+}
+
+void sc_route_delete(const sc_call_in *call) { commit(call); }
