@@ -31,7 +31,7 @@ struct sc_actions {
     SC_ARRAY(sc_run *) runs; /* by a handle's index */
     SC_ARRAY(uint32_t) free_indices;
     uint32_t serial;
-    size_t count;
+    size_t count, bytes;
 
     uint32_t turn;    /* the one under way, or 0. It keeps its place until it ends */
     sc_run *stepping; /* likewise it stays in its node's list, even if it is over */
@@ -118,6 +118,7 @@ static void link_run(manager *self, turn *of, sc_run *run) {
         of->first = run;
     }
     of->first->prev = run->index;
+    self->bytes += sc_run_bytes(run);
     of->count++;
     self->count++;
 }
@@ -131,6 +132,11 @@ static void unlink_run(manager *self, turn *of, sc_run *run) {
         self->runs.items[run->prev]->next = run->next;
     self->runs.items[run->index] = NULL;
     SC_PUSH(self->free_indices, run->index);
+}
+
+static void free_run(manager *self, sc_run *run) {
+    self->bytes -= sc_run_bytes(run);
+    sc_run_destroy(run);
 }
 
 /* NULL if it is over. */
@@ -165,7 +171,7 @@ static void end_run(manager *self, sc_node_id node, sc_run *run) {
     if (!of->count && place != self->turn) give_up_turn(self, place);
     if (run->flags & SC_RUN_BUSY) return;
     tell_listener(run, SC_RUN_STOPPED);
-    sc_run_destroy(run);
+    free_run(self, run);
 }
 
 /* Stops those with the tag, or all of them if it is NULL. */
@@ -210,7 +216,7 @@ static __attribute__((noinline)) sc_run *step_further(manager *self, sc_play *pl
     sc_run *next = next_run(self, run);
     turn *of = &self->turns.items[self->turn];
     unlink_run(self, of, run);
-    sc_run_destroy(run);
+    free_run(self, run);
     return next;
 }
 
@@ -330,7 +336,9 @@ bool sc_run_start(sc_engine *engine, sc_node_id id, const sc_run_desc *desc, sc_
     manager *self = engine->actions;
     sc_node *node = sc_engine_node(engine, id);
     if (!sc_action_fits(desc->action, engine, sc_node_kind(node), err)) return false;
-    if (desc->replace) stop_runs(self, id, &desc->tag); /* if that stops any, the limits cannot be in the way */
+    if (self->bytes >> 20 >= SC_MAX_RUN_MEGABYTES)
+        return sc_fail(err, "the actions that a scene runs take at most %d MB", SC_MAX_RUN_MEGABYTES);
+    if (desc->replace) stop_runs(self, id, &desc->tag); /* if that stops any, the other limits cannot be in the way */
     if (self->count >= SC_MAX_RUNS) return sc_fail(err, "a scene runs at most %d actions at once", SC_MAX_RUNS);
     if (sc_node_running(engine, id) >= SC_MAX_RUNS_PER_NODE)
         return sc_fail(err, "a node runs at most %d actions at once", SC_MAX_RUNS_PER_NODE);
@@ -374,7 +382,7 @@ bool sc_run_finish(sc_engine *engine, sc_run_id id, sc_error *err) {
     sc_play play = play_of(self, id.node, run);
     sc_play_seek_end(&play);
     conclude(self, id.node, run);
-    sc_run_destroy(run);
+    free_run(self, run);
     self->finish_depth -= depth;
     return true;
 }

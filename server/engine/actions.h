@@ -6,6 +6,7 @@
 enum {
     SC_MAX_RUNS = 4000000,
     SC_MAX_RUNS_PER_NODE = 16384,
+    SC_MAX_RUN_MEGABYTES = 1024, /* of all runs, with the actions that they hold */
     SC_MAX_CHAINED_RUNS = 10000, /* started in one tick by runs that were themselves started in it; more wait a tick */
 };
 

@@ -46,6 +46,7 @@ struct sc_part {
 
 struct sc_action {
     uint32_t references;
+    uint32_t runs; /* that hold it, so that its memory is counted once */
     uint32_t word_count;
     uint16_t depth;
     bool calls;     /* some of its words are callbacks */

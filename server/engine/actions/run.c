@@ -45,6 +45,7 @@ sc_run *sc_run_create(sc_shapes *shapes, sc_action *action, sc_tag tag) {
     size_t state_size = action->parts->state_size, word_count = shape ? action->word_count : 0;
     sc_run *run = sc_alloc(1, sizeof *run + (state_size + word_count) * sizeof(sc_word));
     run->action = shape ? shape : sc_action_retain(action);
+    run->action->runs++;
     run->origin = INFINITY;
     run->flags = SC_RUN_FRESH | (shape ? SC_RUN_OWN_WORDS : 0);
     if (shape) memcpy(run->state + state_size, action->words, word_count * sizeof(sc_word));
@@ -55,10 +56,17 @@ sc_run *sc_run_create(sc_shapes *shapes, sc_action *action, sc_tag tag) {
     return run;
 }
 
+size_t sc_run_bytes(const sc_run *run) {
+    const sc_action *action = run->action;
+    size_t words = action->parts->state_size + (run->flags & SC_RUN_OWN_WORDS ? action->word_count : 0);
+    return sizeof *run + words * sizeof(sc_word) + (action->runs == 1 ? sc_action_bytes(action) : 0);
+}
+
 void sc_run_destroy(sc_run *run) {
     sc_action *action = run->action;
     if ((run->flags & SC_RUN_OWN_WORDS) && action->calls)
         sc_parts_release(action->parts, action->parts->size, sc_run_words(run));
+    action->runs--;
     sc_action_release(action);
     free(run->extra);
     free(run);

@@ -6,6 +6,8 @@
 
 sc_run *sc_run_create(sc_shapes *shapes, sc_action *action, sc_tag tag);
 void sc_run_destroy(sc_run *run);
+/* The memory that would be freed with it. */
+size_t sc_run_bytes(const sc_run *run);
 /* Made if need be. */
 sc_run_extra *sc_run_extend(sc_run *run);
 bool sc_run_has_tag(const sc_run *run, sc_tag tag);

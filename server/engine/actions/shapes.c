@@ -20,6 +20,7 @@ static bool has_shape(const sc_action *action, const sc_action *shape) {
 static sc_action *shape_of(const sc_action *action) {
     sc_action *shape = sc_copy(action, sizeof *action + action->parts->size * sizeof(sc_part));
     shape->references = 1;
+    shape->runs = 0;
     shape->words = NULL;
     return shape;
 }

@@ -1,0 +1,118 @@
+/* Stepping actions against the plain loop, what they take of memory, and what costs nothing. */
+#include <math.h>
+#include <stdio.h>
+
+#include "server/engine/actions.h"
+#include "server/engine/node.h"
+#include "tests/bench/bench.h"
+
+#define SWARM "tests/bench/swarm.lua"
+
+enum { ROUNDS = 5, NODE_TICKS = 6000000, HZ = 60, WARM_TICKS = 4 * HZ };
+
+/* Each tick makes a sixtieth of the nodes, which move and fade for a second and then remove themselves. */
+static const char churn[] =
+    "local sc = require 'scenecast'\n"
+    "local A, each_second, made = sc.actions, tonumber(sc.args[1]), 0\n"
+    "sc.on('tick', function(tick)\n"
+    "  while made < each_second * (tick + 1) / 60 do\n"
+    "    made = made + 1\n"
+    "    local spark = sc.stage:add(sc.rect { x = made % 1920, y = made % 1080, width = 8, height = 8 })\n"
+    "    local fly = A.ease(A.move_by(1, made % 200 - 100, made % 300), 'sine_out')\n"
+    "    spark:run(A.sequence(A.spawn(fly, A.fade_out(1)), A.remove_self()))\n"
+    "  end\n"
+    "end)\n";
+
+static double tick_ns(bench_scene *scene, size_t ticks) {
+    double began = bench_cpu_ns();
+    for (size_t i = 0; i < ticks; i++) {
+        bench_scene_step(scene);
+        sc_engine_end_tick(scene->engine);
+    }
+    return (bench_cpu_ns() - began) / (double)ticks;
+}
+
+static double best_tick_ns(bench_scene *scene, size_t ticks) {
+    double best = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) best = fmin(best, tick_ns(scene, ticks));
+    return best;
+}
+
+/* A fast step that computes something else would be worth nothing. */
+static void check_against_closed_form(const bench_scene *scene, size_t count) {
+    bench_swarm swarm = bench_swarm_create(count);
+    bench_swarm_step(&swarm, (int)scene->engine->tick - 1);
+    const sc_store *store = &scene->engine->main->store;
+    for (uint32_t i = 0; i < count; i++) {
+        bench_swarm_pose want = swarm.out[i];
+        double error =
+            fabs(sc_store_get(store, i + 1, SC_X) - want.x) + fabs(sc_store_get(store, i + 1, SC_Y) - want.y);
+        if (i % 4 == 2) error += fabs(sc_store_get(store, i + 1, SC_ROTATION) - want.rotation);
+        if (i % 4 == 3) error += fabs(sc_store_get(store, i + 1, SC_SCALE_Y) - want.scale);
+        if (error < 1e-4) continue;
+        fprintf(stderr, "node %u is %g away from its closed form\n", i, error);
+        exit(1);
+    }
+    bench_swarm_finish(&swarm);
+}
+
+/* What destroying the engine gives back, so that none of Lua's memory is counted. */
+static double engine_bytes(bench_scene *scene) {
+    size_t before = bench_heap_bytes();
+    sc_engine_destroy(scene->engine);
+    scene->engine = NULL;
+    return (double)(before - bench_heap_bytes());
+}
+
+static double pause_all_and_time(bench_scene *scene) {
+    sc_node_list nodes = {0};
+    sc_actions_unpaused(scene->engine, &nodes);
+    for (size_t i = 0; i < nodes.count; i++) sc_node_set_paused(scene->engine, nodes.items[i], true);
+    free(nodes.items);
+    return best_tick_ns(scene, 1000);
+}
+
+static void print_share(const char *name, double ns, double all_moving_ns, double at_most) {
+    bench_print((bench_row){name, "µs per tick", ns / 1e3, "all moving", all_moving_ns / 1e3, .at_most = at_most});
+}
+
+/* Returns the time of one tick. */
+static double measure_swarm(size_t count, const char *nodes, bool with_pause) {
+    char name[100];
+    bench_scene scene;
+    bench_scene_init(&scene, SWARM, count, NULL);
+    tick_ns(&scene, 2);
+    double all = best_tick_ns(&scene, NODE_TICKS / count);
+    check_against_closed_form(&scene, count);
+    snprintf(name, sizeof name, "stepping actions, %s", nodes);
+    bench_print(
+        (bench_row){name, "ns per node", all / (double)count, "plain loop", bench_plain_loop_ns(count), .at_most = 2});
+    if (with_pause) print_share("stepping 100,000 paused nodes", pause_all_and_time(&scene), all, 0.005);
+    snprintf(name, sizeof name, "engine heap, %s with actions", nodes);
+    bench_print((bench_row){name, "B per node", engine_bytes(&scene) / (double)count, .at_most = 400});
+    bench_scene_finish(&scene);
+    return all;
+}
+
+static double steady_tick_ns(const char *source, size_t size, const char *variant, size_t ticks) {
+    bench_scene scene;
+    bench_scene_init(&scene, source, size, variant);
+    tick_ns(&scene, WARM_TICKS);
+    double ns = best_tick_ns(&scene, ticks);
+    bench_scene_finish(&scene);
+    return ns;
+}
+
+int main(void) {
+    measure_swarm(10000, "10,000 nodes", false);
+    double all = measure_swarm(100000, "100,000 nodes", true);
+    print_share("stepping 100,000 nodes of which 1% move", steady_tick_ns(SWARM, 100000, "mostly-still", 600), all,
+                0.03);
+
+    double few = steady_tick_ns(churn, 2000, NULL, 1200), many = steady_tick_ns(churn, 20000, NULL, 240);
+    bench_print(
+        (bench_row){"2,000 nodes with actions made and removed each second", "µs per tick", .value = few / 1e3});
+    bench_print((bench_row){"20,000 nodes with actions made and removed each second", "µs per tick", many / 1e3,
+                            "2,000", few / 1e3, .at_most = 15});
+    return 0;
+}
