@@ -1,4 +1,5 @@
 /* Making nodes, and reading and writing their properties. */
+#include <math.h>
 #include <string.h>
 
 #include "server/engine/field.h"
@@ -161,7 +162,9 @@ static int index_node(lua_State *L) {
     const sc_node *node = sc_engine_node(engine, *(sc_node_id *)lua_touserdata(L, 1));
     const sc_field *field = push_member(L, node);
     if (!field) return sc_lua_get_member(L);
-    sc_value parts[3], value = sc_field_get(engine, node, field, parts);
+    sc_value parts[3];
+    sc_value value = field->type == SC_FIELD_CHANNEL ? sc_value_number(sc_node_get(node, field->key))
+                                                     : sc_field_get(engine, node, field, parts);
     sc_lua_push_value(L, &value);
     return 1;
 }
@@ -171,6 +174,13 @@ static int assign_node(lua_State *L) {
     sc_node *node = sc_engine_node(engine, *(sc_node_id *)lua_touserdata(L, 1));
     const sc_field *field = push_member(L, node);
     if (!field) return sc_lua_set_member(L, "node");
+    /* Scripts that move thousands of nodes come through here. Any finite number will do for these fields. */
+    bool plain = field->type == SC_FIELD_CHANNEL && sc_channels[field->key].measure != SC_MEASURE_LENGTH;
+    double number = plain && lua_type(L, 3) == LUA_TNUMBER ? lua_tonumber(L, 3) : NAN;
+    if (isfinite(number)) {
+        sc_field_set_number(engine, node, field, number);
+        return 0;
+    }
     sc_error err;
     sc_setting setting = {field, to_value(L, 3, field)};
     return sc_node_configure(engine, node, &setting, 1, &err) ? 0 : sc_lua_raise(L, &err);

@@ -95,6 +95,50 @@ TEST(a_node_that_the_client_has_not_seen_is_not_hit) {
     sc_engine_destroy(t.engine);
 }
 
+/* The node that is painted last among those under the point, worked out the slow way. */
+static sc_node_id topmost_at(sc_engine *engine, double x) {
+    sc_store *store = &engine->main->store;
+    sc_node_id top = SC_NO_NODE;
+    for (sc_painter painter = {0}; sc_store_paint_next(store, &painter);) {
+        sc_point own;
+        if (painter.step == SC_PAINT_SELF && painter.slot != SC_ROOT &&
+            sc_affine_unapply(sc_store_world(store, painter.slot), (sc_point){x, 0}, &own) &&
+            sc_rect_contains((sc_rect){0, 0, 40, 40}, own))
+            top = sc_engine_id_at(engine, engine->main, painter.slot);
+    }
+    return top;
+}
+
+TEST(hits_in_a_moving_tree_are_those_of_the_tick_that_was_shown) {
+    enum { COUNT = 30, TICKS = 150, LATENCY = 25, POINTS = 8 };
+    static const sc_channel channels[] = {SC_X, SC_Y, SC_ROTATION, SC_SKEW_X};
+    int hits = 0;
+    for (uint64_t seed = 1; seed <= 20; seed++) {
+        sc_random random = {seed};
+        table t = set_table();
+        sc_node_id nodes[COUNT], expected[TICKS][POINTS];
+        for (uint32_t i = 0; i < COUNT; i++) {
+            nodes[i] = add_square(t.engine, i < 5 ? t.engine->main->root : nodes[sc_random_below(&random, i)], 0.37);
+            put(t.engine, listen(&t, nodes[i], SC_HANDLER_NODE), SC_Y, 0.37);
+        }
+        for (int now = 0; now < TICKS; now++) {
+            for (int i = 0; now >= LATENCY && i < POINTS; i++) {
+                t.last_owner = SC_NO_NODE;
+                hits += lands(&t, 30.0 * i - 100, (uint64_t)(now - LATENCY));
+                if (!sc_node_id_equal(t.last_owner, expected[now - LATENCY][i]))
+                    fail_msg("seed %d, tick %d", (int)seed, now);
+            }
+            sc_node_id moved = nodes[sc_random_below(&random, COUNT)];
+            sc_channel channel = channels[sc_random_below(&random, SC_COUNT(channels))];
+            put(t.engine, moved, channel, sc_random_between(&random, -70, 70));
+            tick(t.engine);
+            for (int i = 0; i < POINTS; i++) expected[now][i] = topmost_at(t.engine, 30.0 * i - 100);
+        }
+        sc_engine_destroy(t.engine);
+    }
+    assert_true(hits > 1000);
+}
+
 TEST(f12_one_client_holds_a_node_at_a_time) {
     table t = set_table();
     sc_node_id under = listen(&t, add_square(t.engine, t.engine->main->root, 0), SC_HANDLER_DRAG);
@@ -248,6 +292,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_late_tap_lands_where_the_target_was_shown),
         cmocka_unit_test(a_node_that_the_client_has_not_seen_is_not_hit),
+        cmocka_unit_test(hits_in_a_moving_tree_are_those_of_the_tick_that_was_shown),
         cmocka_unit_test(f12_one_client_holds_a_node_at_a_time),
         cmocka_unit_test(the_overlay_comes_first),
         cmocka_unit_test(f11_every_claim_ends_once_whatever_callbacks_do),

@@ -111,9 +111,10 @@ void sc_debug_draw(sc_touches *touches) {
         sc_store *store = sc_node_store(layer);
         pen p = {touches->engine, layer->stage, id, sc_store_first_child(store, layer->slot),
                  fmin(sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT))};
-        const sc_dispatcher *dispatcher = p.stage->dispatcher;
-        for (size_t at = 0; at < dispatcher->targets.count; at++)
-            draw_target(&p, dispatcher->targets.items[at].watched->slot);
+        for (size_t at = 0; at < touches->watched.count; at++) {
+            const sc_watched *watched = touches->watched.items[at];
+            if (watched->dispatcher == p.stage->dispatcher && watched->handlers.count) draw_target(&p, watched->slot);
+        }
         for (const sc_hand *hand = touches->hands; hand; hand = hand->hh.next)
             for (size_t at = 0; at < hand->touches.count; at++) draw_touch(&p, hand->touches.items[at]);
         erase_unused(&p);

@@ -42,7 +42,6 @@ void sc_dispatcher_destroy(sc_dispatcher *dispatcher) {
     dispatcher->stage->dispatcher = NULL;
     sc_handler_list_finish(&dispatcher->targeted);
     sc_handler_list_finish(&dispatcher->standard);
-    free(dispatcher->targets.items);
     free(dispatcher->watched);
     free(dispatcher->stale);
     free(dispatcher);

@@ -28,10 +28,17 @@ static sc_box join(sc_box a, sc_box b) {
     return (sc_box){SC_MIN(a.left, b.left), SC_MIN(a.bottom, b.bottom), SC_MAX(a.right, b.right), SC_MAX(a.top, b.top)};
 }
 
-sc_box sc_history_box(const sc_watched *watched) { return join(watched->older, watched->newer); }
+static bool covers(sc_box a, sc_box b) {
+    return a.left <= b.left && a.bottom <= b.bottom && a.right >= b.right && a.top >= b.top;
+}
 
-static sc_box box_of(const sc_pose *pose) {
-    sc_rect r = sc_affine_bounds(sc_pose_affine(pose), (sc_rect){0, 0, pose->width, pose->height});
+/* Around the node in that pose and its watched descendants, in its parent's space. */
+static sc_box box_of(const sc_watched *watched, const sc_pose *pose) {
+    sc_box own = pose->width > 0 && pose->height > 0 ? (sc_box){0, 0, pose->width, pose->height} : SC_EMPTY_BOX;
+    own = join(own, watched->inner);
+    if (own.left > own.right) return own;
+    sc_rect r = sc_affine_bounds(sc_pose_affine(pose), (sc_rect){own.left, own.bottom, (double)own.right - own.left,
+                                                                 (double)own.top - own.bottom});
     double margin = (fabs(r.x) + fabs(r.y) + r.width + r.height) * 1e-3; /* covers rounding, and the edges' tolerance */
     return (sc_box){sc_narrow(r.x - margin), sc_narrow(r.y - margin), sc_narrow(r.x + r.width + margin),
                     sc_narrow(r.y + r.height + margin)};
@@ -58,6 +65,17 @@ static sc_pose *next_pose(const sc_engine *engine, sc_watched *watched) {
     return pose_at(watched, 0);
 }
 
+/* Hands its box to its parent, and widens the boxes of its ancestors as far as they must grow. */
+static void pass_up(sc_watched *watched) {
+    for (sc_watched *parent; (parent = watched->parent); watched = parent) {
+        sc_box box = parent->children.items[watched->branch].box = join(watched->older, watched->newer);
+        if (covers(parent->inner, box)) return;
+        parent->inner = join(parent->inner, box);
+        if (!parent->pose_count) return; /* it is stale, so its own turn is to come */
+        parent->newer = join(parent->newer, box_of(parent, pose_at(parent, 0)));
+    }
+}
+
 static void note(const sc_engine *engine, sc_watched *watched, const sc_store *store) {
     uint32_t slot = watched->slot;
     sc_affine t = sc_store_local(store, slot);
@@ -71,19 +89,19 @@ static void note(const sc_engine *engine, sc_watched *watched, const sc_store *s
                     sc_narrow(sc_store_get(store, slot, SC_WIDTH)),
                     sc_narrow(sc_store_get(store, slot, SC_HEIGHT)),
                     store->slots[slot].flags};
-    sc_box box = box_of(&pose);
+    sc_box box = box_of(watched, &pose);
     /* Two boxes take turns, so that together they always reach back far enough, with no pass over the ring. */
     if (!watched->pose_count) {
         watched->older = watched->newer = box;
         watched->boxed_at = engine->tick;
     } else if (engine->tick - watched->boxed_at > rewind_ticks(engine)) {
         watched->older = watched->newer;
-        watched->newer = box_of(pose_at(watched, 0));
+        watched->newer = box_of(watched, pose_at(watched, 0));
         watched->boxed_at = engine->tick;
     }
     watched->newer = join(watched->newer, box);
     *next_pose(engine, watched) = pose;
-    if (watched->target) watched->dispatcher->targets.items[watched->target - 1].box = sc_history_box(watched);
+    pass_up(watched);
 }
 
 void sc_history_note(sc_touches *touches, sc_dispatcher *dispatcher) {

@@ -1,7 +1,7 @@
 /* Finds the nodes under a point, as they were at some tick.
  *
- * It passes over every target's box and sorts the few that hit. A tree kept in paint order would have to be rebuilt
- * whenever a touch brings a node to the front. */
+ * It goes down the boxes that hold the point, and sorts the few nodes hit. A tree kept in paint order would have to be
+ * rebuilt whenever a touch brings a node to the front. */
 #include "server/engine/touch/parts.h"
 
 #define EDGE_TOLERANCE 1e-3 /* poses are floats, and a point on the edge is inside */
@@ -9,7 +9,6 @@
 typedef struct {
     sc_touches *touches;
     sc_store *store;
-    sc_point point;
     uint64_t tick;
 } query;
 
@@ -25,21 +24,23 @@ static bool in_shape(const sc_pose *pose, sc_kind kind, sc_point point) {
     return kind != SC_KIND_CIRCLE || x * x + y * y <= 1 + EDGE_TOLERANCE;
 }
 
-/* Brings the point into the node's own space, once in each query. False if it cannot get there. */
-static bool reach(const query *q, sc_watched *watched) {
-    sc_touches *touches = q->touches;
-    if (!watched) return true; /* above the stage */
-    for (sc_watched *up = watched; up && up->query != touches->query; up = up->parent) SC_PUSH(touches->chain, up);
-    while (touches->chain.count) {
-        sc_watched *next = touches->chain.items[--touches->chain.count], *parent = next->parent;
-        const sc_pose *pose = sc_history_pose(next, q->tick);
-        next->query = touches->query;
-        next->reached = pose && (!parent || parent->reached) && (pose->flags & SC_VISIBLE) &&
-                        sc_store_flag(q->store, next->slot, SC_VISIBLE) &&
-                        sc_affine_unapply(sc_pose_affine(pose), parent ? parent->point : q->point, &next->point) &&
-                        (!(pose->flags & SC_CLIP) || in_box(pose, next->point));
+static void look_into(const query *q, sc_probe probe) {
+    const sc_watched *watched = probe.watched;
+    const sc_pose *pose = sc_history_pose(watched, q->tick);
+    sc_point point;
+    if (!pose || !(pose->flags & SC_VISIBLE) || !sc_store_flag(q->store, watched->slot, SC_VISIBLE)) return;
+    if (!sc_affine_unapply(sc_pose_affine(pose), probe.point, &point)) return;
+    if ((pose->flags & SC_CLIP) && !in_box(pose, point)) return;
+    if (watched->handlers.count && in_shape(pose, q->store->slots[watched->slot].kind, point))
+        SC_PUSH(q->touches->hits, watched->id);
+
+    float x = sc_narrow(point.x), y = sc_narrow(point.y);
+    for (size_t i = 0; i < watched->children.count; i++) {
+        const sc_branch *child = &watched->children.items[i];
+        /* Without branches, which would be mispredicted half the time. */
+        if ((x >= child->box.left) & (x <= child->box.right) & (y >= child->box.bottom) & (y <= child->box.top))
+            SC_PUSH(q->touches->probes, (sc_probe){child->watched, point});
     }
-    return watched->reached;
 }
 
 static int topmost_first(const void *a, const void *b, void *context) {
@@ -51,30 +52,12 @@ static int topmost_first(const void *a, const void *b, void *context) {
 }
 
 void sc_hit_test(sc_touches *touches, sc_dispatcher *dispatcher, sc_point point, uint64_t tick) {
-    query q = {touches, &dispatcher->stage->store, point, SC_MAX(tick, sc_history_start(touches->engine))};
+    query q = {touches, &dispatcher->stage->store, SC_MAX(tick, sc_history_start(touches->engine))};
     sc_history_note(touches, dispatcher);
-    touches->query++;
     touches->hits.count = 0;
-    const sc_watched *parent = NULL;
-    bool open = true;
-    float x = sc_narrow(point.x), y = sc_narrow(point.y);
-    for (size_t i = 0; i < dispatcher->targets.count; i++) {
-        const sc_target *target = &dispatcher->targets.items[i];
-        if (target->parent != parent) {
-            parent = target->parent;
-            open = reach(&q, target->parent);
-            x = sc_narrow(parent ? parent->point.x : point.x);
-            y = sc_narrow(parent ? parent->point.y : point.y);
-        }
-        /* Without branches, which would be mispredicted half the time. */
-        if (!(open & (x >= target->box.left) & (x <= target->box.right) & (y >= target->box.bottom) &
-              (y <= target->box.top)))
-            continue;
-        sc_watched *watched = target->watched;
-        if (reach(&q, watched) &&
-            in_shape(sc_history_pose(watched, q.tick), q.store->slots[watched->slot].kind, watched->point))
-            SC_PUSH(touches->hits, watched->id);
-    }
+    const sc_watched *root = sc_watched_of(touches, sc_engine_node(touches->engine, dispatcher->stage->root));
+    if (root) look_into(&q, (sc_probe){root, point});
+    while (touches->probes.count) look_into(&q, touches->probes.items[--touches->probes.count]);
     if (touches->hits.count > 1)
         qsort_r(touches->hits.items, touches->hits.count, sizeof(sc_node_id), topmost_first, &q);
 }

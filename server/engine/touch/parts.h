@@ -17,6 +17,8 @@ typedef struct {
     float left, bottom, right, top;
 } sc_box;
 
+#define SC_EMPTY_BOX ((sc_box){FLT_MAX, FLT_MAX, -FLT_MAX, -FLT_MAX})
+
 typedef struct {
     uint64_t tick; /* it holds from the end of this tick */
     float a, b, c, d, tx, ty, width, height;
@@ -26,42 +28,44 @@ typedef struct {
 static inline float sc_narrow(double value) { return (float)sc_clamp(value, -FLT_MAX, FLT_MAX); }
 static inline sc_affine sc_pose_affine(const sc_pose *p) { return (sc_affine){p->a, p->b, p->c, p->d, p->tx, p->ty}; }
 
+/* Dense, so that a hit test passes over ten thousand of them without looking at their nodes. */
+typedef struct {
+    sc_box box; /* around the child and its watched descendants, at any tick that a hit test may ask for */
+    struct sc_watched *watched;
+} sc_branch;
+
 typedef struct sc_watched {
     sc_node_id id;
     struct sc_watched *parent;
-    uint32_t child_count;
+    SC_ARRAY(sc_branch) children;
+    sc_box inner;             /* around every box that its children have had, in its own space */
     sc_handler_list handlers; /* the newest last */
 
     struct sc_dispatcher *dispatcher; /* of its stage; NULL while it is on none */
-    uint32_t slot, target;            /* target: 1 + its place in the dispatcher's targets, or 0 */
+    uint32_t slot, branch;            /* branch: its place among its parent's children */
 
     sc_pose *poses; /* a ring, whose capacity is a power of two */
     uint32_t newest, pose_count, pose_capacity;
     uint64_t born;       /* the tick that put it on its stage, or 0 if that is long ago */
     sc_box older, newer; /* around its poses before and since `boxed_at`, in its parent's space */
     uint64_t boxed_at;
-
-    uint64_t query; /* the hit test that the next two belong to */
-    sc_point point; /* in its own space */
-    bool reached;   /* visible and not clipped away */
 } sc_watched;
-
-/* Dense, so that a hit test passes over ten thousand of them without looking at their nodes. */
-typedef struct {
-    sc_box box;
-    sc_watched *parent, *watched;
-} sc_target;
 
 typedef struct sc_dispatcher {
     sc_stage *stage;
     sc_handler_list targeted, standard;
-    SC_ARRAY(sc_target) targets;
     uint64_t *watched, *stale; /* sets of slots; stale: its pose has to be noted whether it changed or not */
     size_t words;
     uint64_t noted_tick, noted_notes; /* when the poses were last noted */
     bool has_stale;
     sc_node_id debug_layer;
 } sc_dispatcher;
+
+/* A node that a hit test has yet to look into. */
+typedef struct {
+    const sc_watched *watched;
+    sc_point point; /* in its parent's space */
+} sc_probe;
 
 /* ---- dispatch.c, handlers.c, touches.c */
 
@@ -88,10 +92,9 @@ typedef struct sc_touches {
     int64_t last_id;
     bool busy; /* a callback may be running */
     SC_ARRAY(sc_deferred) deferred;
-    sc_handler_list walked;       /* scratch, for dispatch */
-    sc_node_list hits;            /* scratch */
-    SC_ARRAY(sc_watched *) chain; /* scratch */
-    uint64_t query;
+    sc_handler_list walked;    /* scratch, for dispatch */
+    sc_node_list hits;         /* scratch */
+    SC_ARRAY(sc_probe) probes; /* scratch */
 
     SC_ARRAY(sc_watched *) watched; /* by sc_node.touch - 1 */
     sc_handler_list gliding;
@@ -130,8 +133,6 @@ void sc_watch_finish(sc_touches *touches);
 void sc_history_note(sc_touches *touches, sc_dispatcher *dispatcher);
 /* The oldest tick that a hit test may ask for. */
 uint64_t sc_history_start(const sc_engine *engine);
-/* Around every pose that a hit test may ask for, in the space of its parent. */
-sc_box sc_history_box(const sc_watched *watched);
 /* NULL if the node was not there yet. */
 const sc_pose *sc_history_pose(const sc_watched *watched, uint64_t tick);
 

@@ -237,7 +237,7 @@ void sc_touches_destroy(sc_touches *touches) {
     free(touches->deferred.items);
     free(touches->walked.items);
     free(touches->hits.items);
-    free(touches->chain.items);
+    free(touches->probes.items);
     free(touches->debugged.items);
     free(touches);
 }

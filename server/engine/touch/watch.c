@@ -16,24 +16,21 @@ static void forget_history(sc_watched *watched) {
     sc_store_open_change(&watched->dispatcher->stage->store, SC_CHANGE_FLAGS);
 }
 
-/* It is a target exactly while it is on a stage and has handlers. */
-static void update_target(sc_watched *watched, bool wanted) {
-    sc_dispatcher *dispatcher = watched->dispatcher;
-    if (wanted && !watched->target) {
-        SC_PUSH(dispatcher->targets, (sc_target){0});
-        watched->target = (uint32_t)dispatcher->targets.count;
-    } else if (!wanted && watched->target) {
-        sc_target last = dispatcher->targets.items[--dispatcher->targets.count];
-        dispatcher->targets.items[watched->target - 1] = last;
-        last.watched->target = watched->target;
-        watched->target = 0;
-    }
-    if (wanted)
-        dispatcher->targets.items[watched->target - 1] = (sc_target){sc_history_box(watched), watched->parent, watched};
+static void join(sc_watched *parent, sc_watched *child) {
+    child->parent = parent;
+    child->branch = (uint32_t)parent->children.count;
+    SC_PUSH(parent->children, (sc_branch){.watched = child});
 }
 
-static void refresh_target(sc_watched *watched) {
-    update_target(watched, watched->dispatcher && watched->handlers.count);
+/* Returns the parent that it had. */
+static sc_watched *leave_parent(sc_watched *child) {
+    sc_watched *parent = child->parent;
+    if (!parent) return NULL;
+    sc_branch last = parent->children.items[--parent->children.count];
+    parent->children.items[child->branch] = last;
+    last.watched->branch = child->branch;
+    child->parent = NULL;
+    return parent;
 }
 
 static void enlist(sc_touches *touches, sc_watched *watched) {
@@ -51,12 +48,10 @@ static void enlist(sc_touches *touches, sc_watched *watched) {
     watched->born = sc_store_changed(store, node->slot, SC_CHANGE_MADE) ? touches->engine->tick : 0;
     sc_bits_add(dispatcher->watched, node->slot);
     forget_history(watched);
-    refresh_target(watched);
 }
 
 static void delist(sc_watched *watched) {
     if (!watched->dispatcher) return;
-    update_target(watched, false);
     sc_bits_remove(watched->dispatcher->watched, watched->slot);
     watched->dispatcher = NULL;
 }
@@ -64,6 +59,7 @@ static void delist(sc_watched *watched) {
 static sc_watched *create(sc_touches *touches, sc_node_id id) {
     sc_watched *watched = SC_NEW(sc_watched);
     watched->id = id;
+    watched->inner = SC_EMPTY_BOX;
     SC_PUSH(touches->watched, watched);
     node_of(touches, watched)->touch = (uint32_t)touches->watched.count;
     enlist(touches, watched);
@@ -72,6 +68,7 @@ static sc_watched *create(sc_touches *touches, sc_node_id id) {
 
 static void free_watched(sc_watched *watched) {
     sc_handler_list_finish(&watched->handlers);
+    free(watched->children.items);
     free(watched->poses);
     free(watched);
 }
@@ -81,25 +78,22 @@ static void link_up(sc_touches *touches, sc_watched *watched) {
     for (bool fresh = true; fresh; watched = watched->parent) {
         sc_node_id parent = sc_node_parent(touches->engine, watched->id);
         if (!parent.index) return;
-        watched->parent = sc_watched_of(touches, sc_engine_node(touches->engine, parent));
-        fresh = !watched->parent;
-        if (fresh) watched->parent = create(touches, parent);
-        watched->parent->child_count++;
-        refresh_target(watched);
+        sc_watched *known = sc_watched_of(touches, sc_engine_node(touches->engine, parent));
+        fresh = !known;
+        join(fresh ? create(touches, parent) : known, watched);
     }
 }
 
 /* Stops watching it, and then its ancestors, as far as nothing needs them. */
 static void prune(sc_touches *touches, sc_watched *watched) {
-    while (watched && !watched->child_count && !watched->handlers.count) {
-        sc_watched *parent = watched->parent, *last = touches->watched.items[--touches->watched.count];
+    while (watched && !watched->children.count && !watched->handlers.count) {
+        sc_watched *parent = leave_parent(watched), *last = touches->watched.items[--touches->watched.count];
         uint32_t index = node_of(touches, watched)->touch;
         touches->watched.items[index - 1] = last;
         node_of(touches, last)->touch = index;
         node_of(touches, watched)->touch = 0;
         delist(watched);
         free_watched(watched);
-        if (parent) parent->child_count--;
         watched = parent;
     }
 }
@@ -108,14 +102,12 @@ void sc_watch_add_handler(sc_touches *touches, sc_handler *handler) {
     sc_watched *watched = sc_watched_of(touches, sc_engine_node(touches->engine, handler->desc.owner));
     if (!watched) link_up(touches, watched = create(touches, handler->desc.owner));
     SC_PUSH(watched->handlers, handler);
-    refresh_target(watched);
 }
 
 void sc_watch_remove_handler(sc_touches *touches, sc_handler *handler) {
     sc_watched *watched = sc_watched_of(touches, sc_engine_node(touches->engine, handler->desc.owner));
     SC_DROP(watched->handlers, handler);
     sc_handler_release(handler);
-    refresh_target(watched);
     prune(touches, watched);
 }
 
@@ -144,11 +136,10 @@ static void on_reparented(void *context, sc_node_id id) {
     sc_touches *touches = context;
     sc_watched *watched = sc_watched_of(touches, sc_engine_node(touches->engine, id));
     if (!watched) return;
-    sc_watched *old = watched->parent;
-    watched->parent = NULL;
+    if (watched->parent && sc_node_id_equal(watched->parent->id, sc_node_parent(touches->engine, id))) return;
+    sc_watched *old = leave_parent(watched);
     link_up(touches, watched);
-    if (watched->parent != old) forget_history(watched); /* its poses were in the old parent's space */
-    if (old) old->child_count--;
+    forget_history(watched); /* its poses were in the old parent's space */
     prune(touches, old);
 }
 
