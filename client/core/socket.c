@@ -126,6 +126,7 @@ void sc_network_explain(struct lws *wsi, const char *account, sc_error *err) {
         {"PROTOCOL", "the server does not speak " SC_SUBPROTOCOL},
         {"read failed", "the server closed the connection without an answer: check the scheme, host and path"},
         {"conn", "nothing accepts connections there"},
+        {"closed before established", "nothing accepts connections there"},
     };
     unsigned status = wsi ? lws_http_client_http_response(wsi) : 0;
     if (status && status != 101) {

@@ -1,0 +1,50 @@
+-- Every bot votes, drops out, comes back and tries to vote again. One in twenty is on dreadful Wi-Fi. At the end each of
+-- them must see exactly one new vote and one ignored repeat for every bot.
+local PATIENCE = 30
+
+-- The bots share these, since they all run in one Lua state.
+local before, finished = nil, 0
+
+---@param bot sc.Bot
+---@return { votes: integer, repeats: integer }
+local function read_counts(bot)
+  return { votes = tonumber(bot:find("total").text), repeats = tonumber(bot:find("repeats").text:match "%d+") }
+end
+
+---@param bot sc.Bot
+local function vote_twice(bot)
+  bot:wait(math.random())
+  local receipt = bot:measure("vote to receipt", function()
+    assert(bot:tap "vote", "the connection broke during the vote")
+    return bot:wait_until(function() return bot:find "receipt" end, PATIENCE).text
+  end)
+  bot:count "votes"
+
+  bot:disconnect()
+  bot:wait(2 * math.random())
+  assert(bot:connect(), "came back as a new client")
+  assert(bot:wait_until(function() return bot:find "receipt" end, PATIENCE).text == receipt, "the receipt changed")
+  assert(bot:tap "vote", "the connection broke during the repeat")
+  bot:count "repeats"
+end
+
+---@param bot sc.Bot
+return function(bot)
+  if bot.index % 20 == 0 then bot:network { delay = 0.15, jitter = 0.05, bytes_per_s = 20000 } end
+  bot:wait_until(function() return bot:find "vote" end, PATIENCE)
+  if bot.index == 1 then before = read_counts(bot) end
+  bot:wait_until(function() return before end, PATIENCE)
+
+  local voted, problem = pcall(vote_twice, bot)
+  finished = finished + 1
+  assert(voted, problem)
+
+  -- The answer to a touch brings the mirror up to the tick that applied it, and so past every vote.
+  while finished < bot.clients do bot:wait(0.2) end
+  assert(bot:tap(1, 1), "the connection broke before the count")
+  local now = read_counts(bot)
+  local votes, repeats = now.votes - before.votes, now.repeats - before.repeats
+  assert(votes == bot.clients and repeats == bot.clients,
+    ("%d bots, but the scene counted %d votes and %d repeats"):format(bot.clients, votes, repeats))
+  bot:count "bots that saw the right total"
+end

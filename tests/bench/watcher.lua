@@ -1,0 +1,2 @@
+-- A bot that only watches.
+return function() end

@@ -1,0 +1,19 @@
+"""What a running process uses, from Linux's /proc."""
+
+import os
+import re
+from pathlib import Path
+
+
+def memory_kb(pid: int) -> int:
+    """Its own resident memory, without the files that it maps."""
+    return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+
+
+def descriptor_count(pid: int) -> int:
+    return len(os.listdir(f"/proc/{pid}/fd"))
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of all its threads, in the kernel too."""
+    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
