@@ -49,8 +49,8 @@ void sc_motion_begin(sc_motion *motion) {
 static void log_clamping(sc_lane *lane, sc_channel channel) {
     if (!lane->clamped || lane->clamp_logged) return;
     lane->clamp_logged = true;
-    sc_log_warning("a node's %s went out of range, so viewers show it clamped to plus or minus %.0f",
-                   sc_channels[channel].name, SC_MAX_UNITS / sc_channels[channel].units - 0.5);
+    sc_log_warning("a node's %s went out of range, so viewers show it clamped to plus or minus %d",
+                   sc_channels[channel].name, (int)(SC_MAX_UNITS / sc_channels[channel].units));
 }
 
 void sc_motion_adopt(sc_motion *motion) {

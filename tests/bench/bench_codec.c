@@ -1,0 +1,207 @@
+/* The codec, through the real engine: what swarm costs in bytes and time, how near the picture stays to the closed
+ * forms, and what a joiner and a deep tree cost. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tests/bench/bench.h"
+#include "tests/unit/stream.h"
+
+#define SWARM "tests/bench/swarm.lua"
+enum { TICKS = 600, HZ = 60 };
+
+/* A scene, its stream, and the CPU time that each part has taken. */
+typedef struct {
+    bench_scene scene;
+    test_stream stream;
+    double nodes, ticks, bytes, step_ns, encode_ns, decode_ns, blend_ns;
+} run;
+
+static void run_init(run *r, const char *source, size_t nodes, const char *variant) {
+    *r = (run){.nodes = (double)nodes};
+    bench_scene_init(&r->scene, source, nodes, variant);
+    bench_scene_step(&r->scene);
+    stream_open(&r->stream, &r->scene.engine->main->store);
+    sc_engine_end_tick(r->scene.engine);
+}
+
+static void run_finish(run *r) {
+    stream_close(&r->stream);
+    bench_scene_finish(&r->scene);
+}
+
+static double lap(double *since) {
+    double before = *since;
+    return (*since = bench_cpu_ns()) - before;
+}
+
+/* The server's part, with the hash that it sends once a second. */
+static void serve_tick(run *r) {
+    test_stream *stream = &r->stream;
+    double clock = bench_cpu_ns();
+    bench_scene_step(&r->scene);
+    r->step_ns += lap(&clock);
+    sc_encoder_delta(stream->encoder, ++stream->tick, sc_buffer_reuse(&stream->frame));
+    if (stream->tick % HZ == 0) sc_encoder_hash(stream->encoder, stream->tick);
+    sc_engine_end_tick(r->scene.engine);
+    r->encode_ns += lap(&clock);
+    r->bytes += (double)stream->frame->size;
+    r->ticks++;
+}
+
+static void view_tick(run *r) {
+    sc_error err;
+    double clock = bench_cpu_ns();
+    if (r->stream.frame->size && !sc_mirror_apply(r->stream.mirror, sc_buffer_bytes(r->stream.frame), &err)) {
+        fprintf(stderr, "the mirror refused %s\n", err.message);
+        exit(1);
+    }
+    r->decode_ns += lap(&clock);
+    sc_mirror_blend(r->stream.mirror, 1);
+    r->blend_ns += lap(&clock);
+}
+
+static double each(const run *r, double total) { return total / r->ticks / r->nodes; }
+
+/* ---- Bytes and precision. */
+
+/* The worst distance of a drawn corner from where the closed forms put it. */
+static double swarm_error(const sc_store *shown, const bench_swarm *swarm) {
+    double worst = 0;
+    for (uint32_t i = 0; i < swarm->count; i++) {
+        const bench_swarm_pose *pose = &swarm->out[i];
+        double sine = sin(pose->rotation * SC_RADIANS_PER_DEGREE), cosine = cos(pose->rotation * SC_RADIANS_PER_DEGREE);
+        sc_affine drawn = sc_store_world(shown, i + 1);
+        for (int corner = 0; corner < 4; corner++) {
+            sc_point at = sc_affine_apply(drawn, (sc_point){corner & 1 ? 32 : 0, corner & 2 ? 32 : 0});
+            double x = (corner & 1 ? 16 : -16) * pose->scale, y = (corner & 2 ? 16 : -16) * pose->scale;
+            double off_x = at.x - (pose->x + x * cosine + y * sine), off_y = at.y - (pose->y + y * cosine - x * sine);
+            worst = fmax(worst, sqrt(off_x * off_x + off_y * off_y));
+        }
+    }
+    return worst;
+}
+
+static void measure_precision(void) {
+    run r;
+    run_init(&r, SWARM, 10000, NULL);
+    bench_swarm swarm = bench_swarm_create(10000);
+    double worst = 0;
+    for (int tick = 1; tick <= TICKS; tick++) {
+        serve_tick(&r);
+        view_tick(&r);
+        bench_swarm_step(&swarm, tick);
+        worst = fmax(worst, swarm_error(sc_mirror_store(r.stream.mirror), &swarm));
+    }
+    bench_print((bench_row){"swarm, 10,000 nodes", "bytes per node and tick", each(&r, r.bytes), .at_most = 0.45});
+    bench_print((bench_row){"worst drawn corner against the closed forms", "px", worst, .at_most = 0.25});
+    bench_swarm_finish(&swarm);
+    run_finish(&r);
+}
+
+static void measure_bytes(const char *name, size_t nodes, const char *variant, double at_most) {
+    run r;
+    run_init(&r, SWARM, nodes, variant);
+    while (r.ticks < TICKS) serve_tick(&r);
+    bench_print((bench_row){name, "bytes per node and tick", each(&r, r.bytes), .at_most = at_most});
+    run_finish(&r);
+}
+
+/* ---- Time. */
+
+static void measure_viewer(void) {
+    run r;
+    run_init(&r, SWARM, 10000, NULL);
+    while (r.ticks < TICKS) {
+        serve_tick(&r);
+        view_tick(&r);
+    }
+    bench_print((bench_row){"decoding, 10,000 nodes", "ns per node", .value = each(&r, r.decode_ns)});
+    bench_print((bench_row){"blending, 10,000 nodes", "ns per node", .value = each(&r, r.blend_ns)});
+    run_finish(&r);
+}
+
+static double tick_ms(const run *r) { return (r->step_ns + r->encode_ns) / r->ticks / 1e6; }
+
+static void measure_joiner(run *r) {
+    double best_ms = INFINITY, size = 0, clock;
+    for (int i = 0; i < 3; i++) {
+        clock = bench_cpu_ns();
+        sc_buffer *key = sc_buffer_create(0);
+        sc_encoder_key(r->stream.encoder, r->stream.tick, key);
+        best_ms = fmin(best_ms, lap(&clock) / 1e6);
+        size = (double)key->size;
+        sc_buffer_release(key);
+    }
+    bench_print((bench_row){"key frame, 100,000 nodes", "bytes per node", .value = size / r->nodes});
+    bench_print((bench_row){"a tick that also builds a key frame, 100,000 nodes", "ms", tick_ms(r) + best_ms,
+                            "one tick at 60 Hz", 1000.0 / HZ, .at_most = 1});
+    clock = bench_cpu_ns();
+    sc_encoder_hash(r->stream.encoder, r->stream.tick);
+    bench_print((bench_row){"state hash, 100,000 nodes", "ms", .value = lap(&clock) / 1e6});
+}
+
+/* Leaves `r` running. The best of a few runs, as the plain loop's time is. */
+static void time_swarm(run *r, size_t nodes, const char *variant, int runs) {
+    run best = {.step_ns = INFINITY, .encode_ns = INFINITY};
+    for (int i = 0; i < runs; i++) {
+        if (i) run_finish(r);
+        run_init(r, SWARM, nodes, variant);
+        while (r->ticks < TICKS) serve_tick(r);
+        best.step_ns = fmin(best.step_ns, r->step_ns);
+        best.encode_ns = fmin(best.encode_ns, r->encode_ns);
+    }
+    r->step_ns = best.step_ns;
+    r->encode_ns = best.encode_ns;
+}
+
+static void measure_server(void) {
+    run r;
+    time_swarm(&r, 10000, NULL, 3);
+    double small_ms = tick_ms(&r);
+    bench_print((bench_row){"encoding, 10,000 nodes", "ns per node", .value = each(&r, r.encode_ns)});
+    run_finish(&r);
+
+    time_swarm(&r, 100000, NULL, 2);
+    double large_ms = tick_ms(&r);
+    bench_print((bench_row){"encoding, 100,000 nodes", "ns per node", .value = each(&r, r.encode_ns)});
+    bench_print((bench_row){"a whole tick, 100,000 nodes", "ns per node", each(&r, r.step_ns + r.encode_ns),
+                            "plain loop", bench_plain_loop_ns(100000), .at_most = 4});
+    bench_print(
+        (bench_row){"a whole tick, ten times the nodes", "ms", large_ms, "10,000 nodes", small_ms, .at_most = 12});
+    measure_joiner(&r);
+    run_finish(&r);
+
+    time_swarm(&r, 100000, "mostly-still", 2);
+    bench_print((bench_row){"a whole tick, 100,000 nodes of which 1% move", "ms", tick_ms(&r), "all moving", large_ms,
+                            .at_most = 0.03});
+    run_finish(&r);
+}
+
+static double deep_tree_ms(size_t depth) {
+    static const char source[] = "local sc = require 'scenecast'\n"
+                                 "local A, parent = sc.actions, sc.stage\n"
+                                 "for i = 1, tonumber(sc.args[1]) do\n"
+                                 "  parent = parent:add(sc.rect { x = 5, y = 4, width = 8, height = 8 })\n"
+                                 "  local sway = A.ease(A.rotate_by(1 + i % 7 / 3, 20), 'sine_in_out')\n"
+                                 "  parent:run(A.forever(A.sequence(sway, A.reverse(sway))))\n"
+                                 "end\n";
+    run r;
+    run_init(&r, source, depth, NULL);
+    while (r.ticks < TICKS) serve_tick(&r);
+    double ms = r.encode_ns / r.ticks / 1e6;
+    run_finish(&r);
+    return ms;
+}
+
+int main(void) {
+    measure_precision();
+    measure_bytes("stop-go, 10,000 nodes", 10000, "stop-go", 0.40);
+    measure_bytes("jitter, 10,000 nodes", 10000, "jitter", 3.5);
+    measure_bytes("swarm, 200 nodes", 200, NULL, 0);
+    measure_viewer();
+    measure_server();
+    bench_print((bench_row){"encoding a turning chain, 4,000 deep", "ms", deep_tree_ms(4000), "400 deep",
+                            deep_tree_ms(400), .at_most = 15});
+    return 0;
+}
