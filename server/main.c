@@ -24,6 +24,7 @@ typedef struct {
     sc_watcher *watcher;
     sc_watch *watch;
     sc_server *server;
+    sc_output *output;
 } process;
 
 /* ---- From the settings to a server. */
@@ -169,9 +170,8 @@ static bool serve(process *p, sc_error *err) {
     if (!open_gateway(p, err) || !open_watcher(p, err)) return false;
     p->signals = sc_signals_start(p->gateway);
     if (!create_server_and_announce(p, err)) return false;
-    sc_output *output = sc_output_start();
+    p->output = sc_output_start();
     tick_until_told_to_quit(p);
-    sc_output_stop(output);
     return true;
 }
 
@@ -181,6 +181,7 @@ static void finish(process *p) {
     sc_watch_cancel(p->watch);
     sc_watcher_destroy(p->watcher);
     sc_gateway_destroy(p->gateway);
+    sc_output_stop(p->output);
     free(p->join_url);
     free(p->scene_path);
 }

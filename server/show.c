@@ -1,15 +1,9 @@
 #include "server/show.h"
 
 #include <libgen.h>
-#include <sys/stat.h>
 
-static bool run_scene(sc_show *show, const sc_show_desc *desc, sc_error *err) {
-    const sc_scene *scene = desc->scene;
+static bool run_scene(sc_show *show, const sc_scene *scene, sc_error *err) {
     if (!scene->path) return !scene->text || sc_script_run_text(show->script, "scene", scene->text, err);
-    /* An empty file is valid Lua, but is far more likely a save that was cut short than a wish for a black stage. */
-    struct stat status;
-    if (desc->previous && stat(scene->path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
-        return sc_fail(err, "%s is empty", scene->path);
     return sc_script_run_file(show->script, scene->path, err);
 }
 
@@ -36,7 +30,7 @@ sc_show *sc_show_create(const sc_show_desc *desc, sc_error *err) {
                                                       .context = desc->context,
                                                       .on_error = desc->on_error,
                                                       .on_file = desc->on_file});
-    if (run_scene(show, desc, err)) return show;
+    if (run_scene(show, scene, err)) return show;
     sc_content_destroy(sc_show_dismantle(show));
     return NULL;
 }
