@@ -101,6 +101,7 @@ static void start_download(sc_assets *assets, asset *job) {
     char *path = sc_format("%sassets/%s", assets->url->base, hex);
     struct lws_client_connect_info target = sc_network_target(assets->network, assets->url, path);
     target.method = "GET";
+    target.local_protocol_name = "assets"; /* an unbound connection is never handed its body */
     target.ssl_connection |= LCCSCF_HTTP_NO_FOLLOW_REDIRECT;
     target.opaque_user_data = job;
     job->step = DOWNLOADING;
