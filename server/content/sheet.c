@@ -106,7 +106,7 @@ static bool read_utf8(sc_sheet *sheet, sc_bytes text, sc_error *err) {
     switch (text.data[first - start]) {
     case '{': return sc_sheet_read_json(sheet, text, err);
     case '<': return sc_sheet_read_plist(sheet, text, err);
-    default: return sc_fail(err, "it is neither a plist nor a JSON object; give the data file that the packer wrote");
+    default: return sc_fail(err, "it starts with neither '{' nor '<'; give the JSON or plist as the packer wrote it");
     }
 }
 

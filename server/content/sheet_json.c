@@ -6,7 +6,8 @@
 static bool read_number(const json_t *frame, const char *part, const char *key, double *out, sc_error *err) {
     const json_t *number = json_object_get(json_object_get(frame, part), key);
     *out = json_number_value(number);
-    return json_is_number(number) || sc_fail(err, "\"%s\" needs a number \"%s\"", part, key);
+    return json_is_number(number) ||
+           sc_fail(err, "\"%s\" needs a number \"%s\"%s", part, key, json_is_string(number) ? ", without quotes" : "");
 }
 
 static bool read_pair(const json_t *frame, const char *part, const char *first_key, double *first,

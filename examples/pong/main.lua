@@ -1,0 +1,147 @@
+-- Pong. The first two viewers each get a pad on their overlay, and the rest watch until a side is free. The computer
+-- plays a side that nobody has. A display that should only show the game joins as the screen `court`.
+local sc = require "scenecast"
+local A = sc.actions
+
+local WIDTH, HEIGHT, PADDLE, RADIUS, WINNING_SCORE = 1280, 720, 130, 11, 7
+local stage = sc.stage
+stage:set { width = WIDTH, height = HEIGHT, background = "#0e1024" }
+sc.screen("court", {})
+
+---@param value number
+---@param low number
+---@param high number
+local function clamp(value, low, high) return math.max(low, math.min(high, value)) end
+
+local middle = stage:add(sc.node { x = WIDTH / 2, y = HEIGHT / 2 })
+local FLOOR, LINE = "#161a38", "#2b3166"
+middle:add(sc.rect { width = 1040, height = 680, corner_radius = 28, color = FLOOR, stroke = 3, stroke_color = LINE })
+middle:add(sc.rect { width = 3, height = 680, color = LINE })
+middle:add(sc.circle { radius = 90, color = FLOOR, stroke = 3, stroke_color = LINE })
+
+---@class Side
+---@field way integer -1 on the left, 1 on the right
+---@field client sc.Client?
+local sides = { { name = "left", way = -1, color = "#4cc9f0" }, { name = "right", way = 1, color = "#ff5d8f" } }
+for _, side in ipairs(sides) do
+  side.points, side.aim = 0, 0
+  side.score = middle:add(sc.label {
+    name = side.name .. " score", text = "0", font = "DejaVu Sans Bold", font_size = 150, color = side.color,
+    x = side.way * 200, y = 210, opacity = 150,
+  })
+  side.caption = middle:add(sc.label { font_size = 20, color = "#7b83c4", x = side.way * 200, y = 115 })
+  side.paddle = middle:add(sc.node { name = side.name, x = side.way * 480 })
+  for glow = 0, 3 do
+    side.paddle:add(sc.rect {
+      width = 18 + 10 * glow, height = PADDLE + 10 * glow, corner_radius = 9 + 5 * glow, color = side.color,
+      opacity = glow == 0 and 255 or 22,
+    })
+  end
+end
+
+local ball = middle:add(sc.circle { name = "ball", radius = RADIUS, z = 1 })
+local vx, vy, last_color = 0, 0, "#ffffff"
+
+---A dot that leaves the ball and shrinks away.
+---@param dx number
+---@param dy number
+---@param radius number
+local function spark(dx, dy, radius)
+  local dot = middle:add(sc.circle { x = ball.x, y = ball.y, radius = radius, color = last_color, opacity = 170 })
+  local fly = A.spawn(A.ease(A.move_by(0.45, dx, dy), "sine_out"), A.scale_to(0.45, 0), A.fade_to(0.45, 0))
+  dot:run(A.sequence(fly, A.call(dot.remove)))
+end
+
+---@param count integer
+---@param reach number
+local function burst(count, reach)
+  for _ = 1, count do spark(reach * (2 * math.random() - 1), reach * (2 * math.random() - 1), 6) end
+end
+
+---@param way integer
+local function serve(way)
+  vx, vy = 0, 0
+  ball:set { x = 0, y = 0, scale = 0 }
+  ball:snap()
+  ball:run(A.sequence(A.ease(A.scale_to(0.8, 1), "back_out"), A.call(function()
+    if math.max(sides[1].points, sides[2].points) >= WINNING_SCORE then
+      for _, side in ipairs(sides) do side.points, side.score.text = 0, "0" end
+    end
+    vx, vy = way * 520, math.random(-260, 260)
+  end)))
+end
+
+---@param side Side
+local function win_point(side)
+  side.points = side.points + 1
+  side.score:set { text = side.points, scale = side.points == WINNING_SCORE and 2.5 or 1.4 }
+  side.score:replace(A.ease(A.scale_to(0.7, 1), "back_out"), "pop")
+  burst(30, 180)
+  serve(-side.way)
+end
+
+sc.on("tick", function(_, dt)
+  local before = ball.x
+  ball:set { x = ball.x + vx * dt, y = ball.y + vy * dt }
+  if math.abs(ball.y) > 337 - RADIUS and ball.y * vy > 0 then vy = -vy end
+  if vx ~= 0 then spark(0, 0, RADIUS) end
+  for i, side in ipairs(sides) do
+    local paddle, human = side.paddle, side.client and not side.client.away
+    local aim = human and side.aim or vx * side.way > 0 and ball.y + 45 * math.sin(sc.time + i) or 0
+    local step = (human and 2400 or 330) * dt
+    paddle.y = clamp(paddle.y + clamp(aim - paddle.y, -step, step), PADDLE / 2 - 330, 330 - PADDLE / 2)
+    side.caption.text = human and "PLAYER" or "COMPUTER"
+    -- Asking whether it crossed the paddle's face catches a ball of any speed.
+    local face, off_centre = 480 - 9 - RADIUS, (ball.y - paddle.y) / (PADDLE / 2 + RADIUS)
+    if before * side.way < face and ball.x * side.way >= face and math.abs(off_centre) <= 1 then
+      vx, vy, last_color = clamp(-vx * 1.06, -1400, 1400), off_centre * math.abs(vx) * 0.9, side.color
+      burst(10, 70)
+    elseif ball.x * side.way > 520 then
+      win_point(sides[3 - i])
+    end
+  end
+end)
+serve(1)
+
+---Draws the pad afresh along that side of the player's own display.
+---@param side Side
+local function show_pad(side)
+  local overlay = side.client.overlay
+  local old = overlay:find "pad"
+  if old then old:remove() end
+  local pad = overlay:add(sc.node { name = "pad", width = overlay.width, height = overlay.height })
+  pad:set { anchor_x = 0, anchor_y = 0 }
+  local slider = pad:add(sc.node { x = side.way < 0 and 60 or overlay.width - 60, y = overlay.height / 2 })
+  slider:add(sc.rect { width = 84, height = 600, corner_radius = 42, color = side.color, opacity = 40 })
+  local thumb = slider:add(sc.node { y = side.aim })
+  thumb:add(sc.circle { radius = 36, color = side.color })
+  thumb:add(sc.label { text = "YOU", font = "DejaVu Sans Bold", font_size = 20, color = "#0e1024" })
+
+  ---@param touch sc.Touch
+  local function slide(_, touch)
+    side.aim = clamp(touch.y - slider.y, -260, 260)
+    thumb.y = side.aim
+  end
+  pad:on_touch { began = slide, moved = slide }
+end
+
+---Gives each free side to whoever has watched longest.
+---@param leaving sc.Client?
+local function fill_sides(leaving)
+  for _, side in ipairs(sides) do
+    for _, client in ipairs(sc.clients()) do
+      if not side.client and client ~= leaving and not client.screen and not client.data.side then
+        side.client, client.data.side = client, side
+        show_pad(side)
+      end
+    end
+  end
+end
+
+sc.grace = 10
+sc.on("join", function() fill_sides() end)
+sc.on("resize", function(client) if client.data.side then show_pad(client.data.side) end end)
+sc.on("leave", function(client)
+  if client.data.side then client.data.side.client = nil end
+  fill_sides(client)
+end)
