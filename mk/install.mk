@@ -1,0 +1,53 @@
+# Installing, and Debian packages. `make install-view` installs one program, with only its own libraries at hand.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+SHAREDIR ?= $(PREFIX)/share
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+DATADIR := $(SHAREDIR)/scenecast
+DOCDIR := $(SHAREDIR)/doc/scenecast
+PROGRAMS := server view bot
+VERSION := $(shell sed -n 's/.*SC_VERSION "\(.*\)"/\1/p' shared/version.h)
+
+# Where each form of a program's help goes; % is the program's name.
+HELP_man := $(SHAREDIR)/man/man1/%.1
+HELP_bash := $(SHAREDIR)/bash-completion/completions/%
+HELP_zsh := $(SHAREDIR)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)/_%
+help_path = "$(DESTDIR)$(subst %,scenecast-$(1),$(HELP_$(2)))"
+
+define install_help
+$(Q)$(BUILD)/bin/scenecast-$(1) --help=$(2) | install -Dm644 /dev/stdin $(call help_path,$(1),$(2))
+
+endef
+
+.PHONY: install install-data uninstall deb check-install $(PROGRAMS:%=install-%)
+install: $(PROGRAMS:%=install-%) ## install into PREFIX (/usr/local), under DESTDIR if it is set
+install-server: install-data
+
+$(PROGRAMS:%=install-%): install-%: $(BUILD)/bin/scenecast-%
+	@echo "  install $(DESTDIR)$(BINDIR)/$(<F)"
+	$(Q)install -Dm755 $< "$(DESTDIR)$(BINDIR)/$(<F)"
+	$(foreach form,man bash zsh,$(call install_help,$*,$(form)))
+	$(Q)[ ! -f packaging/$(<F).service.in ] || sed 's|@BINDIR@|$(BINDIR)|; s|@DATADIR@|$(DATADIR)|' \
+	    packaging/$(<F).service.in | install -Dm644 /dev/stdin "$(DESTDIR)$(UNITDIR)/$(<F).service"
+
+install-data: $(BUILD)/bin/scenecast-server
+	$(Q)install -dm755 "$(DESTDIR)$(DATADIR)" "$(DESTDIR)$(DOCDIR)"
+	$(Q)cp -R examples annotations "$(DESTDIR)$(DATADIR)"
+	$(Q)cp -R README.md docs $$(ls $(WEB)/web-licenses.txt 2>/dev/null) "$(DESTDIR)$(DOCDIR)"
+	$(Q)chmod -R a+rX "$(DESTDIR)$(DATADIR)" "$(DESTDIR)$(DOCDIR)"
+
+uninstall: ## remove what `make install` put there; state folders stay
+	rm -f $(foreach program,$(PROGRAMS),"$(DESTDIR)$(BINDIR)/scenecast-$(program)" \
+	    "$(DESTDIR)$(UNITDIR)/scenecast-$(program).service" $(foreach form,man bash zsh,$(call help_path,$(program),$(form))))
+	rm -rf "$(DESTDIR)$(DATADIR)/examples" "$(DESTDIR)$(DATADIR)/annotations" "$(DESTDIR)$(DOCDIR)"
+	$(Q)rmdir "$(DESTDIR)$(DATADIR)" 2>/dev/null || true
+
+deb: ## build the server's and the viewer's Debian packages, into build/deb
+	@scripts/setup build web package
+	@$(MAKE) web-setup
+	@scripts/make-deb $(VERSION)
+
+check-install: deb ## try the packages, and an install from a clone of this repository
+	@scripts/setup test
+	@$(PYTHON) -B -m pytest tests/install/check_install.py

@@ -1,0 +1,77 @@
+"""`make check-install`: scenecast works outside its checkout. These take minutes, so `make test` leaves them out."""
+
+import os
+import re
+import shutil
+import urllib.request
+
+import pytest
+from PIL import Image
+
+from harness import ROOT, Process, run
+
+PACKAGES = sorted(ROOT.glob("build/deb/*.deb"))
+
+
+def must(*command, **options):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    result = run(*command, timeout=900, env=environment, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def shows_an_example(prefix, folder):
+    with Process(prefix / "bin/scenecast-server", prefix / "share/scenecast/examples/demo", "--port", 0,
+                 cwd=folder) as server:
+        url = server.wait_for("serving").split()[1]
+        must(prefix / "bin/scenecast-view", url, "--screenshot", "demo.png", "--cache", "", cwd=folder)
+        with urllib.request.urlopen(url, timeout=30) as page:
+            assert b"<script" in page.read()
+    assert len(set(Image.open(folder / "demo.png").getdata())) > 1000
+
+
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    root = tmp_path_factory.mktemp("root")
+    for package in PACKAGES:
+        must("dpkg-deb", "-x", package, root)
+    return root
+
+
+def test_lintian_finds_no_error():
+    assert [package.name.split("_")[0] for package in PACKAGES] == ["scenecast-server", "scenecast-view"]
+    must("lintian", "--allow-root", "--fail-on", "error", *PACKAGES)
+
+
+def test_each_package_depends_on_its_own_libraries_alone():
+    server, view = (must("dpkg-deb", "-f", package, "Depends") for package in PACKAGES)
+    assert "liblua5.4" in server and "libwebsockets-evlib-uv" in server and "libsdl2" not in server
+    assert "libsdl2" in view and not re.search("lua|pango|sqlite|node", view)
+    must("apt-get", "install", "--simulate", *PACKAGES)
+
+
+def test_the_packages_show_an_example(unpacked, tmp_path):
+    shows_an_example(unpacked / "usr", tmp_path)
+    for program in ("server", "view", "bot"):
+        result = run("man", "--warnings", "-l", unpacked / f"usr/share/man/man1/scenecast-{program}.1.gz")
+        assert "--version" in result.stdout and not result.stderr
+
+
+def test_an_install_from_a_clone_outlives_the_clone(tmp_path):
+    clone, prefix = tmp_path / "clone", tmp_path / "prefix"
+    must("git", "clone", "--quiet", ROOT.as_uri(), clone)
+    must("make", "setup", cwd=clone)
+    must("make", "install", f"PREFIX={prefix}", "CFLAGS=-O0", cwd=clone)
+
+    staged = tmp_path / "a staging folder"
+    must("make", "install", f"DESTDIR={staged}", cwd=clone)
+    assert (staged / "usr/local/share/scenecast/annotations/scenecast.lua").exists()
+    must("make", "uninstall", f"DESTDIR={staged}", cwd=clone)
+    assert [path for path in staged.rglob("*") if not path.is_dir() or "scenecast" in path.name] == []
+    assert must("git", "status", "--porcelain", cwd=clone) == ""
+
+    shutil.rmtree(clone)
+    shows_an_example(prefix, tmp_path)
+    units = sorted(prefix.glob("lib/systemd/system/*.service"))
+    result = run("systemd-analyze", "verify", *units, env={**os.environ, "MANPATH": f"{prefix}/share/man"})
+    assert (len(units), result.returncode, result.stderr) == (2, 0, "")
