@@ -114,7 +114,7 @@ static void admit(sc_audience *audience, sc_line *line) {
         guest = sc_guest_create(audience, papers);
         welcome(audience, line, guest, false);
         sc_guest_join(audience, guest);
-        const char *screen = guest->seat.directed ? NULL : sc_guest_screen(guest);
+        const char *screen = guest->seat.directed || guest->seat.assigned ? NULL : sc_guest_screen(guest);
         if (screen && !sc_seating_screen(audience->seating, screen) && sc_audience_may_complain(audience))
             sc_log_warning("%s asks for the screen '%s', which the scene does not declare", line->peer, screen);
     }

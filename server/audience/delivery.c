@@ -284,7 +284,9 @@ void sc_delivery_key_frames(sc_audience *audience) {
     size_t bytes = 0;
     sc_line *line, *next;
     DL_FOREACH_SAFE2(audience->pending, line, next, pending_next) {
-        if (line->owed & SC_OWED_KEY && !line->closed) bytes += catch_up(audience, line);
+        /* One that has drained since this tick's announcements must hear them first. */
+        if (line->closed || (line->owed & (SC_OWED_KEY | OWED_BEFORE_FRAMES)) != SC_OWED_KEY) continue;
+        bytes += catch_up(audience, line);
         if (bytes >= (size_t)(KEY_BYTES_PER_S / audience->hz)) return;
     }
 }

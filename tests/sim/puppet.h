@@ -1,0 +1,50 @@
+/* A client that says exactly what a test tells it to, and keeps notes of what it hears. */
+#pragma once
+
+#include "protocol/messages.h"
+#include "tests/sim/world.h"
+
+enum { SIM_MAX_PUPPETS = 1200 };
+
+typedef struct {
+    sim_link *link;
+    bool acks; /* it acknowledges each frame and heartbeat, which also keeps it from being silent */
+    unsigned heard[SC_MSG_END];
+    sc_message last[SC_MSG_END]; /* without their texts and lists, but for these: */
+    char token[128], notice[512], reason[256];
+    uint64_t seq;
+} sim_puppet;
+
+/* A world at 60 Hz whose scene has `sc`, `A`, `note(...)` and `note_touches(stage, prefix)`, and notes each client
+ * event as "join 1". */
+typedef struct {
+    sim_world world;
+    char source[4096];
+    sc_reader *reader;
+    sim_puppet puppets[SIM_MAX_PUPPETS];
+    size_t count;
+} sim_theatre;
+
+/* `desc.scene.text` may be NULL. */
+sim_theatre *sim_theatre_create(sc_server_desc desc);
+void sim_theatre_destroy(sim_theatre *theatre);
+/* The scene that the next reload runs. */
+void sim_theatre_rewrite(sim_theatre *theatre, const char *source);
+void sim_run(sim_theatre *theatre, int ticks);
+/* Requires these notes since the last call, joined by "; ". */
+#define sim_expect(theatre, notes) sim_world_lua(&(theatre)->world, "expect([[" notes "]])")
+#define sim_lua(theatre, source) sim_world_lua(&(theatre)->world, source)
+
+/* Connects, and says nothing. */
+sim_puppet *sim_connect(sim_theatre *theatre, bool json);
+/* Connects, says hello and runs one tick. */
+sim_puppet *sim_join(sim_theatre *theatre, sc_msg_hello hello);
+void sim_say(sim_theatre *theatre, sim_puppet *puppet, sc_message message);
+/* A batch of one finger, aimed at the last view that it heard. */
+sc_message sim_aim(sim_puppet *puppet, sc_touch_phase phase, const sc_finger *finger);
+void sim_touch(sim_theatre *theatre, sim_puppet *puppet, sc_touch_phase phase, double x, double y);
+
+static inline const sc_msg_view *sim_view(const sim_puppet *puppet) { return &puppet->last[SC_MSG_VIEW].view; }
+static inline const sc_msg_welcome *sim_welcome(const sim_puppet *puppet) {
+    return &puppet->last[SC_MSG_WELCOME].welcome;
+}
