@@ -1,13 +1,11 @@
 """The share of a core that a server takes while it shows a still scene to nobody."""
 
 import json
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from harness import Server  # noqa: E402
+from harness import Server
 
 SCENE = 'local sc = require "scenecast" for i = 1, 1000 do sc.stage:add(sc.rect { x = i, width = 9, height = 9 }) end'
 SECONDS = 5
