@@ -134,7 +134,7 @@ def koi(base: str, patches: Sequence[tuple[str, int, float]]) -> Canvas:
         c.paint(body * ramp(blots, level, level + 0.04), color)
     scales = np.sin((c.x + c.y) * 0.85) * np.sin((c.x - c.y) * 0.85) * ramp(c.x, 198, 180)
     c.paint(body * ramp(scales, 0.2, 1) * 0.1, "#ffffff")
-    c.paint(body * ramp(c.blur(body, 5), 1, 0.3) * 0.42, "#0c4a55")
+    c.paint(body * ramp(c.blur(body, 5), 1, 0.3) * ramp(c.x, 60, 110) * 0.42, "#0c4a55")
     c.paint(c.blur(both([(170, 0), (140, 2), (100, 0)]), 1) * 0.45, "#ffffff")
     c.paint(np.maximum(c.disc(210, 52.5, 2.1), c.disc(210, 77.5, 2.1)), "#12242b")
     return c
@@ -188,7 +188,7 @@ def draw_pond(folder: Path) -> None:
     for x, y, radius in random.random((170, 3)) * (1280, 720, 26) + (0, 0, 9):
         stone = ramp(np.hypot((c.x - x) / 1.25, c.y - y + (c.x - x) * random.uniform(-0.4, 0.4)) - radius, 3, -3)
         far = ramp(np.hypot((x - 680) / 1.6, y - 340), 170, 440)
-        c.paint(np.roll(stone, (5, 4), (0, 1)) * far * 0.2, "#021a22")
+        c.paint(np.pad(stone, (5, 0), "edge")[:-5, :-5] * far * 0.2, "#021a22")
         c.paint(stone * far * 0.3, mix("#2b8288", "#0a3a47", ramp(c.y - y + c.x - x, -2 * radius, 2 * radius)))
     c.image().convert("RGB").save(folder / "water.jpg", quality=92)
     c = Canvas(800, 480, 1)
@@ -255,7 +255,11 @@ def coral() -> Image.Image:
             branch(at, angle + side * fork, width * 0.72, depth - 1)
 
     branch(260 + 450j, 0, 22, 4)
-    c.paint(np.array(mask) / 255, mix("#8c8c8c", "#ffffff", ramp(c.distance(260, 440), 40, 380)))
+    c.paint(np.array(mask) / 255 * (c.y < 420), mix("#8c8c8c", "#ffffff", ramp(c.distance(260, 440), 40, 380)))
+    for x, width, height in ((310, 60, 62), (236, 86, 92), (170, 40, 42)):
+        rock = c.shape([(x - width, 438), (x - width, 438 - height / 2), (x, 438 - height),
+                        (x + width, 438 - height / 2), (x + width, 438)])
+        c.paint(rock, mix("#a0a0a0", "#5a5a5a", ramp(c.y, 438 - height, 450)))
     return c.image()
 
 

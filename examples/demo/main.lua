@@ -20,17 +20,18 @@ end
 local water = bed:add(sc.sprite { name = "water", image = "water.jpg", x = WIDTH / 2, y = HEIGHT / 2 })
 for i = 1, 2 do
   local light = bed:add(sc.sprite { image = "light.webp", x = 600, y = 330, scale = 1.8, rotation = 180 * i })
-  light.opacity = 24
+  light.opacity = 30
   light:run(sway(A.move_by(4 + 3 * i, 30 * i, 90 - 30 * i)))
 end
 
 ---@param x number
 ---@param y number
-local function ripple(x, y)
+---@param reach number
+local function ripple(x, y, reach)
   for i = 0, 2 do
     local ring = surface:add(sc.circle { x = x, y = y, radius = 0, filled = false, stroke = 3 - i * 0.7 })
     ring:set { stroke_color = "#d8fff6", opacity = 200 }
-    local spread = A.ease(A.tween(1.8, { radius = 120 - 25 * i, opacity = 0 }), "sine_out")
+    local spread = A.ease(A.tween(1.8, { radius = reach * (1 - i / 5), opacity = 0 }), "sine_out")
     ring:run(A.sequence(A.delay(i * 0.18), spread, A.call(ring.remove)))
   end
 end
@@ -39,7 +40,8 @@ local crumbs = surface:add(sc.node { name = "crumbs" })
 
 ---@param touch sc.Touch
 local function feed(_, touch)
-  ripple(touch.x, touch.y)
+  ripple(touch.x, touch.y, 120)
+  if #crumbs:children() >= 50 then return end
   local crumb = crumbs:add(sc.circle { name = "crumb", x = touch.x, y = touch.y, radius = 6, color = "#ffd98a" })
   crumb:run(A.sequence(A.delay(12), A.fade_out(2), A.call(crumb.remove)))
 end
@@ -61,6 +63,16 @@ local function nearest_crumb(fish)
   return nearest, least
 end
 
+---@param fish sc.Node
+---@param dt number
+local function keep_apart(fish, dt)
+  for _, other in ipairs(school:children()) do
+    local dx, dy = fish.x - other.x, fish.y - other.y
+    local push = math.max(0, 1 - math.sqrt(dx * dx + dy * dy) / 110) * 3 * dt
+    fish:set { x = fish.x + dx * push, y = fish.y + dy * push }
+  end
+end
+
 local koi = sc.sheet "koi.json"
 for i = 1, 9 do
   local kind, frames = ({ "red", "gold", "calico" })[i % 3 + 1], {}
@@ -70,10 +82,11 @@ for i = 1, 9 do
   fish:set { x = 640 + 380 * math.cos(i * 0.7), y = 360 + 210 * math.sin(i * 0.7), rotation = -90 - 40 * i }
   fish.scale = 0.55 + i * 4 % 9 * 0.045
   local tail = fish:run(A.speed(A.forever(A.animate(#frames, 1 / 12, 1, false)), 1))
-  local speed, turning = 50, 0
+  local speed, turning, hungry_at = 50, 0, 0
 
   fish:on_tick(function(_, dt)
     local crumb, distance = nearest_crumb(fish)
+    if sc.time < hungry_at or distance > 420 then crumb = nil end
     local lap = sc.time * (0.1 + i * 0.008) + i * 0.7 + 0.8
     local goal = crumb or { x = 640 + 480 * math.cos(lap), y = 360 + 260 * math.sin(lap * (1 + i % 3 * 0.3)) }
     local off = (-math.deg(math.atan(goal.y - fish.y, goal.x - fish.x)) - fish.rotation + 180) % 360 - 180
@@ -84,10 +97,12 @@ for i = 1, 9 do
     local heading = math.rad(fish.rotation)
     fish.rotation = fish.rotation + turning * dt
     fish:set { x = fish.x + math.cos(heading) * speed * dt, y = fish.y - math.sin(heading) * speed * dt }
+    keep_apart(fish, dt)
     shadow:set { x = fish.x + 16, y = fish.y - 22, rotation = fish.rotation, scale = fish.scale }
     if crumb and distance < 45 * fish.scale then
-      ripple(crumb.x, crumb.y)
+      ripple(crumb.x, crumb.y, 60)
       crumb:remove()
+      hungry_at = sc.time + 1.5
     end
   end)
 end
@@ -100,7 +115,10 @@ for i, place in ipairs {
   pad:add(sc.sprite { image = "pad-shadow.png", x = 104, y = 70, opacity = 110 })
   pad:add(sc.sprite { image = "pad.png", x = 90, y = 90, rotation = i * 137 }):run(sway(A.rotate_by(6 + i, 25)))
   if place[3] > 1 then pad:add(sc.sprite { image = "lotus.png", x = 80, y = 100 }):run(sway(A.scale_by(3, 1.08))) end
-  pad:draggable { inertia = true, bounds = { x = 0, y = 0, width = WIDTH, height = HEIGHT } }
+  pad:draggable {
+    inertia = true, bounds = { x = 0, y = 0, width = WIDTH, height = HEIGHT },
+    released = function() ripple(pad.x, pad.y, 180 * pad.scale) end,
+  }
 end
 
 stage:add(sc.label { text = "scenecast", font = "DejaVu Serif", font_size = 52, x = 48, y = 92, anchor_x = 0 })

@@ -11,7 +11,7 @@ for i = 1, 10 do frames[i] = "swim/" .. i end
 ---@param number integer
 ---@return number[]
 function fish.color(number)
-  local hue, paleness = (number * 0.381966 + 0.68) % 1, 0.22 + number % 3 * 0.1
+  local hue, paleness = (number * 0.381966 + 0.68) % 1, 0.3 + number % 3 * 0.1
   local color = {}
   for i, shift in ipairs { 0, 4, 2 } do
     local pure = math.max(0, math.min(1, math.abs((hue * 6 + shift) % 6 - 3) - 1))

@@ -40,13 +40,16 @@ local function fill_seats()
     if client then
       withdraw(client)
       local visitor = client.data
-      seats[seat], visitor.seat, visitor.since = client, seat, sc.time
+      seats[seat], visitor.seat, visitor.since, visitor.place = client, seat, sc.time, nil
       visitor.fish = tank.add_player(seat, function(meals) visitor.pad.show_meals(meals) end)
       visitor.pad.show_fish(seat)
     end
     playing = playing + (seats[seat] and 1 or 0)
   end
-  for place, client in ipairs(queue) do client.data.pad.show_place(place) end
+  for place, client in ipairs(queue) do
+    if client.data.place ~= place then client.data.pad.show_place(place) end
+    client.data.place = place
+  end
   signs.count(playing, #queue)
 end
 

@@ -14,7 +14,7 @@ local function middle_of(screen)
   return panel.x + panel.width / 2, panel.y + panel.height / 2
 end
 
-local attract = sc.stage:add(sc.node { name = "attract", visible = false, opacity = 0 })
+local attract = sc.stage:add(sc.node { name = "attract", z = 1, visible = false, opacity = 0 })
 local x, y = middle_of "r1c2"
 attract:add(sc.label { text = "Come and swim", font = BOLD, font_size = 190, x = x, y = y + 50 })
 attract:add(sc.label { text = "Scan the code. Your phone steers a fish.", font_size = 76, x = x, y = y - 130 })

@@ -6,6 +6,7 @@ local A = sc.actions
 local tank = {}
 local stage, WIDTH, HEIGHT = sc.stage, sc.stage.width, sc.stage.height
 local TOP_SPEED = 800
+local SIGN_X, SIGN_Y = WIDTH - 1000, HEIGHT - 1130 -- the QR code has this corner, and would hide a fish
 
 ---@param low number
 ---@param high number
@@ -57,10 +58,10 @@ for i, x in ipairs { 620, 1050, 1560, 2350, 2700, 3480, 4200, 4620, 5150 } do
   plant("coral", x, between(30, 110), between(0.7, 1.35), ({ "#ff7d8c", "#ffb35c", "#c58bff" })[i % 3 + 1])
 end
 
-local food, players = stage:add(sc.node {}), stage:add(sc.node { name = "players" })
 for _, x in ipairs { 90, 250, 400, 1800, 3780, 3930, 5440, 5600, 5760 } do
   plant("kelp", x, -40, between(0.9, 1.7), math.random(2) == 1 and "#35c48d" or "#1fa382")
 end
+local food, players = stage:add(sc.node {}), stage:add(sc.node { name = "players" })
 
 ---@param x number
 ---@param y number
@@ -84,6 +85,8 @@ local function swim(player, dt)
   own.vy = own.vy + (own.push_y * TOP_SPEED - own.vy) * 3 * dt
   player.x = math.max(150, math.min(WIDTH - 150, player.x + own.vx * dt))
   player.y = math.max(150, math.min(HEIGHT - 150, player.y + own.vy * dt))
+  local past_x, past_y = player.x - SIGN_X, player.y - SIGN_Y
+  if math.min(past_x, past_y) > 0 then player:set(past_x < past_y and { x = SIGN_X } or { y = SIGN_Y }) end
   if math.abs(own.vx) > 20 then own.facing = own.vx > 0 and 1 or -1 end
   body.scale_x = body.scale_x + (own.facing - body.scale_x) * 10 * dt
   body.rotation = -own.vy / TOP_SPEED * 30 * body.scale_x
