@@ -12,6 +12,7 @@
 #include "server/server.h"
 #include "server/settings.h"
 #include "server/signals.h"
+#include "server/starter.h"
 #include "server/watcher.h"
 #include "shared/clock.h"
 #include "shared/log.h"
@@ -175,6 +176,11 @@ static bool serve(process *p, sc_error *err) {
     return true;
 }
 
+static bool run(process *p, sc_error *err) {
+    if (p->settings.init) return sc_starter_write(p->settings.init, err);
+    return find_scene(p, err) && (p->settings.ticks >= 0 ? rehearse : serve)(p, err);
+}
+
 static void finish(process *p) {
     if (p->signals) sc_signals_stop(p->signals);
     sc_server_destroy(p->server);
@@ -192,7 +198,7 @@ int main(int argc, char **argv) {
     if (status != SC_KEEP_GOING) return status;
     sc_signals_block();
     sc_error err;
-    bool well = find_scene(&p, &err) && (p.settings.ticks >= 0 ? rehearse : serve)(&p, &err);
+    bool well = run(&p, &err);
     if (!well) sc_log_error("%s", err.message);
     finish(&p);
     return well ? SC_EXIT_OK : SC_EXIT_FAILURE;

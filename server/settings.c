@@ -30,6 +30,8 @@ static const sc_option options[] = {
     {"tls-key", "FILE", SC_OPTION_PATH, FIELD(tls_key), "the certificate's private key", 0, 0},
     {"max-clients", "N", SC_OPTION_INTEGER, FIELD(max_clients), "the most clients at once (10000)", 1, 1000000},
     {"osc", "[ADDR:]PORT", SC_OPTION_TEXT, FIELD(osc), "take OSC on this UDP port (on 127.0.0.1 without ADDR)", 0, 0},
+    {"init", "DIR", SC_OPTION_PATH, FIELD(init), "write a starter scene and its editor set-up into DIR, and exit", 0,
+     0},
 };
 
 static const sc_program program = {
@@ -40,7 +42,8 @@ static const sc_program program = {
                    "to fill. The scene finds ARGS in sc.args.\n\n"
                    "Once it serves, the first line on stdout is \"serving URL\". SIGHUP reloads the scene; SIGINT and "
                    "SIGTERM end the server cleanly.",
-    .examples = "scenecast-server examples/demo --watch\n"
+    .examples = "scenecast-server --init hello\n"
+                "scenecast-server examples/demo --watch\n"
                 "scenecast-server examples/wall --listen 0.0.0.0 --state state\n"
                 "scenecast-server scene.lua --ticks 600",
     .options = options,
@@ -57,6 +60,7 @@ static bool is_web_url(const char *url) {
 /* What is wrong with options that are each well formed, or NULL. */
 static const char *fault_of(const sc_settings *settings) {
     const char *key = settings->join_key;
+    if (settings->init && settings->arguments.operands.count) return "--init takes no SCENE";
     if (!settings->tls_cert != !settings->tls_key) return "--tls-cert and --tls-key go together";
     if (settings->watch && settings->ticks >= 0) return "--watch cannot be used with --ticks";
     if (settings->watch && !settings->arguments.operands.count) return "--watch needs a SCENE";

@@ -83,6 +83,19 @@ void sc_delivery_resync(sc_audience *audience, sc_line *line, uint32_t stream) {
     }
 }
 
+/* Writing to a thousand sockets takes milliseconds, and the port writes in the order that it was first given something.
+ * So whoever is waiting to see what a touch did goes to the head of the queue. */
+void sc_delivery_touched(sc_audience *audience, sc_line *line, uint64_t seq) {
+    line->touch_seq = seq;
+    line->touch_tick = audience->tick;
+    sc_delivery_owe(audience, line, SC_OWED_TOUCHED);
+    for (sc_feed *feed = line->feeds; feed < line->feeds + SC_LAYER_COUNT; feed++) {
+        if (!feed->stream) continue;
+        DL_DELETE(feed->stream->feeds, feed);
+        DL_PREPEND(feed->stream->feeds, feed);
+    }
+}
+
 void sc_delivery_hide(sc_audience *audience, sc_line *line, bool hidden) {
     if (line->hidden == hidden) return;
     interrupt_feeds(audience, line);

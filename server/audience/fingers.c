@@ -142,9 +142,7 @@ static void apply_touch(void *context, void *payload, size_t size, bool apply) {
     if (line->papers) post(audience, line, touch); /* it waits with its hello */
     if (!line->guest) return;
 
-    line->touch_seq = touch->seq;
-    line->touch_tick = audience->tick;
-    sc_delivery_owe(audience, line, SC_OWED_TOUCHED);
+    sc_delivery_touched(audience, line, touch->seq);
     if (line->guest->papers->preview) return;
     aim at;
     if (take_aim(audience, line, touch, &at) || touch->phase != SC_TOUCH_BEGAN)

@@ -95,6 +95,7 @@ void sc_delivery_start(sc_audience *audience, sc_line *line);
 void sc_delivery_stop(sc_audience *audience, sc_line *line);
 /* Has the line's feed for one layer follow this stream, which may be NULL. */
 void sc_delivery_tune(sc_audience *audience, sc_line *line, int layer, sc_stream *stream);
+void sc_delivery_touched(sc_audience *audience, sc_line *line, uint64_t seq);
 void sc_delivery_ack(sc_audience *audience, sc_line *line, uint64_t tick);
 void sc_delivery_resync(sc_audience *audience, sc_line *line, uint32_t stream);
 void sc_delivery_hide(sc_audience *audience, sc_line *line, bool hidden);
