@@ -84,7 +84,11 @@ void sc_fonts_destroy(sc_fonts *fonts) {
     g_hash_table_unref(fonts->by_name);
     g_hash_table_unref(fonts->languages);
     g_clear_object(&fonts->context);
-    if (fonts->map) pango_fc_font_map_shutdown(PANGO_FC_FONT_MAP(fonts->map));
+    if (fonts->map) {
+        /* Pango 1.50 does not release a map's configuration with the map. */
+        pango_fc_font_map_set_config(PANGO_FC_FONT_MAP(fonts->map), NULL);
+        pango_fc_font_map_shutdown(PANGO_FC_FONT_MAP(fonts->map));
+    }
     g_clear_object(&fonts->map);
     if (fonts->config) FcConfigDestroy(fonts->config);
     for (size_t i = 0; i < fonts->files.count; i++) sc_font_file_close(&fonts->files.items[i]);

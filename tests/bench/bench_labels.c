@@ -84,7 +84,20 @@ static double plain_pango_us(void) {
     return us;
 }
 
+/* Each show has fonts of its own, as after a reload. */
+static double heap_mb_after_shows(int shows) {
+    for (; shows; shows--) {
+        bench_scene scene;
+        bench_scene_init(&scene, "require('scenecast').label { text = '東京 Tokyo' }", 1, NULL);
+        bench_scene_finish(&scene);
+    }
+    return (double)bench_heap_bytes() / 1e6;
+}
+
 int main(void) {
+    double settled = heap_mb_after_shows(100);
+    bench_print((bench_row){"memory after 30 more reloads with labels", "MB", heap_mb_after_shows(30), "before them",
+                            settled, .at_most = 1.1});
     board few, many;
     board_init(&few, 500);
     double before = peak_heap_mb(&few), after = peak_heap_mb(&few), pango_us = INFINITY;
