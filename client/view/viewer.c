@@ -5,6 +5,7 @@
 
 #include "shared/clock.h"
 #include "shared/limits.h"
+#include "shared/log.h"
 
 /* A connection that is back within the grace is not worth a flash on a wall. */
 enum { GRACE_US = 1000000, SWEEP_US = 10000000 };
@@ -89,6 +90,8 @@ static void describe_view(const sc_viewer *viewer, sc_caption_text *text) {
     if (!showing->notice) return;
     text->banner = showing->stage.mirror;
     snprintf(text->headline, sizeof text->headline, "%s", showing->notice);
+    if (strcmp(text->headline, viewer->captions.shown.headline) != 0 && !viewer->settings->screenshot)
+        sc_log_warning("the server says: %s", showing->notice);
     snprintf(text->detail, sizeof text->detail, "Connected to %s", viewer->settings->url.authority);
 }
 
