@@ -42,7 +42,7 @@ void sc_reader_begin(sc_reader *reader, bool json, sc_message *message, sc_error
     memset(message, 0, sizeof *message);
 }
 
-/* The zone aligns only to 4 bytes, so this asks for more and aligns for itself. */
+/* The zone aligns as for a pointer, which on a 32-bit machine is too little for a double. */
 void *sc_reader_alloc(sc_reader *reader, size_t count, size_t size) {
     char *memory = need(msgpack_zone_malloc_no_align(&reader->zone, count * size + 8));
     return memset(memory + (-(uintptr_t)memory & 7), 0, count * size);

@@ -219,7 +219,8 @@ static void close_container(sc_buffer *out, size_t opened, size_t count, uint8_t
     sc_buffer_reserve(out, width);
     uint8_t *start = out->data + opened;
     memmove(start + 1 + width, start + 1, out->size - opened - 1);
-    sc_wire_tagged(start, long_tag + (width == 4), count, width);
+    start[0] = long_tag + (width == 4);
+    for (int i = 0; i < width; i++) start[width - i] = (uint8_t)(count >> 8 * i);
     out->size += width;
 }
 

@@ -3,6 +3,8 @@
  * that they hold what they claim. */
 #pragma once
 
+#include <string.h>
+
 #include "protocol/messages.h"
 
 #define SC_MAX_WIRE_INTEGER (INT64_C(1) << 53)
@@ -65,24 +67,39 @@ bool sc_list_finish(sc_list *list);
 
 enum { SC_WIRE_NUMBER_BYTES = 9 };
 
-static inline uint8_t *sc_wire_tagged(uint8_t *at, uint8_t tag, uint64_t value, int bytes) {
-    *at++ = tag;
-#pragma GCC unroll 8
-    for (int i = bytes - 1; i >= 0; i--) *at++ = (uint8_t)(value >> 8 * i);
-    return at;
+/* The next three are for loops that have reserved their room. Each may scribble on SC_WIRE_NUMBER_BYTES, and returns
+ * the end of what it meant to write. */
+
+static inline uint8_t *sc_wire_big_endian(uint8_t *at, uint64_t top_bytes, unsigned count) {
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) top_bytes = __builtin_bswap64(top_bytes);
+    memcpy(at, &top_bytes, sizeof top_bytes);
+    return at + count;
 }
 
-/* For loops that have reserved their room. Returns the end. */
+/* From -2^31 to 2^32 - 1. It has no branch, so it suits values whose size is anybody's guess. */
+static inline uint8_t *sc_wire_word(uint8_t *at, int64_t value) {
+    /* By the place of the highest bit that differs from the sign; the second half is for negative values. */
+    static const struct {
+        uint8_t tag, size, shift, mask;
+    } forms[64] = {
+        [0 ... 6] = {0, 1, 56, 0xff},   [7] = {0xcc, 2, 48},
+        [8 ... 15] = {0xcd, 3, 40},     [16 ... 31] = {0xce, 5, 24},
+        [32 ... 36] = {0, 1, 56, 0xff}, [37 ... 38] = {0xd0, 2, 48},
+        [39 ... 46] = {0xd1, 3, 40},    [47 ... 63] = {0xd2, 5, 24},
+    };
+    uint32_t sign = (uint32_t)(value >> 63), form = (31 ^ __builtin_clz(((uint32_t)value ^ sign) | 1)) + (sign & 32);
+    uint8_t *end = sc_wire_big_endian(at, (uint64_t)value << forms[form].shift, forms[form].size);
+    *at = forms[form].tag | ((uint8_t)value & forms[form].mask);
+    return end;
+}
+
+/* For values that usually take one byte. */
 static inline uint8_t *sc_wire_integer(uint8_t *at, int64_t value) {
-    if (value >= -32 && value < 128) return sc_wire_tagged(at, (uint8_t)value, 0, 0);
-    if (value > 0) {
-        if (value <= UINT8_MAX) return sc_wire_tagged(at, 0xcc, value, 1);
-        if (value <= UINT16_MAX) return sc_wire_tagged(at, 0xcd, value, 2);
-        return value <= UINT32_MAX ? sc_wire_tagged(at, 0xce, value, 4) : sc_wire_tagged(at, 0xcf, value, 8);
-    }
-    if (value >= INT8_MIN) return sc_wire_tagged(at, 0xd0, value, 1);
-    if (value >= INT16_MIN) return sc_wire_tagged(at, 0xd1, value, 2);
-    return value >= INT32_MIN ? sc_wire_tagged(at, 0xd2, value, 4) : sc_wire_tagged(at, 0xd3, value, 8);
+    *at = (uint8_t)value;
+    if (__builtin_expect(value >= -32 && value < 128, 1)) return at + 1;
+    if (value >= INT32_MIN && value <= UINT32_MAX) return sc_wire_word(at, value);
+    *at = value < 0 ? 0xd3 : 0xcf;
+    return sc_wire_big_endian(at + 1, (uint64_t)value, 8);
 }
 
 static inline void sc_put_integer(sc_buffer *out, int64_t value) {

@@ -127,7 +127,10 @@ static inline void put_entry(const sc_encoder *encoder, sc_section_writer *secti
     case SC_SECTION_MADE: sc_put_integer(out, node->kind); break;
     case SC_SECTION_PLACED:
         sc_put_integer(out, node->parent);
-        sc_put_number(out, sc_store_z(encoder->store, slot));
+        if (encoder->store->z)
+            sc_put_number(out, encoder->store->z[slot]);
+        else
+            sc_put_integer(out, 0);
         sc_put_integer(out, (int64_t)(node->arrival - *arrival));
         *arrival = node->arrival;
         break;
@@ -143,9 +146,10 @@ static inline void put_entry(const sc_encoder *encoder, sc_section_writer *secti
     }
 }
 
-/* Either set may be NULL. */
-static size_t write_section(const sc_encoder *encoder, sc_section code, const uint64_t *made, const uint64_t *changed,
-                            sc_buffer *out) {
+/* Either set may be NULL. Inlined, so that each code gets a loop of its own. */
+__attribute__((always_inline)) static inline size_t write_section(const sc_encoder *encoder, sc_section code,
+                                                                  const uint64_t *made, const uint64_t *changed,
+                                                                  sc_buffer *out) {
     const sc_store *store = encoder->store;
     if ((code == SC_SECTION_NAMES && !store->names) || (code == SC_SECTION_CONTENTS && !store->contents)) return 0;
     if (!made && !changed) return 0;
@@ -165,6 +169,7 @@ static size_t write_nodes(const sc_encoder *encoder, bool key, sc_buffer *out) {
                                         SC_CHANGE_FRAME, SC_CHANGE_NAME,   SC_CHANGE_CONTENT};
     const uint64_t *made = key ? encoder->store->live : sc_changes(encoder->store, SC_CHANGE_MADE);
     size_t sections = 0;
+#pragma GCC unroll 8
     for (size_t i = 0; i < SC_COUNT(changes); i++) {
         const uint64_t *changed = key ? NULL : sc_changes(encoder->store, changes[i]);
         sections += write_section(encoder, SC_SECTION_MADE + i, made, changed, out);
@@ -208,7 +213,7 @@ bool sc_encoder_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
 bool sc_encoder_still(const sc_encoder *encoder) { return !encoder->motion.awake_count; }
 
 void sc_encoder_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
-    enum { USUAL_NODE_BYTES = 24, USUAL_MOVER_BYTES = 12 }; /* so that a large frame is not copied as it grows */
+    enum { USUAL_NODE_BYTES = 24, USUAL_MOVER_BYTES = 20 }; /* so that a large frame is not copied as it grows */
     sc_encoder_start(encoder, tick);
     sc_buffer_reserve(out, (size_t)encoder->store->count * USUAL_NODE_BYTES +
                                (size_t)encoder->motion.awake_count * USUAL_MOVER_BYTES);

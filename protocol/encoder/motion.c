@@ -5,6 +5,7 @@
 
 enum {
     LARGEST_FIX = 1 << 28,
+    STOPPED_ONE_IN = 64,
     FEW_SAMPLES = 24,
     MANY_SAMPLES = 256,
     FIX_BITS_LIFE = 32, /* lists */
@@ -60,9 +61,14 @@ void sc_motion_adopt(sc_motion *motion) {
         sc_lane *lane = motion->lanes[channel];
         if (!lane) continue;
         const double *values = store->values[channel], initial = sc_channels[channel].initial;
-        for (uint32_t slot = 0; slot < store->end; slot++)
-            if (values[slot] != initial)
-                sc_motion_put_rest(motion, channel, slot, sc_track_units(channel, values[slot], &lane->clamped));
+        uint32_t *rest = lane->rest, initial_units = sc_initial_units(channel), hash = 0;
+        for (uint32_t slot = 0, end = store->end; slot < end; slot++) {
+            if (values[slot] == initial) continue;
+            uint32_t p = sc_track_units(channel, values[slot], &lane->clamped);
+            rest[slot] = p - initial_units;
+            hash += sc_hash_channel(slot, channel, p);
+        }
+        motion->rest_hash += hash;
         log_clamping(lane, channel);
     }
     SC_RESERVE(motion->precision.doubted, store->count);
@@ -156,11 +162,24 @@ static void set_entry(sc_motion *motion, sc_channel channel, uint32_t i, bool st
     if (error || track->columns[SC_TRACK_TIMING][i] & SC_TRACK_MOVING) push(motion, SC_OP_SET, slot, sc_zigzag(error));
     rest_entry(track, i);
     if (!stopped) return;
-    sc_motion_put_rest(motion, channel, slot, truth);
+    track->columns[SC_TRACK_TIMING][i] = SC_TIMING_AT_REST | sc_track_patience(channel) << SC_TRACK_SAME;
     SC_PUSH(motion->indices, i);
-    /* A zoom that is over may leave its subtree needlessly fine. */
-    if (sc_precision_aspect(channel) == SC_ASPECT_SCALE && motion->store->slots[slot].first_child)
-        sc_precision_doubt(&motion->precision, slot);
+}
+
+/* Dropping an entry moves all that follow it, so in a large track the stopped ones wait until there are enough. Many
+ * move again first: they had only paused at the end of a swing. */
+static void retire_stopped(sc_motion *motion, sc_channel channel) {
+    sc_lane *lane = motion->lanes[channel];
+    sc_indices *stopped = &motion->indices;
+    if (stopped->count * STOPPED_ONE_IN < lane->track.count) stopped->count = 0;
+    for (size_t i = 0; i < stopped->count; i++) {
+        uint32_t slot = lane->track.columns[SC_TRACK_SLOT][stopped->items[i]];
+        sc_motion_put_rest(motion, channel, slot, lane->track.columns[SC_TRACK_P][stopped->items[i]]);
+        /* A zoom that is over may leave its subtree needlessly fine. */
+        if (sc_precision_aspect(channel) == SC_ASPECT_SCALE && motion->store->slots[slot].first_child)
+            sc_precision_doubt(&motion->precision, slot);
+    }
+    put_to_sleep(motion, lane);
 }
 
 /* A step is sent only with a fix that needs it, so a tolerance that wavers costs nothing between fixes. */
@@ -223,7 +242,7 @@ size_t sc_motion_write_delta(sc_motion *motion, sc_buffer *out) {
         list_corrections(motion, channel);
         for (sc_operation operation = 0; operation < SC_OP_STATE; operation++)
             sections += write_list(motion, channel, operation, out);
-        put_to_sleep(motion, lane);
+        retire_stopped(motion, channel);
         log_clamping(lane, channel);
     }
     return sections;
@@ -238,25 +257,42 @@ static size_t write_values(sc_motion *motion, sc_channel channel, sc_buffer *out
     uint32_t end = (uint32_t)SC_MIN(motion->store->end, motion->capacity), previous = 0;
     SC_RESERVE(*list, end);
     sc_token *token = list->items;
-    for (uint32_t slot = 0; slot < end; slot++) {
-        uint32_t offset = sc_bits_has(lane->awake, slot) ? *p++ - initial : lane->rest[slot];
-        if (!offset) continue;
-        *token++ = (sc_token){slot, sc_zigzag(offset - previous)};
-        previous = offset;
+    const uint64_t *awake = lane->awake;
+    const uint32_t *rest = lane->rest;
+    for (uint32_t slot = 0; slot < end;) {
+        static const uint32_t untouched[64];
+        uint32_t stop = SC_MIN(slot + 64, end);
+        uint64_t word = awake[slot / 64];
+        if (!word && !memcmp(rest + slot, untouched, (stop - slot) * sizeof *rest)) slot = stop;
+        for (; slot < stop; slot++, word >>= 1) {
+            uint32_t offset = word & 1 ? *p++ - initial : rest[slot];
+            if (!offset) continue;
+            *token++ = (sc_token){slot, sc_zigzag(offset - previous)};
+            previous = offset;
+        }
     }
     list->count = (size_t)(token - list->items);
     return sc_tokens_write(list, sc_motion_code(channel, SC_OP_JUMP), sc_tokens_best_bits(list, MANY_SAMPLES), out);
 }
 
 static size_t write_states(const sc_track *track, sc_channel channel, sc_buffer *out) {
+    enum { MOST_BYTES = 20 };
+    const uint32_t *slots = track->columns[SC_TRACK_SLOT], *timings = track->columns[SC_TRACK_TIMING];
+    const uint32_t *vs = track->columns[SC_TRACK_V], *as = track->columns[SC_TRACK_A];
     sc_section_writer section = sc_section_open(out, sc_motion_code(channel, SC_OP_STATE));
-    for (uint32_t i = 0; i < track->count; i++) {
-        if (!(track->columns[SC_TRACK_TIMING][i] & SC_TRACK_MOVING)) continue;
-        sc_section_entry(&section, track->columns[SC_TRACK_SLOT][i], 3);
-        sc_put_integer(out, (int32_t)track->columns[SC_TRACK_V][i]);
-        sc_put_integer(out, (int32_t)track->columns[SC_TRACK_A][i]);
-        sc_put_integer(out, track->columns[SC_TRACK_TIMING][i] & SC_TIMING_MASK);
+    uint8_t *at = sc_buffer_reserve(out, (size_t)track->count * MOST_BYTES + SC_WIRE_NUMBER_BYTES);
+    uint32_t entries = 0;
+    for (uint32_t i = 0, count = track->count, next_slot = 0; i < count; i++) {
+        if (!(timings[i] & SC_TRACK_MOVING)) continue;
+        at = sc_wire_integer(at, slots[i] - next_slot);
+        at = sc_wire_word(at, (int32_t)vs[i]);
+        at = sc_wire_word(at, (int32_t)as[i]);
+        at = sc_wire_word(at, timings[i] & SC_TIMING_MASK);
+        next_slot = slots[i] + 1;
+        entries++;
     }
+    out->size = (size_t)(at - out->data);
+    section.count = 4 * (size_t)entries;
     return sc_section_close(&section);
 }
 

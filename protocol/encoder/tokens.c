@@ -34,13 +34,13 @@ size_t sc_tokens_write(sc_tokens *tokens, unsigned code, unsigned bits, sc_buffe
     uint32_t top = (1u << bits) - 1, next_slot = 0;
     for (const sc_token *token = tokens->items, *end = token + tokens->count; token < end;) {
         size_t batch = SC_MIN((size_t)(end - token), (size_t)BATCH);
-        uint8_t *at = sc_buffer_reserve(out, batch * MOST_BYTES);
+        uint8_t *at = sc_buffer_reserve(out, batch * MOST_BYTES + SC_WIRE_NUMBER_BYTES);
         for (; batch; batch--, token++) {
             uint32_t slot = token->slot, u = token->u;
             at = sc_wire_integer(at, (int64_t)(((slot - next_slot) << bits) + SC_MIN(u, top)) - SC_TOKEN_OFFSET);
             next_slot = slot + 1;
             if (u < top) continue;
-            at = sc_wire_integer(at, (int64_t)(u - top) - SC_TOKEN_OFFSET);
+            at = sc_wire_word(at, (int64_t)(u - top) - SC_TOKEN_OFFSET);
             escapes++;
         }
         out->size = (size_t)(at - out->data);

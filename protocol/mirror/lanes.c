@@ -31,27 +31,43 @@ static sc_mirror_lane *open_lane(sc_mirror *mirror, sc_channel channel) {
 
 /* ---- Lists. */
 
+/* Keeps its own copy of the list's place, which the compiler can hold in registers. */
 typedef struct {
     sc_list *list;
+    const uint8_t *at, *end;
+    uint32_t left, top, next;
     unsigned bits;
-    uint32_t top, next;
 } token_reader;
 
-static token_reader open_tokens(sc_list *list) {
+static inline token_reader open_tokens(sc_list *list) {
     unsigned bits = (unsigned)sc_list_between(list, 0, SC_MAX_TOKEN_BITS);
-    return (token_reader){list, bits, (1u << bits) - 1, 0};
+    return (token_reader){list, list->cursor->at, list->cursor->end, list->left, (1u << bits) - 1, 0, bits};
+}
+
+static inline void close_tokens(const token_reader *reader) {
+    reader->list->cursor->at = reader->at;
+    reader->list->left = reader->left;
+}
+
+/* The next element with its offset taken off, which must be at most `most`; 127 + SC_TOKEN_OFFSET always is. */
+__attribute__((always_inline)) static inline uint32_t take_element(token_reader *reader, uint32_t most) {
+    if (__builtin_expect(reader->left && reader->at != reader->end && (int8_t)*reader->at >= -SC_TOKEN_OFFSET, 1)) {
+        reader->left--;
+        return (uint32_t)((int8_t)*reader->at++ + SC_TOKEN_OFFSET);
+    }
+    close_tokens(reader);
+    int64_t value = sc_list_between(reader->list, -SC_TOKEN_OFFSET, (int64_t)most - SC_TOKEN_OFFSET);
+    reader->at = reader->list->cursor->at;
+    reader->left = reader->list->left;
+    return (uint32_t)(value + SC_TOKEN_OFFSET);
 }
 
 /* Returns u. */
-static inline uint32_t take_token(token_reader *reader, uint32_t *slot) {
-    uint32_t token =
-        (uint32_t)(sc_list_between(reader->list, -SC_TOKEN_OFFSET, INT32_MAX - SC_TOKEN_OFFSET) + SC_TOKEN_OFFSET);
-    uint32_t u = token & reader->top;
+__attribute__((always_inline)) static inline uint32_t take_token(token_reader *reader, uint32_t *slot) {
+    uint32_t token = take_element(reader, INT32_MAX), u = token & reader->top;
     *slot = reader->next + (token >> reader->bits);
     reader->next = *slot + 1;
-    if (u < reader->top) return u;
-    return u + (uint32_t)(sc_list_between(reader->list, -SC_TOKEN_OFFSET, (int64_t)UINT32_MAX - SC_TOKEN_OFFSET - u) +
-                          SC_TOKEN_OFFSET);
+    return u < reader->top ? u : u + take_element(reader, UINT32_MAX - u);
 }
 
 static void check_states(sc_draft *draft, sc_list *list) {
@@ -73,10 +89,15 @@ void sc_lanes_check(sc_draft *draft, sc_operation operation, sc_list *list) {
         return;
     }
     uint32_t largest = operation == SC_OP_STEP ? SC_MAX_SHIFT : UINT32_MAX, slot;
-    for (token_reader tokens = open_tokens(list); sc_list_more(list);) {
-        if (take_token(&tokens, &slot) > largest) sc_list_fail(list);
-        if (!sc_draft_live(draft, slot)) sc_draft_refuse(draft, list, "there is no node in slot", slot);
+    token_reader tokens = open_tokens(list);
+    while (tokens.left) {
+        uint32_t u = take_token(&tokens, &slot);
+        if (u <= largest && sc_draft_live(draft, slot)) continue;
+        if (u > largest) sc_list_fail(list);
+        sc_draft_refuse(draft, list, "there is no node in slot", slot);
+        return;
     }
+    close_tokens(&tokens);
 }
 
 /* ---- Movers. */
@@ -152,7 +173,7 @@ void sc_lanes_apply(sc_mirror *mirror, sc_channel channel, sc_operation operatio
         return;
     }
     uint32_t previous = sc_initial_units(channel), slot;
-    for (token_reader tokens = open_tokens(list); list->left;) {
+    for (token_reader tokens = open_tokens(list); tokens.left;) {
         uint32_t u = take_token(&tokens, &slot);
         if (operation == SC_OP_JUMP) {
             put_at_rest(mirror, channel, slot, previous += sc_unzigzag(u));

@@ -22,8 +22,7 @@ static void init(sc_mirror *mirror, uint32_t slot_limit, uint32_t id_limit) {
 }
 
 static void finish(sc_mirror *mirror) {
-    for (size_t id = 0; id < mirror->resources.count; id++) sc_resources_forget(mirror, id);
-    free(mirror->resources.items);
+    sc_resources_finish(mirror);
     sc_lanes_finish(mirror);
     sc_store_finish(&mirror->store);
 }

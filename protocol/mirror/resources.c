@@ -120,12 +120,27 @@ void sc_resources_define(sc_draft *draft, sc_section code, sc_list *list, sc_und
     mirror->weight += held.weight;
 }
 
+/* One that is still shown keeps its weight, or a server could get round the limit by forgetting what it uses. */
 static void release(sc_mirror *mirror, sc_held held) {
+    if (held.resource && held.resource->references > 1) {
+        SC_PUSH(mirror->lingering, held);
+        return;
+    }
     sc_resource_release(held.resource);
     mirror->weight -= held.weight;
 }
 
+void sc_resources_finish(sc_mirror *mirror) {
+    for (size_t id = 0; id < mirror->resources.count; id++) sc_resource_release(mirror->resources.items[id].resource);
+    for (size_t i = 0; i < mirror->lingering.count; i++) sc_resource_release(mirror->lingering.items[i].resource);
+    free(mirror->resources.items);
+    free(mirror->lingering.items);
+}
+
 void sc_resources_settle(sc_mirror *mirror, sc_undo *undo, bool keep) {
+    size_t lingering = mirror->lingering.count;
+    mirror->lingering.count = 0;
+    for (size_t i = 0; i < lingering; i++) release(mirror, mirror->lingering.items[i]);
     while (undo->count) {
         sc_displaced displaced = undo->items[--undo->count];
         release(mirror, keep ? displaced.old : mirror->resources.items[displaced.id]);

@@ -30,6 +30,7 @@ struct sc_mirror {
     sc_store store; /* a slot's `owner` holds the kind and the content id as they were sent: see below */
     sc_mirror_lane *lanes[SC_CHANNEL_COUNT];
     SC_ARRAY(sc_held) resources; /* by id */
+    SC_ARRAY(sc_held) lingering; /* forgotten or replaced, but still in use */
     size_t weight;
     uint32_t stream, slot_limit, id_limit;
     uint64_t tick;
@@ -81,6 +82,7 @@ typedef struct {
 } sc_displaced;
 typedef SC_ARRAY(sc_displaced) sc_undo;
 
+void sc_resources_finish(sc_mirror *mirror);
 void sc_resources_define(sc_draft *draft, sc_section code, sc_list *list, sc_undo *undo);
 void sc_resources_settle(sc_mirror *mirror, sc_undo *undo, bool keep);
 void sc_resources_forget(sc_mirror *mirror, uint64_t id);

@@ -10,6 +10,13 @@
 #define SWARM "tests/bench/swarm.lua"
 enum { TICKS = 600, HZ = 60 };
 
+/* glibc lets a program stand in front of its allocator, which is how allocations are counted. */
+static size_t allocations;
+void *__libc_malloc(size_t size), *__libc_calloc(size_t count, size_t size), *__libc_realloc(void *old, size_t size);
+void *malloc(size_t size) { return allocations++, __libc_malloc(size); }
+void *calloc(size_t nmemb, size_t size) { return allocations++, __libc_calloc(nmemb, size); }
+void *realloc(void *ptr, size_t size) { return allocations++, __libc_realloc(ptr, size); }
+
 /* A scene, its stream, and the CPU time that each part has taken. */
 typedef struct {
     bench_scene scene;
@@ -136,9 +143,43 @@ static void measure_joiner(run *r) {
     bench_print((bench_row){"key frame, 100,000 nodes", "bytes per node", .value = size / r->nodes});
     bench_print((bench_row){"a tick that also builds a key frame, 100,000 nodes", "ms", tick_ms(r) + best_ms,
                             "one tick at 60 Hz", 1000.0 / HZ, .at_most = 1});
+    bench_print((bench_row){"building it", "ms", .value = best_ms});
     clock = bench_cpu_ns();
     sc_encoder_hash(r->stream.encoder, r->stream.tick);
     bench_print((bench_row){"state hash, 100,000 nodes", "ms", .value = lap(&clock) / 1e6});
+}
+
+/* A stage that nobody watched has no encoder. Its first watcher pays for one: a key frame, then a first delta. */
+static void measure_first_watcher(run *r) {
+    sc_encoder_destroy(r->stream.encoder);
+    double clock = bench_cpu_ns(), before = r->encode_ns;
+    r->stream.encoder = sc_encoder_create(r->stream.store, 2);
+    sc_encoder_key(r->stream.encoder, r->stream.tick, sc_buffer_reuse(&r->stream.frame));
+    bench_print((bench_row){"the first watcher of 100,000 moving nodes: key frame", "ms", .value = lap(&clock) / 1e6});
+    serve_tick(r);
+    bench_print((bench_row){"the first watcher of 100,000 moving nodes: first delta", "ms",
+                            .value = (r->encode_ns - before) / 1e6});
+}
+
+/* Of an encoder and of a mirror, once the scene has run for a while. */
+static void measure_memory(void) {
+    run r;
+    run_init(&r, SWARM, 10000, NULL);
+    while (r.ticks < HZ) {
+        serve_tick(&r);
+        view_tick(&r);
+    }
+    size_t with_both = bench_heap_bytes();
+    sc_encoder_destroy(r.stream.encoder);
+    size_t with_mirror = bench_heap_bytes();
+    sc_mirror_destroy(r.stream.mirror);
+    double mirror_bytes = (double)(with_mirror - bench_heap_bytes());
+    bench_print((bench_row){"memory of an encoder, all nodes moving", "bytes per node",
+                            .value = (double)(with_both - with_mirror) / r.nodes});
+    bench_print((bench_row){"memory of a mirror, all nodes moving", "bytes per node", .value = mirror_bytes / r.nodes});
+    r.stream.encoder = NULL;
+    r.stream.mirror = NULL;
+    run_finish(&r);
 }
 
 /* Leaves `r` running. The best of a few runs, as the plain loop's time is. */
@@ -160,9 +201,13 @@ static void measure_server(void) {
     time_swarm(&r, 10000, NULL, 3);
     double small_ms = tick_ms(&r);
     bench_print((bench_row){"encoding, 10,000 nodes", "ns per node", .value = each(&r, r.encode_ns)});
+    size_t before = allocations;
+    for (int tick = 0; tick < TICKS; tick++) serve_tick(&r);
+    bench_print((bench_row){"allocations in 600 steady ticks, 10,000 nodes", "calls", (double)(allocations - before),
+                            .at_most = BENCH_ZERO});
     run_finish(&r);
 
-    time_swarm(&r, 100000, NULL, 2);
+    time_swarm(&r, 100000, NULL, 1);
     double large_ms = tick_ms(&r);
     bench_print((bench_row){"encoding, 100,000 nodes", "ns per node", .value = each(&r, r.encode_ns)});
     bench_print((bench_row){"a whole tick, 100,000 nodes", "ns per node", each(&r, r.step_ns + r.encode_ns),
@@ -170,6 +215,7 @@ static void measure_server(void) {
     bench_print(
         (bench_row){"a whole tick, ten times the nodes", "ms", large_ms, "10,000 nodes", small_ms, .at_most = 12});
     measure_joiner(&r);
+    measure_first_watcher(&r);
     run_finish(&r);
 
     time_swarm(&r, 100000, "mostly-still", 2);
@@ -200,6 +246,7 @@ int main(void) {
     measure_bytes("jitter, 10,000 nodes", 10000, "jitter", 3.5);
     measure_bytes("swarm, 200 nodes", 200, NULL, 0);
     measure_viewer();
+    measure_memory();
     measure_server();
     bench_print((bench_row){"encoding a turning chain, 4,000 deep", "ms", deep_tree_ms(4000), "400 deep",
                             deep_tree_ms(400), .at_most = 15});
