@@ -40,6 +40,7 @@ struct sc_actions {
     unsigned finish_depth;
     sc_lap_budget budget;
     sc_shapes shapes;
+    sc_pool pool;
     sc_store spare;
 };
 
@@ -136,7 +137,7 @@ static void unlink_run(manager *self, turn *of, sc_run *run) {
 
 static void free_run(manager *self, sc_run *run) {
     self->bytes -= sc_run_bytes(run);
-    sc_run_destroy(run);
+    sc_run_destroy(&self->pool, run);
 }
 
 /* NULL if it is over. */
@@ -197,69 +198,78 @@ static void refill_budget(manager *self) {
     self->budget.endless = ENDLESS_LAP_PARTS;
 }
 
-/* What is left to do for a run that has crossed a boundary, or to which something has happened. Returns the next. */
-static __attribute__((noinline)) sc_run *step_further(manager *self, sc_play *play, bool sought) {
-    sc_run *run = play->run;
-    sc_node_id node = play->node;
-    bool at_end = !sought && sc_play_seek(play);
+/* Seeks a run whose time has been advanced, with all that may follow. Returns the node's next run. */
+static __attribute__((noinline)) sc_run *seek_run(manager *self, uint32_t place, sc_run *run) {
+    sc_node_id node = node_of(self, &self->turns.items[place]);
+    sc_play play = play_of(self, node, run);
+    self->turn = place;
+    self->stepping = run;
+    run->flags |= SC_RUN_BUSY;
+    bool at_end = !sc_play_seek_current(&play) && sc_play_seek(&play);
     if ((run->flags & (SC_RUN_FINISHING | SC_RUN_OVER)) == SC_RUN_FINISHING) {
-        if (!at_end) sc_play_seek_end(play);
+        if (!at_end) sc_play_seek_end(&play);
         at_end = true;
     }
-    play->farewell = false;
-    if (!at_end && !(run->flags & SC_RUN_OVER)) {
-        run->flags &= ~(SC_RUN_FRESH | SC_RUN_BORN | SC_RUN_BUSY);
-        return next_run(self, run);
-    }
-    conclude(self, node, run);
-    sc_play_aim(play, node);
+    bool ends = at_end || (run->flags & SC_RUN_OVER);
+    if (ends) conclude(self, node, run);
+    run->flags &= ~(SC_RUN_FRESH | SC_RUN_BORN | SC_RUN_BUSY);
     sc_run *next = next_run(self, run);
-    turn *of = &self->turns.items[self->turn];
-    unlink_run(self, of, run);
+    if (!ends) return next;
+    unlink_run(self, &self->turns.items[place], run);
     free_run(self, run);
+    if (!next && !self->turns.items[place].count) give_up_turn(self, place);
     return next;
 }
 
-static inline sc_run *step_run(manager *self, sc_play *play, sc_run *run, double dt) {
-    if (run->flags & SC_RUN_WAITS) return next_run(self, run);
-    if (!(run->flags & SC_RUN_FRESH)) sc_run_advance(run, dt);
-    run->flags |= SC_RUN_BUSY;
-    self->stepping = run;
-    play->laps = 0;
-    sc_play_load(play, run);
-    bool sought = sc_play_seek_current(play);
-    if (!sought || (run->flags & (SC_RUN_OVER | SC_RUN_FINISHING))) return step_further(self, play, sought);
-    run->flags &= ~SC_RUN_BUSY;
-    return run->next ? next_run(self, run) : NULL;
+/* `gathered` runs wait in the batch; returns how many do afterwards. */
+static inline size_t step_turn(manager *self, uint32_t place, double dt, sc_batch *batch, size_t gathered) {
+    uint32_t index = self->turns.items[place].node;
+    for (sc_run *run = self->turns.items[place].first; run;) {
+        const sc_node *node = &self->engine->nodes.items[index];
+        if (gathered == SC_BATCH_SIZE || batch->store != sc_node_store(node)) {
+            sc_batch_follow(batch, gathered);
+            batch->store = sc_node_store(node);
+            gathered = 0;
+        }
+        batch->items[gathered].slot = node->slot;
+        if (!(run->flags & SC_RUN_FRESH)) sc_run_advance(run, dt);
+        if (sc_run_follow_plan(run, &batch->items[gathered])) {
+            gathered++;
+        } else if (!(run->flags & SC_RUN_WAITS)) {
+            sc_batch_follow(batch, gathered);
+            gathered = 0;
+            run = seek_run(self, place, run);
+            continue;
+        }
+        run = run->next ? next_run(self, run) : NULL;
+    }
+    return gathered;
 }
 
-static inline void prefetch_run(const manager *self, uint32_t place) {
-    if (place >= self->turns.count) return;
-    uintptr_t run = (uintptr_t)self->turns.items[place].first;
-    for (uintptr_t line = 0; line < 4; line++) __builtin_prefetch((const void *)(run + line * CACHE_LINE), 1);
-}
-
-static inline void step_turn(manager *self, sc_play *play, uint32_t place, double dt) {
-    const turn *of = &self->turns.items[place];
-    const sc_node *node = &self->engine->nodes.items[of->node];
-    play->node = (sc_node_id){of->node, node->generation};
-    play->store = sc_node_store(node);
-    play->slot = node->slot;
-    self->turn = place;
-    for (sc_run *run = of->first; run;) run = step_run(self, play, run, dt);
-    if (!self->turns.items[place].count) give_up_turn(self, place);
+static void step_turns(manager *self) {
+    double dt = self->engine->dt;
+    sc_batch batch;
+    batch.store = NULL;
+    size_t gathered = 0;
+    /* The set and its end are read afresh each time, since a callback may change both. */
+    for (uint32_t place = 1; place < self->turns.count; place++) {
+        if (!sc_bits_has(self->active.items, place)) {
+            place = sc_bits_next(self->active.items, place, (uint32_t)self->turns.count) - 1;
+            continue;
+        }
+        if (place + PREFETCH_TURNS < self->turns.count) {
+            uintptr_t ahead = (uintptr_t)self->turns.items[place + PREFETCH_TURNS].first;
+            for (uintptr_t line = 0; line < 4; line++) __builtin_prefetch((const void *)(ahead + line * CACHE_LINE), 1);
+        }
+        gathered = step_turn(self, place, dt, &batch, gathered);
+    }
+    sc_batch_follow(&batch, gathered);
 }
 
 void sc_actions_step(manager *self) {
     close_gaps(self);
     refill_budget(self);
-    sc_play play = {.engine = self->engine, .spare = &self->spare, .budget = &self->budget};
-    double dt = self->engine->dt;
-    /* The set and its end are read afresh each time, since a callback may change both. */
-    SC_EACH_BIT(place, self->active.items, (uint32_t)self->turns.count) {
-        prefetch_run(self, place + PREFETCH_TURNS);
-        step_turn(self, &play, place, dt);
-    }
+    step_turns(self);
     self->turn = 0;
     self->stepping = NULL;
     self->chained = 0;
@@ -309,9 +319,10 @@ void sc_actions_destroy(manager *self) {
     for (size_t i = 0; i < self->runs.count; i++) {
         if (!self->runs.items[i]) continue;
         tell_listener(self->runs.items[i], SC_RUN_DESTROYED);
-        sc_run_destroy(self->runs.items[i]);
+        sc_run_destroy(&self->pool, self->runs.items[i]);
     }
     sc_shapes_finish(&self->shapes);
+    sc_pool_finish(&self->pool);
     sc_store_finish(&self->spare);
     free(self->turns.items);
     free(self->active.items);
@@ -344,7 +355,7 @@ bool sc_run_start(sc_engine *engine, sc_node_id id, const sc_run_desc *desc, sc_
         return sc_fail(err, "a node runs at most %d actions at once", SC_MAX_RUNS_PER_NODE);
 
     if (!node->runs) take_turn(self, node, id.index);
-    sc_run *run = sc_run_create(&self->shapes, desc->action, desc->tag);
+    sc_run *run = sc_run_create(&self->pool, &self->shapes, desc->action, desc->tag);
     link_run(self, &self->turns.items[node->runs], run);
     sc_run_id handle = {id, run->index, run->serial};
     limit_chain(self, run, handle);

@@ -109,9 +109,10 @@ TEST(test_the_short_cut_equals_seeking_from_the_top) {
         sc_engine *engine = engine_at(60);
         sc_node_id managed = add_rect(engine), plain = add_rect(engine);
         sc_shapes shapes = {0};
+        sc_pool pool = {0};
         sc_play play = {.engine = engine, .budget = &(sc_lap_budget){INT64_MAX, INT64_MAX, false}};
         sc_play_aim(&play, plain);
-        sc_play_load(&play, sc_run_create(&shapes, action, (sc_tag){0}));
+        sc_play_load(&play, sc_run_create(&pool, &shapes, action, (sc_tag){0}));
         sc_play_start(&play);
         sc_run_id run = run_action(engine, managed, action);
         for (int tick = 0; tick < 200 && !sc_run_done(engine, run); tick++) {
@@ -122,7 +123,8 @@ TEST(test_the_short_cut_equals_seeking_from_the_top) {
             assert_int_equal(ended, sc_run_done(engine, run));
             assert_alike(sc_engine_node(engine, plain), sc_engine_node(engine, managed), seed);
         }
-        sc_run_destroy(play.run);
+        sc_run_destroy(&pool, play.run);
+        sc_pool_finish(&pool);
         sc_shapes_finish(&shapes);
         sc_engine_destroy(engine);
     }

@@ -56,6 +56,7 @@ sc_action *sc_action_retain(sc_action *action) {
 void sc_action_release(sc_action *action) {
     if (!action || --action->references) return;
     if (action->calls && action->words) sc_parts_release(action->parts, action->parts->size, action->words);
+    free(action->plans);
     free(action);
 }
 

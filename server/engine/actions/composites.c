@@ -1,6 +1,6 @@
 /* Actions one after another and side by side: sequence, spawn, and the delay that spaces them. */
 #include "server/engine/actions/builder.h"
-#include "server/engine/actions/play.h"
+#include "server/engine/actions/plan.h"
 
 enum { SEQUENCE, SPAWN, DELAY }; /* places in the table */
 
@@ -173,6 +173,21 @@ static void finish_spawn(sc_play *play, const sc_part *part) {
     SC_EACH_PART(child, part) sc_part_finish(play, child);
 }
 
+static bool plan_spawn(sc_plan *plan, const sc_part *part) {
+    if (part->option) return false;
+    SC_EACH_PART(child, part) {
+        if (!sc_plan_part(plan, child)) return false;
+    }
+    return true;
+}
+
+/* ---- delay */
+
+static bool plan_delay(sc_plan *plan, const sc_part *part) {
+    (void)plan, (void)part;
+    return true;
+}
+
 static void seek_delay(sc_play *play, const sc_part *part, double time) { (void)play, (void)part, (void)time; }
 
 const sc_action_kind sc_composite_kinds[] = {
@@ -193,7 +208,12 @@ const sc_action_kind sc_composite_kinds[] = {
                .close = close_spawn,
                .reverse = reverse_spawn,
                .start = start_spawn,
-               .finish = finish_spawn},
-    [DELAY] = {.name = "delay", .parameters = {SC_DURATION}, .reverse = sc_reverse_unchanged, .seek = seek_delay},
+               .finish = finish_spawn,
+               .plan = plan_spawn},
+    [DELAY] = {.name = "delay",
+               .parameters = {SC_DURATION},
+               .reverse = sc_reverse_unchanged,
+               .seek = seek_delay,
+               .plan = plan_delay},
     {0},
 };

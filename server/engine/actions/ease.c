@@ -1,13 +1,12 @@
 /* Eases. A part's option is its place in the table of curves, and its word, if it has one, is the rate or period. */
 #include "server/engine/actions/builder.h"
-#include "server/engine/actions/play.h"
+#include "server/engine/actions/plan.h"
 #include "shared/text.h"
 
 #define DEFAULT_PERIOD 0.3
 #define BACK_OVERSHOOT 1.70158
 
-/* Only asked about progress strictly between 0 and 1. */
-typedef double curve(double p, double parameter);
+/* The curves are only asked about progress strictly between 0 and 1. */
 
 #define MIRROR(name, of)                                                                                               \
     static double name(double p, double parameter) { return 1 - of(1 - p, parameter); }
@@ -25,9 +24,18 @@ static double power(double p, double rate) { return pow(p, rate); }
 static double root(double p, double rate) { return pow(p, 1 / rate); }
 JOIN(power_in_out, power)
 
-PLAIN(sine_in, 1 - cos(M_PI_2 * p))
-PLAIN(sine_out, sin(M_PI_2 *p))
-PLAIN(sine_in_out, (1 - cos(M_PI * p)) / 2)
+/* The sine of up to a quarter turn either way, from its series, within 1e-15. The library's, which must take any angle,
+ * costs as much as all the rest of a step. */
+static inline double quarter_sine(double quarters) {
+    double x = M_PI_2 * quarters, x2 = x * x, x4 = x2 * x2, x8 = x4 * x4;
+    double low = (1 - x2 * (1 / 6.0)) + x4 * (1 / 120.0 - x2 * (1 / 5040.0));
+    double middle = (1 / 362880.0 - x2 * (1 / 39916800.0)) + x4 * (1 / 6227020800.0 - x2 * (1 / 1307674368000.0));
+    double high = 1 / 355687428096000.0 - x2 * (1 / 121645100408832000.0);
+    return x * (low + x8 * (middle + x8 * high));
+}
+PLAIN(sine_in, 1 - quarter_sine(1 - p))
+PLAIN(sine_out, quarter_sine(p))
+PLAIN(sine_in_out, (1 + quarter_sine(2 * p - 1)) / 2)
 
 PLAIN(exponential, exp2(10 * (p - 1)))
 PLAIN(exponential_in, exp2(10 * (p - 1)) - 0.001)
@@ -59,7 +67,7 @@ enum { IN, OUT, IN_OUT, FORMS };
 
 static const struct {
     const char *name;
-    curve *curve;
+    sc_ease_curve *curve;
     enum { NOTHING, RATE, PERIOD } takes;
     bool turns_back;
 } eases[] = {
@@ -129,6 +137,16 @@ static void seek_ease(sc_play *play, const sc_part *part, double time) {
     sc_part_seek(play, part + 1, time);
 }
 
+static bool plan_ease(sc_plan *plan, const sc_part *part) {
+    if (plan->ease) return false;
+    plan->ease = eases[part->option].curve;
+    plan->ease_parameter = plan->words + part->words;
+    plan->easing = true;
+    bool planned = sc_plan_part(plan, part + 1);
+    plan->easing = false;
+    return planned;
+}
+
 const sc_action_kind sc_ease_kinds[] = {
     {.name = "ease",
      .parameters = {SC_CHILD, {"name", read_name}, {"rate or period", read_parameter}},
@@ -136,6 +154,7 @@ const sc_action_kind sc_ease_kinds[] = {
      .reverse = reverse_ease,
      .start = sc_start_child,
      .seek = seek_ease,
-     .finish = sc_finish_child},
+     .finish = sc_finish_child,
+     .plan = plan_ease},
     {0},
 };

@@ -1,77 +1,60 @@
-/* The actions that move a node. They stack: each adds its own curve to wherever the others have put the node.
- *
- * Adding up the curve's differences would leave rounding errors behind. So each keeps the point that its curve is
- * measured from, and shifts that by whatever else has moved the node since it last wrote the position. */
+/* The actions that move a node. They stack: each adds its own curve to wherever the others have put the node. */
 #include "server/engine/actions/builder.h"
-#include "server/engine/actions/play.h"
+#include "server/engine/actions/plan.h"
 
-enum { BY, TO }; /* a part's option */
-
-typedef struct {
-    sc_point base, written;
-    sc_point start; /* only a _to action has room for it */
-} track;
-
-enum { BY_STATE = 4, TO_STATE = 6 };
+enum { BY, TO };                     /* a part's option */
+enum { BY_STATE = 4, TO_STATE = 6 }; /* the words of an sc_track */
 #define CATMULL_ROM_TENSION 0.5
 
-static sc_point position(const sc_play *play) { return (sc_point){sc_play_get(play, SC_X), sc_play_get(play, SC_Y)}; }
+static sc_pair position(const sc_play *play) { return (sc_pair){sc_play_get(play, SC_X), sc_play_get(play, SC_Y)}; }
 
 static void start(sc_play *play, const sc_part *part) {
-    track *state = sc_play_state(play, part);
-    state->base = state->written = position(play);
-    if (part->option == TO) state->start = state->base;
+    sc_track *track = sc_play_state(play, part);
+    track->base = track->written = position(play);
+    if (part->option == TO) track->start = track->base;
 }
 
-static inline double shift(const sc_play *play, sc_channel channel, double *base, double written, double offset) {
-    *base += sc_play_get(play, channel) - written;
-    double value = sc_bounded(*base + offset);
-    sc_store_set(play->store, play->slot, channel, value);
-    return value;
+/* What the part's points are measured from. */
+static sc_pair origin(const sc_play *play, const sc_part *part) {
+    return part->option == TO ? ((const sc_track *)sc_play_state(play, part))->start : (sc_pair){0, 0};
 }
 
-static inline void show(const sc_play *play, const sc_part *part, sc_point offset) {
-    track *state = sc_play_state(play, part);
-    state->written.x = shift(play, SC_X, &state->base.x, state->written.x, offset.x);
-    state->written.y = shift(play, SC_Y, &state->base.y, state->written.y, offset.y);
-}
-
-/* The point at `words`, as an offset. */
-static inline sc_point point(const sc_play *play, const sc_part *part, const sc_word *words) {
-    sc_point given = {words[0].number, words[1].number};
-    if (part->option == BY) return given;
-    const track *state = sc_play_state(play, part);
-    return (sc_point){given.x - state->start.x, given.y - state->start.y};
-}
-
-/* start + (target - start) is not always the target. */
-static void arrive(const sc_play *play, const sc_part *part, const sc_word *target) {
-    track *state = sc_play_state(play, part);
-    if (state->base.x == state->start.x) state->written.x = target[0].number;
-    if (state->base.y == state->start.y) state->written.y = target[1].number;
-    sc_play_set(play, SC_X, state->written.x);
-    sc_play_set(play, SC_Y, state->written.y);
-}
-
-static inline void show_towards(const sc_play *play, const sc_part *part, sc_point offset, double progress,
-                                const sc_word *target) {
-    show(play, part, offset);
-    if (part->option == TO && progress == 1) arrive(play, part, target);
+static void show(const sc_play *play, const sc_part *part, sc_pair offset, double progress, const sc_word *target) {
+    sc_track *track = sc_play_state(play, part);
+    sc_track_move(track, position(play), offset);
+    for (int axis = 0; axis < 2; axis++) {
+        /* start + (target - start) is not always the target. */
+        if (part->option == TO && progress == 1 && track->base[axis] == track->start[axis])
+            track->written[axis] = target[axis].number;
+        sc_play_set(play, SC_X + axis, track->written[axis]);
+    }
 }
 
 static void seek_move(sc_play *play, const sc_part *part, double time) {
     const sc_word *words = sc_play_words(play, part);
     double p = sc_play_progress(play, part, time);
-    sc_point end = point(play, part, words);
-    show_towards(play, part, (sc_point){end.x * p, end.y * p}, p, words);
+    show(play, part, sc_curve_line(words, origin(play, part), p), p, words);
 }
 
 static void seek_jump(sc_play *play, const sc_part *part, double time) {
     const sc_word *words = sc_play_words(play, part);
-    double p = sc_clamp(sc_play_progress(play, part, time), 0, 1);
-    double hops = p * words[3].number, u = hops - (double)(int64_t)hops;
-    sc_point end = point(play, part, words);
-    show_towards(play, part, (sc_point){end.x * p, end.y * p + 4 * words[2].number * u * (1 - u)}, p, words);
+    double p = sc_play_progress(play, part, time);
+    show(play, part, sc_curve_jump(words, origin(play, part), p), p, words);
+}
+
+static void seek_bezier(sc_play *play, const sc_part *part, double time) {
+    const sc_word *words = sc_play_words(play, part);
+    double p = sc_play_progress(play, part, time);
+    show(play, part, sc_curve_bezier(words, origin(play, part), p), p, words + 4);
+}
+
+static bool plan_motion(sc_plan *plan, const sc_part *part) {
+    sc_seek *seek = part->kind->seek;
+    sc_curve curve = seek == seek_move     ? SC_CURVE_LINE
+                     : seek == seek_jump   ? SC_CURVE_JUMP
+                     : seek == seek_bezier ? SC_CURVE_BEZIER
+                                           : SC_CURVE_NONE;
+    return curve && sc_plan_curve(plan, part, curve, part->option == TO);
 }
 
 static bool reverse_jump(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
@@ -79,15 +62,6 @@ static bool reverse_jump(sc_builder *builder, const sc_action *source, const sc_
     sc_builder_words(builder)[0].number *= -1;
     sc_builder_words(builder)[1].number *= -1;
     return true;
-}
-
-static void seek_bezier(sc_play *play, const sc_part *part, double time) {
-    const sc_word *words = sc_play_words(play, part);
-    double p = sc_play_progress(play, part, time), q = 1 - p;
-    double first = 3 * q * q * p, second = 3 * q * p * p, third = p * p * p;
-    sc_point a = point(play, part, words), b = point(play, part, words + 2), end = point(play, part, words + 4);
-    sc_point offset = {first * a.x + second * b.x + third * end.x, first * a.y + second * b.y + third * end.y};
-    show_towards(play, part, offset, p, words + 4);
 }
 
 static bool reverse_bezier(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
@@ -120,24 +94,20 @@ static bool read_points(sc_builder *builder, const sc_value *value, sc_error *er
     return true;
 }
 
-static double hermite(double before, double from, double to, double after, double stiffness, double u) {
-    double v = 1 - u;
-    return v * v * ((1 + 2 * u) * from + u * stiffness * (to - before)) +
-           u * u * ((1 + 2 * v) * to - v * stiffness * (after - from));
-}
-
 static void seek_spline(sc_play *play, const sc_part *part, double time) {
     const sc_word *words = sc_play_words(play, part);
     size_t last = part->word_count / 2 - 1;
     double tension = part->word_count % 2 ? words[part->word_count - 1].number : CATMULL_ROM_TENSION;
     double p = sc_clamp(sc_play_progress(play, part, time), 0, 1), along = p * (double)last;
     size_t i = SC_MIN((size_t)along, last - 1);
-    sc_point before = point(play, part, words + 2 * (i ? i - 1 : 0)), from = point(play, part, words + 2 * i);
-    sc_point to = point(play, part, words + 2 * (i + 1)), after = point(play, part, words + 2 * SC_MIN(i + 2, last));
-    double u = along - (double)i, stiffness = (1 - tension) / 2;
-    sc_point offset = {hermite(before.x, from.x, to.x, after.x, stiffness, u),
-                       hermite(before.y, from.y, to.y, after.y, stiffness, u)};
-    show_towards(play, part, offset, p, words + 2 * last);
+    sc_pair zero = origin(play, part);
+    sc_pair before = sc_curve_point(words + 2 * (i ? i - 1 : 0), zero), from = sc_curve_point(words + 2 * i, zero);
+    sc_pair to = sc_curve_point(words + 2 * (i + 1), zero),
+            after = sc_curve_point(words + 2 * SC_MIN(i + 2, last), zero);
+    double u = along - (double)i, v = 1 - u, stiffness = (1 - tension) / 2;
+    sc_pair hermite = v * v * ((1 + 2 * u) * from + u * stiffness * (to - before)) +
+                      u * u * ((1 + 2 * v) * to - v * stiffness * (after - from));
+    show(play, part, hermite, p, words + 2 * last);
 }
 
 static bool reverse_spline(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
@@ -193,7 +163,7 @@ static void seek_follow(sc_play *play, const sc_part *part, double time) {
 #define MOTION(NAME, HOW, SEEK, REVERSE, ...)                                                                          \
     {                                                                                                                  \
         .name = (NAME), .parameters = {SC_DURATION, __VA_ARGS__}, .snaps = true, .option = (HOW),                      \
-        .state_size = HOW##_STATE, .start = start, .seek = (SEEK), .reverse = (REVERSE)                                \
+        .state_size = HOW##_STATE, .start = start, .seek = (SEEK), .reverse = (REVERSE), .plan = plan_motion           \
     }
 #define PLACE SC_NUMBER(x), SC_NUMBER(y)
 #define HOPS                                                                                                           \

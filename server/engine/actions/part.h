@@ -18,6 +18,7 @@ typedef union {
 
 typedef struct sc_part sc_part;
 typedef struct sc_play sc_play;
+struct sc_plan;
 typedef struct sc_builder sc_builder;
 
 /* Shows the part at its local time. That is exactly 0 or exactly the duration when it is on either, and lies outside
@@ -49,9 +50,10 @@ struct sc_action {
     uint32_t runs; /* that hold it, so that its memory is counted once */
     uint32_t word_count;
     uint16_t depth;
-    bool calls;     /* some of its words are callbacks */
-    bool picky;     /* some of its parts do not fit every node */
-    sc_word *words; /* after the parts; NULL in a shape */
+    bool calls;            /* some of its words are callbacks */
+    bool picky;            /* some of its parts do not fit every node */
+    sc_word *words;        /* after the parts; NULL in a shape */
+    struct sc_plan *plans; /* by part; only in a shape */
     sc_part parts[];
 };
 
@@ -96,6 +98,8 @@ typedef struct sc_action_kind {
     /* After a seek: the child that every seek goes straight to while the time stays inside it. Adds its start to
      * *origin. */
     const sc_part *(*current)(const sc_play *play, const sc_part *part, double *origin);
+    /* Adds what `seek` does to a plan, if it can (plan.h). */
+    bool (*plan)(struct sc_plan *plan, const sc_part *part);
 } sc_action_kind;
 
 /* Each ends with an entry that has no name. */

@@ -13,6 +13,7 @@ enum {
     SC_RUN_WAITS = 16,     /* too far down a chain of such runs to be stepped in this tick */
     SC_RUN_FINISHING = 32, /* its own callback has asked for its end */
     SC_RUN_OWN_WORDS = 64, /* `action` is a shape, and the words follow the state */
+    SC_RUN_PLANNED = 128,  /* the current part has a plan */
 };
 
 /* What most runs do without. */
@@ -30,7 +31,7 @@ typedef struct {
     double time;   /* under `forever`: of the lap */
     double origin; /* when the current part began; infinite if the next step must start from the top */
     float excess;  /* what rounding has added to `time` */
-    unsigned current : 24, flags : 8;
+    uint16_t current, flags;
     uint32_t index, serial;
     uint32_t next, prev; /* the node's other runs; the first one's `prev` is the last one */
     sc_word state[];
@@ -88,9 +89,9 @@ static inline double sc_bounded(double value) { return sc_clamp(value, -SC_MAX_A
 static inline void sc_play_set(const sc_play *play, sc_channel channel, double value) {
     sc_store_set(play->store, play->slot, channel, sc_bounded(value));
 }
-/* Clamps to 0..255 and truncates. */
+static inline double sc_level(double value) { return (int)sc_clamp(value, 0, 255); }
 static inline void sc_play_set_level(const sc_play *play, sc_channel channel, double value) {
-    sc_store_set(play->store, play->slot, channel, (int)sc_clamp(value, 0, 255));
+    sc_store_set(play->store, play->slot, channel, sc_level(value));
 }
 /* Arrives exactly. */
 static inline double sc_between(double from, double to, double progress) {

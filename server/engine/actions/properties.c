@@ -1,6 +1,6 @@
 /* The actions that overwrite a property: rotation, scale, skew, opacity and colour. */
 #include "server/engine/actions/builder.h"
-#include "server/engine/actions/play.h"
+#include "server/engine/actions/plan.h"
 
 /* A part's option is the first of the neighbouring channels that it moves, one for each of its words. Its state is
  * their values at the start. */
@@ -70,9 +70,15 @@ static void seek_skew_by(sc_play *play, const sc_part *part, double time) {
 
 enum { FADES_OUT, FADES_IN }; /* the option of those two */
 
+static void start_fade(sc_play *play, const sc_part *part) {
+    double *ends = sc_play_state(play, part);
+    ends[0] = part->option == FADES_IN ? 0 : 255;
+    ends[1] = 255 - ends[0];
+}
+
 static void seek_fade(sc_play *play, const sc_part *part, double time) {
-    double p = sc_play_progress(play, part, time);
-    sc_play_set_level(play, SC_OPACITY, 255 * (part->option == FADES_IN ? p : 1 - p));
+    const double *ends = sc_play_state(play, part);
+    sc_play_set_level(play, SC_OPACITY, sc_between(ends[0], ends[1], sc_play_progress(play, part, time)));
 }
 
 static void seek_fade_to(sc_play *play, const sc_part *part, double time) {
@@ -95,15 +101,37 @@ static void seek_tint_by(sc_play *play, const sc_part *part, double time) {
     for (unsigned i = 0; i < 3; i++) sc_play_set_level(play, SC_RED + i, from[i] + by[i].number * p);
 }
 
-#define PROPERTY(NAME, CHANNEL, COUNT, SEEK, REVERSE, ...)                                                             \
+/* ---- Plans. */
+
+static bool plan_ramps(sc_plan *plan, const sc_part *part, unsigned how) {
+    for (uint32_t i = 0; i < part->state_size; i++) {
+        uint32_t amount = plan->words + part->words + SC_MIN(i, part->word_count - 1);
+        if (!sc_plan_ramp(plan, part->option + i, how, part->state + i, amount)) return false;
+    }
+    return true;
+}
+
+static bool plan_to(sc_plan *plan, const sc_part *part) { return plan_ramps(plan, part, SC_RAMP_TO); }
+static bool plan_by(sc_plan *plan, const sc_part *part) { return plan_ramps(plan, part, SC_RAMP_BY); }
+static bool plan_times(sc_plan *plan, const sc_part *part) { return plan_ramps(plan, part, SC_RAMP_TIMES); }
+
+static bool plan_rotate_to(sc_plan *plan, const sc_part *part) {
+    return sc_plan_ramp(plan, SC_ROTATION, SC_RAMP_TO, part->state, part->state + 1);
+}
+
+static bool plan_fade(sc_plan *plan, const sc_part *part) {
+    return sc_plan_ramp(plan, SC_OPACITY, SC_RAMP_TO, part->state, part->state + 1);
+}
+
+#define PROPERTY(NAME, CHANNEL, COUNT, SEEK, PLAN, REVERSE, ...)                                                       \
     {                                                                                                                  \
         .name = (NAME), .parameters = {SC_DURATION, __VA_ARGS__}, .snaps = true, .option = (CHANNEL),                  \
-        .state_size = (COUNT), .start = start, .seek = (SEEK), .reverse = (REVERSE)                                    \
+        .state_size = (COUNT), .start = start, .seek = (SEEK), .plan = (PLAN), .reverse = (REVERSE)                    \
     }
 #define FADE(NAME, WAY)                                                                                                \
     {                                                                                                                  \
-        .name = (NAME), .parameters = {SC_DURATION}, .snaps = true, .option = (WAY), .seek = seek_fade,                \
-        .reverse = sc_reverse_option                                                                                   \
+        .name = (NAME), .parameters = {SC_DURATION}, .snaps = true, .option = (WAY), .state_size = 2,                  \
+        .start = start_fade, .seek = seek_fade, .plan = plan_fade, .reverse = sc_reverse_option                        \
     }
 #define FACTORS                                                                                                        \
     SC_NUMBER(scale), { "scale_y", read_second_factor }
@@ -115,16 +143,17 @@ const sc_action_kind sc_property_kinds[] = {
      .snaps = true,
      .state_size = 2,
      .start = start_rotate_to,
-     .seek = seek_rotate_to},
-    PROPERTY("rotate_by", SC_ROTATION, 1, seek_rotate_by, sc_reverse_negated, SC_NUMBER(degrees)),
-    PROPERTY("scale_to", SC_SCALE_X, 2, seek_pair_to, NULL, FACTORS),
-    PROPERTY("scale_by", SC_SCALE_X, 2, seek_scale_by, reverse_scale, FACTORS),
-    PROPERTY("skew_to", SC_SKEW_X, 2, seek_pair_to, NULL, SC_NUMBER(x), SC_NUMBER(y)),
-    PROPERTY("skew_by", SC_SKEW_X, 2, seek_skew_by, sc_reverse_negated, SC_NUMBER(x), SC_NUMBER(y)),
+     .seek = seek_rotate_to,
+     .plan = plan_rotate_to},
+    PROPERTY("rotate_by", SC_ROTATION, 1, seek_rotate_by, plan_by, sc_reverse_negated, SC_NUMBER(degrees)),
+    PROPERTY("scale_to", SC_SCALE_X, 2, seek_pair_to, plan_to, NULL, FACTORS),
+    PROPERTY("scale_by", SC_SCALE_X, 2, seek_scale_by, plan_times, reverse_scale, FACTORS),
+    PROPERTY("skew_to", SC_SKEW_X, 2, seek_pair_to, plan_to, NULL, SC_NUMBER(x), SC_NUMBER(y)),
+    PROPERTY("skew_by", SC_SKEW_X, 2, seek_skew_by, plan_by, sc_reverse_negated, SC_NUMBER(x), SC_NUMBER(y)),
     FADE("fade_in", FADES_IN),
     FADE("fade_out", FADES_OUT),
-    PROPERTY("fade_to", SC_OPACITY, 1, seek_fade_to, NULL, SC_NUMBER(opacity)),
-    PROPERTY("tint_to", SC_RED, 3, seek_tint_to, NULL, COLOR),
-    PROPERTY("tint_by", SC_RED, 3, seek_tint_by, sc_reverse_negated, COLOR),
+    PROPERTY("fade_to", SC_OPACITY, 1, seek_fade_to, plan_to, NULL, SC_NUMBER(opacity)),
+    PROPERTY("tint_to", SC_RED, 3, seek_tint_to, plan_to, NULL, COLOR),
+    PROPERTY("tint_by", SC_RED, 3, seek_tint_by, plan_by, sc_reverse_negated, COLOR),
     {0},
 };

@@ -40,10 +40,10 @@ sc_run_extra *sc_run_extend(sc_run *run) {
     return run->extra;
 }
 
-sc_run *sc_run_create(sc_shapes *shapes, sc_action *action, sc_tag tag) {
+sc_run *sc_run_create(sc_pool *pool, sc_shapes *shapes, sc_action *action, sc_tag tag) {
     sc_action *shape = sc_shapes_get(shapes, action);
     size_t state_size = action->parts->state_size, word_count = shape ? action->word_count : 0;
-    sc_run *run = sc_alloc(1, sizeof *run + (state_size + word_count) * sizeof(sc_word));
+    sc_run *run = sc_pool_take(pool, sizeof *run + (state_size + word_count) * sizeof(sc_word));
     run->action = shape ? shape : sc_action_retain(action);
     run->action->runs++;
     run->origin = INFINITY;
@@ -56,20 +56,23 @@ sc_run *sc_run_create(sc_shapes *shapes, sc_action *action, sc_tag tag) {
     return run;
 }
 
-size_t sc_run_bytes(const sc_run *run) {
-    const sc_action *action = run->action;
-    size_t words = action->parts->state_size + (run->flags & SC_RUN_OWN_WORDS ? action->word_count : 0);
-    return sizeof *run + words * sizeof(sc_word) + (action->runs == 1 ? sc_action_bytes(action) : 0);
+static size_t block_size(const sc_run *run) {
+    size_t words = run->action->parts->state_size + (run->flags & SC_RUN_OWN_WORDS ? run->action->word_count : 0);
+    return sizeof *run + words * sizeof(sc_word);
 }
 
-void sc_run_destroy(sc_run *run) {
+size_t sc_run_bytes(const sc_run *run) {
+    return block_size(run) + (run->action->runs == 1 ? sc_action_bytes(run->action) : 0);
+}
+
+void sc_run_destroy(sc_pool *pool, sc_run *run) {
     sc_action *action = run->action;
     if ((run->flags & SC_RUN_OWN_WORDS) && action->calls)
         sc_parts_release(action->parts, action->parts->size, sc_run_words(run));
+    free(run->extra);
+    sc_pool_give(pool, run, block_size(run));
     action->runs--;
     sc_action_release(action);
-    free(run->extra);
-    free(run);
 }
 
 /* The outermost part that is played. */
@@ -91,9 +94,14 @@ void sc_play_seek_end(sc_play *play) {
 static void find_current(sc_play *play, const sc_part *part) {
     double origin = 0;
     while (part && part->kind->current) part = part->kind->current(play, part, &origin);
-    bool usable = part && !part->kind->endless;
-    play->run->current = usable ? part - play->run->action->parts : 0;
-    play->run->origin = usable ? origin : INFINITY;
+    sc_run *run = play->run;
+    const sc_action *action = run->action;
+    bool usable = part && !part->kind->endless && part - action->parts <= UINT16_MAX &&
+                  4 * sc_slack(origin + sc_play_duration(play, part)) < SC_MARGIN;
+    run->current = usable ? part - action->parts : 0;
+    run->origin = usable ? origin : INFINITY;
+    run->flags &= ~SC_RUN_PLANNED;
+    if (usable && action->plans && action->plans[run->current].usable) run->flags |= SC_RUN_PLANNED;
 }
 
 bool sc_play_seek(sc_play *play) {

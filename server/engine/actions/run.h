@@ -1,11 +1,12 @@
 /* One run by itself: its memory and its clock. Which node has it, and when its turn comes, is the manager's matter. */
 #pragma once
 
-#include "server/engine/actions/play.h"
+#include "server/engine/actions/plan.h"
+#include "server/engine/actions/pool.h"
 #include "server/engine/actions/shapes.h"
 
-sc_run *sc_run_create(sc_shapes *shapes, sc_action *action, sc_tag tag);
-void sc_run_destroy(sc_run *run);
+sc_run *sc_run_create(sc_pool *pool, sc_shapes *shapes, sc_action *action, sc_tag tag);
+void sc_run_destroy(sc_pool *pool, sc_run *run);
 /* The memory that would be freed with it. */
 size_t sc_run_bytes(const sc_run *run);
 /* Made if need be. */
@@ -39,13 +40,31 @@ static inline void sc_run_advance(sc_run *run, double dt) {
     run->time = time;
 }
 
-/* The short cut that nearly every step takes: while the time is well inside the part that the last seek ended in, the
- * sequences and laps around it have nothing to do. False, with nothing done, if it is not. */
+/* The short cuts that nearly every step takes. While the time is well inside the part that the last seek ended in, the
+ * sequences and laps around that part have nothing to do. Each is false, with nothing done, if it is not. */
+
+#define SC_MARGIN 1e-6
+
+static inline bool sc_run_inside(const sc_run *run, double duration) {
+    double local = run->time - run->origin;
+    return local > SC_MARGIN && local < duration - SC_MARGIN;
+}
+
+/* Gives the follower its plan, its state and its time. */
+static inline bool sc_run_follow_plan(sc_run *run, sc_follower *follower) {
+    if (!(run->flags & SC_RUN_PLANNED)) return false;
+    const sc_plan *plan = &run->action->plans[run->current];
+    if (!sc_run_inside(run, run->state[plan->duration].number)) return false;
+    follower->plan = plan;
+    follower->state = run->state;
+    follower->progress[0] = run->time - run->origin;
+    return true;
+}
+
 static inline bool sc_play_seek_current(sc_play *play) {
     const sc_run *run = play->run;
     const sc_part *part = &run->action->parts[run->current];
-    double local = run->time - run->origin, margin = 4 * sc_slack(run->time);
-    if (!(local > margin && local + margin < sc_play_duration(play, part))) return false;
-    sc_part_seek(play, part, local);
+    if (!sc_run_inside(run, sc_play_duration(play, part))) return false;
+    sc_part_seek(play, part, run->time - run->origin);
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "server/engine/actions/plan.h"
+
 enum { MAX_PARTS = 48, MAX_WORDS = 48 };
 
 static size_t set_of(const sc_action *action) {
@@ -22,6 +24,7 @@ static sc_action *shape_of(const sc_action *action) {
     shape->references = 1;
     shape->runs = 0;
     shape->words = NULL;
+    shape->plans = sc_plans_create(shape);
     return shape;
 }
 

@@ -1,0 +1,48 @@
+/* The curves of position actions, and how they stack. Both the kinds and the plans use these.
+ *
+ * Adding up a curve's differences would leave rounding errors behind. So an action keeps the point that its curve is
+ * measured from, and shifts that by whatever else has moved the node since it last wrote the position. */
+#pragma once
+
+#include "server/engine/actions/play.h"
+
+/* x and y, which the compiler works on together: with SSE2 on a PC, and with NEON on 64-bit ARM. */
+typedef double sc_pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
+
+typedef struct {
+    sc_pair base, written;
+    sc_pair start; /* only a _to action has room for it */
+} sc_track;
+
+/* Where a node that is at `position` goes, for the curve to be at `offset`. */
+static inline sc_pair sc_track_move(sc_track *track, sc_pair position, sc_pair offset) {
+    track->base += position - track->written;
+    sc_pair to = track->base + offset;
+    if (!(fabs(to[0]) + fabs(to[1]) <= SC_MAX_AMOUNT)) to = (sc_pair){sc_bounded(to[0]), sc_bounded(to[1])};
+    track->written = to;
+    return to;
+}
+
+/* The point at `words`, as an offset from `from`. */
+static inline sc_pair sc_curve_point(const sc_word *words, sc_pair from) {
+    return (sc_pair){words[0].number, words[1].number} - from;
+}
+
+/* x, y */
+static inline sc_pair sc_curve_line(const sc_word *words, sc_pair from, double p) {
+    return sc_curve_point(words, from) * p;
+}
+
+/* x, y, height, jumps */
+static inline sc_pair sc_curve_jump(const sc_word *words, sc_pair from, double p) {
+    p = sc_clamp(p, 0, 1);
+    double hops = p * words[3].number, u = hops - (double)(int64_t)hops;
+    return sc_curve_line(words, from, p) + (sc_pair){0, 4 * words[2].number * u * (1 - u)};
+}
+
+/* The two controls and the end. */
+static inline sc_pair sc_curve_bezier(const sc_word *words, sc_pair from, double p) {
+    double q = 1 - p;
+    return (sc_curve_point(words, from) * q + sc_curve_point(words + 2, from) * p) * (3 * p * q) +
+           sc_curve_point(words + 4, from) * (p * p * p);
+}

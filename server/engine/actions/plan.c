@@ -1,0 +1,96 @@
+#include "server/engine/actions/plan.h"
+
+bool sc_plan_part(sc_plan *plan, const sc_part *part) { return part->kind->plan && part->kind->plan(plan, part); }
+
+bool sc_plan_curve(sc_plan *plan, const sc_part *part, sc_curve curve, bool absolute) {
+    if (plan->curve) return false;
+    plan->curve = curve;
+    plan->curve_words = plan->words + part->words;
+    plan->track = part->state;
+    plan->absolute = absolute;
+    plan->curve_eased = plan->easing;
+    return true;
+}
+
+bool sc_plan_ramp(sc_plan *plan, sc_channel channel, unsigned how, uint32_t from, uint32_t amount) {
+    if (plan->ramp_count == SC_MAX_RAMPS) return false;
+    if (sc_channels[channel].measure == SC_MEASURE_LEVEL) how |= SC_RAMP_LEVEL;
+    if (plan->easing) how |= SC_RAMP_EASED;
+    plan->ramps[plan->ramp_count++] = (sc_ramp){channel, how, from, amount};
+    return true;
+}
+
+sc_plan *sc_plans_create(const sc_action *shape) {
+    const sc_part *top = shape->parts;
+    sc_plan *plans = sc_alloc(top->size, sizeof *plans);
+    if (top->state_size + shape->word_count > UINT8_MAX) return plans;
+    for (uint32_t i = 0; i < top->size; i++) {
+        plans[i].words = top->state_size;
+        plans[i].duration = top->state_size + top[i].duration;
+        plans[i].usable = sc_plan_part(&plans[i], &top[i]);
+    }
+    return plans;
+}
+
+/* ---- Following plans. */
+
+/* Collects the changes to one channel within 64 neighbouring slots, to note them at once. */
+static inline void note_block(sc_store *store, sc_channel channel, uint32_t block, uint64_t changed) {
+    if (!changed) return;
+    sc_store_note(store, block * 64 + (uint32_t)__builtin_ctzll(changed), channel);
+    store->changes[channel][block] |= changed;
+}
+
+static inline sc_pair offset_of(const sc_follower *item, const sc_track *track) {
+    const sc_plan *plan = item->plan;
+    const sc_word *words = item->state + plan->curve_words;
+    double p = item->progress[plan->curve_eased];
+    sc_pair from = plan->absolute ? track->start : (sc_pair){0, 0};
+    if (plan->curve == SC_CURVE_LINE) return sc_curve_line(words, from, p);
+    return plan->curve == SC_CURVE_JUMP ? sc_curve_jump(words, from, p) : sc_curve_bezier(words, from, p);
+}
+
+static void follow_curves(const sc_follower *item, const sc_follower *end, sc_store *store) {
+    double *xs = sc_store_column(store, SC_X), *ys = sc_store_column(store, SC_Y);
+    while (item < end) {
+        uint32_t block = item->slot / 64;
+        uint64_t new_x = 0, new_y = 0;
+        for (; item < end && item->slot / 64 == block; item++) {
+            if (!item->plan->curve) continue;
+            uint32_t slot = item->slot;
+            sc_track *track = item->track;
+            sc_pair from = {xs[slot], ys[slot]}, to = sc_track_move(track, from, offset_of(item, track));
+            xs[slot] = to[0];
+            ys[slot] = to[1];
+            __typeof__(to != from) moved = to != from;
+            new_x |= moved[0] & UINT64_C(1) << slot % 64;
+            new_y |= moved[1] & UINT64_C(1) << slot % 64;
+        }
+        note_block(store, SC_X, block, new_x);
+        note_block(store, SC_Y, block, new_y);
+    }
+}
+
+static void follow_ramps(const sc_follower *item, sc_store *store) {
+    for (const sc_ramp *ramp = item->plan->ramps, *end = ramp + item->plan->ramp_count; ramp < end; ramp++) {
+        double from = item->state[ramp->from].number, change = item->state[ramp->amount].number;
+        if (ramp->how & SC_RAMP_TIMES) change *= from;
+        if (!(ramp->how & SC_RAMP_BY)) change -= from;
+        double value = from + change * item->progress[(ramp->how & SC_RAMP_EASED) != 0];
+        sc_store_set(store, item->slot, ramp->channel, ramp->how & SC_RAMP_LEVEL ? sc_level(value) : sc_bounded(value));
+    }
+}
+
+void sc_batch_follow(sc_batch *batch, size_t count) {
+    if (!count) return;
+    sc_follower *first = batch->items, *end = first + count;
+    for (sc_follower *item = first; item < end; item++) {
+        item->progress[0] /= item->state[item->plan->duration].number;
+        item->track = (sc_track *)(item->state + item->plan->track);
+    }
+    for (sc_follower *item = first; item < end; item++)
+        if (item->plan->ease)
+            item->progress[1] = item->plan->ease(item->progress[0], item->state[item->plan->ease_parameter].number);
+    follow_curves(first, end, batch->store);
+    for (const sc_follower *item = first; item < end; item++) follow_ramps(item, batch->store);
+}
