@@ -177,7 +177,7 @@ static bool follow_session(sc_bot *bot, int64_t now_us) {
         if (!bot->impaired) sc_histogram_add(&bot->venue->tally->join, now_us - bot->absent_since_us);
         bot->present = bot->joined = true;
         bot->absent_since_us = SC_NEVER;
-    } else if (bot->absent_since_us <= now_us - JOIN_PATIENCE_US && !bot->impairment.stalled) {
+    } else if (bot->absent_since_us <= now_us - JOIN_PATIENCE_US) {
         give_up(bot, "could not join in 30 s", now_us);
     }
     return bot->present != was_present || bot->given_up != had_given_up;
@@ -225,7 +225,8 @@ static void pump(sc_bot *bot, int64_t now_us, bool news) {
     churn(bot, now_us);
     obey_session(bot, now_us);
     if (follow_session(bot, now_us) && bot->curious) bot->wake_us = now_us;
-    if (bot->impaired) sc_socket_pause(&bot->socket, bot->impairment.stalled || link_full(bot, now_us));
+    if (bot->impaired)
+        sc_socket_pause(&bot->socket, (bot->impairment.stalled && bot->present) || link_full(bot, now_us));
     set_timer(bot, now_us);
     bot->pumping = false;
 }
@@ -288,8 +289,9 @@ void sc_bot_add_totals(const sc_bot *bot, sc_totals *totals, int64_t now_us) {
 }
 
 bool sc_bot_settled(const sc_bot *bot) {
-    if (bot->phase == SC_SESSION_ENDED || bot->impairment.stalled) return true;
-    return bot->present && !bot->touches.count && bot->info->hash_checks > bot->checks_at_closing;
+    if (bot->phase == SC_SESSION_ENDED || (bot->impairment.stalled && bot->present)) return true;
+    bool checked = bot->info->hash_checks > bot->checks_at_closing || bot->info->desyncs;
+    return bot->present && !bot->touches.count && checked;
 }
 
 /* ---- For its script. */
@@ -321,7 +323,6 @@ void sc_bot_impair(sc_bot *bot, sc_impairment impairment) {
     bool impaired = impairment.stalled || sc_impairment_delays(&impairment);
     bot->venue->tally->impaired += impaired && !bot->impaired;
     bot->impaired |= impaired;
-    if (bot->impairment.stalled && bot->absent_since_us != SC_NEVER) bot->absent_since_us = now_us;
     bot->impairment = impairment;
     sc_session_set_patient(bot->session, impairment.stalled, now_us);
 }

@@ -88,8 +88,9 @@ static void stop(fleet *run, int64_t now_us) {
     tally->seconds = (double)(now_us - run->start_us) / 1e6;
     tally->cpu_seconds = (double)(cpu_us() - run->start_cpu_us) / 1e6;
     if (run->desc->script.path) tally->unfinished = run->started - progress.returned - progress.failed;
-    uint64_t missing =
-        tally->clients - tally->totals.joined - SC_MIN(tally->kicked, tally->clients - tally->totals.joined);
+    uint64_t missing = 0;
+    for (uint32_t i = 0; i < run->started; i++)
+        missing += !run->bots[i].joined && !run->bots[i].given_up && !run->bots[i].impaired;
     if (missing && !tally->errors) sc_tally_error(tally, 0, "%" PRIu64 " bots had not joined by the end", missing);
     run->stopped = true;
     uv_stop(&run->venue.loop);

@@ -10,7 +10,7 @@
 typedef struct {
     int64_t delay_us, jitter_us; /* each way; up to `jitter_us` more for each message */
     double bytes_per_s;          /* each way; 0: no limit */
-    bool stalled;                /* the client reads nothing, and goes on sending */
+    bool stalled;                /* once it has joined, it reads nothing and goes on sending */
 } sc_impairment;
 
 static inline bool sc_impairment_delays(const sc_impairment *how) {

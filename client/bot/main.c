@@ -2,7 +2,12 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "client/bot/fleet.h"
 #include "client/bot/report.h"
@@ -12,6 +17,7 @@
 enum {
     MAX_CLIENTS = 60000, /* one address has no more ports to dial from */
     SPARE_DESCRIPTORS = 64,
+    HEAP_BYTES_A_BOT = 256 * 1024,
     DEFAULT_DURATION_S = 10,
 };
 #define LONGEST_S 1e8
@@ -76,6 +82,21 @@ static bool raise_descriptor_limit(int64_t clients, sc_error *err) {
                                                             (unsigned long long)limit.rlim_cur, strerror(errno));
 }
 
+/* Each frame goes to another bot's memory, so address translation is a good part of the cost. This grows the heap in
+ * advance and asks for huge pages for it. Nothing is used until it is touched. */
+static void prefer_huge_pages(int64_t clients) {
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+    size_t size = SC_MIN((size_t)clients, (size_t)4096) * HEAP_BYTES_A_BOT, page = (size_t)sysconf(_SC_PAGESIZE);
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+    void *room = aligned_alloc(page, size);
+    if (room) madvise(room, size, MADV_HUGEPAGE);
+    free(room);
+#else
+    (void)clients;
+#endif
+}
+
 static bool cannot_write(const char *path, sc_error *err) {
     return sc_fail(err, "cannot write '%s': %s", path, strerror(errno));
 }
@@ -110,6 +131,7 @@ int main(int argc, char **argv) {
     if (!sc_url_parse(&url, arguments.operands.items[0], &err)) return sc_options_refuse(&program, "%s", err.message);
 
     signal(SIGPIPE, SIG_IGN);
+    prefer_huge_pages(given.clients);
     sc_fleet_desc desc = {
         .url = &url,
         .key = given.key,

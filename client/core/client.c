@@ -82,6 +82,11 @@ static void on_alarm(lws_sorted_usec_list_t *alarm) {
     lws_cancel_service(lws_container_of(alarm, sc_client, alarm)->network);
 }
 
+/* The library sleeps for whole milliseconds and spins through the rest, so it is left next to no rest. */
+static void set_alarm(sc_client *client, int64_t wait_us) {
+    lws_sul_schedule(client->network, 0, &client->alarm, on_alarm, (SC_MAX(wait_us, 0) / 1000 + 1) * 1000 + 50);
+}
+
 /* Does what the session wants. The lock is never held over a call of the library, which may block or call back. */
 static void obey(sc_client *client) {
     for (;;) {
@@ -99,8 +104,7 @@ static void obey(sc_client *client) {
         if (order == SC_SESSION_DIAL) sc_socket_open(&client->socket, client->network, client->url, NULL);
         if (order == SC_SESSION_HANG_UP) sc_socket_close(&client->socket);
         if (order != SC_SESSION_CARRY_ON) continue;
-        if (alarm_us != SC_NEVER)
-            lws_sul_schedule(client->network, 0, &client->alarm, on_alarm, SC_MAX(alarm_us - now_us, 1));
+        if (alarm_us != SC_NEVER) set_alarm(client, alarm_us - now_us);
         return;
     }
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { KEPT_QUEUE_BYTES = 1024 * 1024 }; /* a queue that a large key frame has stretched is given back */
+enum { CLOCK_PATIENCE_US = 500000 };
 #define MAX_DELAY_S 60.0
 #define MAX_IDENTIFY_S 3600.0
 
@@ -256,11 +257,18 @@ static void move_on(sc_playout *playout, int64_t now_us) {
         showing->tick = (double)playout->newest_tick;
         return;
     }
-    if (!sc_playhead_known(&playout->playhead)) return;
+    record first;
+    if (!sc_playhead_known(&playout->playhead)) {
+        /* A saturated link may let no pong through, and a jerky picture is better than none. */
+        if (peek(playout, &first) && now_us - first.arrived_us > CLOCK_PATIENCE_US) {
+            play_until(playout, INFINITY);
+            showing->tick = (double)playout->newest_tick;
+        }
+        return;
+    }
     double due = fmax(sc_playhead_advance(&playout->playhead, now_us), showing->tick);
     play_until(playout, ceil(due));
     showing->tick = fmin(due, (double)playout->newest_tick);
-    record first;
     if (peek(playout, &first))
         showing->next_change_us = sc_playhead_when(&playout->playhead, (double)first.tick - 1) + 1;
 }

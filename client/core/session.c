@@ -11,7 +11,7 @@
 
 enum {
     SILENCE_US = 5000000,
-    CONNECT_US = 10000000, /* from dialling to the welcome */
+    CONNECT_US = 10000000, /* for the socket to open, and then for the first word */
     FIRST_RETRY_US = 250000,
     LONGEST_RETRY_US = 2000000,
     SLOW_RETRY_US = 8000000,
@@ -64,6 +64,7 @@ sc_session *sc_session_create(const sc_session_desc *desc) {
     session->dial_us = INT64_MIN;
     sc_session_introduce(session, desc->screen, desc->params);
     sc_playout_init(&session->playout, desc->immediate, &session->hooks, session->reader, &session->info);
+    session->playout.streams.max_nodes = desc->max_nodes;
     return session;
 }
 
@@ -234,7 +235,8 @@ static void fail(sc_session *session, sc_retry retry, const char *reason, int64_
 }
 
 static int64_t give_up_due(const sc_session *session) {
-    if (session->info.phase == SC_SESSION_CONNECTING) return session->dial_us + CONNECT_US;
+    if (session->info.phase == SC_SESSION_CONNECTING)
+        return (session->open ? session->heard_us : session->dial_us) + CONNECT_US;
     return session->patient ? SC_NEVER : session->heard_us + SILENCE_US;
 }
 

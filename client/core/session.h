@@ -37,6 +37,7 @@ typedef struct {
     uint64_t seed;          /* of the jitter between retries */
     /* Applies frames to the mirrors as they arrive, with no playout and no queue: for clients that draw nothing. */
     bool immediate;
+    uint32_t max_nodes; /* of each mirror; 0: as many as a scene may have */
     sc_session_hooks hooks;
 } sc_session_desc;
 

@@ -52,6 +52,7 @@ static sc_stream *stream_for(sc_streams *streams, uint32_t id) {
         stream = SC_NEW(sc_stream);
         stream->id = id;
         stream->mirror = sc_mirror_create();
+        if (streams->max_nodes) sc_mirror_limit(stream->mirror, streams->max_nodes);
     }
     stream->state = SC_STREAM_WAITING;
     stream->wants_key = false;

@@ -30,6 +30,7 @@ typedef struct {
 /* Set `info`, which takes the counts, and zero the rest. */
 typedef struct {
     sc_session_info *info;
+    uint32_t max_nodes; /* 0: no limit but the protocol's */
     sc_stream_set fed, shown;
     bool pending; /* `fed` has yet to be shown */
     bool changed; /* what is shown is not as it was; for the owner to clear */

@@ -1,5 +1,7 @@
 """scenecast-bot against the real server."""
 
+import asyncio
+import itertools
 import json
 import os
 import re
@@ -8,7 +10,9 @@ import signal
 import socket
 import sys
 
+import msgpack
 import pytest
+import websockets
 
 from harness import BOT, BUILD, ROOT, Process, run
 
@@ -129,7 +133,6 @@ def test_with_no_script_and_churn_the_counts_add_up(serve):
 def test_f5_a_bot_that_stops_reading_skips_to_now(serve, tmp_path):
     server = serve(ROOT / "tests/bench/swarm.lua")
     result, report = play(tmp_path, server.url, """
-        bot:view()
         bot:network { bytes_per_s = 0 }
         bot:touch("began", 1, 5, 5)
         bot:wait(3)
@@ -183,6 +186,25 @@ def test_refusals_are_errors_that_give_the_reason(serve, tmp_path):
     assert (result.returncode, report["joined"]) == (1, 0) and re.search("refused by the server: .*key", result.stderr)
     result, report = play(tmp_path, server.url, "bot:view()", "--key", "sesame", "--clients", 3)
     assert (result.returncode, report["joined"], report["errors"]) == (1, 2, 1)
+
+
+def test_a_mirror_that_differs_fails_the_run():
+    async def lie(connection, *_):
+        await connection.recv()
+        for message in ([32, {"id": 1, "token": "t", "hz": 60, "run": "r"}], [33, 0, {"stream": 1}], [34, 1, 0]):
+            await connection.send(msgpack.packb(message))
+        for tick in itertools.count(1):
+            await connection.send(msgpack.packb([36, tick, [[1, 12345]]]))
+            await asyncio.sleep(0.05)
+
+    async def main():
+        async with websockets.serve(lie, "127.0.0.1", 0, subprotocols=["scenecast.v1"]) as server:
+            url = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            bot = await asyncio.to_thread(Process, BOT, url, "--duration", 0.2)
+            return await asyncio.to_thread(bot.stop, None), bot.output()
+
+    status, output = asyncio.run(main())
+    assert status == 1 and "FAILED: 0 errors, 1 desyncs" in output
 
 
 def test_a_server_that_is_not_there_is_named():

@@ -21,7 +21,7 @@ typedef struct {
     int64_t now_us, run_start_us;
     uint64_t tick;
     stage stages[2], *watched;
-    bool moving, blocked, hidden, deaf, lying;
+    bool moving, blocked, hidden, deaf, lying, pongless;
     const sc_showing *showing;
 
     unsigned said[SC_MSG_END], dials, hang_ups, redraws, unused;
@@ -49,7 +49,8 @@ static void listen_to_client(rig *r) {
         if (in.type == SC_MSG_STATUS) r->status = in.status;
         if (in.type == SC_MSG_TOUCH) r->touch = in.touch;
         if (in.type == SC_MSG_ACK) r->acked = in.ack.tick;
-        if (in.type == SC_MSG_PING) tell(r, (sc_message){SC_MSG_PONG, .pong = {in.ping.client_time, r->now_us}});
+        if (in.type == SC_MSG_PING && !r->pongless)
+            tell(r, (sc_message){SC_MSG_PONG, .pong = {in.ping.client_time, r->now_us}});
         if (in.type == SC_MSG_RESYNC && !r->deaf) sc_encoder_key(r->watched->encoder, r->tick, r->wire);
     }
 }
@@ -278,6 +279,16 @@ RIG_TEST(test_f1_it_retries_for_ever_and_takes_a_new_run_afresh) {
     assert_int_equal(info(r)->desyncs, 0);
 }
 
+RIG_TEST(test_with_no_pong_it_still_shows_the_scene) {
+    sc_session_closed(r->session, NULL, r->now_us);
+    r->pongless = true;
+    welcome(r, "second run", "two");
+    watch(r, &r->stages[1], 0.1);
+    pass(r, 5);
+    assert_int_equal(r->showing->stage.stream, 2);
+    assert_true(ticks_behind(r) < HZ);
+}
+
 RIG_TEST(test_a_bye_says_how_soon_to_return) {
     tell(r, (sc_message){SC_MSG_BYE, .bye = {SC_BYE_FULL, "full"}});
     pass(r, 3.9);
@@ -402,6 +413,7 @@ int main(void) {
         WITH_RIG(test_f8_a_hidden_viewer_keeps_no_backlog_and_plays_none),
         WITH_RIG(test_f2_silence_ends_the_connection_and_the_next_resumes),
         WITH_RIG(test_f1_it_retries_for_ever_and_takes_a_new_run_afresh),
+        WITH_RIG(test_with_no_pong_it_still_shows_the_scene),
         WITH_RIG(test_a_bye_says_how_soon_to_return),
         WITH_RIG(test_a_wrong_hash_asks_for_a_key_frame_and_backs_off),
         WITH_RIG(test_a_bad_frame_leaves_the_picture_until_a_key_frame_comes),
