@@ -260,7 +260,7 @@ static void conclude(sc_audience *audience, sc_line *line) {
     if (line->owed & SC_OWED_HEARTBEAT && !line->behind) {
         if (whole(line))
             tell_hashes(audience, line);
-        else
+        else if (audience->tick - line->whole_tick > sc_ticks_in(audience, 1)) /* else its key frame will do */
             tell_heartbeat(audience, line, line->whole_tick);
     }
     line->owed &= ~(unsigned)(SC_OWED_CHECK | SC_OWED_HEARTBEAT);

@@ -3,16 +3,12 @@
 import json
 import tempfile
 import time
-from pathlib import Path
 
 from harness import Server
+from probe import cpu_seconds
 
 SCENE = 'local sc = require "scenecast" for i = 1, 1000 do sc.stage:add(sc.rect { x = i, width = 9, height = 9 }) end'
 SECONDS = 5
-
-
-def cpu_seconds(pid: int) -> float:
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
 
 
 def main() -> None:

@@ -179,7 +179,7 @@ TEST(test_f8_a_hidden_client_is_sent_no_frames) {
     sim_say(t, tab, (sc_message){SC_MSG_STATUS, .status.hidden = true});
     sim_run(t, 180);
     sim_expect(t, "join 1; began 0,0; cancelled 0,0");
-    assert_true(!tab->heard[SC_MSG_DELTA] && tab->heard[SC_MSG_HEARTBEAT] >= 3);
+    assert_true(!tab->heard[SC_MSG_DELTA] && tab->heard[SC_MSG_HEARTBEAT] >= 1 + 2);
     sim_say(t, tab, (sc_message){SC_MSG_STATUS, .status.hidden = false});
     sim_run(t, 1);
     assert_int_equal(tab->last[SC_MSG_KEY].frame.tick, 181);

@@ -1,0 +1,96 @@
+"""A client on python3-websockets, which shares no code with ours, for either subprotocol."""
+
+import asyncio
+import json
+import re
+import urllib.request
+
+import msgpack
+import websockets
+
+from harness import PATIENCE_S, TOKEN
+
+NUMBERS = dict(zip("hello touch ping ack status resync".split(), range(1, 7))) | dict(zip(
+    "welcome view key delta heartbeat pong clock touched preload identify bye".split(), range(32, 43)))
+NAMES = {number: name for name, number in NUMBERS.items()}
+PHASES = ["began", "moved", "ended", "cancelled"]
+
+
+class Stranger:
+    """Says hello with the given fields, unless `hello` is false. Messages are lists that start with their name."""
+
+    def __init__(self, server, binary=False, hello=True, connect=None, **fields):
+        self.binary, self.waiting, self.view, self.seq = binary, [], {}, 0
+        self.loop = asyncio.new_event_loop()
+        options = {"subprotocols": ["scenecast.v1" + ("" if binary else ".json")], "max_size": None, "max_queue": None}
+
+        async def dial():
+            return await websockets.connect(server.ws_url, **options, **(connect or {}))
+        try:
+            self.socket = self.wait(dial())
+        except BaseException:
+            self.loop.close()
+            raise
+        if hello:
+            self.say("hello", fields)
+
+    def wait(self, awaitable):
+        return self.loop.run_until_complete(asyncio.wait_for(awaitable, PATIENCE_S))
+
+    def send(self, data):
+        self.wait(self.socket.send(data))
+
+    def say(self, name, *fields):
+        self.send(msgpack.packb([NUMBERS[name], *fields]) if self.binary else json.dumps([name, *fields]))
+
+    def touch(self, phase, *fingers):
+        self.seq += 1
+        self.say("touch", self.seq, PHASES.index(phase), 0, self.view.get("stream", 0), self.view.get("overlay", 0),
+                 self.view.get("rect"), fingers)
+
+    def next(self):
+        while not self.waiting:
+            data = self.wait(self.socket.recv())
+            if self.binary:
+                unpacker = msgpack.Unpacker()
+                unpacker.feed(data)
+                self.waiting = [[NAMES[number], *fields] for number, *fields in unpacker]
+            else:
+                self.waiting = [json.loads(data)]
+        message = self.waiting.pop(0)
+        if message[0] == "view":
+            self.view = message[2]
+        if message[0] == "heartbeat" and self.binary and self.socket.open:
+            self.say("ack", message[1])
+        return message
+
+    def until(self, name, wanted=lambda *fields: True):
+        """The fields of the next such message."""
+        deadline = self.loop.time() + PATIENCE_S
+        while (message := self.next())[0] != name or not wanted(*message[1:]):
+            assert self.loop.time() < deadline, f"no {name} came"
+        return message[1:]
+
+    def farewell(self):
+        """Waits for the server to close, and gives the code and the reason."""
+        self.wait(self.socket.wait_closed())
+        return self.socket.close_code, self.socket.close_reason
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.wait(self.socket.close())
+        self.loop.close()
+
+
+def fetch(server, path):
+    request = urllib.request.Request(server.url + path, headers={"Authorization": f"Bearer {TOKEN}"})
+    with urllib.request.urlopen(request, timeout=PATIENCE_S) as response:
+        return response.read()
+
+
+def refusals(server):
+    """The causes that have been counted."""
+    found = re.findall(r'refusals_total\{cause="(\w+)"\} ([1-9]\d*)', fetch(server, "metrics").decode())
+    return {cause: int(count) for cause, count in found}
