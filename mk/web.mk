@@ -47,4 +47,4 @@ endif
 
 web-lint: web-setup ## check the types and style of all TypeScript and JavaScript
 	$(WEB_BIN)/tsc --project client/web
-	$(WEB_BIN)/biome ci --error-on-warnings .
+	$(WEB_BIN)/biome check --error-on-warnings .

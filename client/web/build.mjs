@@ -1,5 +1,6 @@
 // Usage: node build.mjs FOLDER
-// Bundles the viewer and the console into FOLDER/pages, and writes FOLDER/built.c, the table that the server links.
+// Bundles the viewer and the console into FOLDER/pages, and writes FOLDER/built.c, the table that the server links, and
+// FOLDER/web-licenses.txt for packagers.
 
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
@@ -113,4 +114,5 @@ const files = [
 rmSync(pagesFolder, { recursive: true, force: true });
 mkdirSync(pagesFolder, { recursive: true });
 for (const { name, bytes } of files) writeFileSync(join(pagesFolder, name), bytes);
+writeFileSync(join(folder, "web-licenses.txt"), licenses(metafile.outputs));
 writeFileSync(join(folder, "built.c"), table(files));

@@ -40,8 +40,7 @@ export class Mirror {
     for (const column of this.motion.columns) column.advance();
     this.commitNodes(changes);
     for (const { channel, operation, start, end } of changes.lists) {
-      this.motion.columns[channel].reserve(store.capacity);
-      this.motion.columns[channel].apply(operation, changes.entries, start, end);
+      this.motion.use(channel, store.capacity).apply(operation, changes.entries, start, end);
     }
   }
 
@@ -51,8 +50,8 @@ export class Mirror {
 
   /** The whole stage. */
   bounds(blend: number): { x: number; y: number; width: number; height: number } {
-    const [width, height] = [Channel.Width, Channel.Height].map((channel) => this.motion.shown(channel, 0, blend));
-    return { x: 0, y: 0, width, height };
+    const values = this.motion.read(0, blend);
+    return { x: 0, y: 0, width: values[Channel.Width], height: values[Channel.Height] };
   }
 
   /** The images that its sprites can show, some more than once. */

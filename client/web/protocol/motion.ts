@@ -1,6 +1,6 @@
 // The predictor. It must match the server's to the bit, so every sum wraps as a 32-bit integer.
 
-import { CHANNELS, Channel, type ChannelInfo } from "./props";
+import { CHANNELS, Channel } from "./props";
 import { grown } from "./store";
 
 export enum Operation {
@@ -28,6 +28,8 @@ function signed(u: number): number {
 /** One channel of every node. It takes no memory until some node leaves the initial value, and no time at rest. */
 export class Column {
   readonly initial: number;
+  private readonly unit: number;
+  private readonly wraps: boolean;
   /** P, and what it was before the last frame. */
   now = NONE;
   before = NONE;
@@ -38,21 +40,22 @@ export class Column {
   /** Slots that the last frame set: at rest, but still to be blended. */
   private readonly settling: number[] = [];
 
-  constructor(
-    private readonly info: ChannelInfo,
-    private readonly wraps: boolean,
-  ) {
-    this.initial = Math.round(info.initial * info.units);
+  constructor(private readonly channel: Channel) {
+    const { initial, units } = CHANNELS[channel];
+    this.initial = Math.round(initial * units);
+    this.unit = 1 / units;
+    this.wraps = [Channel.Rotation, Channel.SkewX, Channel.SkewY].includes(channel);
   }
 
   get moving(): boolean {
     return this.end > 0 || this.settling.length > 0;
   }
 
-  shown(slot: number, blend: number): number {
-    if (slot >= this.now.length) return this.info.initial;
-    const change = this.now[slot] - this.before[slot];
-    return (this.now[slot] - (1 - blend) * (this.wraps ? change | 0 : change)) / this.info.units;
+  /** Writes to `values` in place of returning the number, which the engine would have to box. */
+  read(slot: number, blend: number, values: Float64Array): void {
+    const p = slot < this.now.length ? this.now[slot] : this.initial;
+    const change = slot < this.now.length ? p - this.before[slot] : 0;
+    values[this.channel] = (p - (1 - blend) * (this.wraps ? change | 0 : change)) * this.unit;
   }
 
   reserve(capacity: number): void {
@@ -159,16 +162,30 @@ export class Column {
 }
 
 export class Motion {
-  readonly columns = CHANNELS.map(
-    (info, channel) => new Column(info, [Channel.Rotation, Channel.SkewX, Channel.SkewY].includes(channel)),
-  );
+  readonly columns = CHANNELS.map((_, channel) => new Column(channel));
+  /** Those in which some node has left the initial value. */
+  private readonly used: Column[] = [];
+  private readonly values = Float64Array.from(CHANNELS, ({ initial }) => initial);
 
   get moving(): boolean {
-    return this.columns.some((column) => column.moving);
+    return this.used.some((column) => column.moving);
   }
 
-  /** The number, `blend` of the way from before the last frame (0) to after it (1). */
-  shown(channel: Channel, slot: number, blend: number): number {
-    return this.columns[channel].shown(slot, blend);
+  /** The channel's column, ready to be written. */
+  use(channel: Channel, capacity: number): Column {
+    const column = this.columns[channel];
+    if (column.now.length === 0) this.used.push(column);
+    column.reserve(capacity);
+    return column;
+  }
+
+  /**
+   * A node's numbers by channel, `blend` of the way from before the last frame (0) to after it (1).
+   * They are good until the next call.
+   */
+  read(slot: number, blend: number): Float64Array {
+    const { used, values } = this;
+    for (let i = 0; i < used.length; i++) used[i].read(slot, blend, values);
+    return values;
   }
 }

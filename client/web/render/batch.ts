@@ -1,5 +1,5 @@
 import type { TextureSource } from "pixi.js";
-import { Clip } from "./clip";
+import { Clip, type Polygon } from "./clip";
 import type { Affine } from "./geometry";
 import { Mode } from "./shader";
 
@@ -30,6 +30,7 @@ export class Batch {
   strokeColor = 0;
   /** The shader's density, then its shape. */
   private readonly look = new Float64Array(6);
+  private readonly corners: Polygon = Array(16).fill(0);
   private words = new Int32Array(this.vertices.buffer);
 
   reset(): void {
@@ -51,7 +52,12 @@ export class Batch {
 
   /** Whether any of the box may show. */
   shows(t: Affine, x0: number, y0: number, x1: number, y1: number): boolean {
-    return this.room(t, x0, y0, x1, y1, false) > -1;
+    const { clip } = this;
+    const x = t.x((x0 + x1) / 2, (y0 + y1) / 2);
+    const y = t.y((x0 + x1) / 2, (y0 + y1) / 2);
+    const reachX = (Math.abs(t.a * (x1 - x0)) + Math.abs(t.c * (y1 - y0))) / 2 + 1;
+    const reachY = (Math.abs(t.b * (x1 - x0)) + Math.abs(t.d * (y1 - y0))) / 2 + 1;
+    return x + reachX > clip.left && x - reachX < clip.right && y + reachY > clip.top && y - reachY < clip.bottom;
   }
 
   /** Adds a box whose corners (x0, y0) and (x1, y1) have the points (u0, v0) and (u1, v1). */
@@ -66,32 +72,32 @@ export class Batch {
     u1: number,
     v1: number,
   ): void {
-    if (this.clip.turned.length === 0 && this.room(t, x0, y0, x1, y1, true) >= 0) {
-      this.fan(4);
-      this.vertex(t.x(x0, y0), t.y(x0, y0), u0, v0);
-      this.vertex(t.x(x1, y0), t.y(x1, y0), u1, v0);
-      this.vertex(t.x(x1, y1), t.y(x1, y1), u1, v1);
-      this.vertex(t.x(x0, y1), t.y(x0, y1), u0, v1);
-    } else if (this.shows(t, x0, y0, x1, y1)) {
-      const corner = (x: number, y: number, u: number, v: number): number[] => [t.x(x, y), t.y(x, y), u, v];
-      const kept = this.clip.cut(
-        corner(x0, y0, u0, v0).concat(corner(x1, y0, u1, v0), corner(x1, y1, u1, v1), corner(x0, y1, u0, v1)),
-      );
-      if (kept.length < 12) return;
-      this.fan(kept.length / 4);
-      for (let i = 0; i < kept.length; i += 4) this.vertex(kept[i], kept[i + 1], kept[i + 2], kept[i + 3]);
+    const { corners, clip } = this;
+    let inside = clip.turned.length === 0;
+    for (let i = 0; i < 4; i++) {
+      const right = i === 1 || i === 2;
+      const x = t.x(right ? x1 : x0, i < 2 ? y0 : y1);
+      const y = t.y(right ? x1 : x0, i < 2 ? y0 : y1);
+      corners[4 * i] = x;
+      corners[4 * i + 1] = y;
+      corners[4 * i + 2] = right ? u1 : u0;
+      corners[4 * i + 3] = i < 2 ? v0 : v1;
+      inside &&= x >= clip.left && x <= clip.right && y >= clip.top && y <= clip.bottom;
     }
+    const kept = inside ? corners : clip.cut(corners);
+    if (kept.length >= 12) this.polygon(kept);
   }
 
-  /** How many pixels inside the clip's bounds the box is: all of it, or else its innermost part. */
-  private room(t: Affine, x0: number, y0: number, x1: number, y1: number, whole: boolean): number {
-    const { clip } = this;
-    const x = t.x((x0 + x1) / 2, (y0 + y1) / 2);
-    const y = t.y((x0 + x1) / 2, (y0 + y1) / 2);
-    const half = whole ? -0.5 : 0.5;
-    const reachX = (Math.abs(t.a * (x1 - x0)) + Math.abs(t.c * (y1 - y0))) * half;
-    const reachY = (Math.abs(t.b * (x1 - x0)) + Math.abs(t.d * (y1 - y0))) * half;
-    return Math.min(Math.min(x - clip.left, clip.right - x) + reachX, Math.min(y - clip.top, clip.bottom - y) + reachY);
+  private polygon(corners: Polygon): void {
+    this.fan(corners.length / 4);
+    const { vertices, words, look } = this;
+    for (let i = 0; i < corners.length; i += 4) {
+      const at = this.vertexCount++ * VERTEX_WORDS;
+      for (let k = 0; k < 4; k++) vertices[at + k] = corners[i + k];
+      for (let k = 0; k < 6; k++) vertices[at + 4 + k] = look[k];
+      words[at + 10] = this.color;
+      words[at + 11] = this.strokeColor | (this.mode << 24);
+    }
   }
 
   /** Makes the triangles of a polygon whose corners are added next. */
@@ -118,18 +124,6 @@ export class Batch {
     const run = { texture, clip: this.clip, start: this.indexCount, size: 0 };
     this.runs.push(run);
     return run;
-  }
-
-  private vertex(x: number, y: number, u: number, v: number): void {
-    const { vertices, look } = this;
-    const at = this.vertexCount++ * VERTEX_WORDS;
-    vertices[at] = x;
-    vertices[at + 1] = y;
-    vertices[at + 2] = u;
-    vertices[at + 3] = v;
-    for (let i = 0; i < 6; i++) vertices[at + 4 + i] = look[i];
-    this.words[at + 10] = this.color;
-    this.words[at + 11] = this.strokeColor | (this.mode << 24);
   }
 
   private grow(more: number): void {

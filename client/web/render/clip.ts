@@ -57,7 +57,7 @@ export class Clip {
   }
 
   within(t: Affine, width: number, height: number): Clip {
-    if (!(Math.abs(t.determinant) * width * height > 0)) return new Clip(0, 0, 0, 0);
+    if (!(width > 0 && height > 0 && Math.abs(t.determinant) > 0)) return new Clip(0, 0, 0, 0);
     const x = t.x(width / 2, height / 2);
     const y = t.y(width / 2, height / 2);
     const reachX = (Math.abs(t.a * width) + Math.abs(t.c * height)) / 2;

@@ -12,6 +12,31 @@ import { SpritePainter } from "./sprite";
 
 const RADIANS = Math.PI / 180;
 
+/** Red, green and blue, from the channel `red` on, as the three low bytes. */
+function colorOf(values: Float64Array, red: Channel): number {
+  let color = 0;
+  for (let i = 0; i < 3; i++) color |= clamp((values[red + i] + 0.5) | 0, 0, 255) << (8 * i);
+  return color;
+}
+
+/** Makes `t` a node's transform: position + rotate(scale(skew(point - anchor))), and then its parent's. */
+function place(t: Affine, parent: Affine, values: Float64Array): Affine {
+  const rotation = values[Channel.Rotation] * RADIANS;
+  const cos = rotation === 0 ? 1 : Math.cos(rotation);
+  const sin = rotation === 0 ? 0 : Math.sin(rotation);
+  const skewX = values[Channel.SkewX] === 0 ? 0 : Math.tan(values[Channel.SkewX] * RADIANS);
+  const skewY = values[Channel.SkewY] === 0 ? 0 : Math.tan(values[Channel.SkewY] * RADIANS);
+  const scaleX = values[Channel.ScaleX];
+  const scaleY = values[Channel.ScaleY];
+  const a = cos * scaleX + sin * scaleY * skewY;
+  const b = cos * scaleY * skewY - sin * scaleX;
+  const c = cos * scaleX * skewX + sin * scaleY;
+  const d = cos * scaleY - sin * scaleX * skewX;
+  const x = values[Channel.AnchorX] * Math.max(values[Channel.Width], 0);
+  const y = values[Channel.AnchorY] * Math.max(values[Channel.Height], 0);
+  return t.compose(parent, a, b, c, d, values[Channel.X] - a * x - c * y, values[Channel.Y] - b * x - d * y);
+}
+
 /** Walks a mirror in paint order and fills a batch. */
 export class Painter {
   /** Some label was drawn while its size changed, and is sharper when drawn once more at rest. */
@@ -45,80 +70,52 @@ export class Painter {
     if (background && mirror.store.flags[0] & Flag.Filled) {
       // Wider than the clip, whose edges are hard: a wall's panels show no seam.
       this.own.compose(t, 1, 0, 0, 1, -rect.width, -rect.height);
-      batch.color = this.color(0, Channel.Red) | (255 << 24);
+      batch.color = colorOf(mirror.motion.read(0, blend), Channel.Red) | (255 << 24);
       this.shape(this.own, Mode.Rect, 3 * rect.width, 3 * rect.height, 0, 0);
     }
     this.node(0, new Affine().compose(t, 1, 0, 0, 1, -rect.x, -rect.y), 1, 0);
   }
 
-  private value(slot: number, channel: Channel): number {
-    return this.mirror.motion.shown(channel, slot, this.blend);
-  }
-
-  private length(slot: number, channel: Channel): number {
-    return Math.max(this.value(slot, channel), 0);
-  }
-
-  private color(slot: number, red: Channel): number {
-    let color = 0;
-    for (let i = 0; i < 3; i++) color |= Math.round(clamp(this.value(slot, red + i), 0, 255)) << (8 * i);
-    return color;
-  }
-
   private node(slot: number, parent: Affine, inherited: number, depth: number): void {
     const { batch } = this;
-    const { store } = this.mirror;
-    const opacity = inherited * clamp(this.value(slot, Channel.Opacity) / 255, 0, 1);
-    if (!(store.flags[slot] & Flag.Visible) || opacity < 0.5 / 255) return;
-    const width = this.length(slot, Channel.Width);
-    const height = this.length(slot, Channel.Height);
+    const { store, motion } = this.mirror;
+    if (!(store.flags[slot] & Flag.Visible)) return;
+    const values = motion.read(slot, this.blend);
+    const opacity = inherited * clamp(values[Channel.Opacity] / 255, 0, 1);
+    if (opacity < 0.5 / 255) return;
     if (depth === this.transforms.length) this.transforms.push(new Affine());
-    const t = this.place(this.transforms[depth], parent, slot, width, height);
+    const t = place(this.transforms[depth], parent, values);
     const outer = batch.clip;
-    if (store.flags[slot] & Flag.Clip) batch.clip = outer.within(t, width, height);
+    if (store.flags[slot] & Flag.Clip) batch.clip = outer.within(t, values[Channel.Width], values[Channel.Height]);
     if (!batch.clip.empty) {
       const children = store.childrenOf(slot);
       let i = 0;
       for (; i < children.length && store.z[children[i]] < 0; i++) this.node(children[i], t, opacity, depth + 1);
-      this.picture(slot, t, width, height, opacity);
+      this.picture(slot, t, i === 0 ? values : motion.read(slot, this.blend), opacity);
       for (; i < children.length; i++) this.node(children[i], t, opacity, depth + 1);
     }
     batch.clip = outer;
   }
 
-  /** position + rotate(scale(skew(point - anchor))) */
-  private place(t: Affine, parent: Affine, slot: number, width: number, height: number): Affine {
-    const rotation = this.value(slot, Channel.Rotation) * RADIANS;
-    const skewX = this.value(slot, Channel.SkewX) * RADIANS;
-    const skewY = this.value(slot, Channel.SkewY) * RADIANS;
-    const cos = rotation === 0 ? 1 : Math.cos(rotation);
-    const sin = rotation === 0 ? 0 : Math.sin(rotation);
-    const scaleX = this.value(slot, Channel.ScaleX);
-    const scaleY = this.value(slot, Channel.ScaleY);
-    const [x, y] = [this.value(slot, Channel.X), this.value(slot, Channel.Y)];
-    t.compose(parent, cos * scaleX, -sin * scaleX, sin * scaleY, cos * scaleY, x, y);
-    if (skewX !== 0 || skewY !== 0) t.compose(t, 1, Math.tan(skewY), Math.tan(skewX), 1, 0, 0);
-    const anchorX = this.value(slot, Channel.AnchorX) * width;
-    return t.compose(t, 1, 0, 0, 1, -anchorX, -this.value(slot, Channel.AnchorY) * height);
-  }
-
-  private picture(slot: number, t: Affine, width: number, height: number, opacity: number): void {
+  private picture(slot: number, t: Affine, values: Float64Array, opacity: number): void {
     const { batch } = this;
     const { store } = this.mirror;
     const kind = store.kinds[slot];
     if (kind < Kind.Rect || kind > Kind.Qr || !(Math.abs(t.determinant) > 1e-12)) return;
+    const width = Math.max(values[Channel.Width], 0);
+    const height = Math.max(values[Channel.Height], 0);
     // Only a label's glyphs may reach outside its box.
     if (kind !== Kind.Label && !(width > 0 && height > 0 && batch.shows(t, 0, 0, width, height))) return;
-    batch.color = this.color(slot, Channel.Red) | (Math.round(opacity * 255) << 24);
-    const content = store.contents.get(slot);
+    batch.color = colorOf(values, Channel.Red) | (Math.round(opacity * 255) << 24);
+    const content = kind >= Kind.Sprite ? store.contents.get(slot) : undefined;
     if (content) {
       this.content(slot, content, t, width, height);
     } else if (kind === Kind.Rect || kind === Kind.Circle) {
       const hollow = store.flags[slot] & Flag.Filled ? 0 : 1;
-      const stroke = this.length(slot, Channel.Stroke);
+      const stroke = Math.max(values[Channel.Stroke], 0);
       if (hollow && stroke === 0) return;
-      if (stroke > 0) batch.strokeColor = this.color(slot, Channel.StrokeRed);
-      const corner = Math.min(this.length(slot, Channel.CornerRadius), width / 2, height / 2);
+      if (stroke > 0) batch.strokeColor = colorOf(values, Channel.StrokeRed);
+      const corner = Math.min(Math.max(values[Channel.CornerRadius], 0), width / 2, height / 2);
       this.shape(t, (kind === Kind.Rect ? Mode.Rect : Mode.Ellipse) + hollow, width, height, corner, stroke);
     }
   }
@@ -127,7 +124,8 @@ export class Painter {
     const area = Math.abs(t.determinant);
     const densityX = area / t.lengthY;
     const densityY = area / t.lengthX;
-    const [x, y] = [width / 2, height / 2];
+    const x = width / 2;
+    const y = height / 2;
     const reachX = x + 0.5 / densityX;
     const reachY = y + 0.5 / densityY;
     this.batch.mode = mode;

@@ -8,6 +8,8 @@ const SETTLING_SLEW_LIMIT_MS = 10;
 const SLEW_RATE = 0.05;
 const LATENESS_SAMPLES = 120;
 const LATENESS_QUANTILE = 0.95;
+/** Until a frame has been timed. */
+const FIRST_LATENESS_MS = 30;
 const MARGIN_MS = 4;
 const LONGEST_DELAY_MS = 500;
 
@@ -18,7 +20,7 @@ export class Playhead {
   fixedDelayMs: number | undefined;
   private anchor: { tick: number; serverMs: number } | undefined;
   private lateness: number[] = [];
-  private usualLatenessMs = 0;
+  private usualLatenessMs = FIRST_LATENESS_MS;
   private position = -Infinity;
   private lastNow = -Infinity;
 

@@ -14,7 +14,7 @@ import { assetsOf } from "../protocol/resource";
 import type { Assets } from "./assets";
 import { type Dial, Link } from "./link";
 import { Playhead } from "./playhead";
-import { Playout } from "./playout";
+import { type Cue, Playout } from "./playout";
 
 const ACK_MS = 200;
 /** How many pings go quickly after a welcome, and how far apart the rest are. A wall's screens need the best clocks. */
@@ -23,6 +23,7 @@ const WALL_PINGS = { burst: 60, everyMs: 200 };
 const BURST_PING_MS = 50;
 /** A connection that has lasted this long starts the back-off again. */
 const STEADY_MS = 3000;
+const CATCHING_UP_MS = 300;
 const IDLE_MS = 1000;
 const STATUS_MS = 5000;
 /** So that a window that is being resized does not look like a flood. */
@@ -65,14 +66,15 @@ export class Session {
   private readonly codec = new Codec();
   private playhead = new Playhead(60);
   private run: string | undefined;
-  private preloads = new Set<string>();
+  private preloads: string[] = [];
   private readonly fingers = new Set<number>();
   private seq = 0;
   /** The last tick that has come whole, the last acknowledged, and the last whose assets were all held. */
   private complete = -1;
   private acked = -1;
   private readyTick: number | undefined;
-  private assetsNamed = true;
+  /** A view or a preload may count from a tick that has not come whole yet, so the next heartbeat's is told too. */
+  private readiness = { owed: false, owedAtHeartbeat: false };
   private rttMs = 0;
   private pings = 0;
   private welcomedAt = 0;
@@ -102,7 +104,12 @@ export class Session {
     if (now >= this.due.ping) this.ping(now);
     if (now >= this.due.ack && this.complete > this.acked) this.acknowledge(now);
     this.report(now);
-    return Math.min(this.link.due, this.due.ping, this.due.status, this.complete > this.acked ? this.due.ack : Infinity);
+    return Math.min(
+      this.link.due,
+      this.due.ping,
+      this.due.status,
+      this.complete > this.acked ? this.due.ack : Infinity,
+    );
   }
 
   /** Plays up to now; `playout.showing` is then the picture. */
@@ -147,13 +154,24 @@ export class Session {
     const before = this.complete;
     this.now = now;
     try {
-      for (const message of this.codec.read(data)) this.take(message, now);
+      const messages = this.codec.read(data);
+      for (const message of messages) this.take(message, now);
+      this.timeArrival(messages, before, now);
     } catch (error) {
       console.warn("scenecast: the server sent something malformed", error);
       this.link.drop(now);
     }
-    if (this.complete > before) this.playhead.noteArrival(this.complete, now);
     this.options.wake();
+  }
+
+  /** Of frames that come together, the first is the latest. Those that catch a joiner up are old by design. */
+  private timeArrival(messages: ServerMessage[], before: number, now: number): void {
+    if (now - this.welcomedAt < CATCHING_UP_MS) return;
+    for (const message of messages) {
+      if ((message.type !== Type.Delta && message.type !== Type.Heartbeat) || message.tick <= before) continue;
+      this.playhead.noteArrival(message.tick, now);
+      return;
+    }
   }
 
   private take(message: ServerMessage, now: number): void {
@@ -165,22 +183,32 @@ export class Session {
     } else if (message.type === Type.Clock) {
       this.playhead.setAnchor(message.tick, message.serverMs);
     } else if (message.type === Type.Preload) {
-      for (const id of message.assets) this.preloads.add(id);
+      this.preloads = message.assets;
       this.name(message.assets);
     } else if (message.type === Type.Identify) {
       this.identify = { text: message.text, until: now + 1000 * message.seconds };
     } else if (message.type === Type.Bye) {
       this.link.drop(now, message);
+    } else if (message.type === Type.Touched) {
+      this.complete = Math.max(this.complete, message.tick);
     } else {
-      if (message.type === Type.Key || message.type === Type.Delta) this.name(assetsOf(message.sections));
-      if (message.type === Type.Heartbeat && now - this.welcomedAt > STEADY_MS) this.link.prove();
-      if (message.type === Type.View) {
-        this.playhead.fixedDelayMs = message.delaySeconds === undefined ? undefined : 1000 * message.delaySeconds;
-        this.assetsNamed = true;
-      } else {
-        this.complete = Math.max(this.complete, message.tick);
-      }
-      if (message.type !== Type.Touched) this.playout.push(message);
+      this.cue(message, now);
+    }
+  }
+
+  private cue(message: Cue, now: number): void {
+    this.playout.push(message);
+    if (message.type === Type.View) {
+      this.playhead.fixedDelayMs = message.delaySeconds === undefined ? undefined : 1000 * message.delaySeconds;
+      this.readiness = { owed: true, owedAtHeartbeat: true };
+      return;
+    }
+    this.complete = Math.max(this.complete, message.tick);
+    if (message.type === Type.Heartbeat) {
+      if (now - this.welcomedAt > STEADY_MS) this.link.prove();
+      if (this.readiness.owedAtHeartbeat) this.readiness = { owed: true, owedAtHeartbeat: false };
+    } else {
+      this.name(assetsOf(message.sections));
     }
   }
 
@@ -192,12 +220,12 @@ export class Session {
     this.link.welcome();
     this.playout.restart();
     this.options.assets.retryNow();
-    this.preloads = new Set();
+    this.preloads = [];
     this.fingers.clear();
     this.resyncs.clear();
     this.complete = this.acked = -1;
     this.readyTick = undefined;
-    this.assetsNamed = true;
+    this.readiness = { owed: true, owedAtHeartbeat: true };
     this.pings = 0;
     Object.assign(this.due, { ack: 0, ping: 0, status: 0 });
   }
@@ -205,7 +233,7 @@ export class Session {
   private name(assets: string[]): void {
     if (assets.length === 0) return;
     this.options.assets.want(assets, this.now);
-    this.assetsNamed = true;
+    this.readiness = { owed: true, owedAtHeartbeat: true };
   }
 
   private sweep(now: number): void {
@@ -230,9 +258,9 @@ export class Session {
   private report(now: number): void {
     const { assets } = this.options;
     const { width, height, hidden, fps } = this.display;
-    if ((this.assetsNamed || now >= this.due.status) && this.complete >= 0 && assets.complete) {
+    if ((this.readiness.owed || now >= this.due.status) && this.complete >= 0 && assets.complete) {
       this.readyTick = this.complete;
-      this.assetsNamed = false;
+      this.readiness.owed = false;
     }
     const facts = { width, height, hidden, ready_tick: this.readyTick, asset_errors: assets.errors };
     const summary = `${Object.values(facts)} ${this.desyncs} ${this.rttMs > 0} ${fps > 0}`;
