@@ -4,19 +4,20 @@
 import json
 import math
 from pathlib import Path
-from typing import Sequence, Union
+from typing import Any, Sequence, Union
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFilter
 
 HERE = Path(__file__).resolve().parent
 FINE = 3  # drawn this many times as large and then reduced, for smooth edges
 Point = tuple[float, float]
-Field = np.ndarray  # a number for each pixel
-Color = Union[str, np.ndarray]
+Field = NDArray[Any]  # a number, or a colour, for each pixel
+Color = Union[str, Field]
 
 
-def rgb(color: Color) -> np.ndarray:
+def rgb(color: Color) -> Field:
     return np.array(ImageColor.getrgb(color), float) if isinstance(color, str) else color
 
 
@@ -25,8 +26,8 @@ def ramp(field: Field, low: float, high: float) -> Field:
     return t * t * (3 - 2 * t)
 
 
-def mix(a: Color, b: Color, amount: Field) -> np.ndarray:
-    return rgb(a) + (rgb(b) - rgb(a)) * amount[..., None]
+def mix(a: Color, b: Color, amount: Field) -> Field:
+    return np.asarray(rgb(a) + (rgb(b) - rgb(a)) * amount[..., None])
 
 
 class Canvas:
@@ -43,7 +44,7 @@ class Canvas:
         self.pixels[..., 3] += 255 * mask
 
     def distance(self, x: float, y: float) -> Field:
-        return np.hypot(self.x - x, self.y - y)
+        return np.asarray(np.hypot(self.x - x, self.y - y))
 
     def disc(self, x: float, y: float, radius: float) -> Field:
         return ramp(self.distance(x, y), radius + 0.4, radius - 0.4)
@@ -110,7 +111,7 @@ def caustics(canvas: Canvas, gap: int, seed: int) -> Field:
     for point in spots + np.random.default_rng(seed).uniform(-0.42, 0.42, spots.shape) * gap:
         distance = np.hypot(x - point[0], y - point[1])
         nearest, second = np.minimum(nearest, distance), np.minimum(second, np.maximum(nearest, distance))
-    return np.exp((nearest - second) / 5) * ramp(canvas.noise(grain * 4, seed + 2), 0.1, 0.9)
+    return np.asarray(np.exp((nearest - second) / 5) * ramp(canvas.noise(grain * 4, seed + 2), 0.1, 0.9))
 
 
 # ---- The pond, from above.
@@ -209,9 +210,9 @@ def reef_fish() -> Canvas:
     c.paint(body, mix("#ffffff", "#c4c4c4", ramp(c.y, 70, 185)))
     bands = np.sin((c.x + (c.y - 110) ** 2 / 330) / 7.4 + 0.5)
     c.paint(body * ramp(bands, 0.25, 0.4) * ramp(c.x + (c.y - 110) ** 2 / 330, 226, 222) * 0.24, "#303030")
-    fin = c.shape([(212, 126), (212, 126), (184, 116), (160, 130), (176, 156), (200, 146)])
-    c.paint(c.blur(fin, 3) * 0.3, "#303030")
-    c.paint(fin, "#f8f8f8")
+    near_fin = c.shape([(212, 126), (212, 126), (184, 116), (160, 130), (176, 156), (200, 146)])
+    c.paint(c.blur(near_fin, 3) * 0.3, "#303030")
+    c.paint(near_fin, "#f8f8f8")
     smile = ramp(abs(c.distance(273, 112) - 20), 2, 1) * ramp(c.y - (273 - c.x) * 0.5, 118, 119)
     c.paint(body * smile * 0.6, "#303030")
     return c
@@ -227,16 +228,13 @@ def eye() -> Image.Image:
 
 def kelp() -> Image.Image:
     c = Canvas(240, 900, 2)
-
-    def stem(y: Union[Field, float]) -> Field:
-        return 120 + 22 * np.sin(y / 120)
-
+    stem = 120 + 22 * np.sin(c.y / 120)
     for i, y in enumerate(range(874, 140, -52)):
-        x, side = stem(y), (-1) ** i * (0.55 + y / 1900)
+        x, side = float(stem[y * c.fine, 0]), (-1) ** i * (0.55 + y / 1900)
         leaf = c.shape([(x, y), (x, y), (x + 62 * side, y - 18), (x + 92 * side, y - 84), (x + 84 * side, y - 140),
                         (x + 84 * side, y - 140), (x + 52 * side, y - 96), (x + 14 * side, y - 62)])
         c.paint(leaf, mix("#a8a8a8", "#ffffff", ramp(c.y, y + 10, y - 130)))
-    c.paint(ramp(abs(c.x - stem(c.y)) - c.y / 200, 2, 1) * ramp(c.y, 130, 150), "#b0b0b0")
+    c.paint(ramp(abs(c.x - stem) - c.y / 200, 2, 1) * ramp(c.y, 130, 150), "#b0b0b0")
     return c.image()
 
 

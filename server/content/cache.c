@@ -15,7 +15,7 @@ static void drop(sc_cache *cache, bool all) {
     entry *item, *next;
     HASH_ITER(hh, cache->entries, item, next) {
         if (!all && item->resource->references > 1) continue;
-        HASH_DEL(cache->entries, item);
+        HASH_DEL(cache->entries, item); /* NOLINT(clang-analyzer-unix.Malloc): it misreads uthash */
         cache->bytes -= item->bytes;
         sc_resource_release(item->resource);
         free(item);
@@ -34,7 +34,7 @@ sc_resource *sc_cache_find(const sc_cache *cache, sc_bytes key) {
 
 void sc_cache_add(sc_cache *cache, sc_bytes key, sc_resource *resource, size_t bytes) {
     if (cache->bytes > 2 * cache->kept_bytes + cache->spare_bytes) sc_cache_sweep(cache);
-    entry *item = sc_alloc(1, sizeof *item + key.size);
+    entry *item = sc_resize(NULL, 1, sizeof *item + key.size);
     memcpy(item->key, key.data, key.size);
     item->resource = resource;
     item->bytes = sizeof *item + key.size + sizeof *resource + bytes;

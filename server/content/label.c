@@ -6,7 +6,7 @@
 #include "shared/limits.h"
 
 enum { DEFAULT_FONT_SIZE = 32, MAX_FONT_SIZE = 100000, MAX_WIDTH = 1000000000, MAX_LANG_BYTES = 64 };
-enum { SPARE_BYTES = 1024 * 1024 };
+enum { SPARE_BYTES = 128 * 1024 };
 
 static const char *const aligns[] = {"start", "end", "left", "center", "right"};
 static const char *const overflows[] = {"wrap", "ellipsis", "shrink"};
@@ -55,7 +55,7 @@ static sc_bytes write_key(sc_buffer *key, const sc_label_settings *s) {
 
 static void attach(sc_resource *text, const sc_label_settings *s) {
     size_t font_size = strlen(s->font) + 1, lang_size = strlen(s->lang) + 1;
-    attachment *kept = sc_alloc(1, sizeof *kept + font_size + lang_size);
+    attachment *kept = sc_resize(NULL, 1, sizeof *kept + font_size + lang_size);
     kept->settings = *s;
     kept->settings.text = text->text.text;
     kept->settings.font = memcpy(kept->names, s->font, font_size);

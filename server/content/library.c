@@ -41,7 +41,7 @@ static void drop(sc_library *library, bool all) {
     held_file *file, *next_file;
     HASH_ITER(hh, library->files, file, next_file) {
         if (!all && file->loaded.bytes->references > 1) continue;
-        HASH_DEL(library->files, file);
+        HASH_DEL(library->files, file); /* NOLINT(clang-analyzer-unix.Malloc): it misreads uthash */
         library->bytes -= file->bytes;
         sc_sheet_destroy(file->loaded.sheet);
         free(file);
@@ -49,7 +49,7 @@ static void drop(sc_library *library, bool all) {
     held_asset *item, *next_asset;
     HASH_ITER(hh, library->assets, item, next_asset) {
         if (!all && item->asset.bytes->references > 1) continue;
-        HASH_DEL(library->assets, item);
+        HASH_DEL(library->assets, item); /* NOLINT(clang-analyzer-unix.Malloc): it misreads uthash */
         library->bytes -= item->asset.bytes->size;
         sc_buffer_release(item->asset.bytes);
         free(item);

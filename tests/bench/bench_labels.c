@@ -6,7 +6,8 @@
 #include "protocol/encoder.h"
 #include "tests/bench/bench.h"
 
-enum { HZ = 60, RUNS = 8, CHANGES_TIMED = 10000 };
+/* Many short runs by turns, so that a busy machine slows all three alike. */
+enum { HZ = 60, RUNS = 100, CHANGES_TIMED = 1000 };
 
 static const char scene_source[] =
     "local sc = require 'scenecast'\n"
@@ -21,7 +22,7 @@ typedef struct {
     size_t labels;
     sc_encoder *encoder;
     sc_buffer *frame;
-    double best_us, bytes; /* for each change */
+    double us, bytes; /* for each change */
 } board;
 
 /* Returns the bytes sent. */
@@ -37,10 +38,10 @@ static size_t change_labels(board *b, size_t changes) {
 }
 
 static void board_init(board *b, size_t labels) {
-    *b = (board){.labels = labels, .best_us = INFINITY};
+    *b = (board){.labels = labels};
     bench_scene_init(&b->scene, scene_source, labels, NULL);
     b->encoder = sc_encoder_create(&b->scene.engine->main->store, 1);
-    change_labels(b, CHANGES_TIMED);
+    change_labels(b, 2 * labels);
 }
 
 static void board_finish(board *b) {
@@ -52,7 +53,7 @@ static void board_finish(board *b) {
 static void time_board(board *b) {
     double start = bench_cpu_ns();
     b->bytes = (double)change_labels(b, CHANGES_TIMED) / CHANGES_TIMED;
-    b->best_us = fmin(b->best_us, (bench_cpu_ns() - start) / 1000 / CHANGES_TIMED);
+    b->us += (bench_cpu_ns() - start) / 1000 / CHANGES_TIMED / RUNS;
 }
 
 /* The cache fills and empties by turns, so memory is compared at its peaks. */
@@ -70,6 +71,8 @@ static double plain_pango_us(void) {
     PangoLayout *layout = pango_layout_new(context);
     PangoFontDescription *font = pango_font_description_from_string("DejaVu Sans 24");
     pango_layout_set_font_description(layout, font);
+    pango_layout_set_text(layout, "Score 0123456789", -1);
+    pango_layout_get_size(layout, NULL, NULL); /* loads the font */
     double start = bench_cpu_ns();
     for (int i = 0; i < CHANGES_TIMED; i++) {
         char text[32];
@@ -100,17 +103,17 @@ int main(void) {
                             settled, .at_most = 1.1});
     board few, many;
     board_init(&few, 500);
-    double before = peak_heap_mb(&few), after = peak_heap_mb(&few), pango_us = INFINITY;
+    double before = peak_heap_mb(&few), after = peak_heap_mb(&few), pango_us = 0;
     board_init(&many, 5000);
     for (int run = 0; run < RUNS; run++) {
         time_board(&few);
         time_board(&many);
-        pango_us = fmin(pango_us, plain_pango_us());
+        pango_us += plain_pango_us() / RUNS;
     }
-    bench_print((bench_row){"500 labels changing each second", "µs per change", few.best_us, "Pango measuring the text",
+    bench_print((bench_row){"500 labels changing each second", "µs per change", few.us, "Pango measuring the text",
                             pango_us, .at_most = 2});
-    bench_print((bench_row){"5,000 labels changing each second", "µs per change", many.best_us, "500 labels",
-                            few.best_us, .at_most = 1.5});
+    bench_print((bench_row){"5,000 labels changing each second", "µs per change", many.us, "500 labels", few.us,
+                            .at_most = 1.5});
     bench_print((bench_row){.name = "a label of 12 characters changing", .unit = "bytes sent", .value = few.bytes});
     bench_print(
         (bench_row){"memory after 50,000 more label changes", "MB", after, "before them", before, .at_most = 1.05});
