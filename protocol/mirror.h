@@ -16,7 +16,7 @@ void sc_mirror_destroy(sc_mirror *mirror);
 void sc_mirror_limit(sc_mirror *mirror, uint32_t count);
 
 /* Takes one key frame (of any stream: it replaces everything) or the next delta. False leaves the mirror as it was. */
-bool sc_mirror_apply(sc_mirror *mirror, sc_bytes frame, sc_error *err);
+bool sc_mirror_apply(sc_mirror *mirror, sc_bytes bytes, sc_error *err);
 
 /* 0 before the first key frame. */
 uint32_t sc_mirror_stream(const sc_mirror *mirror);
@@ -43,4 +43,4 @@ typedef void sc_asset_visitor(void *context, sc_asset_id asset);
 void sc_mirror_each_asset(const sc_mirror *mirror, sc_asset_visitor *visit, void *context);
 /* The images that a frame brings in, so that they can be fetched while it waits its turn. Safe on any bytes, and quick:
  * it reads only the frame's resources. */
-void sc_frame_each_asset(sc_bytes frame, sc_asset_visitor *visit, void *context);
+void sc_frame_each_asset(sc_bytes bytes, sc_asset_visitor *visit, void *context);

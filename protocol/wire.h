@@ -80,12 +80,11 @@ static inline uint8_t *sc_wire_big_endian(uint8_t *at, uint64_t top_bytes, unsig
 static inline uint8_t *sc_wire_word(uint8_t *at, int64_t value) {
     /* By the place of the highest bit that differs from the sign; the second half is for negative values. */
     static const struct {
-        uint8_t tag, size, shift, mask;
+        uint8_t tag, size, shift, mask; /* the mask lets a small value be its own tag */
     } forms[64] = {
-        [0 ... 6] = {0, 1, 56, 0xff},   [7] = {0xcc, 2, 48},
-        [8 ... 15] = {0xcd, 3, 40},     [16 ... 31] = {0xce, 5, 24},
-        [32 ... 36] = {0, 1, 56, 0xff}, [37 ... 38] = {0xd0, 2, 48},
-        [39 ... 46] = {0xd1, 3, 40},    [47 ... 63] = {0xd2, 5, 24},
+        [0 ... 6] = {0, 1, 56, 0xff},   [7] = {0xcc, 2, 48, 0},         [8 ... 15] = {0xcd, 3, 40, 0},
+        [16 ... 31] = {0xce, 5, 24, 0}, [32 ... 36] = {0, 1, 56, 0xff}, [37 ... 38] = {0xd0, 2, 48, 0},
+        [39 ... 46] = {0xd1, 3, 40, 0}, [47 ... 63] = {0xd2, 5, 24, 0},
     };
     uint32_t sign = (uint32_t)(value >> 63), form = (31 ^ __builtin_clz(((uint32_t)value ^ sign) | 1)) + (sign & 32);
     uint8_t *end = sc_wire_big_endian(at, (uint64_t)value << forms[form].shift, forms[form].size);

@@ -153,7 +153,7 @@ static inline uint32_t advance_run(uint32_t *const *columns, uint32_t start, uin
         save(timings + i, timing);
         save(lasts + i, truth);
     }
-    uint32_t used = UINT32_MAX >> (32 - count);
+    uint32_t used = (uint32_t)((UINT64_C(1) << count) - 1);
     *alarms |= either(alarm) & used;
     return either(attention) & used;
 }

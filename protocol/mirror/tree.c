@@ -138,9 +138,10 @@ static bool check_family(const sc_draft *draft, uint32_t slot) {
 }
 
 bool sc_tree_check_whole(sc_draft *draft) {
+    if (!draft->nodes) return true;
     for (size_t i = 0; i < draft->touched.count; i++)
         if (!check_family(draft, draft->touched.items[i])) return false;
-    if (draft->nodes) draft->nodes[SC_ROOT].marks = MEASURED;
+    draft->nodes[SC_ROOT].marks = MEASURED;
     for (size_t i = 0; i < draft->touched.count; i++) {
         uint32_t slot = draft->touched.items[i];
         const draft_node *node = &draft->nodes[slot];

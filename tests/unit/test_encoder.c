@@ -238,6 +238,28 @@ TEST(test_values_out_of_range_are_clamped) {
     assert_true(sc_store_get(f->shown, RECT, SC_Y) == -262143 && sc_store_get(f->shown, RECT, SC_SCALE_X) == 0);
 }
 
+/* Large enough that stopped nodes wait to be dropped, and that the track gives its memory back at the end. */
+TEST(test_nodes_of_a_crowd_stop_and_start_one_by_one) {
+    enum { CROWD = 1500 };
+    fixture *f = *state;
+    for (int i = 1; i < CROWD; i++) add(&f->store, SC_ROOT, SC_KIND_NODE);
+    for (uint32_t tick = 0; tick < 300; tick++) {
+        for (uint32_t slot = 1; slot <= CROWD; slot++)
+            if (slot != 7 && (slot > tick / 40 || tick > 290) && (slot != 100 || tick % 3) && (slot % 9 || tick < 280))
+                sc_store_set(&f->store, slot, SC_X, sin(tick * 0.05 + slot) * 50);
+        sc_store_set(&f->store, 7, SC_X, tick < 3 ? tick / 3.0 : 1 / 3.0);
+        stream_tick(&f->stream);
+        assert_int_equal(sc_mirror_hash(f->stream.mirror), sc_encoder_hash(f->stream.encoder, f->stream.tick));
+        if (tick > 3) assert_true(fabs(sc_store_get(f->shown, 7, SC_X) - 1 / 3.0) < 0.0001);
+        if (tick % 20 == 0) assert_true(stores_corner_error(&f->store, f->shown) <= 0.25);
+    }
+    stream_tick(&f->stream);
+    assert_true(sc_encoder_still(f->stream.encoder));
+    assert_true(stores_corner_error(&f->store, f->shown) <= 0.02);
+    assert_false(jumps_to(f, CROWD, SC_X, 100));
+    assert_int_equal(sc_mirror_hash(f->stream.mirror), sc_encoder_hash(f->stream.encoder, f->stream.tick));
+}
+
 static size_t key_size(fixture *f) {
     sc_encoder_key(f->stream.encoder, f->stream.tick, sc_buffer_reuse(&f->stream.frame));
     return f->stream.frame->size;
@@ -307,6 +329,7 @@ int main(void) {
         WITH_FIXTURE(test_snaps_new_nodes_and_new_parents_are_not_blended),
         WITH_FIXTURE(test_f9_rotation_turns_the_right_way_at_any_speed_and_for_ever),
         WITH_FIXTURE(test_values_out_of_range_are_clamped),
+        WITH_FIXTURE(test_nodes_of_a_crowd_stop_and_start_one_by_one),
         WITH_FIXTURE(test_f9_a_changing_label_neither_resends_glyphs_nor_leaks),
         WITH_FIXTURE(test_only_a_new_image_moves_the_image_tick),
         WITH_FIXTURE(test_a_resource_that_changes_hands_is_not_sent_again),

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "protocol/messages.h"
+#include "protocol/wire.h"
 #include "shared/limits.h"
 #include "shared/memory.h"
 #include "tests/unit/packed.h"
@@ -28,7 +29,9 @@ static const struct {
     {{SC_MSG_TOUCH, .touch = {9, SC_TOUCH_MOVED, 300, 3, 4, {-8, 0, 64.5, 32}, fingers, 2}},
      "98 02 09 01 cd012c 03 04 94 f8 00 ca42810000 20 92 93 00 ca3f000000 cb3fb999999999999a 93 f9 01 00",
      "[\"touch\",9,1,300,3,4,[-8,0,64.5,32],[[0,0.5,0.1],[-7,1,0]]]"},
-    {{SC_MSG_TOUCH, .touch = {1, SC_TOUCH_CANCELLED}}, "98 02 01 03 00 00 00 c0 90", "[\"touch\",1,3,0,0,0,null,[]]"},
+    {{SC_MSG_TOUCH, .touch = {.seq = 1, .phase = SC_TOUCH_CANCELLED}},
+     "98 02 01 03 00 00 00 c0 90",
+     "[\"touch\",1,3,0,0,0,null,[]]"},
     {{SC_MSG_PING, .ping = {1.5}}, "92 03 ca3fc00000", "[\"ping\",1.5]"},
     {{SC_MSG_ACK, .ack = {UINT64_C(1) << 32}}, "92 04 cf0000000100000000", "[\"ack\",4294967296]"},
     {{SC_MSG_STATUS, .status = {80, 60, true, 0, 59.5, 0.25, 1, 2, true}},
@@ -40,7 +43,7 @@ static const struct {
     {{SC_MSG_WELCOME, .welcome = {7, "t", "r", 60, false}},
      "92 20 85 a2'id' 07 a5'token' a1't' a2'hz' 3c a3'run' a1'r' a7'resumed' c2",
      "[\"welcome\",{\"id\":7,\"token\":\"t\",\"hz\":60,\"run\":\"r\",\"resumed\":false}]"},
-    {{SC_MSG_VIEW, .view = {5}}, "93 21 05 80", "[\"view\",5,{}]"},
+    {{SC_MSG_VIEW, .view = {.tick = 5}}, "93 21 05 80", "[\"view\",5,{}]"},
     {{SC_MSG_VIEW, .view = {5, 3, 4, {0, 0, 16, 9}, 90, true, 0, true, "s", "n"}},
      "93 21 05 88 a6'stream' 03 a7'overlay' 04 a4'rect' 94 00 00 10 09 a6'rotate' 5a a5'delay' 00 ab'transparent' c3"
      "a6'screen' a1's' a6'notice' a1'n'",
@@ -257,6 +260,24 @@ TEST(test_bad_json_is_refused_like_bad_bytes) {
     assert_refused(sc_read_json_from_client, repeated("", "[", 10000, ""), SC_REFUSED_DEPTH, "deeper than 16");
 }
 
+TEST(test_integers_of_every_size_are_written_as_msgpack_c_writes_them) {
+    for (int bit = 0; bit < 53; bit++) {
+        for (int near = 0; near < 6; near++) {
+            int64_t value = ((INT64_C(1) << bit) + near % 3 - 1) * (near < 3 ? 1 : -1);
+            sc_buffer *written = sc_buffer_create(0), *wanted = packed("[%lld]", (long long)value);
+            sc_put_array(written, 1);
+            sc_put_integer(written, value);
+            assert_int_equal(written->size, wanted->size);
+            assert_memory_equal(written->data, wanted->data, wanted->size);
+            sc_cursor cursor = sc_cursor_over(sc_buffer_bytes(written));
+            sc_list list = sc_list_open(&cursor);
+            assert_int_equal(sc_list_integer(&list), value);
+            sc_buffer_release(written);
+            sc_buffer_release(wanted);
+        }
+    }
+}
+
 TEST(test_a_bye_code_that_is_not_known_still_says_whether_to_retry) {
     assert_int_equal(sc_bye_retry(1006), SC_RETRY_SOON);
     assert_int_equal(sc_bye_retry(4099), SC_RETRY_SOON);
@@ -274,6 +295,7 @@ int main(void) {
         cmocka_unit_test(test_wrong_fields_are_refused_by_name),
         cmocka_unit_test(test_f13_lists_have_limits),
         cmocka_unit_test(test_bad_json_is_refused_like_bad_bytes),
+        cmocka_unit_test(test_integers_of_every_size_are_written_as_msgpack_c_writes_them),
         cmocka_unit_test(test_a_bye_code_that_is_not_known_still_says_whether_to_retry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
