@@ -7,6 +7,7 @@
 #include "server/control/commands.h"
 #include "server/control/outside.h"
 #include "server/script/lua_json.h"
+#include "server/script/lua_screens.h"
 #include "server/script/state.h"
 #include "shared/clock.h"
 #include "shared/limits.h"
@@ -290,24 +291,8 @@ static int osc_send(lua_State *L) {
 /* ---- TUIO. */
 
 static sc_local_desc check_place(lua_State *L) {
-    const double far = 1e9;
-    const sc_stage *stage =
-        lua_getfield(L, 1, "stage") == LUA_TNIL ? sc_lua_engine(L)->main : sc_lua_check_stage(L, -1);
-    sc_local_desc place = {.stage = stage->root};
-    sc_rect *rect = &place.rect;
-    *rect = (sc_rect){sc_lua_number_option(L, 1, "x", 0, -far, far), sc_lua_number_option(L, 1, "y", 0, -far, far),
-                      sc_lua_number_option(L, 1, "width", 0, 1e-3, far),
-                      sc_lua_number_option(L, 1, "height", 0, 1e-3, far)};
-    if (rect->x != 0 || rect->y != 0 || rect->width > 0 || rect->height > 0) {
-        if (rect->width == 0) rect->width = sc_store_get(&stage->store, SC_ROOT, SC_WIDTH) - rect->x;
-        if (rect->height == 0) rect->height = sc_store_get(&stage->store, SC_ROOT, SC_HEIGHT) - rect->y;
-        if (rect->width <= 0 || rect->height <= 0)
-            luaL_error(L, "x and y are beyond the stage; give a width and a height");
-    }
-    double rotate = sc_lua_number_option(L, 1, "rotate", 0, -far, far);
-    if (rotate < 0 || rotate > 270 || fmod(rotate, 90) != 0) luaL_error(L, "rotate: expected 0, 90, 180 or 270");
-    place.rotate = (int)rotate;
-    return place;
+    const sc_stage *stage = lua_getfield(L, 1, "stage") == LUA_TNIL ? sc_lua_engine(L)->main : sc_lua_check_stage(L, lua_gettop(L));
+    return (sc_local_desc){.stage = stage->root, .rect = sc_lua_rect_option(L, 1, stage), .rotate = sc_lua_rotate_option(L, 1, 0)};
 }
 
 static int tuio(lua_State *L) {

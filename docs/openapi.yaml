@@ -1,0 +1,384 @@
+openapi: 3.1.0
+info:
+  title: scenecast
+  version: "1"
+  description: >-
+    The HTTP API of scenecast-server; http.md, store.md and monitoring.md explain it. A body is JSON of at most 4 MiB,
+    whatever its Content-Type. Times are Unix seconds. Answers may gain members.
+servers:
+  - url: http://127.0.0.1:7420
+security:
+  - token: []
+
+paths:
+  /healthz:
+    get:
+      summary: Whether the tick's thread is alive
+      security: []
+      responses:
+        "200":
+          description: It is.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status, tick]
+                properties: {status: {type: string}, tick: {type: integer}}
+
+  /assets/{id}:
+    parameters:
+      - {name: id, in: path, required: true, description: The first 32 hex digits of its SHA-256., schema: {type: string}}
+    get:
+      summary: An image that the scene has loaded
+      security: []
+      responses:
+        "200": {description: It may be cached for ever., content: {image/*: {}}}
+        "404": {$ref: "#/components/responses/NotFound"}
+
+  /metrics:
+    get:
+      summary: Metrics for Prometheus
+      responses:
+        "200": {description: The text format., content: {text/plain: {}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+  /api/v1/status:
+    get:
+      summary: How the server is doing
+      responses:
+        "200":
+          description: Its figures, its last two minutes and its latest errors.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+  /api/v1/scene:
+    get:
+      summary: Every stage's tree
+      parameters:
+        - name: limit
+          in: query
+          description: The most nodes to list.
+          schema: {type: integer, minimum: 1, maximum: 2000000, default: 5000}
+      responses:
+        "200":
+          description: The main stage is first. Overlays are stages with no name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tick, stages, truncated]
+                properties:
+                  tick: {type: integer}
+                  stages: {type: array, items: {$ref: "#/components/schemas/Node"}}
+                  truncated: {type: boolean, description: "Nodes past the limit, or past 256 levels, are left out."}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+  /api/v1/commands:
+    post:
+      summary: Apply commands on one tick, all or nothing
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: array
+              maxItems: 20000
+              items:
+                type: array
+                minItems: 1
+                prefixItems:
+                  - enum: [add, set, run, replace, remove, stop_all, stop_tag, pause, resume, event]
+            example:
+              - [add, null, rect, {name: bar, x: 100, "y": 100, width: 80, height: 20, color: "#00c853"}]
+              - [run, bar, [ease, [move_to, 1, 600, 100], bounce_out]]
+      responses:
+        "200":
+          description: They were applied on that tick.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tick, applied]
+                properties: {tick: {type: integer}, applied: {type: integer}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Busy"}
+
+  /api/v1/reload:
+    post:
+      summary: Run the scene afresh and swap it in
+      responses:
+        "200":
+          description: The new show starts on that tick.
+          content: {application/json: {schema: {type: object, required: [tick], properties: {tick: {type: integer}}}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "422": {$ref: "#/components/responses/Refused"}
+
+  /api/v1/clients:
+    get:
+      summary: The clients, and the screens that the scene declares
+      responses:
+        "200":
+          description: Missing screens are listed too.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [now, clients, screens]
+                properties:
+                  now: {type: number}
+                  clients: {type: array, items: {$ref: "#/components/schemas/Client"}}
+                  screens: {type: array, items: {$ref: "#/components/schemas/Screen"}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+  /api/v1/clients/{id}/kick:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: integer}}
+    post:
+      summary: Send a client away
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, properties: {reason: {type: string}}}
+            example: {reason: closing time}
+      responses:
+        "204": {description: It leaves on the next tick.}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+
+  /api/v1/identify:
+    post:
+      summary: Flash a screen's name on it for five seconds
+      requestBody:
+        description: One screen or one client. With neither, every client that names a screen.
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties: {screen: {type: string}, client: {type: integer}}
+            example: {screen: r1c1}
+      responses:
+        "200":
+          description: How many clients were told.
+          content:
+            application/json: {schema: {type: object, required: [clients], properties: {clients: {type: integer}}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+  /api/v1/store:
+    get:
+      summary: The store's keys
+      responses:
+        "200":
+          description: In no fixed order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [keys]
+                properties:
+                  keys:
+                    type: array
+                    items:
+                      type: object
+                      required: [key, bytes, age]
+                      properties:
+                        key: {type: string}
+                        bytes: {type: integer}
+                        age: {type: number, description: Seconds since it was written.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+  /api/v1/store/{key}:
+    parameters:
+      - {name: key, in: path, required: true, schema: {type: string, maxLength: 255}}
+    put:
+      summary: Set a value
+      requestBody:
+        required: true
+        content: {application/json: {schema: {}, example: {departures: []}}}
+      responses:
+        "204": {description: "It is on the disk, and the scene's watchers have run."}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Busy"}
+        "507": {$ref: "#/components/responses/NotSaved"}
+    get:
+      summary: Read a value
+      responses:
+        "200": {description: The value as it was sent., content: {application/json: {schema: {}}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+    delete:
+      summary: Delete a value
+      responses:
+        "204": {description: "It is gone from the disk, or was not there."}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Busy"}
+        "507": {$ref: "#/components/responses/NotSaved"}
+
+  /api/v1/events:
+    get:
+      summary: Subscribe to what the scene emits
+      responses:
+        "200": {description: "Server-sent events, each with a name and JSON data.", content: {text/event-stream: {}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Busy"}
+
+  /api/v1/events/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string, maxLength: 255}}
+    post:
+      summary: Raise an event in the scene
+      requestBody:
+        content: {application/json: {schema: {}, example: {text: Mind the gap}}}
+      responses:
+        "200":
+          description: The listeners ran on that tick.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tick, listeners]
+                properties: {tick: {type: integer}, listeners: {type: integer}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Busy"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  responses:
+    BadRequest:
+      description: The request is wrong, and nothing has changed.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Unauthorized:
+      description: The token is missing or wrong.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    NotFound:
+      description: There is no such thing.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    TooLarge:
+      description: The body is over 4 MiB.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Refused:
+      description: The scene refused the value or failed to load, and nothing has changed.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Busy:
+      description: Too much is waiting. Try again after Retry-After.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    NotSaved:
+      description: The disk or the store is full, or the disk failed. Nothing has changed.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  schemas:
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string}
+        index: {type: integer, description: "Of the command at fault, from 0."}
+
+    Node:
+      type: object
+      required: [kind, running, paused]
+      properties:
+        kind: {enum: [stage, node, rect, circle, sprite, label, qr]}
+        name: {type: string}
+        running: {type: integer, description: How many actions it has.}
+        paused: {type: boolean}
+        children: {type: array, description: "By z, then by arrival.", items: {$ref: "#/components/schemas/Node"}}
+      additionalProperties:
+        description: Its other properties by their Lua names, with colours as "#rrggbb".
+        type: [number, boolean, string, array]
+
+    Client:
+      type: object
+      required: [id, screen, stage, device, version, address, params, width, height, away, ready, hidden, behind,
+                 last_seen, rtt_ms, fps, asset_errors, desyncs]
+      properties:
+        id: {type: integer}
+        screen: {type: [string, "null"], description: "The name that it asks for, declared or not."}
+        stage: {type: [string, "null"]}
+        device: {type: string}
+        version: {type: string}
+        address: {type: string, description: "Behind a proxy, the proxy's."}
+        params: {type: object, additionalProperties: {type: string}}
+        width: {type: number}
+        height: {type: number}
+        away: {type: boolean}
+        ready: {type: boolean}
+        hidden: {type: boolean}
+        behind: {type: boolean, description: "It is too slow for its stream, and will skip to now."}
+        last_seen: {type: number}
+        rtt_ms: {type: [number, "null"]}
+        fps: {type: [number, "null"]}
+        asset_errors: {type: integer}
+        desyncs: {type: integer}
+
+    Screen:
+      type: object
+      required: [name, stage, x, "y", width, height, rotate, transparent, missing, clients, last_seen]
+      properties:
+        name: {type: string}
+        stage: {type: [string, "null"]}
+        x: {type: number}
+        "y": {type: number}
+        width: {type: number}
+        height: {type: number}
+        rotate: {type: integer}
+        transparent: {type: boolean}
+        missing: {type: boolean, description: No viewer of it is connected.}
+        clients: {type: array, description: Those that are away too., items: {type: integer}}
+        last_seen: {type: [number, "null"]}
+
+    Status:
+      type: object
+      required: [now, version, hz, tick, uptime, nodes, clients, overruns, script_errors, join, history, errors]
+      properties:
+        now: {type: number}
+        version: {type: string}
+        hz: {type: integer}
+        tick: {type: integer}
+        uptime: {type: number}
+        nodes: {type: integer}
+        clients: {type: integer}
+        overruns: {type: integer}
+        script_errors: {type: integer}
+        join:
+          type: object
+          required: [url, qr]
+          properties:
+            url: {type: string}
+            qr: {type: [array, "null"], description: "Rows from the top; 1 is dark.", items: {type: string}}
+        history:
+          type: array
+          description: One entry a second, oldest first.
+          items:
+            type: object
+            required: [time, tick_ms, tick_max_ms, bytes_sent, bytes_received, clients]
+            properties:
+              time: {type: number}
+              tick_ms: {type: number, description: The mean.}
+              tick_max_ms: {type: number}
+              bytes_sent: {type: integer}
+              bytes_received: {type: integer}
+              clients: {type: integer}
+        errors:
+          type: array
+          description: The latest 32, newest first. Those from one line of the script count as one.
+          items:
+            type: object
+            required: [time, count, kind, message]
+            properties:
+              time: {type: number}
+              count: {type: integer}
+              kind: {enum: [script, reload]}
+              message: {type: string}

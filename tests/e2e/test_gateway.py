@@ -1,0 +1,232 @@
+"""The listening socket: who gets in, and what odd HTTP and WebSocket traffic does."""
+
+import asyncio
+import gzip
+import hashlib
+import http.client
+import json
+import resource
+import socket
+import ssl
+from pathlib import Path
+
+import pytest
+import websockets
+
+from harness import PATIENCE_S, ROOT, SERVER, TOKEN, Process, run, wait_until
+from outside import Subscriber, ask, connect, curl, free_port, metrics, refusals
+
+DEMO = ROOT / "examples/demo"
+FISH = (DEMO / "fish.png").read_bytes()
+FISH_PATH = "assets/" + hashlib.sha256(FISH).hexdigest()[:32]
+AUTHORIZATION = f"Authorization: Bearer {TOKEN}\r\n".encode()
+
+
+@pytest.fixture
+def fish_scene(tmp_path):
+    (tmp_path / "fish.png").write_bytes(FISH)
+    return """local sc = require "scenecast"
+              sc.stage:add(sc.sprite { image = "fish.png" })
+              sc.on_event("ping", function(payload) sc.emit("pong", payload) end)"""
+
+
+@pytest.fixture(scope="module")
+def certificate(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tls")
+    for name in ("", "other-"):
+        made = run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                   "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", folder / f"{name}key.pem",
+                   "-out", folder / f"{name}cert.pem")
+        assert made.returncode == 0, made.stderr
+    return folder
+
+
+def join(url, hello='["hello", {}]', protocol="scenecast.v1.json", **options):
+    """The type of the first message, or else the HTTP status or the close code."""
+    async def attempt():
+        try:
+            async with websockets.connect(url, subprotocols=[protocol] if protocol else None, **options) as ws:
+                await ws.send(hello)
+                return json.loads(await ws.recv())[0]
+        except websockets.InvalidStatusCode as refusal:
+            return refusal.status_code
+        except websockets.ConnectionClosed as closed:
+            return closed.rcvd and closed.rcvd.code
+    return asyncio.run(attempt())
+
+
+def exchange(server, request):
+    with socket.create_connection(("127.0.0.1", server.port), PATIENCE_S) as peer, peer.makefile("rb") as answers:
+        peer.sendall(request)
+        return answers.readline().decode().strip()
+
+
+def test_it_listens_on_loopback_alone(serve):
+    server = serve()
+    listeners = [line.split()[1] for name in ("tcp", "tcp6") if Path("/proc/net", name).exists()
+                 for line in Path("/proc/net", name).read_text().splitlines()[1:] if line.split()[3] == "0A"]
+    assert [address for address in listeners if address.endswith(f":{server.port:04X}")] == \
+        [f"0100007F:{server.port:04X}"]
+
+
+def test_a_port_in_use_is_named(serve):
+    port = serve().port
+    second = run(SERVER, "--port", port)
+    assert second.returncode == 1 and f"port {port}: the port is in use" in second.stderr
+
+
+def test_host_and_origin(serve):
+    server = serve(None, "--public-url", "https://Wall.example/wall", "--allow-origin", "http://friend.example:8080")
+    for host, status in [("localhost:1", 200), ("[::1]", 200), ("wall.example", 200), ("rebound.example", 403),
+                         ("127.0.0.1.rebound.example", 403), ("localhost.rebound.example", 403)]:
+        assert ask(server, "GET", "/healthz", headers={"Host": host}).status == status, host
+    for origin, result in [(None, "welcome"), (server.url.rstrip("/"), "welcome"), ("https://wall.example", "welcome"),
+                           ("http://friend.example:8080", "welcome"), ("http://friend.example", 403),
+                           ("http://wall.example", 403), ("http://127.0.0.1:1", 403), ("null", 403)]:
+        assert join(server.ws_url, origin=origin) == result, origin
+    assert (refusals(server, "host"), refusals(server, "origin")) == (3, 4)
+    for origin, shared in [("http://friend.example:8080", True), ("http://stranger.example", False)]:
+        answer = ask(server, "OPTIONS", "scene", headers={"Origin": origin})
+        assert answer.headers["Access-Control-Allow-Origin"] == (origin if shared else None)
+
+
+def test_websocket_messages_split_oversized_and_misdirected(serve):
+    server = serve()
+    assert join(server.ws_url, ['["hel', 'lo", {"device": "', "x" * 30, '"}', " " * 3000, "]"]) == "welcome"
+    assert join(server.ws_url, " " * 20000) == 1009
+    assert join(server.ws_url, [" " * 9000] * 2) == 1009
+    assert join(server.ws_url, protocol=None) == 400
+    assert join(server.ws_url + "x") == 404
+    assert (refusals(server, "message_size"), refusals(server, "subprotocol")) == (2, 1)
+    assert ask(server, "GET", "/ws").status == 426
+
+
+def test_a_frame_larger_than_the_socket_reaches_each_client_whole(serve):
+    server = serve("""local sc = require "scenecast"
+                      for i = 1, 4000 do sc.stage:add(sc.node { name = "n" .. i }) end""")
+
+    async def names():
+        async with websockets.connect(server.ws_url, subprotocols=["scenecast.v1.json"], max_size=None) as ws:
+            await ws.send('["hello", {}]')
+            while (message := json.loads(await ws.recv()))[0] != "key":
+                pass
+            return [node["name"] for node in message[3]["nodes"][1:]]
+
+    async def together():
+        return await asyncio.gather(names(), names(), names())
+    assert asyncio.run(together()) == [[f"n{i}" for i in range(1, 4001)]] * 3
+
+
+def test_assets_and_pages(serve, fish_scene):
+    server = serve(fish_scene)
+    asset = ask(server, "GET", "/" + FISH_PATH, headers={})
+    assert (asset.body, asset.headers["Content-Type"]) == (FISH, "image/png")
+    assert "immutable" in asset.headers["Cache-Control"]
+    head = ask(server, "HEAD", "/" + FISH_PATH, headers={})
+    assert (head.body, head.headers["Content-Length"]) == (b"", str(len(FISH)))
+    for path in ("/assets/" + "0" * 32, "/assets/fish.png", "/fish.png", "/assets/../main.lua"):
+        assert ask(server, "GET", path, headers={}).status == 404, path
+
+    page = ask(server, "GET", "/?screen=a", headers={"Cookie": "c=" + "x" * 8000})
+    assert page.headers["Content-Type"].startswith("text/html") and page.headers["Content-Encoding"] is None
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+    packed = ask(server, "GET", "/", headers={"Accept-Encoding": "gzip"})
+    assert (gzip.decompress(packed.body) if packed.headers["Content-Encoding"] else packed.body) == page.body
+    assert ask(server, "GET", "/console/", headers={}).headers["Location"] == "../console"
+
+
+def test_odd_requests_get_an_answer_and_hang_nothing(serve):
+    server = serve()
+    put = b"PUT /api/v1/store/k HTTP/1.1\r\n" + AUTHORIZATION
+    health = b"GET /healthz HTTP/1.1\r\n"
+    for request, status in [
+        (health + b"\r\n" + put + b"Content-Length: 1\r\n\r\n1 and more", 200),
+        ((put + b"Content-Length: 1\r\n\r\n1") * 3, 204),
+        (put + b"Transfer-Encoding: chunked\r\n\r\n2;x=y\r\n[1\r\n3\r\n,2]\r\n0\r\nA: b\r\n\r\n", 204),
+        (put + b"Transfer-Encoding: chunked\r\n\r\nzz\r\n", 400),
+        (put + b"Content-Length: -5\r\n\r\n", 400),
+        (put + b"\r\n", 400),
+        (put + b"Content-Length: 1\r\nExpect: 100-continue\r\n\r\n", 100),
+        (put + b"Content-Length: 99999999999\r\n\r\n", 413),
+        (health + b"Upgrade: h2c\r\nHTTP2-Settings: AAMAAABkAAQAAP__\r\nConnection: Upgrade\r\n\r\n", 200),
+        (health + b"Upgrade: other\r\n\r\n", 403),
+        (b"GET /healthz HTTP/1.0\r\n\r\n", 200),
+    ]:
+        assert exchange(server, request).split()[1] == str(status), request
+    assert exchange(server, b"CONNECT localhost:1 HTTP/1.1\r\n\r\n") == ""
+    assert ask(server, "GET", "store/k").json == [1, 2]
+    wait_until(lambda: metrics(server)["sockets"] == 1, "all the other sockets to close")
+
+
+def test_one_connection_carries_many_requests(serve):
+    server = serve()
+    connection = connect(server)
+    connection.connect()
+    first = connection.sock
+    for value in range(3):
+        assert ask(server, "PUT", "store/k", value, connection=connection).status == 204
+        assert ask(server, "PUT", "store/k", 9, headers={}, connection=connection).status == 401
+        assert ask(server, "GET", "store/k", connection=connection).json == value
+    assert connection.sock is first
+    connection.close()
+
+
+def test_running_out_of_descriptors_and_handshakes_that_never_finish(serve):
+    server = serve(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (80, 80)))
+    server.wait_for("the limit on open files leaves room for")
+    mutes = [socket.create_connection(("127.0.0.1", server.port), PATIENCE_S) for _ in range(40)]
+    mutes[0].sendall(b"GET /ws HTTP/1.1\r\nHost: loc")
+    server.wait_for("refusing connections")
+    for mute in mutes:
+        with mute:
+            assert mute.recv(1) == b""
+    assert refusals(server, "descriptors") == 8 and refusals(server, "slow_handshake") == 32
+
+
+def test_tls(serve, certificate, fish_scene):
+    cert, key = certificate / "cert.pem", certificate / "key.pem"
+    server = serve(fish_scene, "--tls-cert", cert, "--tls-key", key)
+    assert server.url.startswith("https://")
+    assert curl("--insecure", "--max-time", 5, server.url.replace("https", "http")).stdout.count("tick") == 0
+    big = json.dumps(list(range(100000)))
+    (certificate / "big.json").write_text(big)
+    assert curl("--cacert", cert, "-T", certificate / "big.json", server.url + "api/v1/store/big").stdout == ""
+    assert curl("--cacert", cert, server.url + "api/v1/store/big").stdout == big
+    assert join(server.ws_url, ssl=ssl.create_default_context(cafile=cert), origin=server.url[:-1]) == "welcome"
+
+
+def test_tls_files_that_are_wrong_are_named(certificate):
+    for cert, key, words in [("cert.pem", "other-key.pem", "is not the key of the certificate"),
+                             ("key.pem", "key.pem", "holds no PEM certificate"),
+                             ("cert.pem", "none.pem", "none.pem: No such file")]:
+        result = run(SERVER, "--port", 0, "--tls-cert", certificate / cert, "--tls-key", certificate / key)
+        assert result.returncode == 1 and words in result.stderr, result.stderr
+
+
+def test_f25_behind_nginx_with_tls_under_a_sub_path(serve, certificate, fish_scene, tmp_path):
+    port = free_port()
+    base = f"https://127.0.0.1:{port}/wall/"
+    server = serve(fish_scene, "--public-url", base)
+    location = (ROOT / "docs/http.md").read_text().split("```nginx\n")[1].split("```")[0]
+    temporary = "".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    (tmp_path / "nginx.conf").write_text(f"""
+        daemon off; master_process off; pid {tmp_path}/nginx.pid; events {{}}
+        http {{ access_log off; {temporary}
+          server {{ listen 127.0.0.1:{port} ssl;
+            ssl_certificate {certificate}/cert.pem; ssl_certificate_key {certificate}/key.pem;
+            {location.replace("7420", str(server.port))} }} }}""")
+    trust = ssl.create_default_context(cafile=certificate / "cert.pem")
+    with Process("nginx", "-p", tmp_path, "-e", "stderr", "-c", tmp_path / "nginx.conf"):
+        def fetch(path, *arguments):
+            return curl("--cacert", certificate / "cert.pem", *arguments, base + path)
+        wait_until(lambda: '"ok"' in fetch("healthz").stdout, "nginx")
+        assert "<html" in fetch("").stdout.lower()
+        fetch(FISH_PATH, "--output", tmp_path / "fetched.png")
+        assert (tmp_path / "fetched.png").read_bytes() == FISH
+        assert fetch("console/", "--write-out", "%{redirect_url}").stdout == base + "console"
+        assert json.loads(fetch("api/v1/status").stdout)["join"]["url"] == base
+        assert join(f"wss{base[5:]}ws", ssl=trust, origin=f"https://127.0.0.1:{port}") == "welcome"
+        through = http.client.HTTPSConnection("127.0.0.1", port, timeout=PATIENCE_S, context=trust)
+        with Subscriber(server, through, "/wall") as events:
+            fetch("api/v1/events/ping", "--data", "7")
+            assert events.next() == ("pong", 7)

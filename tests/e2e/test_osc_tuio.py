@@ -1,0 +1,142 @@
+"""OSC in and out, and TUIO trackers."""
+
+import socket
+
+from harness import SERVER, Process, run, wait_until
+from outside import Datagrams, Subscriber, ask, free_port, metrics, osc_bundle, osc_message, refusals, udp_port
+
+ECHO = """
+local sc = require "scenecast"
+sc.on_osc("/cue/*/go", function(address, ...)
+  local words = { address }
+  for i = 1, select("#", ...) do words[i + 1] = tostring((select(i, ...))) end
+  sc.emit("osc", { words = table.concat(words, " "), tick = sc.tick })
+end)
+sc.on_osc("/level", function() end)
+sc.on_event("send", function(to) sc.osc_send(to, "/tally", 1, 0.5, "é", true, 1 << 40) end)
+"""
+
+
+def test_f24_oscsend_with_every_usual_type(serve):
+    server = serve(ECHO, "--osc", 0)
+    port = udp_port(server, "OSC")
+    with Subscriber(server) as events:
+        for address in ("/cue/go", "/cue/1/2/go", "/cue/go"):
+            run("oscsend", "127.0.0.1", port, address)
+        for arguments, heard in [([], ""), (["if", "1", "1.0"], " 1 1"), (["fdh", "0.1", "-2.5", "7"], " 0.1 -2.5 7"),
+                                 (["sScTFN", "Zoë", "b", "c"], " Zoë b c true false nil")]:
+            assert run("oscsend", "127.0.0.1", port, "/cue/12/go", *arguments).returncode == 0
+            assert events.next()[1]["words"] == "/cue/12/go" + heard
+    assert refusals(server, "osc_unknown") == 3
+    server.wait_for("/cue/1/2/go")
+    assert sum(line.endswith("address /cue/go") for line in server.err) == 1
+
+
+def test_f23_a_nested_bundle_lands_on_one_tick_and_a_broken_one_not_at_all(serve):
+    server = serve(ECHO, "--osc", "127.0.0.1:0")
+    one, two, three = (osc_message(f"/cue/{n}/go") for n in (1, 2, 3))
+    with Subscriber(server) as events, Datagrams(udp_port(server, "OSC")) as desk:
+        broken = [b"", b"/cue/1/go", osc_bundle(three, two)[:-4], osc_message("/cue/1/go", 1)[:-4], b"\xff" * 64,
+                  osc_message("/cue/1/go", float("nan"))]
+        for packet in broken:
+            desk.send(packet)
+        desk.send(osc_bundle(one, osc_bundle(two, osc_bundle(three)), time=2 ** 64 - 1))
+        heard = [events.next()[1] for _ in range(3)]
+    assert [each["words"] for each in heard] == ["/cue/1/go", "/cue/2/go", "/cue/3/go"]
+    assert len({each["tick"] for each in heard}) == 1 and refusals(server, "osc_malformed") == len(broken)
+
+
+def test_a_stream_does_not_queue_up_in_front_of_a_cue(serve):
+    server = serve(ECHO, "--osc", 0, "--hz", 5)
+    with Subscriber(server) as events, Datagrams(udp_port(server, "OSC")) as desk:
+        for n in range(200):
+            desk.send(osc_message("/level", n / 200))
+        desk.send(osc_message("/cue/1/go"))
+        sent_by = ask(server, "GET", "/healthz").json["tick"]
+        assert events.next()[1]["tick"] <= sent_by
+    assert metrics(server)["osc_received_total"] == 201
+
+
+def test_oscdump_hears_what_the_scene_sends(serve):
+    server = serve(ECHO)
+    port = free_port(socket.SOCK_DGRAM)
+    with Process("oscdump", "-L", port) as dump:
+        wait_until(lambda: ask(server, "POST", "events/send", f"localhost:{port}") and dump.out, "oscdump to listen")
+        assert dump.out[0].split(" ", 1)[1] == '/tally ifsTh 1 0.500000 "é" #T 1099511627776'
+        dump.stop()
+
+
+def test_an_osc_port_in_use_is_named(serve):
+    port = udp_port(serve(None, "--osc", 0), "OSC")
+    second = run(SERVER, "--port", 0, "--osc", port)
+    assert second.returncode == 1 and f"OSC on 127.0.0.1 port {port}: the port is in use" in second.stderr
+
+
+TABLE = """
+local sc = require "scenecast"
+sc.stage:set { width = 2000, height = 1000 }
+sc.tuio { port = 0, width = 1000, stuck_after = 3600 }
+sc.tuio { port = 0, x = 1000, rotate = 180, stuck_after = 3600 }
+sc.tuio { port = 0, stuck_after = 0.5 }
+local handler = {}
+for _, phase in ipairs { "began", "moved", "ended", "cancelled" } do
+  handler[phase] = function(touch)
+    sc.emit(phase, { touch.client.id, touch.finger, math.floor(touch.x + 0.5), math.floor(touch.y + 0.5) })
+    return true
+  end
+end
+sc.stage:add_touch_handler(handler)
+"""
+
+
+def frame(sequence, alive, *moved, source=None):
+    def cursor(*arguments):
+        return osc_message("/tuio/2Dcur", *arguments)
+    return osc_bundle(*([cursor("source", source)] if source else []), cursor("alive", *alive),
+                      *(cursor("set", *finger, 0.0, 0.0, 0.0) for finger in moved), cursor("fseq", sequence))
+
+
+def test_f12_two_trackers_with_the_same_finger_ids_are_two_clients(serve):
+    server = serve(TABLE)
+    with Subscriber(server) as events, Datagrams(udp_port(server, "TUIO")) as left, \
+            Datagrams(udp_port(server, "TUIO", 2)) as right:
+        left.send(frame(10, [0], (0, 0.25, 0.1), source="left@table"))
+        assert events.next() == ("began", [1, 0, 250, 900])
+        right.send(frame(1, [0], (0, 0.25, 0.1)))
+        assert events.next() == ("began", [2, 0, 1750, 100])
+        for packet in (b"junk", osc_message("/tuio/2Dcur", "set", "a"), osc_message("/tuio/2Dobj", "alive"),
+                       frame(9, [], source="left@table"), frame(11, [0], (0, 0.5, 0.5), source="left@table"),
+                       frame(-1, [0], (0, 0.5, 0.5), source="left@table"), frame(12, [], source="left@table")):
+            left.send(packet)
+        assert [events.next(), events.next()] == [("moved", [1, 0, 500, 500]), ("ended", [1, 0, 500, 500])]
+        assert refusals(server, "tuio_malformed") == 2
+        assert [client["device"] for client in ask(server, "GET", "clients").json["clients"]] == ["tuio"] * 2
+
+        assert ask(server, "POST", "reload").status == 200
+        assert [events.next()[0], events.next()[0]] == ["cancelled", "reloaded"]
+        left.send(frame(13, list(range(60)), *((n, n / 60, 0.5) for n in range(60))))
+        assert [events.next()[1][1] for _ in range(60)] == list(range(60))
+
+
+def test_f11_a_silent_tracker_is_cancelled_but_a_still_finger_is_not(serve):
+    server = serve(TABLE)
+    port = udp_port(server, "TUIO", 3)
+    with Subscriber(server) as events, Datagrams(port) as steady:
+        steady.send(frame(1, [5], (5, 0.5, 0.5)))
+        assert events.next() == ("began", [1, 5, 1000, 500])
+        run("oscsend", "127.0.0.1", port, "/tuio/2Dcur", "siff", "set", 6, 0.1, 0.5)
+        start = ask(server, "GET", "/healthz").json["tick"]
+        wait_until(lambda: steady.send(frame(-1, [5])) and ask(server, "GET", "/healthz").json["tick"] > start + 60,
+                   "twice the time that a tracker may be silent")
+        steady.send(frame(2, []))
+        assert [events.next() for _ in range(3)] == [("began", [2, 6, 200, 500]), ("cancelled", [2, 6, 200, 500]),
+                                                     ("ended", [1, 5, 1000, 500])]
+
+
+def test_a_tuio_port_in_use_is_taken_once_it_is_free(serve):
+    with socket.socket(type=socket.SOCK_DGRAM) as squatter:
+        squatter.bind(("127.0.0.1", 0))
+        port = squatter.getsockname()[1]
+        server = serve(f'require("scenecast").tuio {{ port = {port} }}')
+        server.wait_for(f"TUIO on 127.0.0.1 port {port}: the port is in use")
+    server.wait_for(f"listening for TUIO on 127.0.0.1 port {port}")
