@@ -17,11 +17,12 @@ typedef struct {
     const char *text;
     size_t size;
     uint32_t number;
+    struct shelf *last_shelf; /* saves a lookup for each of a crowd of namesakes */
     UT_hash_handle hh;
 } word;
 
 /* The nodes of one name on one stage, or under one parent. Those since renamed or removed are weeded out on sight. */
-typedef struct {
+typedef struct shelf {
     struct shelf_key {
         uint32_t owner, word, whole_stage;
     } key;
@@ -35,7 +36,8 @@ struct sc_draft {
     word *words;
     shelf *shelves;
     uint64_t filter[FILTER_BITS / 64]; /* the words' hashes, which turns most names away without a walk of a bucket */
-    uint64_t *scanned;                 /* the roots of stages, by index */
+    uint64_t *scanned;                 /* nodes, by index */
+    size_t real_count;                 /* of that set */
     sc_node_list found, children;      /* scratch */
     size_t steps;
     bool has_removals;
@@ -44,6 +46,7 @@ struct sc_draft {
 sc_draft *sc_draft_create(sc_engine *engine) {
     sc_draft *draft = SC_NEW(sc_draft);
     draft->engine = engine;
+    draft->real_count = engine->nodes.count;
     draft->scanned = sc_alloc(sc_bits_words(engine->nodes.count), sizeof(uint64_t));
     return draft;
 }
@@ -155,28 +158,41 @@ static shelf *find_shelf(const sc_draft *draft, sc_node_id owner, const word *na
     return found;
 }
 
-static void shelve(sc_draft *draft, sc_node_id owner, const word *name, bool whole_stage, sc_node_id id) {
-    shelf *place = find_shelf(draft, owner, name, whole_stage);
+static void shelve(sc_draft *draft, sc_node_id owner, word *name, bool whole_stage, sc_node_id id) {
+    shelf *place = name->last_shelf;
+    if (!place || place->key.owner != owner.index || place->key.whole_stage != whole_stage)
+        place = find_shelf(draft, owner, name, whole_stage);
     if (!place) {
         place = SC_NEW(shelf);
         place->key = (struct shelf_key){owner.index, name->number, whole_stage};
         HASH_ADD(hh, draft->shelves, key, sizeof place->key, place);
     }
+    name->last_shelf = place;
     SC_PUSH(place->nodes, id);
 }
 
-static void scan(sc_draft *draft, const sc_stage *stage) {
-    if (sc_bits_has(draft->scanned, stage->root.index)) return;
-    sc_bits_add(draft->scanned, stage->root.index);
-    const sc_store *store = &stage->store;
-    for (uint32_t slot = 1; draft->words && store->names && slot < store->end; slot++) {
-        const char *text = store->names[slot];
-        const word *name = text ? find_word(draft, text, strlen(text)) : NULL;
-        if (!name || !sc_store_live(store, slot)) continue;
-        sc_node_id id = sc_engine_id_at(draft->engine, stage, slot);
-        if (sc_engine_node(draft->engine, id)->flags & SC_NODE_INTERNAL) continue;
-        shelve(draft, stage->root, name, true, id);
-        shelve(draft, sc_node_parent(draft->engine, id), name, false, id);
+static void shelve_slot(sc_draft *draft, const sc_node *owner, bool whole_stage, uint32_t slot) {
+    const sc_stage *stage = owner->stage;
+    const char *text = sc_store_name(&stage->store, slot);
+    word *name = text ? find_word(draft, text, strlen(text)) : NULL;
+    if (!name) return;
+    sc_node_id id = sc_engine_id_at(draft->engine, stage, slot);
+    if (!(sc_engine_node(draft->engine, id)->flags & SC_NODE_INTERNAL))
+        shelve(draft, sc_engine_id_at(draft->engine, stage, owner->slot), name, whole_stage, id);
+}
+
+/* Shelves a stage's nodes or a node's children, the first time. A node that the batch made has no real children. */
+static void scan(sc_draft *draft, sc_node_id id, bool whole_stage) {
+    if (id.index >= draft->real_count || sc_bits_has(draft->scanned, id.index)) return;
+    sc_bits_add(draft->scanned, id.index);
+    const sc_node *owner = sc_engine_node(draft->engine, id);
+    const sc_store *store = sc_node_store(owner);
+    if (!store->names) return;
+    if (whole_stage) {
+        for (uint32_t slot = 1; slot < store->end; slot++) shelve_slot(draft, owner, true, slot);
+    } else {
+        for (uint32_t slot = store->slots[owner->slot].first_child; slot; slot = store->slots[slot].next)
+            shelve_slot(draft, owner, false, slot);
     }
 }
 
@@ -191,7 +207,7 @@ void sc_draft_add(sc_draft *draft, sc_node_id parent, sc_node_id id) {
 void sc_draft_rename(sc_draft *draft, sc_node_id id, const char *name) {
     sc_draft_node *node = sc_draft_node_of(draft, id);
     node->name = name;
-    const word *wanted = name ? find_word(draft, name, strlen(name)) : NULL;
+    word *wanted = name ? find_word(draft, name, strlen(name)) : NULL;
     if (!wanted || !node->parent.index) return;
     shelve(draft, node->stage, wanted, true, id);
     shelve(draft, node->parent, wanted, false, id);
@@ -246,8 +262,10 @@ static void search(sc_draft *draft, sc_node_id root, const word *const *parts, s
         sc_node_list parents = draft->found;
         draft->found = draft->children;
         draft->found.count = 0;
-        for (size_t i = 0; i < parents.count; i++)
+        for (size_t i = 0; i < parents.count; i++) {
+            scan(draft, parents.items[i], false);
             gather(draft, find_shelf(draft, parents.items[i], parts[part], false), parts[part], &draft->found);
+        }
         draft->children = parents;
     }
 }
@@ -292,7 +310,7 @@ bool sc_draft_find(sc_draft *draft, const char *path, sc_node_id *id, sc_error *
         more = part[size] == '/';
         part += size + more;
     }
-    scan(draft, stage);
+    scan(draft, stage->root, true);
     search(draft, stage->root, parts, count);
     if (draft->steps > MAX_STEPS)
         return sc_fail(err, "too many nodes share the names in these paths; send fewer at once");

@@ -300,7 +300,7 @@ static bool read_framing(sc_request *request, int method) {
 
 static char *or_empty(char *text) { return text ? text : sc_copy_text(""); }
 
-static void route(sc_request *request, int method) {
+static void route(sc_request *request, int method, size_t path_size) {
     sc_link *link = request->link;
     sc_gateway *gateway = link->gateway;
     char *host = sc_link_header(link, WSI_TOKEN_HOST), *origin = sc_link_header(link, WSI_TOKEN_ORIGIN);
@@ -309,6 +309,8 @@ static void route(sc_request *request, int method) {
     sc_error err;
     if (!read_framing(request, method)) {
         sc_request_refuse(request, 400, NULL, "Content-Length is not a number");
+    } else if (strlen(request->path) != path_size) { /* libwebsockets cuts the path there */
+        sc_request_refuse(request, 400, NULL, "in a path, write & as %%26 and ; as %%3B");
     } else if (!sc_link_check_host(link, host, &err)) {
         sc_request_refuse(request, 403, NULL, "%s", err.message);
     } else if (method == LWSHUMETH_OPTIONS && request->shared_with) {
@@ -345,7 +347,7 @@ static int on_head(sc_link *link) {
     link->state = SC_LINK_HTTP;
     link->gateway->counts.requests++;
     sc_link_allow(link, PATIENCE_SECONDS);
-    route(request, method);
+    route(request, method, (size_t)path_size);
     guard_input(link);
     return 0;
 }

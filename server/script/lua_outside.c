@@ -291,8 +291,10 @@ static int osc_send(lua_State *L) {
 /* ---- TUIO. */
 
 static sc_local_desc check_place(lua_State *L) {
-    const sc_stage *stage = lua_getfield(L, 1, "stage") == LUA_TNIL ? sc_lua_engine(L)->main : sc_lua_check_stage(L, lua_gettop(L));
-    return (sc_local_desc){.stage = stage->root, .rect = sc_lua_rect_option(L, 1, stage), .rotate = sc_lua_rotate_option(L, 1, 0)};
+    const sc_stage *stage =
+        lua_getfield(L, 1, "stage") == LUA_TNIL ? sc_lua_engine(L)->main : sc_lua_check_stage(L, lua_gettop(L));
+    return (sc_local_desc){
+        .stage = stage->root, .rect = sc_lua_rect_option(L, 1, stage), .rotate = sc_lua_rotate_option(L, 1, 0)};
 }
 
 static int tuio(lua_State *L) {
