@@ -18,8 +18,8 @@ class Desktop(contextlib.ExitStack):
     def __init__(self, width=1000, height=700):
         super().__init__()
         folder = self.enter_context(tempfile.TemporaryDirectory())
-        xvfb = self.enter_context(Process("Xvfb", "-displayfd", 1, "-screen", 0, f"{width}x{height}x24", "-fbdir", folder,
-                                          "-nolisten", "tcp", "-noreset", "-nocursor"))
+        xvfb = self.enter_context(Process("Xvfb", "-displayfd", 1, "-screen", 0, f"{width}x{height}x24",
+                                          "-fbdir", folder, "-nolisten", "tcp", "-noreset", "-nocursor"))
         number = wait_until(lambda: xvfb.out, xvfb.output)[0]
         self.env = {"DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
         dump = numpy.memmap(Path(folder, "Xvfb_screen0"), mode="r+")
@@ -39,7 +39,8 @@ class Desktop(contextlib.ExitStack):
 
 class Window(Process):
     def __init__(self, desktop, url, *flags, at, size, env):
-        super().__init__(VIEW, url, "--cache", "", "--position", "%d,%d" % at, "--size", "%dx%d" % size, *flags, env=env)
+        super().__init__(VIEW, url, "--cache", "", "--position", "%d,%d" % at, "--size", "%dx%d" % size, *flags,
+                         env=env)
         self.desktop, self.at, self.size = desktop, at, size
 
     def pixels(self):

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from desktop import Desktop, centre_of
-from harness import VIEW, Process, Server
+from harness import Process, Server
 
 SECONDS = 5
 SCENE = """
@@ -24,7 +24,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Server(folder, SCENE) as server, Desktop() as desktop:
         window = desktop.open(server.url, software=False)
         # SDL cannot sleep until an event on this driver, as on a kiosk's, so the viewer waits in another way.
-        kiosk = desktop.enter_context(Process(VIEW, server.url, "--software", "--cache", "", env={"SDL_VIDEODRIVER": "dummy"}))
+        kiosk = desktop.open(server.url, env={"SDL_VIDEODRIVER": "dummy"})
         window.until(lambda pixels: centre_of(pixels, (255, 0, 0)), "the scene")
         time.sleep(3)
         desktop.frame[0, 0] = (1, 2, 3)  # a mark that any new frame would wipe out
@@ -35,7 +35,8 @@ def main() -> None:
             percent = (cpu_ns(viewer) - before[name]) / SECONDS / 1e7
             print(json.dumps({"name": name, "value": percent, "unit": "% of a core", "at_most": 1}))
         redrawn = int(desktop.frame[0, 0].tolist() != [1, 2, 3])
-        print(json.dumps({"name": "idle viewer: a still picture was redrawn", "value": redrawn, "unit": "(1 if so)", "at_most": 0}))
+        print(json.dumps({"name": "idle viewer: a still picture was redrawn", "value": redrawn,
+                          "unit": "(1 if so)", "at_most": 0}))
 
 
 main()

@@ -70,7 +70,8 @@ def test_every_kind_of_image_file_draws_its_colours(serve, tmp_path):
         image.save(tmp_path / name, **options)
         scene += f'sc.stage:add(sc.sprite {{ image = "{name}", x = {16 * index + 8}, y = 8 }})\n'
     drawn = screenshot(serve(scene).url)[8, 8::16]
-    assert {name: pixel.tolist() for pixel, (name, file) in zip(drawn, files.items()) if abs(pixel - file[2]).max() > 3} == {}
+    for pixel, (name, (_, _, expected)) in zip(drawn, files.items()):
+        assert pixel.tolist() == pytest.approx(expected, abs=3), name
 
 
 def test_f15_rotation_letterbox_overlay_and_transparency(serve):
@@ -81,7 +82,8 @@ def test_f15_rotation_letterbox_overlay_and_transparency(serve):
         sc.screen("portrait", { rotate = 90 })
         sc.screen("stream", { transparent = true })
         sc.on("join", function(client)
-          if client.params.pad then client.overlay:add(sc.rect { x = 36, y = 36, width = 72, height = 72, color = "#0f0" }) end
+          if not client.params.pad then return end
+          client.overlay:add(sc.rect { x = 36, y = 36, width = 72, height = 72, color = "#0f0" })
         end)
     """)
     upright = screenshot(server.url + "?pad=1", "--size", "200x200")
@@ -93,7 +95,9 @@ def test_f15_rotation_letterbox_overlay_and_transparency(serve):
         assert numpy.array_equal(turned, numpy.rot90(upright, -turns))
     assert numpy.array_equal(screenshot(server.url, "--screen", "portrait"), numpy.rot90(upright[50:150], -1))
     keyed = screenshot(server.url, "--screen", "stream")
-    assert [keyed[at].tolist() for at in ((20, 20), (50, 150), (90, 90))] == [[255, 0, 0, 255], [255, 255, 255, 102], [0] * 4]
+    assert keyed[20, 20].tolist() == [255, 0, 0, 255]
+    assert keyed[50, 150].tolist() == [255, 255, 255, 102]
+    assert keyed[90, 90].tolist() == [0, 0, 0, 0]
 
 
 def test_a_screenshot_that_gets_no_scene_fails_and_says_why(serve, tmp_path):
@@ -106,7 +110,8 @@ def test_a_screenshot_that_gets_no_scene_fails_and_says_why(serve, tmp_path):
             ([server.url, "--key", "sesame", "--screen", "lobby"], "lobby"),
         ]:
             result = view(*arguments, "--screenshot", tmp_path / "shot.png")
-            assert result.returncode == 1 and "no scene from" in result.stderr and words in result.stderr.splitlines()[-1]
+            assert result.returncode == 1 and "no scene from" in result.stderr
+            assert words in result.stderr.splitlines()[-1]
     assert not (tmp_path / "shot.png").exists()
     result = view(server.url, "--key", "sesame", "--size", "8x8", "--screenshot", tmp_path / "nowhere" / "shot.png")
     assert result.returncode == 1 and "nowhere/shot.png: No such file" in result.stderr

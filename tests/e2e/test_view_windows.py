@@ -1,14 +1,17 @@
 """Real viewer windows under Xvfb, driven by xdotool and read from the frame buffer."""
 
+import json
+import os
 import signal
 import socket
+import urllib.request
 
 import numpy
 import pytest
 from PIL import Image
 
 from desktop import Desktop, centre_of, screenshot, view
-from harness import VIEW, Process, wait_until
+from harness import TOKEN, VIEW, Process, run, wait_until
 
 HEAD = 'local sc = require "scenecast"\nlocal A = sc.actions\n'
 RED, GREEN, BLUE, BALL, AMBER = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 112, 67), (255, 183, 77)
@@ -42,7 +45,7 @@ def test_a_click_on_the_ball_in_one_window_makes_it_jump_in_both(serve, desktop)
     """)
     windows = [desktop.open(server.url), desktop.open(server.url, at=(400, 0))]
     for window in windows:
-        assert centre_of(window.until(lambda pixels: centre_of(pixels, BALL), "the ball"), BALL)[1] == pytest.approx(89.5, abs=2)
+        window.until(lambda pixels: abs((centre_of(pixels, BALL) or (0, 0))[1] - 89.5) < 1, "the ball, on its line")
     jumped = set()
 
     def click_and_watch():
@@ -63,9 +66,13 @@ def test_f15_touches_land_on_turned_letterboxed_and_resized_windows(serve, deskt
         local function report(phase)
           return function(touch) print(phase, touch.x, touch.y); return true end
         end
-        sc.stage:add_touch_handler { kind = "targeted", began = report "began", moved = report "moved", ended = report "ended" }
+        sc.stage:add_touch_handler { kind = "targeted", began = report "began",
+                                     moved = report "moved", ended = report "ended" }
     """)
     taps = 0
+
+    def ending(count):
+        return [float(word) for word in server.wait_for("ended", count).split()[1:]]
 
     def tap(window, scale):
         nonlocal taps
@@ -73,20 +80,20 @@ def test_f15_touches_land_on_turned_letterboxed_and_resized_windows(serve, deskt
                              and centre_of(pixels, RED), "the stage, whole")
         window.click(*centre_of(drawn, RED))
         taps += 1
-        assert [float(word) for word in server.wait_for("ended", taps).split()[1:]] == pytest.approx([90, 150], abs=1.5)
+        assert ending(taps) == pytest.approx([90, 150], abs=1.5)
 
     plain = desktop.open(server.url, size=(200, 200))
     tap(plain, 0.5)
     tap(desktop.open(server.url, "--rotate", 90, at=(0, 300), size=(300, 400)), 1)
     tap(desktop.open(server.url, "--rotate", 90, "--screen", "turned", at=(700, 0), size=(100, 300)), 0.5)
-    plain.command("windowfocus", "--sync")  # as a window manager would; SDL follows a drag outside only with the focus
+    plain.command("windowfocus", "--sync")  # as a window manager would: a drag leaves only a window with the focus
     plain.resize(600, 200)
     tap(plain, 1)
     plain.mouse(300, 100, "mousedown", 1)
     plain.mouse(650, 250)
     server.wait_for("moved")
     plain.mouse(650, 250, "mouseup", 1)
-    assert [float(word) for word in server.wait_for("ended", taps + 1).split()[1:]] == pytest.approx([550.5, -50.5], abs=0.1)
+    assert ending(taps + 1) == pytest.approx([550.5, -50.5], abs=0.1)
 
 
 @pytest.mark.parametrize("driver", ["opengl", "opengles2"])
@@ -103,7 +110,8 @@ def test_the_graphics_driver_draws_what_a_screenshot_does(serve, desktop, tmp_pa
         sc.stage:add(sc.qr { text = "scenecast", x = 560, y = 80, width = 120, height = 120 })
     """)
     expected = screenshot(server.url, "--size", "640x400")
-    window = desktop.open(server.url, "--max-texture", 256, size=(640, 400), software=False, env={"SDL_RENDER_DRIVER": driver})
+    window = desktop.open(server.url, "--max-texture", 256, size=(640, 400), software=False,
+                          env={"SDL_RENDER_DRIVER": driver})
     window.wait_for(f"drawing with {driver} ")
     window.until(lambda pixels: abs(pixels - expected).max() <= 6, "the same picture")
 
@@ -115,7 +123,8 @@ def test_f1_f16_it_starts_first_says_when_the_server_is_gone_and_comes_back(serv
         port = reserved.getsockname()[1]
         window = desktop.open(f"127.0.0.1:{port}")
         window.until(has_headline, "a notice before there is a server")
-        first = serve(HEAD + 'sc.stage:add(sc.rect { x = 960, y = 540, width = 1920, height = 1080, color = "#f00" })', port=port)
+        first = serve(HEAD + 'sc.stage:add(sc.rect { x = 960, y = 540, width = 1920, height = 1080, color = "#f00" })',
+                      port=port)
         window.until(filled(RED), "the first scene")
         first.stop(signal.SIGKILL)
         stale = window.until(has_headline, "a notice over the old picture")
@@ -139,7 +148,8 @@ def test_f16_the_offline_image_replaces_an_old_picture(serve, desktop, tmp_path)
 def test_an_undeclared_or_refused_screen_says_so_until_it_is_declared(serve, desktop):
     scene = HEAD + 'sc.stage.background = "#0f0"\nsc.screen("locked", { key = "sesame" })\n'
     server = serve(scene)
-    lobby, locked = desktop.open(server.url, "--screen", "lobby"), desktop.open(server.url, "--screen", "locked", at=(400, 0))
+    lobby = desktop.open(server.url, "--screen", "lobby")
+    locked = desktop.open(server.url, "--screen", "locked", at=(400, 0))
     locked.wait_for("key")
     locked.until(has_headline, "a refusal")
     lobby.wait_for("lobby")
@@ -163,6 +173,43 @@ def test_f17_a_reload_brings_a_replaced_image_and_never_flashes(serve, desktop, 
         return filled(GREEN)(pixels)
     window.until(watch, "the second image")
     assert seen <= {RED, GREEN}
+
+
+def call(server, route, body=None):
+    request = urllib.request.Request(f"{server.url}api/v1/{route}", body and json.dumps(body).encode(),
+                                     {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"})
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+        return json.loads(response.read() or "null")
+
+
+def test_f22_it_reports_its_state_rests_when_still_and_shows_its_name_on_request(serve, desktop):
+    server = serve(HEAD + """
+        sc.stage.background = "#0f0"
+        sc.screen("lobby", {})
+        local spinner = sc.stage:add(sc.rect { x = 960, y = 540, width = 400, height = 40 })
+        spinner:run(A.forever(A.rotate_by(1, 90)))
+        sc.on_event("stop", function() spinner:remove() end)
+    """)
+    window = desktop.open(server.url, "--screen", "lobby", size=(320, 180))
+
+    def reports(condition):
+        return any(condition(client) for client in call(server, "clients")["clients"])
+    wait_until(lambda: reports(lambda c: c["ready"] and c["fps"] and (c["width"], c["height"]) == (320, 180)), "frames")
+    call(server, "events/stop", [1])
+    wait_until(lambda: reports(lambda client: not client["fps"]), "no more frames")
+    call(server, "identify", {"screen": "lobby"})
+    window.until(lambda pixels: pixels[0, 0, 2] > 150 and centre_of(pixels, (255, 255, 255)), "its name")
+    window.until(filled(GREEN), "the scene again")
+
+
+def test_full_screen_fills_the_display_and_ctrl_q_quits(serve, desktop):
+    server = serve(HEAD + 'sc.stage:set { width = 100, height = 70, background = "#0f0" }')
+    with Process(VIEW, server.url, "--software", "--cache", "", "--fullscreen", env=desktop.env) as viewer:
+        wait_until(lambda: filled(GREEN)(desktop.frame), viewer.output)
+        desktop.xdotool("search", "--name", "scenecast", "windowfocus", "--sync", "key", "--window", 0, "ctrl+q")
+        assert viewer.stop(None) == 0
+    result = run(VIEW, server.url, "--display", 3, env={**os.environ, **desktop.env})
+    assert result.returncode == 1 and "no --display 3" in result.stderr
 
 
 def test_it_warns_when_there_is_no_display(serve):
