@@ -11,6 +11,9 @@ from PIL import Image
 
 from harness import VIEW, Process, run, wait_until
 
+# SDL would otherwise join the user's own desktop session, or try to start one.
+NO_BUS = {"DBUS_SESSION_BUS_ADDRESS": "disabled:", "DBUS_SYSTEM_BUS_ADDRESS": "disabled:"}
+
 
 class Desktop(contextlib.ExitStack):
     """Xvfb, on a display that it picks. Leaving the `with` ends the windows, and wants exit 0 of each."""
@@ -21,7 +24,7 @@ class Desktop(contextlib.ExitStack):
         xvfb = self.enter_context(Process("Xvfb", "-displayfd", 1, "-screen", 0, f"{width}x{height}x24",
                                           "-fbdir", folder, "-nolisten", "tcp", "-noreset", "-nocursor"))
         number = wait_until(lambda: xvfb.out, xvfb.output)[0]
-        self.env = {"DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
+        self.env = {**NO_BUS, "DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
         dump = numpy.memmap(Path(folder, "Xvfb_screen0"), mode="r+")
         header = struct.unpack(">20I", dump[:80])  # XWD: the header's size, and at 19 the number of colours after it
         self.frame = dump[header[0] + 12 * header[19]:].reshape(height, width, 4)[:, :, 2::-1]
@@ -79,7 +82,7 @@ def centre_of(pixels, color):
 def view(*arguments):
     """Runs the viewer to its end, with no display."""
     env = {name: value for name, value in os.environ.items() if not name.endswith("DISPLAY")}
-    return run(VIEW, "--cache", "", *arguments, env=env)
+    return run(VIEW, "--cache", "", *arguments, env={**env, **NO_BUS})
 
 
 def screenshot(url, *flags):

@@ -3,10 +3,10 @@
 import json
 import tempfile
 import time
-from pathlib import Path
 
 from desktop import Desktop, centre_of
-from harness import Process, Server
+from harness import Server
+from probe import cpu_seconds
 
 SECONDS = 5
 SCENE = """
@@ -14,10 +14,6 @@ local sc = require "scenecast"
 sc.stage:add(sc.circle { x = 960, y = 540, radius = 200, color = "#f00" })
 sc.stage:add(sc.label { text = "Nothing moves", x = 960, y = 200, font_size = 80 })
 """
-
-
-def cpu_ns(process: Process) -> int:
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{process.popen.pid}/task").glob("*/schedstat"))
 
 
 def main() -> None:
@@ -29,10 +25,10 @@ def main() -> None:
         time.sleep(3)
         desktop.frame[0, 0] = (1, 2, 3)  # a mark that any new frame would wipe out
         viewers = {"idle viewer": window, "idle viewer, with no desktop": kiosk}
-        before = {name: cpu_ns(viewer) for name, viewer in viewers.items()}
+        before = {name: cpu_seconds(viewer.popen.pid) for name, viewer in viewers.items()}
         time.sleep(SECONDS)
         for name, viewer in viewers.items():
-            percent = (cpu_ns(viewer) - before[name]) / SECONDS / 1e7
+            percent = 100 * (cpu_seconds(viewer.popen.pid) - before[name]) / SECONDS
             print(json.dumps({"name": name, "value": percent, "unit": "% of a core", "at_most": 1}))
         redrawn = int(desktop.frame[0, 0].tolist() != [1, 2, 3])
         print(json.dumps({"name": "idle viewer: a still picture was redrawn", "value": redrawn,

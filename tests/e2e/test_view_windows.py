@@ -1,5 +1,6 @@
 """Real viewer windows under Xvfb, driven by xdotool and read from the frame buffer."""
 
+import glob
 import json
 import os
 import signal
@@ -10,7 +11,7 @@ import numpy
 import pytest
 from PIL import Image
 
-from desktop import Desktop, centre_of, screenshot, view
+from desktop import NO_BUS, Desktop, centre_of, screenshot, view
 from harness import TOKEN, VIEW, Process, run, wait_until
 
 HEAD = 'local sc = require "scenecast"\nlocal A = sc.actions\n'
@@ -110,8 +111,10 @@ def test_the_graphics_driver_draws_what_a_screenshot_does(serve, desktop, tmp_pa
         sc.stage:add(sc.qr { text = "scenecast", x = 560, y = 80, width = 120, height = 120 })
     """)
     expected = screenshot(server.url, "--size", "640x400")
-    window = desktop.open(server.url, "--max-texture", 256, size=(640, 400), software=False,
-                          env={"SDL_RENDER_DRIVER": driver})
+    # SDL unloads Mesa on the way out, which would make what Mesa's globals hold look like a leak.
+    env = {"SDL_RENDER_DRIVER": driver, "LD_PRELOAD": " ".join(glob.glob("/usr/lib/*/dri/swrast_dri.so")),
+           "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+    window = desktop.open(server.url, "--max-texture", 256, size=(640, 400), software=False, env=env)
     window.wait_for(f"drawing with {driver} ")
     window.until(lambda pixels: abs(pixels - expected).max() <= 6, "the same picture")
 
@@ -194,11 +197,12 @@ def test_f22_it_reports_its_state_rests_when_still_and_shows_its_name_on_request
 
     def reports(condition):
         return any(condition(client) for client in call(server, "clients")["clients"])
+    window.until(lambda pixels: centre_of(pixels, GREEN), "the scene")
+    call(server, "identify", {"screen": "lobby"})
+    window.until(lambda pixels: pixels[0, 0, 2] > 150 and centre_of(pixels, (255, 255, 255)), "its name")
     wait_until(lambda: reports(lambda c: c["ready"] and c["fps"] and (c["width"], c["height"]) == (320, 180)), "frames")
     call(server, "events/stop", [1])
     wait_until(lambda: reports(lambda client: not client["fps"]), "no more frames")
-    call(server, "identify", {"screen": "lobby"})
-    window.until(lambda pixels: pixels[0, 0, 2] > 150 and centre_of(pixels, (255, 255, 255)), "its name")
     window.until(filled(GREEN), "the scene again")
 
 
@@ -213,6 +217,7 @@ def test_full_screen_fills_the_display_and_ctrl_q_quits(serve, desktop):
 
 
 def test_it_warns_when_there_is_no_display(serve):
-    with Process(VIEW, serve().url, "--software", "--cache", "", env={"SDL_VIDEODRIVER": "dummy"}) as viewer:
+    env = {**NO_BUS, "SDL_VIDEODRIVER": "dummy"}
+    with Process(VIEW, serve().url, "--software", "--cache", "", env=env) as viewer:
         viewer.wait_for("found no display")
         viewer.wait_for("connected")

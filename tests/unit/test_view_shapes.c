@@ -84,6 +84,9 @@ TEST(test_lines_and_strokes_thinner_than_a_pixel_fade_and_do_not_break_up) {
     sc_store_set_flag(&e->store, slot, SC_FILLED, false);
     easel_paint(e);
     assert_near(easel_ink(e), 100, 3);
+    sc_store_set_flag(&e->store, slot, SC_CLIP, true);
+    easel_paint(e);
+    assert_near(easel_ink(e), 100, 3);
     easel_destroy(e);
 }
 

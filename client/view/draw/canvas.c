@@ -171,6 +171,15 @@ static bool enter(sc_canvas *canvas, const sc_store *store, uint32_t slot) {
     return true;
 }
 
+static void paint_self(sc_canvas *canvas, const sc_store *store, uint32_t slot) {
+    const ancestor *node = &canvas->ancestors.items[canvas->ancestors.count - 1];
+    /* Only a label can reach outside its box. Cutting any other picture along its own edge would fade that twice. */
+    bool spared = node->clips && store->slots[slot].kind != SC_KIND_LABEL;
+    canvas->batch.clip -= spared;
+    paint_node(canvas, store, slot, node);
+    canvas->batch.clip += spared;
+}
+
 static void leave(sc_canvas *canvas) {
     if (canvas->ancestors.items[--canvas->ancestors.count].clips) pop_clip(canvas);
 }
@@ -185,8 +194,7 @@ static void paint_tree(sc_canvas *canvas, sc_store *store, sc_affine to_pixels) 
         }
         /* Most nodes are leaves, and take all three steps in one turn. */
         bool leaf = !store->slots[walk.slot].first_child;
-        if (leaf || walk.step == SC_PAINT_SELF)
-            paint_node(canvas, store, walk.slot, &canvas->ancestors.items[canvas->ancestors.count - 1]);
+        if (leaf || walk.step == SC_PAINT_SELF) paint_self(canvas, store, walk.slot);
         if (leaf) walk.step = SC_PAINT_LEAVE;
         if (walk.step == SC_PAINT_LEAVE) leave(canvas);
     }
