@@ -37,36 +37,36 @@ struct sc_bot {
     sc_venue *venue;
     sc_session *session;
     const sc_session_info *info;
-    sc_socket socket;
-    uv_timer_t timer;
-    int64_t timer_us;
+    uint32_t index;         /* from 1 */
+    sc_session_phase phase; /* as last looked at */
     bool pumping;
+    bool present;  /* it is online and has the picture */
+    bool joined;   /* it has been present */
+    bool given_up; /* it was refused or kicked, or could not join */
+    bool impaired; /* at any time */
 
     /* The script is resumed at `wake_us`, and before that after any news if it is `curious`. */
-    int64_t wake_us;
     bool curious;
+    int64_t wake_us;
     void *actor; /* the script's own state for this bot */
+    int64_t timer_us;
+    int64_t churn_us, return_us; /* when to drop out, and to come back */
 
-    uint32_t index; /* from 1 */
-    sc_random random;
-    uint32_t width, height;
-    sc_session_phase phase;   /* as last looked at */
-    uint64_t drops, failures; /* likewise */
-    bool present;             /* it is online and has the picture */
-    bool joined, given_up;    /* it has been present; it will never be again, unless it is told to connect */
-    int64_t absent_since_us;  /* since when it has wanted to be present; SC_NEVER if it is, or does not */
-    int64_t online_since_us, online_us;
-    int64_t churn_us, return_us;
-    uint64_t checks_at_closing;
-
-    SC_ARRAY(sc_timed_touch) touches; /* sent and not yet answered */
-    uint32_t answered;                /* the last batch that was */
-
+    sc_socket socket;
+    size_t address; /* of the venue's, the one that it dialled */
     sc_impairment impairment;
-    bool impaired; /* at any time */
     sc_lane up, down;
     char *closed_because; /* the socket has closed, and `down` has yet to drain */
-    size_t address;
+
+    uv_timer_t timer;
+    sc_random random;
+    uint64_t drops, failures; /* as last looked at */
+    int64_t absent_since_us;  /* since when it has wanted to be present; SC_NEVER if it is, or does not */
+    int64_t online_since_us, online_us;
+    uint64_t checks_at_closing;
+    SC_ARRAY(sc_timed_touch) touches; /* sent and not yet answered */
+    uint32_t answered;                /* the last batch that was */
+    uint32_t width, height;           /* of its picture; 0: none */
 };
 
 /* Runs its script up to the first wait, then dials. */

@@ -108,11 +108,10 @@ static void push_color(lua_State *L, const sc_store *store, uint32_t slot, sc_ch
     }
 }
 
-#define FIELDS(X)                                                                                                      \
-    X(alive)                                                                                                           \
-    X(name)                                                                                                            \
-    X(kind) X(z) X(scale) X(color) X(stroke_color) X(visible) X(flip_x) X(flip_y) X(clip) X(frame) X(text) X(parent)   \
-        X(in_overlay) X(find) X(children) X(to_world)
+// clang-format off
+#define FIELDS(X) X(alive) X(name) X(kind) X(z) X(scale) X(color) X(stroke_color) X(visible) X(flip_x) X(flip_y) \
+    X(clip) X(frame) X(text) X(parent) X(in_overlay) X(find) X(children) X(to_world)
+// clang-format on
 #define FIELD_ENUM(name) FIELD_##name,
 #define FIELD_NAME(name) #name,
 #define CHANNEL_NAME(ID, name, initial, measure, units) #name,

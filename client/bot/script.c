@@ -52,7 +52,8 @@ static int draw_random(lua_State *L) {
     lua_Integer low = count > 1 ? luaL_checkinteger(L, 1) : 1, high = luaL_checkinteger(L, count > 1 ? 2 : 1);
     luaL_argcheck(L, low <= high || (count == 1 && high == 0), count, "interval is empty");
     uint64_t choices = (uint64_t)high - (uint64_t)low + 1, drawn = sc_random_next(current_random(L));
-    lua_pushinteger(L, (lua_Integer)((uint64_t)low + (choices ? drawn % choices : drawn)));
+    drawn = (uint64_t)low + (choices ? drawn % choices : drawn);
+    lua_pushinteger(L, (lua_Integer)drawn);
     return 1;
 }
 

@@ -25,6 +25,6 @@ void sc_bot_script_destroy(sc_bot_script *script);
 
 /* The `actor` for the bot with that index. */
 void *sc_bot_script_actor(sc_bot_script *script, uint32_t index);
-/* For sc_venue's `resume`. */
-void sc_bot_script_resume(void *script, sc_bot *bot);
+/* For sc_venue's `resume`; `context` is the script. */
+void sc_bot_script_resume(void *context, sc_bot *bot);
 sc_bot_script_progress sc_bot_script_about(const sc_bot_script *script);

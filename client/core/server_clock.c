@@ -64,18 +64,17 @@ static void open_span(sc_server_clock *clock, sc_clock_bound low, sc_clock_bound
     clock->span_end_us = low.at_us + SC_MAX(SHORTEST_SPAN_US, SC_MIN(quarter_us, LONGEST_SPAN_US));
 }
 
+/* Whether a sample contradicts all the history. Then one of the machines slept, which its clock does not count. */
+static bool jumped(const sc_server_clock *clock, sc_clock_bound low, sc_clock_bound high) {
+    if (above_estimate(clock, low) <= JUMP_US && above_estimate(clock, high) >= -JUMP_US) return false;
+    corridor c = corridor_at(clock, clock->drift, low.at_us);
+    return (double)(low.offset_us - clock->estimate.offset_us) > c.high + JUMP_US ||
+           (double)(high.offset_us - clock->estimate.offset_us) < c.low - JUMP_US;
+}
+
 void sc_server_clock_sample(sc_server_clock *clock, int64_t sent_us, int64_t server_us, int64_t received_us) {
     sc_clock_bound low = {received_us, server_us - received_us}, high = {sent_us, server_us - sent_us};
-    /* One of the machines slept, which its monotonic clock does not count. */
-    if (!clock->samples || above_estimate(clock, low) > JUMP_US || above_estimate(clock, high) < -JUMP_US) {
-        bool fits_history = false;
-        if (clock->samples) {
-            corridor c = corridor_at(clock, clock->drift, received_us);
-            fits_history = (double)(low.offset_us - clock->estimate.offset_us) < c.high + JUMP_US &&
-                           (double)(high.offset_us - clock->estimate.offset_us) > c.low - JUMP_US;
-        }
-        if (!fits_history) *clock = (sc_server_clock){.estimate = low};
-    }
+    if (!clock->samples || jumped(clock, low, high)) *clock = (sc_server_clock){.estimate = low};
     clock->samples += clock->samples < UINT32_MAX;
     if (!clock->span_count || received_us >= clock->span_end_us) {
         open_span(clock, low, high);

@@ -343,11 +343,11 @@ static void take(sc_session *session, const sc_message *message, sc_bytes bytes,
     }
 }
 
-void sc_session_receive(sc_session *session, sc_bytes rest, int64_t now_us) {
+void sc_session_receive(sc_session *session, sc_bytes bytes, int64_t now_us) {
     if (!session->open) return;
     session->heard_us = now_us;
-    session->info.bytes += rest.size;
-    while (rest.size && session->open) {
+    session->info.bytes += bytes.size;
+    for (sc_bytes rest = bytes; rest.size && session->open;) {
         const uint8_t *start = rest.data;
         sc_message message;
         sc_error err;

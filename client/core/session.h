@@ -82,7 +82,7 @@ int64_t sc_session_deadline(const sc_session *session);
 
 void sc_session_opened(sc_session *session, int64_t now_us);
 /* One whole WebSocket message. An empty one says that part of a long one has arrived, which is a sign of life. */
-void sc_session_receive(sc_session *session, sc_bytes message, int64_t now_us);
+void sc_session_receive(sc_session *session, sc_bytes bytes, int64_t now_us);
 void sc_session_closed(sc_session *session, const char *reason, int64_t now_us);
 
 /* Hangs up and stays away. */

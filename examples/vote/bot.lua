@@ -1,5 +1,5 @@
--- Every bot votes, drops out, comes back and tries to vote again. One in twenty is on dreadful Wi-Fi. At the end each of
--- them must see exactly one new vote and one ignored repeat for every bot.
+-- Every bot votes, drops out, comes back and tries to vote again. One in twenty is on dreadful Wi-Fi. At the end each
+-- of them must see exactly one new vote and one ignored repeat for every bot.
 local PATIENCE = 30
 
 -- The bots share these, since they all run in one Lua state.

@@ -1,4 +1,4 @@
--- A vote from the floor. Everyone who joins may press the button once, and each vote flies into the sunflower as a seed.
+-- A vote from the floor. Everyone who joins may press the button once, and each vote flies into the flower as a seed.
 -- A client that drops out and comes back is the same client, so it gets no second vote. bot.lua tests that under load.
 local sc = require "scenecast"
 local A = sc.actions
@@ -10,7 +10,7 @@ stage:set { width = 1280, height = 720, background = "#150f2b" }
 
 local flower = stage:add(sc.node { x = 900, y = 360 })
 for ring = 3, 0, -1 do
-  flower:add(sc.circle { radius = 90 + 80 * ring, color = "#6a4df4", opacity = 14, stroke = 2, stroke_color = "#b9a8ff" })
+  flower:add(sc.circle { radius = 90 + 80 * ring, color = "#6a4df4", opacity = 14, stroke = 2, stroke_color = PALE })
 end
 
 ---@param properties table
@@ -22,7 +22,9 @@ end
 left_label { text = "One more song?", font = BOLD, font_size = 50, color = PALE, y = 610 }
 local total = left_label { name = "total", text = "0", font = BOLD, font_size = 150, color = GOLD, x = 82, y = 470 }
 left_label { text = "have voted for an encore", font_size = 26, color = DIM, y = 372 }
-local repeats = left_label { name = "repeats", text = "0 repeats ignored", font_size = 18, color = DIM, x = 220, y = 68 }
+local repeats = left_label {
+  name = "repeats", text = "0 repeats ignored", font_size = 18, color = DIM, x = 220, y = 68,
+}
 left_label { text = "Scan to join", font_size = 24, color = PALE, x = 220, y = 104 }
 stage:add(sc.qr { text = sc.join_url, x = 145, y = 100, width = 110, height = 110 })
 
@@ -60,7 +62,7 @@ local function thank(client)
   local overlay = client.overlay
   local card = overlay:add(sc.node { x = overlay.width / 2, y = 46, opacity = 0 })
   card:add(sc.rect { width = 300, height = 52, corner_radius = 26, color = "#2ec4a0" })
-  card:add(sc.label { name = "receipt", text = "Yours is vote " .. votes, font = BOLD, font_size = 22, color = "#06231c" })
+  card:add(sc.label { name = "receipt", text = "Yours is vote " .. votes, font = BOLD, font_size = 22, color = "#021" })
   card:run(A.fade_in(0.25))
 end
 

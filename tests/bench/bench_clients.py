@@ -84,8 +84,8 @@ def holds(clients: int) -> Load | None:
     """Every tick ran, and every bot got every frame: none was made to skip with a second key frame."""
     result = load(clients, 3, HERE / "watcher.lua")
     report = result.report
-    held = result.ticks_per_s >= LEAST_HZ and report["frames_per_client_s"] >= LEAST_HZ and report["key_frames"] == clients
-    return result if held else None
+    at_rate = min(result.ticks_per_s, report["frames_per_client_s"]) >= LEAST_HZ
+    return result if at_rate and report["key_frames"] == clients else None
 
 
 def capacity_rows() -> None:

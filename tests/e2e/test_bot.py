@@ -239,6 +239,6 @@ def test_a_signal_ends_the_run_with_its_report(serve):
     assert "1 of 1 joined" in bots.output()
 
 
-@pytest.mark.parametrize("words", [["ftp://x"], ["x:1", "--clients", "0"], ["x:1", "--ramp", "9", "--duration", "1"], []])
+@pytest.mark.parametrize("words", ["ftp://x", "x:1 --clients 0", "x:1 --ramp 9 --duration 1", ""])
 def test_wrong_usage_exits_2(words):
-    assert run(BOT, *words).returncode == 2
+    assert run(BOT, *words.split()).returncode == 2

@@ -105,8 +105,8 @@ def test_a_wrong_path_is_explained(proxy, tmp_path):
 
 def test_tls_needs_a_trusted_certificate_for_that_host(show, tmp_path):
     certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    made = run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-subj",
-               "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate)
+    made = run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes",
+               "-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate)
     assert made.returncode == 0, made.stderr
     port = show("--tls-cert", certificate, "--tls-key", key).port
     trust = {"SSL_CERT_FILE": str(certificate)}

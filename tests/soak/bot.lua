@@ -1,4 +1,4 @@
--- Taps, drags, and leaves in every way: to resume, as a new client, with a finger down, and after a spell of not reading.
+-- Taps, drags, and leaves in every way: to resume, as a new client, with a finger down, and after not reading.
 
 ---@param bot sc.Bot
 return function(bot)
