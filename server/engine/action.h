@@ -54,6 +54,11 @@ sc_action *sc_action_retain(sc_action *action);
 /* Accepts NULL. */
 void sc_action_release(sc_action *action);
 
+/* A small action that calls nothing is plain data, which no run holds on to. Such a one can be copied into
+ * sc_action_bytes of the caller's own memory. The copy is never retained or released. */
+bool sc_action_is_plain(const sc_action *action);
+sc_action *sc_action_embed(void *memory, const sc_action *action);
+
 /* Infinite for forever, speed and follow, which have none. */
 double sc_action_duration(const sc_action *action);
 /* The name of its outermost part. */

@@ -23,13 +23,19 @@ typedef struct {
     uint32_t count; /* of the runs that are not over */
 } turn;
 
+/* A run's address is even. A free entry holds an odd number, half of which is the next free index. */
+typedef union {
+    sc_run *run;
+    uintptr_t link;
+} entry;
+
 struct sc_actions {
     sc_engine *engine;
     SC_ARRAY(turn) turns; /* by sc_node.runs, so the first is a gap for good */
     SC_ARRAY(uint64_t) active;
     size_t gaps;
-    SC_ARRAY(sc_run *) runs; /* by a handle's index */
-    SC_ARRAY(uint32_t) free_indices;
+    SC_ARRAY(entry) runs; /* by a handle's index */
+    uint32_t first_free;
     uint32_t serial;
     size_t count, bytes;
 
@@ -100,21 +106,27 @@ static sc_node_id node_of(const manager *self, const turn *of) {
 
 /* ---- A node's runs. */
 
-static sc_run *next_run(const manager *self, const sc_run *run) { return self->runs.items[run->next]; }
+static sc_run *run_at(const manager *self, uint32_t index) {
+    return index < self->runs.count && self->runs.items[index].link % 2 == 0 ? self->runs.items[index].run : NULL;
+}
+
+static sc_run *next_run(const manager *self, const sc_run *run) {
+    return run->next ? self->runs.items[run->next].run : NULL;
+}
 
 static void link_run(manager *self, turn *of, sc_run *run) {
-    if (self->free_indices.count) {
-        run->index = self->free_indices.items[--self->free_indices.count];
+    if (self->first_free) {
+        run->index = self->first_free;
+        self->first_free = (uint32_t)(self->runs.items[run->index].link / 2);
     } else {
         run->index = (uint32_t)self->runs.count;
-        SC_PUSH(self->runs, NULL);
-        SC_RESERVE(self->free_indices, self->runs.count); /* so that ending a run allocates nothing */
+        SC_PUSH(self->runs, (entry){NULL});
     }
-    self->runs.items[run->index] = run;
+    self->runs.items[run->index].run = run;
     run->serial = ++self->serial;
     if (of->first) {
         run->prev = of->first->prev;
-        self->runs.items[run->prev]->next = run->index;
+        self->runs.items[run->prev].run->next = run->index;
     } else {
         of->first = run;
     }
@@ -130,9 +142,9 @@ static void unlink_run(manager *self, turn *of, sc_run *run) {
     if (of->first == run)
         of->first = next;
     else
-        self->runs.items[run->prev]->next = run->next;
-    self->runs.items[run->index] = NULL;
-    SC_PUSH(self->free_indices, run->index);
+        self->runs.items[run->prev].run->next = run->next;
+    self->runs.items[run->index].link = 2 * self->first_free + 1;
+    self->first_free = run->index;
 }
 
 static void free_run(manager *self, sc_run *run) {
@@ -142,7 +154,7 @@ static void free_run(manager *self, sc_run *run) {
 
 /* NULL if it is over. */
 static sc_run *find_run(const manager *self, sc_run_id id) {
-    sc_run *run = id.index < self->runs.count ? self->runs.items[id.index] : NULL;
+    sc_run *run = run_at(self, id.index);
     return run && run->serial == id.serial && !(run->flags & SC_RUN_OVER) ? run : NULL;
 }
 
@@ -241,7 +253,7 @@ static inline size_t step_turn(manager *self, uint32_t place, double dt, sc_batc
             run = seek_run(self, place, run);
             continue;
         }
-        run = run->next ? next_run(self, run) : NULL;
+        run = next_run(self, run);
     }
     return gathered;
 }
@@ -305,7 +317,7 @@ manager *sc_actions_create(sc_engine *engine) {
     self->engine = engine;
     SC_PUSH(self->turns, (turn){0});
     SC_PUSH(self->active, 0);
-    SC_PUSH(self->runs, NULL);
+    SC_PUSH(self->runs, (entry){NULL});
     sc_store_init(&self->spare);
     refill_budget(self);
     sc_engine_observe(
@@ -316,10 +328,11 @@ manager *sc_actions_create(sc_engine *engine) {
 
 void sc_actions_destroy(manager *self) {
     if (!self) return;
-    for (size_t i = 0; i < self->runs.count; i++) {
-        if (!self->runs.items[i]) continue;
-        tell_listener(self->runs.items[i], SC_RUN_DESTROYED);
-        sc_run_destroy(&self->pool, self->runs.items[i]);
+    for (uint32_t i = 0; i < self->runs.count; i++) {
+        sc_run *run = run_at(self, i);
+        if (!run) continue;
+        tell_listener(run, SC_RUN_DESTROYED);
+        sc_run_destroy(&self->pool, run);
     }
     sc_shapes_finish(&self->shapes);
     sc_pool_finish(&self->pool);
@@ -327,7 +340,6 @@ void sc_actions_destroy(manager *self) {
     free(self->turns.items);
     free(self->active.items);
     free(self->runs.items);
-    free(self->free_indices.items);
     free(self->waiting.items);
     free(self);
 }

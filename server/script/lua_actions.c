@@ -4,16 +4,19 @@
 #include <math.h>
 
 #define ACTION "action"
+#define BOXED_ACTION "compound action"
 #define FUNCTIONS "scenecast.action_functions" /* by address, weakly */
 
 enum {
     MAX_TABLE_DEPTH = 2 * SC_MAX_ACTION_DEPTH,
     MAX_VALUES = 2 * SC_MAX_ACTION_NUMBERS,
+    FEW_ARGUMENTS = 8,
     MAX_HELD_MEGABYTES = 512,
     DEBT_STEP_BYTES = 64 * 1024,
 };
 
-/* Lua does not see the memory behind its actions, so it is counted here. */
+/* A plain action lies in its userdata. Any other is held by a box with a finalizer, and since Lua does not see the
+ * memory behind that, it is counted here. */
 typedef struct {
     size_t held, debt;
 } ledger;
@@ -21,11 +24,18 @@ typedef struct {
 typedef struct {
     sc_action *action;
     ledger *ledger;
-} lua_action;
+} box;
+
+static sc_action *to_action(lua_State *L, int index) {
+    if (lua_type(L, index) != LUA_TUSERDATA) return NULL;
+    sc_action *plain = luaL_testudata(L, index, ACTION);
+    const box *boxed = plain ? NULL : luaL_testudata(L, index, BOXED_ACTION);
+    return boxed ? boxed->action : plain;
+}
 
 sc_action *sc_lua_check_action(lua_State *L, int index) {
-    const lua_action *box = luaL_testudata(L, index, ACTION);
-    if (box && box->action) return box->action;
+    sc_action *action = to_action(L, index);
+    if (action) return action;
     if (lua_istable(L, index))
         luaL_argerror(L, index, "expected an action, got a table; sc.action builds one from data");
     luaL_typeerror(L, index, ACTION);
@@ -77,7 +87,7 @@ static void anchor_functions(lua_State *L, int index, int anchor, int functions)
         lua_rawsetp(L, functions, lua_topointer(L, index));
         lua_pushvalue(L, index);
         lua_rawsetp(L, anchor, lua_topointer(L, index));
-    } else if (luaL_testudata(L, index, ACTION)) {
+    } else if (luaL_testudata(L, index, BOXED_ACTION)) {
         sc_lua_push_anchor(L, index);
         lua_rawsetp(L, anchor, lua_topointer(L, -1));
     } else if (lua_istable(L, index)) {
@@ -156,9 +166,9 @@ static sc_value convert_function(converter *self, int index) {
 static bool convert(converter *self, int index, int depth, sc_value *value) {
     lua_State *L = self->L;
     if (lua_istable(L, index)) return convert_table(self, index, depth, value);
-    const lua_action *box = lua_isuserdata(L, index) ? luaL_testudata(L, index, ACTION) : NULL;
-    if (box && box->action) {
-        *value = (sc_value){SC_VALUE_ACTION, .action = box->action};
+    sc_action *action = to_action(L, index);
+    if (action) {
+        *value = (sc_value){SC_VALUE_ACTION, .action = action};
         self->calls |= sc_lua_push_anchor(L, index);
         lua_pop(L, 1);
         return true;
@@ -172,7 +182,9 @@ static bool convert(converter *self, int index, int depth, sc_value *value) {
 /* From the first `count` values on the stack; without a name, the first is the action as data. */
 static sc_action *build(lua_State *L, const char *name, int count, bool *calls, sc_error *err) {
     converter self = {.L = L, .err = err};
-    sc_value *arguments = new_block(&self, (size_t)count);
+    sc_value few[FEW_ARGUMENTS];
+    few[0] = sc_value_string(NULL);
+    sc_value *arguments = count <= FEW_ARGUMENTS ? few : new_block(&self, (size_t)count);
     bool converted = arguments != NULL;
     for (int i = 0; converted && i < count; i++) converted = convert(&self, i + 1, 0, &arguments[i]);
     sc_action *action = NULL;
@@ -201,26 +213,41 @@ static void settle_debt(lua_State *L, ledger *books) {
     if (books->held > limit) luaL_error(L, "the actions that a scene holds take at most %d MB", MAX_HELD_MEGABYTES);
 }
 
+/* Protected, since running out of memory here would leak the action. */
+static int push_action(lua_State *L) {
+    const box *made = lua_touserdata(L, 1);
+    size_t bytes = sc_action_bytes(made->action);
+    if (sc_action_is_plain(made->action)) {
+        sc_action_embed(lua_newuserdatauv(L, bytes, 0), made->action);
+        luaL_setmetatable(L, ACTION);
+        return 1;
+    }
+    *(box *)lua_newuserdatauv(L, sizeof(box), 1) = *made;
+    luaL_setmetatable(L, BOXED_ACTION);
+    sc_action_retain(made->action);
+    made->ledger->held += bytes;
+    made->ledger->debt += bytes;
+    return 1;
+}
+
 /* Upvalues: the ledger, and the action's name or nil. */
 static int construct(lua_State *L) {
     int count = lua_gettop(L);
-    ledger *books = lua_touserdata(L, lua_upvalueindex(1));
+    box made = {.ledger = lua_touserdata(L, lua_upvalueindex(1))};
     const char *name = lua_tostring(L, lua_upvalueindex(2));
     if (!name && count > 1) return luaL_error(L, "sc.action takes one list, such as {\"move_by\", 1, 100, 0}");
-    settle_debt(L, books);
-    lua_action *box = lua_newuserdatauv(L, sizeof *box, 1);
-    *box = (lua_action){NULL, books};
-    luaL_setmetatable(L, ACTION);
+    settle_debt(L, made.ledger);
 
     sc_error err;
     bool calls;
-    box->action = build(L, name, count, &calls, &err);
-    if (!box->action) {
-        lua_settop(L, 0);
-        return sc_lua_raise(L, &err);
-    }
-    books->held += sc_action_bytes(box->action);
-    books->debt += sc_action_bytes(box->action);
+    made.action = build(L, name, count, &calls, &err);
+    lua_settop(L, count);
+    if (!made.action) return sc_lua_raise(L, &err);
+    lua_pushcfunction(L, push_action);
+    lua_pushlightuserdata(L, &made);
+    int status = lua_pcall(L, 1, 1, 0);
+    sc_action_release(made.action);
+    if (status != LUA_OK) return lua_error(L);
     if (calls) {
         lua_getfield(L, LUA_REGISTRYINDEX, FUNCTIONS);
         lua_newtable(L);
@@ -232,10 +259,10 @@ static int construct(lua_State *L) {
 }
 
 static int collect_action(lua_State *L) {
-    lua_action *box = luaL_checkudata(L, 1, ACTION);
-    if (box->action) box->ledger->held -= sc_action_bytes(box->action);
-    sc_action_release(box->action);
-    box->action = NULL;
+    box *self = luaL_checkudata(L, 1, BOXED_ACTION);
+    if (self->action) self->ledger->held -= sc_action_bytes(self->action);
+    sc_action_release(self->action);
+    self->action = NULL;
     return 0;
 }
 
@@ -281,10 +308,12 @@ void sc_lua_register_weak_table(lua_State *L, const char *name, const char *mode
 }
 
 void sc_lua_open_actions(lua_State *L) {
-    static const luaL_Reg methods[] = {{"__gc", collect_action}, {"__tostring", describe_action}, {0}};
+    static const luaL_Reg methods[] = {{"__tostring", describe_action}, {0}};
     static const sc_lua_field fields[] = {{"duration", get_duration, NULL}, {0}};
     int module = lua_gettop(L), books = module + 1;
     sc_lua_class(L, ACTION, methods, fields);
+    sc_lua_class(L, BOXED_ACTION, methods, fields);
+    sc_lua_class(L, BOXED_ACTION, (const luaL_Reg[]){{"__gc", collect_action}, {0}}, NULL);
 
     sc_lua_register_weak_table(L, FUNCTIONS, "v");
 

@@ -4,7 +4,7 @@
 
 #include "server/engine/actions/play.h"
 
-enum { MAX_EFFORT = 4 * (SC_MAX_ACTION_PARTS + SC_MAX_ACTION_NUMBERS) };
+enum { USUAL_PARTS = 16, MAX_EFFORT = 4 * (SC_MAX_ACTION_PARTS + SC_MAX_ACTION_NUMBERS) };
 
 static bool too_large(sc_error *err) {
     return sc_fail(err, "an action holds at most %d parts and %d numbers, and a part that is used twice counts twice",
@@ -15,6 +15,11 @@ bool sc_builder_open(sc_builder *builder, const sc_action_kind *kind, uint32_t *
     if (builder->depth >= SC_MAX_ACTION_DEPTH)
         return sc_fail(err, "actions may be nested at most %d deep", SC_MAX_ACTION_DEPTH);
     if (builder->parts.count >= SC_MAX_ACTION_PARTS || ++builder->effort > MAX_EFFORT) return too_large(err);
+    if (!builder->parts.items) { /* so that a usual action is built without growing them */
+        SC_RESERVE(builder->parts, USUAL_PARTS);
+        SC_RESERVE(builder->durations, USUAL_PARTS);
+        SC_RESERVE(builder->words, 2 * (size_t)USUAL_PARTS);
+    }
     *outer = builder->open;
     builder->open = (uint32_t)builder->parts.count;
     builder->depth++;
@@ -125,17 +130,22 @@ static extent lay_out(const sc_builder *builder, sc_part *part, double state, bo
     return (extent){own + under.state_size, under.steps + 1, under.depth + 1};
 }
 
-/* Neighbours mostly last as long as one another, and then share a word. */
-static void pool_durations(sc_builder *builder) {
-    double last = -1;
-    for (size_t i = 0; i < builder->parts.count; i++) {
-        sc_part *part = &builder->parts.items[i];
-        if (part->kind->endless) continue;
-        if (builder->durations.items[i] != last) {
-            last = builder->durations.items[i];
-            SC_PUSH(builder->words, (sc_word){.number = last});
-        }
-        part->duration = (uint32_t)builder->words.count - 1;
+/* The times of neighbours are mostly the same, and then share a word. */
+static uint32_t pool_time(sc_builder *builder, size_t first_time, double time) {
+    for (size_t back = 1; back <= 2 && builder->words.count >= first_time + back; back++)
+        if (builder->words.items[builder->words.count - back].number == time)
+            return (uint32_t)(builder->words.count - back);
+    SC_PUSH(builder->words, (sc_word){.number = time});
+    return (uint32_t)builder->words.count - 1;
+}
+
+static void pool_times(sc_builder *builder, sc_part *part, size_t first_time) {
+    if (!part->kind->endless) part->duration = pool_time(builder, first_time, *sc_builder_duration(builder, part));
+    double begins = 0;
+    for (sc_part *child = part + 1; child < part + part->size; child += child->size) {
+        if (part->kind->in_turn && child->previous) child->begins = pool_time(builder, first_time, begins);
+        pool_times(builder, child, first_time);
+        begins += *sc_builder_duration(builder, child);
     }
 }
 
@@ -155,7 +165,7 @@ sc_action *sc_builder_seal(sc_builder *builder, sc_error *err) {
     extent whole = lay_out(builder, builder->parts.items, 0, false);
     sc_action *action = NULL;
     if (check_extent(whole, err)) {
-        pool_durations(builder);
+        pool_times(builder, builder->parts.items, builder->words.count);
         size_t part_bytes = builder->parts.count * sizeof(sc_part), word_bytes = builder->words.count * sizeof(sc_word);
         action = sc_resize(NULL, 1, sizeof *action + part_bytes + word_bytes);
         *action = (sc_action){.references = 1,

@@ -9,8 +9,11 @@ enum { SEQUENCE, SPAWN, DELAY }; /* places in the table */
 typedef struct {
     uint32_t child;   /* the current one, counted in parts from the sequence */
     uint32_t started; /* the furthest that has been started; the first is started by the first seek */
-    double origin;    /* when the current one begins */
 } cursor;
+
+static double beginning(const sc_play *play, const sc_part *child) {
+    return child->previous ? play->words[child->begins].number : 0;
+}
 
 static bool close_sequence(sc_builder *builder, sc_error *err) {
     (void)err;
@@ -53,12 +56,11 @@ static bool seek_in_sequence(sc_play *play, const sc_part *part, const sc_part *
 
 static bool rewind_sequence(sc_play *play, const sc_part *part, double time) {
     cursor *at = sc_play_state(play, part);
-    while (at->child > 1 && !sc_reached(time, at->origin)) {
+    while (at->child > 1 && !sc_reached(time, beginning(play, part + at->child))) {
         const sc_part *child = part + at->child;
         if (!seek_in_sequence(play, part, child, 0)) return false;
         sc_part_finish(play, child);
         at->child -= child->previous;
-        at->origin = at->child > 1 ? at->origin - sc_play_duration(play, part + at->child) : 0;
     }
     return true;
 }
@@ -69,21 +71,20 @@ static void seek_sequence(sc_play *play, const sc_part *part, double time) {
     if ((part->flags & SC_PART_REWOUND) && !rewind_sequence(play, part, forward)) return;
     for (;;) {
         const sc_part *child = part + at->child;
-        double duration = sc_play_duration(play, child);
+        double origin = beginning(play, child), duration = sc_play_duration(play, child);
         if (at->child > at->started) {
             at->started = at->child;
             sc_part_start(play, child);
         }
         bool last = at->child + child->size == part->size;
-        if (last || (time < whole && !sc_reached(forward, at->origin + duration))) {
-            double local = time >= whole ? duration + (time - whole) : sc_settle(time, at->origin, duration);
+        if (last || (time < whole && !sc_reached(forward, origin + duration))) {
+            double local = time >= whole ? duration + (time - whole) : sc_settle(time, origin, duration);
             seek_in_sequence(play, part, child, local < 0 && at->child > 1 ? 0 : local);
             return;
         }
         if (!seek_in_sequence(play, part, child, duration)) return;
         sc_part_finish(play, child);
         at->child += child->size;
-        at->origin += duration;
     }
 }
 
@@ -94,7 +95,7 @@ static void finish_sequence(sc_play *play, const sc_part *part) {
 
 static const sc_part *current_of_sequence(const sc_play *play, const sc_part *part, double *origin) {
     const cursor *at = sc_play_state(play, part);
-    *origin += at->origin;
+    *origin += beginning(play, part + at->child);
     return part + at->child;
 }
 

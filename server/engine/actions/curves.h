@@ -1,7 +1,4 @@
-/* The curves of position actions, and how they stack. Both the kinds and the plans use these.
- *
- * Adding up a curve's differences would leave rounding errors behind. So an action keeps the point that its curve is
- * measured from, and shifts that by whatever else has moved the node since it last wrote the position. */
+/* The curves of position actions, and how they stack. Both the kinds and the plans use these. */
 #pragma once
 
 #include "server/engine/actions/play.h"
@@ -10,16 +7,19 @@
 typedef double sc_pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
 
 typedef struct {
-    sc_pair base, written;
+    sc_pair shown; /* the offset that has been added so far */
     sc_pair start; /* only a _to action has room for it */
 } sc_track;
 
+/* Rounds an offset on the way to a multiple of 2^-30. Adding the differences of such numbers to a position is exact, so
+ * a move arrives where one addition would have put it, and an endless one never drifts. */
+static inline sc_pair sc_track_round(sc_pair offset) { return (offset + 0x1.8p22) - 0x1.8p22; }
+
 /* Where a node that is at `position` goes, for the curve to be at `offset`. */
 static inline sc_pair sc_track_move(sc_track *track, sc_pair position, sc_pair offset) {
-    track->base += position - track->written;
-    sc_pair to = track->base + offset;
+    sc_pair to = position + (offset - track->shown);
+    track->shown = offset;
     if (!(fabs(to[0]) + fabs(to[1]) <= SC_MAX_AMOUNT)) to = (sc_pair){sc_bounded(to[0]), sc_bounded(to[1])};
-    track->written = to;
     return to;
 }
 

@@ -3,15 +3,16 @@
 #include "server/engine/actions/plan.h"
 
 enum { BY, TO };                     /* a part's option */
-enum { BY_STATE = 4, TO_STATE = 6 }; /* the words of an sc_track */
+enum { BY_STATE = 2, TO_STATE = 4 }; /* the words of an sc_track */
 #define CATMULL_ROM_TENSION 0.5
+#define ROUNDING_ERROR 1e-9
 
 static sc_pair position(const sc_play *play) { return (sc_pair){sc_play_get(play, SC_X), sc_play_get(play, SC_Y)}; }
 
 static void start(sc_play *play, const sc_part *part) {
     sc_track *track = sc_play_state(play, part);
-    track->base = track->written = position(play);
-    if (part->option == TO) track->start = track->base;
+    track->shown = (sc_pair){0, 0};
+    if (part->option == TO) track->start = position(play);
 }
 
 /* What the part's points are measured from. */
@@ -20,13 +21,12 @@ static sc_pair origin(const sc_play *play, const sc_part *part) {
 }
 
 static void show(const sc_play *play, const sc_part *part, sc_pair offset, double progress, const sc_word *target) {
-    sc_track *track = sc_play_state(play, part);
-    sc_track_move(track, position(play), offset);
+    sc_pair to =
+        sc_track_move(sc_play_state(play, part), position(play), progress == 1 ? offset : sc_track_round(offset));
     for (int axis = 0; axis < 2; axis++) {
         /* start + (target - start) is not always the target. */
-        if (part->option == TO && progress == 1 && track->base[axis] == track->start[axis])
-            track->written[axis] = target[axis].number;
-        sc_play_set(play, SC_X + axis, track->written[axis]);
+        bool arrived = part->option == TO && progress == 1 && fabs(to[axis] - target[axis].number) < ROUNDING_ERROR;
+        sc_play_set(play, SC_X + axis, arrived ? target[axis].number : to[axis]);
     }
 }
 

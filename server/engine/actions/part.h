@@ -38,11 +38,12 @@ struct sc_part {
     uint32_t size;              /* in parts: itself and all under it. Its first child is the next part */
     uint32_t previous;          /* how far back its previous sibling is, or 0 */
     uint32_t duration;          /* the index of a word; an endless part has none */
+    uint32_t begins;            /* likewise its time in a sequence, unless it is first there */
     uint32_t words, word_count; /* its own numbers */
     uint32_t state,
         state_size;  /* in a run's state: where its own begins, and the words that it takes with its children */
-    uint16_t option; /* the kind's to use */
-    uint16_t flags;
+    uint32_t option; /* the kind's to use */
+    uint32_t flags;
 };
 
 struct sc_action {

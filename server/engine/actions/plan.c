@@ -59,7 +59,8 @@ static void follow_curves(const sc_follower *item, const sc_follower *end, sc_st
             if (!item->plan->curve) continue;
             uint32_t slot = item->slot;
             sc_track *track = item->track;
-            sc_pair from = {xs[slot], ys[slot]}, to = sc_track_move(track, from, offset_of(item, track));
+            sc_pair from = {xs[slot], ys[slot]},
+                    to = sc_track_move(track, from, sc_track_round(offset_of(item, track)));
             xs[slot] = to[0];
             ys[slot] = to[1];
             __typeof__(to != from) moved = to != from;

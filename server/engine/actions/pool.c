@@ -10,8 +10,8 @@
 #define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
 #endif
 
-/* A block adds a sixteenth to what its class has, so that little lies unused. */
-enum { MIN_BLOCK = 8, MAX_BLOCK = 4096, GROWTH = 16 };
+/* A block adds a thirty-second to what its class has, so that little lies unused. */
+enum { MIN_BLOCK = 8, MAX_BLOCK = 1024, GROWTH = 32 };
 
 static bool is_pooled(size_t size) { return size / SC_POOL_GRAIN < SC_POOL_CLASSES; }
 

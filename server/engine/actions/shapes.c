@@ -6,6 +6,18 @@
 
 enum { MAX_PARTS = 48, MAX_WORDS = 48 };
 
+static bool is_small(const sc_action *action) {
+    return action->parts->size <= MAX_PARTS && action->word_count <= MAX_WORDS;
+}
+
+bool sc_action_is_plain(const sc_action *action) { return is_small(action) && !action->calls; }
+
+sc_action *sc_action_embed(void *memory, const sc_action *action) {
+    sc_action *copy = memcpy(memory, action, sc_action_bytes(action));
+    copy->words = (sc_word *)(copy->parts + copy->parts->size);
+    return copy;
+}
+
 static size_t set_of(const sc_action *action) {
     uint64_t hash = 0;
     for (const sc_part *part = action->parts; part < action->parts + action->parts->size; part++)
@@ -29,7 +41,7 @@ static sc_action *shape_of(const sc_action *action) {
 }
 
 sc_action *sc_shapes_get(sc_shapes *shapes, const sc_action *action) {
-    if (action->parts->size > MAX_PARTS || action->word_count > MAX_WORDS) return NULL;
+    if (!is_small(action)) return NULL;
     sc_action **set = shapes->sets[set_of(action)];
     size_t way = 0;
     while (way < SC_SHAPE_WAYS - 1 && !has_shape(action, set[way])) way++;
