@@ -66,14 +66,8 @@ static void tighten_ellipses(const GSList *lines) {
     }
 }
 
-static const GSList *break_lines(PangoLayout *layout, const sc_label_settings *label, const sc_font *font,
-                                 PangoLanguage *language) {
-    PangoContext *context = pango_layout_get_context(layout);
-    pango_context_set_language(context, language);
-    pango_context_set_base_dir(context,
-                               label->direction == SC_DIRECTION_RTL ? PANGO_DIRECTION_RTL : PANGO_DIRECTION_LTR);
+static const GSList *break_lines(PangoLayout *layout, const sc_label_settings *label, PangoLanguage *language) {
     pango_layout_set_auto_dir(layout, label->direction == SC_DIRECTION_AUTO);
-    pango_layout_set_font_description(layout, font->description);
     /* The half unit lets a label fit a max_width that is its own width, whatever the rounding. */
     double width = label->max_width * SC_LAYOUT_EM / label->font_size + 0.5;
     bool bounded = label->max_width > 0 && label->overflow != SC_OVERFLOW_SHRINK && width < G_MAXINT / 2.0;
@@ -161,9 +155,49 @@ static sc_resource *place_lines(sc_glyphs *glyphs, const GSList *lines, const sc
     return resource;
 }
 
+static bool is_plain_line(const sc_label_settings *label) {
+    if (label->direction == SC_DIRECTION_RTL || (label->max_width > 0 && label->overflow != SC_OVERFLOW_SHRINK))
+        return false;
+    const char *at = label->text;
+    while (g_ascii_isprint(*at)) at++;
+    return !*at;
+}
+
+static void free_run(void *pointer) {
+    PangoGlyphItem *run = pointer;
+    pango_item_free(run->item);
+    pango_glyph_string_free(run->glyphs);
+    free(run);
+}
+
+/* Scores and clocks change the most, and have nothing to break or reorder, so they are only shaped. */
+static sc_resource *set_plain_line(sc_typesetter *typesetter, const sc_label_settings *label, const sc_font *font,
+                                   sc_error *err) {
+    int size = (int)strlen(label->text);
+    GList *items = pango_itemize(sc_fonts_context(typesetter->fonts), label->text, 0, size, NULL, NULL);
+    PangoLayoutLine line = {.resolved_dir = PANGO_DIRECTION_LTR};
+    for (const GList *link = g_list_last(items); link; link = link->prev) {
+        PangoItem *item = link->data;
+        PangoGlyphItem *run = SC_NEW(PangoGlyphItem);
+        *run = (PangoGlyphItem){.item = item, .glyphs = pango_glyph_string_new()};
+        pango_shape_full(label->text + item->offset, item->length, label->text, size, &item->analysis, run->glyphs);
+        line.runs = g_slist_prepend(line.runs, run);
+    }
+    g_list_free(items);
+    sc_resource *text = place_lines(&typesetter->glyphs, &(GSList){.data = &line}, label, font, err);
+    g_slist_free_full(line.runs, free_run);
+    return text;
+}
+
 sc_resource *sc_typesetter_set(sc_typesetter *typesetter, const sc_label_settings *label, sc_error *err) {
     const sc_font *font = sc_fonts_find(typesetter->fonts, *label->font ? label->font : SC_DEFAULT_FONT, err);
     PangoLanguage *language = font ? sc_fonts_language(typesetter->fonts, label->lang, err) : NULL;
     if (!language) return NULL;
-    return place_lines(&typesetter->glyphs, break_lines(typesetter->layout, label, font, language), label, font, err);
+    PangoContext *context = sc_fonts_context(typesetter->fonts);
+    pango_context_set_font_description(context, font->description);
+    pango_context_set_language(context, language);
+    pango_context_set_base_dir(context,
+                               label->direction == SC_DIRECTION_RTL ? PANGO_DIRECTION_RTL : PANGO_DIRECTION_LTR);
+    if (is_plain_line(label)) return set_plain_line(typesetter, label, font, err);
+    return place_lines(&typesetter->glyphs, break_lines(typesetter->layout, label, language), label, font, err);
 }

@@ -6,6 +6,7 @@
 #include "server/content/cache.h"
 #include "server/content/content.h"
 #include "shared/memory.h"
+#include "shared/random.h"
 #include "tests/unit/unit.h"
 
 #define STRING(KEY, text_)                                                                                             \
@@ -158,6 +159,23 @@ static void test_text_is_never_markup_and_line_ends_are_alike(void **state) {
     assert_true(windows->text.count == 2 && windows->width == plain->width && windows->height == plain->height);
 }
 
+/* A max_width sends a text through Pango's whole layout, which short cuts must agree with. */
+static void test_a_plain_line_is_set_like_any_other(void **state) {
+    static const char *const fonts[] = {"", "DejaVu Serif Bold", "Droid Sans Fallback"};
+    static const char often[] = "AVTofil.1 ";
+    sc_random random = {1};
+    for (int round = 0; round < 300; round++) {
+        char text[40] = {0};
+        for (int i = 0; i < round % 40; i++)
+            text[i] = (char)(round % 2 ? ' ' + (int)sc_random_below(&random, 95) : often[sc_random_below(&random, 10)]);
+        const sc_resource *plain = LABEL(STRING(TEXT, text), STRING(FONT, fonts[round % 3]));
+        const sc_resource *full = LABEL(STRING(TEXT, text), STRING(FONT, fonts[round % 3]), NUMBER(MAX_WIDTH, 1e5));
+        assert_true(plain->width == full->width && plain->height == full->height);
+        assert_int_equal(plain->text.count, full->text.count);
+        assert_memory_equal(plain->text.glyphs, full->text.glyphs, plain->text.count * sizeof(sc_placed_glyph));
+    }
+}
+
 static void test_f9_a_changing_score_leaves_little_behind(void **state) {
     enum { CHANGES = 12000 };
     fixture *f = *state;
@@ -239,6 +257,7 @@ int main(void) {
         cmocka_unit_test(test_align),
         cmocka_unit_test(test_overflow),
         cmocka_unit_test(test_text_is_never_markup_and_line_ends_are_alike),
+        cmocka_unit_test(test_a_plain_line_is_set_like_any_other),
         cmocka_unit_test(test_f9_a_changing_score_leaves_little_behind),
         cmocka_unit_test(test_a_cache_keeps_what_is_in_use_and_bounds_the_rest),
         cmocka_unit_test(test_sprites_share_a_film_and_a_file_is_read_once),
