@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 
 from PIL import Image
 
@@ -44,6 +45,7 @@ class Tab:
         return lambda *arguments: self.browser.call(self.index, method, *arguments)
 
     def picture(self, **options):
+        time.sleep(0.1)  # screenshots are costly, and tests take them in a loop until the picture is right
         return Image.open(io.BytesIO(base64.b64decode(self.screenshot(options)))).convert("RGBA")
 
     def wait_for_color(self, x, y, color, **options):

@@ -64,7 +64,7 @@ function page(room, outputs) {
     ...imports
       .filter(({ kind }) => kind === "import-statement")
       .map(({ path }) => `<link rel="modulepreload" href="${basename(path)}">`),
-    `<script type="module" src="${basename(script)}"></script>`,
+    `<script type="module" blocking="render" src="${basename(script)}"></script>`,
   ];
   return readFileSync(join(here, room, "page.html"), "utf8").replace("<!-- files -->", links.join("\n  "));
 }

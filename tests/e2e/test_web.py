@@ -248,6 +248,13 @@ def test_f15_screens_turned_transparent_and_undeclared(serve, visit):
     assert MARKUP in tab.innerText(".sign-card")
 
 
+def test_the_deepest_tree_is_drawn(serve, visit):
+    server = serve(REPORTING + """local node = sc.stage
+                                  for _ = 1, 4095 do node = node:add(sc.node { x = 200 / 4096, y = 100 / 4096 }) end
+                                  node:add(sc.circle { radius = 20, color = "#0f0" })""")
+    visit(server.url).wait_for_color(100, 50, GREEN)
+
+
 def test_a_wrong_key_and_a_full_server_get_plain_words(serve, visit):
     server = serve(REPORTING, "--join-key", "sesame", "--max-clients", 1)
     late = visit(f"{server.url}?key=guess")
@@ -275,7 +282,7 @@ def draw_images(folder):
                      "spriteSourceSize": {"x": 20, "y": 4, "w": 56, "h": 40}, "sourceSize": {"w": 80, "h": 56}}
               for name, x in (("trimmed", 2), ("turned", 70))}
     (folder / "sheet.json").write_text(json.dumps({"frames": frames, "meta": {"image": "sheet.png"}}))
-    wide = Image.linear_gradient("L").rotate(90).resize((9000, 600))
+    wide = Image.linear_gradient("L").rotate(90).resize((9000, 300))
     Image.merge("RGB", (wide, wide.point(lambda level: 255 - level), wide.point(lambda level: level * 8 % 256))) \
         .save(folder / "wide.png", compress_level=1)
 

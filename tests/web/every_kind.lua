@@ -65,7 +65,7 @@ stage:add(sc.label {
   x = 520, y = 115, font_size = 13, max_width = 320, align = "center", color = "#cfd8dc",
   text = "Small text stays sharp, and wraps onto a second line when it is wider than its box allows.",
 })
-stage:add(sc.sprite { x = 170, y = 45, image = "wide.png", width = 300, height = 20 })
+stage:add(sc.sprite { x = 170, y = 45, image = "wide.png", width = 300, height = 10 })
 
 local sheet = sc.sheet "sheet.json"
 stage:add(sc.sprite { x = 380, y = 45, sheet = sheet, image = "trimmed" })

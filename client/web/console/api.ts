@@ -13,6 +13,7 @@ export interface ClientReport {
   away: boolean;
   ready: boolean;
   hidden: boolean;
+  behind: boolean;
   last_seen: number;
   rtt_ms: number | null;
   fps: number | null;

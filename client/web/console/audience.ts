@@ -24,6 +24,7 @@ type Verdict = [word: string, tone: "good" | "warn" | "bad"];
 function judgeClient(client: ClientReport): Verdict {
   if (client.away) return ["away", "warn"];
   if (client.asset_errors > 0) return ["asset errors", "bad"];
+  if (client.behind) return ["behind", "warn"];
   if (client.hidden) return ["hidden", "warn"];
   return client.ready ? ["live", "good"] : ["loading", "warn"];
 }

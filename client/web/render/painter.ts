@@ -3,7 +3,7 @@ import { Channel, Flag, Kind } from "../protocol/props";
 import { type Resource, ResourceType, type Text } from "../protocol/resource";
 import type { Atlas } from "./atlas";
 import type { Batch } from "./batch";
-import type { Clip } from "./clip";
+import { Clip } from "./clip";
 import { Affine, clamp, type Rect } from "./geometry";
 import type { TiledImage } from "./image";
 import { RasterPainter } from "./raster";
@@ -37,6 +37,18 @@ function place(t: Affine, parent: Affine, values: Float64Array): Affine {
   return t.compose(parent, a, b, c, d, values[Channel.X] - a * x - c * y, values[Channel.Y] - b * x - d * y);
 }
 
+/** A node on the way down to the one that is being drawn. */
+class Level {
+  slot = 0;
+  /** From its own space to the canvas. */
+  readonly t = new Affine();
+  opacity = 1;
+  clip = new Clip(0, 0, 0, 0);
+  children: readonly number[] = [];
+  next = 0;
+  painted = false;
+}
+
 /** Walks a mirror in paint order and fills a batch. */
 export class Painter {
   /** Some label was drawn while its size changed, and is sharper when drawn once more at rest. */
@@ -44,8 +56,8 @@ export class Painter {
 
   private readonly sprites: SpritePainter;
   private readonly rasters: RasterPainter;
-  /** From a node's space to the canvas, one for each depth. */
-  private readonly transforms: Affine[] = [];
+  /** The first is what the root inherits. */
+  private readonly levels = [new Level()];
   private readonly own = new Affine();
   private readonly lastEms = new WeakMap<Mirror, number[]>();
   private mirror!: Mirror;
@@ -73,28 +85,49 @@ export class Painter {
       batch.color = colorOf(mirror.motion.read(0, blend), Channel.Red) | (255 << 24);
       this.shape(this.own, Mode.Rect, 3 * rect.width, 3 * rect.height, 0, 0);
     }
-    this.node(0, new Affine().compose(t, 1, 0, 0, 1, -rect.x, -rect.y), 1, 0);
+    this.levels[0].t.compose(t, 1, 0, 0, 1, -rect.x, -rect.y);
+    this.levels[0].clip = batch.clip;
+    this.walk();
   }
 
-  private node(slot: number, parent: Affine, inherited: number, depth: number): void {
-    const { batch } = this;
+  /** Without recursion, since the deepest tree that is allowed would overflow a browser's stack. */
+  private walk(): void {
     const { store, motion } = this.mirror;
-    if (!(store.flags[slot] & Flag.Visible)) return;
-    const values = motion.read(slot, this.blend);
-    const opacity = inherited * clamp(values[Channel.Opacity] / 255, 0, 1);
-    if (opacity < 0.5 / 255) return;
-    if (depth === this.transforms.length) this.transforms.push(new Affine());
-    const t = place(this.transforms[depth], parent, values);
-    const outer = batch.clip;
-    if (store.flags[slot] & Flag.Clip) batch.clip = outer.within(t, values[Channel.Width], values[Channel.Height]);
-    if (!batch.clip.empty) {
-      const children = store.childrenOf(slot);
-      let i = 0;
-      for (; i < children.length && store.z[children[i]] < 0; i++) this.node(children[i], t, opacity, depth + 1);
-      this.picture(slot, t, i === 0 ? values : motion.read(slot, this.blend), opacity);
-      for (; i < children.length; i++) this.node(children[i], t, opacity, depth + 1);
+    for (let depth = this.enter(0, 0) ? 1 : 0; depth > 0; ) {
+      const level = this.levels[depth];
+      const more = level.next < level.children.length;
+      this.batch.clip = level.clip;
+      if (!level.painted && !(more && store.z[level.children[level.next]] < 0)) {
+        this.picture(level.slot, level.t, motion.read(level.slot, this.blend), level.opacity);
+        level.painted = true;
+      }
+      if (!more) depth--;
+      else if (this.enter(level.children[level.next++], depth)) depth++;
     }
-    batch.clip = outer;
+  }
+
+  /** Draws a leaf at once. For a node with children, fills the level below `depth` and returns true. */
+  private enter(slot: number, depth: number): boolean {
+    const { store, motion } = this.mirror;
+    if (!(store.flags[slot] & Flag.Visible)) return false;
+    if (depth + 1 === this.levels.length) this.levels.push(new Level());
+    const parent = this.levels[depth];
+    const level = this.levels[depth + 1];
+    const values = motion.read(slot, this.blend);
+    level.opacity = parent.opacity * clamp(values[Channel.Opacity] / 255, 0, 1);
+    if (level.opacity < 0.5 / 255) return false;
+    const t = place(level.t, parent.t, values);
+    const clips = store.flags[slot] & Flag.Clip;
+    level.clip = clips ? parent.clip.within(t, values[Channel.Width], values[Channel.Height]) : parent.clip;
+    if (level.clip.empty) return false;
+    level.slot = slot;
+    level.children = store.childrenOf(slot);
+    level.next = 0;
+    level.painted = false;
+    if (level.children.length > 0) return true;
+    this.batch.clip = level.clip;
+    this.picture(slot, t, values, level.opacity);
+    return false;
   }
 
   private picture(slot: number, t: Affine, values: Float64Array, opacity: number): void {

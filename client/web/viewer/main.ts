@@ -35,6 +35,7 @@ function keepAwake(): void {
 const introduction = introduce();
 const viewer = new Viewer(document.body, { preview: false });
 if (introduction.screen) document.title = `${introduction.screen} · scenecast`;
+else document.body.classList.add("opaque"); // only a screen can be transparent, so a visitor need not see white first
 
 // The token is stored only while the page is out of sight, when a reload or the system may end it. A duplicate of a
 // visible tab then finds none, and becomes a client of its own.
