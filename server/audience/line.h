@@ -40,13 +40,13 @@ struct sc_line {
     uint64_t unacked_tick; /* no frame that it has yet to acknowledge is older */
     size_t unchecked_bytes;
     bool unacked;
-    bool closed; /* by either end; what it sent before that still counts */
+    bool greeted; /* it has said hello */
+    bool closed;  /* by either end; what it sent before that still counts */
     sc_form form;
     sc_feed feeds[SC_LAYER_COUNT];
 
     uint64_t serial;
     char peer[48];
-    bool greeted;
     sc_papers *papers; /* from its hello until it is admitted */
     sc_guest *guest;
     uint64_t heard_tick;
@@ -61,15 +61,15 @@ struct sc_line {
     size_t key_bytes; /* of key frames that it has not yet caught up from, which excuse it */
     size_t last_backlog;
 
-    sc_view view;    /* as it has been told, or is about to be */
-    bool undeclared; /* its screen is, and it has been told so */
+    sc_view view; /* as it has been told, or is about to be */
     SC_ARRAY(sc_past_rect) past_rects;
     uint64_t move_ticket; /* its last letter, if that is a move that later ones may join */
     uint64_t touch_seq, touch_tick;
-    bool overflowed; /* the inbox had no room for a touch, and its fingers are about to be cancelled */
+    bool undeclared;    /* its view is a notice that its screen is not declared */
+    bool status_posted; /* the status below waits in the inbox */
+    bool overflowed;    /* the inbox had no room for a touch, and its fingers are about to be cancelled */
 
     sc_msg_status status;
-    bool status_posted;
     uint64_t assets_tick; /* when it was last given a stream or a preload list */
 
     UT_hash_handle hh;
