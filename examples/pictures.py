@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the pictures of examples/demo and examples/wall. It needs Pillow and NumPy; the examples do not."""
+"""Draws the pictures of examples/demo, wall and gallery. It needs Pillow and NumPy; the examples do not."""
 
 import json
 import math
@@ -294,6 +294,16 @@ def draw_tank(folder: Path) -> None:
     c.image().save(folder / "ray.webp", quality=90)
 
 
+def draw_chomper(folder: Path) -> None:
+    """White, to take any tint, and unlike its mirror images, to show the flips."""
+    for frame, gape in enumerate([0.6, 0.35, 0.05, 0.85], 1):
+        c = Canvas(96, 96)
+        body = (np.hypot(c.x - 48, c.y - 48) < 46) & (abs(np.arctan2(c.y - 48, c.x - 42)) > gape)
+        c.paint(body * (np.hypot(c.x - 46, c.y - 22) > 7.5) * 1.0, "#fff")
+        c.image().save(folder / f"chomp{frame}.png", optimize=True)
+
+
 if __name__ == "__main__":
     draw_pond(HERE / "demo")
     draw_tank(HERE / "wall")
+    draw_chomper(HERE / "gallery")
