@@ -99,8 +99,8 @@ end
 
 heading("Eases", 322)
 for index, name in ipairs(EASES) do
-  local room, start = card(name, index - 1, 294), { x = -70, y = -26 }
-  local plot = A.spawn(A.move_by(2, 140, 0), A.ease(A.move_by(2, 0, 52), name, index <= 3 and 3 or nil))
+  local room, start = card(name, index - 1, 294), { x = -70, y = -25 }
+  local plot = A.spawn(A.move_by(2, 140, 0), A.ease(A.move_by(2, 0, 46), name, index <= 3 and 3 or nil))
   trace(room, start, plot, 70)
   loop(function() return room:add(sc.circle { radius = 7, color = HUES[(index + 2) // 3] }):set(start) end, plot)
 end

@@ -82,10 +82,10 @@ end
 
 function tests.time_scale()
   local note, notes = diary()
-  local began, handle = sc.time, nil
+  local began = sc.time
   sc.time_scale = 0
   sc.after(0.1, note)
-  handle = sc.on("tick", function(tick, dt)
+  local handle = sc.on("tick", function(tick, dt)
     equal(tick, sc.tick)
     if dt == 0 then note "still" end
   end)
