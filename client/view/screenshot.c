@@ -21,9 +21,7 @@ static bool overlay_fits(const sc_viewer *viewer) {
 }
 
 static bool has_scene(const sc_viewer *viewer) {
-    const sc_showing *showing = viewer->showing;
-    return viewer->session.phase == SC_SESSION_ONLINE && showing->ready &&
-           (showing->stage.mirror || showing->overlay.mirror);
+    return viewer->session.phase == SC_SESSION_ONLINE && viewer->showing->ready && sc_viewer_has_picture(viewer);
 }
 
 static const char *why_not(const sc_viewer *viewer) {

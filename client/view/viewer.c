@@ -75,7 +75,7 @@ static void describe_outage(sc_viewer *viewer, sc_caption_text *text, int64_t no
     double after = viewer->settings->offline_after;
     bool long_gone = after >= 0 && has_come(viewer, session->offline_since_us + (int64_t)(after * 1e6), now_us);
     viewer->on_placard = long_gone && viewer->placard.image;
-    text->banner = viewer->showing->stage.mirror && !long_gone;
+    text->banner = sc_viewer_has_picture(viewer) && !long_gone;
     if (viewer->on_placard) return;
     if (text->banner && !session->refused && !has_come(viewer, session->offline_since_us + GRACE_US, now_us)) return;
     bool ended = session->phase == SC_SESSION_ENDED;
@@ -88,7 +88,7 @@ static void describe_outage(sc_viewer *viewer, sc_caption_text *text, int64_t no
 static void describe_view(const sc_viewer *viewer, sc_caption_text *text) {
     const sc_showing *showing = viewer->showing;
     if (!showing->notice) return;
-    text->banner = showing->stage.mirror;
+    text->banner = sc_viewer_has_picture(viewer);
     snprintf(text->headline, sizeof text->headline, "%s", showing->notice);
     if (strcmp(text->headline, viewer->captions.shown.headline) != 0 && !viewer->settings->screenshot)
         sc_log_warning("the server says: %s", showing->notice);
@@ -115,6 +115,14 @@ static void update_captions(sc_viewer *viewer, bool new_stats, int64_t now_us) {
     if (sc_captions_set(&viewer->captions, &text) || was_on_placard != viewer->on_placard) viewer->dirty = true;
 }
 
+static sc_store *store_of(sc_layer layer) { return layer.mirror ? sc_mirror_store(layer.mirror) : NULL; }
+
+static sc_pane overlay_pane(sc_store *store) {
+    if (!store) return (sc_pane){0};
+    sc_rect whole = {0, 0, sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT)};
+    return (sc_pane){store, whole, .stretch = true, .background = true};
+}
+
 /* The watched rectangle at a pixel a unit, or as near as the limits allow. */
 static sc_display natural_display(sc_rect rect, int rotate) {
     double scale = fmin(SC_MAX_DISPLAY_SIDE / fmax(rect.width, rect.height),
@@ -130,7 +138,8 @@ void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, in
     viewer->next_us = showing->next_change_us;
 
     sc_display given = {width, height, (viewer->settings->rotate + showing->rotate) % 360};
-    sc_display display = width ? given : natural_display(showing->rect, given.rotate);
+    sc_rect watched = showing->stage.mirror ? showing->rect : overlay_pane(store_of(showing->overlay)).watched;
+    sc_display display = width ? given : natural_display(watched, given.rotate);
     if (showing->changed || memcmp(&display, &viewer->display, sizeof display) != 0) viewer->dirty = true;
     viewer->display = display;
 
@@ -142,14 +151,6 @@ void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, in
     if (now_us - viewer->swept_us < SWEEP_US) return;
     viewer->swept_us = now_us;
     sc_atlas_sweep(sc_canvas_atlas(viewer->canvas));
-}
-
-static sc_store *store_of(sc_layer layer) { return layer.mirror ? sc_mirror_store(layer.mirror) : NULL; }
-
-static sc_pane overlay_pane(sc_store *store) {
-    if (!store) return (sc_pane){0};
-    sc_rect whole = {0, 0, sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT)};
-    return (sc_pane){store, whole, .stretch = true, .background = true};
 }
 
 void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha) {

@@ -41,5 +41,9 @@ void sc_viewer_destroy(sc_viewer *viewer);
 
 /* Plays up to now, for a display of that size. With 0 x 0 the picture is the watched rectangle, at a pixel a unit. */
 void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, int64_t now_us);
+/* A client that is only a pad has an overlay and no stage. */
+static inline bool sc_viewer_has_picture(const sc_viewer *viewer) {
+    return viewer->showing->stage.mirror || viewer->showing->overlay.mirror;
+}
 /* `keep_alpha` leaves a transparent view transparent, and not black. */
 void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha);

@@ -100,6 +100,17 @@ def test_f15_rotation_letterbox_overlay_and_transparency(serve):
     assert keyed[90, 90].tolist() == [0, 0, 0, 0]
 
 
+def test_a_client_that_is_only_a_pad_has_its_overlay_as_its_picture(serve):
+    server = serve(HEAD + """
+        sc.on("join", function(client)
+          client:watch(nil)
+          client.overlay:add(sc.rect { x = 50, y = 50, width = 100, height = 100, color = "#0f0" })
+        end)
+    """)
+    pad = screenshot(server.url)
+    assert min(pad.shape[:2]) == 720 and centre_of(pad, (0, 255, 0)) == (49.5, len(pad) - 50.5)
+
+
 def test_a_screenshot_that_gets_no_scene_fails_and_says_why(serve, tmp_path):
     server = serve(None, "--join-key", "sesame")
     with socket.socket() as unheard:

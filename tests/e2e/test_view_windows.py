@@ -119,6 +119,33 @@ def test_the_graphics_driver_draws_what_a_screenshot_does(serve, desktop, tmp_pa
     window.until(lambda pixels: abs(pixels - expected).max() <= 6, "the same picture")
 
 
+def test_without_a_driver_that_can_blend_it_draws_in_software(serve, desktop):
+    server = serve(HEAD + """
+        sc.stage:set { width = 320, height = 180, background = "#00f" }
+        sc.stage:add(sc.rect { x = 160, y = 90, width = 90, height = 50, rotation = 20, color = "#f00", opacity = 99 })
+    """)
+    expected = screenshot(server.url)
+    window = desktop.open(server.url, software=False,
+                          env={"SDL_RENDER_DRIVER": "software", "SDL_FRAMEBUFFER_ACCELERATION": "0"})
+    window.wait_for("no usable graphics driver")
+    window.until(lambda pixels: numpy.array_equal(pixels, expected), "the same picture")
+
+
+def test_motion_is_blended_between_ticks(serve, desktop):
+    server = serve(HEAD + """
+        sc.stage:set { width = 320, height = 180 }
+        local step = A.move_by(1, 160, 0) -- 40 pixels a tick
+        sc.stage:add(sc.rect { x = 80, y = 90, width = 10, height = 10, color = "#f00" })
+          :run(A.forever(A.sequence(step, A.reverse(step))))
+    """, "--hz", 4)
+    places = set()
+
+    def watch(pixels):
+        places.add((centre_of(pixels, RED) or (0, 0))[0] // 4)
+        return len(places) > 15
+    desktop.open(server.url).until(watch, "more places than the five that the ticks give")
+
+
 def test_f1_f16_it_starts_first_says_when_the_server_is_gone_and_comes_back(serve, desktop):
     with socket.socket() as reserved:  # bound but not listening: nobody else gets the port, and the server may
         reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
