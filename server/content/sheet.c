@@ -120,7 +120,9 @@ static bool read_utf16(sc_sheet *sheet, sc_bytes file, sc_error *err) {
 }
 
 static bool read_any(sc_sheet *sheet, sc_bytes file, sc_error *err) {
-    if (starts_with(file, "bplist00")) return sc_sheet_read_plist(sheet, file, err);
+    /* Packers write XML, and libplist ends the process over some damaged binary ones. */
+    if (starts_with(file, "bplist"))
+        return sc_fail(err, "it is a binary plist; make it XML with `plutil -convert xml1` or `plistutil`");
     if (starts_with(file, "\xff\xfe") || starts_with(file, "\xfe\xff")) return read_utf16(sheet, file, err);
     return read_utf8(sheet, file, err);
 }

@@ -39,4 +39,4 @@ bool sc_sheet_add(sc_sheet *sheet, const char *name, const sc_sheet_frame *frame
 void sc_sheet_add_alias(sc_sheet *sheet, const char *name);
 
 bool sc_sheet_read_json(sc_sheet *sheet, sc_bytes text, sc_error *err);
-bool sc_sheet_read_plist(sc_sheet *sheet, sc_bytes file, sc_error *err);
+bool sc_sheet_read_plist(sc_sheet *sheet, sc_bytes text, sc_error *err);

@@ -157,14 +157,12 @@ static bool check_nesting(sc_bytes text, sc_error *err) {
     return depth <= MAX_NESTING || sc_fail(err, "it is nested deeper than the limit of %d", MAX_NESTING);
 }
 
-bool sc_sheet_read_plist(sc_sheet *sheet, sc_bytes file, sc_error *err) {
+bool sc_sheet_read_plist(sc_sheet *sheet, sc_bytes text, sc_error *err) {
+    /* libplist asserts that no key holds a NUL. */
+    if (memchr(text.data, 0, text.size)) return sc_fail(err, "it holds NUL bytes; is it still being copied?");
+    if (!check_nesting(text, err)) return false;
     plist_t root = NULL;
-    if (plist_is_binary((const char *)file.data, (uint32_t)file.size))
-        plist_from_bin((const char *)file.data, (uint32_t)file.size, &root);
-    else if (check_nesting(file, err))
-        plist_from_xml((const char *)file.data, (uint32_t)file.size, &root);
-    else
-        return false;
+    plist_from_xml((const char *)text.data, (uint32_t)text.size, &root);
     if (!root) return sc_fail(err, "it is not a whole, valid plist");
     bool ok = read_root(sheet, root, err);
     plist_free(root);

@@ -221,9 +221,9 @@ def write_sheets(folder, frames):
         kept = {name: plist_frame(name, f, version) for name, f in frames.items() if version > 1 or not f["rotated"]}
         root = {"frames": kept, "metadata": {"format": version, "textureFileName": "atlas.png"} if version else {}}
         files[file], names[file] = plistlib.dumps(root, sort_keys=False), list(kept)
-    files["binary.plist"] = plistlib.dumps(root, fmt=plistlib.FMT_BINARY)
+    files["alias.plist"] = files["3.plist"]
     files["windows.plist"] = b"\xef\xbb\xbf" + files["3.plist"].replace(b"\n", b"\r\n")
-    names["binary.plist"], names["windows.plist"] = [f"{name}!" for name in frames], [name.upper() for name in frames]
+    names["alias.plist"], names["windows.plist"] = [f"{name}!" for name in frames], [name.upper() for name in frames]
     for file, data in files.items():
         (folder / file).write_bytes(data)
     return names
@@ -274,6 +274,9 @@ def test_a_bad_sheet_names_the_file_and_the_frame(tmp_path):
         "nan": (plist({"frame": "{{1,2},{nan,4}}"}), "'hero'.*width is nan"),
         "future": (plist({}, 4), "format 4"),
         "half-plist": (plist({"frame": "{{1,2},{3,4}}"})[:-60], "not a whole, valid plist"),
+        "binary": (plistlib.dumps({"frames": {}}, fmt=plistlib.FMT_BINARY), "binary plist; make it XML"),
+        "nul": (plist({"frame": "{{1,2},{3,4}}"}).replace(b"hero", b"he\0o"), "NUL bytes"),
+        "nul-entity": (plist({"frame": "{{1,2},{3,4}}"}).replace(b"hero", b"he&#0;o"), "valid plist"),
         "deep": (b"<plist>" + b"<array>" * 100000, "nested deeper"),
     }
     for name, (data, _) in files.items():
