@@ -74,7 +74,7 @@ local Bot = {}
 ---@return sc.BotNode?
 function Bot:find(name) end
 
----The rectangle of the stage that the bot watches.
+---The rectangle of the stage that the bot watches; its overlay's, if it watches none.
 ---@return number x
 ---@return number y
 ---@return number width

@@ -40,6 +40,8 @@ void sc_bot_check_options(lua_State *L, int index, const char *const *names, siz
 
 /* Pushes the node of that name or path, looking in the overlay first, or nil. */
 void sc_bot_push_found(lua_State *L, sc_bot *bot, const char *path);
+/* The rectangle that the bot watches; its overlay's, if asked or if it has no stage. */
+sc_rect sc_bot_view(sc_bot *bot, bool of_overlay);
 /* Takes stage coordinates from two arguments, and gives fractions of the picture. */
 sc_point sc_bot_check_point(lua_State *L, sc_bot *bot, int index, bool in_overlay);
 /* Takes a name, a node or stage coordinates, and moves *index past them. A node must be there to be touched. */

@@ -66,7 +66,7 @@ static int view_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot *bot = check_self(L)->bot;
     if (!bot->joined && on_its_way(bot)) return suspend(L, SC_NEVER, true, view_now, 0);
-    sc_rect rect = sc_bot_look(bot)->rect;
+    sc_rect rect = sc_bot_view(bot, false);
     const double numbers[] = {rect.x, rect.y, rect.width, rect.height};
     for (size_t i = 0; i < SC_COUNT(numbers); i++) lua_pushnumber(L, numbers[i]);
     return SC_COUNT(numbers);

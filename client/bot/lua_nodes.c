@@ -171,15 +171,19 @@ void sc_bot_open_nodes(lua_State *L) {
 
 /* ---- Places. */
 
-static sc_point in_picture(lua_State *L, sc_bot *bot, sc_point point, bool in_overlay) {
+sc_rect sc_bot_view(sc_bot *bot, bool of_overlay) {
     const sc_showing *showing = sc_bot_look(bot);
-    sc_mirror *mirror = layer_of(showing, in_overlay)->mirror;
-    if (!mirror) luaL_error(L, "there is no stage to touch: %s", showing->notice ? showing->notice : "none is shown");
-    sc_rect rect = showing->rect, place = {0, 0, 1, 1};
-    if (in_overlay) {
-        const sc_store *store = sc_mirror_store(mirror);
-        rect = (sc_rect){0, 0, sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT)};
-    } else if (bot->width && bot->height) {
+    if (!showing->overlay.mirror || (showing->stage.mirror && !of_overlay)) return showing->rect;
+    const sc_store *store = sc_mirror_store(showing->overlay.mirror);
+    return (sc_rect){0, 0, sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT)};
+}
+
+static sc_point in_picture(lua_State *L, sc_bot *bot, sc_point point, bool in_overlay) {
+    sc_rect rect = sc_bot_view(bot, in_overlay), place = {0, 0, 1, 1};
+    const sc_showing *showing = sc_bot_look(bot);
+    if (!showing->stage.mirror && !showing->overlay.mirror)
+        luaL_error(L, "there is no stage to touch: %s", showing->notice ? showing->notice : "none is shown");
+    if (!in_overlay && showing->stage.mirror && bot->width && bot->height) {
         place = sc_rect_fit(rect.width, rect.height, bot->width, bot->height);
         place = (sc_rect){place.x / bot->width, place.y / bot->height, place.width / bot->width,
                           place.height / bot->height};

@@ -114,6 +114,13 @@ def test_a_script_reads_and_touches_stage_and_overlay(serve, tmp_path):
     assert server.wait_for("join").split("\t")[2:5] == ["7", "nil", "right"]
 
 
+def test_a_bot_with_no_stage_touches_its_overlay(serve, tmp_path):
+    server = serve(SCENE + 'sc.on("join", function(client) client:watch(nil) end)')
+    assert_clean(*play(tmp_path, server.url, """
+        assert(select(4, bot:view()) == 720 and not bot:find "card" and bot:tap(40, 680))
+        bot:wait_until(function() return bot:find("pad").opacity == 7 end)"""))
+
+
 def test_a_kick_ends_a_script_and_is_no_error(serve, tmp_path):
     result, report = play(tmp_path, serve(SCENE).url, 'bot:tap "exit" bot:wait(50) bot:count "late"')
     assert_clean(result, report)

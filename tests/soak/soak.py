@@ -1,5 +1,6 @@
 """Churns clients against the real server, with a reload now and then, and requires its memory and descriptors flat."""
 
+import json
 import signal
 import statistics
 import subprocess
@@ -18,10 +19,11 @@ RELOADS = 12
 GROWTH_SHARE, GROWTH_KB = 0.03, 512
 
 
-def churn(server: Server, seconds: float) -> tuple[int, list[int]]:
-    """Returns the bots' exit status, and the server's memory at even intervals."""
+def churn(server: Server, seconds: float, report: Path) -> list[int]:
+    """Returns the server's memory at even intervals."""
     memory: list[int] = []
-    command = [BOT, server.url, HERE / "bot.lua", "--clients", str(CLIENTS), "--duration", str(seconds)]
+    command = [BOT, server.url, HERE / "bot.lua", "--clients", str(CLIENTS), "--duration", str(seconds),
+               "--json", report]
     with subprocess.Popen(command) as bots:
         for sample in range(1, SAMPLES + 1):
             try:
@@ -31,16 +33,18 @@ def churn(server: Server, seconds: float) -> tuple[int, list[int]]:
                 memory.append(memory_kb(server.popen.pid))
             if sample % (SAMPLES // RELOADS) == 1:
                 server.popen.send_signal(signal.SIGHUP)
-    return bots.returncode, memory
+    return memory
 
 
 def main(seconds: float) -> int:
     with tempfile.TemporaryDirectory() as folder, Server(folder, HERE / "scene.lua") as server:
         pid = server.popen.pid
         idle = descriptor_count(pid)
-        status, memory = churn(server, seconds)
+        memory = churn(server, seconds, Path(folder, "report.json"))
+        report = json.loads(Path(folder, "report.json").read_text())
         assert server.popen.poll() is None, f"the server died:\n{server.output()}"
-        assert status == 0, f"the bots failed; the server said:\n{server.output()}"
+        # Whether the run was valid bears on its timings, which are not judged here.
+        assert not report["errors"] and not report["desyncs"], f"the bots failed; the server said\n{server.output()}"
         wait_until(lambda: descriptor_count(pid) <= idle, lambda: f"{descriptor_count(pid)} descriptors to be {idle}")
         assert "traceback" not in server.output(), server.output()
 
