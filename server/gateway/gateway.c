@@ -90,6 +90,7 @@ static void start_accepting(sc_gateway *gateway) {
 }
 
 static void check_link(sc_link *link, int64_t now_us) {
+    if (link->state == SC_LINK_GONE) sc_link_drop(link);
     if (link->state == SC_LINK_GONE || !link->deadline_us) return;
     if (now_us < link->deadline_us) {
         sc_websocket_check(link, now_us);

@@ -39,10 +39,12 @@ void sc_outbox_finish(sc_outbox *outbox) {
     *outbox = (sc_outbox){0};
 }
 
+/* The timeout alone will not do: libwebsockets clears it if it reads the end of a body first. So the callback, which
+ * refuses a link that is gone, is asked for too, and each second tries again. */
 void sc_link_drop(sc_link *link) {
-    if (link->state == SC_LINK_GONE) return;
     link->state = SC_LINK_GONE;
     sc_outbox_finish(&link->outbox);
+    lws_callback_on_writable(link->wsi);
     lws_set_timeout(link->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
     lws_cancel_service(link->gateway->context); /* it looks at its timeouts only after an event of its own */
 }

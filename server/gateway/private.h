@@ -89,7 +89,7 @@ struct sc_gateway {
 void sc_gateway_refuse(sc_gateway *gateway, sc_gateway_refusal kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Closes it from the loop, soon, with no farewell. */
+/* Closes it from the loop, soon, with no farewell. Not once libwebsockets has said that it is closed. */
 void sc_link_drop(sc_link *link);
 void sc_link_allow(sc_link *link, int seconds);
 /* Writes part of a buffer that others may share. False if the connection has failed. */

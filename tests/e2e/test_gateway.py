@@ -1,10 +1,12 @@
 """The listening socket: who gets in, and what odd HTTP and WebSocket traffic does."""
 
 import asyncio
+import contextlib
 import gzip
 import hashlib
 import http.client
 import json
+import random
 import resource
 import socket
 import ssl
@@ -13,8 +15,9 @@ from pathlib import Path
 import pytest
 import websockets
 
-from harness import PATIENCE_S, ROOT, SERVER, TOKEN, Process, run, wait_until
-from outside import Subscriber, ask, connect, curl, free_port, metrics, refusals
+from harness import PATIENCE_S, ROOT, SERVER, TOKEN, run, wait_until
+from outside import Subscriber, ask, connect, curl, metrics, refusals
+from proxy import Proxy
 
 DEMO = ROOT / "examples/demo"
 FISH = (DEMO / "fish.png").read_bytes()
@@ -158,6 +161,33 @@ def test_odd_requests_get_an_answer_and_hang_nothing(serve):
     wait_until(lambda: metrics(server)["sockets"] == 1, "all the other sockets to close")
 
 
+def test_mangled_and_abandoned_requests_leave_nothing_behind(serve, fish_scene):
+    server = serve(fish_scene, "--hz", 240)
+    upgrade = (b"GET /ws HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+               b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+               b"Sec-WebSocket-Protocol: scenecast.v1.json\r\n\r\n")
+    put = b"PUT /api/v1/store/k HTTP/1.1\r\n" + AUTHORIZATION
+    pieces = [upgrade, upgrade + b'\x81\x8c\0\0\0\0["hello",{}]', b"\x88\x80\0\0\0\0",
+              f"GET /{FISH_PATH}?a=1 HTTP/1.1\r\n\r\n".encode(), b"POST /healthz HTTP/1.1\r\nContent-Length: 2\r\n\r\n12",
+              b"GET /api/v1/events HTTP/1.1\r\n" + AUTHORIZATION + b"\r\n", put + b"Content-Length: 3\r\n\r\n[1]",
+              put + b"Transfer-Encoding: chunked\r\n\r\n1\r\n7\r\n0\r\n\r\n"]
+    chance = random.Random(1)
+    for _ in range(10):
+        peers = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(40)]
+        for peer in chance.choices(peers, k=120):
+            data = bytearray(b"".join(chance.choices(pieces, k=chance.choice((1, 1, 2)))))
+            if chance.random() < 0.3:
+                at = chance.randrange(len(data))
+                data[at:at + chance.choice((0, 1, 1000))] = bytes([chance.choice(b"\0\n\r %:9\xff")])
+            with contextlib.suppress(OSError):
+                peer.sendall(data)
+            if chance.random() < 0.1:
+                assert ask(server, "GET", "/healthz").status == 200
+        for peer in peers:
+            peer.close()
+    wait_until(lambda: (figures := metrics(server))["sockets"] + figures["event_subscribers"] == 1, "all to close")
+
+
 def test_one_connection_carries_many_requests(serve):
     server = serve()
     connection = connect(server)
@@ -203,30 +233,21 @@ def test_tls_files_that_are_wrong_are_named(certificate):
         assert result.returncode == 1 and words in result.stderr, result.stderr
 
 
-def test_f25_behind_nginx_with_tls_under_a_sub_path(serve, certificate, fish_scene, tmp_path):
-    port = free_port()
-    base = f"https://127.0.0.1:{port}/wall/"
-    server = serve(fish_scene, "--public-url", base)
-    location = (ROOT / "docs/http.md").read_text().split("```nginx\n")[1].split("```")[0]
-    temporary = "".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    (tmp_path / "nginx.conf").write_text(f"""
-        daemon off; master_process off; pid {tmp_path}/nginx.pid; events {{}}
-        http {{ access_log off; {temporary}
-          server {{ listen 127.0.0.1:{port} ssl;
-            ssl_certificate {certificate}/cert.pem; ssl_certificate_key {certificate}/key.pem;
-            {location.replace("7420", str(server.port))} }} }}""")
-    trust = ssl.create_default_context(cafile=certificate / "cert.pem")
-    with Process("nginx", "-p", tmp_path, "-e", "stderr", "-c", tmp_path / "nginx.conf"):
+def test_f25_behind_nginx_with_tls_under_a_sub_path(serve, fish_scene, tmp_path):
+    with Proxy(tmp_path) as proxy:
+        server = serve(fish_scene, "--public-url", proxy.url)
+        proxy.start(server)
+        trust = ssl.create_default_context(cafile=proxy.certificate)
+
         def fetch(path, *arguments):
-            return curl("--cacert", certificate / "cert.pem", *arguments, base + path)
-        wait_until(lambda: '"ok"' in fetch("healthz").stdout, "nginx")
-        assert "<html" in fetch("").stdout.lower()
+            return curl("--cacert", proxy.certificate, *arguments, proxy.url + path).stdout
+        assert "<html" in fetch("").lower()
         fetch(FISH_PATH, "--output", tmp_path / "fetched.png")
         assert (tmp_path / "fetched.png").read_bytes() == FISH
-        assert fetch("console/", "--write-out", "%{redirect_url}").stdout == base + "console"
-        assert json.loads(fetch("api/v1/status").stdout)["join"]["url"] == base
-        assert join(f"wss{base[5:]}ws", ssl=trust, origin=f"https://127.0.0.1:{port}") == "welcome"
-        through = http.client.HTTPSConnection("127.0.0.1", port, timeout=PATIENCE_S, context=trust)
+        assert fetch("console/", "--write-out", "%{redirect_url}") == proxy.url + "console"
+        assert json.loads(fetch("api/v1/status"))["join"]["url"] == proxy.url
+        assert join(f"wss{proxy.url[5:]}ws", ssl=trust, origin=f"https://127.0.0.1:{proxy.port}") == "welcome"
+        through = http.client.HTTPSConnection("127.0.0.1", proxy.port, timeout=PATIENCE_S, context=trust)
         with Subscriber(server, through, "/wall") as events:
             fetch("api/v1/events/ping", "--data", "7")
             assert events.next() == ("pong", 7)

@@ -31,8 +31,8 @@ def test_f16_departures_slide_mark_stale_data_and_come_back_after_a_restart(tmp_
         assert refused.json == {"error": 'departure 0 needs a text for "time"'}
         for shown, expected in [(trains, [("Cairo", -73), ("Leeds", -209)]), (trains[1:], [("Leeds", -73)])]:
             ask(server, "PUT", "store/departures", {"departures": shown})
-            while_sliding = ask(server, "GET", "/healthz").json["tick"] + 60
-            wait_until(lambda: ask(server, "GET", "/healthz").json["tick"] > while_sliding, "the rows to slide")
+            at_rest = ask(server, "GET", "/healthz").json["tick"] + 75
+            wait_until(lambda: ask(server, "GET", "/healthz").json["tick"] > at_rest, "the rows to slide")
             assert rows(boards(server)["platform-1"]) == expected
         ask(server, "PUT", "store/notice", "Mind the gap")
         assert all(board["notice"]["children"][1]["text"] == "Mind the gap" and not board["warning"]["visible"]
