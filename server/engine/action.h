@@ -8,7 +8,7 @@ enum {
     SC_MAX_ACTION_DEPTH = 1000,
     SC_MAX_ACTION_PARTS = 250000,    /* a part that is used twice counts twice */
     SC_MAX_ACTION_NUMBERS = 1000000, /* both those it is made of and those that a run of it must remember */
-    SC_MAX_INSTANT_STEPS = 2000000,  /* parts times laps, where the laps are shorter than SC_MIN_LAP_SECONDS */
+    SC_MAX_INSTANT_STEPS = 2000000,  /* parts times laps, where laps can be rewound or are under SC_MIN_LAP_SECONDS */
 };
 #define SC_MIN_LAP_SECONDS 1e-6
 #define SC_MAX_SECONDS 1e12 /* of an action or a timer */

@@ -11,9 +11,9 @@ enum {
 };
 
 struct sc_actions *sc_actions_create(sc_engine *engine);
-void sc_actions_destroy(struct sc_actions *actions);
+void sc_actions_destroy(struct sc_actions *self);
 /* One tick of engine->dt. */
-void sc_actions_step(struct sc_actions *actions);
+void sc_actions_step(struct sc_actions *self);
 
 /* Every function here accepts a run that is over and, but for sc_run_start, a node that has been removed. */
 typedef struct {
@@ -49,20 +49,20 @@ typedef struct {
     bool replace; /* first stop the node's runs with that tag */
 } sc_run_desc;
 
-/* Starts the action; its first step is still to come, and no callback is called. `run` may be NULL. Fails, with nothing
- * changed, past a limit or if sc_action_fits does. */
-bool sc_run_start(sc_engine *engine, sc_node_id node, const sc_run_desc *desc, sc_run_id *run, sc_error *err);
+/* Starts the action; its first step is still to come, and no callback is called. `started` may be NULL. Fails, with
+ * nothing changed, past a limit or if sc_action_fits does. */
+bool sc_run_start(sc_engine *engine, sc_node_id id, const sc_run_desc *desc, sc_run_id *started, sc_error *err);
 /* For a run that is not done and has no listener. */
-void sc_run_listen(sc_engine *engine, sc_run_id run, sc_run_listener *listener);
-bool sc_run_done(const sc_engine *engine, sc_run_id run);
-void sc_run_stop(sc_engine *engine, sc_run_id run);
+void sc_run_listen(sc_engine *engine, sc_run_id id, sc_run_listener *listener);
+bool sc_run_done(const sc_engine *engine, sc_run_id id);
+void sc_run_stop(sc_engine *engine, sc_run_id id);
 /* Jumps to its end (an endless one: to the end of its lap), with every callback on the way. From inside the run's own
  * callback, it does so once that returns. Fails if such calls are nested too deeply. */
-bool sc_run_finish(sc_engine *engine, sc_run_id run, sc_error *err);
+bool sc_run_finish(sc_engine *engine, sc_run_id id, sc_error *err);
 /* 1 unless the action is a `speed` or the rate has been set. */
-double sc_run_speed(const sc_engine *engine, sc_run_id run);
+double sc_run_speed(const sc_engine *engine, sc_run_id id);
 /* From 0 to SC_MAX_RATE. */
-void sc_run_set_speed(sc_engine *engine, sc_run_id run, double rate);
+void sc_run_set_speed(sc_engine *engine, sc_run_id id, double rate);
 
 size_t sc_node_running(const sc_engine *engine, sc_node_id node);
 /* The oldest with that tag; its index is 0 if there is none. */

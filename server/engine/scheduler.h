@@ -11,9 +11,9 @@ enum {
 };
 
 struct sc_scheduler *sc_scheduler_create(sc_engine *engine);
-void sc_scheduler_destroy(struct sc_scheduler *scheduler);
+void sc_scheduler_destroy(struct sc_scheduler *self);
 /* One tick of engine->dt: timers, then tick callbacks. */
-void sc_scheduler_step(struct sc_scheduler *scheduler);
+void sc_scheduler_step(struct sc_scheduler *self);
 
 /* A timer or a tick callback. Every function here accepts one that is done. */
 typedef struct {
@@ -46,11 +46,11 @@ sc_timer_id sc_timer_start(sc_engine *engine, const sc_timer_desc *desc, sc_erro
 sc_timer_id sc_ticker_start(sc_engine *engine, sc_node_id node, double priority, sc_timer_callback callback,
                             sc_error *err);
 
-void sc_timer_cancel(sc_engine *engine, sc_timer_id timer);
+void sc_timer_cancel(sc_engine *engine, sc_timer_id id);
 /* Cancelled, gone with its node, or in or past its last firing. */
-bool sc_timer_done(const sc_engine *engine, sc_timer_id timer);
+bool sc_timer_done(const sc_engine *engine, sc_timer_id id);
 /* The time already waited counts. */
-void sc_timer_set_interval(sc_engine *engine, sc_timer_id timer, double interval);
+void sc_timer_set_interval(sc_engine *engine, sc_timer_id id, double interval);
 /* Inside a timer's callback: how long ago, within this tick, the firing was due. */
 double sc_timer_lateness(const sc_engine *engine);
 /* How many timers and tick callbacks there are. */

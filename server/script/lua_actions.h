@@ -45,4 +45,4 @@ sc_timer_callback sc_lua_timer_callback(sc_script *script, lua_CFunction body, s
 
 void sc_lua_open_tasks(lua_State *L);
 /* Wakes a task whose run has ended, now or as soon as scripts may run, and drops the reference. */
-void sc_lua_end_play(sc_script *script, sc_engine *engine, sc_ref task, sc_run_ending ending);
+void sc_lua_end_play(sc_script *script, sc_engine *engine, sc_ref kept, sc_run_ending ending);

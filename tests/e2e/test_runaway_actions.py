@@ -17,6 +17,8 @@ SCENES = {
                   1e4, 3e5, "laps are being skipped"),
     "nested tiny laps": ("local a = A.delay(1e-6) for _ = 1, 50 do a = A.repeat_n(a, 2) end "
                          "node:run(A.sequence(a, A.call(bump))):finish()", 1, 1, "laps are being skipped"),
+    "laps of rewound laps": ("node:run(A.forever(A.sequence(A.reverse_time(A.repeat_n(A.delay(0), 500000)), "
+                             "A.delay(1e-6), A.call(bump))))", 2, 20, "laps are being skipped"),
     "many instant laps": ("node:run(A.repeat_n(A.call(bump), 100000))", 1e5, 1e5, ""),
     "a chain of runs": ("local again again = A.call(function() bump() node:run(again) end) node:run(again)",
                         3e4, 3.1e4, ""),

@@ -68,7 +68,8 @@ refuses({ A.forever, A.delay(1e-300) }, "zero length")
 refuses({ A.repeat_n, A.show(), 1e9 }, "repeat_n", "zero length")
 refuses({ A.repeat_n, A.repeat_n(A.delay(1e-12), 1e5), 1e5 }, "zero length")
 refuses({ A.repeat_n, A.delay(1e9), 1e9 }, "at most 1e+12 seconds")
-refuses({ A.reverse_time, A.repeat_n(move, 1e9) }, "every lap")
+refuses({ A.reverse_time, A.repeat_n(move, 1e6) }, "can be rewound")
+refuses({ A.ease, A.repeat_n(A.delay(1), 1e9), "back_in" }, "can be rewound")
 local deep, wide, deep_data, wide_data, reversed, cycle = move, move, move, move, move, { "sequence" }
 cycle[2] = cycle
 fails(function() for _ = 1, 1e5 do deep = A.sequence(deep) end end, "at most 1000 deep")

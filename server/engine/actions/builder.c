@@ -15,7 +15,7 @@ bool sc_builder_open(sc_builder *builder, const sc_action_kind *kind, uint32_t *
     if (builder->depth >= SC_MAX_ACTION_DEPTH)
         return sc_fail(err, "actions may be nested at most %d deep", SC_MAX_ACTION_DEPTH);
     if (builder->parts.count >= SC_MAX_ACTION_PARTS || ++builder->effort > MAX_EFFORT) return too_large(err);
-    if (!builder->parts.items) { /* so that a usual action is built without growing them */
+    if (!builder->parts.capacity) { /* so that a usual action is built without growing them */
         SC_RESERVE(builder->parts, USUAL_PARTS);
         SC_RESERVE(builder->durations, USUAL_PARTS);
         SC_RESERVE(builder->words, 2 * (size_t)USUAL_PARTS);
@@ -123,7 +123,7 @@ static extent lay_out(const sc_builder *builder, sc_part *part, double state, bo
     if (kind->repeats) {
         double laps = fmax(builder->words.items[part->words].number, 1);
         if (rewound) under.state_size *= laps;
-        if (*sc_builder_duration(builder, part + 1) < SC_MIN_LAP_SECONDS) under.steps *= laps;
+        if (rewound || *sc_builder_duration(builder, part + 1) < SC_MIN_LAP_SECONDS) under.steps *= laps;
     }
     part->state = (uint32_t)fmin(state, UINT32_MAX);
     part->state_size = (uint32_t)fmin(own + under.state_size, UINT32_MAX);
@@ -150,15 +150,11 @@ static void pool_times(sc_builder *builder, sc_part *part, size_t first_time) {
 }
 
 static bool check_extent(extent whole, sc_error *err) {
-    if (whole.steps > SC_MAX_INSTANT_STEPS)
-        return sc_fail(err, "laps of zero length (under %g seconds) may add up to at most %d steps, not %g",
-                       SC_MIN_LAP_SECONDS, SC_MAX_INSTANT_STEPS, whole.steps);
-    if (whole.state_size > SC_MAX_ACTION_NUMBERS)
-        return sc_fail(err,
-                       "a run remembers at most %d numbers, not %g; under an ease that turns back, or reverse_time, "
-                       "it must remember every lap of a repeat_n",
-                       SC_MAX_ACTION_NUMBERS, whole.state_size);
-    return true;
+    if (whole.steps <= SC_MAX_INSTANT_STEPS && whole.state_size <= SC_MAX_ACTION_NUMBERS) return true;
+    return sc_fail(err,
+                   "too many laps: every lap counts if it has zero length (under %g seconds) or can be rewound, by "
+                   "reverse_time or an ease that turns back. They may add up to %d parts and %d remembered numbers",
+                   SC_MIN_LAP_SECONDS, SC_MAX_INSTANT_STEPS, SC_MAX_ACTION_NUMBERS);
 }
 
 sc_action *sc_builder_seal(sc_builder *builder, sc_error *err) {
@@ -175,8 +171,8 @@ sc_action *sc_builder_seal(sc_builder *builder, sc_error *err) {
         memcpy(action->parts, builder->parts.items, part_bytes);
         memcpy(action->words, builder->words.items, word_bytes);
         for (size_t i = 0; i < builder->parts.count; i++) {
-            action->calls |= action->parts[i].kind->calls;
-            action->picky |= action->parts[i].kind->fits != NULL;
+            action->calls |= builder->parts.items[i].kind->calls;
+            action->picky |= builder->parts.items[i].kind->fits != NULL;
         }
         builder->parts.count = 0; /* its callbacks are the action's now */
     }

@@ -11,7 +11,7 @@ static bool afford_lap(sc_play *play, const sc_part *lap, int64_t *allowance) {
         play->laps++;
         return true;
     }
-    if (*allowance > 0) {
+    if (*allowance > 0 && play->budget->counted > 0) {
         *allowance -= lap->size;
         return true;
     }
@@ -75,7 +75,9 @@ static void seek_repeat(sc_play *play, const sc_part *part, double time) {
     if (!rewound) wanted = fmax(wanted, at->lap);
     while (at->lap != wanted) {
         bool forward = wanted > at->lap;
-        /* The state of a lap that was skipped could not be rewound into; the size of the state bounds those laps. */
+        /* A lap that was skipped could not be rewound into. Such laps are few, or the action would have been refused.
+         */
+        if (rewound) play->budget->counted -= part[1].size;
         bool played = rewound || afford_lap(play, part + 1, &play->budget->counted);
         if (played && !seek_lap(play, part, at, forward ? length : 0)) return;
         finish_repeat(play, part);
