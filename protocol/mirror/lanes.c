@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+enum { CACHE_LINE = 64, FETCHED_BYTES = 8192 };
 enum { STOPPED = 1 << 17 }; /* in a mover's timing: it is at rest, and goes at the next delta */
 
 void sc_lanes_finish(sc_mirror *mirror) {
@@ -128,6 +129,23 @@ static inline sc_predictor *mover_at(sc_mirror_lane *lane, sc_channel channel, u
         SC_PUSH(lane->movers, (sc_mover){{p, 0, 0, SC_TIMING_AT_REST}, slot, p});
     }
     return &lane->movers.items[lane->cells[slot]].predictor;
+}
+
+static void fetch(const void *start, size_t size) {
+    for (size_t at = 0; at < SC_MIN(size, (size_t)FETCHED_BYTES); at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at, 1);
+}
+
+/* A load tester turns to another mirror for each frame, and finds it cold. Its lanes are too short for the processor's
+ * own prefetching to get going. */
+void sc_lanes_fetch(const sc_mirror *mirror) {
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        const sc_mirror_lane *lane = mirror->lanes[channel];
+        if (!lane || !lane->movers.count) continue;
+        fetch(lane->movers.items, lane->movers.count * sizeof(sc_mover));
+        fetch(lane->moving, 1);
+        fetch(lane->cells, mirror->store.end * sizeof *lane->cells);
+    }
 }
 
 void sc_lanes_advance(sc_mirror *mirror) {

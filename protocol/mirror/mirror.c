@@ -158,6 +158,7 @@ static bool take_delta(sc_mirror *mirror, const sc_msg_frame *head, sc_list *fra
     if (mirror->tick < head->tick - since || mirror->tick >= head->tick)
         return sc_fail(err, "it follows tick %" PRIu64 ", but the mirror is at %" PRIu64, head->tick - since,
                        mirror->tick);
+    sc_lanes_fetch(mirror);
     return take_sections(mirror, frame, false, err);
 }
 

@@ -93,6 +93,8 @@ sc_resource *sc_resources_find(const sc_mirror *mirror, uint64_t id, sc_resource
 
 void sc_lanes_finish(sc_mirror *mirror);
 void sc_lanes_check(sc_draft *draft, sc_operation operation, sc_list *list);
+/* Starts to bring what a delta will touch into the cache. */
+void sc_lanes_fetch(const sc_mirror *mirror);
 void sc_lanes_advance(sc_mirror *mirror);
 void sc_lanes_remove(sc_mirror *mirror, uint32_t slot);
 void sc_lanes_apply(sc_mirror *mirror, sc_channel channel, sc_operation operation, sc_list *list);

@@ -198,7 +198,7 @@ static void time_swarm(run *r, size_t nodes, const char *variant, int runs) {
 
 static void measure_server(void) {
     run r;
-    time_swarm(&r, 10000, NULL, 3);
+    time_swarm(&r, 10000, NULL, 2);
     double small_ms = tick_ms(&r);
     bench_print((bench_row){"encoding, 10,000 nodes", "ns per node", .value = each(&r, r.encode_ns)});
     size_t before = allocations;
@@ -207,7 +207,7 @@ static void measure_server(void) {
                             .at_most = BENCH_ZERO});
     run_finish(&r);
 
-    time_swarm(&r, 100000, NULL, 1);
+    time_swarm(&r, 100000, NULL, 2);
     double large_ms = tick_ms(&r);
     bench_print((bench_row){"encoding, 100,000 nodes", "ns per node", .value = each(&r, r.encode_ns)});
     bench_print((bench_row){"a whole tick, 100,000 nodes", "ns per node", each(&r, r.step_ns + r.encode_ns),
@@ -218,7 +218,7 @@ static void measure_server(void) {
     measure_first_watcher(&r);
     run_finish(&r);
 
-    time_swarm(&r, 100000, "mostly-still", 2);
+    time_swarm(&r, 100000, "mostly-still", 1);
     bench_print((bench_row){"a whole tick, 100,000 nodes of which 1% move", "ms", tick_ms(&r), "all moving", large_ms,
                             .at_most = 0.03});
     run_finish(&r);

@@ -76,6 +76,20 @@ TEST(test_fixes_follow_the_three_cases) {
     sc_mirror_destroy(mirror);
 }
 
+TEST(test_a_parabola_is_followed_for_long_with_no_word_from_the_server) {
+    sc_mirror *mirror = sc_mirror_create();
+    take(mirror, packed("[34, 7, 0, [52, 0, -2000000000, 1234567, 32768]]"));
+    uint32_t p = 0, v = (uint32_t)-2000000000;
+    for (int tick = 1; tick <= 1000; tick++) {
+        take(mirror, packed("[35, 7, %d, 1]", tick));
+        sc_mirror_blend(mirror, 0);
+        assert_int_equal((uint32_t)llround(units(mirror, SC_ROOT, SC_ROTATION)), p);
+        sc_mirror_blend(mirror, 1);
+        assert_int_equal((uint32_t)llround(units(mirror, SC_ROOT, SC_ROTATION)), p += v += 1234567);
+    }
+    sc_mirror_destroy(mirror);
+}
+
 static void reference_fix(int64_t state[5], uint32_t u, unsigned shift) {
     int64_t e = (int32_t)(uint32_t)((((int64_t)u >> 1) + 2) * (INT64_C(1) << shift) * (u & 1 ? -1 : 1));
     int64_t n = state[3], m = state[4];
@@ -281,6 +295,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_key_frame_builds_the_tree_and_its_contents),
         cmocka_unit_test(test_fixes_follow_the_three_cases),
+        cmocka_unit_test(test_a_parabola_is_followed_for_long_with_no_word_from_the_server),
         cmocka_unit_test(test_the_branchless_fix_is_the_manuals_formula),
         cmocka_unit_test(test_blending_glides_through_sets_but_not_jumps),
         cmocka_unit_test(test_the_format_can_grow),
