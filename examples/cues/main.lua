@@ -52,22 +52,23 @@ local function build(stage, places)
     local name = title:add(sc.node { name = team.name, opacity = 0, x = -200 })
     name:add(sc.rect { width = 1640, height = 400, corner_radius = 48, color = PANEL })
     name:add(sc.label { text = "TEAM " .. index, font = BOLD, font_size = 60, y = 105, color = team.color })
-    name:add(sc.label { text = team.name, font = BOLD, font_size = 164, y = -40, max_width = 1500, overflow = "shrink" })
+    local words = name:add(sc.label { text = team.name, font = BOLD, font_size = 164, y = -40 })
+    words:set { max_width = 1500, overflow = "shrink" }
     graphics.cards[index] = { face = face, name = name }
 
     local row = graphics.board:add(sc.node { x = -740, y = 480 - 190 * index })
     row:add(sc.sprite { image = team.portrait, x = 70, width = 140, height = 140 })
     row:add(sc.label { text = team.name, font_size = 48, x = 180, y = 42, anchor_x = 0 })
-    row:add(sc.rect { x = 180, y = -30, anchor_x = 0, width = BAR_WIDTH, height = 52, corner_radius = 26, opacity = 20 })
-    row.data.fill = row:add(sc.rect { x = 180, y = -30, anchor_x = 0, height = 52, corner_radius = 26 })
-    row.data.fill.color = team.color
+    local bar = { x = 180, y = -30, anchor_x = 0, height = 52, corner_radius = 26, color = team.color }
+    row:add(sc.rect(bar)):set { width = BAR_WIDTH, opacity = 30 }
+    row.data.fill = row:add(sc.rect(bar))
     row.data.figure = row:add(sc.label { font = BOLD, font_size = 104, x = 1480, anchor_x = 1 })
     graphics.bars[index] = row
   end
 
   for index = 1, places.meter and METER_BARS or 0 do
-    local x = places.meter.x + (index - (METER_BARS + 1) / 2) * 52
-    graphics.meter[index] = stage:add(sc.rect { x = x, y = places.meter.y, width = 24, height = 24, corner_radius = 12 })
+    local x, y = places.meter.x + (index - (METER_BARS + 1) / 2) * 52, places.meter.y
+    graphics.meter[index] = stage:add(sc.rect { x = x, y = y, width = 24, height = 24, corner_radius = 12 })
   end
   return graphics
 end

@@ -109,7 +109,8 @@ end
 function Board:show_trains(trains)
   local rows, count = {}, 0
   for _, train in ipairs(trains) do
-    if count < self.room and not rows[train.id] and (not self.platform or self.platform == tostring(train.platform)) then
+    local ours = not self.platform or self.platform == tostring(train.platform)
+    if ours and count < self.room and not rows[train.id] then
       count = count + 1
       local y = -(count - 0.5) * ROW - 5
       local row = self.rows[train.id] or self:new_row(y - ROW)

@@ -1,13 +1,7 @@
 #include "server/control/routes.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "server/audience/report.h"
 #include "shared/clock.h"
-#include "shared/log.h"
-
-enum { QUIET_US = 60 * 1000000 };
 
 static bool open_doors(sc_control *control, const sc_control_desc *desc, sc_error *err) {
     if (!sc_token_find(&control->token, desc->token_file, desc->state_folder, err)) return false;
@@ -46,19 +40,6 @@ void sc_control_destroy(sc_control *control) {
 
 bool sc_control_token_matches(const sc_control *control, const char *token, size_t size) {
     return sc_token_matches(&control->token, token, size);
-}
-
-void sc_control_refuse(sc_control *control, sc_control_refusal kind, const char *format, ...) {
-    control->refusals[kind]++;
-    int64_t now_us = sc_clock_monotonic_us();
-    if (now_us < control->quiet_until_us[kind]) return;
-    control->quiet_until_us[kind] = now_us + QUIET_US;
-    char message[sizeof(sc_error)];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    sc_log_warning("%s", message);
 }
 
 void sc_control_begin_tick(sc_control *control, int64_t now_us) {

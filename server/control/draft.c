@@ -23,9 +23,7 @@ typedef struct {
 
 /* The nodes of one name on one stage, or under one parent. Those since renamed or removed are weeded out on sight. */
 typedef struct shelf {
-    struct shelf_key {
-        uint32_t owner, word, whole_stage;
-    } key;
+    uint64_t key;
     sc_node_list nodes;
     UT_hash_handle hh;
 } shelf;
@@ -51,21 +49,21 @@ sc_draft *sc_draft_create(sc_engine *engine) {
     return draft;
 }
 
-#define FREE_TABLE(type, table, finish)                                                                                \
+#define FREE_TABLE(table)                                                                                              \
     do {                                                                                                               \
-        type *item = (table), *next;                                                                                   \
+        __typeof__(table) item = (table), next;                                                                        \
         HASH_CLEAR(hh, table);                                                                                         \
         for (; item; item = next) {                                                                                    \
             next = item->hh.next;                                                                                      \
-            finish;                                                                                                    \
             free(item);                                                                                                \
         }                                                                                                              \
     } while (0)
 
 void sc_draft_destroy(sc_draft *draft) {
-    FREE_TABLE(sc_draft_node, draft->nodes, (void)0);
-    FREE_TABLE(word, draft->words, (void)0);
-    FREE_TABLE(shelf, draft->shelves, free(item->nodes.items));
+    for (shelf *each = draft->shelves; each; each = each->hh.next) free(each->nodes.items);
+    FREE_TABLE(draft->nodes);
+    FREE_TABLE(draft->words);
+    FREE_TABLE(draft->shelves);
     free(draft->scanned);
     free(draft->found.items);
     free(draft->children.items);
@@ -151,8 +149,12 @@ void sc_draft_mention(sc_draft *draft, const char *path) {
     }
 }
 
+static uint64_t key_of(sc_node_id owner, const word *name, bool whole_stage) {
+    return (uint64_t)owner.index << 32 | (uint64_t)name->number << 1 | whole_stage;
+}
+
 static shelf *find_shelf(const sc_draft *draft, sc_node_id owner, const word *name, bool whole_stage) {
-    struct shelf_key key = {owner.index, name->number, whole_stage};
+    uint64_t key = key_of(owner, name, whole_stage);
     shelf *found;
     HASH_FIND(hh, draft->shelves, &key, sizeof key, found);
     return found;
@@ -160,11 +162,10 @@ static shelf *find_shelf(const sc_draft *draft, sc_node_id owner, const word *na
 
 static void shelve(sc_draft *draft, sc_node_id owner, word *name, bool whole_stage, sc_node_id id) {
     shelf *place = name->last_shelf;
-    if (!place || place->key.owner != owner.index || place->key.whole_stage != whole_stage)
-        place = find_shelf(draft, owner, name, whole_stage);
+    if (!place || place->key != key_of(owner, name, whole_stage)) place = find_shelf(draft, owner, name, whole_stage);
     if (!place) {
         place = SC_NEW(shelf);
-        place->key = (struct shelf_key){owner.index, name->number, whole_stage};
+        place->key = key_of(owner, name, whole_stage);
         HASH_ADD(hh, draft->shelves, key, sizeof place->key, place);
     }
     name->last_shelf = place;

@@ -108,9 +108,9 @@ sc_kv_counts sc_kv_count(const sc_kv *kv) { return kv->counts; }
 static void submit(sc_kv *kv, change wanted) {
     change *c = SC_NEW(change);
     *c = wanted;
-    c->row = (sc_database_row){.key = c->entry->key, .written_us = c->value.written_us};
+    wanted.entry->in_flight++;
+    c->row = (sc_database_row){.key = wanted.entry->key, .written_us = c->value.written_us};
     if (c->value.text) c->row.value = sc_buffer_bytes(sc_buffer_retain(c->value.text));
-    c->entry->in_flight++;
     kv->in_flight++;
     sc_worker_submit(kv->worker, &c->row.job);
 }

@@ -7,8 +7,7 @@
 #include <utlist.h>
 
 #include "server/control/worker.h"
-#include "shared/clock.h"
-#include "shared/log.h"
+#include "server/gateway/seldom.h"
 #include "shared/memory.h"
 
 enum {
@@ -16,7 +15,6 @@ enum {
     REMEMBERED_NAMES = 64,
     FOUND_US = 60 * 1000000, /* how long a lookup's answer is used */
     NOT_FOUND_US = 10 * 1000000,
-    QUIET_US = 60 * 1000000,
 };
 
 /* One thread's sockets, for IPv4 and IPv6; -1 until needed. */
@@ -94,10 +92,8 @@ static void note(sc_sender *sender, const sc_endpoint *to, const char *failure, 
         return;
     }
     sender->counts.failed++;
-    int64_t now_us = sc_clock_monotonic_us();
-    if (now_us < sender->quiet_until_us) return;
-    sender->quiet_until_us = now_us + QUIET_US;
-    sc_log_warning("cannot send OSC to %s port %d: %s", to->host, to->port, failure ? failure : strerror(cause));
+    sc_warn_seldom(&sender->quiet_until_us, "cannot send OSC to %s port %d: %s", to->host, to->port,
+                   failure ? failure : strerror(cause));
 }
 
 void sc_sender_send(sc_sender *sender, const sc_endpoint *to, sc_bytes packet) {

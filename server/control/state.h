@@ -8,6 +8,7 @@
 #include "server/control/outside.h"
 #include "server/control/sender.h"
 #include "server/control/token.h"
+#include "server/gateway/seldom.h"
 
 /* id, the label in metrics */
 #define SC_CONTROL_REFUSALS(X)                                                                                         \
@@ -89,8 +90,8 @@ struct sc_outside {
 };
 
 /* Counts it, and logs one of each kind a minute. */
-void sc_control_refuse(sc_control *control, sc_control_refusal kind, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+#define sc_control_refuse(control, kind, ...)                                                                          \
+    ((control)->refusals[kind]++, sc_warn_seldom(&(control)->quiet_until_us[kind], __VA_ARGS__))
 
 /* ---- events.c */
 

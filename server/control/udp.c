@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "server/gateway/listener.h"
 #include "shared/log.h"
 #include "shared/memory.h"
 
@@ -45,10 +46,7 @@ bool sc_endpoint_resolve(const sc_endpoint *endpoint, bool may_block, sc_address
         getaddrinfo(strcmp(endpoint->host, "localhost") ? endpoint->host : "127.0.0.1", service, &hints, &found);
     if (status != 0 && !may_block) return sc_fail(err, "'%s' is not an address such as 0.0.0.0", endpoint->host);
     if (status != 0) return sc_fail(err, "cannot find the host '%s': %s", endpoint->host, gai_strerror(status));
-    /* Show equipment mostly listens on IPv4 alone. */
-    const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-    if (!chosen) chosen = found;
+    const struct addrinfo *chosen = sc_prefer_ipv4(found);
     *address = (sc_address){.size = chosen->ai_addrlen};
     memcpy(&address->storage, chosen->ai_addr, chosen->ai_addrlen);
     freeaddrinfo(found);

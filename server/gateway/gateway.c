@@ -2,15 +2,12 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 #include <utlist.h>
 
 #include "server/gateway/tls.h"
 #include "shared/clock.h"
-#include "shared/log.h"
 
 enum {
     ACCEPTS_AT_ONCE = 32,
@@ -18,7 +15,6 @@ enum {
     MAX_HEADER_BYTES = 16 * 1024,
     WRITE_BYTES = SC_PIECE_BYTES + 1024,
     FAREWELL_US = 250000,
-    QUIET_US = 60 * 1000000,
 };
 
 static const struct lws_protocols protocols[] = {
@@ -30,19 +26,6 @@ static const struct lws_protocols protocols[] = {
 
 /* Turns off libwebsockets' pings: websocket.c has its own. */
 static const lws_retry_bo_t no_idle_checks = {0};
-
-void sc_gateway_refuse(sc_gateway *gateway, sc_gateway_refusal kind, const char *format, ...) {
-    gateway->counts.refusals[kind]++;
-    int64_t now_us = sc_clock_monotonic_us();
-    if (now_us < gateway->quiet_until_us[kind]) return;
-    gateway->quiet_until_us[kind] = now_us + QUIET_US;
-    char message[sizeof(sc_error)];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    sc_log_warning("%s", message);
-}
 
 /* ---- Accepting. */
 

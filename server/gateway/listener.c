@@ -95,6 +95,12 @@ static const char *advice(int cause) {
     }
 }
 
+const struct addrinfo *sc_prefer_ipv4(const struct addrinfo *found) {
+    for (const struct addrinfo *each = found; each; each = each->ai_next)
+        if (each->ai_family == AF_INET) return each;
+    return found;
+}
+
 bool sc_listener_open(sc_listener *listener, const char *address, int port, sc_error *err) {
     *listener = (sc_listener){.descriptor = -1};
     char name[256], service[16];
@@ -108,10 +114,7 @@ bool sc_listener_open(sc_listener *listener, const char *address, int port, sc_e
         return sc_fail(err, "cannot listen on '%s': %s; --listen takes an address such as 0.0.0.0, and --port the port",
                        address, gai_strerror(status));
 
-    /* A name with addresses of both families, such as localhost, means the one that every client tries. */
-    const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-    listener->descriptor = listen_at(chosen ? chosen : found);
+    listener->descriptor = listen_at(sc_prefer_ipv4(found));
     int cause = errno;
     freeaddrinfo(found);
     if (listener->descriptor < 0) return sc_fail(err, "cannot listen on %s port %d: %s", address, port, advice(cause));

@@ -2,6 +2,7 @@
  * interface when told one, and spins when descriptors run out. */
 #pragma once
 
+#include <netdb.h>
 #include <netinet/in.h>
 
 #include "shared/error.h"
@@ -12,6 +13,9 @@ typedef struct {
     /* Addresses as they stand in a URL: the one for this machine, and the one for others. */
     char host[INET6_ADDRSTRLEN + 2], outer_host[INET6_ADDRSTRLEN + 2];
 } sc_listener;
+
+/* Of a name's addresses, the one that the most peers can reach: show equipment mostly knows IPv4 alone. */
+const struct addrinfo *sc_prefer_ipv4(const struct addrinfo *found);
 
 bool sc_listener_open(sc_listener *listener, const char *address, int port, sc_error *err);
 /* A non-blocking socket that is ready for streaming, or -1 with errno set. */

@@ -7,6 +7,7 @@
 #include "server/gateway/listener.h"
 #include "server/gateway/loop.h"
 #include "server/gateway/origin.h"
+#include "server/gateway/seldom.h"
 #include "shared/memory.h"
 
 enum {
@@ -86,10 +87,10 @@ struct sc_gateway {
 };
 
 /* Counts it, and logs one of each kind a minute. */
-void sc_gateway_refuse(sc_gateway *gateway, sc_gateway_refusal kind, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+#define sc_gateway_refuse(gateway, kind, ...)                                                                          \
+    ((gateway)->counts.refusals[kind]++, sc_warn_seldom(&(gateway)->quiet_until_us[kind], __VA_ARGS__))
 
-/* Closes it from the loop, soon, with no farewell. Not once libwebsockets has said that it is closed. */
+/* Closes it from the loop, soon, with no farewell. */
 void sc_link_drop(sc_link *link);
 void sc_link_allow(sc_link *link, int seconds);
 /* Writes part of a buffer that others may share. False if the connection has failed. */

@@ -164,6 +164,8 @@ static int on_writable(sc_link *link) {
     }
     link->deadline_us = 0;
     lws_set_timeout(link->wsi, NO_PENDING_TIMEOUT, 0);
+    /* libwebsockets closes a connection that has held its headers for six minutes. */
+    if (request->streaming || !sc_outbox_empty(outbox)) lws_http_headers_detach(link->wsi);
     if (!sc_outbox_empty(outbox) || lws_partial_buffered(link->wsi))
         start_writing(request);
     else if (request->answered)

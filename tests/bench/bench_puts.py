@@ -24,7 +24,8 @@ def write(server, key, start):
     for n in range(key, RATE * SECONDS, WRITERS):
         time.sleep(max(0, start + n / RATE - time.monotonic()))
         sent = time.monotonic()
-        assert ask(server, "PUT", f"store/{key}", {"n": n, "rows": ["x" * 40] * 25}, connection=connection).status == 204
+        answer = ask(server, "PUT", f"store/{key}", {"n": n, "rows": ["x" * 40] * 25}, connection=connection)
+        assert answer.status == 204
         waits.append(time.monotonic() - sent)
     connection.close()
     return waits

@@ -168,7 +168,8 @@ def test_mangled_and_abandoned_requests_leave_nothing_behind(serve, fish_scene):
                b"Sec-WebSocket-Protocol: scenecast.v1.json\r\n\r\n")
     put = b"PUT /api/v1/store/k HTTP/1.1\r\n" + AUTHORIZATION
     pieces = [upgrade, upgrade + b'\x81\x8c\0\0\0\0["hello",{}]', b"\x88\x80\0\0\0\0",
-              f"GET /{FISH_PATH}?a=1 HTTP/1.1\r\n\r\n".encode(), b"POST /healthz HTTP/1.1\r\nContent-Length: 2\r\n\r\n12",
+              f"GET /{FISH_PATH}?a=1 HTTP/1.1\r\n\r\n".encode(),
+              b"POST /healthz HTTP/1.1\r\nContent-Length: 2\r\n\r\n12",
               b"GET /api/v1/events HTTP/1.1\r\n" + AUTHORIZATION + b"\r\n", put + b"Content-Length: 3\r\n\r\n[1]",
               put + b"Transfer-Encoding: chunked\r\n\r\n1\r\n7\r\n0\r\n\r\n"]
     chance = random.Random(1)

@@ -140,7 +140,8 @@ def test_events_in_and_out(serve):
         assert ask(server, "POST", "events/unheard").json["listeners"] == 0
         command(server, ["event", "where"], ["add", None, "node", {"name": "late", "x": 7}],
                 ["run", "late", ["sequence", ["delay", 0.02], ["call", "echo"]]])
-        assert [events.next() for _ in range(3)] == [("at", 7), ("echo", {"node": "late"}), ("echoed", {"node": "late"})]
+        call = {"node": "late"}
+        assert [events.next() for _ in range(3)] == [("at", 7), ("echo", call), ("echoed", call)]
         assert ask(server, "POST", "reload").status == 200
         assert events.next()[0] == "reloaded" and "late" not in nodes(server)
     wait_until(lambda: metrics(server)["event_subscribers"] == 0, "the subscriber to be forgotten")
@@ -153,6 +154,7 @@ def test_a_subscriber_that_stops_reading_is_dropped(serve):
         wait_until(lambda: metrics(server)["event_subscribers"] == 1, "the subscriber")
         ask(server, "POST", "events/flood")
         wait_until(lambda: metrics(server)["event_subscribers"] == 0, "it to be dropped")
+        wait_until(lambda: metrics(server)["sockets"] == 1, "its socket to close")
     assert refusals(server, "slow_reader") == 1
 
 

@@ -114,7 +114,8 @@ def test_the_state_folder_of_format_1_opens(serve, tmp_path):
     server = serve(SCENE, "--state", tmp_path / "state", env={"SCENECAST_TOKEN": ""})
     headers = {"Authorization": "Bearer sample-token-of-format-1"}
     server.wait_for("level 7")
-    assert ask(server, "GET", "store/board/%E6%9D%B1%E4%BA%AC", headers=headers).json == {"rows": ["القاهرة", 0.5, None]}
+    board = ask(server, "GET", "store/board/%E6%9D%B1%E4%BA%AC", headers=headers)
+    assert board.json == {"rows": ["القاهرة", 0.5, None]}
     assert all(entry["age"] > 3600 for entry in ask(server, "GET", "store", headers=headers).json["keys"])
     assert ask(server, "PUT", "store/level", 8, headers=headers).status == 204
 
