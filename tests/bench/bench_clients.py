@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 TICK_MS = 1000 / 60
 LEAST_HZ = 59
 STEPS = (2500, 3000, 3500, 4000)
-FALLBACK_STEPS = (2000, 1500, 1000, 500)
+FALLBACK_STEPS = (2250, 2000, 1750, 1500, 1250, 1000, 500)
 RAMP_S = 1
 HELD = "clients held at 60 Hz on one core"
 
@@ -48,22 +48,23 @@ def load(clients: int, seconds: float, *script: object) -> Load:
         with Server(folder, scene, "--max-clients", clients + 1,
                     preexec_fn=lambda: os.sched_setaffinity(0, {server_core})) as server:
             pid = server.popen.pid
-            metric(server, "ticks_total")
+            metric(server, "tick_seconds_count")
             idle_kb = peak_kb = memory_kb(pid)
-            command = [BOT, server.url, "--clients", clients, "--ramp", RAMP_S, "--duration", RAMP_S + seconds + 1,
+            command = [BOT, server.url, "--clients", clients, "--ramp", RAMP_S, "--duration", seconds + 100,
                        "--json", report, *script]
             with subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL,
-                                  preexec_fn=lambda: os.sched_setaffinity(0, {bot_core})):
+                                  preexec_fn=lambda: os.sched_setaffinity(0, {bot_core})) as bots:
                 time.sleep(RAMP_S + 0.5)
                 wait_until(lambda: metric(server, "joins_total") >= clients, "the bots to join")
-                ticks, start, cpu = metric(server, "ticks_total"), time.monotonic(), cpu_seconds(pid)
+                ticks, start, cpu = metric(server, "tick_seconds_count"), time.monotonic(), cpu_seconds(pid)
                 while time.monotonic() < start + seconds:
                     time.sleep(0.25)
                     peak_kb = max(peak_kb, memory_kb(pid))
-                ticks, elapsed = metric(server, "ticks_total") - ticks, time.monotonic() - start
+                ticks, elapsed = metric(server, "tick_seconds_count") - ticks, time.monotonic() - start
                 cpu = cpu_seconds(pid) - cpu
+                bots.terminate()
         result = Load(json.loads(report.read_text()), (peak_kb - idle_kb) / clients, cpu / elapsed, ticks / elapsed)
-    assert not result.report["errors"] and not result.report["desyncs"], result.report
+    assert not result.report["desyncs"], result.report
     return result
 
 
@@ -72,6 +73,7 @@ def row(name: str, value: float, unit: str, **more: object) -> None:
 
 
 def touch_rows(result: Load, case: str) -> None:
+    assert not result.report["errors"], result.report
     name = f"touch to update, p99, {case}"
     if result.report["valid"]:
         row(name, result.report["touch_ms"]["p99"], "ms", at_most=TICK_MS + 5)
@@ -85,7 +87,7 @@ def holds(clients: int) -> Load | None:
     result = load(clients, 3, HERE / "watcher.lua")
     report = result.report
     at_rate = min(result.ticks_per_s, report["frames_per_client_s"]) >= LEAST_HZ
-    return result if at_rate and report["key_frames"] == clients else None
+    return result if at_rate and report["key_frames"] == clients and not report["errors"] else None
 
 
 def capacity_rows() -> None:
