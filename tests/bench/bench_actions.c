@@ -8,7 +8,7 @@
 
 #define SWARM "tests/bench/swarm.lua"
 
-enum { ROUNDS = 5, NODE_TICKS = 6000000, HZ = 60, WARM_TICKS = 4 * HZ };
+enum { ROUNDS = 21, NODE_TICKS = 2000000, HZ = 60, WARM_TICKS = 4 * HZ };
 
 /* Each tick makes a sixtieth of the nodes, which move and fade for a second and then remove themselves. */
 static const char churn[] =
@@ -32,19 +32,41 @@ static double tick_ns(bench_scene *scene, size_t ticks) {
     return (bench_cpu_ns() - began) / (double)ticks;
 }
 
-static double best_tick_ns(bench_scene *scene, size_t ticks) {
-    double best = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) best = fmin(best, tick_ns(scene, ticks));
-    return best;
+static int by_value(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double rounds[ROUNDS]) {
+    qsort(rounds, ROUNDS, sizeof *rounds, by_value);
+    return rounds[ROUNDS / 2];
+}
+
+static double median_tick_ns(bench_scene *scene, size_t ticks) {
+    double rounds[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) rounds[round] = tick_ns(scene, ticks);
+    return median(rounds);
+}
+
+/* The engine and the plain loop take turns over the same ticks, so that a busy machine slows both alike. Stores the
+ * time of one tick of each. */
+static void race(bench_scene *scene, bench_swarm *swarm, double *engine_ns, double *plain_ns) {
+    size_t ticks = NODE_TICKS / swarm->count;
+    double engine[ROUNDS], plain[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        double began = bench_cpu_ns();
+        for (size_t i = 0; i < ticks; i++) bench_swarm_step(swarm, (int)(scene->engine->tick + i));
+        plain[round] = (bench_cpu_ns() - began) / (double)ticks;
+        engine[round] = tick_ns(scene, ticks);
+    }
+    *engine_ns = median(engine);
+    *plain_ns = median(plain);
 }
 
 /* A fast step that computes something else would be worth nothing. */
-static void check_against_closed_form(const bench_scene *scene, size_t count) {
-    bench_swarm swarm = bench_swarm_create(count);
-    bench_swarm_step(&swarm, (int)scene->engine->tick - 1);
+static void check_against_closed_form(const bench_scene *scene, const bench_swarm *swarm) {
     const sc_store *store = &scene->engine->main->store;
-    for (uint32_t i = 0; i < count; i++) {
-        bench_swarm_pose want = swarm.out[i];
+    for (uint32_t i = 0; i < swarm->count; i++) {
+        bench_swarm_pose want = swarm->out[i];
         double error =
             fabs(sc_store_get(store, i + 1, SC_X) - want.x) + fabs(sc_store_get(store, i + 1, SC_Y) - want.y);
         if (i % 4 == 2) error += fabs(sc_store_get(store, i + 1, SC_ROTATION) - want.rotation);
@@ -53,7 +75,6 @@ static void check_against_closed_form(const bench_scene *scene, size_t count) {
         fprintf(stderr, "node %u is %g away from its closed form\n", i, error);
         exit(1);
     }
-    bench_swarm_finish(&swarm);
 }
 
 /* What destroying the engine gives back, so that none of Lua's memory is counted. */
@@ -69,7 +90,7 @@ static double pause_all_and_time(bench_scene *scene) {
     sc_actions_unpaused(scene->engine, &nodes);
     for (size_t i = 0; i < nodes.count; i++) sc_node_set_paused(scene->engine, nodes.items[i], true);
     free(nodes.items);
-    return best_tick_ns(scene, 1000);
+    return median_tick_ns(scene, 1000);
 }
 
 static void print_share(const char *name, double ns, double all_moving_ns, double at_most) {
@@ -81,12 +102,14 @@ static double measure_swarm(size_t count, const char *nodes, bool with_pause) {
     char name[100];
     bench_scene scene;
     bench_scene_init(&scene, SWARM, count, NULL);
-    tick_ns(&scene, 2);
-    double all = best_tick_ns(&scene, NODE_TICKS / count);
-    check_against_closed_form(&scene, count);
+    bench_swarm swarm = bench_swarm_create(count);
+    double all, plain;
+    race(&scene, &swarm, &all, &plain);
+    check_against_closed_form(&scene, &swarm);
+    bench_swarm_finish(&swarm);
     snprintf(name, sizeof name, "stepping actions, %s", nodes);
     bench_print(
-        (bench_row){name, "ns per node", all / (double)count, "plain loop", bench_plain_loop_ns(count), .at_most = 2});
+        (bench_row){name, "ns per node", all / (double)count, "plain loop", plain / (double)count, .at_most = 2});
     if (with_pause) print_share("stepping 100,000 paused nodes", pause_all_and_time(&scene), all, 0.005);
     snprintf(name, sizeof name, "engine heap, %s with actions", nodes);
     bench_print((bench_row){name, "B per node", engine_bytes(&scene) / (double)count, .at_most = 400});
@@ -98,21 +121,22 @@ static double steady_tick_ns(const char *source, size_t size, const char *varian
     bench_scene scene;
     bench_scene_init(&scene, source, size, variant);
     tick_ns(&scene, WARM_TICKS);
-    double ns = best_tick_ns(&scene, ticks);
+    double ns = median_tick_ns(&scene, ticks);
     bench_scene_finish(&scene);
     return ns;
 }
 
 int main(void) {
-    measure_swarm(10000, "10,000 nodes", false);
-    double all = measure_swarm(100000, "100,000 nodes", true);
-    print_share("stepping 100,000 nodes of which 1% move", steady_tick_ns(SWARM, 100000, "mostly-still", 600), all,
-                0.03);
-
-    double few = steady_tick_ns(churn, 2000, NULL, 1200), many = steady_tick_ns(churn, 20000, NULL, 240);
+    /* First, because the swarms leave a heap full of holes, which no show of this kind has. */
+    double few = steady_tick_ns(churn, 2000, NULL, 200), many = steady_tick_ns(churn, 20000, NULL, 40);
     bench_print(
         (bench_row){"2,000 nodes with actions made and removed each second", "µs per tick", .value = few / 1e3});
     bench_print((bench_row){"20,000 nodes with actions made and removed each second", "µs per tick", many / 1e3,
                             "2,000", few / 1e3, .at_most = 15});
+
+    measure_swarm(10000, "10,000 nodes", false);
+    double all = measure_swarm(100000, "100,000 nodes", true);
+    print_share("stepping 100,000 nodes of which 1% move", steady_tick_ns(SWARM, 100000, "mostly-still", 100), all,
+                0.03);
     return 0;
 }

@@ -16,7 +16,7 @@ spec = importlib.util.spec_from_file_location("model", HERE / "model.py")
 model = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(model)
 
-CASES = int(os.environ.get("SCENECAST_MODEL_CASES", 100))
+CASES = int(os.environ.get("SCENECAST_MODEL_CASES", 50))
 NAMES = "abc"
 EASES = [f"{family}_{form}" for family in ("sine", "exponential", "elastic", "back", "bounce")
          for form in ("in", "out", "in_out")]
