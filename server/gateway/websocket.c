@@ -73,9 +73,9 @@ static bool write_queued(sc_link *link) {
 static int on_writable(sc_link *link) {
     if (link->state == SC_LINK_GONE) return -1;
     if (link->ping_due) {
-        uint8_t ping[LWS_PRE + 1];
+        uint8_t ping[LWS_PRE + 1] = {0}; /* not empty: libwebsockets does not report an empty pong */
         link->ping_due = false;
-        if (lws_write(link->wsi, ping + LWS_PRE, 0, LWS_WRITE_PING) < 0) return -1;
+        if (lws_write(link->wsi, ping + LWS_PRE, 1, LWS_WRITE_PING) < 0) return -1;
     }
     if (!write_queued(link)) return -1;
     if (!link->farewell || link->blocked) return 0;
