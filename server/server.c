@@ -188,21 +188,18 @@ static void log_drops(sc_server *server, int64_t now_us) {
 
 static void account(sc_server *server, int64_t start_us, uint64_t dropped_ticks) {
     int64_t end_us = server->desc.read_clock_us ? server->desc.read_clock_us() : start_us;
-    sc_tick_report report = {.duration_us = end_us - start_us,
-                             .overrun = end_us > sc_server_due_us(server),
-                             .dropped_ticks = dropped_ticks,
-                             .script_bytes = sc_script_memory_bytes(server->show->script)};
+    int64_t duration_us = end_us - start_us;
     sc_counters *counters = server->counters;
-    sc_counters_add_tick(counters, report.duration_us);
-    counters->overruns += report.overrun;
+    sc_counters_add_tick(counters, duration_us);
+    counters->overruns += end_us > sc_server_due_us(server);
     counters->dropped_ticks += dropped_ticks;
-    server->slowest_us = SC_MAX(server->slowest_us, report.duration_us);
+    server->slowest_us = SC_MAX(server->slowest_us, duration_us);
     if (counters->ticks % (uint64_t)server->desc.hz == 0) {
         counters->slowest_recent_tick_us = server->slowest_us;
         server->slowest_us = 0;
     }
     log_drops(server, end_us);
-    sc_control_end_tick(server->control, &report);
+    sc_control_end_tick(server->control, duration_us, sc_script_memory_bytes(server->show->script));
 }
 
 void sc_server_tick(sc_server *server, int64_t now_us) {

@@ -17,7 +17,7 @@ sc_show *sc_show_create(const sc_show_desc *desc, sc_error *err) {
     show->content = sc_content_create(&(sc_content_desc){show->folder, desc->context, desc->on_file});
     show->engine = sc_engine_create(&(sc_engine_desc){desc->hz, desc->first_tick, sc_content_as_source(show->content)});
     show->seating = sc_seating_create(desc->audience, show->engine, show->content);
-    show->outside = sc_outside_create(desc->control, &(sc_outside_desc){show->engine, show->content, show->seating});
+    show->outside = sc_outside_create(desc->control, show->engine);
     show->script = sc_script_create(&(sc_script_desc){.engine = show->engine,
                                                       .content = show->content,
                                                       .seating = show->seating,

@@ -51,10 +51,9 @@ void sc_control_begin_tick(sc_control *control, int64_t now_us) {
     sc_events_tick(control, now_us);
 }
 
-void sc_control_end_tick(sc_control *control, const sc_tick_report *report) {
-    control->script_bytes = report->script_bytes;
-    if (!control->desc.gateway ||
-        !sc_journal_add_tick(&control->journal, report->duration_us, control->outside->engine->hz))
+void sc_control_end_tick(sc_control *control, int64_t duration_us, size_t script_bytes) {
+    control->script_bytes = script_bytes;
+    if (!control->desc.gateway || !sc_journal_add_tick(&control->journal, duration_us, control->outside->engine->hz))
         return;
     const sc_gateway_counts *counts = sc_gateway_count(control->desc.gateway);
     sc_journal_end_second(&control->journal, counts->bytes_sent, counts->bytes_received,

@@ -35,14 +35,8 @@ bool sc_control_token_matches(const sc_control *control, const char *token, size
 
 /* ---- Shows. */
 
-typedef struct {
-    sc_engine *engine;
-    struct sc_content *content;
-    struct sc_seating *seating;
-} sc_outside_desc;
-
 /* Before the script runs. Its store writes, emits, OSC sends and port binds are held back until the swap. */
-sc_outside *sc_outside_create(sc_control *control, const sc_outside_desc *desc);
+sc_outside *sc_outside_create(sc_control *control, sc_engine *engine);
 /* Before the show's script is destroyed; it does not touch the engine. Accepts NULL. */
 void sc_outside_destroy(sc_outside *outside);
 /* Makes this the show that is served, and lets go what it held back. Call it for the first show too, before the first
@@ -54,15 +48,8 @@ void sc_control_swap(sc_control *control, sc_outside *outside);
 /* Just after the inbox is drained. */
 void sc_control_begin_tick(sc_control *control, int64_t now_us);
 
-typedef struct {
-    int64_t duration_us;    /* of the whole tick, sending included */
-    bool overrun;           /* it ended after the next one was due */
-    uint64_t dropped_ticks; /* time given up just now */
-    size_t script_bytes;
-} sc_tick_report;
-
-/* After the frames are flushed. */
-void sc_control_end_tick(sc_control *control, const sc_tick_report *report);
+/* After the frames are flushed. The duration is of the whole tick, sending included. */
+void sc_control_end_tick(sc_control *control, int64_t duration_us, size_t script_bytes);
 
 /* ---- For the console and the metrics. */
 

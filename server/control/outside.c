@@ -23,9 +23,9 @@ static bool no_check(void *context, const char *key, json_t *value, sc_error *re
 
 static void no_watch(void *context, const char *key, json_t *value) { (void)context, (void)key, (void)value; }
 
-sc_outside *sc_outside_create(sc_control *control, const sc_outside_desc *desc) {
+sc_outside *sc_outside_create(sc_control *control, sc_engine *engine) {
     sc_outside *outside = SC_NEW(sc_outside);
-    *outside = (sc_outside){control, desc->engine, .hooks = {NULL, no_event, no_osc, no_check, no_watch}};
+    *outside = (sc_outside){control, engine, .hooks = {NULL, no_event, no_osc, no_check, no_watch}};
     return outside;
 }
 
