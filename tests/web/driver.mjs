@@ -11,6 +11,8 @@ const browser = await webPackage("playwright-core").chromium.launch({
   executablePath: process.argv[2],
   args: [
     "--disable-quic",
+    // The address bar is a web page of its own, which costs a second of CPU for each window.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,HttpsUpgrades,Translate",
     "--enable-unsafe-swiftshader",
     "--no-proxy-server",
     // Pages from this name are no secure context, like those from a server on a LAN. No other name resolves.
