@@ -6,3 +6,11 @@ $(RECORD_STREAM): $(BUILD)/obj/tests/tools/record_stream.o $(BUILD)/lib/bench.a 
 	$(call link,$(SERVER_LIBRARIES))
 
 test-programs bench-programs: $(RECORD_STREAM)
+
+# Reads a recorded conversation with the C mirror, for tests/promises.
+REPLAY_CONVERSATION := $(BUILD)/tests/tools/replay_conversation
+
+$(REPLAY_CONVERSATION): $(BUILD)/obj/tests/tools/replay_conversation.o $(COMMON)
+	$(call link,$(BOT_LIBRARIES))
+
+test-programs: $(REPLAY_CONVERSATION)

@@ -109,23 +109,12 @@ def test_a_full_disk_fails_the_put_and_not_the_show(serve, tmp_path):
     assert run_scene('print(require("scenecast").store.get "k")', "--state", tmp_path).stdout == "small\n"
 
 
-def test_the_state_folder_of_format_1_opens(serve, tmp_path):
-    shutil.copytree(ROOT / "tests/samples/state-1", tmp_path / "state")
-    server = serve(SCENE, "--state", tmp_path / "state", env={"SCENECAST_TOKEN": ""})
-    headers = {"Authorization": "Bearer sample-token-of-format-1"}
-    server.wait_for("level 7")
-    board = ask(server, "GET", "store/board/%E6%9D%B1%E4%BA%AC", headers=headers)
-    assert board.json == {"rows": ["القاهرة", 0.5, None]}
-    assert all(entry["age"] > 3600 for entry in ask(server, "GET", "store", headers=headers).json["keys"])
-    assert ask(server, "PUT", "store/level", 8, headers=headers).status == 204
-
-
 @pytest.mark.parametrize("change, words", [("PRAGMA user_version = 2", "format 2, from a newer scenecast"),
                                            ("PRAGMA user_version = 2; PRAGMA journal_mode = WAL", "format 2"),
                                            ("PRAGMA application_id = 1", "another program's database"),
                                            (None, "file is not a database")])
 def test_a_file_that_is_not_ours_to_use_is_refused_untouched(tmp_path, change, words):
-    shutil.copy(ROOT / "tests/samples/state-1/store.sqlite", tmp_path)
+    shutil.copy(ROOT / "tests/promises/release_1_0/state/store.sqlite", tmp_path)
     if change:
         with contextlib.closing(sqlite3.connect(tmp_path / "store.sqlite")) as database:
             database.executescript(change)
