@@ -9,7 +9,9 @@
 
 enum {
     PULSE_MS = 10,
-    MOST_STARTS_A_PULSE = 50, /* dialling thousands at once would stall those who are in */
+    /* Dialling thousands at once would stall those who are in. A pulse that comes late makes up for a few. */
+    START_GAP_US = 200,
+    MOST_STARTS_A_PULSE = 1000,
     REACH_PATIENCE_US = 5000000,
     SETTLE_PATIENCE_US = 5000000,
     LOGGED_PROGRESS_S = 10, /* when stderr is no terminal */
@@ -68,9 +70,10 @@ static void watch_self(fleet *run, int64_t now_us) {
     run->second_cpu_us = used_us;
 }
 
-static void ramp_up(fleet *run, int64_t now_us) {
+static void ramp_up(fleet *run, int64_t since_pulse_us, int64_t now_us) {
     uint32_t clients = run->desc->script.clients;
-    for (int i = 0; i < MOST_STARTS_A_PULSE && run->started < clients; i++) {
+    int64_t most = SC_MIN(since_pulse_us / START_GAP_US + 1, MOST_STARTS_A_PULSE);
+    for (int i = 0; i < most && run->started < clients; i++) {
         if ((double)(now_us - run->start_us) < run->desc->ramp_s * 1e6 * run->started / clients) return;
         /* Until the server has answered, one bot is enough to knock, and to find which of its addresses it is at. */
         if (run->started && !run->venue.reached) return;
@@ -128,6 +131,7 @@ static void on_pulse(uv_timer_t *timer) {
     sc_venue *venue = &run->venue;
     int64_t now_us = sc_clock_monotonic_us();
     if (run->stopped) return;
+    int64_t since_pulse_us = now_us - run->pulse_us;
     watch_self(run, now_us);
     if (sc_bot_script_about(run->script).runaway) {
         stop(run, now_us);
@@ -138,7 +142,7 @@ static void on_pulse(uv_timer_t *timer) {
     } else if (venue->closing) {
         if (now_us - run->closing_us > SETTLE_PATIENCE_US || all_settled(run)) stop(run, now_us);
     } else {
-        ramp_up(run, now_us);
+        ramp_up(run, since_pulse_us, now_us);
         if (time_is_up(run, now_us)) start_closing(run, now_us);
     }
 }

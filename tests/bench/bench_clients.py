@@ -13,14 +13,14 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import BOT, TOKEN, Server, wait_until
+from harness import BOT, TOKEN, Server
 from probe import cpu_seconds, memory_kb
 
 HERE = Path(__file__).parent
 TICK_MS = 1000 / 60
 LEAST_HZ = 59
-STEPS = (2500, 3000, 3500, 4000)
-FALLBACK_STEPS = (2250, 2000, 1750, 1500, 1250, 1000, 500)
+STEPS = (1000, 1500, 1750, 2000, 2250, 2500, 3000, 3500, 4000)
+JOIN_PATIENCE_S = 10
 RAMP_S = 1
 HELD = "clients held at 60 Hz on one core"
 
@@ -28,6 +28,7 @@ HELD = "clients held at 60 Hz on one core"
 @dataclass
 class Load:
     report: dict
+    complete: bool  # all had joined before the measuring began
     kb_per_client: float  # the most that the server's memory rose
     server_cpu: float  # as a share of a core, while all were online
     ticks_per_s: float
@@ -55,7 +56,10 @@ def load(clients: int, seconds: float, *script: object) -> Load:
             with subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL,
                                   preexec_fn=lambda: os.sched_setaffinity(0, {bot_core})) as bots:
                 time.sleep(RAMP_S + 0.5)
-                wait_until(lambda: metric(server, "joins_total") >= clients, "the bots to join")
+                deadline = time.monotonic() + JOIN_PATIENCE_S
+                while metric(server, "joins_total") < clients and time.monotonic() < deadline:
+                    time.sleep(0.1)
+                complete = metric(server, "joins_total") >= clients
                 ticks, start, cpu = metric(server, "tick_seconds_count"), time.monotonic(), cpu_seconds(pid)
                 while time.monotonic() < start + seconds:
                     time.sleep(0.25)
@@ -63,7 +67,8 @@ def load(clients: int, seconds: float, *script: object) -> Load:
                 ticks, elapsed = metric(server, "tick_seconds_count") - ticks, time.monotonic() - start
                 cpu = cpu_seconds(pid) - cpu
                 bots.terminate()
-        result = Load(json.loads(report.read_text()), (peak_kb - idle_kb) / clients, cpu / elapsed, ticks / elapsed)
+        result = Load(json.loads(report.read_text()), complete, (peak_kb - idle_kb) / clients, cpu / elapsed,
+                      ticks / elapsed)
     assert not result.report["desyncs"], result.report
     return result
 
@@ -73,7 +78,7 @@ def row(name: str, value: float, unit: str, **more: object) -> None:
 
 
 def touch_rows(result: Load, case: str) -> None:
-    assert not result.report["errors"], result.report
+    assert result.complete and not result.report["errors"], result.report
     name = f"touch to update, p99, {case}"
     if result.report["valid"]:
         row(name, result.report["touch_ms"]["p99"], "ms", at_most=TICK_MS + 5)
@@ -86,7 +91,7 @@ def holds(clients: int) -> Load | None:
     """Every tick ran, and every bot got every frame: none was made to skip with a second key frame."""
     result = load(clients, 3, HERE / "watcher.lua")
     report = result.report
-    at_rate = min(result.ticks_per_s, report["frames_per_client_s"]) >= LEAST_HZ
+    at_rate = result.complete and min(result.ticks_per_s, report["frames_per_client_s"]) >= LEAST_HZ
     return result if at_rate and report["key_frames"] == clients and not report["errors"] else None
 
 
@@ -96,7 +101,6 @@ def capacity_rows() -> None:
         if not (result := holds(clients)):
             break
         best = result
-    best = best or next(filter(None, map(holds, FALLBACK_STEPS)), None)
     clients = best.report["clients"] if best else 0
     row(HELD, clients, "clients", at_least=2500)
     if best:
