@@ -57,7 +57,7 @@ static const sc_program program = {
         "The exit status is 1 after an error or a desync, and when the run is invalid because this program "
         "was the bottleneck.",
     .examples = "scenecast-bot localhost:7420 --clients 200 --duration 30\n"
-                "scenecast-bot localhost:7420 examples/vote/bot.lua --clients 800 --ramp 30 --json report.json",
+                "scenecast-bot localhost:7420 examples/vote/bot.lua --clients 800 --ramp 55 --json report.json",
     .options = options,
     .option_count = SC_COUNT(options),
     .min_operands = 1,
