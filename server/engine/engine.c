@@ -50,10 +50,11 @@ void sc_engine_step(sc_engine *engine) {
     sc_touches_step(engine->touches);
     sc_actions_step(engine->actions);
     sc_scheduler_step(engine->scheduler);
-    sc_touches_finish_tick(engine->touches);
+    sc_touches_finish_step(engine->touches);
 }
 
 void sc_engine_end_tick(sc_engine *engine) {
+    sc_touches_end_tick(engine->touches);
     for (size_t i = 0; i < engine->changed.count; i++) sc_store_clear_changes(engine->changed.items[i]);
     engine->changed.count = 0;
     sc_store_clear_changes(&engine->backstage->store);

@@ -23,6 +23,7 @@ typedef struct sc_touch {
     sc_trail view, trails[SC_LAYER_COUNT];
     sc_node_id layers[SC_LAYER_COUNT];
     bool over;      /* it has ended or been cancelled; the finger may still be down */
+    bool doomed;    /* sc_touch_cancel has been called, and may be waiting for the batch to end */
     bool strayed;   /* it has gone too far to be a tap */
     bool swallowed; /* in the batch under way */
     SC_ARRAY(sc_claim) claims;
@@ -75,13 +76,17 @@ struct sc_handler {
     struct sc_drag *drag;
 };
 
+static inline bool sc_handler_of_node(const sc_handler_desc *desc) {
+    return desc->kind == SC_HANDLER_NODE || desc->kind == SC_HANDLER_DRAG;
+}
+
 /* Borrowed: retain it to keep it. NULL past the limit. */
 sc_handler *sc_handler_add(sc_engine *engine, const sc_handler_desc *desc, sc_error *err);
 sc_handler *sc_handler_retain(sc_handler *handler);
 void sc_handler_release(sc_handler *handler);
 /* These three accept a removed handler. */
 void sc_handler_remove(sc_engine *engine, sc_handler *handler);
-void sc_handler_set_priority(sc_engine *engine, sc_handler *handler, double priority);
+bool sc_handler_set_priority(sc_engine *engine, sc_handler *handler, double priority, sc_error *err);
 /* Disabling cancels its claims. */
 void sc_handler_enable(sc_engine *engine, sc_handler *handler, bool enabled);
 

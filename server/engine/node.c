@@ -1,6 +1,5 @@
 #include "server/engine/node.h"
 
-#include <assert.h>
 #include <string.h>
 
 #include "shared/limits.h"
@@ -69,7 +68,6 @@ sc_stage *sc_stage_find(const sc_engine *engine, const char *name) {
 }
 
 static void destroy_stage(sc_engine *engine, sc_stage *stage) {
-    assert(stage != engine->main);
     SC_DROP(engine->stages, stage);
     if (stage->store.changed) SC_DROP(engine->changed, &stage->store);
     sc_store_finish(&stage->store);
@@ -95,7 +93,7 @@ static void clear_subtree(sc_engine *engine, sc_stage *stage, uint32_t top, bool
 
 void sc_node_remove(sc_engine *engine, sc_node_id id) {
     const sc_node *node = sc_engine_node(engine, id);
-    if (!node) return;
+    if (!node || sc_node_id_equal(id, engine->main->root)) return;
     sc_stage *stage = node->stage;
     uint32_t top = node->slot;
     clear_subtree(engine, stage, top, true);

@@ -14,7 +14,7 @@ sc_node_id sc_node_create(sc_engine *engine, sc_kind kind, sc_error *err);
 bool sc_node_add(sc_engine *engine, sc_node_id parent, sc_node_id child, sc_error *err);
 /* Takes it backstage. Not for a stage. */
 void sc_node_detach(sc_engine *engine, sc_node_id id);
-/* Destroys it and its descendants, and calls no script. Accepts a removed node. Not for the main stage. */
+/* Destroys it and its descendants, and calls no script. Does nothing to a removed node or the main stage. */
 void sc_node_remove(sc_engine *engine, sc_node_id id);
 
 sc_node_id sc_node_parent(const sc_engine *engine, sc_node_id id);

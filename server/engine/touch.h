@@ -16,7 +16,7 @@ typedef struct {
 } sc_contact;
 
 typedef struct {
-    uint64_t client; /* 0: injected by the scene */
+    uint64_t client; /* 0: injected by the scene, which has its own fingers on each stage */
     sc_phase phase;
     uint64_t shown_tick;               /* what the client was showing; hit tests look back to it, within the limit */
     sc_node_id layers[SC_LAYER_COUNT]; /* the roots of its overlay and stage, or none; a touch stays where it began */
@@ -41,5 +41,7 @@ struct sc_touches *sc_touches_create(sc_engine *engine);
 void sc_touches_destroy(struct sc_touches *touches);
 /* The first part of a step: flicked nodes glide. */
 void sc_touches_step(struct sc_touches *touches);
-/* The last part of a step: notes where touchable nodes are, for later hit tests, and draws stage.debug. */
-void sc_touches_finish_tick(struct sc_touches *touches);
+/* The last part of a step: cancels the claims of nodes that left their stage, and draws stage.debug. */
+void sc_touches_finish_step(struct sc_touches *touches);
+/* Just before the tick's changes are forgotten: notes where touchable nodes are, for later hit tests. */
+void sc_touches_end_tick(struct sc_touches *touches);

@@ -48,6 +48,8 @@ void sc_lua_class(lua_State *L, const char *name, const luaL_Reg *methods, const
 
 /* Raises the message as it is, after the line. */
 int sc_lua_raise(lua_State *L, const sc_error *err);
+/* The same, with the name of the function that was called in front. */
+int sc_lua_raise_in_call(lua_State *L, const sc_error *err);
 /* A finite number; a string will not do. `what` names it in a field's setter or an option ("timer.interval"), and is
  * NULL for a function's argument. */
 double sc_lua_check_number(lua_State *L, int index, const char *what);
@@ -58,7 +60,13 @@ const char *sc_lua_check_text(lua_State *L, int index, const char *what, size_t 
 /* The index of the string among the choices, which end with NULL. */
 int sc_lua_check_choice(lua_State *L, int index, const char *what, const char *const *choices);
 /* A table whose keys are all among `names`, which end with NULL. */
-void sc_lua_check_options(lua_State *L, int index, const char *const *names);
+void sc_lua_check_keys(lua_State *L, int index, const char *what, const char *const *names);
+/* The same for an argument. */
+static inline void sc_lua_check_options(lua_State *L, int index, const char *const *names) {
+    sc_lua_check_keys(L, index, NULL, names);
+}
+/* Makes that argument the last, and an empty table if it was left out. */
+void sc_lua_default_to_table(lua_State *L, int index);
 /* One option of such a table, or the fallback if it is nil. */
 double sc_lua_number_option(lua_State *L, int table, const char *name, double fallback, double min, double max);
 bool sc_lua_bool_option(lua_State *L, int table, const char *name, bool fallback);

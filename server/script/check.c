@@ -7,8 +7,17 @@
 
 int sc_lua_raise(lua_State *L, const sc_error *err) { return luaL_error(L, "%s", err->message); }
 
-static int refuse(lua_State *L, int index, const char *what, const sc_error *err) {
-    return what ? luaL_error(L, "%s: %s", what, err->message) : luaL_argerror(L, index, err->message);
+int sc_lua_raise_in_call(lua_State *L, const sc_error *err) {
+    lua_Debug frame;
+    bool named = lua_getstack(L, 0, &frame) && lua_getinfo(L, "n", &frame) && frame.name &&
+                 strcmp(frame.namewhat, "metamethod") != 0 && strcmp(frame.name, "?") != 0;
+    return named ? luaL_error(L, "%s: %s", frame.name, err->message) : sc_lua_raise(L, err);
+}
+
+static int refuse(lua_State *L, int index, const char *what, sc_error *err) {
+    if (!what) return luaL_argerror(L, index, err->message);
+    sc_error_prefix(err, "%s", what);
+    return sc_lua_raise_in_call(L, err);
 }
 
 static int expected(lua_State *L, int index, const char *what, const char *wanted) {
@@ -70,13 +79,20 @@ int sc_lua_check_choice(lua_State *L, int index, const char *what, const char *c
     return choice < 0 ? refuse(L, index, what, &err) : choice;
 }
 
-void sc_lua_check_options(lua_State *L, int index, const char *const *names) {
+void sc_lua_check_keys(lua_State *L, int index, const char *what, const char *const *names) {
     index = lua_absindex(L, index);
     luaL_checktype(L, index, LUA_TTABLE);
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 2)) {
         sc_error err;
-        if (choose(luaL_tolstring(L, -2, NULL), "option", names, &err) < 0) refuse(L, index, NULL, &err);
+        if (choose(luaL_tolstring(L, -2, NULL), "option", names, &err) < 0) refuse(L, index, what, &err);
     }
+}
+
+void sc_lua_default_to_table(lua_State *L, int index) {
+    lua_settop(L, index);
+    if (!lua_isnil(L, index)) return;
+    lua_newtable(L);
+    lua_replace(L, index);
 }
 
 double sc_lua_number_option(lua_State *L, int table, const char *name, double fallback, double min, double max) {

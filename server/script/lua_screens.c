@@ -73,10 +73,7 @@ static void declare(lua_State *L, const char *name, sc_view view, const char *ke
 static int new_screen(lua_State *L) {
     const char *name = sc_lua_check_text(L, 1, NULL, SC_MAX_NAME_BYTES);
     luaL_argcheck(L, *name, 1, "a screen's name cannot be empty");
-    if (lua_isnoneornil(L, 2)) {
-        lua_settop(L, 1);
-        lua_newtable(L);
-    }
+    sc_lua_default_to_table(L, 2);
     sc_lua_check_options(
         L, 2,
         (const char *const[]){"stage", "x", "y", "width", "height", "rotate", "delay", "key", "transparent", NULL});

@@ -19,7 +19,7 @@ static int deliver(lua_State *L) {
     delivery *d = lua_touserdata(L, 1);
     const sc_touch_call *call = d->call;
     const sc_handler_desc *desc = &call->handler->desc;
-    bool of_node = desc->kind >= SC_HANDLER_NODE;
+    bool of_node = sc_handler_of_node(desc);
     d->claims = of_node; /* even if its callback is missing or fails */
     if (!sc_lua_push_kept(L, desc->ref) || lua_rawgeti(L, -1, call->event + 1) == LUA_TNIL) return 0;
     if (of_node) sc_lua_push_node(L, desc->owner);
@@ -63,7 +63,7 @@ static int add_handler(lua_State *L, sc_handler_desc desc) {
     sc_handler *handler = sc_handler_add(sc_lua_engine(L), &desc, &err);
     if (!handler) {
         sc_script_drop(desc.context, desc.ref);
-        return sc_lua_raise(L, &err);
+        return sc_lua_raise_in_call(L, &err);
     }
     *handle = sc_handler_retain(handler);
     return 1;
@@ -94,9 +94,10 @@ static bool read_numbers(lua_State *L, const char *option, const char *const *na
     if (!lua_toboolean(L, table)) return false;
     if (!lua_istable(L, table))
         luaL_error(L, "draggable: %s: expected a table that starts with %s, %s", option, names[0], names[1]);
+    if (!lua_rawlen(L, table)) sc_lua_check_keys(L, table, option, names);
     for (int i = 0; names[i]; i++) {
         if (lua_getfield(L, table, names[i]) == LUA_TNIL) lua_geti(L, table, i + 1);
-        const char *what = lua_pushfstring(L, "draggable: %s.%s", option, names[i]);
+        const char *what = lua_pushfstring(L, "%s.%s", option, names[i]);
         numbers[i] = sc_lua_check_number(L, -2, what);
         lua_settop(L, table);
     }
@@ -106,11 +107,7 @@ static bool read_numbers(lua_State *L, const char *option, const char *const *na
 static int draggable(lua_State *L) {
     static const char *const options[] = {"rotate", "scale", "inertia", "bounds", "grabbed", "released", "tap", NULL};
     sc_lua_check_node(L, 1);
-    lua_settop(L, 2);
-    if (lua_isnil(L, 2)) {
-        lua_newtable(L);
-        lua_replace(L, 2);
-    }
+    sc_lua_default_to_table(L, 2);
     sc_lua_check_options(L, 2, options);
     sc_drag_desc drag = {.rotates = sc_lua_bool_option(L, 2, "rotate", false)};
     double n[4];
@@ -135,12 +132,12 @@ static sc_contact read_contact(lua_State *L) {
     static const char *const options[] = {"id", "x", "y", NULL};
     int table = lua_gettop(L), whole = false;
     luaL_argcheck(L, lua_istable(L, table), 3, "expected a list of {id =, x =, y =}");
-    sc_lua_check_options(L, table, options);
+    sc_lua_check_keys(L, table, "a touch", options);
     for (int i = 0; options[i]; i++) lua_getfield(L, table, options[i]);
     sc_contact contact = {.finger = lua_tointegerx(L, table + 1, &whole)};
     luaL_argcheck(L, whole, 3, "each touch needs a whole number as its id");
-    contact.view.x = sc_lua_check_number(L, table + 2, "inject: x");
-    contact.view.y = sc_lua_check_number(L, table + 3, "inject: y");
+    contact.view.x = sc_lua_check_number(L, table + 2, "x");
+    contact.view.y = sc_lua_check_number(L, table + 3, "y");
     contact.at[SC_SURFACE] = contact.view;
     lua_settop(L, table - 1);
     return contact;
@@ -196,10 +193,9 @@ static int remove_handler(lua_State *L) {
 
 static int set_priority(lua_State *L) {
     sc_handler *handler = check_handler(L);
-    if (handler->desc.kind >= SC_HANDLER_NODE)
-        return luaL_error(L, "set_priority: a node's handler goes by paint order, so change the node's z instead");
-    sc_handler_set_priority(sc_lua_engine(L), handler, sc_lua_check_number(L, 2, NULL));
-    return 0;
+    double priority = sc_lua_check_number(L, 2, NULL);
+    sc_error err;
+    return sc_handler_set_priority(sc_lua_engine(L), handler, priority, &err) ? 0 : sc_lua_raise_in_call(L, &err);
 }
 
 static int get_enabled(lua_State *L) {

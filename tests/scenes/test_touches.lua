@@ -178,6 +178,45 @@ case(function() -- a flick glides, within its bounds
   near(card.x, 600)
 end)
 
+case(function() -- a pinch is no tap, even for the finger that stays still
+  square(stage, 100, 100):draggable { scale = { 1, 2 }, tap = function() log[#log + 1] = "tap" end }
+  equal(tap(100, 100), "tap")
+  send("began", 90, 100, 1)
+  send("began", 110, 100, 2)
+  send("moved", 150, 100, 2)
+  send("ended", 150, 100, 2)
+  send("ended", 90, 100, 1)
+  equal(heard(), "")
+  equal(tap(100, 100), "tap")
+end)
+
+case(function() -- each stage has its own injected fingers, which go with it
+  listen(square(stage, 100, 100), "main", "began ended cancelled")
+  send("began", 100, 100)
+  for id = 0, 200 do
+    local other = sc.new_stage {}
+    listen(other, "other")
+    other:inject("began", { { id = id, x = 1, y = 1 } })
+    other:remove()
+  end
+  equal(#log, 202)
+  heard()
+  send("ended", 100, 100)
+  equal(heard(), "main.ended")
+end)
+
+case(function() -- what a callback may leave waiting has a limit
+  local handler = stage:add_touch_handler { priority = 1 }
+  square(stage, 100, 100):on_touch { began = function()
+    fails(function() while true do handler:set_priority(2) end end, "set_priority", "at most 10000")
+    fails(function() while true do stage:add_touch_handler {}:remove() end end, "at most 10000")
+    listen(square(stage, 300, 100), "n")
+  end }
+  tap(100, 100)
+  equal(tap(300, 100), "n")
+  handler:remove()
+end)
+
 case(function() -- the debug marks are drawn, but are not the script's
   listen(square(stage, 100, 100), "n")
   stage.debug = true
@@ -195,6 +234,9 @@ case(function()
   fails(function() node:on_touch { began = 1 } end, "'began' must be a function")
   fails(function() node:draggable { scale = { 2, 1 } } end, "draggable", "min <= max")
   fails(function() node:draggable { bounds = { x = 1 } } end, "bounds.y")
+  fails(function() node:draggable { bounds = { x = 0, y = 0, w = 1, h = 1 } } end, "draggable: bounds: no option named")
+  fails(function() node:draggable { inertia = -1 } end, "draggable: inertia: expected")
+  fails(function() stage:inject("began", { { id = 1, z = 1 } }) end, "inject: a touch: no option named 'z'")
   fails(function() stage:add_touch_handler { kind = "targetted" } end, "did you mean 'targeted'")
   fails(function() stage:inject("begun", {}) end, "inject", "did you mean 'began'")
   fails(function() stage:inject("began", { id = 1, x = 1, y = 1 }) end, "a list of")

@@ -82,6 +82,17 @@ TEST(a_late_tap_lands_where_the_target_was_shown) {
     sc_engine_destroy(t.engine);
 }
 
+TEST(a_move_after_the_step_is_not_missed) {
+    table t = set_table();
+    sc_node_id target = listen(&t, add_square(t.engine, t.engine->main->root, 0), SC_HANDLER_NODE);
+    sc_engine_step(t.engine);
+    put(t.engine, target, SC_X, 500); /* as a callback does when a silent client's touch is cancelled */
+    sc_engine_end_tick(t.engine);
+    tick(t.engine);
+    assert_true(lands(&t, 500, 1));
+    sc_engine_destroy(t.engine);
+}
+
 TEST(a_node_that_the_client_has_not_seen_is_not_hit) {
     table t = set_table();
     sc_node_id old = add_square(t.engine, t.engine->main->root, 0);
@@ -238,7 +249,7 @@ static void disturb(riot *r) {
     else if (choice == 5 && handler)
         sc_handler_enable(engine, handler, !handler->enabled);
     else if (choice == 6 && handler)
-        sc_handler_set_priority(engine, handler, sc_random_between(&r->random, -1, 1));
+        sc_handler_set_priority(engine, handler, sc_random_between(&r->random, -1, 1), NULL);
     else if (choice == 7)
         sc_touches_cancel_client(engine, sc_random_below(&r->random, CLIENTS));
     else if (choice == 8)
@@ -291,6 +302,7 @@ TEST(f11_every_claim_ends_once_whatever_callbacks_do) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_late_tap_lands_where_the_target_was_shown),
+        cmocka_unit_test(a_move_after_the_step_is_not_missed),
         cmocka_unit_test(a_node_that_the_client_has_not_seen_is_not_hit),
         cmocka_unit_test(hits_in_a_moving_tree_are_those_of_the_tick_that_was_shown),
         cmocka_unit_test(f12_one_client_holds_a_node_at_a_time),

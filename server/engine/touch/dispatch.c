@@ -17,8 +17,6 @@ static sc_dispatcher *dispatcher_at(const pass *p, sc_node_id root) {
     return node ? node->stage->dispatcher : NULL;
 }
 
-static bool listens(const sc_handler *handler) { return handler->enabled && !handler->removed; }
-
 /* Callbacks may remove handlers, nodes and whole stages, so a list is walked in a copy. Copies stack up in `walked`. */
 static size_t begin_walk(sc_touches *touches, const sc_handler_list *list) {
     size_t first = touches->walked.count;
@@ -36,10 +34,8 @@ static bool tell(const pass *p, sc_handler *handler, sc_phase phase, sc_touch *t
     return sc_handler_call(handler, (int)phase, touch, p->layer);
 }
 
-static bool is_of_node(const sc_handler *handler) { return handler->desc.kind >= SC_HANDLER_NODE; }
-
 static bool offer(const pass *p, sc_handler *handler, sc_touch *touch) {
-    if (!listens(handler)) return false;
+    if (!sc_handler_listens(handler)) return false;
     /* The claim stands during the call, so that whatever the call does to the handler revokes it too. */
     SC_PUSH(touch->claims, (sc_claim){sc_handler_retain(handler), p->layer, false});
     bool claimed = tell(p, handler, SC_BEGAN, touch);
@@ -70,15 +66,16 @@ static void honour(const pass *p, sc_touch *touch, size_t index) {
     if (claim.layer != p->layer || (claim.revoked && p->phase == SC_MOVED)) return;
     sc_phase phase = claim.revoked ? SC_CANCELLED : p->phase;
     tell(p, claim.handler, phase, touch);
-    if (phase == SC_ENDED && is_of_node(claim.handler) && !touch->strayed && listens(claim.handler))
-        sc_handler_call(claim.handler, SC_TAPPED, touch, p->layer);
+    if (phase == SC_ENDED && claim.handler->desc.kind == SC_HANDLER_NODE)
+        sc_handler_tap(claim.handler, touch, p->layer);
 }
 
 /* `handler` NULL stands for the nodes' handlers, which act as one. */
 static void visit(const pass *p, sc_handler *handler, sc_touch *touch) {
     if (p->phase != SC_BEGAN) {
         for (size_t i = 0; i < touch->claims.count; i++)
-            if (handler ? touch->claims.items[i].handler == handler : is_of_node(touch->claims.items[i].handler))
+            if (handler ? touch->claims.items[i].handler == handler
+                        : sc_handler_of_node(&touch->claims.items[i].handler->desc))
                 honour(p, touch, i);
     } else if (handler && !touch->swallowed) {
         offer(p, handler, touch);
@@ -114,7 +111,7 @@ static void call_standard(const pass *p, sc_touch *const *batch, size_t count) {
         size_t first = begin_walk(p->touches, &dispatcher->standard);
         for (size_t at = first, end = p->touches->walked.count; at < end; at++) {
             call.handler = p->touches->walked.items[at];
-            if (listens(call.handler)) call.handler->desc.call(&call);
+            if (sc_handler_listens(call.handler)) call.handler->desc.call(&call);
         }
         end_walk(p->touches, first);
     }

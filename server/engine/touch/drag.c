@@ -20,6 +20,7 @@ typedef struct sc_drag {
     uint64_t client;
     finger fingers[MAX_HOLDING]; /* the first two steer */
     size_t finger_count;
+    bool pinched;        /* it has had a second finger since it was grabbed, so letting go is no tap */
     sc_point overshoot;  /* how far past the bounds the fingers have gone */
     double wanted_scale; /* what the pinch would give without limits */
 
@@ -131,7 +132,8 @@ static void grab(sc_engine *engine, sc_handler *handler, sc_touch *touch, int la
     drag->client = touch->client;
     drag->fingers[drag->finger_count++] = (finger){touch->id, touch->trails[layer].at};
     regrip(drag, sc_engine_node(engine, handler->desc.owner));
-    if (drag->finger_count > 1) return;
+    drag->pinched = drag->finger_count > 1;
+    if (drag->pinched) return;
     memset(drag->travel, 0, sizeof drag->travel);
     sc_handler_call(handler, SC_GRABBED, touch, layer);
 }
@@ -151,6 +153,7 @@ bool sc_drag_touch(sc_touches *touches, sc_handler *handler, sc_phase phase, sc_
     if (drag->finger_count) return true;
     if (phase == SC_ENDED && handler->desc.drag.glide_s > 0 && touch->strayed) flick(touches, handler);
     sc_handler_call(handler, SC_RELEASED, touch, layer);
+    if (phase == SC_ENDED && !drag->pinched) sc_handler_tap(handler, touch, layer);
     return true;
 }
 
@@ -158,7 +161,7 @@ bool sc_drag_touch(sc_touches *touches, sc_handler *handler, sc_phase phase, sc_
 static bool glide(const sc_engine *engine, const sc_handler *handler) {
     const sc_drag_desc *desc = &handler->desc.drag;
     sc_point *velocity = &handler->drag->velocity;
-    if (handler->removed || !handler->enabled || !(hypot(velocity->x, velocity->y) > REST_SPEED)) return false;
+    if (!sc_handler_listens(handler) || !(hypot(velocity->x, velocity->y) > REST_SPEED)) return false;
     const sc_node *node = sc_engine_node(engine, handler->desc.owner);
     if (!sc_node_staged(engine, node)) return false;
     if (node->flags & SC_NODE_PAUSED) return true;

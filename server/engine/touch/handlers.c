@@ -51,6 +51,10 @@ bool sc_handler_call(sc_handler *handler, int event, sc_touch *touch, int layer)
     return !handler->removed && handler->desc.call(&(sc_touch_call){handler, event, layer, &touch, 1});
 }
 
+void sc_handler_tap(sc_handler *handler, sc_touch *touch, int layer) {
+    if (!touch->strayed && handler->enabled) sc_handler_call(handler, SC_TAPPED, touch, layer);
+}
+
 /* Where handlers like this one are kept; NULL if its stage is gone, or its node has none. */
 static sc_handler_list *list_for(sc_engine *engine, const sc_handler_desc *desc) {
     const sc_node *owner = sc_engine_node(engine, desc->owner);
@@ -82,24 +86,27 @@ void sc_handler_insert(sc_engine *engine, sc_handler *handler) {
 }
 
 void sc_handler_move(sc_engine *engine, sc_handler *handler, double priority) {
-    if (handler->removed || handler->desc.kind >= SC_HANDLER_NODE) return;
+    if (handler->removed) return;
     handler->desc.priority = priority;
     sort(list_for(engine, &handler->desc));
 }
 
 sc_handler *sc_handler_add(sc_engine *engine, const sc_handler_desc *desc, sc_error *err) {
+    sc_touches *touches = engine->touches;
     const sc_handler_list *list = list_for(engine, desc);
-    if ((list ? list->count : 0) + engine->touches->deferred.count >= SC_MAX_HANDLERS) {
+    bool waits = touches->busy && !sc_handler_of_node(desc);
+    if ((list ? list->count : 0) + (waits ? touches->asked.adds : 0) >= SC_MAX_HANDLERS) {
         sc_error_set(err, "a stage or node has at most %d touch handlers", SC_MAX_HANDLERS);
         return NULL;
     }
     sc_handler *handler = SC_NEW(sc_handler);
     *handler = (sc_handler){.desc = *desc, .enabled = true};
     if (desc->kind == SC_HANDLER_DRAG) handler->drag = sc_drag_create();
-    if (desc->kind >= SC_HANDLER_NODE)
-        sc_watch_add_handler(engine->touches, sc_handler_retain(handler));
-    else if (engine->touches->busy)
-        SC_PUSH(engine->touches->deferred, (sc_deferred){.type = SC_DEFER_ADD, .handler = sc_handler_retain(handler)});
+    touches->asked.adds += waits;
+    if (waits)
+        SC_PUSH(touches->deferred, (sc_deferred){.type = SC_DEFER_ADD, .handler = sc_handler_retain(handler)});
+    else if (sc_handler_of_node(desc))
+        sc_watch_add_handler(touches, sc_handler_retain(handler));
     else
         sc_handler_insert(engine, handler);
     return handler;
@@ -108,7 +115,7 @@ sc_handler *sc_handler_add(sc_engine *engine, const sc_handler_desc *desc, sc_er
 void sc_handler_remove(sc_engine *engine, sc_handler *handler) {
     if (handler->removed) return;
     sc_handler_retire(handler);
-    if (handler->desc.kind >= SC_HANDLER_NODE) {
+    if (sc_handler_of_node(&handler->desc)) {
         sc_watch_remove_handler(engine->touches, handler);
         return;
     }
@@ -119,10 +126,15 @@ void sc_handler_remove(sc_engine *engine, sc_handler *handler) {
     if (list->count < count) sc_handler_release(handler); /* it is not there while its adding waits */
 }
 
-void sc_handler_set_priority(sc_engine *engine, sc_handler *handler, double priority) {
+bool sc_handler_set_priority(sc_engine *engine, sc_handler *handler, double priority, sc_error *err) {
+    if (sc_handler_of_node(&handler->desc))
+        return sc_fail(err, "a node's handler goes by paint order, so change the node's z instead");
+    if (++engine->touches->asked.priorities > SC_MAX_HANDLERS)
+        return sc_fail(err, "the callbacks of one batch may set at most %d priorities", SC_MAX_HANDLERS);
     SC_PUSH(engine->touches->deferred,
             (sc_deferred){.type = SC_DEFER_PRIORITY, .handler = sc_handler_retain(handler), .priority = priority});
     sc_touches_settle(engine->touches);
+    return true;
 }
 
 void sc_handler_revoke(sc_touches *touches, sc_handler *handler) {

@@ -69,19 +69,25 @@ typedef struct {
 
 /* ---- dispatch.c, handlers.c, touches.c */
 
-/* The fingers of one client that are down. */
 typedef struct {
     uint64_t client;
+    sc_node_id stage; /* none, unless the scene injected them */
+} sc_hand_key;
+
+/* The fingers that are down: one client's, or those injected into one stage. */
+typedef struct {
+    sc_hand_key key;
     sc_touch_list touches;
     UT_hash_handle hh;
 } sc_hand;
 
 /* What was asked for from inside a callback, and waits until the batch is over. */
 typedef struct {
-    enum { SC_DEFER_ADD, SC_DEFER_PRIORITY, SC_DEFER_REVOKED, SC_DEFER_CANCEL, SC_DEFER_BATCH } type;
+    enum { SC_DEFER_ADD, SC_DEFER_PRIORITY, SC_DEFER_REVOKED, SC_DEFER_CANCEL, SC_DEFER_HAND, SC_DEFER_BATCH } type;
     sc_handler *handler; /* these two hold references */
     sc_touch *touch;
     double priority;
+    sc_hand_key hand;
     sc_touch_batch batch; /* owns its contacts */
 } sc_deferred;
 
@@ -92,13 +98,17 @@ typedef struct sc_touches {
     int64_t last_id;
     bool busy; /* a callback may be running */
     SC_ARRAY(sc_deferred) deferred;
+    struct {
+        size_t adds, priorities, injections;
+    } asked; /* since nothing was last deferred; each has a limit, for a callback that asks in an endless loop */
+    bool warned_of_injections;
     sc_handler_list walked;    /* scratch, for dispatch */
     sc_node_list hits;         /* scratch */
     SC_ARRAY(sc_probe) probes; /* scratch */
 
     SC_ARRAY(sc_watched *) watched; /* by sc_node.touch - 1 */
     sc_handler_list gliding;
-    sc_node_list debugged; /* stages */
+    sc_node_list debugged; /* the debug_layer of each stage that has one */
 } sc_touches;
 
 sc_dispatcher *sc_dispatcher_of(sc_stage *stage);
@@ -108,13 +118,18 @@ void sc_handler_list_finish(sc_handler_list *list);
 void sc_handler_retire(sc_handler *handler);
 void sc_handler_insert(sc_engine *engine, sc_handler *handler);
 void sc_handler_move(sc_engine *engine, sc_handler *handler, double priority);
+static inline bool sc_handler_listens(const sc_handler *handler) { return handler->enabled && !handler->removed; }
 /* Calls its script, unless it has been removed. */
 bool sc_handler_call(sc_handler *handler, int event, sc_touch *touch, int layer);
+/* After a touch's end: tells of the tap, if it was one. */
+void sc_handler_tap(sc_handler *handler, sc_touch *touch, int layer);
 /* Its claims will be cancelled at the next sc_touches_settle. Calls no script. */
 void sc_handler_revoke(sc_touches *touches, sc_handler *handler);
 
 /* Does what has been deferred, unless a callback is running. */
 void sc_touches_settle(sc_touches *touches);
+/* Its touches will be cancelled at the next sc_touches_settle. Calls no script. */
+void sc_touches_drop_hand(sc_touches *touches, sc_hand_key hand);
 /* One phase of some touches of one client, in ascending order of id. */
 void sc_dispatch(sc_touches *touches, sc_phase phase, sc_touch *const *batch, size_t count, uint64_t shown_tick);
 /* Cancels the touch's revoked claims. */

@@ -7,7 +7,8 @@
 #include "shared/log.h"
 
 /* Ids start from the tick, so that those of a reloaded scene follow the old scene's. */
-enum { ID_BITS_PER_TICK = 20, MAX_CHAINED_BATCHES = 1000 };
+enum { ID_BITS_PER_TICK = 20 };
+enum { MAX_CHAINED_BATCHES = 1000 };
 
 const char *const sc_phase_names[SC_PHASE_COUNT] = {"began", "moved", "ended", "cancelled"};
 
@@ -31,9 +32,13 @@ static void close_touch(sc_touches *touches, sc_touch *touch) {
         if (touch->refs[layer]) touch->drop(touch->context, touch->refs[layer]);
 }
 
-static sc_hand *find_hand(const sc_touches *touches, uint64_t client) {
+static sc_hand_key key_of(uint64_t client, const sc_node_id layers[SC_LAYER_COUNT]) {
+    return (sc_hand_key){client, client ? SC_NO_NODE : layers[SC_SURFACE]};
+}
+
+static sc_hand *find_hand(const sc_touches *touches, sc_hand_key key) {
     sc_hand *hand = NULL;
-    HASH_FIND(hh, touches->hands, &client, sizeof client, hand);
+    HASH_FIND(hh, touches->hands, &key, sizeof key, hand);
     return hand;
 }
 
@@ -44,26 +49,27 @@ static void free_hand(sc_touches *touches, sc_hand *hand) {
 }
 
 static void lift(sc_touches *touches, sc_touch *touch) {
-    sc_hand *hand = find_hand(touches, touch->client);
+    sc_hand *hand = find_hand(touches, key_of(touch->client, touch->layers));
     close_touch(touches, touch);
     SC_DROP(hand->touches, touch);
     if (!hand->touches.count) free_hand(touches, hand);
     sc_touch_release(touch);
 }
 
-static sc_touch *find_touch(const sc_touches *touches, uint64_t client, int64_t finger) {
-    const sc_hand *hand = find_hand(touches, client);
+static sc_touch *find_touch(const sc_touches *touches, const sc_touch_batch *batch, int64_t finger) {
+    const sc_hand *hand = find_hand(touches, key_of(batch->client, batch->layers));
     for (size_t i = 0; hand && i < hand->touches.count; i++)
         if (hand->touches.items[i]->finger == finger) return hand->touches.items[i];
     return NULL;
 }
 
 static sc_touch *press(sc_touches *touches, const sc_touch_batch *batch, const sc_contact *contact) {
-    sc_hand *hand = find_hand(touches, batch->client);
+    sc_hand_key key = key_of(batch->client, batch->layers);
+    sc_hand *hand = find_hand(touches, key);
     if (!hand) {
         hand = SC_NEW(sc_hand);
-        hand->client = batch->client;
-        HASH_ADD(hh, touches->hands, client, sizeof hand->client, hand);
+        hand->key = key;
+        HASH_ADD(hh, touches->hands, key, sizeof key, hand);
     }
     if (hand->touches.count == SC_MAX_FINGERS) return NULL;
     sc_touch *touch = SC_NEW(sc_touch);
@@ -116,12 +122,14 @@ static size_t run_batch(sc_touches *touches, const sc_touch_batch *batch) {
     bool lifts = batch->phase == SC_ENDED || batch->phase == SC_CANCELLED;
     for (size_t i = 0; i < batch->count; i++) {
         const sc_contact *contact = &batch->contacts[i];
-        sc_touch *touch = find_touch(touches, batch->client, contact->finger);
-        if (listed(list, count, touch)) {
+        sc_touch *touch = find_touch(touches, batch, contact->finger);
+        if (listed(list, count, touch)) { /* twice in one batch */
             touch = NULL;
         } else if (batch->phase == SC_BEGAN) {
-            if (touch) cancel(touches, touch);
-            if (touch) lift(touches, touch);
+            if (touch) { /* its end was lost */
+                cancel(touches, touch);
+                lift(touches, touch);
+            }
             touch = press(touches, batch, contact);
         } else if (touch && touch->over) {
             if (lifts) lift(touches, touch);
@@ -138,18 +146,29 @@ static size_t run_batch(sc_touches *touches, const sc_touch_batch *batch) {
     return dropped;
 }
 
-static void run_deferred(sc_touches *touches, const sc_deferred *deferred, size_t *batches) {
+static void cancel_hand(sc_touches *touches, sc_hand_key key) {
+    const sc_hand *hand = find_hand(touches, key);
+    if (!hand) return;
+    sc_touch *list[SC_MAX_FINGERS];
+    size_t count = 0;
+    for (size_t i = 0; i < hand->touches.count; i++) {
+        if (hand->touches.items[i]->over) continue;
+        list[count] = hand->touches.items[i];
+        advance(list[count++], NULL);
+    }
+    qsort(list, count, sizeof *list, by_id);
+    sc_dispatch(touches, SC_CANCELLED, list, count, touches->engine->tick);
+    while ((hand = find_hand(touches, key))) lift(touches, hand->touches.items[0]);
+}
+
+static void run_deferred(sc_touches *touches, const sc_deferred *deferred) {
     switch (deferred->type) {
     case SC_DEFER_ADD: sc_handler_insert(touches->engine, deferred->handler); break;
     case SC_DEFER_PRIORITY: sc_handler_move(touches->engine, deferred->handler, deferred->priority); break;
     case SC_DEFER_REVOKED: sc_dispatch_revoked(touches, deferred->touch); break;
     case SC_DEFER_CANCEL: cancel(touches, deferred->touch); break;
-    case SC_DEFER_BATCH:
-        if (++*batches <= MAX_CHAINED_BATCHES || deferred->batch.client) run_batch(touches, &deferred->batch);
-        if (*batches == MAX_CHAINED_BATCHES + 1)
-            sc_log_warning("touch callbacks injected more than %d batches in a row: the rest are dropped",
-                           MAX_CHAINED_BATCHES);
-        break;
+    case SC_DEFER_HAND: cancel_hand(touches, deferred->hand); break;
+    case SC_DEFER_BATCH: run_batch(touches, &deferred->batch); break;
     }
 }
 
@@ -162,21 +181,33 @@ static void free_deferred(sc_deferred *deferred) {
 void sc_touches_settle(sc_touches *touches) {
     if (touches->busy) return;
     touches->busy = true;
-    for (size_t i = 0, batches = 0; i < touches->deferred.count; i++) {
+    for (size_t i = 0; i < touches->deferred.count; i++) {
         sc_deferred deferred = touches->deferred.items[i];
-        run_deferred(touches, &deferred, &batches);
+        run_deferred(touches, &deferred);
         free_deferred(&deferred);
     }
     touches->deferred.count = 0;
+    memset(&touches->asked, 0, sizeof touches->asked);
     touches->busy = false;
+}
+
+static void defer_batch(sc_touches *touches, const sc_touch_batch *batch) {
+    if (!batch->client && ++touches->asked.injections > MAX_CHAINED_BATCHES) {
+        if (!touches->warned_of_injections)
+            sc_log_warning("touch callbacks injected more than %d batches in a row: the rest are dropped",
+                           MAX_CHAINED_BATCHES);
+        touches->warned_of_injections = true;
+        return;
+    }
+    sc_deferred deferred = {.type = SC_DEFER_BATCH, .batch = *batch};
+    deferred.batch.contacts = sc_copy(batch->contacts, batch->count * sizeof *batch->contacts);
+    SC_PUSH(touches->deferred, deferred);
 }
 
 size_t sc_touches_dispatch(sc_engine *engine, const sc_touch_batch *batch) {
     sc_touches *touches = engine->touches;
     if (touches->busy) {
-        sc_deferred deferred = {.type = SC_DEFER_BATCH, .batch = *batch};
-        deferred.batch.contacts = sc_copy(batch->contacts, batch->count * sizeof *batch->contacts);
-        SC_PUSH(touches->deferred, deferred);
+        defer_batch(touches, batch);
         return 0;
     }
     sc_touches_settle(touches);
@@ -188,30 +219,27 @@ size_t sc_touches_dispatch(sc_engine *engine, const sc_touch_batch *batch) {
 }
 
 void sc_touch_cancel(sc_engine *engine, sc_touch *touch) {
+    if (touch->doomed) return;
+    touch->doomed = true;
     SC_PUSH(engine->touches->deferred, (sc_deferred){.type = SC_DEFER_CANCEL, .touch = sc_touch_retain(touch)});
     sc_touches_settle(engine->touches);
 }
 
+void sc_touches_drop_hand(sc_touches *touches, sc_hand_key hand) {
+    SC_PUSH(touches->deferred, (sc_deferred){.type = SC_DEFER_HAND, .hand = hand});
+}
+
 void sc_touches_cancel_client(sc_engine *engine, uint64_t client) {
-    const sc_hand *hand = find_hand(engine->touches, client);
-    if (!hand) return;
-    sc_contact contacts[SC_MAX_FINGERS];
-    for (size_t i = 0; i < hand->touches.count; i++) {
-        const sc_touch *touch = hand->touches.items[i];
-        contacts[i] = (sc_contact){.finger = touch->finger, .view = touch->view.at};
-        for (int layer = 0; layer < SC_LAYER_COUNT; layer++) contacts[i].at[layer] = touch->trails[layer].at;
-    }
-    sc_touches_dispatch(
-        engine,
-        &(sc_touch_batch){.client = client, .phase = SC_CANCELLED, .contacts = contacts, .count = hand->touches.count});
+    sc_hand_key key = {client, SC_NO_NODE};
+    if (!find_hand(engine->touches, key)) return;
+    sc_touches_drop_hand(engine->touches, key);
+    sc_touches_settle(engine->touches);
 }
 
 void sc_touches_cancel_all(sc_engine *engine) {
-    /* Callbacks may press and lift fingers, so the clients are listed first. */
-    SC_ARRAY(uint64_t) clients = {0};
-    for (const sc_hand *hand = engine->touches->hands; hand; hand = hand->hh.next) SC_PUSH(clients, hand->client);
-    for (size_t i = 0; i < clients.count; i++) sc_touches_cancel_client(engine, clients.items[i]);
-    free(clients.items);
+    for (const sc_hand *hand = engine->touches->hands; hand; hand = hand->hh.next)
+        sc_touches_drop_hand(engine->touches, hand->key);
+    sc_touches_settle(engine->touches);
 }
 
 size_t sc_touches_count(const sc_engine *engine) { return engine->touches->down_count; }
@@ -244,14 +272,15 @@ void sc_touches_destroy(sc_touches *touches) {
 
 void sc_touches_step(sc_touches *touches) { sc_drag_glide(touches); }
 
-void sc_touches_finish_tick(sc_touches *touches) {
+void sc_touches_finish_step(sc_touches *touches) {
     sc_touches_settle(touches);
     sc_debug_draw(touches);
+}
+
+void sc_touches_end_tick(sc_touches *touches) {
     const sc_store_list *changed = &touches->engine->changed;
     for (size_t i = 0; i < changed->count; i++) {
         sc_dispatcher *dispatcher = ((sc_stage *)changed->items[i])->dispatcher;
-        if (!dispatcher) continue;
-        dispatcher->has_stale = true; /* actions write columns without counting notes */
-        sc_history_note(touches, dispatcher);
+        if (dispatcher) sc_history_note(touches, dispatcher);
     }
 }

@@ -119,7 +119,9 @@ static void on_removing(void *context, sc_node_id id) {
         sc_handler_list_finish(&watched->handlers);
         prune(touches, watched);
     }
-    if (sc_node_kind(node) == SC_KIND_STAGE) sc_dispatcher_destroy(node->stage->dispatcher);
+    if (sc_node_kind(node) != SC_KIND_STAGE) return;
+    sc_dispatcher_destroy(node->stage->dispatcher);
+    sc_touches_drop_hand(touches, (sc_hand_key){.stage = id}); /* no inject can lift those fingers now */
 }
 
 static void on_restaged(void *context, sc_node_id id, sc_stage *from) {
