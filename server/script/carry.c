@@ -1,60 +1,78 @@
 /* Carries sc.keep from the old Lua state to the new one at a reload. */
 #include "server/script/state.h"
-#include "shared/log.h"
+
+typedef struct {
+    lua_State *old, *L;
+    int copies;        /* in L: the copy of each old table and string, by its address, so that sharing survives */
+    int unfilled;      /* in old: a stack of the tables whose copies are still empty; recursion would limit the depth */
+    lua_Integer count; /* of those */
+} carrier;
 
 static bool is_plain(lua_State *L, int index) {
     int type = lua_type(L, index);
     return type == LUA_TBOOLEAN || type == LUA_TNUMBER || type == LUA_TSTRING || type == LUA_TTABLE;
 }
 
-enum { MAX_DEPTH = 200 };
-
-/* Pushes a copy of the old state's value. `copies` maps the old tables to the new, so sharing and cycles survive. */
-static void copy(lua_State *L, int copies, lua_State *old, int index, int depth) {
-    size_t size = 0;
-    if (lua_isboolean(old, index)) {
-        lua_pushboolean(L, lua_toboolean(old, index));
-    } else if (lua_isinteger(old, index)) {
-        lua_pushinteger(L, lua_tointeger(old, index));
-    } else if (lua_type(old, index) == LUA_TNUMBER) {
-        lua_pushnumber(L, lua_tonumber(old, index));
-    } else if (lua_type(old, index) == LUA_TSTRING) {
-        const char *text = lua_tolstring(old, index, &size);
-        lua_pushlstring(L, text, size);
-    } else if (lua_rawgetp(L, copies, lua_topointer(old, index)) == LUA_TNIL) {
-        lua_pop(L, 1);
-        lua_newtable(L);
-        lua_pushvalue(L, -1);
-        lua_rawsetp(L, copies, lua_topointer(old, index));
-        if (depth == MAX_DEPTH || !lua_checkstack(L, 4) || !lua_checkstack(old, 2)) {
-            sc_log_warning("sc.keep is nested more than %d deep: what lies below that is not kept", MAX_DEPTH);
-            return;
-        }
-        for (lua_pushnil(old); lua_next(old, index); lua_pop(old, 1)) {
-            if (!is_plain(old, -2) || !is_plain(old, -1)) continue;
-            copy(L, copies, old, lua_gettop(old) - 1, depth + 1);
-            copy(L, copies, old, lua_gettop(old), depth + 1);
-            lua_rawset(L, -3);
-        }
+static void push_new_object(carrier *c, int index) {
+    if (lua_istable(c->old, index)) {
+        lua_pushvalue(c->old, index);
+        lua_rawseti(c->old, c->unfilled, ++c->count);
+        lua_newtable(c->L);
+    } else {
+        size_t size = 0;
+        const char *text = lua_tolstring(c->old, index, &size);
+        lua_pushlstring(c->L, text, size);
     }
+    lua_pushvalue(c->L, -1);
+    lua_rawsetp(c->L, c->copies, lua_topointer(c->old, index));
+}
+
+/* Of the old state's plain value at `index`. */
+static void push_copy(carrier *c, int index) {
+    if (lua_isboolean(c->old, index)) {
+        lua_pushboolean(c->L, lua_toboolean(c->old, index));
+    } else if (lua_isinteger(c->old, index)) {
+        lua_pushinteger(c->L, lua_tointeger(c->old, index));
+    } else if (lua_type(c->old, index) == LUA_TNUMBER) {
+        lua_pushnumber(c->L, lua_tonumber(c->old, index));
+    } else if (lua_rawgetp(c->L, c->copies, lua_topointer(c->old, index)) == LUA_TNIL) {
+        lua_pop(c->L, 1);
+        push_new_object(c, index);
+    }
+}
+
+static void fill_next(carrier *c) {
+    lua_rawgeti(c->old, c->unfilled, c->count--);
+    push_copy(c, -1);
+    for (lua_pushnil(c->old); lua_next(c->old, -2); lua_pop(c->old, 1)) {
+        if (!is_plain(c->old, -2) || !is_plain(c->old, -1)) continue;
+        push_copy(c, -2);
+        push_copy(c, -1);
+        lua_rawset(c->L, -3);
+    }
+    lua_pop(c->L, 1);
+    lua_pop(c->old, 1);
 }
 
 /* Its argument is the new state. It runs in the old one because even looking up a name may allocate there. */
 static int hand_over(lua_State *old) {
     lua_State *L = lua_touserdata(old, 1);
+    lua_newtable(old);
+    carrier c = {old, L, lua_gettop(L), lua_gettop(old), 0};
     lua_getfield(old, LUA_REGISTRYINDEX, SC_LUA_MODULE_KEY);
     lua_pushliteral(old, "keep");
-    if (lua_rawget(old, -2) == LUA_TTABLE) copy(L, lua_gettop(L), old, lua_gettop(old), 0);
+    if (lua_rawget(old, -2) == LUA_TTABLE) push_copy(&c, -1);
+    while (c.count) fill_next(&c);
     return 0;
 }
 
 void sc_lua_carry_keep(lua_State *L, sc_script *previous) {
     lua_newtable(L); /* the copies so far; the result, if there is nothing to carry */
     if (!previous) return;
-    int result = lua_gettop(L);
+    int copies = lua_gettop(L);
     lua_pushcfunction(previous->L, hand_over);
     lua_pushlightuserdata(previous->L, L);
     if (lua_pcall(previous->L, 1, 0, 0) != LUA_OK) lua_pop(previous->L, 1);
-    lua_copy(L, -1, result);
-    lua_settop(L, result);
+    if (lua_gettop(L) > copies) lua_copy(L, copies + 1, copies);
+    lua_settop(L, copies);
 }

@@ -39,8 +39,6 @@ void sc_guard_init(sc_guard *guard);
 void sc_guard_finish(sc_guard *guard);
 /* A lua_Alloc whose context is the guard. */
 void *sc_guard_allocate(void *context, void *block, size_t old_size, size_t size);
-/* Replaces the library functions through which a script could get out of the guard's reach. */
-void sc_guard_open(lua_State *L);
 
 /* Gives a new budget to what `L` is about to call, unless it is part of a script's call that has one. */
 void sc_guard_enter(sc_guard *guard, lua_State *L, int budget_ms);

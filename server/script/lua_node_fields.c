@@ -53,7 +53,7 @@ static void read_settings(lua_State *L, int table, sc_kind kind, settings *out) 
         const sc_field *field =
             lua_rawget(L, lua_upvalueindex(NODE_MEMBERS)) == LUA_TLIGHTUSERDATA ? lua_touserdata(L, -1) : NULL;
         lua_pop(L, 1);
-        if (field) {
+        if (field && field->kinds >> kind & 1) {
             out->items[out->count++] = (sc_setting){field, to_value(L, key + 1, field)};
         } else if (lua_type(L, key) != LUA_TSTRING || strcmp(lua_tostring(L, key), "data") != 0) {
             sc_error err;
@@ -77,22 +77,18 @@ static void take_data(lua_State *L, int table, int node) {
 static int construct(lua_State *L) {
     sc_engine *engine = sc_lua_engine(L);
     sc_kind kind = (sc_kind)lua_tointeger(L, lua_upvalueindex(2));
-    lua_settop(L, 1);
-    if (lua_isnil(L, 1)) {
-        lua_newtable(L);
-        lua_replace(L, 1);
-    }
+    sc_lua_default_to_table(L, 1);
     sc_node_id *id = sc_lua_new_node_value(L);
     settings given;
     read_settings(L, 1, kind, &given);
     if (engine->node_count >= SC_MAX_NODES) { /* some may be garbage */
         lua_gc(L, LUA_GCCOLLECT);
-        sc_script_end_tick(sc_lua_script(L));
+        sc_script_remove_orphans(sc_lua_script(L));
     }
 
     sc_error err;
     sc_patch patch = {.settings = given.items, .count = given.count};
-    if (!sc_patch_check(engine, &patch, kind, NULL, true, &err)) return sc_lua_raise(L, &err);
+    if (!sc_patch_check(engine, &patch, kind, NULL, true, &err)) return sc_lua_raise_in_call(L, &err);
     *id = sc_node_create(engine, kind, &err);
     if (!id->index) {
         sc_patch_discard(&patch);
@@ -112,7 +108,7 @@ static int set_many(lua_State *L) {
     sc_error err;
     read_settings(L, 2, sc_node_kind(sc_engine_node(engine, id)), &given);
     sc_node *node = sc_engine_node(engine, sc_lua_check_node(L, 1));
-    if (!sc_node_configure(engine, node, given.items, given.count, &err)) return sc_lua_raise(L, &err);
+    if (!sc_node_configure(engine, node, given.items, given.count, &err)) return sc_lua_raise_in_call(L, &err);
     take_data(L, 2, 1);
     lua_settop(L, 1);
     return 1;

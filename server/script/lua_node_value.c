@@ -139,7 +139,7 @@ static int collect(lua_State *L) {
     return 0;
 }
 
-void sc_script_end_tick(sc_script *script) {
+void sc_script_remove_orphans(sc_script *script) {
     sc_engine *engine = script->desc.engine;
     while (script->orphans.count) {
         sc_node_id id = script->orphans.items[--script->orphans.count];

@@ -7,6 +7,10 @@
 #include "shared/log.h"
 #include "shared/version.h"
 
+/* A value with a finalizer, as every node's is, outlives the cycle that finds it dead, and Lua counts it as live when
+ * it times the next. At its usual pause of 200, a scene that makes and removes nodes grows without end. */
+enum { COLLECTOR_PAUSE_PERCENT = 150 };
+
 sc_script *sc_lua_script(lua_State *L) { return *(sc_script **)lua_getextraspace(L); }
 const sc_script_desc *sc_lua_desc(lua_State *L) { return &sc_lua_script(L)->desc; }
 bool sc_script_closing(const sc_script *script) { return script->closing; }
@@ -53,8 +57,9 @@ static int open_state(lua_State *L) {
     lua_newtable(L);
     script->anchors = luaL_ref(L, LUA_REGISTRYINDEX);
 
+    lua_gc(L, LUA_GCINC, COLLECTOR_PAUSE_PERCENT, 0, 0);
     luaL_openlibs(L);
-    sc_guard_open(L);
+    sc_lua_open_guarded_library(L);
     sc_lua_open_files(L);
     lua_getglobal(L, "math");
     lua_getfield(L, -1, "randomseed");
@@ -78,6 +83,16 @@ sc_script *sc_script_create(const sc_script_desc *desc) {
         abort();
     }
     return script;
+}
+
+void sc_script_end_tick(sc_script *script) {
+    const sc_engine *engine = script->desc.engine;
+    /* Lua does not see what a detached node weighs, which may be a whole photograph, so it is in no hurry to find it.
+     */
+    bool any_detached = engine->backstage->store.count > 1;
+    if (any_detached && engine->tick % (uint64_t)engine->hz == 0 && lua_gc(script->L, LUA_GCISRUNNING) == 1)
+        lua_gc(script->L, LUA_GCSTEP, 0);
+    sc_script_remove_orphans(script);
 }
 
 void sc_script_destroy(sc_script *script) {

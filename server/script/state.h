@@ -45,6 +45,8 @@ int sc_lua_set_member(lua_State *L, const char *class_name);
 /* Raises the error for the unknown key at index 2, choosing from the keys of the `tables` at the top of the stack. */
 int sc_lua_no_member(lua_State *L, const char *class_name, int tables);
 
+/* Replaces the library functions through which a script could get out of the guard's reach. */
+void sc_lua_open_guarded_library(lua_State *L);
 void sc_lua_open_node_values(lua_State *L);
 void sc_lua_open_listeners(lua_State *L);
 void sc_lua_open_files(lua_State *L);
@@ -57,4 +59,6 @@ void sc_lua_relink_node(lua_State *L, int index);
 /* The pushed value of a node that has just been made. It is made first, so that running out of memory leaks nothing. */
 sc_node_id *sc_lua_new_node_value(lua_State *L);
 void sc_lua_register_node(lua_State *L, int index);
+/* Removes the detached nodes whose Lua values have been collected. */
+void sc_script_remove_orphans(sc_script *script);
 void sc_lua_open_node_fields(lua_State *L);

@@ -34,6 +34,23 @@ def test_sighup_swaps_the_show_under_a_client_that_stays(serve):
         assert server.wait_for("second has") == "second has\t1\t2\ttrue"
 
 
+def test_keep_carries_any_depth_and_what_is_shared_stays_shared(serve):
+    server = serve("""local keep = require("scenecast").keep
+        if not keep.ring then
+          keep.ring, keep.pages = { n = 1 }, {}
+          local last, page = keep.ring, ("x"):rep(1 << 23)
+          for n = 2, 5000 do last.next = { n = n, left_behind = print } last = last.next end
+          last.next = keep.ring
+          for i = 1, 200 do keep.pages[i] = page end
+        end
+        local at = keep.ring
+        while at.next ~= keep.ring do at = at.next end
+        print("kept", at.n, at.left_behind ~= nil, #keep.pages, #keep.pages[200])""")
+    server.wait_for("kept\t5000\ttrue")
+    server.popen.send_signal(signal.SIGHUP)
+    server.wait_for(f"kept\t5000\tfalse\t200\t{1 << 23}")
+
+
 def test_f18_a_broken_or_half_written_save_leaves_the_last_good_show_up(serve):
     server = serve(scene("good"), "--watch")
     with Stranger(server) as client:
