@@ -15,7 +15,7 @@
 
 #include "shared/memory.h"
 
-enum { QUEUE_BYTES = 1024 * 1024, STREAM_COUNT = 2, STOP_WAIT_S = 1 };
+enum { QUEUE_BYTES = 1024 * 1024, STREAM_COUNT = 2, STOP_WAIT_S = 1, ABORT_WAIT_MS = 200 };
 
 /* The program writes into a pipe. One thread always empties it into the queue, and another empties the queue into the
  * real descriptor, blocking as long as it must. */
@@ -120,8 +120,23 @@ static void start_stream(stream *s, int descriptor) {
     close(s->pipe);
 }
 
+/* The last words before an abort are the ones that matter most, and they are still in the pipe. */
+static void linger_before_abort(int number) {
+    nanosleep(&(struct timespec){.tv_nsec = ABORT_WAIT_MS * 1000000L}, NULL);
+    raise(number);
+}
+
+/* A scene's os.exit ends the process without a call of sc_output_stop. */
+static void finish_at_exit(int status, void *output) {
+    (void)status;
+    sc_output_stop(output);
+    free(output);
+}
+
 sc_output *sc_output_start(void) {
     sc_output *output = SC_NEW(sc_output);
+    on_exit(finish_at_exit, output);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = linger_before_abort, .sa_flags = SA_RESETHAND}, NULL);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before); /* signals belong to the main thread */
@@ -132,6 +147,7 @@ sc_output *sc_output_start(void) {
     return output;
 }
 
+/* False if it had to be cancelled. */
 static bool join_soon(pthread_t thread) {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
@@ -143,6 +159,7 @@ static bool join_soon(pthread_t thread) {
 }
 
 static void stop_stream(stream *s) {
+    s->running = false;
     dup2(s->real, s->descriptor);
     if (!join_soon(s->reader)) { /* a program that the scene started still holds the pipe */
         pthread_mutex_lock(&s->lock);
@@ -160,5 +177,4 @@ void sc_output_stop(sc_output *output) {
     fflush(stdout);
     for (size_t i = 0; i < STREAM_COUNT; i++)
         if (output->streams[i].running) stop_stream(&output->streams[i]);
-    free(output);
 }

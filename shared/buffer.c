@@ -8,6 +8,7 @@
 
 static void set_capacity(sc_buffer *buffer, size_t capacity) {
     uint8_t *block = buffer->data ? buffer->data - SC_BUFFER_HEADROOM : NULL;
+    capacity = SC_MAX(capacity, 1); /* `data` must point into the block, or a leak checker takes that for lost */
     buffer->data = (uint8_t *)sc_resize(block, SC_BUFFER_HEADROOM + capacity, 1) + SC_BUFFER_HEADROOM;
     buffer->capacity = capacity;
 }

@@ -55,6 +55,27 @@ def test_endless_recursion_and_what_no_hook_could_stop():
         assert words in log
 
 
+def test_the_guarded_library_behaves_like_luas_own():
+    result = run_scene('''local counter = coroutine.wrap(function(a)
+          print(xpcall(function(b) error(coroutine.yield(a + b), 0) end, string.upper, 2))
+        end)
+        print(counter(1))
+        counter "late"
+        print(select(2, pcall(counter)), ("ab"):rep(2, "-"), table.move({ 7 }, 1, 1, 2)[2])
+        print(pcall(function() return (("x"):rep()) end))
+        print(pcall(function() setmetatable({}, 1) end))''')
+    lines = result.stdout.splitlines()
+    assert lines[:3] == ["3", "false\tLATE", "cannot resume dead coroutine\tab-ab\t7"], result.stderr
+    assert "main.lua:7: bad argument #1 to 'rep'" in lines[3]
+    assert "main.lua:8: bad argument #2 to 'setmetatable'" in lines[4]
+
+
+def test_what_a_scene_prints_before_it_exits_is_not_lost(tmp_path):
+    (tmp_path / "main.lua").write_text(HEAD + 'sc.after(0, function() print(("x"):rep(500000)) os.exit(3) end)')
+    result = run(SERVER, tmp_path, "--port", 0)
+    assert result.returncode == 3 and result.stdout.endswith("\n" + "x" * 500000 + "\n")
+
+
 def test_touch_callbacks_cannot_inject_without_end():
     result = run_scene(HEAD + '''local function press() sc.stage:inject("began", { { id = 0, x = 1, y = 1 } }) end
         sc.stage:add_touch_handler { began = press }
