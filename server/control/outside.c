@@ -142,6 +142,11 @@ bool sc_outside_send(sc_outside *outside, const sc_endpoint *to, sc_buffer *pack
     return post(outside, NULL, to, packet, err);
 }
 
+void sc_outside_expect_osc(const sc_outside *outside) {
+    if (outside->control->desc.gateway && !outside->control->osc_port)
+        sc_log_warning("the scene calls sc.on_osc, but no OSC can arrive: start the server with --osc PORT");
+}
+
 bool sc_outside_add_surface(sc_outside *outside, const sc_surface_desc *desc, sc_error *err) {
     sc_address address;
     if (!sc_endpoint_resolve(&desc->listen, false, &address, err)) return sc_fail_within(err, "listen");

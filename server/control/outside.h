@@ -31,6 +31,9 @@ bool sc_outside_set(sc_outside *outside, const char *key, sc_buffer *text, sc_er
 bool sc_outside_emit(sc_outside *outside, const char *name, sc_buffer *payload, sc_error *err);
 bool sc_outside_send(sc_outside *outside, const sc_endpoint *to, sc_buffer *packet, sc_error *err);
 
+/* The scene has begun to listen for OSC. Logs a warning if none can come. */
+void sc_outside_expect_osc(const sc_outside *outside);
+
 /* A port for TUIO trackers, and where their touches go. */
 typedef struct {
     sc_endpoint listen;

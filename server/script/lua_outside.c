@@ -231,6 +231,7 @@ static int on_osc(lua_State *L) {
         lua_getfield(L, LUA_REGISTRYINDEX, PATTERNS);
         lua_Integer count = luaL_len(L, -1);
         if (count >= MAX_PATTERNS) return luaL_error(L, "a scene has at most %d OSC patterns", MAX_PATTERNS);
+        if (count == 0) sc_outside_expect_osc(outside_of(L));
         lua_pushfstring(L, OSC_LIST "%s", pattern);
         mark(L, PATTERNS, pattern, -1);
         lua_rawseti(L, -2, count + 1);

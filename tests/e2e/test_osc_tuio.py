@@ -17,6 +17,12 @@ sc.on_event("send", function(to) sc.osc_send(to, "/tally", 1, 0.5, "é", true, 1
 """
 
 
+def test_f24_a_scene_that_listens_without_a_port_is_told_once(serve):
+    for flags, warnings in (((), 1), (("--osc", 0), 0)):
+        server = serve(ECHO, *flags)
+        assert server.stop() == 0 and server.output().count("--osc PORT") == warnings
+
+
 def test_f24_oscsend_with_every_usual_type(serve):
     server = serve(ECHO, "--osc", 0)
     port = udp_port(server, "OSC")
@@ -32,7 +38,7 @@ def test_f24_oscsend_with_every_usual_type(serve):
     assert sum(line.endswith("address /cue/go") for line in server.err) == 1
 
 
-def test_f23_a_nested_bundle_lands_on_one_tick_and_a_broken_one_not_at_all(serve):
+def test_f23_f24_a_nested_bundle_lands_on_one_tick_and_a_broken_one_not_at_all(serve):
     server = serve(ECHO, "--osc", "127.0.0.1:0")
     one, two, three = (osc_message(f"/cue/{n}/go") for n in (1, 2, 3))
     with Subscriber(server) as events, Datagrams(udp_port(server, "OSC")) as desk:
