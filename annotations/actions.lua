@@ -7,7 +7,7 @@
 
 ---One action running on one node.
 ---@class sc.Run
----@field node sc.Node
+---@field node sc.AnyNode
 ---@field tag sc.Tag?
 ---@field done boolean it has ended or been stopped
 ---@field speed number multiplies its time; it starts as the rate of an outermost `speed`, or 1
@@ -219,7 +219,7 @@ function A.tween(duration, properties) end
 
 ---Calls a function at every step. Its progress runs from 0 to 1, and beyond under some eases.
 ---@param duration number seconds
----@param callback fun(node: sc.Node, progress: number)
+---@param callback fun(node: sc.AnyNode, progress: number)
 ---@return sc.Action
 function A.custom(duration, callback) end
 
@@ -261,7 +261,7 @@ function A.flip_y(flipped) end
 function A.remove_self() end
 
 ---Calls a function with the node.
----@param callback fun(node: sc.Node)
+---@param callback fun(node: sc.AnyNode)
 ---@return sc.Action
 function A.call(callback) end
 

@@ -66,7 +66,7 @@ local sc = {}
 function sc.clients() end
 
 ---Makes another stage: 1920 by 1080 and black, unless the properties say otherwise.
----@param props? { name: string?, width: number?, height: number?, background: sc.Color? }
+---@param props? sc.StageProps
 ---@return sc.Stage
 function sc.new_stage(props) end
 

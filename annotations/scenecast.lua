@@ -42,17 +42,20 @@
 ---@class sc.Node: sc.Props
 ---@field alive boolean false once it has been removed
 ---@field kind "node"|"rect"|"circle"|"sprite"|"label"|"qr"|"stage"
----@field parent sc.Node?
+---@field parent sc.AnyNode?
 ---@field stage sc.Stage? the stage that it is on
 local Node = {}
 
 ---@class sc.Rect: sc.Node, sc.RectProps
 ---@class sc.Circle: sc.Node, sc.CircleProps
 
+---A node whose kind the editor cannot know, as from `find` or in a callback. It offers every kind's properties.
+---@class sc.AnyNode: sc.Rect, sc.Circle, sc.Sprite, sc.Label, sc.Qr
+
 ---Writes several properties: all of them, or none if one is wrong.
 ---@generic T: sc.Node
 ---@param self T
----@param props sc.Props|table
+---@param props sc.RectProps|sc.CircleProps|sc.SpriteProps|sc.LabelProps|sc.StageProps
 ---@return T self
 function Node.set(self, props) end
 
@@ -69,12 +72,12 @@ function Node:detach() end
 ---Destroys it and its descendants.
 function Node:remove() end
 
----@return sc.Node[] children in paint order
+---@return sc.AnyNode[] children in paint order
 function Node:children() end
 
 ---The first descendant, in tree order, with that name or at that path (`"panel/title"`).
 ---@param path string
----@return sc.Node?
+---@return sc.AnyNode?
 function Node:find(path) end
 
 ---The point (x, y) of its own space lies at (a x + c y + tx, b x + d y + ty) on the stage.
@@ -96,12 +99,14 @@ function Node:to_local(x, y) end
 ---Viewers jump to this tick's values, and do not glide there.
 function Node:snap() end
 
----@class sc.Stage: sc.Node
----@field background sc.Color
----@field filled boolean whether the background is drawn
+---@class sc.StageProps: sc.Props
+---@field background? sc.Color
+---@field filled? boolean whether the background is drawn
+
+---@class sc.Stage: sc.Node, sc.StageProps
 local Stage = {}
 
----@return sc.Node[] nodes the visible ones, groups included, from the bottom up
+---@return sc.AnyNode[] nodes the visible ones, groups included, from the bottom up
 function Stage:draw_order() end
 
 ---@class sc.Listener

@@ -3,7 +3,7 @@
 ---One finger, from its landing to its end. It is the same value in every phase.
 ---@class sc.Touch
 ---@field id integer unique in a run of the server
----@field client sc.Client? nil if it was injected
+---@field client sc.Client nil only if it was injected
 ---@field finger integer the client's own number for it
 ---@field x number on the stage that is handling it
 ---@field y number
@@ -34,10 +34,10 @@ function Handler:remove() end
 ---@param priority number the lowest goes first
 function Handler:set_priority(priority) end
 
----@alias sc.NodeTouchCallback fun(node: sc.Node, touch: sc.Touch)
+---@alias sc.NodeTouchCallback fun(node: sc.AnyNode, touch: sc.Touch)
 
 ---@class sc.NodeTouchOptions
----@field began? fun(node: sc.Node, touch: sc.Touch): boolean? false lets the touch through
+---@field began? fun(node: sc.AnyNode, touch: sc.Touch): boolean? false lets the touch through
 ---@field moved? sc.NodeTouchCallback
 ---@field ended? sc.NodeTouchCallback
 ---@field cancelled? sc.NodeTouchCallback

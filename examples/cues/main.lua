@@ -30,7 +30,7 @@ sc.screen("stream", { stage = stream, transparent = true })
 local function glide(node, values) node:replace(A.ease(A.tween(0.6, values), "exponential_out"), "cue") end
 
 ---@class Graphics
----@field cards sc.Node[] each team's portrait and name
+---@field cards { face: sc.Node, name: sc.Node }[] each team's portrait and name
 ---@field bars sc.Node[]
 ---@field board sc.Node
 ---@field meter sc.Node[]

@@ -17,6 +17,9 @@ local TICKER = "Please keep your luggage with you   •   يرجى الاحتف�
 ---@field status string?
 
 ---@class Board
+---@field stage sc.Stage
+---@field platform string?
+---@field rows table<string, sc.Node> by train
 local Board = {}
 Board.__index = Board
 
@@ -40,6 +43,7 @@ end
 ---@param platform string? nil for the hall, which shows them all
 ---@return Board
 function Board.new(stage, platform)
+  ---@class Board
   local self = setmetatable({ stage = stage, platform = platform, rows = {} }, Board)
   local width = stage.width
   stage.background = "#0a1428"

@@ -22,6 +22,11 @@ middle:add(sc.circle { radius = 90, color = FLOOR, stroke = 3, stroke_color = LI
 ---@class Side
 ---@field way integer -1 on the left, 1 on the right
 ---@field client sc.Client?
+---@field color string
+---@field points integer
+---@field aim number where its player wants the paddle
+---@field score sc.Label
+
 local sides = { { name = "left", way = -1, color = "#4cc9f0" }, { name = "right", way = 1, color = "#ff5d8f" } }
 for _, side in ipairs(sides) do
   side.points, side.aim = 0, 0

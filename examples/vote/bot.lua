@@ -3,7 +3,8 @@
 local PATIENCE = 30
 
 -- The bots share these, since they all run in one Lua state.
-local before, finished = nil, 0
+local before ---@type { votes: integer, repeats: integer }
+local finished = 0
 
 ---@param bot sc.Bot
 ---@return { votes: integer, repeats: integer }
