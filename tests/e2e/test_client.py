@@ -11,7 +11,9 @@ import threading
 import pytest
 from PIL import Image
 
-from harness import BOT, VIEW, run
+from desktop import Desktop
+from harness import BOT, VIEW, run, wait_until
+from outside import ask
 
 SCENE = """
 local sc = require "scenecast"
@@ -35,7 +37,7 @@ class Relay(socketserver.BaseRequestHandler):
             self.server.downloads += 1
             if self.server.answers:
                 return self.request.sendall(self.server.answers.pop(0))
-        with socket.create_connection(("127.0.0.1", self.server.target)) as server, contextlib.suppress(OSError):
+        with socket.create_connection(("127.0.0.1", self.server.origin.port)) as server, contextlib.suppress(OSError):
             server.sendall(head.replace(b"/show/", b"/", 1))
             other = {server: self.request, self.request: server}
             while data := (source := select.select(list(other), [], [])[0][0]).recv(65536):
@@ -54,7 +56,7 @@ def show(serve, tmp_path):
 @pytest.fixture
 def proxy(show):
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
-        relay.target, relay.downloads, relay.answers, relay.daemon_threads = show().port, 0, [], True
+        relay.origin, relay.downloads, relay.answers, relay.daemon_threads = show(), 0, [], True
         relay.url = f"localhost:{relay.server_address[1]}/show"
         threading.Thread(target=relay.serve_forever, args=(0.05,), daemon=True).start()
         yield relay
@@ -90,7 +92,20 @@ def test_an_image_that_keeps_failing_is_named_and_not_cached(proxy, tmp_path):
     proxy.answers = [NOT_FOUND] * 50
     result, color = look(tmp_path, proxy.url)
     assert "cannot show the image" in result.stderr and "HTTP status 404" in result.stderr
-    assert color in (BLACK, None) and not (tmp_path / "cache").exists()
+    assert (result.returncode, color) == (1, BLACK), "the rest is saved, and the run fails"
+    assert not (tmp_path / "cache").exists()
+
+
+def test_f22_a_viewer_reports_a_failed_image_until_it_has_it(proxy):
+    def reports(errors):
+        return [client["asset_errors"] for client in ask(proxy.origin, "GET", "clients").json["clients"]] == [errors]
+    proxy.answers = [NOT_FOUND] * 1000
+    with Desktop() as desktop:
+        window = desktop.open(proxy.url, size=(80, 80))
+        wait_until(lambda: reports(1), "the error to be reported")
+        proxy.answers = []
+        window.until(lambda pixels: tuple(pixels[40, 40]) == GREEN, "the image, once it can be had")
+        wait_until(lambda: reports(0), "the error to be withdrawn")
 
 
 def test_a_cache_that_cannot_be_written_costs_only_a_warning(proxy, tmp_path):

@@ -15,7 +15,8 @@ def test_every_option_is_in_the_man_page_the_completions_and_the_manual(program)
     assert re.fullmatch(rf"{program.name} \d+\.\d+\.\d+\n", run(program, "--version").stdout)
     options = re.findall(r"^  (--[\w-]+)", run(program, "--help").stdout, re.M)
     assert len(options) > 6
-    texts = [run(program, f"--help={form}").stdout.replace("\\-", "-") for form in ("man", "bash", "zsh")]
+    texts = [run(program, f"--help={form}").stdout for form in ("man", "bash", "zsh")]
+    texts[0] = texts[0].replace("\\-", "-").replace("\\&", "")  # roff's hyphen, and its character of no width
     for text in (*texts, " ".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))):
         assert [option for option in options if option not in text] == []
 

@@ -49,7 +49,7 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_every_name_of_the_api_is_in_the_manual_and_the_annotations():
+def test_every_name_of_the_api_is_in_the_manual_the_annotations_and_the_promises():
     names = set(run_scene('''local sc = require "scenecast"
         local function list(names) for name in pairs(names) do print(name) end end
         list(sc)
@@ -58,6 +58,17 @@ def test_every_name_of_the_api_is_in_the_manual_and_the_annotations():
           if type(class) == "table" and rawget(class, "members") then list(class.members) end
         end''').stdout.split())
     assert {"circle", "move_by", "draggable", "start_view_x", "time_scale", "overlay"} <= names
-    for files in (PAGES, ROOT.glob("annotations/*.lua")):
+    for files in (PAGES, ROOT.glob("annotations/*.lua"), ROOT.glob("tests/promises/**/*.lua")):
         words = set(re.findall(r"\w+", " ".join(path.read_text("utf-8") for path in files)))
         assert sorted(names - words) == []
+
+
+def test_the_testing_page_names_a_real_test_for_every_fault():
+    rows = re.findall(r"^\| F(\d+) \|.*?\|(.*?)\|", (ROOT / "docs/testing.md").read_text("utf-8"), re.M)
+    assert [int(number) for number, _ in rows] == list(range(1, 27))
+    for number, cell in rows:
+        files = re.findall(r"`(.*?)`", cell)
+        assert files, number
+        for file in files:
+            source = (ROOT / "tests" / file).read_text("utf-8")
+            assert re.search(rf"[_(]f{number}_|\bF{number}\b", source), (number, file)

@@ -133,6 +133,26 @@ TEST(test_a_still_or_unwatched_stage_is_not_encoded) {
     sim_theatre_destroy(t);
 }
 
+TEST(test_f6_a_panel_that_restarts_leaves_the_others_alone) {
+    sim_theatre *t = SCENE("sc.wall { columns = 2 } " JITTER);
+    sim_puppet *steady = sim_join(t, (sc_msg_hello){.screen = "r1c1"});
+    sim_run(t, 30);
+    size_t deltas = steady->heard[SC_MSG_DELTA];
+    uint64_t tick = steady->last[SC_MSG_DELTA].frame.tick;
+    for (int restart = 0; restart < 3; restart++) {
+        sim_puppet *panel = sim_join(t, (sc_msg_hello){.screen = "r1c2"});
+        sim_run(t, 30);
+        assert_int_equal(sim_view(panel)->stream, sim_view(steady)->stream);
+        assert_int_equal(panel->last[SC_MSG_DELTA].frame.tick, steady->last[SC_MSG_DELTA].frame.tick);
+        sim_hang_up(panel->link);
+        sim_run(t, 30);
+    }
+    uint64_t ticks = steady->last[SC_MSG_DELTA].frame.tick - tick;
+    assert_true(ticks >= 180 && steady->heard[SC_MSG_DELTA] - deltas == ticks);
+    assert_true(steady->heard[SC_MSG_KEY] == 1 && steady->heard[SC_MSG_VIEW] == 1);
+    sim_theatre_destroy(t);
+}
+
 TEST(test_f5_a_client_that_stops_reading_skips_to_now) {
     for (int json = 0; json < 2; json++) {
         sim_theatre *t = SCENE(JITTER);
@@ -209,6 +229,7 @@ int main(void) {
         cmocka_unit_test(test_a_still_or_unwatched_stage_is_not_encoded),
         cmocka_unit_test(test_f5_a_client_that_stops_reading_skips_to_now),
         cmocka_unit_test(test_a_client_that_never_reads_again_is_closed),
+        cmocka_unit_test(test_f6_a_panel_that_restarts_leaves_the_others_alone),
         cmocka_unit_test(test_f8_a_hidden_client_is_sent_no_frames),
         cmocka_unit_test(test_asking_for_key_frames_builds_four_a_second_at_most),
     };
