@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <math.h>
 #include <string.h>
+#include <uthash.h>
 
 static void fill(double *column, size_t from, size_t to, double value) {
     for (size_t slot = from; slot < to; slot++) column[slot] = value;
@@ -27,6 +28,7 @@ static void reserve(sc_store *store, size_t needed) {
     }
     if (store->z) store->z = sc_extend(store->z, old, capacity, sizeof *store->z);
     if (store->names) store->names = sc_extend(store->names, old, capacity, sizeof *store->names);
+    if (store->names) store->name_hashes = sc_extend(store->name_hashes, old, capacity, sizeof *store->name_hashes);
     if (store->contents) store->contents = sc_extend(store->contents, old, capacity, sizeof *store->contents);
     store->live = extend_set(store->live, old, capacity);
     store->unsorted = extend_set(store->unsorted, old, capacity);
@@ -52,6 +54,7 @@ void sc_store_finish(sc_store *store) {
     free(store->slots);
     free(store->z);
     free(store->names);
+    free(store->name_hashes);
     free(store->contents);
     free(store->live);
     free(store->unsorted);
@@ -146,10 +149,20 @@ void sc_store_set_frame(sc_store *store, uint32_t slot, uint16_t frame) {
     sc_store_note(store, slot, SC_CHANGE_FRAME);
 }
 
+uint16_t sc_name_hash(const char *name, size_t size) {
+    uint32_t hash;
+    HASH_FNV(name, size, hash);
+    return (uint16_t)(hash ^ hash >> 16);
+}
+
 void sc_store_set_name(sc_store *store, uint32_t slot, const char *name, size_t size) {
     const char *old = sc_store_name(store, slot);
     if (old ? size && strlen(old) == size && !memcmp(old, name, size) : !size) return;
-    if (!store->names) store->names = sc_alloc(store->capacity, sizeof *store->names);
+    if (!store->names) {
+        store->names = sc_alloc(store->capacity, sizeof *store->names);
+        store->name_hashes = sc_alloc(store->capacity, sizeof *store->name_hashes);
+    }
+    store->name_hashes[slot] = sc_name_hash(name, size);
     char *copy = size ? sc_copy(name, size) : NULL;
     free(store->names[slot]);
     store->names[slot] = copy;

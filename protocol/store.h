@@ -52,6 +52,7 @@ struct sc_store {
     double *values[SC_CHANNEL_COUNT]; /* each of these four is NULL until needed */
     double *z;
     char **names;
+    uint16_t *name_hashes; /* there with `names`: a search passes over these, and reads only the names that may fit */
     sc_resource **contents;
     uint64_t *live;
     uint64_t *unsorted;  /* parents whose children are not in paint order */
@@ -163,6 +164,7 @@ void sc_store_set_z(sc_store *store, uint32_t slot, double z);
 void sc_store_set_flag(sc_store *store, uint32_t slot, sc_flag flag, bool on);
 void sc_store_set_flags(sc_store *store, uint32_t slot, uint8_t flags);
 void sc_store_set_frame(sc_store *store, uint32_t slot, uint16_t frame);
+uint16_t sc_name_hash(const char *name, size_t size);
 /* Copies the name; a size of 0 takes it away. */
 void sc_store_set_name(sc_store *store, uint32_t slot, const char *name, size_t size);
 /* Takes its own reference; NULL takes the content away. */

@@ -33,7 +33,7 @@ struct sc_draft {
     sc_draft_node *nodes;
     word *words;
     shelf *shelves;
-    uint64_t filter[FILTER_BITS / 64]; /* the words' hashes, which turns most names away without a walk of a bucket */
+    uint64_t filter[FILTER_BITS / 64]; /* the words' sc_name_hash */
     uint64_t *scanned;                 /* nodes, by index */
     size_t real_count;                 /* of that set */
     sc_node_list found, children;      /* scratch */
@@ -116,16 +116,9 @@ sc_draft_node *sc_draft_node_of(sc_draft *draft, sc_node_id id) {
 
 /* ---- The index. */
 
-static uint32_t hash_of(const char *text, size_t size) {
-    uint32_t hash;
-    HASH_FNV(text, size, hash);
-    return hash;
-}
-
 static word *find_word(const sc_draft *draft, const char *text, size_t size) {
-    word *found = NULL;
-    uint32_t hash = hash_of(text, size);
-    if (sc_bits_has(draft->filter, hash >> 16)) HASH_FIND_BYHASHVALUE(hh, draft->words, text, size, hash, found);
+    word *found;
+    HASH_FIND(hh, draft->words, text, size, found);
     return found;
 }
 
@@ -141,9 +134,8 @@ void sc_draft_mention(sc_draft *draft, const char *path) {
         if (size && !find_word(draft, part, size)) {
             word *added = SC_NEW(word);
             *added = (word){part, size, .number = HASH_COUNT(draft->words)};
-            uint32_t hash = hash_of(part, size);
-            HASH_ADD_KEYPTR_BYHASHVALUE(hh, draft->words, part, size, hash, added);
-            sc_bits_add(draft->filter, hash >> 16);
+            HASH_ADD_KEYPTR(hh, draft->words, part, size, added);
+            sc_bits_add(draft->filter, sc_name_hash(part, size));
         }
         part += size + (part[size] == '/');
     }
@@ -190,10 +182,11 @@ static void scan(sc_draft *draft, sc_node_id id, bool whole_stage) {
     const sc_store *store = sc_node_store(owner);
     if (!store->names) return;
     if (whole_stage) {
-        for (uint32_t slot = 1; slot < store->end; slot++) shelve_slot(draft, owner, true, slot);
+        for (uint32_t slot = 1; slot < store->end; slot++)
+            if (sc_bits_has(draft->filter, store->name_hashes[slot])) shelve_slot(draft, owner, true, slot);
     } else {
         for (uint32_t slot = store->slots[owner->slot].first_child; slot; slot = store->slots[slot].next)
-            shelve_slot(draft, owner, false, slot);
+            if (sc_bits_has(draft->filter, store->name_hashes[slot])) shelve_slot(draft, owner, false, slot);
     }
 }
 
