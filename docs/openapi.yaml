@@ -310,7 +310,7 @@ components:
         device: {type: string}
         version: {type: string}
         address: {type: string, description: "Behind a proxy, the proxy's."}
-        params: {type: object, additionalProperties: {type: string}}
+        params: {description: Those that fit in 512 bytes together; the scene has all., type: object, additionalProperties: {type: string}}
         width: {type: number}
         height: {type: number}
         away: {type: boolean}

@@ -29,6 +29,7 @@ void sc_control_destroy(sc_control *control) {
     sc_udp_close(control->osc_port);
     sc_surfaces_finish(control);
     sc_kv_destroy(control->kv);
+    sc_calls_finish(control);
     sc_events_finish(control);
     sc_sender_destroy(control->sender);
     sc_journal_finish(&control->journal);
@@ -43,6 +44,7 @@ bool sc_control_token_matches(const sc_control *control, const char *token, size
 }
 
 void sc_control_begin_tick(sc_control *control, int64_t now_us) {
+    sc_calls_tick(control);
     sc_kv_poll(control->kv, now_us);
     if (!control->desc.gateway) return;
     sc_osc_port_tick(control);

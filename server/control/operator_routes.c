@@ -8,7 +8,7 @@
 #include "shared/clock.h"
 #include "shared/version.h"
 
-enum { IDENTIFY_SECONDS = 5, MAX_REASON_BYTES = 1000, MAX_QR_SIDE = 177 };
+enum { IDENTIFY_SECONDS = 5, MAX_REASON_BYTES = 1000, MAX_QR_SIDE = 177, REPORTED_PARAM_BYTES = 512 };
 
 void sc_route_health(const sc_call_in *call) {
     sc_buffer *out = sc_answer_begin_at_tick(call);
@@ -70,6 +70,19 @@ typedef struct {
 
 static double or_unknown(double figure) { return figure > 0 ? figure : NAN; }
 
+/* Strangers choose these, and an open console asks for all of them every second. */
+static void write_params(sc_buffer *out, const sc_client_report *client) {
+    sc_json_open(out, "params", '{');
+    for (size_t i = 0, room = REPORTED_PARAM_BYTES; i < client->param_count; i++) {
+        size_t size = strnlen(client->params[i].name, room + 1) + strnlen(client->params[i].value, room + 1);
+        if (size > room) continue;
+        room -= size;
+        sc_json_name(out, client->params[i].name);
+        sc_json_text(out, NULL, client->params[i].value);
+    }
+    sc_json_close(out, '}');
+}
+
 static void write_client(void *context, const sc_client_report *client) {
     roll *r = context;
     sc_buffer *out = r->out;
@@ -81,12 +94,7 @@ static void write_client(void *context, const sc_client_report *client) {
     sc_json_text(out, "device", client->device ? client->device : "");
     sc_json_text(out, "version", client->version ? client->version : "");
     sc_json_text(out, "address", client->peer ? client->peer : "");
-    sc_json_open(out, "params", '{');
-    for (size_t i = 0; i < client->param_count; i++) {
-        sc_json_name(out, client->params[i].name);
-        sc_json_text(out, NULL, client->params[i].value);
-    }
-    sc_json_close(out, '}');
+    write_params(out, client);
     sc_json_number(out, "width", client->width);
     sc_json_number(out, "height", client->height);
     sc_json_bool(out, "away", client->away);

@@ -20,6 +20,8 @@ typedef struct {
 bool sc_osc_read(sc_bytes packet, void (*visit)(void *context, const sc_osc_message *message), void *context,
                  sc_error *err);
 bool sc_osc_is_bundle(sc_bytes packet);
+/* The start of what stands where the first message's address would. It checks nothing, and takes next to no time. */
+sc_bytes sc_osc_first_address(sc_bytes packet);
 
 typedef struct {
     sc_value value;  /* nil, a boolean, a number or a string */

@@ -7,8 +7,8 @@
 #include "shared/log.h"
 #include "shared/text.h"
 
-/* One address may not fill the inbox's lane and keep a cue out. */
-enum { MAX_PACKETS_OF_A_STREAM = 512 };
+/* One address may not take all of a tick's share and keep a cue waiting. */
+enum { STREAM_BYTES_A_TICK = SC_UDP_BYTES_A_TICK / 4 };
 
 static void note_unknown(sc_control *control, const char *address) {
     sc_outside *outside = control->outside;
@@ -32,33 +32,34 @@ static void open_letter(void *context, void *payload, size_t size, bool apply) {
     if (apply) sc_osc_read((sc_bytes){payload, size}, deliver, context, NULL);
 }
 
-static void hash_address(void *context, const sc_osc_message *message) {
-    uint32_t *stream = context, hash;
-    HASH_FNV(message->address, strlen(message->address), hash);
-    *stream = *stream * 31 + hash;
+static uint32_t *bytes_of_stream(sc_control *control, sc_bytes packet) {
+    sc_bytes address = sc_osc_first_address(packet);
+    uint32_t hash;
+    HASH_FNV(address.data, address.size, hash);
+    return &control->osc_bytes_this_tick[hash % SC_OSC_STREAMS];
 }
 
-static void receive(void *context, sc_bytes packet, const sc_endpoint *from) {
+static bool refuse_flood(sc_control *control, const sc_endpoint *from) {
+    sc_control_refuse(control, SC_CONTROL_REFUSED_OSC_FLOOD, "dropping OSC from %s: too much in one tick", from->host);
+    return false;
+}
+
+static bool receive(void *context, sc_bytes packet, const sc_endpoint *from) {
     sc_control *control = context;
-    uint32_t stream = 0;
+    uint32_t *stream_bytes = bytes_of_stream(control, packet);
+    if (*stream_bytes >= STREAM_BYTES_A_TICK) return refuse_flood(control, from);
+    *stream_bytes += (uint32_t)sc_udp_weight(packet);
+    control->osc_arrived = true;
     sc_error err;
-    if (!sc_osc_read(packet, hash_address, &stream, &err)) {
+    if (!sc_osc_read(packet, NULL, NULL, &err)) {
         sc_control_refuse(control, SC_CONTROL_REFUSED_OSC_MALFORMED, "dropped a malformed OSC packet from %s: %s",
                           from->host, err.message);
-        return;
+        return true;
     }
-    uint16_t *count = &control->osc_packets_this_tick[stream % SC_OSC_STREAMS];
-    void *letter = *count < MAX_PACKETS_OF_A_STREAM
-                       ? sc_inbox_post(control->desc.inbox, SC_LANE_OSC, open_letter, control, packet.size)
-                       : NULL;
-    if (!letter) {
-        sc_control_refuse(control, SC_CONTROL_REFUSED_OSC_FLOOD, "dropping OSC from %s: too much in one tick",
-                          from->host);
-        return;
-    }
+    void *letter = sc_inbox_post(control->desc.inbox, SC_LANE_OSC, open_letter, control, packet.size);
+    if (!letter) return refuse_flood(control, from);
     memcpy(letter, packet.data, packet.size);
-    ++*count;
-    control->osc_arrived = true;
+    return true;
 }
 
 bool sc_osc_port_open(sc_control *control, const char *where, sc_error *err) {
@@ -69,6 +70,7 @@ bool sc_osc_port_open(sc_control *control, const char *where, sc_error *err) {
 }
 
 void sc_osc_port_tick(sc_control *control) {
-    if (control->osc_arrived) memset(control->osc_packets_this_tick, 0, sizeof control->osc_packets_this_tick);
+    sc_udp_tick(control->osc_port);
+    if (control->osc_arrived) memset(control->osc_bytes_this_tick, 0, sizeof control->osc_bytes_this_tick);
     control->osc_arrived = false;
 }

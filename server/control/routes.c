@@ -3,8 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_WAITING_BYTES = 32 * 1024 * 1024, MAX_WAITING_REQUESTS = 4096 };
-
 enum {
     OPEN = 1,       /* it needs no token */
     TAKES_BODY = 2, /* JSON, which may be left out */
@@ -16,7 +14,7 @@ typedef struct {
     sc_method method;
     unsigned flags;
     const char *path;
-    void (*handle)(const sc_call_in *call);
+    sc_route_handler *handle;
 } route;
 
 static const route routes[] = {
@@ -123,80 +121,16 @@ static bool authorize(sc_control *control, sc_request *request) {
 
 /* ---- Calling it. */
 
-typedef struct {
-    const route *route;
-    sc_call_in call;
-} letter;
-
-static size_t weight_of(const sc_call_in *call) { return call->text ? call->text->size : 0; }
-
-static void release(const sc_call_in *call) {
-    free((char *)call->name);
-    json_decref(call->body);
-    sc_buffer_release(call->text);
-}
-
-static void open_letter(void *context, void *payload, size_t size, bool apply) {
-    (void)size;
-    sc_control *control = context;
-    const letter *l = payload;
-    control->waiting_bytes -= weight_of(&l->call);
-    control->waiting_requests--;
-    if (apply)
-        l->route->handle(&l->call);
-    else
-        sc_request_refuse(l->call.request, 503, NULL, "the server is stopping");
-    release(&l->call);
-}
-
-static bool is_busy(const sc_control *control) {
-    return control->waiting_bytes > MAX_WAITING_BYTES || control->waiting_requests >= MAX_WAITING_REQUESTS;
-}
-
-static void refuse_busy(const sc_call_in *call) {
-    call->control->refusals[SC_CONTROL_REFUSED_BUSY]++;
-    sc_request_refuse(call->request, 503, "Retry-After: 1\r\n", "too many requests are waiting; try again");
-}
-
-/* True if the inbox has taken over what the call holds. */
-static bool post(const route *r, const sc_call_in *call) {
-    sc_control *control = call->control;
-    letter *l = sc_inbox_post(control->desc.inbox, SC_LANE_HTTP, open_letter, control, sizeof *l);
-    if (!l) {
-        refuse_busy(call);
-        return false;
-    }
-    *l = (letter){r, *call};
-    control->waiting_bytes += weight_of(call);
-    control->waiting_requests++;
-    return true;
-}
-
-static bool read_json(const route *r, sc_call_in *call, sc_bytes body, sc_error *err) {
-    if (!(r->flags & TAKES_BODY)) return true;
-    call->text = sc_json_tidy(body);
-    if (!call->text->size && (r->flags & NEEDS_BODY) != NEEDS_BODY) return true;
-    call->body = sc_json_parse(sc_buffer_bytes(call->text), err);
-    call->control->refusals[SC_CONTROL_REFUSED_JSON] += !call->body;
-    return call->body != NULL;
-}
-
 static void call_route(void *context, sc_request *request, sc_bytes body) {
     sc_bytes name;
     const route *r = find(request, &name);
     sc_call_in call = {context, request, .name = name.data ? sc_copy(name.data, name.size) : NULL};
-    sc_error err;
-    if (r->flags & ON_TICK && is_busy(call.control)) {
-        refuse_busy(&call);
-    } else if ((call.name && !sc_check_label("the name in the path", call.name, &err)) ||
-               !read_json(r, &call, body, &err)) {
-        sc_request_refuse(request, 400, NULL, "%s", err.message);
-    } else if (!(r->flags & ON_TICK)) {
-        r->handle(&call);
-    } else if (post(r, &call)) {
-        return;
+    if (r->flags & TAKES_BODY) call.text = sc_json_tidy(body);
+    if (call.text && !call.text->size && (r->flags & NEEDS_BODY) != NEEDS_BODY) {
+        sc_buffer_release(call.text);
+        call.text = NULL;
     }
-    release(&call);
+    sc_calls_take(call, r->handle, r->flags & ON_TICK);
 }
 
 void sc_routes_dispatch(void *context, sc_request *request) {

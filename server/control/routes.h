@@ -10,8 +10,17 @@ typedef struct {
     sc_request *request;
     const char *name; /* what stands in the path for {...}; NULL if the route has none */
     json_t *body;     /* NULL if there is none */
-    sc_buffer *text;  /* the body as it was sent, tidied */
+    sc_buffer *text;  /* the body as it was sent, tidied; NULL likewise */
 } sc_call_in;
+
+typedef void sc_route_handler(const sc_call_in *call);
+
+/* calls.c. Takes over the call's name and text, parses the text, and calls the handler: `on_tick`, or else as soon as
+ * it can. */
+void sc_calls_take(sc_call_in call, sc_route_handler *handle, bool on_tick);
+/* Keeps a call past its handler's return, counted among those that wait, until it is dropped. */
+sc_call_in *sc_calls_keep(const sc_call_in *call);
+void sc_calls_drop(sc_call_in *kept);
 
 /* For sc_gateway_on_request. */
 void sc_routes_dispatch(void *context, sc_request *request);

@@ -8,6 +8,7 @@
 #include "server/control/outside.h"
 #include "server/control/sender.h"
 #include "server/control/token.h"
+#include "server/control/worker.h"
 #include "server/gateway/seldom.h"
 
 /* id, the label in metrics */
@@ -45,12 +46,14 @@ struct sc_control {
     bool has_swapped;
 
     size_t waiting_bytes, waiting_requests; /* that have been read and not yet answered */
+    sc_worker *parser;                      /* NULL until a large body comes */
+    size_t parser_jobs, calls_with_parser;  /* the first counts values that it is to free too */
     SC_ARRAY(sc_request *) subscribers;
     int64_t next_keep_alive_us;
     SC_ARRAY(sc_file_copy) files; /* of the browser, once asked for */
 
     sc_udp_port *osc_port;
-    uint16_t osc_packets_this_tick[SC_OSC_STREAMS]; /* by a hash of the address */
+    uint32_t osc_bytes_this_tick[SC_OSC_STREAMS]; /* by a hash of the first address */
     bool osc_arrived;
     SC_ARRAY(sc_surface *) surfaces;
     uint64_t last_surface_id;
@@ -92,6 +95,12 @@ struct sc_outside {
 /* Counts it, and logs one of each kind a minute. */
 #define sc_control_refuse(control, kind, ...)                                                                          \
     ((control)->refusals[kind]++, sc_warn_seldom(&(control)->quiet_until_us[kind], __VA_ARGS__))
+
+/* ---- calls.c */
+
+void sc_calls_tick(sc_control *control);
+/* After every kept call has been dropped. */
+void sc_calls_finish(sc_control *control);
 
 /* ---- events.c */
 

@@ -3,15 +3,6 @@
 
 #include "shared/clock.h"
 
-/* A PUT or DELETE that waits for the disk. */
-typedef struct {
-    sc_control *control;
-    sc_request *request;
-    char *key;
-    json_t *value;
-    size_t size;
-} waiter;
-
 static int64_t age_us(sc_kv_value value) { return SC_MAX(sc_clock_unix_us() - value.written_us, 0); }
 
 static void write_key(void *out, const char *key, sc_kv_value value) {
@@ -39,28 +30,19 @@ void sc_route_get(const sc_call_in *call) {
 }
 
 static void on_saved(void *context, sc_kv_outcome outcome, const char *failure) {
-    waiter *w = context;
-    const sc_outside *outside = w->control->outside;
-    if (outcome == SC_KV_STORED && outside) outside->hooks.stored(outside->hooks.context, w->key, w->value);
+    sc_call_in *call = context;
+    const sc_outside *outside = call->control->outside;
+    if (outcome == SC_KV_STORED && outside) outside->hooks.stored(outside->hooks.context, call->name, call->body);
     if (outcome == SC_KV_FAILED)
-        sc_request_refuse(w->request, 507, NULL, "it was not saved, and nothing has changed: %s", failure);
+        sc_request_refuse(call->request, 507, NULL, "it was not saved, and nothing has changed: %s", failure);
     else
-        sc_request_respond(w->request, &(sc_response){.status = 204});
-    w->control->waiting_bytes -= w->size;
-    w->control->waiting_requests--;
-    json_decref(w->value);
-    free(w->key);
-    free(w);
+        sc_request_respond(call->request, &(sc_response){.status = 204});
+    sc_calls_drop(call);
 }
 
 static void commit(const sc_call_in *call) {
-    sc_control *control = call->control;
-    waiter *w = SC_NEW(waiter);
-    *w = (waiter){control, call->request, sc_copy_text(call->name), json_incref(call->body),
-                  call->text ? call->text->size : 0};
-    control->waiting_bytes += w->size;
-    control->waiting_requests++;
-    sc_kv_commit(control->kv, call->name, (sc_kv_value){call->text, sc_clock_unix_us()}, on_saved, w);
+    sc_kv_value value = {call->text, sc_clock_unix_us()};
+    sc_kv_commit(call->control->kv, call->name, value, on_saved, sc_calls_keep(call));
 }
 
 void sc_route_put(const sc_call_in *call) {

@@ -139,18 +139,19 @@ static void check_trackers(sc_surface *surface, int64_t now_us) {
 
 /* ---- Ports. */
 
-static void receive(void *context, sc_bytes packet, const sc_endpoint *from) {
+static bool receive(void *context, sc_bytes packet, const sc_endpoint *from) {
     const sc_surface *surface = context;
     sc_control *control = surface->control;
     letter *l = sc_inbox_post(control->desc.inbox, SC_LANE_TUIO, open_letter, control, sizeof *l + packet.size);
     if (!l) {
         sc_control_refuse(control, SC_CONTROL_REFUSED_TUIO_FLOOD, "dropping TUIO from %s: too much in one tick",
                           from->host);
-        return;
+        return false;
     }
     l->surface = surface->id;
     l->from = *from;
     memcpy(l->packet, packet.data, packet.size);
+    return true;
 }
 
 static void bind_port(sc_surface *surface, int64_t now_us) {
@@ -212,6 +213,7 @@ void sc_surfaces_tick(sc_control *control, int64_t now_us) {
     for (size_t i = 0; i < control->surfaces.count; i++) {
         sc_surface *surface = control->surfaces.items[i];
         if (!surface->port && now_us >= surface->next_bind_us) bind_port(surface, now_us);
+        sc_udp_tick(surface->port);
         check_trackers(surface, now_us);
     }
 }

@@ -15,8 +15,10 @@ enum { PACKETS_AT_ONCE = 256, RECEIVE_BUFFER_BYTES = 2 * 1024 * 1024 };
 
 struct sc_udp_port {
     int descriptor;
-    sc_watch *watch;
-    void (*receive)(void *context, sc_bytes packet, const sc_endpoint *from);
+    sc_gateway *gateway;
+    sc_watch *watch; /* NULL once it has had its share of this tick */
+    size_t taken_bytes;
+    sc_udp_receiver *receive;
     void *context;
     uint8_t packet[65536];
 };
@@ -70,13 +72,23 @@ static void on_readable(void *context) {
                                 (struct sockaddr *)&from.storage, &from.size);
         if (size < 0) return;
         sc_endpoint sender = name_of(&from);
-        port->receive(port->context, (sc_bytes){port->packet, (size_t)size}, &sender);
+        sc_bytes packet = {port->packet, (size_t)size};
+        if (port->receive(port->context, packet, &sender)) port->taken_bytes += sc_udp_weight(packet);
+        if (port->taken_bytes < SC_UDP_BYTES_A_TICK) continue;
+        sc_watch_cancel(port->watch);
+        port->watch = NULL;
+        return;
     }
 }
 
-sc_udp_port *sc_udp_listen(sc_gateway *gateway, const sc_endpoint *endpoint, const char *what,
-                           void (*receive)(void *context, sc_bytes packet, const sc_endpoint *from), void *context,
-                           sc_error *err) {
+void sc_udp_tick(sc_udp_port *port) {
+    if (!port) return;
+    port->taken_bytes = 0;
+    if (!port->watch) port->watch = sc_gateway_watch(port->gateway, port->descriptor, on_readable, port);
+}
+
+sc_udp_port *sc_udp_listen(sc_gateway *gateway, const sc_endpoint *endpoint, const char *what, sc_udp_receiver *receive,
+                           void *context, sc_error *err) {
     sc_address address;
     if (!sc_endpoint_resolve(endpoint, true, &address, err)) {
         sc_error_prefix(err, "cannot listen for %s", what);
@@ -100,7 +112,8 @@ sc_udp_port *sc_udp_listen(sc_gateway *gateway, const sc_endpoint *endpoint, con
     port->descriptor = descriptor;
     port->receive = receive;
     port->context = context;
-    port->watch = sc_gateway_watch(gateway, descriptor, on_readable, port);
+    port->gateway = gateway;
+    sc_udp_tick(port);
     return port;
 }
 

@@ -23,9 +23,19 @@ bool sc_endpoint_resolve(const sc_endpoint *endpoint, bool may_block, sc_address
 
 typedef struct sc_udp_port sc_udp_port;
 
-/* `what` is for the log: "OSC". The packet is borrowed for the call. */
-sc_udp_port *sc_udp_listen(sc_gateway *gateway, const sc_endpoint *endpoint, const char *what,
-                           void (*receive)(void *context, sc_bytes packet, const sc_endpoint *from), void *context,
-                           sc_error *err);
+/* What a port takes in one tick. Past it, packets wait in the system's buffer: a burst is spread over ticks, and a
+ * flood cannot stop them. */
+enum { SC_UDP_BYTES_A_TICK = 128 * 1024 };
+/* Even an empty packet is work. */
+static inline size_t sc_udp_weight(sc_bytes packet) { return packet.size < 64 ? 64 : packet.size; }
+
+/* The packet is borrowed. False: it was dropped unread, and does not count against the tick's share. */
+typedef bool sc_udp_receiver(void *context, sc_bytes packet, const sc_endpoint *from);
+
+/* `what` is for the log: "OSC". */
+sc_udp_port *sc_udp_listen(sc_gateway *gateway, const sc_endpoint *endpoint, const char *what, sc_udp_receiver *receive,
+                           void *context, sc_error *err);
+/* Gives it its share for the next tick. Accepts NULL. */
+void sc_udp_tick(sc_udp_port *port);
 /* Accepts NULL. */
 void sc_udp_close(sc_udp_port *port);

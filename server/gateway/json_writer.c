@@ -23,6 +23,27 @@ void sc_json_open(sc_buffer *out, const char *name, char bracket) {
 
 void sc_json_close(sc_buffer *out, char bracket) { sc_buffer_append(out, &bracket, 1); }
 
+/* How many bytes at the start stand for themselves in a string. */
+static size_t plain_size(const char *text, size_t size) {
+    size_t at = 0;
+    for (size_t length; at < size; at += length) {
+        unsigned char first = (unsigned char)text[at];
+        if (first < ' ' || first == '"' || first == '\\') break;
+        if (!(length = first < 0x80 ? 1 : sc_text_character_size(text + at, size - at))) break;
+    }
+    return at;
+}
+
+static void put_escaped(sc_buffer *out, unsigned char byte) {
+    static const char hex[] = "0123456789abcdef";
+    if (byte == '"' || byte == '\\' || byte == '\n')
+        sc_buffer_append(out, (const char[]){'\\', (char)(byte == '\n' ? 'n' : byte)}, 2);
+    else if (byte < ' ')
+        sc_buffer_append(out, (const char[]){'\\', 'u', '0', '0', hex[byte >> 4], hex[byte & 15]}, 6);
+    else
+        put(out, "\\ufffd");
+}
+
 void sc_json_text(sc_buffer *out, const char *name, const char *text) {
     begin_value(out, name);
     if (!text) {
@@ -30,16 +51,11 @@ void sc_json_text(sc_buffer *out, const char *name, const char *text) {
         return;
     }
     put(out, "\"");
-    for (size_t at = 0, size = strlen(text); at < size;) {
-        size_t length = sc_text_character_size(text + at, size - at);
-        unsigned char first = (unsigned char)text[at];
-        if (first == '"' || first == '\\' || first == '\n')
-            sc_buffer_printf(out, "\\%c", first == '\n' ? 'n' : first);
-        else if (!length || first < ' ')
-            sc_buffer_printf(out, "\\u%04x", length ? first : 0xfffd);
-        else
-            sc_buffer_append(out, text + at, length);
-        at += length ? length : 1;
+    for (const char *end = text + strlen(text); text < end;) {
+        size_t size = plain_size(text, (size_t)(end - text));
+        sc_buffer_append(out, text, size);
+        text += size;
+        if (text < end) put_escaped(out, (unsigned char)*text++);
     }
     put(out, "\"");
 }

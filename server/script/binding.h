@@ -114,6 +114,7 @@ int sc_lua_resume(lua_State *L, lua_State *coroutine, int argument_count, int *r
 /* Named lists of listeners, in order of arrival. */
 /* Adds the function at `index` to a list and pushes a handle with :cancel(). */
 void sc_lua_listen(lua_State *L, const char *list, int index);
+bool sc_lua_has_listeners(lua_State *L, const char *list);
 /* Calls each listener with the values at the top of the stack, and pops them. One's error is reported and the rest
  * still run. Returns how many there were. */
 int sc_lua_fire(lua_State *L, const char *list, int argument_count);

@@ -62,6 +62,13 @@ static int get_done(lua_State *L) {
     return 1;
 }
 
+bool sc_lua_has_listeners(lua_State *L, const char *list) {
+    lua_getfield(L, LUA_REGISTRYINDEX, LISTS);
+    bool found = lua_getfield(L, -1, list) == LUA_TTABLE;
+    lua_pop(L, 2);
+    return found;
+}
+
 int sc_lua_fire(lua_State *L, const char *list, int argument_count) {
     int base = lua_gettop(L) - argument_count, called = 0;
     luaL_checkstack(L, argument_count + 5, "too many arguments");

@@ -78,6 +78,7 @@ static int emit(lua_State *L) {
 static int fire_event(lua_State *L) {
     delivery *d = lua_touserdata(L, 1);
     const char *list = lua_pushfstring(L, EVENT_LIST "%s", d->name);
+    if (!sc_lua_has_listeners(L, list)) return 0;
     sc_lua_push_json(L, d->value);
     d->listeners = sc_lua_fire(L, list, 1);
     return 0;
@@ -131,10 +132,11 @@ static int fire_watchers_unguarded(lua_State *L) {
     return 0;
 }
 
-/* A watcher that sets its own key does not start itself again. A key that nobody has watched is not in the table. */
+/* A watcher that sets its own key does not start itself again. */
 static int fire_watchers(lua_State *L) {
     delivery *d = lua_touserdata(L, 1);
-    if (push_mark(L, FIRING, d->name) != LUA_TBOOLEAN || lua_toboolean(L, -1)) return 0;
+    if (!sc_lua_has_listeners(L, lua_pushfstring(L, WATCH_LIST "%s", d->name))) return 0;
+    if (push_mark(L, FIRING, d->name) != LUA_TNIL) return 0;
     lua_pushboolean(L, true);
     mark(L, FIRING, d->name, -1);
     sc_script_call(sc_lua_script(L), fire_watchers_unguarded, d);
@@ -182,7 +184,7 @@ static int store_watch(lua_State *L) {
     luaL_checktype(L, 2, LUA_TFUNCTION);
     listen_to(L, WATCH_LIST, key);
     int handle = lua_gettop(L);
-    bool firing = push_mark(L, FIRING, key) == LUA_TBOOLEAN && lua_toboolean(L, -1);
+    push_mark(L, FIRING, key);
     lua_pushboolean(L, true);
     mark(L, FIRING, key, -1);
     /* A stored value that upsets the watcher is reported like any callback's error: otherwise it would keep the scene
@@ -191,8 +193,7 @@ static int store_watch(lua_State *L) {
     lua_pushvalue(L, 1);
     lua_pushvalue(L, 2);
     sc_lua_call_reported(L, 2);
-    lua_pushboolean(L, firing);
-    mark(L, FIRING, key, -1);
+    mark(L, FIRING, key, handle + 1);
     lua_settop(L, handle);
     return 1;
 }

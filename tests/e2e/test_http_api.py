@@ -1,9 +1,11 @@
 """The control API: commands, events, the token, the operator's routes, metrics, and the OpenAPI file."""
 
 import asyncio
+import contextlib
 import json
 import re
 import socket
+from pathlib import Path
 
 import pytest
 import websockets
@@ -11,7 +13,7 @@ import yaml
 from PIL import Image
 
 from harness import ROOT, SERVER, TOKEN, VIEW, Server, run, wait_until
-from outside import Subscriber, ask, curl, metrics, nodes, refusals
+from outside import AUTHORIZED, Subscriber, ask, connect, curl, metrics, nodes, refusals
 
 BOUNCE = """[["add", null, "rect", {"name": "bar", "x": 100, "y": 100, "width": 80, "height": 20, "color": "#00c853"}],
  ["set", "bar", {"opacity": 128}],
@@ -34,6 +36,13 @@ sc.on_event("flood", function() for _ = 1, 12 do sc.emit("noise", ("x"):rep(1000
 
 def command(server, *commands):
     return ask(server, "POST", "commands", list(commands))
+
+
+def unread_bytes(peer):
+    """What is queued in either direction of a loopback connection."""
+    port = f":{peer.getsockname()[1]:04X}"
+    lines = (line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:])
+    return sum(int(size, 16) for line in lines if port in line[1] + line[2] for size in line[4].split(":"))
 
 
 async def next_of(ws, kind):
@@ -129,6 +138,36 @@ def test_json_as_people_send_it(serve):
     assert too_big.status == 413 and "4194304" in too_big.json["error"]
 
 
+def test_large_bodies_keep_their_place_and_their_errors(serve):
+    server = serve(SCENE)
+    rows = [{"row": n} for n in range(40000)]
+    with Subscriber(server) as events, contextlib.closing(connect(server)) as first:
+        first.request("POST", "/api/v1/commands", json.dumps([["event", "unheard", rows], ["event", "echo", 1]]),
+                      AUTHORIZED)
+        wait_until(lambda: unread_bytes(first.sock) == 0, "the server to read it")
+        ask(server, "POST", "events/echo", 2)
+        assert [events.next()[1] for _ in range(2)] == [1, 2] and first.getresponse().status == 200
+    assert ask(server, "PUT", "store/k", rows).status == 204
+    broken = ask(server, "PUT", "store/k", json.dumps(rows).encode()[:-1] + b",\n]")
+    assert broken.status == 400 and "line 2, column 1" in broken.json["error"] and refusals(server, "json") == 1
+    assert ask(server, "GET", "store/k").json == rows
+    assert ask(server, "POST", "identify", b" " * 40000 + b"{}").json == {"clients": 0}
+    with contextlib.closing(connect(server)) as last:  # the server stops with this one on its hands
+        last.request("PUT", "/api/v1/store/k", json.dumps(rows), AUTHORIZED)
+        assert server.stop() == 0, server.output()
+
+
+def test_watching_ever_new_keys_leaves_nothing_behind(serve):
+    server = serve("""local sc = require "scenecast"
+        collectgarbage()
+        local before = collectgarbage "count"
+        for i = 1, 20000 do sc.store.watch("visitor " .. i, print):cancel() end
+        collectgarbage()
+        collectgarbage()
+        print("grown by", math.floor(collectgarbage "count" - before))""")
+    assert int(server.wait_for("grown by").split()[-1]) < 100  # KiB
+
+
 def test_events_in_and_out(serve):
     server = serve(SCENE)
     with Subscriber(server) as events:
@@ -183,14 +222,16 @@ def test_where_the_token_comes_from(tmp_path):
 def test_f22_the_operator_sees_who_is_missing_and_can_act(serve):
     server = serve(SCENE)
 
+    params = {'a"b': "<i>\n\x1f\\é"}
+
     async def visit():
         async with websockets.connect(server.ws_url, subprotocols=["scenecast.v1.json"]) as ws:
-            await ws.send(json.dumps(["hello", {"screen": "yard", "params": {'a"b': "<i>\n"}}]))
+            await ws.send(json.dumps(["hello", {"screen": "yard", "params": {"long": "x" * 600, **params}}]))
             await next_of(ws, "key")
             report = ask(server, "GET", "clients").json
             check_schema(report, schema_of("/api/v1/clients", "get", 200))
             (client,) = report["clients"]
-            assert client["params"] == {'a"b': "<i>\n"} and abs(client["last_seen"] - report["now"]) < 60
+            assert client["params"] == params and abs(client["last_seen"] - report["now"]) < 60
             assert [(screen["name"], screen["missing"], screen["clients"]) for screen in report["screens"]] == \
                 [('hall "1"', True, []), ("yard", False, [client["id"]])]
             assert ask(server, "POST", "identify", {"screen": "yard"}).json == {"clients": 1}

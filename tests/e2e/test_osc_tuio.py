@@ -1,5 +1,6 @@
 """OSC in and out, and TUIO trackers."""
 
+import signal
 import socket
 
 from harness import SERVER, Process, run, wait_until
@@ -61,6 +62,29 @@ def test_a_stream_does_not_queue_up_in_front_of_a_cue(serve):
         sent_by = ask(server, "GET", "/healthz").json["tick"]
         assert events.next()[1]["tick"] <= sent_by
     assert metrics(server)["osc_received_total"] == 201
+
+
+def test_a_flood_is_spread_over_ticks_and_one_address_cannot_take_them(serve):
+    server = serve(ECHO + 'sc.on_osc("/bulk/*", function() sc.emit("bulk", sc.tick) end)', "--osc", 0, "--hz", 5)
+    with Subscriber(server) as events, Datagrams(udp_port(server, "OSC")) as desk:
+        def send_in_one_go(*packets):
+            server.popen.send_signal(signal.SIGSTOP)
+            for packet in packets:
+                desk.send(packet)
+            server.popen.send_signal(signal.SIGCONT)
+        send_in_one_go(*(osc_message(f"/bulk/{n}", "x" * 45000) for n in range(4)))
+        assert len({events.next()[1] for _ in range(4)}) > 1 and refusals(server, "osc_flood") == 0
+        send_in_one_go(*[osc_bundle(osc_message("/level", "x" * 45000))] * 4, osc_message("/cue/1/go"))
+        assert events.next()[1]["words"] == "/cue/1/go" and refusals(server, "osc_flood") >= 2
+
+
+def test_floats_arrive_as_they_were_typed(serve):
+    server = serve('require "scenecast".on_osc("/f", function(_, ...) require "scenecast".emit("f", { ... }) end)',
+                   "--osc", 0)
+    typed = [0.0, 0.1, -0.7, 0.999999, 1e-3, 3.3e-12, 1000.0, 440.125, 123456.7, 16777216.0, -2.5e20]
+    with Subscriber(server) as events, Datagrams(udp_port(server, "OSC")) as desk:
+        desk.send(osc_message("/f", *typed))
+        assert events.next()[1] == typed
 
 
 def test_oscdump_hears_what_the_scene_sends(serve):
