@@ -157,7 +157,9 @@ static void tick_until_told_to_quit(process *p) {
     sc_notifier_say(&notifier, "READY=1");
     while (!sc_signals_quit(p->signals)) {
         bool changed = p->watcher && sc_watcher_take_change(p->watcher, sc_clock_monotonic_us());
-        if (sc_signals_take_reload(p->signals) || changed) sc_server_reload(p->server, NULL);
+        bool hung_up = sc_signals_take_reload(p->signals);
+        if (hung_up) sc_gateway_renew_certificate(p->gateway);
+        if (hung_up || changed) sc_server_reload(p->server, NULL);
         if (!sc_gateway_serve(p->gateway, sc_server_due_us(p->server))) continue;
         int64_t now_us = sc_clock_monotonic_us();
         sc_server_tick(p->server, now_us);

@@ -92,6 +92,12 @@ def free_port(kind=socket.SOCK_STREAM):
         return probe.getsockname()[1]
 
 
+def make_certificate(certificate, key):
+    made = run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
+               "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate)
+    assert made.returncode == 0, made.stderr
+
+
 def udp_port(server, what, count=1):
     return int(re.search(r"port (\d+)", server.wait_for(f"listening for {what}", count))[1])
 

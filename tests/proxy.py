@@ -2,7 +2,8 @@
 
 import socket
 
-from harness import ROOT, Process, run, wait_until
+from harness import ROOT, Process, wait_until
+from outside import free_port, make_certificate
 
 
 class Proxy(Process):
@@ -10,18 +11,15 @@ class Proxy(Process):
 
     def __init__(self, folder):
         self.folder, self.stopped = folder, True
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"https://127.0.0.1:{self.port}/wall/"
         self.certificate = folder / "proxy-cert.pem"
         self.access_log = folder / "access.log"
 
     def start(self, server):
         folder, key = self.folder, self.folder / "proxy-key.pem"
-        made = run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
-                   "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", self.certificate)
-        assert made.returncode == 0, made.stderr
-        location = (ROOT / "docs/http.md").read_text("utf-8").split("```nginx\n")[1].split("```")[0]
+        make_certificate(self.certificate, key)
+        location = (ROOT / "docs/deployment.md").read_text("utf-8").split("```nginx\n")[1].split("```")[0]
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         (folder / "nginx.conf").write_text(f"""
             daemon off; master_process off; pid {folder}/nginx.pid; events {{}}

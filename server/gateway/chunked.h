@@ -1,4 +1,5 @@
-/* Takes apart a request body of Transfer-Encoding: chunked, which libwebsockets hands over as it came. */
+/* Takes apart a request body of Transfer-Encoding: chunked, which libwebsockets 4.1 hands over as it came: it has a
+ * decoder only for the responses that its client reads. Node's and Go's clients send a body of unknown length so. */
 #pragma once
 
 #include <stdbool.h>

@@ -104,7 +104,7 @@ static bool start_libwebsockets(sc_gateway *gateway, const sc_gateway_desc *desc
         .gid = (gid_t)-1,
         .uid = (uid_t)-1,
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_VALIDATE_UTF8 |
-                   (gateway->tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+                   (gateway->tls_cert ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
         .foreign_loops = loops,
         .pcontext = &gateway->context,
         .ssl_cert_filepath = desc->tls_cert,
@@ -121,13 +121,11 @@ static bool start_libwebsockets(sc_gateway *gateway, const sc_gateway_desc *desc
     if (!gateway->context)
         return sc_fail(err, "cannot start libwebsockets on libuv; is its plug-in (libwebsockets-evlib-uv) installed?");
     gateway->vhost = lws_create_vhost(gateway->context, &info);
-    if (gateway->vhost) return true;
-    if (gateway->tls) return sc_fail(err, "OpenSSL refuses --tls-cert %s; its key may be too short", desc->tls_cert);
-    return sc_fail(err, "cannot start libwebsockets");
+    return gateway->vhost || sc_fail(err, "cannot start libwebsockets");
 }
 
 static void name_urls(sc_gateway *gateway, const char *public_url) {
-    const char *scheme = gateway->tls ? "https" : "http";
+    const char *scheme = gateway->tls_cert ? "https" : "http";
     const sc_listener *listener = &gateway->listener;
     gateway->url = sc_format("%s://%s:%d/", scheme, listener->host, listener->port);
     gateway->join_url = public_url ? sc_format("%s%s", public_url, public_url[strlen(public_url) - 1] == '/' ? "" : "/")
@@ -136,8 +134,9 @@ static void name_urls(sc_gateway *gateway, const char *public_url) {
 
 static bool start(sc_gateway *gateway, const sc_gateway_desc *desc, sc_error *err) {
     signal(SIGPIPE, SIG_IGN);
-    gateway->tls = desc->tls_cert || desc->tls_key;
-    if (gateway->tls && !sc_tls_check(desc->tls_cert, desc->tls_key, err)) return false;
+    if ((desc->tls_cert || desc->tls_key) && !sc_tls_check(desc->tls_cert, desc->tls_key, err)) return false;
+    gateway->tls_cert = sc_copy_text(desc->tls_cert);
+    gateway->tls_key = sc_copy_text(desc->tls_key);
     if (!sc_listener_open(&gateway->listener, desc->listen ? desc->listen : "127.0.0.1", desc->port, err)) return false;
     if (!sc_origins_init(&gateway->origins, desc, gateway->listener.loopback, err)) return false;
     name_urls(gateway, desc->public_url);
@@ -200,9 +199,22 @@ void sc_gateway_destroy(sc_gateway *gateway) {
     sc_buffer_release(gateway->joined);
     free(gateway->slots.items);
     free(gateway->unflushed.items);
+    free(gateway->tls_cert);
+    free(gateway->tls_key);
     free(gateway->url);
     free(gateway->join_url);
     free(gateway);
+}
+
+void sc_gateway_renew_certificate(sc_gateway *gateway) {
+    if (!gateway->tls_cert) return;
+    sc_error err;
+    if (!sc_tls_check(gateway->tls_cert, gateway->tls_key, &err)) {
+        sc_log_error("%s; the certificate in use stays", err.message);
+        return;
+    }
+    lws_tls_cert_updated(gateway->context, gateway->tls_cert, gateway->tls_key, NULL, 0, NULL, 0);
+    sc_log_info("read the certificate %s again", gateway->tls_cert);
 }
 
 const char *sc_gateway_url(const sc_gateway *gateway) { return gateway->url; }

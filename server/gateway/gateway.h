@@ -23,6 +23,10 @@ sc_gateway *sc_gateway_create(const sc_gateway_desc *desc, sc_error *err);
  * whatever holds requests or watches. Accepts NULL. */
 void sc_gateway_destroy(sc_gateway *gateway);
 
+/* Reads the TLS files again, if there are any, for connections to come. If they are wrong it logs why and keeps the
+ * old ones. */
+void sc_gateway_renew_certificate(sc_gateway *gateway);
+
 /* "http://127.0.0.1:7420/": where this machine reaches it. */
 const char *sc_gateway_url(const sc_gateway *gateway);
 /* Where others reach it: the public URL, or this machine's LAN address if it listens on all, or else the same as

@@ -69,7 +69,7 @@ struct sc_gateway {
     struct lws_vhost *vhost;
     sc_origins origins;
     char *url, *join_url;
-    bool tls;
+    char *tls_cert, *tls_key;   /* paths; NULL without TLS */
     size_t max_sockets, guards; /* a request that is being answered holds a second descriptor, its guard */
 
     sc_link *links;

@@ -8,6 +8,7 @@ import http.client
 import json
 import random
 import resource
+import signal
 import socket
 import ssl
 from pathlib import Path
@@ -16,7 +17,7 @@ import pytest
 import websockets
 
 from harness import PATIENCE_S, ROOT, SERVER, TOKEN, run, wait_until
-from outside import Subscriber, ask, connect, curl, metrics, refusals
+from outside import Subscriber, ask, connect, curl, make_certificate, metrics, refusals
 from proxy import Proxy
 
 DEMO = ROOT / "examples/demo"
@@ -37,10 +38,7 @@ def fish_scene(tmp_path):
 def certificate(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tls")
     for name in ("", "other-"):
-        made = run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-                   "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", folder / f"{name}key.pem",
-                   "-out", folder / f"{name}cert.pem")
-        assert made.returncode == 0, made.stderr
+        make_certificate(folder / f"{name}cert.pem", folder / f"{name}key.pem")
     return folder
 
 
@@ -224,6 +222,26 @@ def test_tls(serve, certificate, fish_scene):
     assert curl("--cacert", cert, "-T", certificate / "big.json", server.url + "api/v1/store/big").stdout == ""
     assert curl("--cacert", cert, server.url + "api/v1/store/big").stdout == big
     assert join(server.ws_url, ssl=ssl.create_default_context(cafile=cert), origin=server.url[:-1]) == "welcome"
+
+
+def test_sighup_takes_a_renewed_certificate_and_refuses_a_broken_one(serve, tmp_path):
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    make_certificate(cert, key)
+    server = serve(None, "--tls-cert", cert, "--tls-key", key)
+    trust = ssl.create_default_context(cafile=cert)
+    with Subscriber(server, http.client.HTTPSConnection("127.0.0.1", server.port, context=trust)) as events:
+        make_certificate(cert, key)
+        server.popen.send_signal(signal.SIGHUP)
+        assert events.next()[0] == "reloaded"
+        trust = ssl.create_default_context(cafile=cert)
+        assert join(server.ws_url, ssl=trust) == "welcome"
+
+        make_certificate(cert, key)
+        cert.write_text(cert.read_text() + cert.read_text()[:200])  # a chain that is half written
+        server.popen.send_signal(signal.SIGHUP)
+        assert events.next()[0] == "reloaded"
+        server.wait_for("the certificate in use stays")
+        assert join(server.ws_url, ssl=trust) == "welcome"
 
 
 def test_tls_files_that_are_wrong_are_named(certificate):
