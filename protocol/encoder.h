@@ -21,8 +21,16 @@ void sc_encoder_destroy(sc_encoder *encoder);
 /* Appends this tick's delta, or returns false if there is none: nothing changed or moves, or the stream starts at this
  * tick. It leaves the store's changes alone. */
 bool sc_encoder_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out);
+/* Thousands of small stages do not stay in the cache from tick to tick, and each would wait for one pointer after
+ * another. So ask for what a delta will touch ahead of it: for each depth in turn, with other work between the calls.
+ */
+enum { SC_ENCODER_FETCH_DEPTHS = 3 };
+void sc_encoder_fetch(const sc_encoder *encoder, unsigned depth);
 /* Whether it needs no visit until the store changes. */
 bool sc_encoder_still(const sc_encoder *encoder);
+/* Taking in a large store all at once would hold up the tick, so each delta takes a slice, and those deltas are for
+ * nobody. This says whether that is over, or the store is small. A key frame or a hash takes in whatever is left. */
+bool sc_encoder_ready(const sc_encoder *encoder);
 /* Appends a key frame. Deltas of later ticks follow it. */
 void sc_encoder_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out);
 /* What sc_mirror_hash gives after the frames so far. Costs in proportion to what moves. */
@@ -30,7 +38,17 @@ uint32_t sc_encoder_hash(sc_encoder *encoder, uint64_t tick);
 /* The last tick at which the stream named an image that it was not using before; false if it uses none now. */
 bool sc_encoder_image_tick(const sc_encoder *encoder, uint64_t *tick);
 
-/* The same frames for scenecast.v1.json, one WebSocket message each. The delta is asked for after sc_encoder_delta and
- * before the store's changes are cleared; it returns false if no property changed. */
-void sc_encoder_json_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out);
-bool sc_encoder_json_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out);
+/* ---- The same frames for scenecast.v1.json, one WebSocket message each. */
+
+/* About as much text as can be written in a third of a tick. */
+enum { SC_MAX_JSON_FRAME_BYTES = 6 * 1024 * 1024 };
+
+typedef enum {
+    SC_JSON_NOTHING, /* no property changed */
+    SC_JSON_WRITTEN,
+    SC_JSON_TOO_LARGE, /* what it had written by the time that it gave up is left in the buffer */
+} sc_json_outcome;
+
+sc_json_outcome sc_encoder_json_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out);
+/* After sc_encoder_delta, and before the store's changes are cleared. */
+sc_json_outcome sc_encoder_json_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out);

@@ -45,6 +45,13 @@ static inline uint32_t sc_initial_units(sc_channel channel) {
 static inline uint32_t sc_zigzag(uint32_t value) { return value << 1 ^ -(value >> 31); }
 static inline uint32_t sc_unzigzag(uint32_t u) { return u >> 1 ^ -(u & 1); }
 
+/* Starts to bring these bytes into the cache. `start` may be NULL. */
+static inline void sc_fetch(const void *start, size_t size) {
+    enum { CACHE_LINE = 64 };
+    for (uintptr_t at = (uintptr_t)start & -(uintptr_t)CACHE_LINE; at < (uintptr_t)start + size; at += CACHE_LINE)
+        __builtin_prefetch((const void *)at, 1); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* ---- The predictor. */
 
 /* `timing` is a key frame's `packed`: n, m and the step's shift. Bits above those are the owner's, and are kept. */

@@ -1,7 +1,6 @@
 #include "protocol/resource.h"
 
 #include <openssl/sha.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "shared/memory.h"
@@ -16,7 +15,8 @@ sc_asset_id sc_asset_id_of(const void *bytes, size_t size) {
 }
 
 void sc_asset_id_to_hex(sc_asset_id id, char hex[SC_ASSET_HEX_SIZE]) {
-    for (size_t i = 0; i < SC_ASSET_ID_BYTES; i++) snprintf(hex + 2 * i, 3, "%02x", id.bytes[i]);
+    for (size_t i = 0; i < SC_ASSET_HEX_SIZE - 1; i++) hex[i] = hex_digits[id.bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    hex[SC_ASSET_HEX_SIZE - 1] = '\0';
 }
 
 bool sc_asset_id_from_hex(const char *hex, sc_asset_id *id) {

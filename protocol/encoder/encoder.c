@@ -3,6 +3,8 @@
 
 #include "protocol/wire.h"
 
+enum { SLICE_SLOTS = 8192 }; /* a few milliseconds' work, if they all move */
+
 sc_encoder *sc_encoder_create(sc_store *store, uint32_t stream) {
     sc_encoder *encoder = SC_NEW(sc_encoder);
     encoder->motion.store = encoder->store = store;
@@ -43,7 +45,7 @@ static void retell(sc_encoder *encoder, uint32_t slot, bool content_changed, uin
     sc_bits_add(encoder->known, slot);
 }
 
-void sc_encoder_start(sc_encoder *encoder, uint64_t tick) {
+static void start(sc_encoder *encoder, uint64_t tick) {
     const sc_store *store = encoder->store;
     if (encoder->started) return;
     encoder->started = true;
@@ -51,7 +53,16 @@ void sc_encoder_start(sc_encoder *encoder, uint64_t tick) {
     reserve(encoder);
     SC_EACH_BIT(slot, store->live, store->end) retell(encoder, slot, sc_store_content(store, slot), tick);
     encoder->catalog.unsent = NULL;
-    sc_motion_adopt(&encoder->motion);
+    sc_motion_begin(&encoder->motion);
+}
+
+void sc_encoder_make_ready(sc_encoder *encoder, uint64_t tick) {
+    start(encoder, tick);
+    sc_motion_adopt(&encoder->motion, encoder->store->end);
+}
+
+bool sc_encoder_ready(const sc_encoder *encoder) {
+    return encoder->started ? encoder->motion.adopted == SC_ALL_SLOTS : encoder->store->end <= SLICE_SLOTS;
 }
 
 /* ---- Taking in the store's changes. */
@@ -185,9 +196,7 @@ static size_t open_frame(const sc_encoder *encoder, sc_message_type type, uint64
     return opened;
 }
 
-bool sc_encoder_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
-    sc_encoder_start(encoder, tick);
-    if (tick <= encoder->frame_tick) return false;
+static bool write_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
     bool moving = encoder->motion.awake_count;
     reserve(encoder);
     sc_motion_begin(&encoder->motion);
@@ -210,11 +219,25 @@ bool sc_encoder_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
     return true;
 }
 
-bool sc_encoder_still(const sc_encoder *encoder) { return !encoder->motion.awake_count; }
+bool sc_encoder_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
+    start(encoder, tick);
+    bool written = tick > encoder->frame_tick && write_delta(encoder, tick, out);
+    sc_motion_adopt(&encoder->motion, SLICE_SLOTS);
+    return written;
+}
+
+void sc_encoder_fetch(const sc_encoder *encoder, unsigned depth) {
+    if (depth)
+        sc_motion_fetch(&encoder->motion, depth - 1);
+    else
+        sc_fetch(encoder, sizeof *encoder);
+}
+
+bool sc_encoder_still(const sc_encoder *encoder) { return !encoder->motion.awake_count && sc_encoder_ready(encoder); }
 
 void sc_encoder_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
     enum { USUAL_NODE_BYTES = 24, USUAL_MOVER_BYTES = 20 }; /* so that a large frame is not copied as it grows */
-    sc_encoder_start(encoder, tick);
+    sc_encoder_make_ready(encoder, tick);
     sc_buffer_reserve(out, (size_t)encoder->store->count * USUAL_NODE_BYTES +
                                (size_t)encoder->motion.awake_count * USUAL_MOVER_BYTES);
     size_t opened = open_frame(encoder, SC_MSG_KEY, tick, out);
@@ -225,7 +248,7 @@ void sc_encoder_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
 }
 
 uint32_t sc_encoder_hash(sc_encoder *encoder, uint64_t tick) {
-    sc_encoder_start(encoder, tick);
+    sc_encoder_make_ready(encoder, tick);
     return encoder->tree_hash + sc_motion_hash(&encoder->motion);
 }
 

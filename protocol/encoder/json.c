@@ -6,15 +6,12 @@
 #include "protocol/json_text.h"
 
 #define EVERYTHING UINT32_MAX
+enum { LEAST_NODE_BYTES = 400, USUAL_NODE_BYTES = 512 }; /* with every property */
 
-static void put_key(sc_buffer *out, const char *key) {
-    sc_json_put(out, ",\"");
+#define KEY(name) ",\"" #name "\":"
+
+static inline void put_number(sc_buffer *out, const char *key, double value) {
     sc_json_put(out, key);
-    sc_json_put(out, "\":");
-}
-
-static void put_number(sc_buffer *out, const char *key, double value) {
-    put_key(out, key);
     sc_json_put_number(out, value);
 }
 
@@ -32,15 +29,15 @@ static void put_film(sc_buffer *out, const sc_film *film) {
         const sc_picture *picture = &film->pictures[i];
         sc_json_put(out, i ? ",{\"asset\":" : "{\"asset\":");
         sc_json_put_asset(out, picture->asset);
-        put_number(out, "x", picture->x);
-        put_number(out, "y", picture->y);
-        put_number(out, "width", picture->width);
-        put_number(out, "height", picture->height);
-        put_number(out, "turns", picture->turns);
-        put_number(out, "left", picture->left);
-        put_number(out, "top", picture->top);
-        put_number(out, "whole_width", picture->whole_width);
-        put_number(out, "whole_height", picture->whole_height);
+        put_number(out, KEY(x), picture->x);
+        put_number(out, KEY(y), picture->y);
+        put_number(out, KEY(width), picture->width);
+        put_number(out, KEY(height), picture->height);
+        put_number(out, KEY(turns), picture->turns);
+        put_number(out, KEY(left), picture->left);
+        put_number(out, KEY(top), picture->top);
+        put_number(out, KEY(whole_width), picture->whole_width);
+        put_number(out, KEY(whole_height), picture->whole_height);
         sc_json_put(out, "}");
     }
     sc_json_put(out, "]}");
@@ -58,7 +55,7 @@ static void put_qr(sc_buffer *out, const sc_qr *qr) {
 }
 
 static void put_content(sc_buffer *out, const sc_resource *content) {
-    put_key(out, "content");
+    sc_json_put(out, KEY(content));
     if (content && content->type == SC_RESOURCE_FILM) {
         put_film(out, &content->film);
     } else if (content && content->type == SC_RESOURCE_QR) {
@@ -66,7 +63,7 @@ static void put_content(sc_buffer *out, const sc_resource *content) {
     } else if (content && content->type == SC_RESOURCE_TEXT) {
         sc_json_put(out, "{\"text\":");
         put_text_or_null(out, content->text.text ? content->text.text : "");
-        put_number(out, "size", content->text.size);
+        put_number(out, KEY(size), content->text.size);
         sc_json_put(out, "}");
     } else {
         sc_json_put(out, "null");
@@ -77,13 +74,27 @@ static void put_place(sc_buffer *out, const sc_store *store, uint32_t slot) {
     if (slot == SC_ROOT)
         sc_json_put(out, ",\"parent\":null");
     else
-        put_number(out, "parent", store->slots[slot].parent);
-    put_number(out, "z", slot == SC_ROOT ? 0 : sc_store_z(store, slot));
-    put_number(out, "arrival", (double)store->slots[slot].arrival);
+        put_number(out, KEY(parent), store->slots[slot].parent);
+    put_number(out, KEY(z), slot == SC_ROOT ? 0 : sc_store_z(store, slot));
+    put_number(out, KEY(arrival), (double)store->slots[slot].arrival);
 }
 
-#define PUT_FLAG(ID, name, bit) sc_json_put(out, flags &(bit) ? ",\"" #name "\":true" : ",\"" #name "\":false");
-static void put_flags(sc_buffer *out, unsigned flags) { SC_FLAGS(PUT_FLAG) }
+static inline void put_flag(sc_buffer *out, const char *key, bool on) {
+    sc_json_put(out, key);
+    if (on)
+        sc_json_put(out, "true");
+    else
+        sc_json_put(out, "false");
+}
+
+static inline void put_channel(sc_buffer *out, const char *key, double value) {
+    sc_json_put(out, key);
+    sc_json_put_rounded(out, value);
+}
+
+#define PUT_FLAG(ID, name, bit) put_flag(out, KEY(name), node->flags &(bit));
+#define PUT_CHANNEL(ID, name, ...)                                                                                     \
+    if (changes >> SC_##ID & 1) put_channel(out, KEY(name), sc_store_get(store, slot, SC_##ID));
 
 /* `changes` has a bit for each sc_change and channel. */
 static void put_node(sc_buffer *out, const sc_store *store, uint32_t slot, uint32_t changes) {
@@ -91,21 +102,19 @@ static void put_node(sc_buffer *out, const sc_store *store, uint32_t slot, uint3
     sc_json_put(out, out->data[out->size - 1] == '[' ? "{\"id\":" : ",{\"id\":");
     sc_json_put_number(out, slot);
     if (changes == EVERYTHING) {
-        put_key(out, "kind");
+        sc_json_put(out, KEY(kind));
         put_text_or_null(out, sc_kind_names[node->kind]);
     }
     if (changes >> SC_CHANGE_PLACED & 1) put_place(out, store, slot);
     if (changes >> SC_CHANGE_NAME & 1) {
-        put_key(out, "name");
+        sc_json_put(out, KEY(name));
         put_text_or_null(out, sc_store_name(store, slot));
     }
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
-        if (!(changes >> channel & 1)) continue;
-        put_key(out, sc_channels[channel].name);
-        sc_json_put_rounded(out, sc_store_get(store, slot, channel));
+    SC_CHANNELS(PUT_CHANNEL)
+    if (changes >> SC_CHANGE_FLAGS & 1) {
+        SC_FLAGS(PUT_FLAG)
     }
-    if (changes >> SC_CHANGE_FLAGS & 1) put_flags(out, node->flags);
-    if (changes >> SC_CHANGE_FRAME & 1) put_number(out, "frame", node->frame);
+    if (changes >> SC_CHANGE_FRAME & 1) put_number(out, KEY(frame), node->frame);
     if (changes >> SC_CHANGE_CONTENT & 1) put_content(out, sc_store_content(store, slot));
     sc_json_put(out, changes != EVERYTHING && changes >> SC_CHANGE_SNAPPED & 1 ? ",\"jump\":true}" : "}");
 }
@@ -114,13 +123,20 @@ static void open_frame(const sc_encoder *encoder, const char *type, uint64_t tic
     sc_buffer_printf(out, "[\"%s\",%" PRIu32 ",%" PRIu64 ",{", type, encoder->stream, tick);
 }
 
-void sc_encoder_json_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
+sc_json_outcome sc_encoder_json_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
     const sc_store *store = encoder->store;
-    sc_encoder_start(encoder, tick);
+    if (store->count > SC_MAX_JSON_FRAME_BYTES / LEAST_NODE_BYTES) return SC_JSON_TOO_LARGE;
+    size_t limit = out->size + SC_MAX_JSON_FRAME_BYTES;
+    sc_encoder_make_ready(encoder, tick);
+    sc_buffer_reserve(out, (size_t)store->count * USUAL_NODE_BYTES);
     open_frame(encoder, "key", tick, out);
     sc_json_put(out, "\"nodes\":[");
-    SC_EACH_BIT(slot, store->live, store->end) put_node(out, store, slot, EVERYTHING);
+    SC_EACH_BIT(slot, store->live, store->end) {
+        put_node(out, store, slot, EVERYTHING);
+        if (out->size > limit) return SC_JSON_TOO_LARGE;
+    }
     sc_json_put(out, "]}]");
+    return SC_JSON_WRITTEN;
 }
 
 /* One word of the slots that have any change, with each one's changes. */
@@ -137,9 +153,9 @@ static uint64_t gather_changes(const sc_encoder *encoder, size_t word, uint32_t 
     return any;
 }
 
-bool sc_encoder_json_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
+sc_json_outcome sc_encoder_json_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
     const sc_store *store = encoder->store;
-    if (!encoder->started || tick <= encoder->start_tick || !store->changed) return false;
+    if (!encoder->started || tick <= encoder->start_tick || !store->changed) return SC_JSON_NOTHING;
     size_t start = out->size;
     bool any = encoder->any_removed;
     open_frame(encoder, "delta", tick, out);
@@ -154,10 +170,11 @@ bool sc_encoder_json_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
         SC_EACH_IN_WORD(slot, word, gather_changes(encoder, word, changes)) {
             uint32_t own = changes[slot % 64];
             put_node(out, store, (uint32_t)slot, own >> SC_CHANGE_MADE & 1 ? EVERYTHING : own);
+            if (out->size - start > SC_MAX_JSON_FRAME_BYTES) return SC_JSON_TOO_LARGE;
             any = true;
         }
     }
     sc_json_put(out, "]}]");
     if (!any) out->size = start;
-    return any;
+    return any ? SC_JSON_WRITTEN : SC_JSON_NOTHING;
 }

@@ -54,25 +54,25 @@ static void log_clamping(sc_lane *lane, sc_channel channel) {
                    sc_channels[channel].name, (int)(SC_MAX_UNITS / sc_channels[channel].units));
 }
 
-void sc_motion_adopt(sc_motion *motion) {
+static void adopt_lane(sc_motion *motion, sc_channel channel, uint32_t from, uint32_t to) {
+    sc_lane *lane = motion->lanes[channel];
+    const double *values = motion->store->values[channel], initial = sc_channels[channel].initial;
+    for (uint32_t slot = from; slot < to; slot++)
+        if (values[slot] != initial || lane->rest[slot])
+            sc_motion_put_rest(motion, channel, slot, sc_track_units(channel, values[slot], &lane->clamped));
+    log_clamping(lane, channel);
+}
+
+void sc_motion_adopt(sc_motion *motion, uint32_t count) {
     const sc_store *store = motion->store;
-    sc_motion_begin(motion);
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
-        sc_lane *lane = motion->lanes[channel];
-        if (!lane) continue;
-        const double *values = store->values[channel], initial = sc_channels[channel].initial;
-        uint32_t *rest = lane->rest, initial_units = sc_initial_units(channel), hash = 0;
-        for (uint32_t slot = 0, end = store->end; slot < end; slot++) {
-            if (values[slot] == initial) continue;
-            uint32_t p = sc_track_units(channel, values[slot], &lane->clamped);
-            rest[slot] = p - initial_units;
-            hash += sc_hash_channel(slot, channel, p);
-        }
-        motion->rest_hash += hash;
-        log_clamping(lane, channel);
-    }
-    SC_RESERVE(motion->precision.doubted, store->count);
-    SC_EACH_BIT(slot, store->live, store->end) sc_precision_doubt(&motion->precision, slot);
+    if (motion->adopted == SC_ALL_SLOTS) return;
+    uint32_t from = motion->adopted, to = SC_MIN(from + count, store->end);
+    motion->adopted = to < store->end ? to : SC_ALL_SLOTS;
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
+        if (motion->lanes[channel]) adopt_lane(motion, channel, from, to);
+    SC_RESERVE(motion->precision.doubted, to - from);
+    for (uint32_t slot = from; slot < to; slot++)
+        if (sc_store_live(store, slot)) sc_precision_doubt(&motion->precision, slot);
 }
 
 void sc_motion_jump(sc_motion *motion, uint32_t slot) {
@@ -87,11 +87,14 @@ void sc_motion_made(sc_motion *motion, uint32_t slot) {
 }
 
 /* Takes the entries in motion->indices out of the track. */
-static void put_to_sleep(sc_motion *motion, sc_lane *lane) {
+static void put_to_sleep(sc_motion *motion, sc_channel channel) {
+    sc_lane *lane = motion->lanes[channel];
     sc_indices *entries = &motion->indices;
+    if (!entries->count) return;
     for (size_t i = 0; i < entries->count; i++)
         sc_bits_remove(lane->awake, lane->track.columns[SC_TRACK_SLOT][entries->items[i]]);
     sc_track_drop(&lane->track, entries);
+    if (!lane->track.count) motion->awake_lanes &= ~(1u << channel);
     motion->awake_count -= (uint32_t)entries->count;
     entries->count = 0;
 }
@@ -107,11 +110,36 @@ void sc_motion_remove(sc_motion *motion, const uint64_t *removed) {
             if (sc_bits_has(lane->awake, slot))
                 SC_PUSH(motion->indices, entry = sc_track_seek(&lane->track, entry, slot));
         }
-        put_to_sleep(motion, lane);
+        put_to_sleep(motion, channel);
     }
 }
 
 /* ---- Deltas. */
+
+void sc_motion_fetch(const sc_motion *motion, unsigned depth) {
+    const sc_store *store = motion->store;
+    if (!depth) {
+        sc_fetch(store->values, sizeof store->values);
+        sc_fetch(&store->changed, sizeof store->changed + sizeof store->changes);
+        sc_fetch(motion->precision.envelopes, 1);
+        sc_fetch(motion->lists[SC_OP_FIX].items, 1);
+    }
+    SC_EACH_CHANNEL(channel, motion->awake_lanes) {
+        const sc_lane *lane = motion->lanes[channel];
+        if (!depth) {
+            sc_fetch(lane, sizeof *lane);
+            continue;
+        }
+        sc_fetch(lane->track.columns[0], SC_MIN(lane->track.capacity, 32) * sizeof(uint32_t) * SC_TRACK_COLUMNS + 1);
+        sc_fetch(lane->awake, 1);
+        sc_fetch(store->changes[channel], 1);
+        sc_fetch(store->values[channel], SC_MIN(store->end, 32) * sizeof(double));
+    }
+    if (!depth) return;
+    sc_fetch(store->values[SC_WIDTH], 1);
+    sc_fetch(store->values[SC_HEIGHT], 1);
+    sc_fetch(motion->jumps, 1);
+}
 
 static inline void push(sc_motion *motion, sc_operation operation, uint32_t slot, uint32_t u) {
     SC_PUSH(motion->lists[operation], (sc_token){slot, u});
@@ -179,7 +207,7 @@ static void retire_stopped(sc_motion *motion, sc_channel channel) {
         if (sc_precision_aspect(channel) == SC_ASPECT_SCALE && motion->store->slots[slot].first_child)
             sc_precision_doubt(&motion->precision, slot);
     }
-    put_to_sleep(motion, lane);
+    put_to_sleep(motion, channel);
 }
 
 /* A step is sent only with a fix that needs it, so a tolerance that wavers costs nothing between fixes. */
@@ -235,7 +263,8 @@ static size_t write_list(sc_motion *motion, sc_channel channel, sc_operation ope
 size_t sc_motion_write_delta(sc_motion *motion, sc_buffer *out) {
     size_t sections = 0;
     sc_motion_watch(motion);
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+    bool jumps = motion->any_jumps || sc_changes(motion->store, SC_CHANGE_RESIZED);
+    SC_EACH_CHANNEL(channel, jumps ? SC_ALL_CHANNELS : motion->awake_lanes) {
         sc_lane *lane = motion->lanes[channel];
         if (!lane) continue;
         list_jumps(motion, channel);
@@ -308,8 +337,7 @@ size_t sc_motion_write_key(sc_motion *motion, sc_buffer *out) {
 
 uint32_t sc_motion_hash(const sc_motion *motion) {
     uint32_t hash = motion->rest_hash;
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
-        if (!motion->lanes[channel]) continue;
+    SC_EACH_CHANNEL(channel, motion->awake_lanes) {
         const sc_track *track = &motion->lanes[channel]->track;
         for (uint32_t i = 0; i < track->count; i++)
             hash += sc_hash_channel(track->columns[SC_TRACK_SLOT][i], channel, track->columns[SC_TRACK_P][i]);

@@ -17,26 +17,33 @@ typedef struct {
     const sc_store *store;
     sc_lane *lanes[SC_CHANNEL_COUNT];
     size_t capacity;
+    uint32_t
+        adopted; /* a multiple of 64, or SC_ALL_SLOTS: the slots from here on do not wake, and may be out of date */
     sc_precision precision;
     uint64_t *jumps; /* the slots that were made or jumped on this tick */
     bool any_jumps;
     uint32_t awake_count; /* entries in all tracks */
+    uint32_t awake_lanes; /* a bit for each channel whose track has any */
     uint32_t rest_hash;   /* the terms of every channel that is not awake */
     sc_tokens lists[SC_OP_STATE];
     sc_indices indices;
 } sc_motion;
 
+#define SC_ALL_SLOTS UINT32_MAX
+
 void sc_motion_finish(sc_motion *motion);
 
 /* Begins a tick, or the stream. */
 void sc_motion_begin(sc_motion *motion);
-/* Starts the stream from the store as it is, with everything at rest. */
-void sc_motion_adopt(sc_motion *motion);
+/* Takes the next `count` slots from the store as they are, at rest: a multiple of 64, or all that are left. */
+void sc_motion_adopt(sc_motion *motion, uint32_t count);
 /* Forgets the nodes in a set of slots. */
 void sc_motion_remove(sc_motion *motion, const uint64_t *removed);
 void sc_motion_made(sc_motion *motion, uint32_t slot);
 void sc_motion_jump(sc_motion *motion, uint32_t slot);
 
+/* For sc_encoder_fetch: what it points to, at depth 0, and what that points to, at 1. */
+void sc_motion_fetch(const sc_motion *motion, unsigned depth);
 /* These return how many sections they wrote. */
 size_t sc_motion_write_delta(sc_motion *motion, sc_buffer *out);
 size_t sc_motion_write_key(sc_motion *motion, sc_buffer *out);
@@ -57,6 +64,12 @@ static inline void sc_motion_put_rest(sc_motion *motion, sc_channel channel, uin
 static inline const uint64_t *sc_changes(const sc_store *store, unsigned change) {
     return store->changed >> change & 1 ? store->changes[change] : NULL;
 }
+
+enum { SC_ALL_CHANNELS = (1 << SC_CHANNEL_COUNT) - 1 };
+
+/* Each channel that has a bit in the mask. */
+#define SC_EACH_CHANNEL(channel, mask)                                                                                 \
+    for (uint32_t mask_ = (mask), channel; mask_ && ((channel) = __builtin_ctz(mask_), true); mask_ &= mask_ - 1)
 
 /* Each member of one word of a set. */
 #define SC_EACH_IN_WORD(slot, index, word)                                                                             \

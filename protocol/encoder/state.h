@@ -27,5 +27,5 @@ struct sc_encoder {
     sc_motion motion;
 };
 
-/* Starts the stream at this tick, unless it has started. */
-void sc_encoder_start(sc_encoder *encoder, uint64_t tick);
+/* Starts the stream at this tick, unless it has started, and takes in all of the store that it has yet to. */
+void sc_encoder_make_ready(sc_encoder *encoder, uint64_t tick);

@@ -17,18 +17,24 @@ typedef double double_pair __attribute__((vector_size(16)));
 enum { KEPT_ENTRIES = 1024 };
 
 void sc_track_finish(sc_track *track) {
-    for (int column = 0; column < SC_TRACK_COLUMNS; column++) free(track->columns[column]);
-    free(track->attention);
+    free(track->columns[0]);
     *track = (sc_track){0};
 }
 
+/* The columns, then `attention`, share one block: a small track is a few adjacent cache lines, not nine scattered ones.
+ */
 static void reserve(sc_track *track, uint32_t count) {
     if (count <= track->capacity) return;
-    uint32_t capacity = (count + count / 4 + LANES - 1) / LANES * LANES;
-    for (int column = 0; column < SC_TRACK_COLUMNS; column++)
-        track->columns[column] = sc_extend(track->columns[column], track->capacity, capacity, sizeof(uint32_t));
-    track->attention = sc_resize(track->attention, sc_bits_words(capacity), sizeof(uint64_t));
-    track->capacity = capacity;
+    size_t old = track->capacity, capacity = (count + count / 8 + LANES - 1) / LANES * LANES;
+    uint32_t *block =
+        sc_resize(track->columns[0], SC_TRACK_COLUMNS * capacity + 2 * sc_bits_words(capacity), sizeof *block);
+    for (size_t column = SC_TRACK_COLUMNS; column--;) {
+        uint32_t *moved = track->columns[column] = block + column * capacity;
+        memmove(moved, block + column * old, old * sizeof *block);
+        memset(moved + old, 0, (capacity - old) * sizeof *block);
+    }
+    track->attention = (uint64_t *)(block + SC_TRACK_COLUMNS * capacity);
+    track->capacity = (uint32_t)capacity;
 }
 
 static void move(sc_track *track, uint32_t to, uint32_t from, uint32_t count) {
@@ -64,7 +70,8 @@ void sc_track_insert(sc_track *track, const sc_indices *slots, const uint32_t *r
     track->count += (uint32_t)slots->count;
     for (uint32_t waiting = (uint32_t)slots->count; waiting; waiting--) {
         uint32_t slot = slots->items[waiting - 1], p = rest[slot] + initial;
-        uint32_t place = bisect(track->columns[SC_TRACK_SLOT], 0, unmoved, slot);
+        const uint32_t *present = track->columns[SC_TRACK_SLOT];
+        uint32_t place = unmoved && present[unmoved - 1] > slot ? bisect(present, 0, unmoved, slot) : unmoved;
         move(track, place + waiting, place, unmoved - place);
         unmoved = place;
         const uint32_t entry[SC_TRACK_COLUMNS] = {slot, p, 0, 0, SC_TIMING_AT_REST, p, 0, INT32_MAX};

@@ -32,7 +32,8 @@ typedef struct {
 typedef SC_ARRAY(uint32_t) sc_indices;
 
 void sc_track_finish(sc_track *track);
-/* Adds entries at rest for `slots`, which rise. Each one's P is taken from rest[slot] + initial. */
+/* Adds entries at rest for `slots`, which rise. Each one's P is taken from rest[slot] + initial. It spoils `attention`.
+ */
 void sc_track_insert(sc_track *track, const sc_indices *slots, const uint32_t *rest, uint32_t initial);
 /* `entries` rise. It spoils `attention`. */
 void sc_track_drop(sc_track *track, const sc_indices *entries);

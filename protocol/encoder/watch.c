@@ -6,13 +6,14 @@ static void wake(sc_motion *motion, sc_channel channel) {
     const uint64_t *changes = sc_changes(motion->store, channel);
     sc_lane *lane = motion->lanes[channel];
     sc_indices *woken = &motion->indices;
-    if (!changes) return;
     const uint64_t *awake = lane->awake, *jumps = motion->jumps;
-    for (size_t i = 0, words = sc_bits_words(motion->store->end); i < words; i++) {
+    for (size_t i = 0, words = sc_bits_words(SC_MIN(motion->store->end, motion->adopted)); i < words; i++) {
         uint64_t asleep = changes[i] & ~awake[i];
         if (!asleep) continue;
         SC_EACH_IN_WORD(slot, i, asleep & ~jumps[i]) SC_PUSH(*woken, (uint32_t)slot);
     }
+    if (!woken->count) return;
+    motion->awake_lanes |= 1u << channel;
     sc_track_insert(&lane->track, woken, lane->rest, sc_initial_units(channel));
     for (size_t i = 0; i < woken->count; i++) {
         sc_bits_add(lane->awake, woken->items[i]);
@@ -86,20 +87,19 @@ static void answer_alarms(sc_motion *motion, sc_channel channel, leap_rule *rule
 
 static void advance(sc_motion *motion) {
     leap_rule rule = leap_rule_of(motion->store);
-    size_t alarms[SC_CHANNEL_COUNT + 1] = {0};
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+    size_t ends[SC_CHANNEL_COUNT], start = 0; /* of each channel's alarms */
+    SC_EACH_CHANNEL(channel, motion->awake_lanes) {
         sc_lane *lane = motion->lanes[channel];
-        if (lane && lane->track.count) {
-            uint32_t leap = channel <= SC_Y ? least_leap(&rule, fmax(motion->precision.most_zoom, 1)) : INT32_MAX;
-            sc_track_pass pass = {channel, motion->store->values[channel], sc_precision_centre(channel), leap,
-                                  &lane->clamped};
-            sc_track_advance(&lane->track, &pass, &motion->indices);
-        }
-        alarms[channel + 1] = motion->indices.count;
+        uint32_t leap = channel <= SC_Y ? least_leap(&rule, fmax(motion->precision.most_zoom, 1)) : INT32_MAX;
+        sc_track_pass pass = {channel, motion->store->values[channel], sc_precision_centre(channel), leap,
+                              &lane->clamped};
+        sc_track_advance(&lane->track, &pass, &motion->indices);
+        ends[channel] = motion->indices.count;
     }
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
-        if (alarms[channel] < alarms[channel + 1])
-            answer_alarms(motion, channel, &rule, alarms[channel], alarms[channel + 1]);
+    SC_EACH_CHANNEL(channel, motion->awake_lanes) {
+        if (start < ends[channel]) answer_alarms(motion, channel, &rule, start, ends[channel]);
+        start = ends[channel];
+    }
     motion->indices.count = 0;
 }
 
@@ -118,8 +118,7 @@ static void refresh(sc_motion *motion) {
     uint32_t entries[SC_CHANNEL_COUNT] = {0};
     for (size_t i = 0, words = sc_bits_words(motion->store->end); i < words; i++) {
         if (!stale[i]) continue;
-        for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
-            if (!motion->lanes[channel]) continue;
+        SC_EACH_CHANNEL(channel, motion->awake_lanes) {
             SC_EACH_IN_WORD(slot, i, stale[i] & motion->lanes[channel]->awake[i])
                 refresh_slot(motion, channel, (uint32_t)slot, &entries[channel]);
         }
@@ -129,7 +128,7 @@ static void refresh(sc_motion *motion) {
 }
 
 void sc_motion_watch(sc_motion *motion) {
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) wake(motion, channel);
+    SC_EACH_CHANNEL(channel, motion->store->changed & SC_ALL_CHANNELS) wake(motion, channel);
     /* Finding leaps needs the zooms. They are first worked out here, to spare the tick that builds the first key frame.
      */
     if (!motion->precision.envelopes[SC_ROOT].zoom) sc_precision_settle(&motion->precision, motion->store);

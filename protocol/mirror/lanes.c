@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { CACHE_LINE = 64, FETCHED_BYTES = 8192 };
+enum { FETCHED_BYTES = 8192 };
 enum { STOPPED = 1 << 17 }; /* in a mover's timing: it is at rest, and goes at the next delta */
 
 void sc_lanes_finish(sc_mirror *mirror) {
@@ -131,10 +131,7 @@ static inline sc_predictor *mover_at(sc_mirror_lane *lane, sc_channel channel, u
     return &lane->movers.items[lane->cells[slot]].predictor;
 }
 
-static void fetch(const void *start, size_t size) {
-    for (size_t at = 0; at < SC_MIN(size, (size_t)FETCHED_BYTES); at += CACHE_LINE)
-        __builtin_prefetch((const char *)start + at, 1);
-}
+static void fetch(const void *start, size_t size) { sc_fetch(start, SC_MIN(size, (size_t)FETCHED_BYTES)); }
 
 /* A load tester turns to another mirror for each frame, and finds it cold. Its lanes are too short for the processor's
  * own prefetching to get going. */

@@ -122,8 +122,6 @@ static void admit(sc_audience *audience, sc_line *line) {
     line->papers = NULL;
 }
 
-static void post_hello(sc_audience *audience, const sc_line *line);
-
 /* A crowd is let in over several ticks, so that its `join` callbacks do not hold up those who are there. */
 static void apply_hello(void *context, void *payload, size_t size, bool apply) {
     (void)size;
@@ -131,16 +129,11 @@ static void apply_hello(void *context, void *payload, size_t size, bool apply) {
     sc_line *line = apply ? sc_line_find(audience, *(sc_connection_id *)payload) : NULL;
     if (!line) return;
     if (!audience->admissions_left) {
-        post_hello(audience, line);
+        sc_line_post(audience, line, apply_hello);
         return;
     }
     audience->admissions_left--;
     admit(audience, line);
-}
-
-static void post_hello(sc_audience *audience, const sc_line *line) {
-    sc_connection_id *id = sc_inbox_post(audience->inbox, SC_LANE_PRESENCE, apply_hello, audience, sizeof line->id);
-    *id = line->id;
 }
 
 void sc_admission_receive(sc_audience *audience, sc_line *line, const sc_msg_hello *hello) {
@@ -151,5 +144,5 @@ void sc_admission_receive(sc_audience *audience, sc_line *line, const sc_msg_hel
         return;
     }
     line->papers = sc_papers_create(hello, line->peer);
-    post_hello(audience, line);
+    sc_line_post(audience, line, apply_hello);
 }

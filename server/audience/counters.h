@@ -20,7 +20,8 @@
     X(SLOW, slow)                     /* read nothing for too long */                                                  \
     X(STRAY_TOUCH, stray_touch)       /* a move or end with no begin, or a begin past the limit of fingers */          \
     X(MISAIMED_TOUCH, misaimed_touch) /* a begin on a stream or rectangle that the client does not have */             \
-    X(INBOX_FULL, inbox_full)         /* all clients together sent more touches than one tick takes */
+    X(INBOX_FULL, inbox_full)         /* more touches than one tick takes, from one client or from all */              \
+    X(JSON_FRAME, json_frame)         /* a JSON client's stage is too large for one frame */
 
 #define SC_CAUSE_ENUM(ID, label) SC_CAUSE_##ID,
 typedef enum { SC_CAUSES(SC_CAUSE_ENUM) SC_CAUSE_COUNT } sc_cause;

@@ -8,7 +8,6 @@ enum {
     MAX_BACKLOG_BYTES = 256 * 1024,  /* and twice the key frame, while that is on its way */
     SLOWEST_BYTES_PER_S = 16 * 1024, /* a key frame is given time to cross a link this slow */
     BEHIND_PATIENCE_S = 120,
-    KEY_BYTES_PER_S = 128 * 1024 * 1024, /* to all joiners together; each tick serves at least one */
     OWED_BEFORE_FRAMES = SC_OWED_CLOCK | SC_OWED_VIEW | SC_OWED_PRELOAD,
 };
 
@@ -58,7 +57,7 @@ void sc_delivery_tune(sc_audience *audience, sc_line *line, int layer, sc_stream
     sc_delivery_owe(audience, line, SC_OWED_VIEW);
     if (!stream) return;
     sc_stream_add_feed(stream, feed);
-    line->assets_tick = audience->tick;
+    feed->tuned_tick = line->assets_tick = audience->tick;
     owe_key(audience, line);
     /* A stage's watchers take their turn together, so that its hash is worked out once a second. */
     if (layer == SC_SURFACE) sc_line_schedule(audience, line, stream->id);
@@ -108,8 +107,8 @@ static void tell_heartbeat(sc_audience *audience, sc_line *line, uint64_t tick) 
     sc_line_tell(audience, line, &(sc_message){SC_MSG_HEARTBEAT, .heartbeat = {.tick = tick}});
 }
 
-/* Its frames stop here. The heartbeat marks the end of them: once that is acknowledged, the link has drained. */
-static void fall_behind(sc_audience *audience, sc_line *line) {
+/* The heartbeat marks the end of its frames: once that is acknowledged, the link has drained. */
+void sc_delivery_skip(sc_audience *audience, sc_line *line) {
     interrupt_feeds(audience, line);
     tell_heartbeat(audience, line, line->whole_tick);
     line->behind = true;
@@ -156,9 +155,9 @@ static bool clogs(sc_audience *audience, sc_line *line) {
 void sc_delivery_visit(sc_audience *audience, sc_line *line) {
     if (!line->behind) {
         if ((line->form == SC_FORM_JSON ? clogs : lags)(audience, line))
-            fall_behind(audience, line);
+            sc_delivery_skip(audience, line);
         else
-            sc_delivery_owe(audience, line, SC_OWED_HEARTBEAT);
+            sc_delivery_owe(audience, line, SC_OWED_HEARTBEAT | SC_OWED_CHECK); /* short messages add up too */
     } else if (audience->tick - line->behind_tick > sc_ticks_in(audience, BEHIND_PATIENCE_S + excuse_s(line))) {
         sc_line_refuse(audience, line, SC_CAUSE_SLOW, "it has not read what it was sent for two minutes");
     } else {
@@ -251,7 +250,7 @@ static void conclude(sc_audience *audience, sc_line *line) {
         /* A few ticks of a huge stream are no backlog, and this tick's frames have had no chance to go. */
         size_t allowed = MAX_BACKLOG_BYTES + 2 * line->key_bytes + 4 * line->unchecked_bytes;
         line->unchecked_bytes = 0;
-        if (!line->behind && sc_line_backlog(audience, line) > allowed) fall_behind(audience, line);
+        if (!line->behind && sc_line_backlog(audience, line) > allowed) sc_delivery_skip(audience, line);
     }
     if (line->owed & SC_OWED_TOUCHED && whole(line)) {
         sc_line_tell(audience, line, &(sc_message){SC_MSG_TOUCHED, .touched = {line->touch_seq, line->touch_tick}});
@@ -272,8 +271,7 @@ void sc_delivery_conclude(sc_audience *audience) {
     DL_FOREACH_SAFE2(audience->pending, line, next, pending_next) conclude(audience, line);
 }
 
-/* Returns the bytes that it queued. */
-static size_t catch_up(sc_audience *audience, sc_line *line) {
+static void catch_up(sc_audience *audience, sc_line *line) {
     size_t bytes = 0;
     bool all_live = true;
     for (int layer = SC_LAYER_COUNT - 1; layer >= 0; layer--) {
@@ -290,16 +288,14 @@ static size_t catch_up(sc_audience *audience, sc_line *line) {
         tell_heartbeat(audience, line, audience->tick);
         conclude(audience, line);
     }
-    return bytes;
 }
 
 void sc_delivery_key_frames(sc_audience *audience) {
-    size_t bytes = 0;
     sc_line *line, *next;
     DL_FOREACH_SAFE2(audience->pending, line, next, pending_next) {
+        if (audience->spare_key_bytes <= 0) return;
         /* One that has drained since this tick's announcements must hear them first. */
         if (line->closed || (line->owed & (SC_OWED_KEY | OWED_BEFORE_FRAMES)) != SC_OWED_KEY) continue;
-        bytes += catch_up(audience, line);
-        if (bytes >= (size_t)(KEY_BYTES_PER_S / audience->hz)) return;
+        catch_up(audience, line);
     }
 }

@@ -6,8 +6,12 @@
 
 enum {
     MOVE_ROOM = 10,    /* a move's letter has room for at least this many fingers, for later moves to join it */
-    RECT_MEMORY_S = 1, /* beyond the view's own delay */
+    VIEW_MEMORY_S = 1, /* beyond the view's own delay */
     MAX_PAST_RECTS = 256,
+    /* Of one line in one tick, not counting moves that join an earlier one. The first few fit however full the inbox
+     * is, so a flood of other clients' touches cannot cancel an ordinary one. */
+    SURE_FINGERS = 16,
+    MAX_FINGERS = 4096,
 };
 
 /* How far outside its picture a drag is followed, in pictures. */
@@ -67,6 +71,11 @@ static void dispatch(sc_audience *audience, const sc_guest *guest, const aim *at
 
 /* ---- Which rectangles a client may claim to have been showing. */
 
+/* In ticks. */
+static uint64_t view_memory(const sc_audience *audience, const sc_line *line) {
+    return (uint64_t)((VIEW_MEMORY_S + line->view.delay_s) * audience->hz);
+}
+
 void sc_fingers_remember_view(const sc_audience *audience, sc_line *line) {
     size_t stale = line->past_rects.count == MAX_PAST_RECTS;
     while (stale < line->past_rects.count && line->past_rects.items[stale].until_tick < audience->tick) stale++;
@@ -74,8 +83,7 @@ void sc_fingers_remember_view(const sc_audience *audience, sc_line *line) {
         line->past_rects.count -= stale;
         memmove(line->past_rects.items, line->past_rects.items + stale, line->past_rects.count * sizeof(sc_past_rect));
     }
-    uint64_t memory = (uint64_t)((RECT_MEMORY_S + line->view.delay_s) * audience->hz);
-    SC_PUSH(line->past_rects, (sc_past_rect){line->view.rect, audience->tick + memory});
+    SC_PUSH(line->past_rects, (sc_past_rect){line->view.rect, audience->tick + view_memory(audience, line)});
 }
 
 /* With slack for a client that keeps its numbers as floats. */
@@ -95,8 +103,10 @@ static bool was_given(const sc_audience *audience, const sc_line *line, sc_rect 
     }
 }
 
-static uint32_t stream_id(const sc_line *line, int layer) {
-    return line->feeds[layer].stream ? line->feeds[layer].stream->id : 0;
+/* Whether the line may not have shown its overlay yet. Later, saying that it has none is no way past one. */
+static bool overlay_on_its_way(const sc_audience *audience, const sc_line *line) {
+    const sc_feed *feed = &line->feeds[SC_OVERLAY];
+    return !feed->stream || audience->tick <= feed->tuned_tick + view_memory(audience, line);
 }
 
 /* Fills in where the touch lands, and says whether a touch may begin there. */
@@ -112,19 +122,21 @@ static bool take_aim(const sc_audience *audience, const sc_line *line, sc_msg_to
     if (json && !touch->stream && !touch->overlay) return true;
 
     if (touch->stream) {
-        if (touch->stream != stream_id(line, SC_SURFACE) || !sc_node_id_equal(view.stage, line->view.stage))
+        if (touch->stream != sc_feed_stream_id(&line->feeds[SC_SURFACE]) ||
+            !sc_node_id_equal(view.stage, line->view.stage))
             return false;
         sc_rect claimed = json && !(touch->rect.width > 0)
                               ? at->rect
                               : sc_seating_rect(seating, (sc_view){.stage = view.stage, .rect = touch->rect});
+        if (SC_MIN(claimed.width, claimed.height) < SC_MIN_VIEW_SIDE) return false; /* its scale could overflow */
         if (!covers(at->rect, claimed) && !was_given(audience, line, claimed)) return false;
         at->rect = claimed;
         if (!guest->width || !guest->height) at->picture = (sc_point){claimed.width, claimed.height};
     }
     if (touch->phase != SC_TOUCH_BEGAN) return true;
     if (!touch->stream) at->layers[SC_SURFACE] = SC_NO_NODE;
-    if (!touch->overlay) at->layers[SC_OVERLAY] = SC_NO_NODE;
-    return !touch->overlay || touch->overlay == stream_id(line, SC_OVERLAY);
+    if (!touch->overlay && overlay_on_its_way(audience, line)) at->layers[SC_OVERLAY] = SC_NO_NODE;
+    return !touch->overlay || touch->overlay == sc_feed_stream_id(&line->feeds[SC_OVERLAY]);
 }
 
 /* ---- Through the inbox. */
@@ -151,11 +163,28 @@ static void apply_touch(void *context, void *payload, size_t size, bool apply) {
         audience->counters.refusals[SC_CAUSE_MISAIMED_TOUCH] += touch->count;
 }
 
+static void cancel_fingers(void *context, void *payload, size_t size, bool apply) {
+    (void)size;
+    sc_audience *audience = context;
+    const sc_line *line = apply ? sc_line_find(audience, *(sc_connection_id *)payload) : NULL;
+    if (line && line->papers) sc_line_post(audience, line, cancel_fingers); /* it waits with the touches before it */
+    if (line && line->guest) sc_touches_cancel_client(audience->seating->engine, line->guest->id);
+}
+
+/* NULL if there is no room. */
+static touch_letter *new_letter(sc_audience *audience, sc_line *line, size_t count, size_t room) {
+    if (line->tally_tick != audience->tick) line->tally = 0;
+    line->tally_tick = audience->tick;
+    line->tally += SC_MAX(count, 1);
+    if (line->tally > MAX_FINGERS) return NULL;
+    return sc_inbox_post(audience->inbox, line->tally <= SURE_FINGERS ? SC_LANE_PRESENCE : SC_LANE_TOUCHES, apply_touch,
+                         audience, sizeof(touch_letter) + room * sizeof(sc_finger));
+}
+
 static void post(sc_audience *audience, sc_line *line, const sc_msg_touch *touch) {
     bool move = touch->phase == SC_TOUCH_MOVED;
     size_t room = move ? SC_MAX(touch->count, MOVE_ROOM) : touch->count;
-    touch_letter *letter = sc_inbox_post(audience->inbox, SC_LANE_TOUCHES, apply_touch, audience,
-                                         sizeof(touch_letter) + room * sizeof(sc_finger));
+    touch_letter *letter = new_letter(audience, line, touch->count, room);
     line->move_ticket = letter && move ? sc_inbox_ticket(audience->inbox) : 0;
     if (letter) {
         *letter = (touch_letter){line->id, *touch, room};
@@ -165,9 +194,9 @@ static void post(sc_audience *audience, sc_line *line, const sc_msg_touch *touch
     }
     /* The batch that is lost may have ended a touch, which would then never end. */
     audience->counters.refusals[SC_CAUSE_INBOX_FULL]++;
-    if (move || line->overflowed || !line->guest) return;
+    if (move || line->overflowed) return;
     line->overflowed = true;
-    sc_guest_cancel_later(audience, line->guest);
+    sc_line_post(audience, line, cancel_fingers);
 }
 
 static size_t place_of(const touch_letter *letter, int64_t finger) {

@@ -8,7 +8,7 @@
 
 /* Each lane has its own share of the room, so that a flood of one kind cannot keep the others out. */
 typedef enum {
-    SC_LANE_PRESENCE, /* never full: a connection posts one arrival and one departure */
+    SC_LANE_PRESENCE, /* never full: a connection posts only a few letters here in a tick */
     SC_LANE_TOUCHES,
     SC_LANE_HTTP,
     SC_LANE_OSC,

@@ -96,14 +96,14 @@ static void depart(void *context, void *payload, size_t size, bool apply) {
     if (guest) (guest->papers->preview ? sc_guest_leave : sc_guest_go_away)(audience, guest);
 }
 
-static void post_about(sc_audience *audience, const sc_line *line, sc_letter_handler *handler) {
+void sc_line_post(sc_audience *audience, const sc_line *line, sc_letter_handler *handler) {
     sc_connection_id *id = sc_inbox_post(audience->inbox, SC_LANE_PRESENCE, handler, audience, sizeof line->id);
     *id = line->id;
 }
 
 static void hang_up(sc_audience *audience, sc_line *line) {
     line->closed = true;
-    post_about(audience, line, depart);
+    sc_line_post(audience, line, depart);
 }
 
 void sc_line_close(sc_audience *audience, sc_line *line, sc_bye_code code, const char *reason) {
@@ -119,6 +119,7 @@ static sc_bye_code code_of(sc_cause cause) {
     case SC_CAUSE_SILENT: return SC_BYE_SILENT;
     case SC_CAUSE_SLOW: return SC_BYE_SLOW;
     case SC_CAUSE_FLOOD: return SC_BYE_FLOOD;
+    case SC_CAUSE_JSON_FRAME:
     case SC_CAUSE_FULL: return SC_BYE_FULL;
     case SC_CAUSE_WRONG_KEY: return SC_BYE_WRONG_KEY;
     default: return SC_BYE_MALFORMED;
@@ -154,7 +155,7 @@ static void apply_status(void *context, void *payload, size_t size, bool apply) 
     sc_line *line = apply ? sc_line_find(audience, *(sc_connection_id *)payload) : NULL;
     if (!line) return;
     if (line->papers) {
-        post_about(audience, line, apply_status);
+        sc_line_post(audience, line, apply_status);
         return;
     }
     line->status_posted = false;
@@ -178,7 +179,7 @@ static void receive_status(sc_audience *audience, sc_line *line, const sc_msg_st
         line->status.height = before.height;
     }
     line->move_ticket = 0;
-    if (!line->status_posted) post_about(audience, line, apply_status);
+    if (!line->status_posted) sc_line_post(audience, line, apply_status);
     line->status_posted = true;
 }
 
@@ -216,20 +217,25 @@ static void note_arrival(sc_audience *audience, sc_line *line, const sc_connecti
     audience->counters.bytes_received += event->message.size;
 }
 
+/* Each finger that begins is a hit test and the scene's callbacks, so it counts as a message of its own. */
+static double cost_of(const sc_message *message) {
+    bool begins = message->type == SC_MSG_TOUCH && message->touch.phase == SC_TOUCH_BEGAN;
+    return begins ? (double)SC_MAX(message->touch.count, 1) : 1;
+}
+
 static void receive(sc_audience *audience, sc_line *line, const sc_connection_event *event) {
     note_arrival(audience, line, event);
     sc_bytes rest = event->message;
     do {
         audience->counters.messages_received++;
-        if (--line->spare_messages < 0 || line->spare_bytes < 0) {
-            sc_line_refuse(audience, line, SC_CAUSE_FLOOD, "a flood: more than 2,000 messages or 512 KB in a second");
-            return;
-        }
         sc_message message;
         sc_error err;
         sc_refusal refusal = (line->form == SC_FORM_JSON ? sc_read_json_from_client : sc_read_from_client)(
             audience->reader, &rest, &message, &err);
-        if (refusal)
+        line->spare_messages -= cost_of(&message);
+        if (line->spare_messages < 0 || line->spare_bytes < 0)
+            sc_line_refuse(audience, line, SC_CAUSE_FLOOD, "a flood: more than 2,000 messages or 512 KB in a second");
+        else if (refusal)
             sc_line_refuse(audience, line, (sc_cause)(SC_CAUSE_SYNTAX + refusal - SC_REFUSED_SYNTAX), err.message);
         else
             receive_message(audience, line, &message, event->time_us);

@@ -15,6 +15,7 @@ typedef struct sc_feed {
     bool live;            /* it has had a key frame and every delta since */
     sc_stream *stream;    /* NULL: this layer shows nothing */
     uint64_t oldest_key;  /* the tick before which a key frame would take it back in time */
+    uint64_t tuned_tick;  /* when it was given the stream */
     uint64_t hashed_tick; /* one more than the tick of the last hash that it was told */
 } sc_feed;
 
@@ -65,6 +66,8 @@ struct sc_line {
     SC_ARRAY(sc_past_rect) past_rects;
     uint64_t move_ticket; /* its last letter, if that is a move that later ones may join */
     uint64_t touch_seq, touch_tick;
+    uint64_t tally_tick; /* since that tick began, it has sent this many fingers to the inbox: */
+    size_t tally;
     bool undeclared;    /* its view is a notice that its screen is not declared */
     bool status_posted; /* the status below waits in the inbox */
     bool overflowed;    /* the inbox had no room for a touch, and its fingers are about to be cancelled */
@@ -89,6 +92,9 @@ void sc_form_write(sc_buffer *out, sc_form form, const sc_message *message);
 void sc_line_send(sc_audience *audience, sc_line *line, sc_buffer *buffer);
 void sc_line_tell(sc_audience *audience, sc_line *line, const sc_message *message);
 size_t sc_line_backlog(const sc_audience *audience, const sc_line *line);
+
+/* Has the handler called with this connection's id in its turn, after what is waiting in the inbox. */
+void sc_line_post(sc_audience *audience, const sc_line *line, sc_letter_handler *handler);
 
 /* Says goodbye and closes. Its guest goes away on the next tick, unless it has been detached by then. */
 void sc_line_close(sc_audience *audience, sc_line *line, sc_bye_code code, const char *reason);

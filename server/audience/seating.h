@@ -10,6 +10,7 @@ struct sc_content;
 typedef struct sc_guest sc_guest;
 
 enum { SC_OVERLAY_SHORT_SIDE = 720, SC_DEFAULT_GRACE_S = 30, SC_MAX_SCREENS = 65536 };
+#define SC_MIN_VIEW_SIDE 0.001 /* of a view's rectangle */
 
 /* A way of looking at a stage. */
 typedef struct {

@@ -56,6 +56,8 @@ struct sc_audience {
     sc_stream *streams, *busy_streams;
     uint32_t last_stream_id;
     size_t stream_count;
+    /* What all streams together may still spend; below 0 it is a debt, which the next ticks pay off. */
+    int64_t spare_key_bytes, spare_json_bytes;
 
     sc_buffer *preloads[SC_FORM_COUNT]; /* the message, made when first needed */
     size_t preload_count;
@@ -99,6 +101,8 @@ void sc_delivery_touched(sc_audience *audience, sc_line *line, uint64_t seq);
 void sc_delivery_ack(sc_audience *audience, sc_line *line, uint64_t tick);
 void sc_delivery_resync(sc_audience *audience, sc_line *line, uint32_t stream);
 void sc_delivery_hide(sc_audience *audience, sc_line *line, bool hidden);
+/* Stops its frames until its link has drained. Then it skips to now. */
+void sc_delivery_skip(sc_audience *audience, sc_line *line);
 /* Once a second for each line: its heartbeat, and whether it keeps up. */
 void sc_delivery_visit(sc_audience *audience, sc_line *line);
 bool sc_delivery_ready(const sc_audience *audience, const sc_line *line);

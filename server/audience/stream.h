@@ -11,6 +11,7 @@ typedef struct {
     uint64_t tick;      /* of the key frame */
     uint64_t drop_tick; /* when it is too old to give out */
     uint64_t next_tick; /* no other is built before this */
+    bool too_large;     /* the last one was, for JSON */
 } sc_catch_up;
 
 struct sc_stream {
@@ -18,7 +19,6 @@ struct sc_stream {
     sc_stage *stage;
     sc_encoder *encoder;
     sc_feed *feeds;
-    size_t json_feeds;
     sc_buffer *deltas[SC_FORM_COUNT];
     sc_catch_up catch_ups[SC_FORM_COUNT];
     uint64_t changed_tick; /* of its last delta, or its start */
@@ -29,6 +29,9 @@ struct sc_stream {
     bool busy; /* it is visited in each tick, changed or not */
     sc_stream *prev, *next, *busy_prev, *busy_next;
 };
+
+/* 0 if it has none. */
+static inline uint32_t sc_feed_stream_id(const sc_feed *feed) { return feed->stream ? feed->stream->id : 0; }
 
 /* Started if need be. It ends by itself soon after its last watcher goes. */
 sc_stream *sc_stream_of(sc_audience *audience, sc_stage *stage);
@@ -42,7 +45,8 @@ void sc_stream_remove_feed(sc_audience *audience, sc_feed *feed);
 
 /* Sends this tick's deltas. A still stream is not visited. */
 void sc_streams_send_deltas(sc_audience *audience);
-/* After the deltas: makes the feed live, and returns the bytes that took; 0 if it must wait for a newer key frame. */
+/* After the deltas: makes the feed live, and returns the bytes that took; 0 if it must wait for a newer key frame, or
+ * if its line has been refused. */
 size_t sc_stream_catch_up(sc_audience *audience, sc_feed *feed);
 /* After the deltas. */
 uint32_t sc_stream_state_hash(const sc_audience *audience, sc_stream *stream);

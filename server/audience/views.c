@@ -21,16 +21,14 @@ static bool undeclared(const sc_audience *audience, const sc_guest *guest) {
     return name && !guest->seat.directed && !sc_seating_screen(audience->seating, name);
 }
 
-static uint32_t stream_id(const sc_feed *feed) { return feed->stream ? feed->stream->id : 0; }
-
 void sc_views_tell(sc_audience *audience, sc_line *line) {
     const sc_view *view = &line->view;
     const char *screen = sc_guest_screen(line->guest);
     char notice[NOTICE_SIZE];
     if (line->undeclared) snprintf(notice, sizeof notice, "The scene has no screen named \"%s\".", screen);
     sc_msg_view message = {.tick = audience->tick,
-                           .stream = stream_id(&line->feeds[SC_SURFACE]),
-                           .overlay = stream_id(&line->feeds[SC_OVERLAY]),
+                           .stream = sc_feed_stream_id(&line->feeds[SC_SURFACE]),
+                           .overlay = sc_feed_stream_id(&line->feeds[SC_OVERLAY]),
                            .rect = view->rect,
                            .rotate = (uint32_t)view->rotate,
                            .has_delay = view->has_delay,

@@ -7,7 +7,7 @@
 #define SCREEN "screen"
 #define SCREENS "screens by name"
 enum { MAX_COORDINATE = 262143, MAX_DELAY_S = 10, MAX_WALL_SIDE = 256 };
-static const double MIN_SIDE = 0.001, WALL_DELAY_S = 0.1;
+static const double WALL_DELAY_S = 0.1;
 
 /* ---- Options. */
 
@@ -18,8 +18,8 @@ static bool has_option(lua_State *L, int table, const char *name) {
 }
 
 static double side_option(lua_State *L, int table, const char *name, double rest) {
-    double side = sc_lua_number_option(L, table, name, rest, MIN_SIDE, MAX_COORDINATE);
-    if (side < MIN_SIDE) luaL_error(L, "the rectangle starts beyond the stage, so it needs a %s", name);
+    double side = sc_lua_number_option(L, table, name, rest, SC_MIN_VIEW_SIDE, MAX_COORDINATE);
+    if (side < SC_MIN_VIEW_SIDE) luaL_error(L, "the rectangle starts beyond the stage, so it needs a %s", name);
     return side;
 }
 

@@ -12,6 +12,7 @@ enum { HZ = 60, ROUNDS = 15 };
 typedef struct {
     sc_server *server;
     sc_connection_id clients;
+    sc_connection_id stranger; /* 0, or the connection of one that speaks JSON or may be refused */
     char size[16], *args[1];
 } house;
 
@@ -27,8 +28,7 @@ static size_t port_backlog(void *context, sc_connection_id connection) {
 }
 
 static void port_close(void *context, sc_connection_id connection, uint16_t code, const char *reason) {
-    (void)context, (void)connection;
-    if (code == SC_BYE_SHUTDOWN) return;
+    if (code == SC_BYE_SHUTDOWN || connection == ((house *)context)->stranger) return;
     fprintf(stderr, "a client was closed: %s\n", reason);
     exit(1);
 }
@@ -155,9 +155,65 @@ static void measure_joiner(void) {
                             "two ticks at 60 Hz", 2000.0 / HZ, .at_most = 1});
 }
 
+/* ---- What one stranger can do to the ticks of a client that watches a stage of its own. */
+
+typedef struct {
+    const char *name;
+    size_t nodes;
+    bool json, resyncs;
+} visit;
+
+static void stranger_says(house *h, bool json, sc_message message) {
+    sc_buffer *bytes = sc_buffer_create(0);
+    (json ? sc_message_write_json : sc_message_write)(bytes, &message);
+    sc_audience_receive(sc_server_audience(h->server),
+                        &(sc_connection_event){SC_CONNECTION_MESSAGE, h->stranger, sc_server_due_us(h->server),
+                                               .message = sc_buffer_bytes(bytes)});
+    sc_buffer_release(bytes);
+}
+
+/* The slowest two ticks running, of the second for which it stays. Each visit finds the swarm unwatched. */
+static double time_visit(house *h, const visit *how, uint32_t stream) {
+    sc_connection_event event = {.type = SC_CONNECTION_OPENED, .connection = h->stranger += 1000, .json = how->json};
+    sc_audience_receive(sc_server_audience(h->server), &event);
+    stranger_says(h, how->json, (sc_message){.type = SC_MSG_HELLO});
+    double worst_ns = 0, last_ns = 0;
+    for (int tick = 0; tick < HZ; tick++) {
+        double ns = time_tick(h);
+        worst_ns = fmax(worst_ns, last_ns + ns);
+        last_ns = ns;
+        if (how->resyncs) stranger_says(h, how->json, (sc_message){SC_MSG_RESYNC, .resync.stream = stream});
+    }
+    event.type = SC_CONNECTION_CLOSED;
+    sc_audience_receive(sc_server_audience(h->server), &event);
+    acknowledge(h);
+    time_second(h);
+    return worst_ns;
+}
+
+static void measure_stranger(const visit *how) {
+    house h;
+    open_house(&h, how->nodes,
+               "local sc = require 'scenecast'"
+               "sc.on('join', function(client) if client.id == 1 then client:watch(sc.new_stage {}) end end)");
+    invite(&h, 1);
+    time_second(&h);
+    double best_ns = INFINITY;
+    for (uint32_t stream = 2; stream < 5; stream++) best_ns = fmin(best_ns, time_visit(&h, how, stream));
+    const sc_counters *counters = sc_audience_counters(sc_server_audience(h.server));
+    require(!how->resyncs || counters->desyncs > 3, "the stranger's resyncs were not heard");
+    sc_server_destroy(h.server);
+    bench_print((bench_row){how->name, "ms", best_ns / 1e6, "two ticks at 60 Hz", 2000.0 / HZ, .at_most = 1});
+}
+
 int main(void) {
+    static const visit visits[] = {
+        {"the slowest two ticks as the first watcher joins 100,000 nodes and resyncs", 100000, false, true},
+        {"the slowest two ticks as a JSON client joins 10,000 nodes and resyncs", 10000, true, true},
+        {"the slowest two ticks as a JSON client tries to join 100,000 nodes", 100000, true, false}};
     measure_overlays();
     measure_stages();
     measure_joiner();
+    for (size_t i = 0; i < SC_COUNT(visits); i++) measure_stranger(&visits[i]);
     return 0;
 }

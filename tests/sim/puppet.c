@@ -50,6 +50,7 @@ static void hear(sim_theatre *theatre, sim_puppet *puppet, const sc_message *mes
 
 static void listen_to_server(sim_theatre *theatre, sim_puppet *puppet) {
     for (sc_bytes rest; sim_receive(&theatre->world, puppet->link, &rest);) {
+        if (puppet->discards) continue;
         sc_message message;
         sc_error err;
         if ((puppet->link->json ? sc_read_json_from_server : sc_read_from_server)(theatre->reader, &rest, &message,

@@ -8,7 +8,8 @@ enum { SIM_MAX_PUPPETS = 1200 };
 
 typedef struct {
     sim_link *link;
-    bool acks; /* it acknowledges each frame and heartbeat, which also keeps it from being silent */
+    bool acks;     /* it acknowledges each frame and heartbeat, which also keeps it from being silent */
+    bool discards; /* it takes all that it is sent, and reads none of it */
     unsigned heard[SC_MSG_END];
     sc_message last[SC_MSG_END]; /* without their texts and lists, but for these: */
     char token[128], notice[512], reason[256];
@@ -27,6 +28,7 @@ typedef struct {
 
 /* `desc.scene.text` may be NULL. */
 sim_theatre *sim_theatre_create(sc_server_desc desc);
+#define SIM_SCENE(source) sim_theatre_create((sc_server_desc){.scene.text = (source)})
 void sim_theatre_destroy(sim_theatre *theatre);
 /* The scene that the next reload runs. */
 void sim_theatre_rewrite(sim_theatre *theatre, const char *source);
@@ -43,6 +45,10 @@ void sim_say(sim_theatre *theatre, sim_puppet *puppet, sc_message message);
 /* A batch of one finger, aimed at the last view that it heard. */
 sc_message sim_aim(sim_puppet *puppet, sc_touch_phase phase, const sc_finger *finger);
 void sim_touch(sim_theatre *theatre, sim_puppet *puppet, sc_touch_phase phase, double x, double y);
+
+static inline uint64_t sim_refusals(const sim_theatre *theatre, sc_cause cause) {
+    return sim_world_counters(&theatre->world)->refusals[cause];
+}
 
 static inline const sc_msg_view *sim_view(const sim_puppet *puppet) { return &puppet->last[SC_MSG_VIEW].view; }
 static inline const sc_msg_welcome *sim_welcome(const sim_puppet *puppet) {

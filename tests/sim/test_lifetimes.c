@@ -5,15 +5,10 @@
 #include "tests/sim/puppet.h"
 #include "tests/unit/unit.h"
 
-#define SCENE(source) sim_theatre_create((sc_server_desc){.scene.text = (source)})
 static const sc_msg_hello plain = {0};
 
-static uint64_t refusals(const sim_theatre *t, sc_cause cause) {
-    return sim_world_counters(&t->world)->refusals[cause];
-}
-
 TEST(test_a_client_is_away_then_back_then_leaves) {
-    sim_theatre *t = SCENE("sc.grace = 2; note_touches(sc.stage, '')");
+    sim_theatre *t = SIM_SCENE("sc.grace = 2; note_touches(sc.stage, '')");
     sim_puppet *first = sim_join(t, plain);
     sim_lua(t, "held = sc.clients()[1]; held.data.score = 7");
     sim_touch(t, first, SC_TOUCH_BEGAN, 0.5, 0.5);
@@ -41,7 +36,7 @@ TEST(test_a_client_is_away_then_back_then_leaves) {
 }
 
 TEST(test_f3_resume_closes_the_old_socket_and_makes_no_twin) {
-    sim_theatre *t = SCENE("sc.grace = 0");
+    sim_theatre *t = SIM_SCENE("sc.grace = 0");
     sim_puppet *old = sim_join(t, plain), *late = sim_connect(t, false);
     sim_puppet *new = sim_join(t, (sc_msg_hello){.token = old->token});
     assert_int_equal(old->link->close_code, SC_BYE_REPLACED);
@@ -55,7 +50,7 @@ TEST(test_f3_resume_closes_the_old_socket_and_makes_no_twin) {
 }
 
 TEST(test_a_token_lasts_until_its_successor_is_acknowledged) {
-    sim_theatre *t = SCENE(NULL);
+    sim_theatre *t = SIM_SCENE(NULL);
     sim_puppet *first = sim_join(t, plain), *unheard = sim_connect(t, false);
     unheard->acks = false;
     sim_say(t, unheard, (sc_message){SC_MSG_HELLO, .hello.token = first->token});
@@ -71,7 +66,7 @@ TEST(test_a_token_lasts_until_its_successor_is_acknowledged) {
 }
 
 TEST(test_f2_silence_ends_a_connection_and_its_touches) {
-    sim_theatre *t = SCENE("note_touches(sc.stage, '')");
+    sim_theatre *t = SIM_SCENE("note_touches(sc.stage, '')");
     sim_puppet *locked = sim_join(t, plain), *json = sim_connect(t, true), *mute = sim_connect(t, false);
     sim_say(t, json, (sc_message){SC_MSG_HELLO, .hello = plain});
     sim_touch(t, locked, SC_TOUCH_BEGAN, 0, 1);
@@ -86,12 +81,12 @@ TEST(test_f2_silence_ends_a_connection_and_its_touches) {
     assert_false(json->link->server_closed);
     assert_in_range(json->heard[SC_MSG_HEARTBEAT], 12, 14);
     sim_expect(t, "join 1; began 0,0; join 2; cancelled 0,0; away 1");
-    assert_true(refusals(t, SC_CAUSE_NO_HELLO) == 1 && refusals(t, SC_CAUSE_SILENT) == 1);
+    assert_true(sim_refusals(t, SC_CAUSE_NO_HELLO) == 1 && sim_refusals(t, SC_CAUSE_SILENT) == 1);
     sim_theatre_destroy(t);
 }
 
 TEST(test_a_stalled_server_drops_time_says_so_and_blames_nobody) {
-    sim_theatre *t = SCENE(NULL);
+    sim_theatre *t = SIM_SCENE(NULL);
     sim_puppet *puppet = sim_join(t, plain);
     const sc_counters *counters = sim_world_counters(&t->world);
     t->world.now_us += 150000;
@@ -110,7 +105,7 @@ TEST(test_a_stalled_server_drops_time_says_so_and_blames_nobody) {
 }
 
 TEST(test_a_kicked_client_is_told_why_and_cannot_resume) {
-    sim_theatre *t = SCENE("sc.on('join', function(c) if c.params.age == '3' then c:kick('too young') end end)");
+    sim_theatre *t = SIM_SCENE("sc.on('join', function(c) if c.params.age == '3' then c:kick('too young') end end)");
     sim_puppet *child = sim_join(t, (sc_msg_hello){.params = &(sc_param){"age", "3"}, .param_count = 1});
     assert_true(child->link->close_code == SC_BYE_KICKED && !child->heard[SC_MSG_KEY]);
     assert_string_equal(child->reason, "too young");
@@ -127,7 +122,7 @@ TEST(test_a_full_server_refuses_but_an_absent_client_gives_up_its_place) {
     sim_hang_up(first->link);
     sim_join(t, plain);
     sim_expect(t, "join 1; join 2; away 2; back 2; away 1; leave 1; join 3");
-    assert_int_equal(refusals(t, SC_CAUSE_FULL), 1);
+    assert_int_equal(sim_refusals(t, SC_CAUSE_FULL), 1);
     sim_theatre_destroy(t);
 }
 
@@ -156,7 +151,7 @@ TEST(test_keys) {
 }
 
 TEST(test_a_crowd_is_let_in_over_several_ticks_on_few_key_frames) {
-    sim_theatre *t = SCENE("sc.stage:add(sc.rect{}):run(A.forever(A.rotate_by(1, 90)))");
+    sim_theatre *t = SIM_SCENE("sc.stage:add(sc.rect{}):run(A.forever(A.rotate_by(1, 90)))");
     sim_puppet *resident = sim_join(t, plain);
     for (int i = 0; i < 1000; i++) sim_say(t, sim_connect(t, false), (sc_message){SC_MSG_HELLO, .hello = plain});
     sim_puppet *last = &t->puppets[1000];
@@ -172,8 +167,8 @@ TEST(test_a_crowd_is_let_in_over_several_ticks_on_few_key_frames) {
 }
 
 TEST(test_a_reload_keeps_clients_and_has_them_join_again) {
-    sim_theatre *t = SCENE("sc.keep.n = 1; note_touches(sc.stage, '');"
-                           "sc.on('join', function(c) c.data.old = c.overlay; c.screen = 'x' end)");
+    sim_theatre *t = SIM_SCENE("sc.keep.n = 1; note_touches(sc.stage, '');"
+                               "sc.on('join', function(c) c.data.old = c.overlay; c.screen = 'x' end)");
     sim_puppet *present = sim_join(t, plain);
     sim_hang_up(sim_join(t, plain)->link);
     sim_run(t, 1);
@@ -201,7 +196,7 @@ static void describe_screen(void *context, const sc_screen_report *screen) {
 }
 
 TEST(test_f22_missing_screens_are_reported) {
-    sim_theatre *t = SCENE("sc.wall { columns = 3 }");
+    sim_theatre *t = SIM_SCENE("sc.wall { columns = 3 }");
     sc_audience *audience = sc_server_audience(t->world.server);
     sim_puppet *here = sim_join(t, (sc_msg_hello){.screen = "r1c1"});
     sim_puppet *gone = sim_join(t, (sc_msg_hello){.screen = "r1c2"});

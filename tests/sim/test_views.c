@@ -3,7 +3,6 @@
 #include "tests/sim/puppet.h"
 #include "tests/unit/unit.h"
 
-#define SCENE(source) sim_theatre_create((sc_server_desc){.scene.text = (source)})
 /* Some thousands of bytes a tick, which no predictor can shorten. */
 #define JITTER                                                                                                         \
     "for i = 1, 300 do sc.stage:add(sc.rect{}) end "                                                                   \
@@ -13,8 +12,9 @@ static const sc_msg_hello plain = {0};
 static const sc_counters *counters(const sim_theatre *t) { return sim_world_counters(&t->world); }
 
 TEST(test_f15_touches_map_through_the_letterbox_to_overlay_and_stage) {
-    sim_theatre *t = SCENE("note_touches(sc.stage, ''); sc.screen('s', { x = 100, y = 200, width = 400, height = 200 })"
-                           "sc.on('join', function(c) note_touches(c.overlay, 'pad ') end)");
+    sim_theatre *t =
+        SIM_SCENE("note_touches(sc.stage, ''); sc.screen('s', { x = 100, y = 200, width = 400, height = 200 })"
+                  "sc.on('join', function(c) note_touches(c.overlay, 'pad ') end)");
     sim_puppet *phone = sim_join(t, (sc_msg_hello){.screen = "s", .width = 800, .height = 1600});
     sim_touch(t, phone, SC_TOUCH_BEGAN, 0.25, 0.5625);
     sim_touch(t, phone, SC_TOUCH_ENDED, 1.5, 0.5);
@@ -32,7 +32,7 @@ TEST(test_f15_touches_map_through_the_letterbox_to_overlay_and_stage) {
 }
 
 TEST(test_a_client_cannot_touch_outside_what_it_was_given) {
-    sim_theatre *t = SCENE("note_touches(sc.stage, ''); sc.screen('s', { width = 100, height = 100 })");
+    sim_theatre *t = SIM_SCENE("note_touches(sc.stage, ''); sc.screen('s', { width = 100, height = 100 })");
     sim_puppet *puppet = sim_join(t, (sc_msg_hello){.screen = "s"});
     const sc_finger centre = {0, 0.5, 0.5};
     sc_message honest = sim_aim(puppet, SC_TOUCH_BEGAN, &centre), lies[] = {honest, honest, honest, honest, honest};
@@ -61,7 +61,7 @@ TEST(test_a_client_cannot_touch_outside_what_it_was_given) {
 }
 
 TEST(test_moves_merge_within_a_tick_but_not_across_an_end) {
-    sim_theatre *t = SCENE("sc.stage:set { width = 100, height = 100 }; note_touches(sc.stage, '')");
+    sim_theatre *t = SIM_SCENE("sc.stage:set { width = 100, height = 100 }; note_touches(sc.stage, '')");
     sim_puppet *puppet = sim_join(t, plain);
     for (int drag = 0; drag < 2; drag++) {
         sim_touch(t, puppet, SC_TOUCH_BEGAN, 0, drag);
@@ -76,8 +76,8 @@ TEST(test_moves_merge_within_a_tick_but_not_across_an_end) {
 }
 
 TEST(test_f11_a_change_of_stage_cancels_touches) {
-    sim_theatre *t = SCENE("room = sc.new_stage { width = 10, height = 10 }; note_touches(sc.stage, '');"
-                           "note_touches(room, 'room ')");
+    sim_theatre *t = SIM_SCENE("room = sc.new_stage { width = 10, height = 10 }; note_touches(sc.stage, '');"
+                               "note_touches(room, 'room ')");
     sim_puppet *puppet = sim_join(t, plain);
     sim_touch(t, puppet, SC_TOUCH_BEGAN, 0, 1);
     sim_run(t, 1);
@@ -96,7 +96,7 @@ TEST(test_f11_a_change_of_stage_cancels_touches) {
 }
 
 TEST(test_a_tracker_is_a_client_whose_surface_may_be_turned) {
-    sim_theatre *t = SCENE("note_touches(sc.stage, '')");
+    sim_theatre *t = SIM_SCENE("note_touches(sc.stage, '')");
     sc_audience *audience = sc_server_audience(t->world.server);
     for (int rotate = 0; rotate < 360; rotate += 90) {
         sc_client_id id =
@@ -112,7 +112,7 @@ TEST(test_a_tracker_is_a_client_whose_surface_may_be_turned) {
 }
 
 TEST(test_an_undeclared_screen_shows_a_notice_until_it_is_declared) {
-    sim_theatre *t = SCENE(NULL);
+    sim_theatre *t = SIM_SCENE(NULL);
     sim_puppet *puppet = sim_join(t, (sc_msg_hello){.screen = "r2c1"});
     assert_string_equal(puppet->notice, "The scene has no screen named \"r2c1\".");
     assert_false(sim_view(puppet)->stream);
@@ -124,8 +124,8 @@ TEST(test_an_undeclared_screen_shows_a_notice_until_it_is_declared) {
 }
 
 TEST(test_a_still_or_unwatched_stage_is_not_encoded) {
-    sim_theatre *t = SCENE("sc.new_stage{}:add(sc.rect{}):run(A.forever(A.rotate_by(1, 90)))"
-                           "sc.on('join', function(c) c.overlay:add(sc.rect{}) end)");
+    sim_theatre *t = SIM_SCENE("sc.new_stage{}:add(sc.rect{}):run(A.forever(A.rotate_by(1, 90)))"
+                               "sc.on('join', function(c) c.overlay:add(sc.rect{}) end)");
     sim_puppet *puppet = sim_join(t, plain);
     sim_run(t, 300);
     assert_true(puppet->heard[SC_MSG_KEY] == 2 && !counters(t)->deltas_built);
@@ -155,7 +155,7 @@ TEST(test_f6_a_panel_that_restarts_leaves_the_others_alone) {
 
 TEST(test_f5_a_client_that_stops_reading_skips_to_now) {
     for (int json = 0; json < 2; json++) {
-        sim_theatre *t = SCENE(JITTER);
+        sim_theatre *t = SIM_SCENE(JITTER);
         sim_puppet *steady = sim_join(t, plain), *stalled = sim_connect(t, json);
         sim_say(t, stalled, (sc_message){SC_MSG_HELLO, .hello = plain});
         sim_run(t, 90);
@@ -193,7 +193,7 @@ TEST(test_a_client_that_never_reads_again_is_closed) {
 }
 
 TEST(test_f8_a_hidden_client_is_sent_no_frames) {
-    sim_theatre *t = SCENE(JITTER "note_touches(sc.stage, '')");
+    sim_theatre *t = SIM_SCENE(JITTER "note_touches(sc.stage, '')");
     sim_puppet *tab = sim_join(t, plain);
     sim_touch(t, tab, SC_TOUCH_BEGAN, 0, 1);
     sim_say(t, tab, (sc_message){SC_MSG_STATUS, .status.hidden = true});
@@ -207,7 +207,7 @@ TEST(test_f8_a_hidden_client_is_sent_no_frames) {
 }
 
 TEST(test_asking_for_key_frames_builds_four_a_second_at_most) {
-    sim_theatre *t = SCENE(JITTER);
+    sim_theatre *t = SIM_SCENE(JITTER);
     sim_puppet *puppet = sim_join(t, plain);
     for (int tick = 1; tick < 120; tick++) {
         sim_say(t, puppet, (sc_message){SC_MSG_RESYNC, .resync.stream = sim_view(puppet)->stream});

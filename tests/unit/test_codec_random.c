@@ -107,6 +107,41 @@ TEST(test_a_stream_may_start_between_ticks) {
     }
 }
 
+/* Some nodes change before their slice is taken in, and some after. */
+TEST(test_a_large_store_is_taken_in_a_slice_at_a_time) {
+    enum { FILLERS = 17000 };
+    for (uint64_t seed = 0; seed < seed_count() / 4; seed++) {
+        random_scene scene;
+        random_scene_init(&scene, seed, false);
+        for (uint32_t slot = 20; slot < FILLERS; slot++) {
+            if (sc_store_live(&scene.store, slot)) continue;
+            sc_store_make_at(&scene.store, slot, SC_KIND_RECT);
+            sc_store_place(&scene.store, slot, SC_ROOT, 0);
+        }
+        test_stream stream = {&scene.store, sc_encoder_create(&scene.store, 1), NULL, sc_buffer_create(0), 0};
+        for (int tick = 0; tick < 12; tick++) {
+            random_scene_step(&scene);
+            for (uint32_t slot = FILLERS - 1; slot > 100; slot -= 97)
+                if (sc_store_live(&scene.store, slot)) sc_store_set(&scene.store, slot, SC_X, tick % 3 * (tick - 2));
+            if (stream.mirror) {
+                stream_tick(&stream);
+            } else {
+                sc_encoder_delta(stream.encoder, ++stream.tick, sc_buffer_reuse(&stream.frame));
+                CHECK(sc_encoder_ready(stream.encoder) == (tick == 2), "when it is ready");
+                sc_store_clear_changes(&scene.store);
+                if (tick < 2 - (int)(seed % 2)) continue; /* a key frame need not wait */
+                stream.mirror = stream_join(&stream);
+            }
+            const char *difference = stores_differ(&scene.store, sc_mirror_store(stream.mirror));
+            CHECK(!difference, difference);
+            CHECK(stores_corner_error(&scene.store, sc_mirror_store(stream.mirror)) <= 0.25, "a corner");
+            CHECK(sc_mirror_hash(stream.mirror) == sc_encoder_hash(stream.encoder, stream.tick), "the hash");
+        }
+        stream_close(&stream);
+        random_scene_finish(&scene);
+    }
+}
+
 /* Whatever is done to a frame, the mirror takes all of it or none of it. */
 TEST(test_a_damaged_frame_leaves_the_mirror_as_it_was) {
     size_t refused = 0;
@@ -155,6 +190,7 @@ int main(void) {
         cmocka_unit_test(test_f4_a_mirror_that_joins_on_any_tick_equals_one_from_the_start),
         cmocka_unit_test(test_random_scenes_keep_the_precision_promise),
         cmocka_unit_test(test_a_stream_may_start_between_ticks),
+        cmocka_unit_test(test_a_large_store_is_taken_in_a_slice_at_a_time),
         cmocka_unit_test(test_a_damaged_frame_leaves_the_mirror_as_it_was),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
