@@ -32,25 +32,67 @@ static const char *const strokes[SC_FACE_GLYPHS] = {
     "0206364542 2622", "0206364542", "163645433212030516", "0600 063645433202", "4640 461605031242", "0602 051626",
     "4616051434433202", "18132232 0636", "0603124246", "062246", "0612253246", "0642 4602", "0622 461000", "06460242",
     /* { to ~, and the box */
-    "29181605141221", "0901", "09181625141201", "05163445", "0208484202"};
+    "29181605141221", "0901", "09181625141201", "05163445", "0208484202",
+    /* OWN_LETTERS: sharp s, both cases of ae and of oe, and an i with no dot */
+    "020718283726 2645433222", "16263533 3414031222334262 3546566564 6434", "023868 383262 1464",
+    "162635332212030516 3546566564343242 4262", "681807031262 3832 3565", "0602",
+    /* MARKS, as on a small letter four wide */
+    "1928", "3928", "182938", "08193849", "0848", "09183849", "2828", "1818 3838", "1829382718", "1829 3849", "192839",
+    "222110", "423140", "0246"};
+
+#define OWN_LETTERS "saAoOi"
+#define MARKS "`'^~-u.:o=v,;/"
+enum { BOX = 127 - ' ', FIRST_OWN_LETTER, FIRST_MARK = FIRST_OWN_LETTER + sizeof OWN_LETTERS - 1 };
+_Static_assert(FIRST_MARK + sizeof MARKS - 1 == SC_FACE_GLYPHS, "every glyph has its strokes");
+
+/* Two characters for each Latin letter: the one in ASCII that it is built on, and its mark or, as '*', one of its own.
+ */
+enum { FIRST_LATIN = 0xc0, LATIN_END = 0x180 };
+static const char latin[] = "A`A'A^A~A:AoA*C,E`E'E^E:I`I'I^I:D/N~O`O'O^O~O:x O/U`U'U^U:Y'P s*"  /* U+00C0 */
+                            "a`a'a^a~a:aoa*c,e`e'e^e:i`i'i^i:d/n~o`o'o^o~o:: o/u`u'u^u:y'p y:"  /* U+00E0 */
+                            "A-a-AuauA;a;C'c'C^c^C.c.CvcvDvdvD/d/E-e-EueuE.e.E;e;EvevG^g^Gugu"  /* U+0100 */
+                            "G.g.G,g,H^h^H/h/I~i~I-i-IuiuI;i;I.i*Y y J^j^K,k,k L'l'L,l,LvlvL."  /* U+0120 */
+                            "l.L/l/N'n'N,n,Nvnvn'N n O-o-OuouO=o=O*o*R'r'R,r,RvrvS's'S^s^S,s,"  /* U+0140 */
+                            "SvsvT,t,TvtvT/t/U~u~U-u-UuuuUouoU=u=U;u;W^w^Y^y^Y:Z'z'Z.z.Zvzvf "; /* U+0160 */
 
 enum { STEP = 232, PEN = 92, GAP = 2, BASELINE_ROW = 2 }; /* STEP and PEN, a radius, are in glyph units */
 #define LINE_SPACING 1.35
 #define DESCENT 0.35
 
-static int index_of(const char *character) {
-    unsigned char c = (unsigned char)*character;
-    return c >= ' ' && c < 127 ? c - ' ' : SC_FACE_GLYPHS - 1;
+typedef struct {
+    int glyph;
+    char mark; /* one of MARKS, or 0 */
+} letter;
+
+static int index_in(const char *list, char member) { return (int)(strchr(list, member) - list); }
+
+static letter letter_of(const char *character) {
+    const unsigned char *bytes = (const unsigned char *)character;
+    if (bytes[0] >= ' ' && bytes[0] < 127) return (letter){bytes[0] - ' ', 0};
+    size_t size = sc_text_character_size(character, strnlen(character, 4));
+    size_t code = size == 2 ? (bytes[0] & 0x1fu) << 6 | (bytes[1] & 0x3fu) : 0;
+    if (code < FIRST_LATIN || code >= LATIN_END) return (letter){BOX, 0};
+    char base = latin[2 * (code - FIRST_LATIN)], mark = latin[2 * (code - FIRST_LATIN) + 1];
+    bool own = mark == '*' || (base == 'i' && mark != ';');
+    return (letter){own ? FIRST_OWN_LETTER + index_in(OWN_LETTERS, base) : base - ' ',
+                    strchr(MARKS, mark) ? mark : '\0'};
+}
+
+typedef struct {
+    int width, top;
+} extent;
+
+static extent extent_of(int glyph) {
+    extent e = {0, 0};
+    const char *s = strokes[glyph];
+    for (; *s && *s != '/'; s += *s == ' ' ? 1 : 2)
+        if (*s != ' ') e = (extent){SC_MAX(e.width, s[0] - '0'), SC_MAX(e.top, s[1] - '0')};
+    if (*s) e.width = s[1] - '0';
+    return e;
 }
 
 /* In ems. */
-static double advance_of(int index) {
-    const char *s = strokes[index];
-    int widest = 0;
-    for (; *s && *s != '/'; s += *s == ' ' ? 1 : 2)
-        if (*s != ' ') widest = SC_MAX(widest, *s - '0');
-    return (double)(((*s ? s[1] - '0' : widest) + GAP) * STEP - PEN) / SC_GLYPH_EM;
-}
+static double advance_of(int glyph) { return (double)((extent_of(glyph).width + GAP) * STEP - PEN) / SC_GLYPH_EM; }
 
 typedef SC_ARRAY(int16_t) path;
 
@@ -96,7 +138,7 @@ typedef struct {
 static line measure_line(const char *start, double room) {
     line whole = {start, 0}, words = {NULL, 0};
     for (; *whole.end && *whole.end != '\n'; whole.end = next_character(whole.end)) {
-        double advance = advance_of(index_of(whole.end));
+        double advance = advance_of(letter_of(whole.end).glyph);
         if (*whole.end == ' ' && whole.end > start) words = whole;
         if (whole.width + advance > room && whole.end > start) return words.end ? words : whole;
         whole.width += advance;
@@ -105,6 +147,23 @@ static line measure_line(const char *start, double room) {
 }
 
 static const char *after_line(line l) { return l.end + (*l.end == ' ' || *l.end == '\n'); }
+
+static void place_glyph(sc_face *face, sc_text *text, int glyph, double x_ems, double y_ems) {
+    double units = text->size * SC_TEXT_UNITS;
+    text->glyphs[text->count++] = (sc_placed_glyph){sc_resource_retain(glyph_of(face, glyph)), (int32_t)(x_ems * units),
+                                                    (int32_t)(y_ems * units)};
+}
+
+static void place_letter(sc_face *face, sc_text *text, letter l, double x_ems, double y_ems) {
+    enum { MARKED_WIDTH = 4, MARKED_TOP = 6 };
+    place_glyph(face, text, l.glyph, x_ems, y_ems);
+    if (!l.mark) return;
+    extent e = extent_of(l.glyph);
+    double step = (double)STEP / SC_GLYPH_EM, raised = strchr(",;/", l.mark) ? 0 : e.top - MARKED_TOP;
+    if (l.mark == '/' && e.top > MARKED_TOP) raised = 1;
+    place_glyph(face, text, FIRST_MARK + index_in(MARKS, l.mark), x_ems + (e.width - MARKED_WIDTH) * step / 2,
+                y_ems + raised * step);
+}
 
 sc_resource *sc_face_set(sc_face *face, const char *text, double size, double max_width, bool centred) {
     double room = max_width / size, widest = 0, height = 0;
@@ -119,13 +178,12 @@ sc_resource *sc_face_set(sc_face *face, const char *text, double size, double ma
     set->height = height * size;
     for (const char *at = text; *at;) {
         line l = measure_line(at, room);
-        double x = centred ? (widest - l.width) / 2 : 0, units = size * SC_TEXT_UNITS;
+        double x = centred ? (widest - l.width) / 2 : 0;
         height -= LINE_SPACING;
         for (; at < l.end; at = next_character(at)) {
-            set->text.glyphs[set->text.count++] =
-                (sc_placed_glyph){sc_resource_retain(glyph_of(face, index_of(at))), (int32_t)(x * units),
-                                  (int32_t)((height + DESCENT) * units)};
-            x += advance_of(index_of(at));
+            letter next = letter_of(at);
+            place_letter(face, &set->text, next, x, height + DESCENT);
+            x += advance_of(next.glyph);
         }
         at = after_line(l);
     }

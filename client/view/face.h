@@ -1,10 +1,10 @@
 /* A small built-in typeface for the viewer's own messages, which must show with no server and no fonts. It has
- * printable ASCII; any other character is a box. */
+ * printable ASCII and the accented Latin letters up to U+017F; any other character is a box. */
 #pragma once
 
 #include "protocol/resource.h"
 
-enum { SC_FACE_GLYPHS = 96 };
+enum { SC_FACE_GLYPHS = 116 };
 
 /* All zeros is ready for use. */
 typedef struct {
