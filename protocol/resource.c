@@ -3,6 +3,7 @@
 #include <openssl/sha.h>
 #include <string.h>
 
+#include "shared/limits.h"
 #include "shared/memory.h"
 
 static const char hex_digits[] = "0123456789abcdef";
@@ -26,6 +27,12 @@ bool sc_asset_id_from_hex(const char *hex, sc_asset_id *id) {
         id->bytes[i] = (uint8_t)strtoul(pair, NULL, 16);
     }
     return true;
+}
+
+bool sc_image_check_size(uint32_t width, uint32_t height, sc_error *err) {
+    if (SC_MAX(width, height) <= SC_MAX_IMAGE_SIDE && (uint64_t)width * height <= SC_MAX_IMAGE_PIXELS) return true;
+    return sc_fail(err, "it has %u x %u pixels; the limit is %d on a side and %d in all", width, height,
+                   SC_MAX_IMAGE_SIDE, SC_MAX_IMAGE_PIXELS);
 }
 
 sc_resource *sc_resource_create(sc_resource_type type) {

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "shared/error.h"
+
 /* The first 16 bytes of a file's SHA-256. The file is served at `assets/` followed by these in lower-case hex. */
 enum { SC_ASSET_ID_BYTES = 16, SC_ASSET_HEX_SIZE = 2 * SC_ASSET_ID_BYTES + 1 };
 typedef struct {
@@ -15,6 +17,8 @@ typedef struct {
 sc_asset_id sc_asset_id_of(const void *bytes, size_t size);
 void sc_asset_id_to_hex(sc_asset_id id, char hex[SC_ASSET_HEX_SIZE]);
 bool sc_asset_id_from_hex(const char *hex, sc_asset_id *id);
+/* Whether an image of that many pixels may be an asset. */
+bool sc_image_check_size(uint32_t width, uint32_t height, sc_error *err);
 
 /* One frame of a sprite, in the pixels of an image as it is stored (EXIF is not applied), y down. */
 typedef struct {

@@ -1,13 +1,7 @@
-/* Bytes: a borrowed run of them, and a growable, reference-counted buffer that many connections can send at once. */
+/* A growable, reference-counted buffer that many connections can send at once. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-
-typedef struct {
-    const uint8_t *data;
-    size_t size;
-} sc_bytes;
+#include "shared/bytes.h"
 
 /* Room in front of `data` for a WebSocket header, so that sending needs no copy. */
 enum { SC_BUFFER_HEADROOM = 16 };

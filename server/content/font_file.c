@@ -15,24 +15,19 @@ bool sc_font_file_named(const char *name) {
     return strpbrk(name, "/\\") != NULL;
 }
 
-static uint64_t read_big_endian(const uint8_t *at, size_t size) {
-    uint64_t number = 0;
-    for (size_t i = 0; i < size; i++) number = number << 8 | at[i];
-    return number;
-}
-
 /* FreeType opens a half-copied font without complaint, and then draws nothing for some letters. */
 static bool check_whole(sc_bytes font, sc_error *err) {
     enum { HEADER_BYTES = 12, TABLE_BYTES = 16 };
     if (font.size < HEADER_BYTES + TABLE_BYTES) return sc_fail(err, "it ends too early; is it still being copied?");
     if (!memcmp(font.data, "wOF", 3)) return sc_fail(err, "it is a web font (WOFF); use the TTF or OTF file");
-    uint64_t start = memcmp(font.data, "ttcf", 4) ? 0 : read_big_endian(font.data + HEADER_BYTES, 4);
+    uint64_t start = memcmp(font.data, "ttcf", 4) ? 0 : sc_read_big_endian(font.data + HEADER_BYTES, 4);
     const uint8_t *face = start <= font.size - HEADER_BYTES ? font.data + start : font.data;
     if (memcmp(face, "\0\1\0\0", 4) != 0 && memcmp(face, "OTTO", 4) != 0 && memcmp(face, "true", 4) != 0)
         return sc_fail(err, "it is not a TrueType or OpenType font");
-    uint64_t end = start + HEADER_BYTES + read_big_endian(face + 4, 2) * TABLE_BYTES, needed = end;
+    uint64_t end = start + HEADER_BYTES + (uint64_t)sc_read_big_endian(face + 4, 2) * TABLE_BYTES, needed = end;
     for (uint64_t at = start + HEADER_BYTES; at < end && needed <= font.size; at += TABLE_BYTES)
-        needed = SC_MAX(needed, read_big_endian(font.data + at + 8, 4) + read_big_endian(font.data + at + 12, 4));
+        needed = SC_MAX(needed, (uint64_t)sc_read_big_endian(font.data + at + 8, 4) +
+                                    sc_read_big_endian(font.data + at + 12, 4));
     return needed <= font.size || sc_fail(err, "it ends too early; is it still being copied?");
 }
 

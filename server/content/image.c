@@ -11,8 +11,8 @@
 
 #include <jerror.h>
 
-#include "server/content/exif.h"
-#include "shared/limits.h"
+#include "protocol/resource.h"
+#include "server/content/metadata.h"
 #include "shared/memory.h"
 
 #define CUT_SHORT "it ends too early; is it still being copied?"
@@ -23,10 +23,7 @@ enum { MAX_JPEG_SCANS = 100 };
 static bool check_size(sc_image *image, uint32_t width, uint32_t height, sc_error *err) {
     image->width = width;
     image->height = height;
-    if (width <= SC_MAX_IMAGE_SIDE && height <= SC_MAX_IMAGE_SIDE && (uint64_t)width * height <= SC_MAX_IMAGE_PIXELS)
-        return true;
-    return sc_fail(err, "it has %u x %u pixels; the limit is %d on a side and %d in all", width, height,
-                   SC_MAX_IMAGE_SIDE, SC_MAX_IMAGE_PIXELS);
+    return sc_image_check_size(width, height, err);
 }
 
 /* ---- PNG */
@@ -165,10 +162,6 @@ static bool inspect_webp(sc_bytes file, sc_image *image, sc_error *err) {
 
 /* ---- Any of them */
 
-static bool has_mark(const sc_buffer *file, size_t at, const char *mark) {
-    return file->size >= at + strlen(mark) && !memcmp(file->data + at, mark, strlen(mark));
-}
-
 static bool refuse(const sc_buffer *file, sc_error *err) {
     static const struct {
         size_t at;
@@ -188,7 +181,7 @@ static bool refuse(const sc_buffer *file, sc_error *err) {
     };
     if (!file->size) return sc_fail(err, "it is empty; is it still being copied?");
     for (size_t i = 0; i < SC_COUNT(others); i++)
-        if (has_mark(file, others[i].at, others[i].mark))
+        if (sc_bytes_have(sc_buffer_bytes(file), others[i].at, others[i].mark))
             return sc_fail(err, "it is %s, not a PNG, JPEG or WebP image", others[i].name);
     return sc_fail(err, "it is not a PNG, JPEG or WebP image");
 }
@@ -198,11 +191,11 @@ bool sc_image_inspect(sc_buffer *file, sc_image *image, sc_error *err) {
         size_t at;
         const char *mark, *media_type;
         bool (*inspect)(sc_bytes file, sc_image *image, sc_error *err);
-        int (*take_orientation)(uint8_t *file, size_t size);
+        int (*take_metadata)(sc_buffer *file);
     } formats[] = {
-        {0, "\x89PNG", "image/png", inspect_png, sc_exif_take_from_png},
-        {0, "\xff\xd8\xff", "image/jpeg", inspect_jpeg, sc_exif_take_from_jpeg},
-        {8, "WEBP", "image/webp", inspect_webp, sc_exif_take_from_webp},
+        {0, "\x89PNG", "image/png", inspect_png, sc_metadata_take_from_png},
+        {0, "\xff\xd8\xff", "image/jpeg", inspect_jpeg, sc_metadata_take_from_jpeg},
+        {8, "WEBP", "image/webp", inspect_webp, sc_metadata_take_from_webp},
     };
     static const struct {
         uint8_t turns;
@@ -211,9 +204,9 @@ bool sc_image_inspect(sc_buffer *file, sc_image *image, sc_error *err) {
                         {3, true},        {3, false}, {1, true},  {1, false}};
 
     for (size_t i = 0; i < SC_COUNT(formats); i++) {
-        if (!has_mark(file, formats[i].at, formats[i].mark)) continue;
+        if (!sc_bytes_have(sc_buffer_bytes(file), formats[i].at, formats[i].mark)) continue;
         if (!formats[i].inspect(sc_buffer_bytes(file), image, err)) return false;
-        int orientation = formats[i].take_orientation(file->data, file->size);
+        int orientation = formats[i].take_metadata(file);
         image->media_type = formats[i].media_type;
         image->turns = orientations[orientation].turns;
         image->mirrored = orientations[orientation].mirrored;

@@ -11,5 +11,5 @@ typedef struct {
     bool mirrored;          /* the orientation also asks for it to be flipped left to right, once upright */
 } sc_image;
 
-/* Decodes it and keeps no pixels. The size is checked first. Any EXIF orientation is taken out of `file`. */
+/* Decodes it and keeps no pixels. The size is checked first. EXIF and other metadata are taken out of `file`. */
 bool sc_image_inspect(sc_buffer *file, sc_image *image, sc_error *err);

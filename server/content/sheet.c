@@ -94,10 +94,6 @@ void sc_sheet_add_alias(sc_sheet *sheet, const char *name) {
     if (usable_name(name) && !find(sheet->exact, name)) add_name(sheet, name, sheet->names.count - 1, true);
 }
 
-static bool starts_with(sc_bytes bytes, const char *mark) {
-    return bytes.size >= strlen(mark) && !memcmp(bytes.data, mark, strlen(mark));
-}
-
 static bool read_utf8(sc_sheet *sheet, sc_bytes text, sc_error *err) {
     size_t start = sc_text_bom_size((const char *)text.data, text.size), first = start;
     while (first < text.size && g_ascii_isspace(text.data[first])) first++;
@@ -121,9 +117,9 @@ static bool read_utf16(sc_sheet *sheet, sc_bytes file, sc_error *err) {
 
 static bool read_any(sc_sheet *sheet, sc_bytes file, sc_error *err) {
     /* Packers write XML, and libplist ends the process over some damaged binary ones. */
-    if (starts_with(file, "bplist"))
+    if (sc_bytes_have(file, 0, "bplist"))
         return sc_fail(err, "it is a binary plist; make it XML with `plutil -convert xml1` or `plistutil`");
-    if (starts_with(file, "\xff\xfe") || starts_with(file, "\xfe\xff")) return read_utf16(sheet, file, err);
+    if (sc_bytes_have(file, 0, "\xff\xfe") || sc_bytes_have(file, 0, "\xfe\xff")) return read_utf16(sheet, file, err);
     return read_utf8(sheet, file, err);
 }
 

@@ -16,6 +16,7 @@ import zlib
 
 import numpy as np
 from PIL import Image, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
 from desktop import screenshot
 from harness import SERVER, TOKEN, run, scene_path
@@ -135,6 +136,25 @@ def fetch(server, data):
             return reply.headers["Content-Type"], reply.read()
     except urllib.error.HTTPError as refusal:
         return refusal.code
+
+
+def test_a_photo_is_served_without_its_metadata(serve, tmp_path):
+    exif, text = Image.Exif(), PngInfo()
+    exif[0x8825] = {0x12: "my home"}  # a field of the GPS data
+    text.add_itxt("XML:com.adobe.xmp", "my home")
+    picture, bare = noise(16, 16).convert("RGB"), {}
+    for kind in ("PNG", "JPEG"):
+        bare[kind] = encoded(picture, kind)
+        picture.save(tmp_path / kind, kind, exif=exif.tobytes(), pnginfo=text)
+    with open(tmp_path / "JPEG", "ab") as file:
+        file.write(b"a film of my home")
+    picture.save(tmp_path / "WEBP", "WEBP", exif=exif.tobytes(), xmp=b"my home")
+    whole, chunk = (tmp_path / "WEBP").read_bytes(), encoded(picture, "WEBP")[12:]
+    bare["WEBP"] = b"RIFF" + (22 + len(chunk)).to_bytes(4, "little") + whole[8:20] + b"\0" + whole[21:30] + chunk
+    server = serve(HEAD + 'sc.preload("PNG", "JPEG", "WEBP")')
+    for kind, data in bare.items():
+        assert b"my home" in (tmp_path / kind).read_bytes()
+        assert fetch(server, data) == (f"image/{kind.lower()}", data)
 
 
 def test_f17_what_is_served_was_loaded_and_matches_its_hash(serve, tmp_path):
