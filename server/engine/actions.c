@@ -41,7 +41,7 @@ struct sc_actions {
 
     uint32_t turn;    /* the one under way, or 0. It keeps its place until it ends */
     sc_run *stepping; /* likewise it stays in its node's list, even if it is over */
-    size_t chained;
+    size_t chained, chained_parts;
     SC_ARRAY(sc_run_id) waiting;
     unsigned finish_depth;
     sc_lap_budget budget;
@@ -284,7 +284,7 @@ void sc_actions_step(manager *self) {
     step_turns(self);
     self->turn = 0;
     self->stepping = NULL;
-    self->chained = 0;
+    self->chained = self->chained_parts = 0;
     for (size_t i = 0; i < self->waiting.count; i++) {
         sc_run *run = find_run(self, self->waiting.items[i]);
         if (run) run->flags &= ~(SC_RUN_WAITS | SC_RUN_BORN);
@@ -350,7 +350,10 @@ void sc_actions_destroy(manager *self) {
 static void limit_chain(manager *self, sc_run *run, sc_run_id id) {
     if (!self->turn) return;
     run->flags |= SC_RUN_BORN;
-    if (!(self->stepping->flags & SC_RUN_BORN) || ++self->chained <= SC_MAX_CHAINED_RUNS) return;
+    if (!(self->stepping->flags & SC_RUN_BORN)) return;
+    self->chained_parts += run->action->parts->size;
+    bool affordable = self->chained_parts <= SC_MAX_CHAINED_PARTS && self->budget.counted > 0;
+    if (++self->chained <= SC_MAX_CHAINED_RUNS && affordable) return;
     run->flags |= SC_RUN_WAITS;
     SC_PUSH(self->waiting, id);
 }

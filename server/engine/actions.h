@@ -8,6 +8,7 @@ enum {
     SC_MAX_RUNS_PER_NODE = 16384,
     SC_MAX_RUN_MEGABYTES = 1024, /* of all runs, with the actions that they hold */
     SC_MAX_CHAINED_RUNS = 10000, /* started in one tick by runs that were themselves started in it; more wait a tick */
+    SC_MAX_CHAINED_PARTS = 1000000, /* of those runs together */
 };
 
 struct sc_actions *sc_actions_create(sc_engine *engine);

@@ -22,6 +22,11 @@ SCENES = {
     "many instant laps": ("node:run(A.repeat_n(A.call(bump), 100000))", 1e5, 1e5, ""),
     "a chain of runs": ("local again again = A.call(function() bump() node:run(again) end) node:run(again)",
                         3e4, 3.1e4, ""),
+    "a chain of large runs": ("local steps = {} for i = 1, 99998 do steps[i] = A.show() end local again "
+                              "again = A.sequence(A.sequence(steps), A.call(function() bump() node:run(again) end)) "
+                              "node:run(again)", 30, 36, ""),
+    "a chain of rewound laps": ("local again again = A.sequence(A.reverse_time(A.repeat_n(A.delay(0), 1e6)), "
+                                "A.call(function() bump() node:run(again) end)) node:run(again)", 3, 18, ""),
     "a chain of plays": ("sc.task(function() while true do node:play(A.show()) bump() end end)", 3e4, 3.1e4, ""),
     "a chain of timers": ("local function again() bump() sc.after(0, again) end again()", 3, 3, ""),
     "a short interval": ("sc.every(1e-8, bump)", 2e5, 2.1e5, "timers fire too often"),

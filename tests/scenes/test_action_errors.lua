@@ -97,6 +97,9 @@ fails(function() for _ = 1, 1e5 do node:run(move) end end, "at most 16384")
 node:stop_all()
 fails(function() sc.resume_all { node, 1 } end, "'resume_all'", "item 2")
 
+refuses({ A.sequence, move, print }, "#2 (action) to 'sequence'", "call(function)")
+refuses({ A.spawn, {} }, "spawn: the list of actions is empty")
+
 fails(function() sc.after(-1, print) end, "#1 to 'after'")
 fails(function() sc.every(0 / 0, print) end, "#1 to 'every'", "NaN")
 fails(function() sc.every(1) end, "#2 to 'every'", "function expected")

@@ -91,6 +91,7 @@ static bool read_arguments(sc_builder *builder, const sc_action_kind *kind, cons
                            sc_error *err) {
     static const sc_value nil = {.type = SC_VALUE_NIL};
     if (kind->variadic && count == 1 && arguments->type == SC_VALUE_LIST && !starts_with_name(arguments)) {
+        if (!arguments->count) return sc_fail(err, "%s: the list of actions is empty", kind->name);
         count = arguments->count;
         arguments = arguments->items;
     }
@@ -121,6 +122,8 @@ static bool add(sc_builder *builder, const char *name, const sc_value *arguments
 
 bool sc_read_any_action(sc_builder *builder, const sc_value *value, sc_error *err) {
     if (value->type == SC_VALUE_ACTION) return sc_builder_copy(builder, value->action, value->action->parts, err);
+    if (value->type == SC_VALUE_CALLBACK)
+        return sc_fail(err, "expected an action, got a function; call(function) makes an action of one");
     if (value->type != SC_VALUE_LIST) return sc_fail(err, "expected an action, got %s", sc_value_describe(value));
     if (!starts_with_name(value)) return sc_fail(err, "expected an action, got a list that does not begin with a name");
     return add(builder, value->items[0].text, value->items + 1, value->count - 1, err);

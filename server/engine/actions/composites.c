@@ -122,6 +122,7 @@ static void seek_uneven_spawn(sc_play *play, const sc_part *part, double time) {
         } else if (!sc_reached(before, duration)) {
             sc_part_seek(play, child, duration);
             if (!sc_play_stopped(play)) sc_part_finish(play, child);
+            sc_play_forget_current(play); /* the last one that is still going can then be stepped by itself */
         }
         if (sc_play_stopped(play)) break;
     }
@@ -174,6 +175,19 @@ static void finish_spawn(sc_play *play, const sc_part *part) {
     SC_EACH_PART(child, part) sc_part_finish(play, child);
 }
 
+static const sc_part *current_of_spawn(const sc_play *play, const sc_part *part, double *origin) {
+    (void)origin;
+    if (!part->option) return part;
+    double time = *(const double *)sc_play_state(play, part);
+    const sc_part *going = NULL;
+    SC_EACH_PART(child, part) {
+        if (sc_reached(time, sc_play_duration(play, child))) continue;
+        if (going) return part;
+        going = child;
+    }
+    return going;
+}
+
 static bool plan_spawn(sc_plan *plan, const sc_part *part) {
     if (part->option) return false;
     SC_EACH_PART(child, part) {
@@ -210,6 +224,7 @@ const sc_action_kind sc_composite_kinds[] = {
                .reverse = reverse_spawn,
                .start = start_spawn,
                .finish = finish_spawn,
+               .current = current_of_spawn,
                .plan = plan_spawn},
     [DELAY] = {.name = "delay",
                .parameters = {SC_DURATION},

@@ -46,3 +46,16 @@ static inline sc_pair sc_curve_bezier(const sc_word *words, sc_pair from, double
     return (sc_curve_point(words, from) * q + sc_curve_point(words + 2, from) * p) * (3 * p * q) +
            sc_curve_point(words + 4, from) * (p * p * p);
 }
+
+/* The points, then the tension if `count` is odd. Without one it is a Catmull-Rom spline. */
+static inline sc_pair sc_curve_spline(const sc_word *words, size_t count, sc_pair from, double p) {
+    size_t last = count / 2 - 1;
+    double tension = count % 2 ? words[count - 1].number : 0.5, along = sc_clamp(p, 0, 1) * (double)last;
+    size_t i = SC_MIN((size_t)along, last - 1);
+    sc_pair before = sc_curve_point(words + 2 * (i ? i - 1 : 0), from), begin = sc_curve_point(words + 2 * i, from);
+    sc_pair end = sc_curve_point(words + 2 * (i + 1), from),
+            after = sc_curve_point(words + 2 * SC_MIN(i + 2, last), from);
+    double u = along - (double)i, v = 1 - u, stiffness = (1 - tension) / 2;
+    return v * v * ((1 + 2 * u) * begin + u * stiffness * (end - before)) +
+           u * u * ((1 + 2 * v) * end - v * stiffness * (after - begin));
+}

@@ -4,7 +4,6 @@
 
 enum { BY, TO };                     /* a part's option */
 enum { BY_STATE = 2, TO_STATE = 4 }; /* the words of an sc_track */
-#define CATMULL_ROM_TENSION 0.5
 #define ROUNDING_ERROR 1e-9
 
 static sc_pair position(const sc_play *play) { return (sc_pair){sc_play_get(play, SC_X), sc_play_get(play, SC_Y)}; }
@@ -48,14 +47,14 @@ static void seek_bezier(sc_play *play, const sc_part *part, double time) {
     show(play, part, sc_curve_bezier(words, origin(play, part), p), p, words + 4);
 }
 
-static bool plan_motion(sc_plan *plan, const sc_part *part) {
-    sc_seek *seek = part->kind->seek;
-    sc_curve curve = seek == seek_move     ? SC_CURVE_LINE
-                     : seek == seek_jump   ? SC_CURVE_JUMP
-                     : seek == seek_bezier ? SC_CURVE_BEZIER
-                                           : SC_CURVE_NONE;
-    return curve && sc_plan_curve(plan, part, curve, part->option == TO);
-}
+#define PLAN(name, CURVE)                                                                                              \
+    static bool name(sc_plan *plan, const sc_part *part) {                                                             \
+        return sc_plan_curve(plan, part, CURVE, part->option == TO);                                                   \
+    }
+PLAN(plan_move, SC_CURVE_LINE)
+PLAN(plan_jump, SC_CURVE_JUMP)
+PLAN(plan_bezier, SC_CURVE_BEZIER)
+PLAN(plan_spline, SC_CURVE_SPLINE)
 
 static bool reverse_jump(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
     (void)source, (void)part, (void)err;
@@ -95,19 +94,9 @@ static bool read_points(sc_builder *builder, const sc_value *value, sc_error *er
 }
 
 static void seek_spline(sc_play *play, const sc_part *part, double time) {
-    const sc_word *words = sc_play_words(play, part);
-    size_t last = part->word_count / 2 - 1;
-    double tension = part->word_count % 2 ? words[part->word_count - 1].number : CATMULL_ROM_TENSION;
-    double p = sc_clamp(sc_play_progress(play, part, time), 0, 1), along = p * (double)last;
-    size_t i = SC_MIN((size_t)along, last - 1);
-    sc_pair zero = origin(play, part);
-    sc_pair before = sc_curve_point(words + 2 * (i ? i - 1 : 0), zero), from = sc_curve_point(words + 2 * i, zero);
-    sc_pair to = sc_curve_point(words + 2 * (i + 1), zero),
-            after = sc_curve_point(words + 2 * SC_MIN(i + 2, last), zero);
-    double u = along - (double)i, v = 1 - u, stiffness = (1 - tension) / 2;
-    sc_pair hermite = v * v * ((1 + 2 * u) * from + u * stiffness * (to - before)) +
-                      u * u * ((1 + 2 * v) * to - v * stiffness * (after - from));
-    show(play, part, hermite, p, words + 2 * last);
+    const sc_word *words = sc_play_words(play, part), *last_point = words + (size_t)(part->word_count / 2 - 1) * 2;
+    double p = sc_clamp(sc_play_progress(play, part, time), 0, 1);
+    show(play, part, sc_curve_spline(words, part->word_count, origin(play, part), p), p, last_point);
 }
 
 static bool reverse_spline(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
@@ -122,48 +111,10 @@ static bool reverse_spline(sc_builder *builder, const sc_action *source, const s
     return true;
 }
 
-/* ---- follow: the words are the subject and the bounds. */
-
-static bool read_bound(sc_builder *builder, const sc_value *value, sc_error *err) {
-    return value->type == SC_VALUE_NIL || sc_read_number(builder, value, err);
-}
-
-static bool close_follow(sc_builder *builder, sc_error *err) {
-    uint32_t count = sc_builder_part(builder)->word_count;
-    if (count == 1) return true;
-    if (count != 5) return sc_fail(err, "bounds need all of x, y, width and height");
-    const sc_word *words = sc_builder_words(builder);
-    return (words[3].number >= 0 && words[4].number >= 0) ||
-           sc_fail(err, "the width and height of the bounds cannot be negative");
-}
-
-static double confine(double value, double window, double from, double size) {
-    double low = window - from - size, high = -from;
-    return low > high ? (low + high) / 2 : sc_clamp(value, low, high);
-}
-
-static void seek_follow(sc_play *play, const sc_part *part, double time) {
-    (void)time;
-    const sc_word *words = sc_play_words(play, part);
-    const sc_node *subject = sc_engine_node(play->engine, words[0].node);
-    play->ended = !subject;
-    if (!subject) return;
-    double width = sc_store_get(play->store, SC_ROOT, SC_WIDTH), height = sc_store_get(play->store, SC_ROOT, SC_HEIGHT);
-    sc_point to = {width / 2 - sc_node_get(subject, SC_X), height / 2 - sc_node_get(subject, SC_Y)};
-    sc_rect bounds = {0};
-    if (part->word_count > 1) bounds = (sc_rect){words[1].number, words[2].number, words[3].number, words[4].number};
-    if (bounds.x != 0 || bounds.y != 0 || bounds.width != 0 || bounds.height != 0) {
-        if (bounds.width <= width && bounds.height <= height) return;
-        to = (sc_point){confine(to.x, width, bounds.x, bounds.width), confine(to.y, height, bounds.y, bounds.height)};
-    }
-    sc_play_set(play, SC_X, to.x);
-    sc_play_set(play, SC_Y, to.y);
-}
-
-#define MOTION(NAME, HOW, SEEK, REVERSE, ...)                                                                          \
+#define MOTION(NAME, HOW, CURVE, REVERSE, ...)                                                                         \
     {                                                                                                                  \
         .name = (NAME), .parameters = {SC_DURATION, __VA_ARGS__}, .snaps = true, .option = (HOW),                      \
-        .state_size = HOW##_STATE, .start = start, .seek = (SEEK), .reverse = (REVERSE), .plan = plan_motion           \
+        .state_size = HOW##_STATE, .start = start, .seek = seek_##CURVE, .reverse = (REVERSE), .plan = plan_##CURVE    \
     }
 #define PLACE SC_NUMBER(x), SC_NUMBER(y)
 #define HOPS                                                                                                           \
@@ -171,21 +122,15 @@ static void seek_follow(sc_play *play, const sc_part *part, double time) {
 #define CONTROLS SC_NUMBER(c1x), SC_NUMBER(c1y), SC_NUMBER(c2x), SC_NUMBER(c2y)
 
 const sc_action_kind sc_motion_kinds[] = {
-    MOTION("move_to", TO, seek_move, NULL, PLACE),
-    MOTION("move_by", BY, seek_move, sc_reverse_negated, PLACE),
-    MOTION("jump_to", TO, seek_jump, NULL, PLACE, HOPS),
-    MOTION("jump_by", BY, seek_jump, reverse_jump, PLACE, HOPS),
-    MOTION("bezier_to", TO, seek_bezier, NULL, CONTROLS, PLACE),
-    MOTION("bezier_by", BY, seek_bezier, reverse_bezier, CONTROLS, PLACE),
-    MOTION("cardinal_to", TO, seek_spline, reverse_spline, {"points", read_points}, SC_NUMBER(tension)),
-    MOTION("cardinal_by", BY, seek_spline, reverse_spline, {"points", read_points}, SC_NUMBER(tension)),
-    MOTION("catmull_rom_to", TO, seek_spline, reverse_spline, {"points", read_points}),
-    MOTION("catmull_rom_by", BY, seek_spline, reverse_spline, {"points", read_points}),
-    {.name = "follow",
-     .parameters =
-         {{"node", sc_read_node}, {"x", read_bound}, {"y", read_bound}, {"width", read_bound}, {"height", read_bound}},
-     .endless = true,
-     .close = close_follow,
-     .seek = seek_follow},
+    MOTION("move_to", TO, move, NULL, PLACE),
+    MOTION("move_by", BY, move, sc_reverse_negated, PLACE),
+    MOTION("jump_to", TO, jump, NULL, PLACE, HOPS),
+    MOTION("jump_by", BY, jump, reverse_jump, PLACE, HOPS),
+    MOTION("bezier_to", TO, bezier, NULL, CONTROLS, PLACE),
+    MOTION("bezier_by", BY, bezier, reverse_bezier, CONTROLS, PLACE),
+    MOTION("cardinal_to", TO, spline, reverse_spline, {"points", read_points}, SC_NUMBER(tension)),
+    MOTION("cardinal_by", BY, spline, reverse_spline, {"points", read_points}, SC_NUMBER(tension)),
+    MOTION("catmull_rom_to", TO, spline, reverse_spline, {"points", read_points}),
+    MOTION("catmull_rom_by", BY, spline, reverse_spline, {"points", read_points}),
     {0},
 };

@@ -97,7 +97,7 @@ typedef struct sc_action_kind {
     sc_seek *seek;
     void (*finish)(sc_play *play, const sc_part *part); /* calls no callback, and does no harm if called twice */
     /* After a seek: the child that every seek goes straight to while the time stays inside it. Adds its start to
-     * *origin. */
+     * *origin. The part itself if it must see those seeks, and NULL if every one must come from the top. */
     const sc_part *(*current)(const sc_play *play, const sc_part *part, double *origin);
     /* Adds what `seek` does to a plan, if it can (plan.h). */
     bool (*plan)(struct sc_plan *plan, const sc_part *part);
@@ -105,7 +105,7 @@ typedef struct sc_action_kind {
 
 /* Each ends with an entry that has no name. */
 extern const sc_action_kind sc_motion_kinds[], sc_property_kinds[], sc_tween_kinds[], sc_flipbook_kinds[],
-    sc_instant_kinds[], sc_composite_kinds[], sc_repeat_kinds[], sc_wrapper_kinds[], sc_ease_kinds[];
+    sc_instant_kinds[], sc_composite_kinds[], sc_repeat_kinds[], sc_wrapper_kinds[], sc_ease_kinds[], sc_follow_kinds[];
 
 /* NULL, with an error that suggests the nearest name, if there is none. */
 const sc_action_kind *sc_action_kind_find(const char *name, sc_error *err);

@@ -6,6 +6,7 @@ bool sc_plan_curve(sc_plan *plan, const sc_part *part, sc_curve curve, bool abso
     if (plan->curve) return false;
     plan->curve = curve;
     plan->curve_words = plan->words + part->words;
+    plan->curve_word_count = part->word_count;
     plan->track = part->state;
     plan->absolute = absolute;
     plan->curve_eased = plan->easing;
@@ -47,7 +48,9 @@ static inline sc_pair offset_of(const sc_follower *item, const sc_track *track) 
     double p = item->progress[plan->curve_eased];
     sc_pair from = plan->absolute ? track->start : (sc_pair){0, 0};
     if (plan->curve == SC_CURVE_LINE) return sc_curve_line(words, from, p);
-    return plan->curve == SC_CURVE_JUMP ? sc_curve_jump(words, from, p) : sc_curve_bezier(words, from, p);
+    if (plan->curve == SC_CURVE_JUMP) return sc_curve_jump(words, from, p);
+    if (plan->curve == SC_CURVE_BEZIER) return sc_curve_bezier(words, from, p);
+    return sc_curve_spline(words, plan->curve_word_count, from, p);
 }
 
 static void follow_curves(const sc_follower *item, const sc_follower *end, sc_store *store) {

@@ -9,7 +9,7 @@
 
 enum { SC_MAX_RAMPS = 7 };
 
-typedef enum { SC_CURVE_NONE, SC_CURVE_LINE, SC_CURVE_JUMP, SC_CURVE_BEZIER } sc_curve;
+typedef enum { SC_CURVE_NONE, SC_CURVE_LINE, SC_CURVE_JUMP, SC_CURVE_BEZIER, SC_CURVE_SPLINE } sc_curve;
 
 enum {
     SC_RAMP_TO = 0,    /* from + (amount - from) p */
@@ -29,7 +29,7 @@ typedef double sc_ease_curve(double progress, double parameter);
 typedef struct sc_plan {
     sc_ease_curve *ease; /* or NULL */
     uint8_t duration, ease_parameter;
-    uint8_t curve, curve_words, track;
+    uint8_t curve, curve_words, curve_word_count, track;
     bool absolute, curve_eased; /* absolute: the curve is a _to action's */
     uint8_t ramp_count;
     sc_ramp ramps[SC_MAX_RAMPS];

@@ -69,6 +69,9 @@ static inline void sc_play_aim(sc_play *play, sc_node_id id) {
 /* After any seek of a child: if so, return at once. */
 static inline bool sc_play_stopped(const sc_play *play) { return play->run->flags & SC_RUN_OVER; }
 
+/* Makes the next step start from the top, and ask each kind for its `current` again. */
+static inline void sc_play_forget_current(const sc_play *play) { play->run->origin = INFINITY; }
+
 static inline const sc_word *sc_play_words(const sc_play *play, const sc_part *part) {
     return play->words + part->words;
 }

@@ -93,7 +93,10 @@ void sc_play_seek_end(sc_play *play) {
 
 static void find_current(sc_play *play, const sc_part *part) {
     double origin = 0;
-    while (part && part->kind->current) part = part->kind->current(play, part, &origin);
+    for (const sc_part *outer = NULL; part && part != outer && part->kind->current;) {
+        outer = part;
+        part = part->kind->current(play, part, &origin);
+    }
     sc_run *run = play->run;
     const sc_action *action = run->action;
     bool usable = part && !part->kind->endless && part - action->parts <= UINT16_MAX &&
