@@ -1,14 +1,11 @@
-/* Nodes take turns, in the order of one array. A node that runs out of actions leaves a gap there, and the gaps are
- * closed once they are half of it. A set of bits says whose turns are taken, so the tick never visits a node that is
- * paused or on no stage. */
+/* The manager: steps every run in its turn, and starts and ends runs. */
 #include "server/engine/actions.h"
 
-#include "server/engine/actions/run.h"
+#include "server/engine/actions/turns.h"
 
 enum {
     PREFETCH_TURNS = 12,
     CACHE_LINE = 64,
-    MIN_GAPS = 64,
     /* A tick's allowance for laps, in parts. Skipping the laps of a repeat_n breaks its count, so it has more. */
     COUNTED_LAP_PARTS = 2 * SC_MAX_INSTANT_STEPS,
     ENDLESS_LAP_PARTS = 300000,
@@ -17,134 +14,34 @@ enum {
     FINISH_CALL_DEPTH = 10,
 };
 
-typedef struct {
-    sc_run *first;
-    uint32_t node;  /* its index; 0 in a gap */
-    uint32_t count; /* of the runs that are not over */
-} turn;
-
-/* A run's address is even. A free entry holds an odd number, half of which is the next free index. */
-typedef union {
-    sc_run *run;
-    uintptr_t link;
-} entry;
-
 struct sc_actions {
     sc_engine *engine;
-    SC_ARRAY(turn) turns; /* by sc_node.runs, so the first is a gap for good */
-    SC_ARRAY(uint64_t) active;
-    size_t gaps;
-    SC_ARRAY(entry) runs; /* by a handle's index */
-    uint32_t first_free;
-    uint32_t serial;
-    size_t count, bytes;
+    sc_turns turns;
+    size_t count, bytes; /* of the runs that are not over; of all that are not freed */
 
-    uint32_t turn;    /* the one under way, or 0. It keeps its place until it ends */
+    uint32_t turn;    /* the place of the one under way, or 0. It is kept until that ends */
     sc_run *stepping; /* likewise it stays in its node's list, even if it is over */
     size_t chained, chained_parts;
-    SC_ARRAY(sc_run_id) waiting;
+    SC_ARRAY(sc_run_id) waiting; /* too far down a chain for this tick */
     unsigned finish_depth;
     sc_lap_budget budget;
     sc_shapes shapes;
     sc_pool pool;
-    sc_store spare;
+    sc_store spare; /* takes what `targeted` writes to a node that has been removed */
 };
 
 typedef struct sc_actions manager;
 
-/* ---- Turns. */
-
-static void update_active(manager *self, const sc_node *node) {
-    if (!node->runs) return;
-    if (!(node->flags & SC_NODE_PAUSED) && sc_node_staged(self->engine, node))
-        sc_bits_add(self->active.items, node->runs);
-    else
-        sc_bits_remove(self->active.items, node->runs);
-}
-
-static void close_gaps(manager *self) {
-    if (self->turn || self->gaps < MIN_GAPS || 2 * self->gaps < self->turns.count) return;
-    uint32_t count = 1;
-    for (size_t i = 0; i < self->active.count; i++) self->active.items[i] = 0;
-    for (size_t i = 1; i < self->turns.count; i++) {
-        if (!self->turns.items[i].node) continue;
-        sc_node *node = &self->engine->nodes.items[self->turns.items[i].node];
-        self->turns.items[count] = self->turns.items[i];
-        node->runs = count++;
-        update_active(self, node);
-    }
-    self->turns.count = count;
-    self->gaps = 0;
-}
-
-static void take_turn(manager *self, sc_node *node, uint32_t index) {
-    close_gaps(self);
-    node->runs = (uint32_t)self->turns.count;
-    SC_PUSH(self->turns, (turn){.node = index});
-    if (self->active.count < sc_bits_words(self->turns.count)) SC_PUSH(self->active, 0);
-    update_active(self, node);
-}
-
-static void give_up_turn(manager *self, uint32_t place) {
-    turn *left = &self->turns.items[place];
-    if (!left->node) return;
-    self->engine->nodes.items[left->node].runs = 0;
-    left->node = 0;
-    sc_bits_remove(self->active.items, place);
-    self->gaps++;
-}
-
-/* NULL if the node has none, or has been removed. */
-static turn *turn_of(const manager *self, sc_node_id id) {
-    const sc_node *node = sc_engine_node(self->engine, id);
-    return node && node->runs ? &self->turns.items[node->runs] : NULL;
-}
-
-static sc_node_id node_of(const manager *self, const turn *of) {
-    return (sc_node_id){of->node, self->engine->nodes.items[of->node].generation};
-}
-
 /* ---- A node's runs. */
 
-static sc_run *run_at(const manager *self, uint32_t index) {
-    return index < self->runs.count && self->runs.items[index].link % 2 == 0 ? self->runs.items[index].run : NULL;
+/* NULL if the node has none, or has been removed. */
+static sc_turn *turn_of(const manager *self, sc_node_id id) {
+    const sc_node *node = sc_engine_node(self->engine, id);
+    return node && node->runs ? &self->turns.order.items[node->runs] : NULL;
 }
 
-static sc_run *next_run(const manager *self, const sc_run *run) {
-    return run->next ? self->runs.items[run->next].run : NULL;
-}
-
-static void link_run(manager *self, turn *of, sc_run *run) {
-    if (self->first_free) {
-        run->index = self->first_free;
-        self->first_free = (uint32_t)(self->runs.items[run->index].link / 2);
-    } else {
-        run->index = (uint32_t)self->runs.count;
-        SC_PUSH(self->runs, (entry){NULL});
-    }
-    self->runs.items[run->index].run = run;
-    run->serial = ++self->serial;
-    if (of->first) {
-        run->prev = of->first->prev;
-        self->runs.items[run->prev].run->next = run->index;
-    } else {
-        of->first = run;
-    }
-    of->first->prev = run->index;
-    self->bytes += sc_run_bytes(run);
-    of->count++;
-    self->count++;
-}
-
-static void unlink_run(manager *self, turn *of, sc_run *run) {
-    sc_run *next = next_run(self, run);
-    (next ? next : of->first)->prev = run->prev;
-    if (of->first == run)
-        of->first = next;
-    else
-        self->runs.items[run->prev].run->next = run->next;
-    self->runs.items[run->index].link = 2 * self->first_free + 1;
-    self->first_free = run->index;
+static sc_node_id node_of(const manager *self, const sc_turn *of) {
+    return (sc_node_id){of->node, self->engine->nodes.items[of->node].generation};
 }
 
 static void free_run(manager *self, sc_run *run) {
@@ -154,7 +51,7 @@ static void free_run(manager *self, sc_run *run) {
 
 /* NULL if it is over. */
 static sc_run *find_run(const manager *self, sc_run_id id) {
-    sc_run *run = run_at(self, id.index);
+    sc_run *run = sc_turns_run_at(&self->turns, id.index);
     return run && run->serial == id.serial && !(run->flags & SC_RUN_OVER) ? run : NULL;
 }
 
@@ -172,7 +69,7 @@ static void tell_listener(const sc_run *run, sc_run_ending ending) {
 /* Ends a run that is not over. One that is busy is freed by whoever is seeking it. */
 static void end_run(manager *self, sc_node_id node, sc_run *run) {
     uint32_t place = sc_engine_node(self->engine, node)->runs;
-    turn *of = &self->turns.items[place];
+    sc_turn *of = &self->turns.order.items[place];
     run->flags |= SC_RUN_OVER;
     of->count--;
     self->count--;
@@ -180,8 +77,8 @@ static void end_run(manager *self, sc_node_id node, sc_run *run) {
         sc_play play = play_of(self, node, run);
         sc_play_finish(&play);
     }
-    if (run != self->stepping) unlink_run(self, of, run);
-    if (!of->count && place != self->turn) give_up_turn(self, place);
+    if (run != self->stepping) sc_turns_unlink(&self->turns, of, run);
+    if (!of->count && place != self->turn) sc_turns_give_up(&self->turns, place);
     if (run->flags & SC_RUN_BUSY) return;
     tell_listener(run, SC_RUN_STOPPED);
     free_run(self, run);
@@ -189,9 +86,9 @@ static void end_run(manager *self, sc_node_id node, sc_run *run) {
 
 /* Stops those with the tag, or all of them if it is NULL. */
 static void stop_runs(manager *self, sc_node_id node, const sc_tag *tag) {
-    const turn *of = turn_of(self, node);
+    const sc_turn *of = turn_of(self, node);
     for (sc_run *run = of ? of->first : NULL, *next; run; run = next) {
-        next = next_run(self, run);
+        next = sc_turns_next_run(&self->turns, run);
         if (!(run->flags & SC_RUN_OVER) && (!tag || sc_run_has_tag(run, *tag))) end_run(self, node, run);
     }
 }
@@ -212,7 +109,7 @@ static void refill_budget(manager *self) {
 
 /* Seeks a run whose time has been advanced, with all that may follow. Returns the node's next run. */
 static __attribute__((noinline)) sc_run *seek_run(manager *self, uint32_t place, sc_run *run) {
-    sc_node_id node = node_of(self, &self->turns.items[place]);
+    sc_node_id node = node_of(self, &self->turns.order.items[place]);
     sc_play play = play_of(self, node, run);
     self->turn = place;
     self->stepping = run;
@@ -225,18 +122,18 @@ static __attribute__((noinline)) sc_run *seek_run(manager *self, uint32_t place,
     bool ends = at_end || (run->flags & SC_RUN_OVER);
     if (ends) conclude(self, node, run);
     run->flags &= ~(SC_RUN_FRESH | SC_RUN_BORN | SC_RUN_BUSY);
-    sc_run *next = next_run(self, run);
+    sc_run *next = sc_turns_next_run(&self->turns, run);
     if (!ends) return next;
-    unlink_run(self, &self->turns.items[place], run);
+    sc_turns_unlink(&self->turns, &self->turns.order.items[place], run);
     free_run(self, run);
-    if (!next && !self->turns.items[place].count) give_up_turn(self, place);
+    if (!next && !self->turns.order.items[place].count) sc_turns_give_up(&self->turns, place);
     return next;
 }
 
 /* `gathered` runs wait in the batch; returns how many do afterwards. */
 static inline size_t step_turn(manager *self, uint32_t place, double dt, sc_batch *batch, size_t gathered) {
-    uint32_t index = self->turns.items[place].node;
-    for (sc_run *run = self->turns.items[place].first; run;) {
+    uint32_t index = self->turns.order.items[place].node;
+    for (sc_run *run = self->turns.order.items[place].first; run;) {
         const sc_node *node = &self->engine->nodes.items[index];
         if (gathered == SC_BATCH_SIZE || batch->store != sc_node_store(node)) {
             sc_batch_follow(batch, gathered);
@@ -253,7 +150,7 @@ static inline size_t step_turn(manager *self, uint32_t place, double dt, sc_batc
             run = seek_run(self, place, run);
             continue;
         }
-        run = next_run(self, run);
+        run = sc_turns_next_run(&self->turns, run);
     }
     return gathered;
 }
@@ -264,13 +161,13 @@ static void step_turns(manager *self) {
     batch.store = NULL;
     size_t gathered = 0;
     /* The set and its end are read afresh each time, since a callback may change both. */
-    for (uint32_t place = 1; place < self->turns.count; place++) {
-        if (!sc_bits_has(self->active.items, place)) {
-            place = sc_bits_next(self->active.items, place, (uint32_t)self->turns.count) - 1;
+    for (uint32_t place = 1; place < self->turns.order.count; place++) {
+        if (!sc_bits_has(self->turns.active.items, place)) {
+            place = sc_bits_next(self->turns.active.items, place, (uint32_t)self->turns.order.count) - 1;
             continue;
         }
-        if (place + PREFETCH_TURNS < self->turns.count) {
-            uintptr_t ahead = (uintptr_t)self->turns.items[place + PREFETCH_TURNS].first;
+        if (place + PREFETCH_TURNS < self->turns.order.count) {
+            uintptr_t ahead = (uintptr_t)self->turns.order.items[place + PREFETCH_TURNS].first;
             for (uintptr_t line = 0; line < 4; line++) __builtin_prefetch((const void *)(ahead + line * CACHE_LINE), 1);
         }
         gathered = step_turn(self, place, dt, &batch, gathered);
@@ -279,7 +176,7 @@ static void step_turns(manager *self) {
 }
 
 void sc_actions_step(manager *self) {
-    close_gaps(self);
+    sc_turns_close_gaps(&self->turns);
     refill_budget(self);
     step_turns(self);
     self->turn = 0;
@@ -299,12 +196,12 @@ static void on_removing(void *context, sc_node_id id) {
     const sc_node *node = sc_engine_node(self->engine, id);
     if (!node->runs) return;
     stop_runs(self, id, NULL);
-    give_up_turn(self, node->runs);
+    sc_turns_give_up(&self->turns, node->runs);
 }
 
 static void on_paused(void *context, sc_node_id id) {
     manager *self = context;
-    update_active(self, sc_engine_node(self->engine, id));
+    sc_turns_update(&self->turns, sc_engine_node(self->engine, id));
 }
 
 static void on_restaged(void *context, sc_node_id id, sc_stage *from) {
@@ -315,9 +212,7 @@ static void on_restaged(void *context, sc_node_id id, sc_stage *from) {
 manager *sc_actions_create(sc_engine *engine) {
     manager *self = SC_NEW(manager);
     self->engine = engine;
-    SC_PUSH(self->turns, (turn){0});
-    SC_PUSH(self->active, 0);
-    SC_PUSH(self->runs, (entry){NULL});
+    sc_turns_init(&self->turns, engine);
     sc_store_init(&self->spare);
     refill_budget(self);
     sc_engine_observe(
@@ -328,8 +223,8 @@ manager *sc_actions_create(sc_engine *engine) {
 
 void sc_actions_destroy(manager *self) {
     if (!self) return;
-    for (uint32_t i = 0; i < self->runs.count; i++) {
-        sc_run *run = run_at(self, i);
+    for (uint32_t i = 0; i < self->turns.runs.count; i++) {
+        sc_run *run = sc_turns_run_at(&self->turns, i);
         if (!run) continue;
         tell_listener(run, SC_RUN_DESTROYED);
         sc_run_destroy(&self->pool, run);
@@ -337,9 +232,7 @@ void sc_actions_destroy(manager *self) {
     sc_shapes_finish(&self->shapes);
     sc_pool_finish(&self->pool);
     sc_store_finish(&self->spare);
-    free(self->turns.items);
-    free(self->active.items);
-    free(self->runs.items);
+    sc_turns_finish(&self->turns);
     free(self->waiting.items);
     free(self);
 }
@@ -369,9 +262,14 @@ bool sc_run_start(sc_engine *engine, sc_node_id id, const sc_run_desc *desc, sc_
     if (sc_node_running(engine, id) >= SC_MAX_RUNS_PER_NODE)
         return sc_fail(err, "a node runs at most %d actions at once", SC_MAX_RUNS_PER_NODE);
 
-    if (!node->runs) take_turn(self, node, id.index);
+    if (!self->turn) sc_turns_close_gaps(&self->turns); /* never under a step, which holds a place */
+    if (!node->runs) sc_turns_take(&self->turns, id.index);
     sc_run *run = sc_run_create(&self->pool, &self->shapes, desc->action, desc->tag);
-    link_run(self, &self->turns.items[node->runs], run);
+    sc_turn *of = turn_of(self, id);
+    sc_turns_link(&self->turns, of, run);
+    of->count++;
+    self->count++;
+    self->bytes += sc_run_bytes(run);
     sc_run_id handle = {id, run->index, run->serial};
     limit_chain(self, run, handle);
     sc_play play = play_of(self, id, run);
@@ -426,13 +324,13 @@ void sc_run_set_speed(sc_engine *engine, sc_run_id id, double rate) {
 /* ---- Nodes. */
 
 size_t sc_node_running(const sc_engine *engine, sc_node_id node) {
-    const turn *of = turn_of(engine->actions, node);
+    const sc_turn *of = turn_of(engine->actions, node);
     return of ? of->count : 0;
 }
 
 sc_run_id sc_node_find_run(const sc_engine *engine, sc_node_id node, sc_tag tag) {
-    const turn *of = turn_of(engine->actions, node);
-    for (const sc_run *run = of ? of->first : NULL; run; run = next_run(engine->actions, run))
+    const sc_turn *of = turn_of(engine->actions, node);
+    for (const sc_run *run = of ? of->first : NULL; run; run = sc_turns_next_run(&engine->actions->turns, run))
         if (!(run->flags & SC_RUN_OVER) && sc_run_has_tag(run, tag)) return (sc_run_id){node, run->index, run->serial};
     return (sc_run_id){node, 0, 0};
 }
@@ -445,13 +343,13 @@ void sc_node_stop_all(sc_engine *engine, sc_node_id node) { stop_runs(engine->ac
 
 void sc_actions_unpaused(const sc_engine *engine, sc_node_list *nodes) {
     const manager *self = engine->actions;
-    for (const turn *of = self->turns.items; of < self->turns.items + self->turns.count; of++)
+    for (const sc_turn *of = self->turns.order.items; of < self->turns.order.items + self->turns.order.count; of++)
         if (of->count && !(engine->nodes.items[of->node].flags & SC_NODE_PAUSED)) SC_PUSH(*nodes, node_of(self, of));
 }
 
 void sc_actions_stop_all(sc_engine *engine) {
     manager *self = engine->actions;
-    for (const turn *of = self->turns.items; of < self->turns.items + self->turns.count; of++)
+    for (const sc_turn *of = self->turns.order.items; of < self->turns.order.items + self->turns.order.count; of++)
         if (of->count) stop_runs(self, node_of(self, of), NULL);
 }
 

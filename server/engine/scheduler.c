@@ -1,8 +1,10 @@
 /* Timers wait in a heap, and tick callbacks in a sorted list, so a tick visits only those that it calls. */
 #include "server/engine/scheduler.h"
 
-#include "server/engine/actions/part.h"
+#include <math.h>
+
 #include "server/engine/node.h"
+#include "server/engine/slack.h"
 #include "shared/log.h"
 
 enum { FREE_FIRINGS = 4 };
@@ -26,9 +28,12 @@ typedef struct {
     uint32_t generation;
     uint32_t next, prev; /* the node's other timers; `next` also chains the free ones */
     uint32_t place;      /* in the heap */
-    uint32_t turn;       /* counts its changes of standing: an entry in a list is good only while it matches */
+    uint32_t stamp;      /* counts its changes of standing: an entry in a list is good only while it matches */
     standing standing;
-    bool ticker, fresh, delayed, calling, done;
+    bool ticker;  /* a tick callback */
+    bool fresh;   /* its first tick is still to come */
+    bool delayed; /* it is waiting for `delay`, not `interval` */
+    bool calling, done;
     uint64_t serial, times;
     double priority, interval, delay;
     double waited; /* while it is HELD or JOINING */
@@ -38,7 +43,7 @@ typedef struct {
 typedef struct {
     double key; /* when it is due, roughly; in the lists, its priority */
     uint64_t serial;
-    uint32_t index, turn;
+    uint32_t index, stamp;
 } entry;
 
 typedef SC_ARRAY(entry) entry_list;
@@ -110,10 +115,10 @@ static entry stand(scheduler *self, uint32_t index, standing new_standing) {
     timer *t = at(self, index);
     if (t->standing == WAITING && !t->ticker) heap_remove(self, t->place);
     t->standing = new_standing;
-    return (entry){t->priority, t->serial, index, ++t->turn};
+    return (entry){t->priority, t->serial, index, ++t->stamp};
 }
 
-static bool is_good(const scheduler *self, entry item) { return at(self, item.index)->turn == item.turn; }
+static bool is_good(const scheduler *self, entry item) { return at(self, item.index)->stamp == item.stamp; }
 
 static void wait_in_heap(scheduler *self, uint32_t index) {
     entry item = stand(self, index, WAITING);
@@ -193,7 +198,7 @@ static sc_timer_id add(scheduler *self, timer fresh, sc_error *err) {
     }
     timer *t = at(self, index);
     fresh.generation = t->generation;
-    fresh.turn = t->turn;
+    fresh.stamp = t->stamp;
     fresh.serial = ++self->serial;
     fresh.standing = HELD;
     *t = fresh;

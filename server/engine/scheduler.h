@@ -1,6 +1,4 @@
-/* Timers and tick callbacks. One that is tied to a node waits while the node is paused or on no stage, and goes with
- * it.
- */
+/* Timers and tick callbacks. One that is tied to a node goes with it, and waits while it is paused or on no stage. */
 #pragma once
 
 #include "server/engine/engine.h"

@@ -101,6 +101,9 @@ bool sc_lua_push_kept(lua_State *L, sc_ref ref);
 /* Raises no error and runs no script, so it is safe anywhere, in an observer too. Accepts 0. */
 void sc_script_drop(sc_script *script, sc_ref ref);
 
+/* Puts a new weak table in the registry under that name. `mode` is "k" or "v". */
+void sc_lua_register_weak_table(lua_State *L, const char *name, const char *mode);
+
 /* ---- Entering Lua. */
 
 /* The one way in from C: calls `body` protected, with `argument` as light userdata at index 1. It pushes a callback and

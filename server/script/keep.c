@@ -4,13 +4,22 @@
  * owner's table of anchors, and the script's weak `holders` table says which table that is. */
 #include "server/script/state.h"
 
-int sc_lua_weak_table(lua_State *L) {
+static void push_weak_table(lua_State *L, const char *mode) {
     lua_newtable(L);
     lua_createtable(L, 0, 1);
-    lua_pushliteral(L, "v");
+    lua_pushstring(L, mode);
     lua_setfield(L, -2, "__mode");
     lua_setmetatable(L, -2);
+}
+
+int sc_lua_weak_table(lua_State *L) {
+    push_weak_table(L, "v");
     return luaL_ref(L, LUA_REGISTRYINDEX);
+}
+
+void sc_lua_register_weak_table(lua_State *L, const char *name, const char *mode) {
+    push_weak_table(L, mode);
+    lua_setfield(L, LUA_REGISTRYINDEX, name);
 }
 
 void sc_lua_push_anchors(lua_State *L, int owner) {

@@ -5,15 +5,21 @@
 #include "server/engine/scheduler.h"
 #include "server/script/binding.h"
 
-/* Puts a new table in the registry. `mode` is "k" or "v". */
-void sc_lua_register_weak_table(lua_State *L, const char *name, const char *mode);
-
 /* ---- Actions. The functions that an action calls are held by its *anchor*, a Lua table, and not by C. Whoever runs
  * the action keeps the anchor, on behalf of the node. */
 
+/* NULL if it is none. */
+sc_action *sc_lua_to_action(lua_State *L, int index);
 sc_action *sc_lua_check_action(lua_State *L, int index);
 /* Pushes the anchor of the action at `index`, or nil if it calls nothing, and says which. */
 bool sc_lua_push_anchor(lua_State *L, int index);
+
+void sc_lua_open_action_arguments(lua_State *L);
+/* A new reference, from the first `count` values on the stack; without a name, the first is the action as data. Raises
+ * no error, and may leave values above them. *calls says whether it needs an anchor. */
+sc_action *sc_lua_build_action(lua_State *L, const char *name, int count, bool *calls, sc_error *err);
+/* Pushes a new anchor for the action that was built from those values. */
+void sc_lua_make_anchor(lua_State *L, int count);
 
 /* ---- Runs. */
 

@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "server/engine/action.h"
+#include "server/engine/slack.h"
 
 typedef union {
     double number;
@@ -116,7 +117,3 @@ void sc_parts_release(const sc_part *parts, size_t count, const sc_word *words);
 
 #define SC_EACH_PART(child, part)                                                                                      \
     for (const sc_part *(child) = (part) + 1; (child) < (part) + (part)->size; (child) += (child)->size)
-
-/* A time this near to a boundary is on it. The second term matters after weeks, when doubles are coarser than that. */
-static inline double sc_slack(double time) { return 1e-9 + time * 0x1p-50; }
-static inline bool sc_reached(double time, double boundary) { return time >= boundary - sc_slack(boundary); }

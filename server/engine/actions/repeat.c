@@ -75,8 +75,7 @@ static void seek_repeat(sc_play *play, const sc_part *part, double time) {
     if (!rewound) wanted = fmax(wanted, at->lap);
     while (at->lap != wanted) {
         bool forward = wanted > at->lap;
-        /* A lap that was skipped could not be rewound into. Such laps are few, or the action would have been refused.
-         */
+        /* Laps that can be rewound into are never skipped. The action would have been refused if they were many. */
         if (rewound) play->budget->counted -= part[1].size;
         bool played = rewound || afford_lap(play, part + 1, &play->budget->counted);
         if (played && !seek_lap(play, part, at, forward ? length : 0)) return;
