@@ -134,7 +134,7 @@ TEST(test_a_still_or_unwatched_stage_is_not_encoded) {
 }
 
 TEST(test_f6_a_panel_that_restarts_leaves_the_others_alone) {
-    sim_theatre *t = SCENE("sc.wall { columns = 2 } " JITTER);
+    sim_theatre *t = SIM_SCENE("sc.wall { columns = 2 } " JITTER);
     sim_puppet *steady = sim_join(t, (sc_msg_hello){.screen = "r1c1"});
     sim_run(t, 30);
     size_t deltas = steady->heard[SC_MSG_DELTA];
