@@ -122,11 +122,11 @@ static void admit(sc_audience *audience, sc_line *line) {
     line->papers = NULL;
 }
 
-/* A crowd is let in over several ticks, so that its `join` callbacks do not hold up those who are there. */
+/* A crowd is let in over several ticks. */
 static void apply_hello(void *context, void *payload, size_t size, bool apply) {
     (void)size;
     sc_audience *audience = context;
-    sc_line *line = apply ? sc_line_find(audience, *(sc_connection_id *)payload) : NULL;
+    sc_line *line = sc_line_of_letter(audience, payload, apply);
     if (!line) return;
     if (!audience->admissions_left) {
         sc_line_post(audience, line, apply_hello);

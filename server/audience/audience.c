@@ -6,7 +6,7 @@
 #include "server/audience/state.h"
 #include "shared/log.h"
 
-enum { ADMISSIONS_PER_S = 3000, COMPLAINTS = 20, COMPLAINT_PERIOD_S = 60 };
+enum { COMPLAINTS = 20, COMPLAINT_PERIOD_S = 60 };
 
 sc_audience *sc_audience_create(const sc_audience_desc *desc) {
     sc_audience *audience = SC_NEW(sc_audience);
@@ -101,7 +101,7 @@ void sc_audience_take_in(sc_audience *audience, int64_t due_us) {
     audience->tick = audience->seating->engine->tick;
     audience->due_us = due_us;
     audience->notes_used = 0;
-    audience->admissions_left = (size_t)(ADMISSIONS_PER_S / audience->hz);
+    audience->admissions_left = (size_t)(SC_CLIENT_EVENTS_PER_S / audience->hz);
     keep_clock(audience);
     sc_inbox_drain(audience->inbox);
     sc_guests_expire(audience);

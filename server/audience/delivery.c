@@ -1,15 +1,8 @@
 /* Nothing here visits every line in a tick: a line that is owed something is on the pending list, and each has its turn
  * in the rounds once a second. So a client on a still stage costs almost nothing. */
 #include "server/audience/state.h"
-#include "server/content/content.h"
 
-enum {
-    MAX_LAG_S = 2,                   /* between a frame and its acknowledgement */
-    MAX_BACKLOG_BYTES = 256 * 1024,  /* and twice the key frame, while that is on its way */
-    SLOWEST_BYTES_PER_S = 16 * 1024, /* a key frame is given time to cross a link this slow */
-    BEHIND_PATIENCE_S = 120,
-    OWED_BEFORE_FRAMES = SC_OWED_CLOCK | SC_OWED_VIEW | SC_OWED_PRELOAD,
-};
+enum { OWED_BEFORE_FRAMES = SC_OWED_CLOCK | SC_OWED_VIEW | SC_OWED_PRELOAD };
 
 static bool paused(const sc_line *line) { return line->hidden || line->behind; }
 
@@ -46,7 +39,7 @@ static void interrupt_feed(sc_audience *audience, sc_feed *feed) {
     feed->live = false;
 }
 
-static void interrupt_feeds(sc_audience *audience, sc_line *line) {
+void sc_delivery_interrupt(sc_audience *audience, sc_line *line) {
     for (int layer = 0; layer < SC_LAYER_COUNT; layer++) interrupt_feed(audience, &line->feeds[layer]);
 }
 
@@ -97,132 +90,21 @@ void sc_delivery_touched(sc_audience *audience, sc_line *line, uint64_t seq) {
 
 void sc_delivery_hide(sc_audience *audience, sc_line *line, bool hidden) {
     if (line->hidden == hidden) return;
-    interrupt_feeds(audience, line);
+    sc_delivery_interrupt(audience, line);
     line->hidden = hidden;
-}
-
-/* ---- Backpressure. */
-
-static void tell_heartbeat(sc_audience *audience, sc_line *line, uint64_t tick) {
-    sc_line_tell(audience, line, &(sc_message){SC_MSG_HEARTBEAT, .heartbeat = {.tick = tick}});
-}
-
-/* The heartbeat marks the end of its frames: once that is acknowledged, the link has drained. */
-void sc_delivery_skip(sc_audience *audience, sc_line *line) {
-    interrupt_feeds(audience, line);
-    tell_heartbeat(audience, line, line->whole_tick);
-    line->behind = true;
-    line->behind_tick = audience->tick;
-    line->guest->skips++;
-    audience->counters.skips++;
-}
-
-static void recover_if_drained(sc_audience *audience, sc_line *line) {
-    if ((line->form == SC_FORM_BINARY && line->acked_tick < line->whole_tick) || sc_line_backlog(audience, line))
-        return;
-    line->behind = line->unacked = false;
-    line->key_bytes = line->last_backlog = 0;
-    sc_delivery_owe(audience, line, SC_OWED_KEY);
-}
-
-void sc_delivery_ack(sc_audience *audience, sc_line *line, uint64_t tick) {
-    if (!line->guest) return;
-    line->guest->oldest_token = line->guest->newest_token;
-    tick = SC_MIN(tick, audience->sent_tick);
-    line->acked_tick = SC_MAX(line->acked_tick, tick);
-    line->unacked &= tick < line->framed_tick;
-    line->unacked_tick = SC_MAX(line->unacked_tick, tick + 1);
-    if (line->behind) recover_if_drained(audience, line);
-}
-
-static uint64_t excuse_s(const sc_line *line) { return line->key_bytes / SLOWEST_BYTES_PER_S; }
-
-/* The system's buffers hide seconds of a slow stream, so the backlog alone would notice too late. */
-static bool lags(sc_audience *audience, sc_line *line) {
-    uint64_t lag = line->unacked ? audience->tick - line->unacked_tick : 0;
-    if (!line->unacked || (lag < sc_ticks_in(audience, 1) && line->acked_tick >= line->keyed_tick)) line->key_bytes = 0;
-    return lag > sc_ticks_in(audience, MAX_LAG_S + excuse_s(line));
-}
-
-/* A JSON client sends no acknowledgements, so for it a backlog that does not shrink has to do. */
-static bool clogs(sc_audience *audience, sc_line *line) {
-    size_t before = line->last_backlog;
-    line->last_backlog = sc_line_backlog(audience, line);
-    if (!line->last_backlog) line->key_bytes = 0;
-    return before && line->last_backlog >= before;
-}
-
-void sc_delivery_visit(sc_audience *audience, sc_line *line) {
-    if (!line->behind) {
-        if ((line->form == SC_FORM_JSON ? clogs : lags)(audience, line))
-            sc_delivery_skip(audience, line);
-        else
-            sc_delivery_owe(audience, line, SC_OWED_HEARTBEAT | SC_OWED_CHECK); /* short messages add up too */
-    } else if (audience->tick - line->behind_tick > sc_ticks_in(audience, BEHIND_PATIENCE_S + excuse_s(line))) {
-        sc_line_refuse(audience, line, SC_CAUSE_SLOW, "it has not read what it was sent for two minutes");
-    } else {
-        recover_if_drained(audience, line);
-    }
-}
-
-/* ---- Assets. */
-
-static size_t preload_count(const sc_audience *audience) {
-    size_t count = 0;
-    if (audience->seating->content) sc_content_preloads(audience->seating->content, &count);
-    return count;
-}
-
-static void notice_preloads(sc_audience *audience) {
-    size_t count = preload_count(audience);
-    if (count == audience->preload_count) return;
-    audience->preload_count = count;
-    for (int form = 0; form < SC_FORM_COUNT; form++)
-        if (audience->preloads[form]) sc_buffer_reuse(&audience->preloads[form]);
-    sc_delivery_owe_all(audience, SC_OWED_PRELOAD);
-}
-
-static void tell_preloads(sc_audience *audience, sc_line *line) {
-    sc_buffer **list = &audience->preloads[line->form];
-    if (!*list || !(*list)->size) {
-        sc_message message = {.type = SC_MSG_PRELOAD};
-        if (audience->preload_count)
-            message.preload.assets = sc_content_preloads(audience->seating->content, &message.preload.count);
-        sc_form_write(sc_buffer_reuse(list), line->form, &message);
-    }
-    sc_line_send(audience, line, *list);
-    line->assets_tick = audience->tick;
-    line->owed |= SC_OWED_HEARTBEAT; /* gives it a tick to be ready at */
-}
-
-bool sc_delivery_ready(const sc_audience *audience, const sc_line *line) {
-    if (line->owed & (SC_OWED_KEY | SC_OWED_PRELOAD) || preload_count(audience) != audience->preload_count)
-        return false;
-    sc_node_id stage = sc_seating_view(audience->seating, line->guest).stage;
-    if (!sc_node_id_equal(stage, line->view.stage)) return false;
-    bool needs_assets = audience->preload_count > 0;
-    uint64_t needed_tick = line->assets_tick, tick;
-    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) {
-        const sc_stream *stream = line->feeds[layer].stream;
-        if (!stream || !sc_encoder_image_tick(stream->encoder, &tick)) continue;
-        needs_assets = true;
-        needed_tick = SC_MAX(needed_tick, tick);
-    }
-    if (!needs_assets || (line->form == SC_FORM_JSON && !line->status.has_ready_tick)) return true;
-    return line->status.has_ready_tick && line->status.ready_tick >= needed_tick;
 }
 
 /* ---- The passes. */
 
 void sc_delivery_announce(sc_audience *audience) {
-    notice_preloads(audience);
+    sc_preloads_notice(audience);
     sc_line *line;
     DL_FOREACH2(audience->pending, line, pending_next) {
         if (paused(line) || !(line->owed & OWED_BEFORE_FRAMES)) continue;
         if (line->owed & SC_OWED_CLOCK)
             sc_line_tell(audience, line, &(sc_message){SC_MSG_CLOCK, .clock = {audience->tick, audience->due_us}});
         if (line->owed & SC_OWED_VIEW) sc_views_tell(audience, line);
-        if (line->owed & SC_OWED_PRELOAD) tell_preloads(audience, line);
+        if (line->owed & SC_OWED_PRELOAD) sc_preloads_tell(audience, line);
         line->owed &= ~(unsigned)OWED_BEFORE_FRAMES;
     }
 }
@@ -246,12 +128,7 @@ static void tell_hashes(sc_audience *audience, sc_line *line) {
 }
 
 static void conclude(sc_audience *audience, sc_line *line) {
-    if (line->owed & SC_OWED_CHECK) {
-        /* A few ticks of a huge stream are no backlog, and this tick's frames have had no chance to go. */
-        size_t allowed = MAX_BACKLOG_BYTES + 2 * line->key_bytes + 4 * line->unchecked_bytes;
-        line->unchecked_bytes = 0;
-        if (!line->behind && sc_line_backlog(audience, line) > allowed) sc_delivery_skip(audience, line);
-    }
+    if (line->owed & SC_OWED_CHECK) sc_lag_check_backlog(audience, line);
     if (line->owed & SC_OWED_TOUCHED && whole(line)) {
         sc_line_tell(audience, line, &(sc_message){SC_MSG_TOUCHED, .touched = {line->touch_seq, line->touch_tick}});
         line->owed &= ~(unsigned)SC_OWED_TOUCHED;
@@ -260,7 +137,7 @@ static void conclude(sc_audience *audience, sc_line *line) {
         if (whole(line))
             tell_hashes(audience, line);
         else if (audience->tick - line->whole_tick > sc_ticks_in(audience, 1)) /* else its key frame will do */
-            tell_heartbeat(audience, line, line->whole_tick);
+            sc_line_tell_heartbeat(audience, line, line->whole_tick);
     }
     line->owed &= ~(unsigned)(SC_OWED_CHECK | SC_OWED_HEARTBEAT);
     if (!line->owed || paused(line)) take_off_pending(audience, line);
@@ -285,7 +162,7 @@ static void catch_up(sc_audience *audience, sc_line *line) {
     }
     if (all_live) {
         line->owed &= ~(unsigned)SC_OWED_KEY;
-        tell_heartbeat(audience, line, audience->tick);
+        sc_line_tell_heartbeat(audience, line, audience->tick);
         conclude(audience, line);
     }
 }

@@ -80,7 +80,7 @@ const char *sc_guest_screen(const sc_guest *guest) {
 }
 
 bool sc_guest_ready(const sc_audience *audience, const sc_guest *guest) {
-    return guest->local ? !guest->left : guest->line && sc_delivery_ready(audience, guest->line);
+    return guest->local ? !guest->left : guest->line && sc_preloads_held(audience, guest->line);
 }
 
 void sc_guest_unsettle(sc_audience *audience, sc_guest *guest) {
@@ -157,10 +157,10 @@ bool sc_guests_make_room(sc_audience *audience) {
 }
 
 void sc_guests_expire(sc_audience *audience) {
-    sc_guest *guest;
-    while ((guest = audience->away) &&
-           (double)(audience->tick - guest->away_tick) >= audience->seating->grace_s * audience->hz)
-        sc_guest_leave(audience, guest);
+    for (int left = SC_CLIENT_EVENTS_PER_S / audience->hz; left && audience->away; left--) {
+        if ((double)(audience->tick - audience->away->away_tick) < audience->seating->grace_s * audience->hz) return;
+        sc_guest_leave(audience, audience->away);
+    }
 }
 
 void sc_guests_rejoin(sc_audience *audience) {
@@ -209,6 +209,7 @@ void sc_guest_expel(sc_audience *audience, sc_guest *guest, sc_bye_code code, co
     if (line) {
         sc_line_close(audience, line, code, reason);
         sc_line_detach(audience, line);
+        sc_guest_unsettle(audience, guest); /* for a preview that was following it */
     }
     post_about(audience, guest, see_off);
 }

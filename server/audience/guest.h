@@ -83,7 +83,7 @@ void sc_guest_come_back(sc_audience *audience, sc_guest *guest);
 void sc_guest_resize(sc_audience *audience, sc_guest *guest, uint32_t width, uint32_t height);
 /* It must have no line. */
 void sc_guest_leave(sc_audience *audience, sc_guest *guest);
-/* Those whose grace has run out leave. */
+/* Those whose grace has run out leave, a crowd of them over several ticks. */
 void sc_guests_expire(sc_audience *audience);
 /* Every one joins the show that has just been seated. */
 void sc_guests_rejoin(sc_audience *audience);

@@ -17,7 +17,7 @@ enum {
 _Static_assert(SC_CAUSE_SIZE - SC_CAUSE_SYNTAX == SC_REFUSED_SIZE - SC_REFUSED_SYNTAX,
                "the reader's causes come first");
 
-sc_line *sc_line_find(const sc_audience *audience, sc_connection_id id) {
+static sc_line *find_line(const sc_audience *audience, sc_connection_id id) {
     sc_line *line;
     HASH_FIND(hh, audience->lines, &id, sizeof id, line);
     return line;
@@ -72,6 +72,10 @@ void sc_line_tell(sc_audience *audience, sc_line *line, const sc_message *messag
     sc_line_send(audience, line, note);
 }
 
+void sc_line_tell_heartbeat(sc_audience *audience, sc_line *line, uint64_t tick) {
+    sc_line_tell(audience, line, &(sc_message){SC_MSG_HEARTBEAT, .heartbeat = {.tick = tick}});
+}
+
 size_t sc_line_backlog(const sc_audience *audience, const sc_line *line) {
     return audience->port.backlog(audience->port.context, line->id);
 }
@@ -85,10 +89,14 @@ void sc_line_detach(sc_audience *audience, sc_line *line) {
     line->guest = NULL;
 }
 
+sc_line *sc_line_of_letter(const sc_audience *audience, const void *payload, bool apply) {
+    return apply ? find_line(audience, *(const sc_connection_id *)payload) : NULL;
+}
+
 static void depart(void *context, void *payload, size_t size, bool apply) {
     (void)size;
     sc_audience *audience = context;
-    sc_line *line = apply ? sc_line_find(audience, *(sc_connection_id *)payload) : NULL;
+    sc_line *line = sc_line_of_letter(audience, payload, apply);
     if (!line) return;
     sc_guest *guest = line->guest;
     if (guest) sc_line_detach(audience, line);
@@ -143,7 +151,7 @@ void sc_lines_make_round(sc_audience *audience) {
         else if (line->guest && line->form == SC_FORM_BINARY && silence > sc_ticks_in(audience, SILENCE_PATIENCE_S))
             sc_line_refuse(audience, line, SC_CAUSE_SILENT, "nothing was heard for 10 seconds");
         else if (line->guest)
-            sc_delivery_visit(audience, line);
+            sc_lag_visit(audience, line);
     }
 }
 
@@ -152,7 +160,7 @@ void sc_lines_make_round(sc_audience *audience) {
 static void apply_status(void *context, void *payload, size_t size, bool apply) {
     (void)size;
     sc_audience *audience = context;
-    sc_line *line = apply ? sc_line_find(audience, *(sc_connection_id *)payload) : NULL;
+    sc_line *line = sc_line_of_letter(audience, payload, apply);
     if (!line) return;
     if (line->papers) {
         sc_line_post(audience, line, apply_status);
@@ -200,7 +208,7 @@ static void receive_message(sc_audience *audience, sc_line *line, const sc_messa
     case SC_MSG_HELLO: sc_admission_receive(audience, line, &message->hello); break;
     case SC_MSG_TOUCH: sc_fingers_receive(audience, line, &message->touch); break;
     case SC_MSG_PING: answer_ping(audience, line, message->ping.client_time, now_us); break;
-    case SC_MSG_ACK: sc_delivery_ack(audience, line, message->ack.tick); break;
+    case SC_MSG_ACK: sc_lag_ack(audience, line, message->ack.tick); break;
     case SC_MSG_STATUS: receive_status(audience, line, &message->status); break;
     case SC_MSG_RESYNC: sc_delivery_resync(audience, line, message->resync.stream); break;
     default: break;
@@ -247,7 +255,7 @@ void sc_audience_receive(sc_audience *audience, const sc_connection_event *event
         open_line(audience, event);
         return;
     }
-    sc_line *line = sc_line_find(audience, event->connection);
+    sc_line *line = find_line(audience, event->connection);
     if (!line || line->closed) return;
     if (event->type == SC_CONNECTION_CLOSED)
         hang_up(audience, line);

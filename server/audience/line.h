@@ -80,7 +80,6 @@ struct sc_line {
     sc_line *round_prev, *round_next, *pending_prev, *pending_next;
 };
 
-sc_line *sc_line_find(const sc_audience *audience, sc_connection_id id);
 /* It must have no guest. */
 void sc_line_destroy(sc_audience *audience, sc_line *line);
 /* Has it visited on those ticks that leave the same remainder as `phase` in a second. */
@@ -91,10 +90,14 @@ void sc_lines_make_round(sc_audience *audience);
 void sc_form_write(sc_buffer *out, sc_form form, const sc_message *message);
 void sc_line_send(sc_audience *audience, sc_line *line, sc_buffer *buffer);
 void sc_line_tell(sc_audience *audience, sc_line *line, const sc_message *message);
+/* With no hashes. */
+void sc_line_tell_heartbeat(sc_audience *audience, sc_line *line, uint64_t tick);
 size_t sc_line_backlog(const sc_audience *audience, const sc_line *line);
 
 /* Has the handler called with this connection's id in its turn, after what is waiting in the inbox. */
 void sc_line_post(sc_audience *audience, const sc_line *line, sc_letter_handler *handler);
+/* For a handler whose payload starts with such an id: NULL if the line has gone, or the server is ending. */
+sc_line *sc_line_of_letter(const sc_audience *audience, const void *payload, bool apply);
 
 /* Says goodbye and closes. Its guest goes away on the next tick, unless it has been detached by then. */
 void sc_line_close(sc_audience *audience, sc_line *line, sc_bye_code code, const char *reason);

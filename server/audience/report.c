@@ -1,5 +1,6 @@
 #include "server/audience/report.h"
 
+#include "server/audience/roll.h"
 #include "server/audience/state.h"
 
 void sc_sightings_note(sc_audience *audience, const sc_guest *guest) {
@@ -69,34 +70,7 @@ void sc_audience_each_client(sc_audience *audience, void (*visit)(void *context,
 
 /* ---- Screens. */
 
-/* The connected clients that have one screen name. */
-typedef struct {
-    const char *name;
-    size_t count;
-    const sc_guest *latest;
-    UT_hash_handle hh;
-} tally;
-
-/* Returns the table, whose entries lie in `room`. */
-static tally *count_by_screen(const sc_audience *audience, tally *room) {
-    tally *table = NULL;
-    for (const sc_guest *guest = NULL; (guest = sc_seating_next(audience->seating, guest));) {
-        const char *name = sc_guest_screen(guest);
-        if (!name || !guest->line) continue;
-        tally *entry;
-        HASH_FIND_STR(table, name, entry);
-        if (!entry) {
-            entry = room++;
-            *entry = (tally){.name = name, .latest = guest};
-            HASH_ADD_KEYPTR(hh, table, name, strlen(name), entry);
-        }
-        entry->count++;
-        if (guest->heard_us > entry->latest->heard_us) entry->latest = guest;
-    }
-    return table;
-}
-
-static void describe_clients(const sc_audience *audience, const tally *clients, sc_screen_report *report) {
+static void describe_clients(const sc_audience *audience, const sc_company *clients, sc_screen_report *report) {
     const sc_sighting *last;
     HASH_FIND_STR(audience->sightings, report->name, last);
     report->seen = clients || last;
@@ -118,8 +92,7 @@ static void describe_clients(const sc_audience *audience, const tally *clients, 
 void sc_audience_each_screen(sc_audience *audience, void (*visit)(void *context, const sc_screen_report *report),
                              void *context) {
     const sc_seating *seating = audience->seating;
-    tally *room = sc_alloc(HASH_COUNT(audience->guests) + 1, sizeof *room);
-    tally *table = count_by_screen(audience, room), *clients;
+    sc_roll roll = sc_roll_call(audience);
     for (const sc_screen *screen = seating->screens; screen; screen = screen->hh.next) {
         sc_screen_report report = {.name = screen->name,
                                    .declared = true,
@@ -128,18 +101,16 @@ void sc_audience_each_screen(sc_audience *audience, void (*visit)(void *context,
                                    .rotate = screen->view.rotate,
                                    .keyed = screen->key != NULL,
                                    .transparent = screen->view.transparent};
-        HASH_FIND_STR(table, screen->name, clients);
-        describe_clients(audience, clients, &report);
+        describe_clients(audience, sc_roll_find(&roll, screen->name), &report);
         visit(context, &report);
     }
-    for (clients = table; clients; clients = clients->hh.next) {
+    for (const sc_company *clients = roll.table; clients; clients = clients->hh.next) {
         if (sc_seating_screen(seating, clients->name)) continue;
         sc_screen_report report = {.name = clients->name};
         describe_clients(audience, clients, &report);
         visit(context, &report);
     }
-    HASH_CLEAR(hh, table);
-    free(room);
+    sc_roll_finish(&roll);
 }
 
 static void count_screen(void *context, const sc_screen_report *report) {

@@ -52,8 +52,11 @@ sc_screen *sc_seating_declare(sc_seating *seating, const char *name, sc_view vie
         HASH_ADD_KEYPTR(hh, seating->screens, screen->name, strlen(name), screen);
     }
     screen->view = view;
-    if (key != screen->key) replace_text(&screen->key, key);
-    seating->screens_changed = true;
+    screen->revision = ++seating->revision;
+    if (key && screen->key ? strcmp(key, screen->key) != 0 : key != screen->key) {
+        replace_text(&screen->key, key);
+        screen->key_revision = screen->revision;
+    }
     return screen;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     char *name;
     char *key; /* NULL: it needs none of its own */
     sc_view view;
+    uint64_t revision, key_revision; /* the seating's, when it was last declared; with another key */
     UT_hash_handle hh;
 } sc_screen;
 
@@ -37,8 +38,8 @@ struct sc_seating {
     sc_audience *audience;
     sc_engine *engine;
     struct sc_content *content;
-    sc_screen *screens; /* by name, in order of declaration */
-    bool screens_changed;
+    sc_screen *screens;                  /* by name, in order of declaration */
+    uint64_t revision, settled_revision; /* declarations of screens: all; those that clients have followed */
     double grace_s;
     void *context;
     void (*on_event)(void *context, sc_client_event event, sc_guest *guest);

@@ -3,9 +3,14 @@
  *     line       one connection: reading it, its limits, closing it
  *     admission  hello, keys and resume tokens: gives a line its guest
  *     guest      a client's life, as the scene hears of it
- *     fingers    touches, from a picture to the stages behind it
+ *     views      what each client is to see
+ *     fingers    touches, through the inbox
+ *     aim        touches, from a picture to the stages behind it
+ *     local      clients with no socket
  *     stream     one stage's encoder, its watchers and its cached key frames
- *     delivery   what each line is owed, heartbeats and backpressure
+ *     delivery   what each line is owed, and heartbeats
+ *     lag        whether a line keeps up, and skipping when it does not
+ *     preloads   the assets that a line is told of, and whether it holds them
  *
  * Patience is counted in ticks and not in time, so that a stalled server does not blame its clients. */
 #pragma once
@@ -15,6 +20,10 @@
 #include "server/audience/guest.h"
 #include "server/audience/line.h"
 #include "server/audience/stream.h"
+
+/* Of admissions, and of leaves at the end of the grace time: a crowd's callbacks must not hold up those who are there.
+ */
+enum { SC_CLIENT_EVENTS_PER_S = 3000 };
 
 /* The last client that a declared screen had. */
 typedef struct {
@@ -83,8 +92,6 @@ bool sc_admission_recheck(sc_audience *audience, sc_guest *guest);
 /* ---- fingers.c */
 
 void sc_fingers_receive(sc_audience *audience, sc_line *line, const sc_msg_touch *touch);
-/* Call it before the line's view changes: touches aimed at the old rectangle may be on their way. */
-void sc_fingers_remember_view(const sc_audience *audience, sc_line *line);
 
 /* ---- delivery.c */
 
@@ -98,18 +105,32 @@ void sc_delivery_stop(sc_audience *audience, sc_line *line);
 /* Has the line's feed for one layer follow this stream, which may be NULL. */
 void sc_delivery_tune(sc_audience *audience, sc_line *line, int layer, sc_stream *stream);
 void sc_delivery_touched(sc_audience *audience, sc_line *line, uint64_t seq);
-void sc_delivery_ack(sc_audience *audience, sc_line *line, uint64_t tick);
 void sc_delivery_resync(sc_audience *audience, sc_line *line, uint32_t stream);
 void sc_delivery_hide(sc_audience *audience, sc_line *line, bool hidden);
-/* Stops its frames until its link has drained. Then it skips to now. */
-void sc_delivery_skip(sc_audience *audience, sc_line *line);
-/* Once a second for each line: its heartbeat, and whether it keeps up. */
-void sc_delivery_visit(sc_audience *audience, sc_line *line);
-bool sc_delivery_ready(const sc_audience *audience, const sc_line *line);
+/* Stops its frames, until it is sent new key frames. */
+void sc_delivery_interrupt(sc_audience *audience, sc_line *line);
 /* A tick's three passes: what goes before its deltas, what goes after them, and key frames. */
 void sc_delivery_announce(sc_audience *audience);
 void sc_delivery_conclude(sc_audience *audience);
 void sc_delivery_key_frames(sc_audience *audience);
+
+/* ---- lag.c */
+
+void sc_lag_ack(sc_audience *audience, sc_line *line, uint64_t tick);
+/* Stops its frames until its link has drained. Then it skips to now. */
+void sc_lag_skip(sc_audience *audience, sc_line *line);
+/* Has it skip if too much is waiting for it. */
+void sc_lag_check_backlog(sc_audience *audience, sc_line *line);
+/* Once a second for each line: it is owed a heartbeat if it keeps up. */
+void sc_lag_visit(sc_audience *audience, sc_line *line);
+
+/* ---- preloads.c */
+
+/* Owes everybody the list if it has changed. */
+void sc_preloads_notice(sc_audience *audience);
+void sc_preloads_tell(sc_audience *audience, sc_line *line);
+/* Whether it holds those, and every asset that its stages use. */
+bool sc_preloads_held(const sc_audience *audience, const sc_line *line);
 
 /* ---- views.c */
 

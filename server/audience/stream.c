@@ -112,7 +112,7 @@ static void send_json_delta(sc_audience *audience, sc_stream *stream) {
             send_frame(audience, feed->line, text);
             audience->spare_json_bytes -= (int64_t)text->size;
         } else {
-            sc_delivery_skip(audience, feed->line);
+            sc_lag_skip(audience, feed->line);
         }
     }
     audience->spare_json_bytes -= JSON_WRITING_COPIES * (int64_t)text->size;

@@ -1,20 +1,11 @@
 #include <stdio.h>
 
+#include "server/audience/aim.h"
+#include "server/audience/roll.h"
 #include "server/audience/state.h"
 #include "shared/limits.h"
 
 enum { NOTICE_SIZE = SC_MAX_NAME_BYTES + 64 };
-
-/* A preview shows what its screen's client is shown, which the scene may have chosen. */
-static const sc_guest *subject_of(const sc_audience *audience, const sc_guest *guest) {
-    const char *name = guest->papers->preview ? sc_guest_screen(guest) : NULL;
-    if (!name) return guest;
-    for (const sc_guest *other = audience->guests; other; other = other->hh.next) {
-        const char *its_name = other->line && other->seat.joined ? sc_guest_screen(other) : NULL;
-        if (its_name && !strcmp(its_name, name)) return other;
-    }
-    return guest;
-}
 
 static bool undeclared(const sc_audience *audience, const sc_guest *guest) {
     const char *name = sc_guest_screen(guest);
@@ -39,12 +30,8 @@ void sc_views_tell(sc_audience *audience, sc_line *line) {
     sc_line_tell(audience, line, &(sc_message){SC_MSG_VIEW, .view = message});
 }
 
-static bool same_rect(sc_rect a, sc_rect b) {
-    return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
-}
-
 static bool same_view(const sc_view *a, const sc_view *b) {
-    return same_rect(a->rect, b->rect) && a->rotate == b->rotate && a->has_delay == b->has_delay &&
+    return sc_same_rect(a->rect, b->rect) && a->rotate == b->rotate && a->has_delay == b->has_delay &&
            a->delay_s == b->delay_s && a->transparent == b->transparent;
 }
 
@@ -53,16 +40,16 @@ static sc_stream *stream_at(sc_audience *audience, sc_node_id root) {
     return node ? sc_stream_of(audience, node->stage) : NULL;
 }
 
-static void settle_line(sc_audience *audience, sc_line *line) {
-    const sc_guest *subject = subject_of(audience, line->guest);
+/* `subject` is the client whose view it gets: its own, unless it is a preview. */
+static void settle_line(sc_audience *audience, sc_line *line, const sc_guest *subject) {
     sc_view view = sc_seating_view(audience->seating, subject);
     if (line->guest->papers->preview) view.rotate = 0; /* the operator sees it as its viewers do: upright */
     sc_stream *stage = stream_at(audience, view.stage), *overlay = stream_at(audience, subject->seat.overlay);
 
     if (stage != line->feeds[SC_SURFACE].stream)
         line->past_rects.count = 0;
-    else if (!same_rect(view.rect, line->view.rect))
-        sc_fingers_remember_view(audience, line);
+    else if (!sc_same_rect(view.rect, line->view.rect))
+        sc_aim_remember_view(audience, line);
     sc_delivery_tune(audience, line, SC_SURFACE, stage);
     sc_delivery_tune(audience, line, SC_OVERLAY, overlay == stage ? NULL : overlay);
 
@@ -79,27 +66,41 @@ static void settle(sc_audience *audience, sc_guest *guest) {
     guest->seat.settled_stage = stage;
     guest->seat.settled = true;
     sc_seating_fit_overlay(audience->seating, guest);
-    if (guest->line) settle_line(audience, guest->line);
+    if (guest->line && !guest->papers->preview) settle_line(audience, guest->line, guest);
 }
 
-/* Unsettles those whom this tick's changes to screens, or to the clients on them, may concern. */
-static void unsettle_screens(sc_audience *audience) {
-    bool changed = audience->seating->screens_changed;
-    audience->seating->screens_changed = false;
-    if (!changed && !(audience->unsettled && audience->preview_count)) return;
+/* Unsettles the clients of the screens that have been declared since the last tick. */
+static void follow_screens(sc_audience *audience) {
+    sc_seating *seating = audience->seating;
+    uint64_t settled = seating->settled_revision;
+    seating->settled_revision = seating->revision;
     for (sc_guest *guest = audience->guests; guest; guest = guest->hh.next) {
-        if (guest->leaving || !sc_guest_screen(guest)) continue;
-        if (guest->papers->preview || (changed && sc_admission_recheck(audience, guest)))
+        const sc_screen *screen = sc_seating_screen(seating, sc_guest_screen(guest));
+        if (guest->leaving || !screen || screen->revision <= settled) continue;
+        if (screen->key_revision <= settled || sc_admission_recheck(audience, guest))
             sc_guest_unsettle(audience, guest);
     }
 }
 
+/* A preview shows what its screen's client is shown, which the scene may have chosen. */
+static void settle_previews(sc_audience *audience) {
+    sc_roll roll = sc_roll_call(audience);
+    for (sc_guest *guest = audience->guests; guest; guest = guest->hh.next) {
+        if (!guest->papers->preview || !guest->line) continue;
+        const sc_company *company = sc_roll_find(&roll, sc_guest_screen(guest));
+        settle_line(audience, guest->line, company ? company->first : guest);
+    }
+    sc_roll_finish(&roll);
+}
+
 void sc_views_settle(sc_audience *audience) {
-    unsettle_screens(audience);
+    if (audience->seating->revision != audience->seating->settled_revision) follow_screens(audience);
+    bool previews = audience->unsettled && audience->preview_count;
     sc_guest *guest;
     while ((guest = audience->unsettled)) {
         DL_DELETE2(audience->unsettled, guest, unsettled_prev, unsettled_next);
         guest->unsettled = false;
         settle(audience, guest);
     }
+    if (previews) settle_previews(audience);
 }

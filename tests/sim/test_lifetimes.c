@@ -147,6 +147,13 @@ TEST(test_keys) {
     sim_run(t, 2);
     assert_true(t->puppets[3].link->close_code == SC_BYE_WRONG_KEY && !t->puppets[3].heard[SC_MSG_KEY]);
     sim_expect(t, "join 1; join 2; join 3; join 4; leave 4");
+    /* Moving a screen asks for no key, but changing its key does. */
+    sim_lua(t, "sc.screens.locked.x = 5");
+    sim_run(t, 2);
+    assert_true(!t->puppets[2].link->server_closed && sim_view(&t->puppets[2])->rect.x == 5);
+    sim_lua(t, "sc.screens.locked.key = 'other'");
+    sim_run(t, 2);
+    sim_expect(t, "leave 3");
     sim_theatre_destroy(t);
 }
 
@@ -163,6 +170,17 @@ TEST(test_a_crowd_is_let_in_over_several_ticks_on_few_key_frames) {
     assert_int_equal(last->heard[SC_MSG_TOUCHED], 1);
     assert_int_equal(resident->heard[SC_MSG_DELTA], 20);
     assert_int_equal(sim_world_counters(&t->world)->key_frames_built, 2);
+    sim_theatre_destroy(t);
+}
+
+TEST(test_a_crowd_whose_grace_runs_out_leaves_over_several_ticks) {
+    sim_theatre *t = SIM_SCENE("sc.grace = 1");
+    for (int i = 0; i < 120; i++) sim_join(t, plain);
+    for (int i = 0; i < 120; i++) sim_hang_up(t->puppets[i].link);
+    sim_run(t, 61);
+    assert_int_equal(sim_world_counters(&t->world)->leaves, 50);
+    sim_run(t, 2);
+    assert_int_equal(sim_world_counters(&t->world)->leaves, 120);
     sim_theatre_destroy(t);
 }
 
@@ -227,6 +245,7 @@ int main(void) {
         cmocka_unit_test(test_a_full_server_refuses_but_an_absent_client_gives_up_its_place),
         cmocka_unit_test(test_keys),
         cmocka_unit_test(test_a_crowd_is_let_in_over_several_ticks_on_few_key_frames),
+        cmocka_unit_test(test_a_crowd_whose_grace_runs_out_leaves_over_several_ticks),
         cmocka_unit_test(test_a_reload_keeps_clients_and_has_them_join_again),
         cmocka_unit_test(test_f22_missing_screens_are_reported),
     };
