@@ -3,7 +3,6 @@
 local sc = require "scenecast"
 
 sc.wall { columns = 3, rows = 2, panel_width = 1920, panel_height = 1080, bezel = 40 }
-sc.screen("all", {})
 
 local tank, signs, pad = require "tank", require "signs", require "pad"
 
@@ -65,6 +64,8 @@ local function end_a_turn()
 end
 
 sc.on("join", function(client)
+  -- The whole wall, for a look at it. Declared up front, it would count as missing whenever nobody is looking.
+  if client.screen == "all" and not sc.screens.all then sc.screen("all", {}) end
   if client.screen then return end -- a panel
   client:watch(nil) -- a phone is only a pad, so the wall is not sent to it
   client.data.pad = pad.new(client.overlay, function(x, y)

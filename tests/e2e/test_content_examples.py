@@ -9,6 +9,7 @@ import websockets
 
 from desktop import Desktop, screenshot
 from harness import BUILD, PATIENCE_S, ROOT, Process, wait_until
+from outside import metrics
 
 EXAMPLES = ROOT / "examples"
 
@@ -119,6 +120,16 @@ def test_a_hundred_arrive_thirty_play_and_the_rest_queue(serve):
         assert len({(body["red"], body["green"], body["blue"]) for body in bodies}) == 30
 
     play(serve(EXAMPLES / "wall", "--hz", 10), story)
+
+
+def test_the_whole_wall_can_be_watched_but_is_not_missed(serve):
+    server = serve(EXAMPLES / "wall", "--hz", 10)
+    assert metrics(server)["missing_screens"] == 6
+
+    async def story(join):
+        whole = await join(screen="all")
+        await until(lambda: whole.find("attract") and not whole.view.get("notice"))
+    play(server, story)
 
 
 def test_turns_end_while_somebody_waits(serve):
