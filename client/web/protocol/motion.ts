@@ -53,9 +53,14 @@ export class Column {
 
   /** Writes to `values` in place of returning the number, which the engine would have to box. */
   read(slot: number, blend: number, values: Float64Array): void {
-    const p = slot < this.now.length ? this.now[slot] : this.initial;
-    const change = slot < this.now.length ? p - this.before[slot] : 0;
-    values[this.channel] = (p - (1 - blend) * (this.wraps ? change | 0 : change)) * this.unit;
+    const { now } = this;
+    if (slot >= now.length) {
+      values[this.channel] = this.initial * this.unit;
+      return;
+    }
+    const p = now[slot];
+    const change = p - this.before[slot];
+    values[this.channel] = (change === 0 ? p : p - (1 - blend) * (this.wraps ? change | 0 : change)) * this.unit;
   }
 
   reserve(capacity: number): void {

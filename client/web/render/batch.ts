@@ -14,6 +14,13 @@ export interface Run {
   size: number;
 }
 
+function setCorner(vertices: Float32Array, at: number, x: number, y: number, u: number, v: number): void {
+  vertices[at] = x;
+  vertices[at + 1] = y;
+  vertices[at + 2] = u;
+  vertices[at + 3] = v;
+}
+
 /** The triangles of one frame, in canvas pixels with y down. The public fields are the brush for the next quad. */
 export class Batch {
   vertices = new Float32Array(1024 * VERTEX_WORDS);
@@ -30,7 +37,6 @@ export class Batch {
   strokeColor = 0;
   /** The shader's density, then its shape. */
   private readonly look = new Float64Array(6);
-  private readonly corners: Polygon = Array(16).fill(0);
   private words = new Int32Array(this.vertices.buffer);
 
   reset(): void {
@@ -72,45 +78,70 @@ export class Batch {
     u1: number,
     v1: number,
   ): void {
-    const { corners, clip } = this;
-    let inside = clip.turned.length === 0;
-    for (let i = 0; i < 4; i++) {
-      const right = i === 1 || i === 2;
-      const x = t.x(right ? x1 : x0, i < 2 ? y0 : y1);
-      const y = t.y(right ? x1 : x0, i < 2 ? y0 : y1);
-      corners[4 * i] = x;
-      corners[4 * i + 1] = y;
-      corners[4 * i + 2] = right ? u1 : u0;
-      corners[4 * i + 3] = i < 2 ? v0 : v1;
-      inside &&= x >= clip.left && x <= clip.right && y >= clip.top && y <= clip.bottom;
+    const { clip } = this;
+    const { a, b, c, d, tx, ty } = t;
+    const ax = a * x0 + c * y0 + tx;
+    const ay = b * x0 + d * y0 + ty;
+    const bx = a * x1 + c * y0 + tx;
+    const by = b * x1 + d * y0 + ty;
+    const cx = a * x1 + c * y1 + tx;
+    const cy = b * x1 + d * y1 + ty;
+    const dx = a * x0 + c * y1 + tx;
+    const dy = b * x0 + d * y1 + ty;
+    const inside =
+      clip.turned.length === 0 && clip.holds(ax, ay) && clip.holds(bx, by) && clip.holds(cx, cy) && clip.holds(dx, dy);
+    if (!inside) {
+      this.polygon(clip.cut([ax, ay, u0, v0, bx, by, u1, v0, cx, cy, u1, v1, dx, dy, u0, v1]));
+      return;
     }
-    const kept = inside ? corners : clip.cut(corners);
-    if (kept.length >= 12) this.polygon(kept);
+    // Nearly every quad comes this way, so it is spelt out: engines do not unroll short loops.
+    const at = this.fan(4);
+    const { vertices } = this;
+    setCorner(vertices, at, ax, ay, u0, v0);
+    setCorner(vertices, at + VERTEX_WORDS, bx, by, u1, v0);
+    setCorner(vertices, at + 2 * VERTEX_WORDS, cx, cy, u1, v1);
+    setCorner(vertices, at + 3 * VERTEX_WORDS, dx, dy, u0, v1);
   }
 
   private polygon(corners: Polygon): void {
-    this.fan(corners.length / 4);
-    const { vertices, words, look } = this;
-    for (let i = 0; i < corners.length; i += 4) {
-      const at = this.vertexCount++ * VERTEX_WORDS;
-      for (let k = 0; k < 4; k++) vertices[at + k] = corners[i + k];
-      for (let k = 0; k < 6; k++) vertices[at + 4 + k] = look[k];
-      words[at + 10] = this.color;
-      words[at + 11] = this.strokeColor | (this.mode << 24);
+    if (corners.length < 12) return;
+    for (let i = 0, at = this.fan(corners.length / 4); i < corners.length; i += 4, at += VERTEX_WORDS) {
+      setCorner(this.vertices, at, corners[i], corners[i + 1], corners[i + 2], corners[i + 3]);
     }
   }
 
-  /** Makes the triangles of a polygon whose corners are added next. */
-  private fan(corners: number): void {
+  /** Adds a polygon in the brush, and returns the word at which its corners are to be set. */
+  private fan(corners: number): number {
     if ((this.vertexCount + corners) * VERTEX_WORDS > this.vertices.length) this.grow(corners);
     const run = this.run();
     const first = this.vertexCount;
+    const { indices } = this;
+    let count = this.indexCount;
     for (let i = 2; i < corners; i++) {
-      this.indices[this.indexCount++] = first;
-      this.indices[this.indexCount++] = first + i - 1;
-      this.indices[this.indexCount++] = first + i;
+      indices[count++] = first;
+      indices[count++] = first + i - 1;
+      indices[count++] = first + i;
     }
-    run.size = this.indexCount - run.start;
+    this.indexCount = count;
+    this.vertexCount += corners;
+    run.size = count - run.start;
+    this.brush(first * VERTEX_WORDS, this.vertexCount * VERTEX_WORDS);
+    return first * VERTEX_WORDS;
+  }
+
+  private brush(start: number, end: number): void {
+    const { vertices, words, look, color } = this;
+    const stroke = this.strokeColor | (this.mode << 24);
+    for (let at = start; at < end; at += VERTEX_WORDS) {
+      vertices[at + 4] = look[0];
+      vertices[at + 5] = look[1];
+      vertices[at + 6] = look[2];
+      vertices[at + 7] = look[3];
+      vertices[at + 8] = look[4];
+      vertices[at + 9] = look[5];
+      words[at + 10] = color;
+      words[at + 11] = stroke;
+    }
   }
 
   private run(): Run {

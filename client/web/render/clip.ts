@@ -56,6 +56,11 @@ export class Clip {
     return !(this.left < this.right && this.top < this.bottom);
   }
 
+  /** By its upright bounds alone. */
+  holds(x: number, y: number): boolean {
+    return x >= this.left && x <= this.right && y >= this.top && y <= this.bottom;
+  }
+
   within(t: Affine, width: number, height: number): Clip {
     if (!(width > 0 && height > 0 && Math.abs(t.determinant) > 0)) return new Clip(0, 0, 0, 0);
     const x = t.x(width / 2, height / 2);
