@@ -27,7 +27,6 @@ static void reserve(sc_store *store, size_t needed) {
         fill(store->values[channel], old, capacity, sc_channels[channel].initial);
     }
     if (store->z) store->z = sc_extend(store->z, old, capacity, sizeof *store->z);
-    if (store->names) store->names = sc_extend(store->names, old, capacity, sizeof *store->names);
     if (store->names) store->name_hashes = sc_extend(store->name_hashes, old, capacity, sizeof *store->name_hashes);
     if (store->contents) store->contents = sc_extend(store->contents, old, capacity, sizeof *store->contents);
     store->live = extend_set(store->live, old, capacity);
@@ -46,7 +45,7 @@ void sc_store_init(sc_store *store) {
 
 void sc_store_finish(sc_store *store) {
     for (uint32_t slot = 0; slot < store->end; slot++) {
-        if (store->names) free(store->names[slot]);
+        if (slot < store->name_capacity) free(store->names[slot]);
         if (store->contents) sc_resource_release(store->contents[slot]);
     }
     for (int channel = 0; channel < SC_CHANNEL_COUNT; channel++) free(store->values[channel]);
@@ -158,9 +157,10 @@ uint16_t sc_name_hash(const char *name, size_t size) {
 void sc_store_set_name(sc_store *store, uint32_t slot, const char *name, size_t size) {
     const char *old = sc_store_name(store, slot);
     if (old ? size && strlen(old) == size && !memcmp(old, name, size) : !size) return;
-    if (!store->names) {
-        store->names = sc_alloc(store->capacity, sizeof *store->names);
-        store->name_hashes = sc_alloc(store->capacity, sizeof *store->name_hashes);
+    if (!store->names) store->name_hashes = sc_alloc(store->capacity, sizeof *store->name_hashes);
+    if (slot >= store->name_capacity) {
+        store->names = sc_extend(store->names, store->name_capacity, store->capacity, sizeof *store->names);
+        store->name_capacity = store->capacity;
     }
     store->name_hashes[slot] = sc_name_hash(name, size);
     char *copy = size ? sc_copy(name, size) : NULL;

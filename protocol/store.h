@@ -52,6 +52,7 @@ struct sc_store {
     double *values[SC_CHANNEL_COUNT]; /* each of these four is NULL until needed */
     double *z;
     char **names;
+    size_t name_capacity;  /* `names` grows only for a slot that gets one: often the root alone is named */
     uint16_t *name_hashes; /* there with `names`: a search passes over these, and reads only the names that may fit */
     sc_resource **contents;
     uint64_t *live;
@@ -154,7 +155,7 @@ static inline bool sc_store_flag(const sc_store *store, uint32_t slot, sc_flag f
 }
 /* NULL if it has none. */
 static inline const char *sc_store_name(const sc_store *store, uint32_t slot) {
-    return store->names ? store->names[slot] : NULL;
+    return slot < store->name_capacity ? store->names[slot] : NULL;
 }
 static inline sc_resource *sc_store_content(const sc_store *store, uint32_t slot) {
     return store->contents ? store->contents[slot] : NULL;
