@@ -19,6 +19,14 @@ local function heading(text, y)
   sc.stage:add(sc.label { text = text, font_size = 28, color = TEXT, x = LEFT, y = y, anchor_x = 0 })
 end
 
+---Pausing is not inherited, so this goes down the tree.
+---@param node sc.Node
+---@param paused boolean
+local function set_paused(node, paused)
+  if paused then node:pause() else node:resume() end
+  for _, child in ipairs(node:children()) do set_paused(child, paused) end
+end
+
 ---Adds a card, and returns a group whose origin is the middle of the room above its caption.
 ---@param caption string
 ---@param place integer from 0, along the rows
@@ -35,9 +43,7 @@ local function card(caption, place, top)
     tap = function()
       paused = not paused
       box.color = paused and PAUSED or CARD
-      for _, node in ipairs(room:children()) do
-        if paused then node:pause() else node:resume() end
-      end
+      set_paused(room, paused)
     end,
   }
   return room
@@ -65,9 +71,10 @@ local function trace(room, start, action, count)
 end
 
 ---Plays an action again and again, from the same start.
+---@param room sc.Node waits between the plays, since the action may remove its own node
 ---@param make fun(): sc.Node
 ---@param action sc.Action
-local function loop(make, action)
+local function loop(room, make, action)
   local node = make()
   if not action.duration then
     node:run(action)
@@ -76,7 +83,7 @@ local function loop(make, action)
   sc.task(function()
     while true do
       node:play(A.sequence(A.delay(0.4), action))
-      if node.alive then node:play(A.delay(2.6 - action.duration)) else sc.wait(2.6 - action.duration) end
+      room:play(A.delay(2.6 - action.duration))
       node:remove()
       node = make()
     end
@@ -94,7 +101,7 @@ for index, entry in ipairs(actions) do
   end
   local action = entry.action or entry.stage(room)
   if entry.traced then trace(room, start, action, 30) end
-  loop(make, action)
+  loop(room, make, action)
 end
 
 heading("Eases", 322)
@@ -102,5 +109,6 @@ for index, name in ipairs(EASES) do
   local room, start = card(name, index - 1, 294), { x = -70, y = -25 }
   local plot = A.spawn(A.move_by(2, 140, 0), A.ease(A.move_by(2, 0, 46), name, index <= 3 and 3 or nil))
   trace(room, start, plot, 70)
-  loop(function() return room:add(sc.circle { radius = 7, color = HUES[(index + 2) // 3] }):set(start) end, plot)
+  local function make() return room:add(sc.circle { radius = 7, color = HUES[(index + 2) // 3] }):set(start) end
+  loop(room, make, plot)
 end
