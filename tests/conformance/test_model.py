@@ -112,7 +112,7 @@ def mentions_removed(case):
                for name, node in case["expect"]["nodes"].items())
 
 
-@pytest.mark.parametrize("file", ["actions.jsonl", "quirks-actions.jsonl"])
+@pytest.mark.parametrize("file", ["actions.jsonl", "quirks-actions.jsonl", "edges-actions.jsonl"])
 def test_the_model_gives_the_values_of_the_cases(file):
     for case in map(json.loads, (HERE / file).read_text("utf-8").splitlines()):
         if case["expect"].get("rejected"):
