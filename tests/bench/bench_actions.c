@@ -23,6 +23,21 @@ static const char churn[] =
     "  end\n"
     "end)\n";
 
+/* Every node loops the kind of action that the second argument names, with numbers of its own. */
+static const char looping[] =
+    "local sc = require 'scenecast'\n"
+    "local A = sc.actions\n"
+    "local kinds = {\n"
+    "  move_by = function(d, n) return A.move_by(d, n, -n) end,\n"
+    "  spline = function(d, n) return A.catmull_rom_by(d, { {0, 0}, {n, 9}, {n, n}, {9, n}, {0, 0} }) end,\n"
+    "  tween = function(d, n) return A.sequence(A.tween(d, { width = n }), A.tween(d, { width = 9 })) end,\n"
+    "  ['uneven spawn'] = function(d, n) return A.spawn(A.move_by(d, n, -n), A.fade_in(d / 2)) end,\n"
+    "  custom = function(d, n) return A.custom(d, function(node, p) node.x = n * p end) end,\n"
+    "}\n"
+    "for i = 1, tonumber(sc.args[1]) do\n"
+    "  sc.stage:add(sc.rect {}):run(A.forever(kinds[sc.args[2]](1 + i % 301 / 100, 10 + i % 293)))\n"
+    "end\n";
+
 static double tick_ns(bench_scene *scene, size_t ticks) {
     double began = bench_cpu_ns();
     for (size_t i = 0; i < ticks; i++) {
@@ -126,6 +141,19 @@ static double steady_tick_ns(const char *source, size_t size, const char *varian
     return ns;
 }
 
+/* What swarm leaves out. */
+static void measure_other_kinds(void) {
+    enum { NODES = 10000, TICKS = 5 };
+    static const char *const kinds[] = {"spline", "tween", "uneven spawn", "custom"};
+    double move = steady_tick_ns(looping, NODES, "move_by", TICKS) / NODES;
+    for (size_t i = 0; i < SC_COUNT(kinds); i++) {
+        char name[100];
+        snprintf(name, sizeof name, "stepping 10,000 nodes: %s", kinds[i]);
+        double ns = steady_tick_ns(looping, NODES, kinds[i], TICKS) / NODES;
+        bench_print((bench_row){name, "ns per node", ns, "move_by", .reference = move});
+    }
+}
+
 int main(void) {
     /* First, because the swarms leave a heap full of holes, which no show of this kind has. */
     double few = steady_tick_ns(churn, 2000, NULL, 200), many = steady_tick_ns(churn, 20000, NULL, 40);
@@ -138,5 +166,6 @@ int main(void) {
     double all = measure_swarm(100000, "100,000 nodes", true);
     print_share("stepping 100,000 nodes of which 1% move", steady_tick_ns(SWARM, 100000, "mostly-still", 100), all,
                 0.03);
+    measure_other_kinds();
     return 0;
 }

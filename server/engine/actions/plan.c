@@ -42,6 +42,11 @@ static inline void note_block(sc_store *store, sc_channel channel, uint32_t bloc
     store->changes[channel][block] |= changed;
 }
 
+/* Out of line, so that the commoner curves keep the registers. */
+static __attribute__((noinline)) sc_pair spline_offset(const sc_word *words, size_t count, sc_pair from, double p) {
+    return sc_curve_spline(words, count, from, p);
+}
+
 static inline sc_pair offset_of(const sc_follower *item, const sc_track *track) {
     const sc_plan *plan = item->plan;
     const sc_word *words = item->state + plan->curve_words;
@@ -50,7 +55,7 @@ static inline sc_pair offset_of(const sc_follower *item, const sc_track *track) 
     if (plan->curve == SC_CURVE_LINE) return sc_curve_line(words, from, p);
     if (plan->curve == SC_CURVE_JUMP) return sc_curve_jump(words, from, p);
     if (plan->curve == SC_CURVE_BEZIER) return sc_curve_bezier(words, from, p);
-    return sc_curve_spline(words, plan->curve_word_count, from, p);
+    return spline_offset(words, plan->curve_word_count, from, p);
 }
 
 static void follow_curves(const sc_follower *item, const sc_follower *end, sc_store *store) {
