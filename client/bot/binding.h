@@ -42,7 +42,6 @@ void sc_bot_check_options(lua_State *L, int index, const char *const *names, siz
 void sc_bot_push_found(lua_State *L, sc_bot *bot, const char *path);
 /* The rectangle that the bot watches; its overlay's, if asked or if it has no stage. */
 sc_rect sc_bot_view(sc_bot *bot, bool of_overlay);
-/* Takes stage coordinates from two arguments, and gives fractions of the picture. */
-sc_point sc_bot_check_point(lua_State *L, sc_bot *bot, int index, bool in_overlay);
-/* Takes a name, a node or stage coordinates, and moves *index past them. A node must be there to be touched. */
+/* Takes a name, a node or stage coordinates, moves *index past them, and gives fractions of the picture. A node must be
+ * there to be touched. */
 sc_point sc_bot_check_target(lua_State *L, sc_bot *bot, int *index, bool *in_overlay);

@@ -21,13 +21,18 @@ static void on_opened(void *context) {
     sc_bot *bot = context;
     int64_t now_us = sc_clock_monotonic_us();
     bot->venue->reached = true;
+    bot->opened = true;
+    bot->shut_out = false;
     sc_session_opened(bot->session, now_us);
     pump(bot, now_us, false);
 }
 
 static void on_received(void *context, sc_bytes message) {
     sc_bot *bot = context;
+    sc_venue *venue = bot->venue;
     int64_t now_us = sc_clock_monotonic_us();
+    if (now_us >= venue->overdue_us) venue->overdue(venue->fleet, now_us);
+    if (venue->stopped) return;
     if (message.size && (bot->down.first || sc_impairment_delays(&bot->impairment)))
         sc_lane_push(&bot->down, &bot->impairment, &bot->random, message, now_us);
     else
@@ -42,6 +47,7 @@ static void on_closed(void *context, const char *reason) {
         sc_error_set(&venue->unreached, "%s", reason);
         if (bot->address == venue->address) venue->address = (venue->address + 1) % venue->addresses.count;
     }
+    bot->shut_out = !bot->opened;
     free(bot->closed_because);
     bot->closed_because = sc_copy_text(reason);
     pump(bot, sc_clock_monotonic_us(), true);
@@ -91,6 +97,7 @@ static void obey_session(sc_bot *bot, int64_t now_us) {
         hang_up(bot);
         if (order != SC_SESSION_DIAL) continue;
         bot->address = venue->address;
+        bot->opened = false;
         sc_socket_open(&bot->socket, venue->network, venue->url, venue->addresses.items[bot->address]);
     }
     send_output(bot, now_us);
@@ -98,14 +105,18 @@ static void obey_session(sc_bot *bot, int64_t now_us) {
 
 /* ---- Comings and goings. */
 
+static void time_touch(const sc_bot *bot, size_t index, int64_t now_us) {
+    sc_tally *tally = bot->venue->tally;
+    sc_histogram_add(bot->impaired ? &tally->impaired_touch : &tally->touch,
+                     now_us - bot->touches.items[index].sent_us);
+}
+
 static void on_touched(void *context, uint32_t sequence) {
     sc_bot *bot = context;
-    sc_tally *tally = bot->venue->tally;
     int64_t now_us = sc_clock_monotonic_us();
     size_t done = 0;
     for (; done < bot->touches.count && bot->touches.items[done].sequence <= sequence; done++)
-        sc_histogram_add(bot->impaired ? &tally->impaired_touch : &tally->touch,
-                         now_us - bot->touches.items[done].sent_us);
+        time_touch(bot, done, now_us);
     bot->touches.count -= done;
     if (done) memmove(bot->touches.items, bot->touches.items + done, bot->touches.count * sizeof(sc_timed_touch));
     bot->answered = sequence;
@@ -213,18 +224,21 @@ static void set_timer(sc_bot *bot, int64_t now_us) {
     uv_timer_start(&bot->timer, on_timer, (uint64_t)SC_MAX(due_us - now_us, 0) / 1000 + 1, 0);
 }
 
+/* Whether its script is resumed when it comes or goes. That of a bot that has given up ends, whatever it waits for. */
+static bool heeds(const sc_bot *bot) { return bot->curious || bot->given_up; }
+
 static void pump(sc_bot *bot, int64_t now_us, bool news) {
     if (bot->pumping) return; /* a dial that fails at once calls back */
     bot->pumping = true;
     if (bot->impaired || bot->closed_because) news |= work_link(bot, now_us);
-    news |= follow_session(bot, now_us);
-    if (now_us >= bot->wake_us || (news && bot->curious)) {
+    bool moved = follow_session(bot, now_us);
+    if (now_us >= bot->wake_us || (moved && heeds(bot)) || (news && bot->curious)) {
         bot->venue->resume(bot->venue->script, bot);
         now_us = sc_clock_monotonic_us();
     }
     churn(bot, now_us);
     obey_session(bot, now_us);
-    if (follow_session(bot, now_us) && bot->curious) bot->wake_us = now_us;
+    if (follow_session(bot, now_us) && heeds(bot)) bot->wake_us = now_us;
     if (bot->impaired)
         sc_socket_pause(&bot->socket, (bot->impairment.stalled && bot->present) || link_full(bot, now_us));
     set_timer(bot, now_us);
@@ -256,13 +270,21 @@ void sc_bot_start(sc_bot *bot, sc_venue *venue, uint32_t index, uint64_t seed, v
     pump(bot, now_us, false);
 }
 
+void sc_bot_judge(sc_bot *bot, int64_t answers_due_us) {
+    sc_tally *tally = bot->venue->tally;
+    const char *notice = bot->present ? sc_bot_look(bot)->notice : NULL;
+    if (notice) sc_tally_error(tally, bot->index, "was shown a notice and no scene: %s", notice);
+    /* A bad link may break, but it does not stop a socket from opening. Other bots' losses have been counted. */
+    if (bot->impaired && bot->shut_out && bot->phase != SC_SESSION_ENDED)
+        sc_tally_error(tally, bot->index, "could not come back: %s", bot->info->reason);
+    if (!bot->impaired && bot->touches.count && bot->touches.items[0].sent_us < answers_due_us)
+        sc_tally_error(tally, bot->index, "the server had not answered a touch by the end");
+}
+
 void sc_bot_stop(sc_bot *bot) {
     int64_t now_us = sc_clock_monotonic_us();
-    sc_tally *tally = bot->venue->tally;
     /* Leaving out the slowest touches of all would flatter the server. */
-    for (size_t i = 0; i < bot->touches.count; i++)
-        sc_histogram_add(bot->impaired ? &tally->impaired_touch : &tally->touch,
-                         now_us - bot->touches.items[i].sent_us);
+    for (size_t i = 0; i < bot->touches.count; i++) time_touch(bot, i, now_us);
     leave(bot, now_us);
     hang_up(bot);
     uv_close((uv_handle_t *)&bot->timer, NULL);

@@ -22,10 +22,16 @@ typedef struct {
     bool reached;               /* a socket has opened */
     sc_error unreached;         /* why the last one did not */
     bool closing;               /* time is up: touches under way are seen through, and nothing new starts */
+    bool stopped;               /* the run is over: what still arrives is not looked at */
     uint64_t online;
     sc_tally *tally;
     void (*resume)(void *script, sc_bot *bot); /* runs the bot's script until it waits again */
     void *script;
+    /* While a thousand sockets are readable, libuv keeps to them and runs no timer. So a bot that receives something
+     * after `overdue_us` first calls this. */
+    void (*overdue)(void *fleet, int64_t now_us);
+    void *fleet;
+    int64_t overdue_us;
 } sc_venue;
 
 typedef struct {
@@ -44,6 +50,8 @@ struct sc_bot {
     bool joined;   /* it has been present */
     bool given_up; /* it was refused or kicked, or could not join */
     bool impaired; /* at any time */
+    bool opened;   /* the socket of its last dial has */
+    bool shut_out; /* the last socket that it heard of closed without having opened */
 
     /* The script is resumed at `wake_us`, and before that after any news if it is `curious`. */
     bool curious;
@@ -71,6 +79,9 @@ struct sc_bot {
 
 /* Runs its script up to the first wait, then dials. */
 void sc_bot_start(sc_bot *bot, sc_venue *venue, uint32_t index, uint64_t seed, void *actor);
+/* At the end of the run, counts an error if the server has left it outside, without a scene or without an answer to a
+ * touch that it sent before `answers_due_us`. */
+void sc_bot_judge(sc_bot *bot, int64_t answers_due_us);
 /* Hangs up for good. The loop must then run until the timer has closed, before sc_bot_finish. */
 void sc_bot_stop(sc_bot *bot);
 void sc_bot_finish(sc_bot *bot);

@@ -9,6 +9,7 @@
 
 enum {
     PULSE_MS = 10,
+    OVERDUE_US = 100000,
     /* Dialling thousands at once would stall those who are in. A pulse that comes late makes up for a few. */
     START_GAP_US = 200,
     MOST_STARTS_A_PULSE = 1000,
@@ -27,8 +28,8 @@ typedef struct {
     sc_random seeds;
     uv_timer_t pulse;
     uv_signal_t signals[2];
-    bool terminal, stopped;
-    int64_t start_us, start_cpu_us, pulse_us, closing_us;
+    bool terminal;
+    int64_t start_us, start_cpu_us, pulse_us, steered_us, closing_us;
     int64_t second_us, second_cpu_us;
     uint64_t second_bytes;
 } fleet;
@@ -56,10 +57,13 @@ static void show_progress(fleet *run, double cpu_share, int64_t now_us) {
             run->terminal ? "\033[K\r" : "\n");
 }
 
-static void watch_self(fleet *run, int64_t now_us) {
-    sc_tally *tally = run->venue.tally;
-    sc_tally_lag(tally, now_us - run->pulse_us - PULSE_MS * 1000);
+static void note_lag(fleet *run, int64_t now_us) {
+    sc_tally_lag(run->venue.tally, now_us - run->pulse_us - PULSE_MS * 1000);
     run->pulse_us = now_us;
+}
+
+static void count_seconds(fleet *run, int64_t now_us) {
+    sc_tally *tally = run->venue.tally;
     if (now_us - run->second_us < 1000000) return;
     int64_t used_us = cpu_us();
     double share = (double)(used_us - run->second_cpu_us) / (double)(now_us - run->second_us);
@@ -83,6 +87,17 @@ static void ramp_up(fleet *run, int64_t since_pulse_us, int64_t now_us) {
     }
 }
 
+static void judge(fleet *run, int64_t now_us) {
+    sc_tally *tally = run->venue.tally;
+    uint64_t missing = 0;
+    /* A generator that is behind may have the answers, unread. */
+    int64_t answers_due_us = sc_tally_invalid(tally) ? INT64_MIN : now_us - SETTLE_PATIENCE_US;
+    for (uint32_t i = 0; run->venue.reached && i < run->started; i++) sc_bot_judge(&run->bots[i], answers_due_us);
+    for (uint32_t i = 0; i < run->started; i++)
+        missing += !run->bots[i].joined && !run->bots[i].given_up && !run->bots[i].impaired;
+    if (missing && !tally->errors) sc_tally_error(tally, 0, "%" PRIu64 " bots had not joined by the end", missing);
+}
+
 static void stop(fleet *run, int64_t now_us) {
     sc_tally *tally = run->venue.tally;
     if (run->terminal) fputs("\033[K", stderr);
@@ -91,11 +106,9 @@ static void stop(fleet *run, int64_t now_us) {
     tally->seconds = (double)(now_us - run->start_us) / 1e6;
     tally->cpu_seconds = (double)(cpu_us() - run->start_cpu_us) / 1e6;
     if (run->desc->script.path) tally->unfinished = run->started - progress.returned - progress.failed;
-    uint64_t missing = 0;
-    for (uint32_t i = 0; i < run->started; i++)
-        missing += !run->bots[i].joined && !run->bots[i].given_up && !run->bots[i].impaired;
-    if (missing && !tally->errors) sc_tally_error(tally, 0, "%" PRIu64 " bots had not joined by the end", missing);
-    run->stopped = true;
+    if (now_us > run->pulse_us) note_lag(run, now_us);
+    judge(run, now_us);
+    run->venue.stopped = true;
     uv_stop(&run->venue.loop);
 }
 
@@ -126,13 +139,14 @@ static bool time_is_up(const fleet *run, int64_t now_us) {
     return progress.returned + progress.failed == clients;
 }
 
-static void on_pulse(uv_timer_t *timer) {
-    fleet *run = timer->data;
+static void steer(void *context, int64_t now_us) {
+    fleet *run = context;
     sc_venue *venue = &run->venue;
-    int64_t now_us = sc_clock_monotonic_us();
-    if (run->stopped) return;
-    int64_t since_pulse_us = now_us - run->pulse_us;
-    watch_self(run, now_us);
+    if (venue->stopped) return;
+    int64_t since_pulse_us = now_us - run->steered_us;
+    run->steered_us = now_us;
+    venue->overdue_us = now_us + OVERDUE_US;
+    count_seconds(run, now_us);
     if (sc_bot_script_about(run->script).runaway) {
         stop(run, now_us);
     } else if (!venue->reached && now_us - run->start_us > REACH_PATIENCE_US) {
@@ -147,10 +161,18 @@ static void on_pulse(uv_timer_t *timer) {
     }
 }
 
+/* Only the timer's own lateness is lag: that the bots steer meanwhile does not make them any less behind. */
+static void on_pulse(uv_timer_t *timer) {
+    fleet *run = timer->data;
+    int64_t now_us = sc_clock_monotonic_us();
+    if (!run->venue.stopped) note_lag(run, now_us);
+    steer(run, now_us);
+}
+
 static void on_signal(uv_signal_t *signal, int number) {
     (void)number;
     fleet *run = signal->data;
-    if (run->stopped) return;
+    if (run->venue.stopped) return;
     if (run->venue.closing)
         stop(run, sc_clock_monotonic_us());
     else
@@ -179,7 +201,7 @@ static void play(fleet *run) {
         run->signals[i].data = run;
         uv_signal_start(&run->signals[i], on_signal, signal_numbers[i]);
     }
-    run->start_us = run->pulse_us = run->second_us = sc_clock_monotonic_us();
+    run->start_us = run->pulse_us = run->steered_us = run->second_us = sc_clock_monotonic_us();
     run->start_cpu_us = run->second_cpu_us = cpu_us();
     uv_timer_init(loop, &run->pulse);
     run->pulse.data = run;
@@ -215,7 +237,9 @@ bool sc_fleet_run(const sc_fleet_desc *desc, sc_tally *tally, sc_error *err) {
                            .churn_us = llround(desc->churn_s * 1e6),
                            .unreached = {"it did not answer"},
                            .tally = tally,
-                           .resume = sc_bot_script_resume},
+                           .resume = sc_bot_script_resume,
+                           .overdue = steer,
+                           .fleet = &run},
                  .seeds.state = desc->script.seed,
                  .terminal = isatty(STDERR_FILENO)};
     tally->clients = desc->script.clients;

@@ -261,7 +261,6 @@ static void push_params(lua_State *L) {
 /* The script's parameters go over those of the URL. */
 static void introduce(lua_State *L, sc_bot *bot) {
     bool has_screen = lua_getfield(L, 2, "screen") != LUA_TNIL, has_params = lua_getfield(L, 2, "params") != LUA_TNIL;
-    if (!has_screen && !has_params) return;
     const char *screen = has_screen ? sc_bot_check_text(L, -2, "screen", SC_MAX_NAME_BYTES) : NULL;
     push_params(L);
     sc_url_params params = {0};
@@ -269,7 +268,7 @@ static void introduce(lua_State *L, sc_bot *bot) {
     for (size_t i = 0; i < given->count; i++) sc_url_params_set(&params, given->items[i].name, given->items[i].value);
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
         sc_url_params_set(&params, lua_tostring(L, -2), lua_tostring(L, -1));
-    sc_session_introduce(bot->session, screen, &params);
+    sc_session_introduce(bot->session, screen, has_params ? &params : NULL);
     sc_url_params_finish(&params);
 }
 

@@ -192,7 +192,7 @@ static sc_point in_picture(lua_State *L, sc_bot *bot, sc_point point, bool in_ov
                       place.y + place.height * (1 - (point.y - rect.y) / rect.height)};
 }
 
-sc_point sc_bot_check_point(lua_State *L, sc_bot *bot, int index, bool in_overlay) {
+static sc_point check_point(lua_State *L, sc_bot *bot, int index, bool in_overlay) {
     sc_point point = {sc_bot_check_number(L, index, "x", -FARTHEST, FARTHEST),
                       sc_bot_check_number(L, index + 1, "y", -FARTHEST, FARTHEST)};
     return in_picture(L, bot, point, in_overlay);
@@ -229,7 +229,7 @@ sc_point sc_bot_check_target(lua_State *L, sc_bot *bot, int *index, bool *in_ove
     int first = (*index)++;
     if (lua_type(L, first) == LUA_TNUMBER) {
         ++*index;
-        return sc_bot_check_point(L, bot, first, *in_overlay);
+        return check_point(L, bot, first, *in_overlay);
     }
     if (lua_type(L, first) == LUA_TSTRING) {
         const char *path = sc_bot_check_text(L, first, "the name", SC_MAX_TEXT_BYTES);

@@ -1,5 +1,6 @@
 /* scenecast-bot: thousands of scripted clients in one process. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -101,19 +102,26 @@ static bool cannot_write(const char *path, sc_error *err) {
     return sc_fail(err, "cannot write '%s': %s", path, strerror(errno));
 }
 
+/* The report takes stdout for itself, so that what a script prints cannot spoil it. */
+static FILE *take_stdout(void) {
+    FILE *taken = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
+    if (taken) dup2(STDERR_FILENO, STDOUT_FILENO);
+    return taken;
+}
+
 /* The report's file is opened first, so that a wrong path does not cost a whole run. */
 static bool run(const sc_fleet_desc *desc, const char *json_path, sc_tally *tally, sc_error *err) {
     if (!raise_descriptor_limit(desc->script.clients, err)) return false;
-    FILE *json = !json_path ? NULL : strcmp(json_path, "-") == 0 ? stdout : fopen(json_path, "w");
+    FILE *json = !json_path ? NULL : strcmp(json_path, "-") == 0 ? take_stdout() : fopen(json_path, "w");
     if (json_path && !json) return cannot_write(json_path, err);
     bool ran = sc_fleet_run(desc, tally, err);
     if (ran) {
-        sc_report_print_summary(tally, json == stdout ? stderr : stdout);
+        sc_report_print_summary(tally, stdout);
     } else {
         sc_tally_error(tally, 0, "%s", err->message);
     }
     bool written = !json || sc_report_write_json(tally, json) || cannot_write(json_path, err);
-    if (json && json != stdout) fclose(json);
+    if (json) fclose(json);
     return written;
 }
 

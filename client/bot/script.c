@@ -225,6 +225,12 @@ static int run(sc_bot_script *script, sc_actor *actor) {
     return status;
 }
 
+/* Closes the to-be-closed variables of a function that did not return. */
+static void unwind(sc_bot_script *script, sc_actor *actor, bool failed) {
+    int status = actor->thread ? lua_resetthread(actor->thread) : LUA_OK;
+    if (status != LUA_OK && !failed) report_failure(script, actor, status);
+}
+
 void sc_bot_script_resume(void *context, sc_bot *bot) {
     sc_bot_script *script = context;
     sc_actor *actor = bot->actor;
@@ -235,12 +241,13 @@ void sc_bot_script_resume(void *context, sc_bot *bot) {
 
     int status = LUA_OK;
     sc_guard_enter(&script->guard);
+    script->random = &actor->random;
     if (!bot->given_up) { /* one that was refused or kicked has nothing left to do */
         bot->wake_us = 0; /* for a bare coroutine.yield() */
-        script->random = &actor->random;
         status = run(script, actor);
     }
     if (status != LUA_OK && status != LUA_YIELD) report_failure(script, actor, status);
+    if (status != LUA_YIELD && !script->guard.tripped) unwind(script, actor, status != LUA_OK);
     sc_guard_leave(&script->guard);
     script->progress.runaway |= script->guard.tripped;
     if (status == LUA_YIELD) return;

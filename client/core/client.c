@@ -87,6 +87,13 @@ static void set_alarm(sc_client *client, int64_t wait_us) {
     lws_sul_schedule(client->network, 0, &client->alarm, on_alarm, (SC_MAX(wait_us, 0) / 1000 + 1) * 1000 + 50);
 }
 
+static void dial(sc_client *client) {
+    sc_socket_open(&client->socket, client->network, client->url, NULL);
+    pthread_mutex_lock(&client->lock);
+    sc_session_dialled(client->session, sc_clock_monotonic_us());
+    pthread_mutex_unlock(&client->lock);
+}
+
 /* Does what the session wants. The lock is never held over a call of the library, which may block or call back. */
 static void obey(sc_client *client) {
     for (;;) {
@@ -101,7 +108,7 @@ static void obey(sc_client *client) {
 
         sc_socket_send(&client->socket, sc_buffer_bytes(client->outgoing));
         report(client, &info);
-        if (order == SC_SESSION_DIAL) sc_socket_open(&client->socket, client->network, client->url, NULL);
+        if (order == SC_SESSION_DIAL) dial(client);
         if (order == SC_SESSION_HANG_UP) sc_socket_close(&client->socket);
         if (order != SC_SESSION_CARRY_ON) continue;
         if (alarm_us != SC_NEVER) set_alarm(client, alarm_us - now_us);

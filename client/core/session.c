@@ -92,9 +92,10 @@ static void set_text(char **field, const char *text) {
 }
 
 void sc_session_introduce(sc_session *session, const char *screen, const sc_url_params *params) {
-    set_text(&session->screen, screen);
+    if (screen) set_text(&session->screen, screen);
+    if (!params) return;
     sc_url_params_finish(&session->params);
-    for (size_t i = 0; params && i < params->count; i++)
+    for (size_t i = 0; i < params->count; i++)
         sc_url_params_set(&session->params, params->items[i].name, params->items[i].value);
 }
 
@@ -271,6 +272,10 @@ int64_t sc_session_deadline(const sc_session *session) {
         for (size_t i = 0; i < SC_COUNT(duties_us); i++) due_us = SC_MIN(due_us, duties_us[i]);
     }
     return SC_MAX(due_us, 0); /* so that taking the time from it cannot overflow */
+}
+
+void sc_session_dialled(sc_session *session, int64_t now_us) {
+    if (session->info.phase == SC_SESSION_CONNECTING) session->dial_us = now_us;
 }
 
 void sc_session_opened(sc_session *session, int64_t now_us) {

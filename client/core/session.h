@@ -80,6 +80,8 @@ sc_bytes sc_session_take_output(sc_session *session);
 /* When to poll again at the latest, or SC_NEVER. */
 int64_t sc_session_deadline(const sc_session *session);
 
+/* For a dial that blocks, as a name lookup does: the server's time to answer starts now. */
+void sc_session_dialled(sc_session *session, int64_t now_us);
 void sc_session_opened(sc_session *session, int64_t now_us);
 /* One whole WebSocket message. An empty one says that part of a long one has arrived, which is a sign of life. */
 void sc_session_receive(sc_session *session, sc_bytes bytes, int64_t now_us);
@@ -89,7 +91,7 @@ void sc_session_closed(sc_session *session, const char *reason, int64_t now_us);
 void sc_session_disconnect(sc_session *session, int64_t now_us);
 /* Dials at once, after hanging up if need be. `fresh` forgets the resume token, which makes it a new client. */
 void sc_session_connect(sc_session *session, bool fresh, int64_t now_us);
-/* For later hellos. */
+/* For later hellos. NULL leaves either as it was. */
 void sc_session_introduce(sc_session *session, const char *screen, const sc_url_params *params);
 /* While set, silence does not end the connection: for a bot that plays a client that has stopped reading. */
 void sc_session_set_patient(sc_session *session, bool patient, int64_t now_us);

@@ -5,6 +5,7 @@ local PATIENCE = 30
 -- The bots share these, since they all run in one Lua state.
 local before ---@type { votes: integer, repeats: integer }
 local finished = 0
+local FINISH <const> = setmetatable({}, { __close = function() finished = finished + 1 end })
 
 ---@param bot sc.Bot
 ---@return { votes: integer, repeats: integer }
@@ -30,15 +31,18 @@ local function vote_twice(bot)
 end
 
 ---@param bot sc.Bot
-return function(bot)
+local function take_part(bot)
+  local _ <close> = FINISH -- also after an error or a refusal, so that the others do not wait for ever
   if bot.index % 20 == 0 then bot:network { delay = 0.15, jitter = 0.05, bytes_per_s = 20000 } end
   bot:wait_until(function() return bot:find "vote" end, PATIENCE)
   if bot.index == 1 then before = read_counts(bot) end
   bot:wait_until(function() return before end, PATIENCE)
+  vote_twice(bot)
+end
 
-  local voted, problem = pcall(vote_twice, bot)
-  finished = finished + 1
-  assert(voted, problem)
+---@param bot sc.Bot
+return function(bot)
+  take_part(bot)
 
   -- The answer to a touch brings the mirror up to the tick that applied it, and so past every vote.
   while finished < bot.clients do bot:wait(0.2) end

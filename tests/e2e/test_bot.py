@@ -74,6 +74,11 @@ def test_the_vote_script_notices_a_vote_counted_twice(serve):
     assert "3 bots, but the scene counted 4 votes and 3 repeats" in result.stderr
 
 
+def test_the_vote_script_does_not_wait_for_a_bot_that_was_refused(serve):
+    result = run(BOT, serve(VOTE, "--max-clients", 2).url, VOTE / "bot.lua", "--clients", 3)
+    assert result.returncode == 1 and "3 bots, but the scene counted 2 votes" in result.stderr
+
+
 def test_the_manuals_python_client_and_bot_script_run(serve, tmp_path):
     server = serve(VOTE)
     page = (ROOT / "docs/load-testing.md").read_text()
@@ -125,6 +130,47 @@ def test_a_kick_ends_a_script_and_is_no_error(serve, tmp_path):
     result, report = play(tmp_path, serve(SCENE).url, 'bot:tap "exit" bot:wait(50) bot:count "late"')
     assert_clean(result, report)
     assert (report["kicked"], report["counters"]) == (1, {})
+
+
+def test_a_kick_cuts_a_wait_short_and_closes_the_scripts_variables(serve, tmp_path):
+    result, report = play(tmp_path, serve(SCENE).url, """
+        local _ <close> = setmetatable({}, { __close = function() bot:count "closed" end })
+        if bot.index == 2 then bot:touch("began", 1, "exit") bot:touch("ended", 1, "exit") bot:wait(5000) end
+        if bot.index == 3 then error "on purpose" end""", "--clients", 3)
+    assert (report["kicked"], report["errors"], report["counters"]) == (1, 1, {"closed": 3})
+
+
+def test_connect_keeps_the_options_that_it_is_not_given(serve, tmp_path):
+    server = serve(SCENE)
+    assert_clean(*play(tmp_path, server.url, """
+        bot:connect { screen = "right" }
+        bot:connect { params = { team = "red" }, fresh = true }
+        bot:connect { screen = "", fresh = true }"""))
+    server.wait_for("join\t", 3)
+    joins = [line.split("\t") for line in server.output().splitlines() if line.startswith("join\t")]
+    assert [(join[2], join[4]) for join in joins] == [("nil", "right"), ("red", "right"), ("red", "nil")]
+
+
+def test_a_script_that_prints_leaves_a_report_on_stdout_whole(serve, tmp_path):
+    (tmp_path / "talk.lua").write_text('return function(bot) print "hello" bot:view() end')
+    result = run(BOT, serve().url, tmp_path / "talk.lua", "--json", "-")
+    assert json.loads(result.stdout)["joined"] == 1 and "hello" in result.stderr
+
+
+def test_a_misspelt_screen_fails_the_run(serve):
+    result = run(BOT, serve(SCENE).url + "?screen=rihgt", "--duration", 0.1)
+    assert result.returncode == 1 and 'no screen named "rihgt"' in result.stderr
+
+
+def test_a_server_that_goes_for_good_fails_a_run_of_impaired_bots(serve, tmp_path):
+    server = serve(SCENE)
+    (tmp_path / "slow.lua").write_text('return function(bot) bot:network { delay = 0.01 } bot:view() print "in" '
+                                       "io.stdout:flush() bot:wait_until(function() return not bot.online end) end")
+    with Process(BOT, server.url, tmp_path / "slow.lua") as bots:
+        bots.wait_for("in")
+        server.stop()
+        assert bots.stop(None) == 1
+    assert "could not come back: nothing accepts connections" in bots.output()
 
 
 def test_with_no_script_and_churn_the_counts_add_up(serve):
@@ -195,10 +241,12 @@ def test_refusals_are_errors_that_give_the_reason(serve, tmp_path):
     assert (result.returncode, report["joined"], report["errors"]) == (1, 2, 1)
 
 
-def test_a_mirror_that_differs_fails_the_run():
+def against_a_liar(*words):
+    """Runs the bot against a server whose hashes are wrong, and which answers no touch."""
     async def lie(connection, *_):
         await connection.recv()
-        for message in ([32, {"id": 1, "token": "t", "hz": 60, "run": "r"}], [33, 0, {"stream": 1}], [34, 1, 0]):
+        view = {"stream": 1, "rect": [0, 0, 9, 9]}
+        for message in ([32, {"id": 1, "token": "t", "hz": 60, "run": "r"}], [33, 0, view], [34, 1, 0]):
             await connection.send(msgpack.packb(message))
         for tick in itertools.count(1):
             await connection.send(msgpack.packb([36, tick, [[1, 12345]]]))
@@ -207,11 +255,21 @@ def test_a_mirror_that_differs_fails_the_run():
     async def main():
         async with websockets.serve(lie, "127.0.0.1", 0, subprotocols=["scenecast.v1"]) as server:
             url = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
-            bot = await asyncio.to_thread(Process, BOT, url, "--duration", 0.2)
+            bot = await asyncio.to_thread(Process, BOT, url, *words)
             return await asyncio.to_thread(bot.stop, None), bot.output()
 
-    status, output = asyncio.run(main())
+    return asyncio.run(main())
+
+
+def test_a_mirror_that_differs_fails_the_run():
+    status, output = against_a_liar("--duration", 0.2)
     assert status == 1 and "FAILED: 0 errors, 1 desyncs" in output
+
+
+def test_a_touch_that_is_never_answered_is_an_error(tmp_path):
+    (tmp_path / "touch.lua").write_text('return function(bot) assert(bot:touch("began", 1, 0, 0)) end')
+    _, output = against_a_liar(tmp_path / "touch.lua")
+    assert "the server had not answered a touch by the end" in output or "INVALID" in output
 
 
 def test_a_server_that_is_not_there_is_named():

@@ -252,6 +252,19 @@ RIG_TEST(test_f2_silence_ends_the_connection_and_the_next_resumes) {
     assert_float_equal(ticks_behind(r), 5, 0.1);
 }
 
+RIG_TEST(test_a_slow_name_lookup_is_not_held_against_the_server) {
+    r->watched = NULL;
+    sc_session_connect(r->session, false, r->now_us);
+    listen_to_client(r);
+    r->hang_ups = 0;
+    r->now_us += 15 * SECOND;
+    sc_session_dialled(r->session, r->now_us);
+    pass(r, 9.9);
+    assert_int_equal(r->hang_ups, 0);
+    pass(r, 0.2);
+    assert_int_equal(r->hang_ups, 1);
+}
+
 RIG_TEST(test_f1_it_retries_for_ever_and_takes_a_new_run_afresh) {
     double held = ball_x(r);
     r->watched = NULL;
@@ -412,6 +425,7 @@ int main(void) {
         WITH_RIG(test_when_the_server_drops_time_the_picture_never_goes_back),
         WITH_RIG(test_f8_a_hidden_viewer_keeps_no_backlog_and_plays_none),
         WITH_RIG(test_f2_silence_ends_the_connection_and_the_next_resumes),
+        WITH_RIG(test_a_slow_name_lookup_is_not_held_against_the_server),
         WITH_RIG(test_f1_it_retries_for_ever_and_takes_a_new_run_afresh),
         WITH_RIG(test_with_no_pong_it_still_shows_the_scene),
         WITH_RIG(test_a_bye_says_how_soon_to_return),
