@@ -9,6 +9,8 @@
 enum { MAX_LABEL_SIDE = 10000000 };
 /* In characters. For each line that it cuts from a word, Pango goes through the whole word again. */
 enum { MAX_WORD = 500 };
+/* On one letter, as in Unicode's stream-safe text. Placing them takes time by the square of their number. */
+enum { MAX_MARKS = 30 };
 
 struct sc_typesetter {
     sc_fonts *fonts;
@@ -44,11 +46,20 @@ static bool has_endless_word(const char *text, PangoLanguage *language) {
     return word > MAX_WORD;
 }
 
-/* A label has no tab stops to set, and Pango's own take time by the square of their number. */
+/* Leaves out what would let a stranger's name hold up the tick. A tab becomes a space: a label has no tab stops to set,
+ * and Pango's own take time by the square of their number. */
 static void set_text(PangoLayout *layout, const char *text) {
-    char *spaced = strchr(text, '\t') ? g_strdelimit(sc_copy_text(text), "\t", ' ') : NULL;
-    pango_layout_set_text(layout, spaced ? spaced : text, -1);
-    free(spaced);
+    GString *plain = g_string_sized_new(strlen(text));
+    for (int marks = 0; *text; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        if (g_unichar_ismark(character))
+            marks++;
+        else if (g_unichar_type(character) != G_UNICODE_FORMAT) /* a joiner does not end the letter */
+            marks = 0;
+        if (marks <= MAX_MARKS) g_string_append_unichar(plain, character == '\t' ? ' ' : character);
+    }
+    pango_layout_set_text(layout, plain->str, (int)plain->len);
+    g_string_free(plain, TRUE);
 }
 
 /* Pango widens an ellipsis to fill its line, which parts it from right-to-left text. */

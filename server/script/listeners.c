@@ -1,5 +1,5 @@
-/* Named lists of listeners, and sc.on. A list is an array of handles that is replaced, never changed, so that a
- * listener may add and cancel others while the list is being called. */
+/* Named lists of listeners, and sc.on. A list is an array of handles that only grows, until it is replaced by one
+ * without the cancelled ones. So a listener may add and cancel others while the list is being called. */
 #include <string.h>
 
 #include "server/script/state.h"
@@ -7,7 +7,9 @@
 #define LISTS "listener lists"
 #define EVENTS "events of sc.on"
 #define HANDLE "listener"
-enum { HANDLE_FUNCTION = 1, HANDLE_LIST, MAX_LISTENERS = 10000, MAX_EVENTS = 32 };
+enum { HANDLE_FUNCTION = 1, HANDLE_LIST }; /* user values */
+enum { LIVE_COUNT = 0 };                   /* where a list keeps the number of its handles that are not cancelled */
+enum { MAX_LISTENERS = 10000, MAX_EVENTS = 32 };
 
 static bool is_live(lua_State *L, int handle) {
     bool live = lua_getiuservalue(L, handle, HANDLE_FUNCTION) != LUA_TNIL;
@@ -15,45 +17,65 @@ static bool is_live(lua_State *L, int handle) {
     return live;
 }
 
-/* Replaces the list with its live handles, followed by the one at `added` if that is not 0. */
-static void rebuild(lua_State *L, const char *list, int added) {
-    int top = lua_gettop(L);
+/* Pushes the table of lists, then the list, which is made if need be. Returns its live count. */
+static lua_Integer push_list(lua_State *L, const char *list) {
     lua_getfield(L, LUA_REGISTRYINDEX, LISTS);
-    lua_Integer old_count = lua_getfield(L, -1, list) == LUA_TTABLE ? luaL_len(L, -1) : 0, count = 0;
-    if (added && old_count >= MAX_LISTENERS) luaL_error(L, "an event has at most %d listeners", MAX_LISTENERS);
-    lua_createtable(L, (int)old_count + 1, 0);
-    for (lua_Integer i = 1; i <= old_count; i++) {
-        lua_rawgeti(L, top + 2, i);
-        if (is_live(L, -1)) lua_rawseti(L, top + 3, ++count);
-        lua_settop(L, top + 3);
+    luaL_getsubtable(L, -1, list);
+    lua_rawgeti(L, -1, LIVE_COUNT);
+    lua_Integer live = lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    return live;
+}
+
+static void set_live_count(lua_State *L, lua_Integer live) {
+    lua_pushinteger(L, live);
+    lua_rawseti(L, -2, LIVE_COUNT);
+}
+
+/* Pushes a list of the live handles in the one at the top of the stack, or nil if there are none. */
+static void push_survivors(lua_State *L) {
+    int old = lua_gettop(L);
+    lua_Integer live = 0;
+    lua_newtable(L);
+    for (lua_Integer i = 1, count = luaL_len(L, old); i <= count; i++, lua_settop(L, old + 1)) {
+        lua_rawgeti(L, old, i);
+        if (is_live(L, -1)) lua_rawseti(L, old + 1, ++live);
     }
-    if (added) {
-        lua_pushvalue(L, added);
-        lua_rawseti(L, top + 3, ++count);
-    }
-    if (!count) lua_pushnil(L);
-    lua_setfield(L, top + 1, list);
-    lua_settop(L, top);
+    set_live_count(L, live);
+    if (!live) lua_pushnil(L);
 }
 
 void sc_lua_listen(lua_State *L, const char *list, int index) {
     luaL_checktype(L, index, LUA_TFUNCTION);
     index = lua_absindex(L, index);
     lua_newuserdatauv(L, 0, HANDLE_LIST);
+    int handle = lua_gettop(L);
     luaL_setmetatable(L, HANDLE);
     lua_pushvalue(L, index);
-    lua_setiuservalue(L, -2, HANDLE_FUNCTION);
+    lua_setiuservalue(L, handle, HANDLE_FUNCTION);
     lua_pushstring(L, list);
-    lua_setiuservalue(L, -2, HANDLE_LIST);
-    rebuild(L, list, lua_gettop(L));
+    lua_setiuservalue(L, handle, HANDLE_LIST);
+    lua_Integer live = push_list(L, list);
+    if (live >= MAX_LISTENERS) luaL_error(L, "an event has at most %d listeners", MAX_LISTENERS);
+    lua_pushvalue(L, handle);
+    lua_rawseti(L, -2, luaL_len(L, -2) + 1);
+    set_live_count(L, live + 1);
+    lua_settop(L, handle);
 }
 
 static int cancel(lua_State *L) {
     luaL_checkudata(L, 1, HANDLE);
+    if (!is_live(L, 1)) return 0;
     lua_pushnil(L);
     lua_setiuservalue(L, 1, HANDLE_FUNCTION);
     lua_getiuservalue(L, 1, HANDLE_LIST);
-    rebuild(L, lua_tostring(L, -1), 0);
+    const char *list = lua_tostring(L, -1);
+    lua_Integer live = push_list(L, list) - 1;
+    set_live_count(L, live);
+    if (2 * live >= luaL_len(L, -1)) return 0;
+    int lists = lua_gettop(L) - 1;
+    push_survivors(L);
+    lua_setfield(L, lists, list);
     return 0;
 }
 

@@ -63,6 +63,23 @@ sc.tuio()
 fails(function() sc.tuio { port = 3333 } end, "has a rectangle already")
 
 -- Once while the show's writes are held back, and once after.
+do -- listeners may come and go in any number, and while their list is being called
+  local handles, heard = {}, {}
+  for i = 1, 10000 do handles[i] = store.watch("many", function() heard[#heard + 1] = i end) end
+  fails(function() store.watch("many", print) end, "at most 10000 listeners")
+  for i = 4, 10000 do
+    handles[i]:cancel()
+    handles[i]:cancel()
+  end
+  handles[4] = store.watch("many", function()
+    for i = 1, 5 do handles[i]:cancel() end
+  end)
+  handles[5] = store.watch("many", error)
+  store.set("many", 1)
+  store.set("many", 2)
+  sc.after(0.05, function() equal(table.concat(heard, " "), "1 2 3") end)
+end
+
 check_values()
 check_watchers()
 sc.after(0.1, function()

@@ -1,4 +1,4 @@
--- Calls the API at random, from inside every kind of callback and with the collector stepping in between. Most calls may
+-- Calls the API at random, from inside every kind of callback and with the collector stepping in between. A call may
 -- fail, since their node may be gone. None may crash, and every claim of a touch must end exactly once.
 -- For another run: scenecast-server tests/scenes/test_random_calls.lua --ticks 600 --seed N
 local sc = require "scenecast"
@@ -116,7 +116,8 @@ calls = {
   function() node():add(nodes(sc.qr { text = random(9) })) end,
   function() node():add(nodes(sc.sprite { fit = "cover", frame = random(0, 9) })) end,
   function() node()[pick(numbers)] = number() end,
-  function() node():set { visible = not chance(4), clip = chance(4), color = { number(), 0, 0 }, data = { node() } } end,
+  function() node():set { visible = not chance(4), clip = chance(4), color = { number(), 0, 0 } } end,
+  function() node().data.other = node() end,
   function() nodes(node():find(pick { "n1", "n2/n3" }) or node().parent or node():children()[1]) end,
   function() node():to_local(node():to_world(number(), number())) end,
   function() nodes(pick(stages):draw_order()[1]) end,
@@ -128,7 +129,9 @@ calls = {
   end,
 
   function() follow_claims("on_touch", { tap = meddle }) end,
-  function() if chance(4) then follow_claims("add_touch_handler", { priority = random(0, 2), swallow = chance(4) }) end end,
+  function()
+    if chance(4) then follow_claims("add_touch_handler", { priority = random(0, 2), swallow = chance(4) }) end
+  end,
   function() handlers(pick(stages):add_touch_handler { kind = "standard", began = meddle, cancelled = meddle }) end,
   function()
     handlers(node():draggable { rotate = true, scale = { 0.1, number() }, inertia = seconds(), grabbed = meddle,

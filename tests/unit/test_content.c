@@ -159,6 +159,15 @@ static void test_text_is_never_markup_and_line_ends_are_alike(void **state) {
     assert_true(windows->text.count == 2 && windows->width == plain->width && windows->height == plain->height);
 }
 
+static void test_a_letter_takes_only_so_many_marks(void **state) {
+    sc_buffer *text = sc_buffer_create(0);
+    for (int i = 0; i < 20000; i++) sc_buffer_printf(text, "%s\u0301", i % 10000 ? "" : "x");
+    const sc_resource *label = LABEL(STRING(TEXT, (const char *)text->data));
+    assert_int_equal(label->text.count, 2 * (1 + 30));
+    assert_string_equal(label->text.text, (const char *)text->data);
+    sc_buffer_release(text);
+}
+
 /* A max_width sends a text through Pango's whole layout, which short cuts must agree with. */
 static void test_a_plain_line_is_set_like_any_other(void **state) {
     static const char *const fonts[] = {"", "DejaVu Serif Bold", "Droid Sans Fallback"};
@@ -257,6 +266,7 @@ int main(void) {
         cmocka_unit_test(test_align),
         cmocka_unit_test(test_overflow),
         cmocka_unit_test(test_text_is_never_markup_and_line_ends_are_alike),
+        cmocka_unit_test(test_a_letter_takes_only_so_many_marks),
         cmocka_unit_test(test_a_plain_line_is_set_like_any_other),
         cmocka_unit_test(test_f9_a_changing_score_leaves_little_behind),
         cmocka_unit_test(test_a_cache_keeps_what_is_in_use_and_bounds_the_rest),
