@@ -91,7 +91,8 @@ def test_an_errors_text_cannot_forge_a_log_line():
 def test_files_as_people_save_them(tmp_path):
     folder = tmp_path / "Ma scène? v2"
     (folder / "lib").mkdir(parents=True)
-    (folder / "main.lua").write_bytes(b'\xef\xbb\xbf#!/usr/bin/env lua\r\nprint(require "lib.word", dofile "n.lua")\r\n')
+    (folder / "main.lua").write_bytes(
+        b'\xef\xbb\xbf#!/usr/bin/env lua\r\nprint(require "lib.word", dofile "n.lua")\r\n')
     (folder / "lib/word.lua").write_bytes(b'\xef\xbb\xbfreturn "caf\xc3\xa9"\r\n')
     (folder / "n.lua").write_text("return 3")
     assert run(SERVER, folder, "--ticks", 1).stdout == "café\t3\n"
@@ -108,7 +109,8 @@ def test_a_stalled_reader_of_the_output_does_not_stall_the_tick(tmp_path):
         if tick == 5 then io.open(sc.args[1], "w"):close() end
     end)''')
     read, write = os.pipe()
-    with subprocess.Popen([SERVER, scene, "--port", "0", "--", marker], stdout=write, stderr=subprocess.DEVNULL) as server:
+    command = [SERVER, scene, "--port", "0", "--", marker]
+    with subprocess.Popen(command, stdout=write, stderr=subprocess.DEVNULL) as server:
         os.close(write)
         try:
             wait_until(marker.exists, "the sixth tick")

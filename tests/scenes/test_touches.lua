@@ -87,7 +87,8 @@ case(function() -- a tap, and a touch's fields
   send("moved", 160, 110, 7)
   send("ended", 101, 102, 7)
   equal(heard(), "n.ended")
-  equal(table.concat({ first.id, first.x, first.prev_y, first.start_x, first.dx, first.dy }, " "), "7 101 110 100 -59 -8")
+  local fields = { first.id, first.x, first.prev_y, first.start_x, first.dx, first.dy }
+  equal(table.concat(fields, " "), "7 101 110 100 -59 -8")
   equal(first.client, nil)
 end)
 
