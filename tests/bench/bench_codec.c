@@ -149,18 +149,6 @@ static void measure_joiner(run *r) {
     bench_print((bench_row){"state hash, 100,000 nodes", "ms", .value = lap(&clock) / 1e6});
 }
 
-/* A stage that nobody watched has no encoder. Its first watcher pays for one: a key frame, then a first delta. */
-static void measure_first_watcher(run *r) {
-    sc_encoder_destroy(r->stream.encoder);
-    double clock = bench_cpu_ns(), before = r->encode_ns;
-    r->stream.encoder = sc_encoder_create(r->stream.store, 2);
-    sc_encoder_key(r->stream.encoder, r->stream.tick, sc_buffer_reuse(&r->stream.frame));
-    bench_print((bench_row){"the first watcher of 100,000 moving nodes: key frame", "ms", .value = lap(&clock) / 1e6});
-    serve_tick(r);
-    bench_print((bench_row){"the first watcher of 100,000 moving nodes: first delta", "ms",
-                            .value = (r->encode_ns - before) / 1e6});
-}
-
 /* Of an encoder and of a mirror, once the scene has run for a while. */
 static void measure_memory(void) {
     run r;
@@ -215,7 +203,6 @@ static void measure_server(void) {
     bench_print(
         (bench_row){"a whole tick, ten times the nodes", "ms", large_ms, "10,000 nodes", small_ms, .at_most = 12});
     measure_joiner(&r);
-    measure_first_watcher(&r);
     run_finish(&r);
 
     time_swarm(&r, 100000, "mostly-still", 1);

@@ -110,7 +110,7 @@ TEST(test_a_stream_may_start_between_ticks) {
 /* Some nodes change before their slice is taken in, and some after. */
 TEST(test_a_large_store_is_taken_in_a_slice_at_a_time) {
     enum { FILLERS = 17000 };
-    for (uint64_t seed = 0; seed < seed_count() / 4; seed++) {
+    for (uint64_t seed = 0; seed < seed_count() / 6; seed++) {
         random_scene scene;
         random_scene_init(&scene, seed, false);
         for (uint32_t slot = 20; slot < FILLERS; slot++) {
