@@ -6,7 +6,7 @@
 #include <utlist.h>
 
 #include "client/core/asset_cache.h"
-#include "client/core/socket.h"
+#include "client/core/network.h"
 #include "shared/clock.h"
 #include "shared/limits.h"
 #include "shared/log.h"
@@ -46,7 +46,7 @@ struct sc_assets {
     asset *requests;
 
     struct lws_context *network;
-    lws_sorted_usec_list_t alarm;
+    sc_alarm alarm;
     sc_asset_cache cache;
     asset *jobs;
     unsigned downloads;
@@ -168,10 +168,6 @@ static bool finish_step(sc_assets *assets, asset *job) {
     return job->dropped || (job->step == FRESH && take_from_cache(assets, job));
 }
 
-static void on_alarm(lws_sorted_usec_list_t *alarm) {
-    lws_cancel_service(lws_container_of(alarm, sc_assets, alarm)->network);
-}
-
 static void tend_jobs(sc_assets *assets) {
     pthread_mutex_lock(&assets->lock);
     DL_CONCAT(assets->jobs, assets->requests);
@@ -193,7 +189,7 @@ static void tend_jobs(sc_assets *assets) {
         else
             next_us = SC_MIN(next_us, job->retry_us);
     }
-    if (next_us != SC_NEVER) lws_sul_schedule(assets->network, 0, &assets->alarm, on_alarm, next_us - now_us);
+    if (next_us != SC_NEVER) sc_alarm_set(&assets->alarm, assets->network, next_us - now_us);
 }
 
 static void *work(void *context) {
@@ -245,7 +241,7 @@ void sc_assets_destroy(sc_assets *assets) {
         lws_cancel_service(assets->network);
         pthread_join(assets->thread, NULL);
     }
-    lws_sul_cancel(&assets->alarm);
+    sc_alarm_cancel(&assets->alarm);
     lws_context_destroy(assets->network);
     for (asset *entry = assets->table; entry; entry = entry->hh.next) LL_PREPEND2(assets->dropped, entry, next_dropped);
     HASH_CLEAR(hh, assets->table);

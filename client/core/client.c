@@ -23,7 +23,7 @@ struct sc_client {
 
     /* The network thread's own. */
     struct lws_context *network;
-    lws_sorted_usec_list_t alarm;
+    sc_alarm alarm;
     sc_socket socket;
     sc_buffer *outgoing;
     sc_session_info logged;
@@ -78,15 +78,6 @@ static void report(sc_client *client, const sc_session_info *info) {
     if (changed) wake(client);
 }
 
-static void on_alarm(lws_sorted_usec_list_t *alarm) {
-    lws_cancel_service(lws_container_of(alarm, sc_client, alarm)->network);
-}
-
-/* The library sleeps for whole milliseconds and spins through the rest, so it is left next to no rest. */
-static void set_alarm(sc_client *client, int64_t wait_us) {
-    lws_sul_schedule(client->network, 0, &client->alarm, on_alarm, (SC_MAX(wait_us, 0) / 1000 + 1) * 1000 + 50);
-}
-
 static void dial(sc_client *client) {
     sc_socket_open(&client->socket, client->network, client->url, NULL);
     pthread_mutex_lock(&client->lock);
@@ -111,7 +102,7 @@ static void obey(sc_client *client) {
         if (order == SC_SESSION_DIAL) dial(client);
         if (order == SC_SESSION_HANG_UP) sc_socket_close(&client->socket);
         if (order != SC_SESSION_CARRY_ON) continue;
-        if (alarm_us != SC_NEVER) set_alarm(client, alarm_us - now_us);
+        if (alarm_us != SC_NEVER) sc_alarm_set(&client->alarm, client->network, alarm_us - now_us);
         return;
     }
 }
@@ -144,7 +135,7 @@ static void release_asset(void *context, void *decoded) {
 }
 
 static bool start(sc_client *client, const sc_client_desc *desc, sc_error *err) {
-    if (!sc_network_create(&client->network, NULL, desc->url, NULL, err)) return false;
+    if (!sc_network_create(&client->network, sc_socket_protocols(), desc->url, NULL, err)) return false;
     sc_client_hooks hooks = {client, wake, desc->hooks.decode ? decode_asset : NULL, release_asset};
     client->assets = sc_assets_create(desc->url, desc->cache_folder, hooks, err);
     if (!client->assets) return false;
@@ -183,7 +174,7 @@ void sc_client_destroy(sc_client *client) {
     }
     sc_assets_destroy(client->assets);
     sc_socket_close(&client->socket);
-    lws_sul_cancel(&client->alarm);
+    sc_alarm_cancel(&client->alarm);
     if (client->network) lws_context_destroy(client->network);
     sc_session_destroy(client->session);
     sc_buffer_release(client->outgoing);

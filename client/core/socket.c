@@ -74,71 +74,10 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons event, void *user
     return 0;
 }
 
-bool sc_network_create(struct lws_context **network, const struct lws_protocols *protocols, const sc_url *url,
-                       void **uv_loop, sc_error *err) {
+const struct lws_protocols *sc_socket_protocols(void) {
     static const struct lws_protocols sockets[] = {
         {.name = SC_SUBPROTOCOL, .callback = on_event, .tx_packet_size = SC_MAX_CLIENT_MESSAGE_BYTES + LWS_PRE}, {0}};
-    static const lws_retry_bo_t no_pings = {0}; /* the session judges silence */
-    lws_set_log_level(0, NULL);
-    *network = lws_create_context(&(struct lws_context_creation_info){
-        .port = CONTEXT_PORT_NO_LISTEN,
-        .protocols = protocols ? protocols : sockets,
-        .options = (url->tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0) |
-                   (uv_loop ? LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN : 0),
-        .foreign_loops = uv_loop,
-        .pcontext = network,
-        /* Its tables are otherwise sized by the descriptor limit, which can be a billion. */
-        .fd_limit_per_thread = uv_loop ? 0 : 32,
-        .gid = -1,
-        .uid = -1,
-        .timeout_secs = 15,
-        .retry_and_idle_policy = &no_pings,
-        /* It would obey http_proxy but not no_proxy, and so send even loopback through the proxy. */
-        .http_proxy_address = "",
-        .client_ssl_ca_filepath = url->tls ? getenv("SSL_CERT_FILE") : NULL,
-    });
-    if (!*network)
-        sc_error_set(err, "cannot start libwebsockets%s%s", uv_loop ? "; is its libuv plug-in installed?" : "",
-                     url->tls && getenv("SSL_CERT_FILE") ? " (check SSL_CERT_FILE)" : "");
-    return *network != NULL;
-}
-
-struct lws_client_connect_info sc_network_target(struct lws_context *network, const sc_url *url, const char *path) {
-    return (struct lws_client_connect_info){.context = network,
-                                            .address = url->host,
-                                            .port = url->port,
-                                            .ssl_connection = url->tls ? LCCSCF_USE_SSL : 0,
-                                            .host = url->authority,
-                                            .path = path,
-                                            .alpn = "http/1.1"};
-}
-
-void sc_network_explain(struct lws *wsi, const char *account, sc_error *err) {
-    static const struct {
-        const char *clue, *meaning;
-    } clues[] = {
-        {"lookup", "the host's name was not found"},
-        {"getaddrinfo", "the host's name was not found"},
-        {"cert", "the server's certificate is not trusted, or is for another host; SSL_CERT_FILE names a private one"},
-        {"ssl", "the TLS handshake failed: does the server use TLS, with a certificate that is trusted here?"},
-        {"tls", "the TLS handshake failed: does the server use TLS, with a certificate that is trusted here?"},
-        {"timed out", "the server did not answer in time"},
-        {"PROTOCOL", "the server does not speak " SC_SUBPROTOCOL},
-        {"read failed", "the server closed the connection without an answer: check the scheme, host and path"},
-        {"conn", "nothing accepts connections there"},
-        {"closed before established", "nothing accepts connections there"},
-    };
-    unsigned status = wsi ? lws_http_client_http_response(wsi) : 0;
-    if (status && status != 101) {
-        sc_error_set(err, "the server answered with HTTP status %u", status);
-        return;
-    }
-    for (size_t i = 0; account && i < SC_COUNT(clues); i++) {
-        if (!strcasestr(account, clues[i].clue)) continue;
-        sc_error_set(err, "%s", clues[i].meaning);
-        return;
-    }
-    sc_error_set(err, "%s", account && *account ? account : "the connection failed");
+    return sockets;
 }
 
 void sc_socket_open(sc_socket *socket, struct lws_context *network, const sc_url *url, const char *address) {

@@ -1,9 +1,7 @@
 /* One WebSocket to a server, over libwebsockets, on that library's own event loop or on libuv's. */
 #pragma once
 
-#include <libwebsockets.h>
-
-#include "client/core/url.h"
+#include "client/core/network.h"
 #include "shared/buffer.h"
 
 /* Called from the event loop, and `closed` from sc_socket_open too. They may send and close. */
@@ -25,14 +23,8 @@ typedef struct {
     bool active, open, paused;
 } sc_socket;
 
-/* A context for clients of one kind: `protocols` ends with a zeroed one, or is NULL for these sockets. `uv_loop` points
- * to a libuv loop's address, or is NULL for the library's own loop. The library clears *network when it frees it. */
-bool sc_network_create(struct lws_context **network, const struct lws_protocols *protocols, const sc_url *url,
-                       void **uv_loop, sc_error *err);
-/* Where and how to connect to `path` on that server. */
-struct lws_client_connect_info sc_network_target(struct lws_context *network, const sc_url *url, const char *path);
-/* Puts the library's terse account of a failed connection, which may be NULL, into words for users. */
-void sc_network_explain(struct lws *wsi, const char *account, sc_error *err);
+/* For sc_network_create. */
+const struct lws_protocols *sc_socket_protocols(void);
 
 /* Blocks while the host's name is looked up, unless `address` gives it in figures. */
 void sc_socket_open(sc_socket *socket, struct lws_context *network, const sc_url *url, const char *address);
