@@ -158,7 +158,7 @@ void sc_store_set_name(sc_store *store, uint32_t slot, const char *name, size_t 
     const char *old = sc_store_name(store, slot);
     if (old ? size && strlen(old) == size && !memcmp(old, name, size) : !size) return;
     if (!store->names) store->name_hashes = sc_alloc(store->capacity, sizeof *store->name_hashes);
-    if (slot >= store->name_capacity) {
+    if (!store->names || slot >= store->name_capacity) {
         store->names = sc_extend(store->names, store->name_capacity, store->capacity, sizeof *store->names);
         store->name_capacity = store->capacity;
     }

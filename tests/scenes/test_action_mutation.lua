@@ -21,11 +21,7 @@ end
 
 -- A function of its own each time, which only the action or the timer keeps alive.
 local function callback()
-  local own = {}
-  return function()
-    own.called = true
-    meddle()
-  end
+  return function() meddle() end
 end
 
 local function any_action(depth)
