@@ -3,6 +3,8 @@
  * The script's weak `nodes` table finds a node's value by its index. A value holds its parent's and is anchored by it,
  * and a stage's is anchored by the script. So a staged node keeps its value and `data`, a detached tree lives while Lua
  * holds any part of it, and one that Lua has let go of is collected and then removed from the engine. */
+#include <string.h>
+
 #include "server/script/state.h"
 
 /* Anchors are keyed by positive refs, so children take the negative keys. */
@@ -107,8 +109,28 @@ bool sc_lua_to_node(lua_State *L, int index, sc_node_id *id) {
     return held != NULL;
 }
 
+static bool is_method_of(lua_State *L, const char *class_name, lua_Debug *frame) {
+    lua_getinfo(L, "f", frame);
+    sc_lua_push_members(L, class_name);
+    lua_getfield(L, -1, frame->name);
+    bool same = lua_rawequal(L, -1, -3);
+    lua_pop(L, 3);
+    return same;
+}
+
+sc_node_id sc_lua_check_node_value(lua_State *L, int index) {
+    sc_node_id id = SC_NO_NODE;
+    if (sc_lua_to_node(L, index, &id)) return id;
+    lua_Debug frame;
+    if (lua_getstack(L, 0, &frame) && lua_getinfo(L, "n", &frame) && !strcmp(frame.namewhat, "field") &&
+        (is_method_of(L, SC_LUA_NODE, &frame) || is_method_of(L, SC_LUA_STAGE, &frame)))
+        luaL_error(L, "'%s' is a method: call it with a colon, as in node:%s(...)", frame.name, frame.name);
+    luaL_typeerror(L, index, SC_LUA_NODE);
+    return id;
+}
+
 sc_node_id sc_lua_check_node(lua_State *L, int index) {
-    sc_node_id id = *(sc_node_id *)luaL_checkudata(L, index, SC_LUA_NODE);
+    sc_node_id id = sc_lua_check_node_value(L, index);
     if (!sc_engine_node(sc_lua_engine(L), id)) luaL_argerror(L, index, "this node has been removed");
     return id;
 }

@@ -7,6 +7,9 @@ static sc_node *check_entry(lua_State *L, int index) {
 
 static int add(lua_State *L) {
     sc_node_id parent = sc_lua_check_node(L, 1), child = sc_lua_check_node(L, 2);
+    /* Other values may trail behind a call, as assert's message does. */
+    if (lua_type(L, 3) == LUA_TNUMBER || luaL_testudata(L, 3, SC_LUA_NODE))
+        return luaL_argerror(L, 3, "add takes one child and nothing else; to order it, set child.z");
     sc_error err;
     if (!sc_node_add(sc_lua_engine(L), parent, child, &err)) return luaL_argerror(L, 2, err.message);
     sc_lua_relink_node(L, 2);
@@ -24,7 +27,7 @@ static int detach(lua_State *L) {
 
 static int remove_node(lua_State *L) {
     sc_engine *engine = sc_lua_engine(L);
-    sc_node_id id = *(sc_node_id *)luaL_checkudata(L, 1, SC_LUA_NODE);
+    sc_node_id id = sc_lua_check_node_value(L, 1);
     if (sc_node_id_equal(id, engine->main->root)) return luaL_error(L, "the main stage cannot be removed");
     sc_node_remove(engine, id);
     return 0;

@@ -59,6 +59,8 @@ void sc_lua_relink_node(lua_State *L, int index);
 /* The pushed value of a node that has just been made. It is made first, so that running out of memory leaks nothing. */
 sc_node_id *sc_lua_new_node_value(lua_State *L);
 void sc_lua_register_node(lua_State *L, int index);
+/* Like sc_lua_check_node, but it may have been removed. */
+sc_node_id sc_lua_check_node_value(lua_State *L, int index);
 /* Removes the detached nodes whose Lua values have been collected. */
 void sc_script_remove_orphans(sc_script *script);
 void sc_lua_open_node_fields(lua_State *L);

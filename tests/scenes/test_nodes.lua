@@ -3,6 +3,20 @@ local checks = require "checks"
 local equal, near, fails = checks.equal, checks.near, checks.fails
 local stage = sc.stage
 
+do -- habits from elsewhere
+  local parent, child = sc.node {}, sc.node {}
+  fails(function() parent:add(child, 5) end, "'add'", "set child.z")
+  fails(function() parent:add(child, sc.node {}) end, "one child")
+  equal(child.parent, nil)
+  equal(parent:add(assert(child, "a message")), child)
+  fails(function() parent.add(child) end, "with a colon", "node:add(")
+  fails(function() parent.remove() end, "node:remove(")
+  fails(function() parent.set { x = 1 } end, "node:set(")
+  fails(function() sc.stage.draw_order() end, "with a colon")
+  fails(function() parent:add {} end, "#1 to 'add' (node expected, got table)")
+  fails(function() sc.rect { x = "1" } end, "rect: x: expected a finite number")
+end
+
 local function names(nodes)
   local list = {}
   for i, node in ipairs(nodes) do list[i] = node.name end
