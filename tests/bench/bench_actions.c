@@ -1,6 +1,9 @@
 /* Stepping actions against the plain loop, what they take of memory, and what costs nothing. */
 #include <math.h>
 #include <stdio.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "server/engine/actions.h"
 #include "server/engine/node.h"
@@ -141,6 +144,51 @@ static double steady_tick_ns(const char *source, size_t size, const char *varian
     return ns;
 }
 
+static void pass_turn(int peer, double ns) {
+    if (write(peer, &ns, sizeof ns) != sizeof ns) exit(1);
+}
+
+static double await_turn(int peer) {
+    double ns;
+    if (read(peer, &ns, sizeof ns) != sizeof ns) exit(1);
+    return ns;
+}
+
+/* The two sizes take turns, so that a busy machine slows both alike. Each has a process of its own, because in one heap
+ * the larger would scatter the smaller's memory and flatter the ratio. */
+static void measure_churn(void) {
+    int ends[2];
+    pid_t child = socketpair(AF_UNIX, SOCK_STREAM, 0, ends) ? -1 : fork();
+    if (child < 0) exit(1);
+    int peer = ends[!child];
+    close(ends[!!child]);
+    bench_scene scene;
+    bench_scene_init(&scene, churn, child ? 2000 : 20000, NULL);
+    tick_ns(&scene, WARM_TICKS);
+    if (!child) {
+        for (int round = 0; round < ROUNDS; round++) {
+            pass_turn(peer, tick_ns(&scene, 40));
+            await_turn(peer);
+        }
+        bench_scene_finish(&scene);
+        _exit(0);
+    }
+    double few[ROUNDS], many[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        many[round] = await_turn(peer);
+        few[round] = tick_ns(&scene, 200);
+        pass_turn(peer, 0);
+    }
+    int status;
+    if (waitpid(child, &status, 0) != child || status) exit(1);
+    close(peer);
+    bench_scene_finish(&scene);
+    double few_us = median(few) / 1e3, many_us = median(many) / 1e3;
+    bench_print((bench_row){"2,000 nodes with actions made and removed each second", "µs per tick", .value = few_us});
+    bench_print((bench_row){"20,000 nodes with actions made and removed each second", "µs per tick", many_us, "2,000",
+                            few_us, .at_most = 15});
+}
+
 /* What swarm leaves out. */
 static void measure_other_kinds(void) {
     enum { NODES = 10000, TICKS = 5 };
@@ -156,11 +204,7 @@ static void measure_other_kinds(void) {
 
 int main(void) {
     /* First, because the swarms leave a heap full of holes, which no show of this kind has. */
-    double few = steady_tick_ns(churn, 2000, NULL, 200), many = steady_tick_ns(churn, 20000, NULL, 40);
-    bench_print(
-        (bench_row){"2,000 nodes with actions made and removed each second", "µs per tick", .value = few / 1e3});
-    bench_print((bench_row){"20,000 nodes with actions made and removed each second", "µs per tick", many / 1e3,
-                            "2,000", few / 1e3, .at_most = 15});
+    measure_churn();
 
     measure_swarm(10000, "10,000 nodes", false);
     double all = measure_swarm(100000, "100,000 nodes", true);
