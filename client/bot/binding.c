@@ -1,6 +1,35 @@
 #include "client/bot/binding.h"
 
+#include <math.h>
+
 #include "shared/text.h"
+
+#define LONGEST_S 1e8
+
+sc_actor *sc_bot_check_actor(lua_State *L) {
+    sc_actor **handle = luaL_testudata(L, 1, SC_BOT_CLASS);
+    if (!handle) luaL_error(L, "call a bot's methods with a colon, as in bot:wait(1)");
+    return handle ? *handle : NULL;
+}
+
+sc_actor *sc_bot_check_self(lua_State *L) {
+    sc_actor *actor = sc_bot_check_actor(L);
+    if (actor->thread != L) luaL_error(L, "only a bot's own function may do this, not another bot's or a coroutine");
+    return actor;
+}
+
+int64_t sc_bot_check_duration(lua_State *L, int index, const char *what) {
+    return llround(sc_bot_check_number(L, index, what, 0, LONGEST_S) * 1e6);
+}
+
+int sc_bot_suspend(lua_State *L, int64_t wake_us, bool curious, lua_KFunction next, lua_KContext context) {
+    sc_bot *bot = sc_bot_check_self(L)->bot;
+    bot->wake_us = wake_us;
+    bot->curious = curious;
+    return lua_yieldk(L, 0, context, next);
+}
+
+int sc_bot_park(lua_State *L) { return sc_bot_suspend(L, SC_NEVER, false, NULL, 0); }
 
 double sc_bot_check_number(lua_State *L, int index, const char *what, double min, double max) {
     if (lua_type(L, index) != LUA_TNUMBER) luaL_error(L, "%s must be a number, not %s", what, luaL_typename(L, index));

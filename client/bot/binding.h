@@ -27,9 +27,26 @@ typedef struct {
 void sc_bot_open_methods(lua_State *L);
 void sc_bot_open_nodes(lua_State *L);
 
+/* The methods in lua_gestures.c. */
+int sc_bot_lua_tap(lua_State *L);
+int sc_bot_lua_drag(lua_State *L);
+int sc_bot_lua_touch(lua_State *L);
+
+/* ---- The bot that a method is called on. A method that waits yields with a continuation, which looks again at what it
+ * is waiting for each time that the bot is resumed. */
+
+sc_actor *sc_bot_check_actor(lua_State *L);
+/* For what changes a bot or waits: only its own coroutine may. */
+sc_actor *sc_bot_check_self(lua_State *L);
+int sc_bot_suspend(lua_State *L, int64_t wake_us, bool curious, lua_KFunction next, lua_KContext context);
+/* Once time is up, a script goes no further. */
+int sc_bot_park(lua_State *L);
+
 /* ---- Arguments. `what` names one in an error. */
 
 double sc_bot_check_number(lua_State *L, int index, const char *what, double min, double max);
+/* Takes seconds, and gives microseconds. */
+int64_t sc_bot_check_duration(lua_State *L, int index, const char *what);
 const char *sc_bot_check_text(lua_State *L, int index, const char *what, size_t max_size);
 /* The index of the string among the choices, or an error that suggests one. */
 int sc_bot_check_choice(lua_State *L, int index, const char *what, const char *const *choices, size_t count);

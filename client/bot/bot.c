@@ -286,6 +286,7 @@ void sc_bot_stop(sc_bot *bot) {
     /* Leaving out the slowest touches of all would flatter the server. */
     for (size_t i = 0; i < bot->touches.count; i++) time_touch(bot, i, now_us);
     leave(bot, now_us);
+    sc_socket_forget(&bot->socket);
     hang_up(bot);
     uv_close((uv_handle_t *)&bot->timer, NULL);
 }
@@ -317,6 +318,10 @@ bool sc_bot_settled(const sc_bot *bot) {
 }
 
 /* ---- For its script. */
+
+bool sc_bot_on_its_way(const sc_bot *bot) {
+    return !bot->present && (bot->info->phase != SC_SESSION_ENDED || bot->return_us != SC_NEVER);
+}
 
 const sc_showing *sc_bot_look(sc_bot *bot) { return sc_session_advance(bot->session, sc_clock_monotonic_us()); }
 

@@ -91,6 +91,8 @@ bool sc_bot_settled(const sc_bot *bot);
 
 /* ---- For its script. */
 
+/* It is not present, but is joining or will come back by itself. */
+bool sc_bot_on_its_way(const sc_bot *bot);
 const sc_showing *sc_bot_look(sc_bot *bot);
 /* `position` is in fractions of the picture. Returns the batch's number, or 0 if nothing was sent. An untimed one waits
  * to share a write with the next. */

@@ -12,7 +12,7 @@ enum {
     OVERDUE_US = 100000,
     /* Dialling thousands at once would stall those who are in. A pulse that comes late makes up for a few. */
     START_GAP_US = 200,
-    MOST_STARTS_A_PULSE = 1000,
+    MOST_STARTS_A_PULSE = 100,
     REACH_PATIENCE_US = 5000000,
     SETTLE_PATIENCE_US = 5000000,
     LOGGED_PROGRESS_S = 10, /* when stderr is no terminal */

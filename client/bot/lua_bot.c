@@ -1,61 +1,24 @@
-/* The object that a bot script is handed. A method that waits yields with a continuation, which looks again at what it
- * is waiting for each time that the bot is resumed. */
+/* The object that a bot script is handed. */
 #include <math.h>
-#include <string.h>
 
 #include "client/bot/binding.h"
 #include "shared/clock.h"
 #include "shared/limits.h"
 
 enum {
-    GESTURE_FINGER = 1000000, /* clear of the numbers that scripts give to bot:touch */
-    DRAG_STEP_US = 16667,
-    ANSWER_PATIENCE_US = 30000000,
     RECHECK_US = 50000, /* a condition may depend on other bots, or on the time */
     DEFAULT_TIMEOUT_S = 10,
 };
-#define LONGEST_S 1e8
 #define LARGEST_COUNT 1e15
-
-static sc_actor *check_actor(lua_State *L) {
-    sc_actor **handle = luaL_testudata(L, 1, SC_BOT_CLASS);
-    if (!handle) luaL_error(L, "call a bot's methods with a colon, as in bot:wait(1)");
-    return handle ? *handle : NULL;
-}
-
-/* For what changes a bot or waits: only its own coroutine may. */
-static sc_actor *check_self(lua_State *L) {
-    sc_actor *actor = check_actor(L);
-    if (actor->thread != L) luaL_error(L, "only a bot's own function may do this, not another bot's or a coroutine");
-    return actor;
-}
-
-static int64_t check_duration(lua_State *L, int index, const char *what) {
-    return llround(sc_bot_check_number(L, index, what, 0, LONGEST_S) * 1e6);
-}
-
-static int suspend(lua_State *L, int64_t wake_us, bool curious, lua_KFunction next, lua_KContext context) {
-    sc_bot *bot = check_self(L)->bot;
-    bot->wake_us = wake_us;
-    bot->curious = curious;
-    return lua_yieldk(L, 0, context, next);
-}
-
-/* Once time is up, a script goes no further. */
-static int park(lua_State *L) { return suspend(L, SC_NEVER, false, NULL, 0); }
-
-static bool on_its_way(const sc_bot *bot) {
-    return !bot->present && (bot->info->phase != SC_SESSION_ENDED || bot->return_us != SC_NEVER);
-}
 
 /* ---- Looking and waiting. */
 
 static int find_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
-    sc_actor *actor = check_actor(L);
+    sc_actor *actor = sc_bot_check_actor(L);
     const char *path = sc_bot_check_text(L, 2, "the name", SC_MAX_TEXT_BYTES);
-    if (!actor->bot->joined && on_its_way(actor->bot) && actor->thread == L && lua_isyieldable(L))
-        return suspend(L, SC_NEVER, true, find_now, 0);
+    if (!actor->bot->joined && sc_bot_on_its_way(actor->bot) && actor->thread == L && lua_isyieldable(L))
+        return sc_bot_suspend(L, SC_NEVER, true, find_now, 0);
     sc_bot_push_found(L, actor->bot, path);
     return 1;
 }
@@ -64,8 +27,8 @@ static int bot_find(lua_State *L) { return find_now(L, LUA_OK, 0); }
 
 static int view_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
-    sc_bot *bot = check_self(L)->bot;
-    if (!bot->joined && on_its_way(bot)) return suspend(L, SC_NEVER, true, view_now, 0);
+    sc_bot *bot = sc_bot_check_self(L)->bot;
+    if (!bot->joined && sc_bot_on_its_way(bot)) return sc_bot_suspend(L, SC_NEVER, true, view_now, 0);
     sc_rect rect = sc_bot_view(bot, false);
     const double numbers[] = {rect.x, rect.y, rect.width, rect.height};
     for (size_t i = 0; i < SC_COUNT(numbers); i++) lua_pushnumber(L, numbers[i]);
@@ -76,24 +39,26 @@ static int bot_view(lua_State *L) { return view_now(L, LUA_OK, 0); }
 
 static int after_wait(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
-    return check_self(L)->bot->venue->closing ? park(L) : 0;
+    return sc_bot_check_self(L)->bot->venue->closing ? sc_bot_park(L) : 0;
 }
 
 static int bot_wait(lua_State *L) {
-    check_self(L);
-    return suspend(L, sc_clock_monotonic_us() + check_duration(L, 2, "the time to wait"), false, after_wait, 0);
+    sc_bot_check_self(L);
+    return sc_bot_suspend(L, sc_clock_monotonic_us() + sc_bot_check_duration(L, 2, "the time to wait"), false,
+                          after_wait, 0);
 }
 
 /* The stack holds the bot, the condition, the timeout and the deadline, which is nil until the bot has first joined. */
 enum { BEFORE_CALL, AFTER_CALL };
 static int wait_until_step(lua_State *L, int status, lua_KContext step) {
     (void)status;
-    sc_bot *bot = check_self(L)->bot;
+    sc_bot *bot = sc_bot_check_self(L)->bot;
     if (step == BEFORE_CALL) {
-        if (bot->venue->closing) return park(L);
-        if (!bot->joined && on_its_way(bot)) return suspend(L, SC_NEVER, true, wait_until_step, BEFORE_CALL);
+        if (bot->venue->closing) return sc_bot_park(L);
+        if (!bot->joined && sc_bot_on_its_way(bot))
+            return sc_bot_suspend(L, SC_NEVER, true, wait_until_step, BEFORE_CALL);
         if (lua_isnil(L, 4)) {
-            lua_pushinteger(L, sc_clock_monotonic_us() + check_duration(L, 3, "the timeout"));
+            lua_pushinteger(L, sc_clock_monotonic_us() + sc_bot_check_duration(L, 3, "the timeout"));
             lua_replace(L, 4);
         }
         lua_pushvalue(L, 2);
@@ -104,122 +69,29 @@ static int wait_until_step(lua_State *L, int status, lua_KContext step) {
     int64_t now_us = sc_clock_monotonic_us(), deadline_us = lua_tointeger(L, 4);
     if (now_us >= deadline_us)
         return luaL_error(L, "what bot:wait_until waited for did not happen in %s s", luaL_tolstring(L, 3, NULL));
-    return suspend(L, SC_MIN(now_us + RECHECK_US, deadline_us), true, wait_until_step, BEFORE_CALL);
+    return sc_bot_suspend(L, SC_MIN(now_us + RECHECK_US, deadline_us), true, wait_until_step, BEFORE_CALL);
 }
 
 static int bot_wait_until(lua_State *L) {
-    check_self(L);
+    sc_bot_check_self(L);
     luaL_checktype(L, 2, LUA_TFUNCTION);
     lua_settop(L, 3);
     if (lua_isnil(L, 3)) {
         lua_pushinteger(L, DEFAULT_TIMEOUT_S);
         lua_replace(L, 3);
     }
-    check_duration(L, 3, "the timeout");
+    sc_bot_check_duration(L, 3, "the timeout");
     lua_pushnil(L);
     return wait_until_step(L, LUA_OK, BEFORE_CALL);
 }
-
-/* ---- Touching. */
-
-static bool gesture_broken(const sc_actor *actor) {
-    return !actor->bot->present || actor->bot->info->welcomes != actor->gesture.connection;
-}
-
-static int await_answer(lua_State *L, int status, lua_KContext context) {
-    (void)status, (void)context;
-    sc_actor *actor = check_self(L);
-    bool answered = actor->gesture.sequence && actor->bot->answered >= actor->gesture.sequence;
-    if (answered || !actor->gesture.sequence || gesture_broken(actor)) {
-        lua_pushboolean(L, answered);
-        return 1;
-    }
-    int64_t deadline_us = actor->gesture.end_us + ANSWER_PATIENCE_US;
-    if (sc_clock_monotonic_us() >= deadline_us) return luaL_error(L, "the server did not answer a touch in 30 s");
-    return suspend(L, deadline_us, true, await_answer, 0);
-}
-
-static int drag_step(lua_State *L, int status, lua_KContext context) {
-    (void)status, (void)context;
-    sc_actor *actor = check_self(L);
-    if (gesture_broken(actor)) return await_answer(L, LUA_OK, 0);
-    int64_t now_us = sc_clock_monotonic_us(), start_us = actor->gesture.start_us, end_us = actor->gesture.end_us;
-    bool last = now_us >= end_us || actor->bot->venue->closing;
-    double share = last ? 1 : (double)(now_us - start_us) / (double)(end_us - start_us);
-    sc_point from = actor->gesture.from, to = actor->gesture.to;
-    sc_point at = {from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};
-    sc_bot_look(actor->bot);
-    sc_bot_touch(actor->bot, SC_TOUCH_MOVED, GESTURE_FINGER, at, !last);
-    if (!last) return suspend(L, SC_MIN(now_us + DRAG_STEP_US, end_us), false, drag_step, 0);
-    actor->gesture.sequence = sc_bot_touch(actor->bot, SC_TOUCH_ENDED, GESTURE_FINGER, at, true);
-    return await_answer(L, LUA_OK, 0);
-}
-
-static void start_gesture(sc_actor *actor, sc_point from, sc_point to, int64_t duration_us) {
-    actor->gesture.from = from;
-    actor->gesture.to = to;
-    actor->gesture.start_us = sc_clock_monotonic_us();
-    actor->gesture.end_us = actor->gesture.start_us + duration_us;
-    actor->gesture.sequence = 0;
-    actor->gesture.connection = actor->bot->info->welcomes;
-}
-
-/* The beginning and the end travel in one write, so that the server gets the whole tap or none of it. */
-static int tap_now(lua_State *L, sc_actor *actor) {
-    int index = 2;
-    bool in_overlay = false;
-    sc_point at = sc_bot_check_target(L, actor->bot, &index, &in_overlay);
-    start_gesture(actor, at, at, 0);
-    sc_bot_touch(actor->bot, SC_TOUCH_BEGAN, GESTURE_FINGER, at, false);
-    actor->gesture.sequence = sc_bot_touch(actor->bot, SC_TOUCH_ENDED, GESTURE_FINGER, at, true);
-    return await_answer(L, LUA_OK, 0);
-}
-
-static int drag_now(lua_State *L, sc_actor *actor) {
-    int index = 2;
-    bool in_overlay = false;
-    sc_point from = sc_bot_check_target(L, actor->bot, &index, &in_overlay);
-    sc_point to = sc_bot_check_target(L, actor->bot, &index, &in_overlay);
-    int64_t duration_us = lua_isnoneornil(L, index) ? 500000 : check_duration(L, index, "the drag's time");
-    start_gesture(actor, from, to, duration_us);
-    sc_bot_touch(actor->bot, SC_TOUCH_BEGAN, GESTURE_FINGER, from, true);
-    return suspend(L, actor->gesture.start_us + SC_MIN(DRAG_STEP_US, duration_us), false, drag_step, 0);
-}
-
-static int touch_now(lua_State *L, sc_actor *actor) {
-    static const char *const phases[] = {"began", "moved", "ended", "cancelled"};
-    int phase = sc_bot_check_choice(L, 2, "phase", phases, SC_COUNT(phases)), index = 4;
-    sc_bot_check_number(L, 3, "the finger", -0x1p53, 0x1p53);
-    lua_Integer finger = luaL_checkinteger(L, 3);
-    bool in_overlay = false;
-    sc_point at = sc_bot_check_target(L, actor->bot, &index, &in_overlay);
-    lua_pushboolean(L, sc_bot_touch(actor->bot, phase, finger, at, true) != 0);
-    return 1;
-}
-
-/* A bot that is joining, or coming back, touches once it is there. */
-enum { TAP, DRAG, TOUCH };
-static int when_present(lua_State *L, int status, lua_KContext what) {
-    (void)status;
-    sc_actor *actor = check_self(L);
-    const sc_bot *bot = actor->bot;
-    if (bot->venue->closing) return park(L);
-    if (on_its_way(bot)) return suspend(L, SC_NEVER, true, when_present, what);
-    if (!bot->present) return luaL_error(L, "this bot is disconnected; call bot:connect() before it touches");
-    return what == TAP ? tap_now(L, actor) : what == DRAG ? drag_now(L, actor) : touch_now(L, actor);
-}
-
-static int bot_tap(lua_State *L) { return when_present(L, LUA_OK, TAP); }
-static int bot_drag(lua_State *L) { return when_present(L, LUA_OK, DRAG); }
-static int bot_touch(lua_State *L) { return when_present(L, LUA_OK, TOUCH); }
 
 /* ---- The connection. */
 
 static int disconnect_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
-    sc_bot *bot = check_self(L)->bot;
-    if (bot->venue->closing) return park(L);
-    if (!bot->joined && on_its_way(bot)) return suspend(L, SC_NEVER, true, disconnect_now, 0);
+    sc_bot *bot = sc_bot_check_self(L)->bot;
+    if (bot->venue->closing) return sc_bot_park(L);
+    if (!bot->joined && sc_bot_on_its_way(bot)) return sc_bot_suspend(L, SC_NEVER, true, disconnect_now, 0);
     sc_bot_disconnect(bot);
     return 0;
 }
@@ -228,8 +100,8 @@ static int bot_disconnect(lua_State *L) { return disconnect_now(L, LUA_OK, 0); }
 
 static int await_presence(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
-    const sc_bot *bot = check_self(L)->bot;
-    if (on_its_way(bot)) return suspend(L, SC_NEVER, true, await_presence, 0);
+    const sc_bot *bot = sc_bot_check_self(L)->bot;
+    if (sc_bot_on_its_way(bot)) return sc_bot_suspend(L, SC_NEVER, true, await_presence, 0);
     lua_pushboolean(L, bot->info->resumed);
     return 1;
 }
@@ -274,9 +146,9 @@ static void introduce(lua_State *L, sc_bot *bot) {
 
 static int bot_connect(lua_State *L) {
     static const char *const names[] = {"screen", "params", "fresh", "width", "height"};
-    sc_bot *bot = check_self(L)->bot;
+    sc_bot *bot = sc_bot_check_self(L)->bot;
     sc_bot_check_options(L, 2, names, SC_COUNT(names));
-    if (bot->venue->closing) return park(L);
+    if (bot->venue->closing) return sc_bot_park(L);
     uint32_t width = (uint32_t)number_option(L, "width", bot->width, 1, SC_MAX_PICTURE_SIDE);
     uint32_t height = (uint32_t)number_option(L, "height", bot->height, 1, SC_MAX_PICTURE_SIDE);
     if (!width != !height) return luaL_error(L, "give both width and height, or neither");
@@ -292,7 +164,7 @@ static int bot_connect(lua_State *L) {
 
 static int bot_network(lua_State *L) {
     static const char *const names[] = {"delay", "jitter", "bytes_per_s"};
-    sc_bot *bot = check_self(L)->bot;
+    sc_bot *bot = sc_bot_check_self(L)->bot;
     sc_bot_check_options(L, 2, names, SC_COUNT(names));
     double rate = number_option(L, "bytes_per_s", -1, 0, 1e12);
     sc_bot_impair(bot, (sc_impairment){.delay_us = llround(number_option(L, "delay", 0, 0, 60) * 1e6),
@@ -305,7 +177,7 @@ static int bot_network(lua_State *L) {
 /* ---- The report. */
 
 static int bot_count(lua_State *L) {
-    sc_tally *tally = check_actor(L)->bot->venue->tally;
+    sc_tally *tally = sc_bot_check_actor(L)->bot->venue->tally;
     const char *name = sc_bot_check_text(L, 2, "the counter's name", SC_MAX_NAME_BYTES);
     double amount = lua_isnoneornil(L, 3) ? 1 : sc_bot_check_number(L, 3, "the amount", -LARGEST_COUNT, LARGEST_COUNT);
     return sc_tally_count(tally, name, amount) ? 0 : luaL_error(L, "a run has at most %d counters", SC_MAX_COUNTERS);
@@ -314,14 +186,14 @@ static int bot_count(lua_State *L) {
 /* The stack holds the bot, the name, the starting time and the function's results. */
 static int end_measure(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
-    if (!sc_tally_time(check_actor(L)->bot->venue->tally, lua_tostring(L, 2),
+    if (!sc_tally_time(sc_bot_check_actor(L)->bot->venue->tally, lua_tostring(L, 2),
                        sc_clock_monotonic_us() - lua_tointeger(L, 3)))
         return luaL_error(L, "a run has at most %d timings", SC_MAX_TIMINGS);
     return lua_gettop(L) - 3;
 }
 
 static int bot_measure(lua_State *L) {
-    check_actor(L);
+    sc_bot_check_actor(L);
     sc_bot_check_text(L, 2, "the timing's name", SC_MAX_NAME_BYTES);
     luaL_checktype(L, 3, LUA_TFUNCTION);
     lua_settop(L, 3);
@@ -333,17 +205,19 @@ static int bot_measure(lua_State *L) {
 
 /* ---- The class. */
 
-#define METHODS(X)                                                                                                     \
-    X(find)                                                                                                            \
-    X(view) X(tap) X(drag) X(touch) X(wait) X(wait_until) X(disconnect) X(connect) X(network) X(count) X(measure)
-#define METHOD_NAME(name) #name,
-#define METHOD_FUNCTION(name) bot_##name,
+// clang-format off
+#define METHODS(X) X(find, bot_find) X(view, bot_view) X(tap, sc_bot_lua_tap) X(drag, sc_bot_lua_drag) \
+    X(touch, sc_bot_lua_touch) X(wait, bot_wait) X(wait_until, bot_wait_until) X(disconnect, bot_disconnect) \
+    X(connect, bot_connect) X(network, bot_network) X(count, bot_count) X(measure, bot_measure)
+// clang-format on
+#define METHOD_NAME(name, function) #name,
+#define METHOD_FUNCTION(name, function) function,
 
 static int bot_index(lua_State *L) {
     enum { INDEX, CLIENTS, ID, ONLINE, FIRST_METHOD };
     static const char *const names[] = {"index", "clients", "id", "online", METHODS(METHOD_NAME)};
     static const lua_CFunction methods[] = {METHODS(METHOD_FUNCTION)};
-    const sc_actor *actor = check_actor(L);
+    const sc_actor *actor = sc_bot_check_actor(L);
     const sc_bot *bot = actor->bot;
     int field = sc_bot_check_choice(L, 2, "field of a bot", names, SC_COUNT(names));
     switch (field) {

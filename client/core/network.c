@@ -6,7 +6,6 @@
 
 bool sc_network_create(struct lws_context **network, const struct lws_protocols *protocols, const sc_url *url,
                        void **uv_loop, sc_error *err) {
-    static const lws_retry_bo_t no_pings = {0}; /* the session judges silence */
     lws_set_log_level(0, NULL);
     *network = lws_create_context(&(struct lws_context_creation_info){
         .port = CONTEXT_PORT_NO_LISTEN,
@@ -20,7 +19,6 @@ bool sc_network_create(struct lws_context **network, const struct lws_protocols 
         .gid = -1,
         .uid = -1,
         .timeout_secs = 15,
-        .retry_and_idle_policy = &no_pings,
         /* It would obey http_proxy but not no_proxy, and so send even loopback through the proxy. */
         .http_proxy_address = "",
         .client_ssl_ca_filepath = url->tls ? getenv("SSL_CERT_FILE") : NULL,
@@ -32,12 +30,16 @@ bool sc_network_create(struct lws_context **network, const struct lws_protocols 
 }
 
 struct lws_client_connect_info sc_network_target(struct lws_context *network, const sc_url *url, const char *path) {
+    /* The session judges silence. The library's own check keeps a timer for each connection in one sorted list, which
+     * makes joining quadratic. Only a connection can turn it off: a context takes these zeros to mean its default. */
+    static const lws_retry_bo_t no_pings = {0};
     return (struct lws_client_connect_info){.context = network,
                                             .address = url->host,
                                             .port = url->port,
                                             .ssl_connection = url->tls ? LCCSCF_USE_SSL : 0,
                                             .host = url->authority,
                                             .path = path,
+                                            .retry_and_idle_policy = &no_pings,
                                             .alpn = "http/1.1"};
 }
 

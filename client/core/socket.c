@@ -7,7 +7,7 @@
 
 _Static_assert(LWS_PRE <= SC_BUFFER_HEADROOM, "a buffer's headroom must hold a WebSocket header");
 
-static void forget(sc_socket *socket) {
+void sc_socket_forget(sc_socket *socket) {
     if (socket->wsi) lws_set_opaque_user_data(socket->wsi, NULL);
     sc_buffer_release(socket->partial);
     free(socket->farewell);
@@ -17,7 +17,7 @@ static void forget(sc_socket *socket) {
 static void report_closed(sc_socket *socket, const char *reason) {
     sc_error why;
     sc_error_set(&why, "%s", socket->farewell ? socket->farewell : reason);
-    forget(socket);
+    sc_socket_forget(socket);
     socket->hooks->closed(socket->context, why.message);
 }
 
@@ -117,6 +117,6 @@ void sc_socket_pause(sc_socket *socket, bool paused) {
 
 void sc_socket_close(sc_socket *socket) {
     struct lws *wsi = socket->wsi;
-    forget(socket);
+    sc_socket_forget(socket);
     if (wsi) close_soon(wsi);
 }

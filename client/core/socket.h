@@ -34,3 +34,6 @@ void sc_socket_send(sc_socket *socket, sc_bytes message);
 void sc_socket_pause(sc_socket *socket, bool paused);
 /* No hook is called afterwards. Accepts a closed one. */
 void sc_socket_close(sc_socket *socket);
+/* Likewise, but it leaves the connection to be closed with its network. The library keeps those that wait to close in a
+ * sorted list, so closing thousands one by one takes quadratic time. */
+void sc_socket_forget(sc_socket *socket);
