@@ -71,7 +71,8 @@ static int start_timer(lua_State *L, int owner, bool once) {
     sc_timer_desc desc = {.node = owner ? sc_lua_check_node(L, owner) : SC_NO_NODE, .times = once};
     desc.interval = sc_lua_check_range(L, owner + 1, NULL, 0, SC_MAX_SECONDS);
     luaL_checktype(L, owner + 2, LUA_TFUNCTION);
-    if (!once) read_options(L, owner + 3, &desc);
+    luaL_argcheck(L, !once || lua_isnoneornil(L, owner + 3), owner + 3, "only `every` takes options");
+    read_options(L, owner + 3, &desc);
     handle *timer = push_handle(L, TIMER, desc.interval);
     desc.callback = sc_lua_timer_callback(sc_lua_script(L), fire, sc_lua_keep(L, owner + 2, owner));
     sc_error err;

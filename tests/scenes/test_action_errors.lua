@@ -101,6 +101,7 @@ refuses({ A.sequence, move, print }, "#2 (action) to 'sequence'", "call(function
 refuses({ A.spawn, {} }, "spawn: the list of actions is empty")
 
 fails(function() sc.after(-1, print) end, "#1 to 'after'")
+fails(function() sc.after(1, print, { times = 2 }) end, "#3 to 'after'", "only `every`")
 fails(function() sc.every(0 / 0, print) end, "#1 to 'every'", "NaN")
 fails(function() sc.every(1) end, "#2 to 'every'", "function expected")
 fails(function() sc.every(1, print, { time = 3 }) end, "did you mean 'times'")
