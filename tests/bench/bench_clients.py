@@ -22,7 +22,7 @@ LEAST_HZ = 59
 STEPS = (1000, 1500, 1750, 2000, 2250, 2500, 3000, 3500, 4000)
 JOIN_PATIENCE_S = 10
 RAMP_S = 1
-HELD = "clients held at 60 Hz on one core"
+HELD = "bots that decode every frame at 60 Hz, on one core"
 
 
 @dataclass
@@ -96,13 +96,14 @@ def holds(clients: int) -> Load | None:
 
 
 def capacity_rows() -> None:
+    """Where the bot ends. It costs more for a frame than the server does, so bench_capacity.c measures that."""
     best = None
     for clients in STEPS:
         if not (result := holds(clients)):
             break
         best = result
     clients = best.report["clients"] if best else 0
-    row(HELD, clients, "clients", at_least=2500)
+    row(HELD, clients, "bots")
     if best:
         row(f"server memory, {clients:,} clients", best.kb_per_client, "KB per client", at_most=8)
         row(f"server CPU, {clients:,} clients", 100 * best.server_cpu, "% of a core")

@@ -2,7 +2,6 @@
  * clients' own reading and writing is left out of both figures. */
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include "shared/clock.h"
 #include "shared/memory.h"
 #include "tests/bench/bench.h"
+#include "tests/bench/sockets.h"
 
 enum { FEW = 1000, MANY = 2500, FRAME_BYTES = 500, HEADER_BYTES = 4, ROUNDS = 121, HZ = 60, ACKS_PER_S = 4 };
 
@@ -21,49 +21,32 @@ typedef struct {
     int plain_senders[FEW], plain_clients[FEW];
 } crowd;
 
-static void require(bool good, const char *what) {
-    if (good) return;
-    fprintf(stderr, "bench_fan_out: cannot %s\n", what);
-    exit(1);
-}
-
-static int connect_to(int port) {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    int client = socket(AF_INET, SOCK_STREAM, 0);
-    require(client >= 0 && connect(client, (struct sockaddr *)&address, sizeof address) == 0, "connect; see ulimit -n");
-    setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    return client;
-}
-
 static void on_event(void *context, const sc_connection_event *event) {
     crowd *c = context;
-    require(event->type != SC_CONNECTION_CLOSED, "keep the clients");
+    bench_require(event->type != SC_CONNECTION_CLOSED, "keep the clients");
     if (event->type == SC_CONNECTION_OPENED) c->ids[c->count++] = event->connection;
     c->acks += event->type == SC_CONNECTION_MESSAGE;
 }
 
 static void join(crowd *c, size_t total) {
-    static const char request[] = "GET /ws HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-                                  "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n"
-                                  "Sec-WebSocket-Protocol: scenecast.v1\r\n\r\n";
     int port = (int)strtol(strrchr(sc_gateway_url(c->gateway), ':') + 1, NULL, 10);
     for (size_t i = c->count; i < total; i++) {
         char answer[1024];
-        c->clients[i] = connect_to(port);
-        require(send(c->clients[i], request, sizeof request - 1, 0) > 0, "ask for a WebSocket");
+        c->clients[i] = bench_ask_for_websocket(port);
         for (int64_t end_us = sc_clock_monotonic_us() + 10000000; c->count == i; sc_gateway_serve(c->gateway, 0))
-            require(sc_clock_monotonic_us() < end_us, "join");
-        require(recv(c->clients[i], answer, sizeof answer, 0) > 0, "read the handshake");
+            bench_require(sc_clock_monotonic_us() < end_us, "join");
+        bench_require(recv(c->clients[i], answer, sizeof answer, 0) > 0, "read the handshake");
     }
 }
 
 static void open_plain_sockets(crowd *c) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int listener = socket(AF_INET, SOCK_STREAM, 0);
-    require(bind(listener, (struct sockaddr *)&address, sizeof address) == 0 && listen(listener, 1) == 0, "listen");
+    bench_require(bind(listener, (struct sockaddr *)&address, sizeof address) == 0 && listen(listener, 1) == 0,
+                  "listen");
     getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address});
     for (size_t i = 0; i < FEW; i++) {
-        c->plain_clients[i] = connect_to(ntohs(address.sin_port));
+        c->plain_clients[i] = bench_connect(ntohs(address.sin_port));
         c->plain_senders[i] = accept(listener, NULL, NULL);
         setsockopt(c->plain_senders[i], IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     }
@@ -73,13 +56,14 @@ static void open_plain_sockets(crowd *c) {
 static void read_frames(const int *clients, size_t count) {
     char frame[HEADER_BYTES + FRAME_BYTES];
     for (size_t i = 0; i < count; i++)
-        require(recv(clients[i], frame, sizeof frame, MSG_WAITALL) == sizeof frame, "read a frame");
+        bench_require(recv(clients[i], frame, sizeof frame, MSG_WAITALL) == sizeof frame, "read a frame");
 }
 
 static double plain_round_ns(const crowd *c) {
     static const char frame[HEADER_BYTES + FRAME_BYTES];
     double start = bench_cpu_ns();
-    for (size_t i = 0; i < FEW; i++) require(send(c->plain_senders[i], frame, sizeof frame, 0) == sizeof frame, "send");
+    for (size_t i = 0; i < FEW; i++)
+        bench_require(send(c->plain_senders[i], frame, sizeof frame, 0) == sizeof frame, "send");
     double spent = bench_cpu_ns() - start;
     read_frames(c->plain_clients, FEW);
     return spent;
@@ -102,7 +86,7 @@ static double acks_ns(crowd *c, int round) {
     double spent = 0;
     for (size_t i = (size_t)round % (HZ / ACKS_PER_S); i < c->count; i += HZ / ACKS_PER_S) {
         size_t before = c->acks;
-        require(send(c->clients[i], ack, sizeof ack, 0) > 0, "acknowledge");
+        bench_require(send(c->clients[i], ack, sizeof ack, 0) > 0, "acknowledge");
         double start = bench_cpu_ns();
         while (c->acks == before) sc_gateway_serve(c->gateway, 0);
         spent += bench_cpu_ns() - start;
@@ -123,7 +107,7 @@ int main(void) {
     crowd *c = SC_NEW(crowd);
     sc_error err;
     c->gateway = sc_gateway_create(&(sc_gateway_desc){.max_clients = MANY + FEW}, &err);
-    require(c->gateway, err.message);
+    bench_require(c->gateway, err.message);
     sc_gateway_on_connection(c->gateway, on_event, c);
     sc_buffer *frame = sc_buffer_from((uint8_t[FRAME_BYTES]){0}, FRAME_BYTES);
     size_t heap = bench_heap_bytes();

@@ -12,7 +12,7 @@ PANELS = [
     ("Bytes per node and tick", "swarm, 10,000 nodes", "Colyseus: bytes per node and tick"),
     ("Encoding, ns per node", "encoding, 10,000 nodes", "Colyseus: encoding"),
     ("Decoding in JavaScript, ns per node", "browser: decoding, 10,000 nodes", None),  # its reference is the peer
-    ("CPU per frame sent to 1,000 clients, µs", "CPU per frame sent, 1,000 clients",
+    ("CPU per frame sent to 1,000 clients, µs", "whole server, CPU per frame sent",
      "Colyseus: CPU per frame sent, 1,000 clients"),
 ]
 WIDTH, LEFT, LONGEST, PANEL_HEIGHT, BAR_HEIGHT = 640, 100, 470, 84, 20

@@ -19,7 +19,7 @@ HERE = Path(__file__).parent
 # Rows that are set against a peer's from another program: ours, theirs, and the target on ours / theirs.
 AGAINST_PEER = [
     ("encoding, 10,000 nodes", "Colyseus: encoding", {"at_most": 1 / 15}),
-    ("CPU per frame sent, 1,000 clients", "Colyseus: CPU per frame sent, 1,000 clients", {"at_most": 1}),
+    ("whole server, CPU per frame sent", "Colyseus: CPU per frame sent, 1,000 clients", {"at_most": 1}),
     ("clients held at 60 Hz on one core", "Colyseus: clients held at 60 Hz on one core", {"at_least": 1}),
 ]
 
