@@ -18,6 +18,7 @@
 
 /* Pango never forgets a language, and keeps much for each font. */
 enum { MAX_FONTS = 1024, MAX_FONT_FILES = 64, MAX_LANGUAGES = 1024 };
+enum { MAX_THREAD_WAIT_MS = 1000 };
 
 struct sc_fonts {
     const sc_content_desc *folder;
@@ -79,8 +80,23 @@ sc_fonts *sc_fonts_create(const sc_content_desc *folder, sc_error *err) {
     return fonts;
 }
 
+static bool pango_has_threads(void) {
+    GDir *threads = g_dir_open("/proc/self/task", 0, NULL);
+    bool any = false;
+    for (const char *id; threads && !any && (id = g_dir_read_name(threads));) {
+        char *path = sc_format("/proc/self/task/%s/comm", id), *name = NULL;
+        any = g_file_get_contents(path, &name, NULL, NULL) && g_str_has_prefix(name, "[pango]");
+        g_free(name);
+        free(path);
+    }
+    if (threads) g_dir_close(threads);
+    return any;
+}
+
 void sc_fonts_destroy(sc_fonts *fonts) {
     if (!fonts) return;
+    /* Pango 1.50 looks fonts up on threads that it never joins, and they hold parts of the map. */
+    for (int waited_ms = 0; waited_ms < MAX_THREAD_WAIT_MS && pango_has_threads(); waited_ms++) g_usleep(1000);
     g_hash_table_unref(fonts->by_name);
     g_hash_table_unref(fonts->languages);
     g_clear_object(&fonts->context);
@@ -152,12 +168,28 @@ static PangoFontDescription *describe_family(const sc_fonts *fonts, const char *
     return description;
 }
 
+static gboolean stop_at_second(PangoFontset *set, PangoFont *font, gpointer seen) {
+    (void)set, (void)font;
+    return ++*(int *)seen == 2;
+}
+
+/* Pango ranks a font's fallbacks on a thread, which sc_fonts_destroy cannot see until it has started. Asking for the
+ * first of them waits for its result. */
+static void await_fallbacks(const sc_fonts *fonts, const sc_font *font) {
+    PangoFontset *set =
+        pango_context_load_fontset(fonts->context, font->description, pango_context_get_language(fonts->context));
+    if (!set) return;
+    pango_fontset_foreach(set, stop_at_second, &(int){0});
+    g_object_unref(set);
+}
+
 /* Lines are spaced by the font that was asked for, not by any fallback, so labels in all scripts share a baseline. */
 static bool measure(const sc_fonts *fonts, sc_font *font, sc_error *err) {
     pango_context_set_language(fonts->context, pango_language_from_string("en"));
     PangoFont *loaded = pango_context_load_font(fonts->context, font->description);
     if (!loaded)
         return sc_fail(err, "this machine has no fonts; install fonts-dejavu-core, or give a font file as `font`");
+    await_fallbacks(fonts, font);
     hb_font_extents_t extents;
     hb_font_get_extents_for_direction(pango_font_get_hb_font(loaded), HB_DIRECTION_LTR, &extents);
     g_object_unref(loaded);
