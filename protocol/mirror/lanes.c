@@ -11,6 +11,8 @@ void sc_lanes_finish(sc_mirror *mirror) {
         sc_mirror_lane *lane = mirror->lanes[channel];
         if (!lane) continue;
         free(lane->movers.items);
+        free(lane->slots.items);
+        free(lane->corrections.items);
         free(lane->moving);
         free(lane->cells);
         free(lane);
@@ -112,23 +114,30 @@ static inline double drawn(sc_channel channel, double units) {
 static void put_at_rest(sc_mirror *mirror, sc_channel channel, uint32_t slot, uint32_t p) {
     sc_mirror_lane *lane = mirror->lanes[channel];
     if (sc_bits_has(lane->moving, slot)) {
-        sc_mover last = lane->movers.items[--lane->movers.count];
-        lane->movers.items[lane->cells[slot]] = last;
-        lane->cells[last.slot] = lane->cells[slot];
+        uint32_t mover = lane->cells[slot], last_slot = lane->slots.items[--lane->slots.count];
+        lane->movers.items[mover] = lane->movers.items[--lane->movers.count];
+        lane->slots.items[mover] = last_slot;
+        lane->cells[last_slot] = mover;
         sc_bits_remove(lane->moving, slot);
     }
     lane->cells[slot] = p - sc_initial_units(channel);
     mirror->store.values[channel][slot] = drawn(channel, (int32_t)p);
 }
 
-static inline sc_predictor *mover_at(sc_mirror_lane *lane, sc_channel channel, uint32_t slot) {
-    if (!sc_bits_has(lane->moving, slot)) {
-        uint32_t p = lane->cells[slot] + sc_initial_units(channel);
-        lane->cells[slot] = (uint32_t)lane->movers.count;
-        sc_bits_add(lane->moving, slot);
-        SC_PUSH(lane->movers, (sc_mover){{p, 0, 0, SC_TIMING_AT_REST}, slot, p});
-    }
-    return &lane->movers.items[lane->cells[slot]].predictor;
+static void start_moving(sc_mirror_lane *lane, sc_channel channel, uint32_t slot) {
+    SC_PUSH(lane->movers, (sc_predictor){lane->cells[slot] + sc_initial_units(channel), 0, 0, SC_TIMING_AT_REST});
+    lane->cells[slot] = (uint32_t)lane->slots.count;
+    sc_bits_add(lane->moving, slot);
+    SC_PUSH(lane->slots, slot);
+}
+
+/* The slot's predictor, which the caller may then change. Movers keep their places from here to the next frame, since
+ * removals and jumps come first. */
+static inline sc_predictor *correct(sc_mirror_lane *lane, sc_channel channel, uint32_t slot) {
+    if (!sc_bits_has(lane->moving, slot)) start_moving(lane, channel, slot);
+    sc_predictor *predictor = &lane->movers.items[lane->cells[slot]];
+    SC_PUSH(lane->corrections, (sc_correction){lane->cells[slot], predictor->p - predictor->v});
+    return predictor;
 }
 
 static void fetch(const void *start, size_t size) { sc_fetch(start, SC_MIN(size, (size_t)FETCHED_BYTES)); }
@@ -139,9 +148,21 @@ void sc_lanes_fetch(const sc_mirror *mirror) {
     for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
         const sc_mirror_lane *lane = mirror->lanes[channel];
         if (!lane || !lane->movers.count) continue;
-        fetch(lane->movers.items, lane->movers.count * sizeof(sc_mover));
+        fetch(lane->movers.items, lane->movers.count * sizeof(sc_predictor));
         fetch(lane->moving, 1);
+        fetch(lane->corrections.items, lane->corrections.count * sizeof(sc_correction));
         fetch(lane->cells, mirror->store.end * sizeof *lane->cells);
+    }
+}
+
+/* One predictor is one vector: P gains V and A, V gains A, and n gains 1. */
+static void advance(sc_predictor *predictors, size_t count) {
+    typedef uint32_t words __attribute__((vector_size(sizeof(sc_predictor)), aligned(4), may_alias));
+    const words none = {0}, in_timing = {0, 0, 0, ~0u};
+    for (words *state = (words *)predictors, *end = state + count; state < end; state++) {
+        words now = *state, motion = now & ~in_timing;
+        *state = motion + __builtin_shufflevector(motion, none, 1, 2, 3, 4) +
+                 __builtin_shufflevector(motion, none, 2, 3, 4, 5) + (SC_TIMING_ADVANCED(now) & in_timing);
     }
 }
 
@@ -150,18 +171,12 @@ void sc_lanes_advance(sc_mirror *mirror) {
         sc_mirror_lane *lane = mirror->lanes[channel];
         if (!lane) continue;
         /* From the back, because a mover that goes is replaced by the last one. */
-        for (size_t i = lane->movers.count; i--;) {
-            sc_mover *mover = &lane->movers.items[i];
-            sc_predictor *predictor = &mover->predictor;
-            if (predictor->timing & STOPPED) {
-                put_at_rest(mirror, channel, mover->slot, predictor->p);
-                continue;
-            }
-            mover->before = predictor->p;
-            predictor->v += predictor->a;
-            predictor->p += predictor->v;
-            predictor->timing = SC_TIMING_ADVANCED(predictor->timing);
-        }
+        for (size_t i = lane->some_stopped ? lane->movers.count : 0; i--;)
+            if (lane->movers.items[i].timing & STOPPED)
+                put_at_rest(mirror, channel, lane->slots.items[i], lane->movers.items[i].p);
+        lane->some_stopped = false;
+        lane->corrections.count = 0;
+        if (lane->movers.count) advance(lane->movers.items, lane->movers.count);
     }
 }
 
@@ -173,8 +188,9 @@ void sc_lanes_remove(sc_mirror *mirror, uint32_t slot) {
 
 static void apply_states(sc_mirror_lane *lane, sc_channel channel, sc_list *list) {
     SC_RESERVE(lane->movers, list->left / 4);
+    SC_RESERVE(lane->slots, list->left / 4);
     for (uint32_t next = 0; list->left;) {
-        sc_predictor *predictor = mover_at(lane, channel, sc_take_slot(list, &next));
+        sc_predictor *predictor = correct(lane, channel, sc_take_slot(list, &next));
         predictor->v = (uint32_t)sc_list_integer(list);
         predictor->a = (uint32_t)sc_list_integer(list);
         predictor->timing = (uint32_t)sc_list_integer(list);
@@ -194,7 +210,7 @@ void sc_lanes_apply(sc_mirror *mirror, sc_channel channel, sc_operation operatio
             put_at_rest(mirror, channel, slot, previous += sc_unzigzag(u));
             continue;
         }
-        sc_predictor *predictor = mover_at(lane, channel, slot);
+        sc_predictor *predictor = correct(lane, channel, slot);
         if (operation == SC_OP_FIX)
             sc_predictor_fix(predictor, u);
         else if (operation == SC_OP_STEP)
@@ -202,6 +218,7 @@ void sc_lanes_apply(sc_mirror *mirror, sc_channel channel, sc_operation operatio
         else
             *predictor = (sc_predictor){predictor->p + sc_unzigzag(u), 0, 0, STOPPED};
     }
+    lane->some_stopped |= operation == SC_OP_SET;
 }
 
 uint32_t sc_lanes_hash(const sc_mirror *mirror) {
@@ -213,26 +230,41 @@ uint32_t sc_lanes_hash(const sc_mirror *mirror) {
             if (lane->cells[slot] && !sc_bits_has(lane->moving, slot))
                 hash += sc_hash_channel(slot, channel, lane->cells[slot] + sc_initial_units(channel));
         for (size_t i = 0; i < lane->movers.count; i++)
-            hash += sc_hash_channel(lane->movers.items[i].slot, channel, lane->movers.items[i].predictor.p);
+            hash += sc_hash_channel(lane->slots.items[i], channel, lane->movers.items[i].p);
     }
     return hash;
 }
 
 /* ---- Blending. */
 
+typedef struct {
+    bool wraps;
+    double unit, back, low, high;
+} blender;
+
 /* Counts back from P, so that an alpha of 1 gives the same number whichever way a mirror came to this tick. */
+static inline double blend(blender how, uint32_t before, uint32_t now) {
+    double p = (int32_t)now, change = how.wraps ? (int32_t)(now - before) : p - (int32_t)before;
+    double value = (p - how.back * change) * how.unit;
+    value = value > how.low ? value : how.low;
+    return value < how.high ? value : how.high;
+}
+
 static void blend_lane(const sc_mirror_lane *lane, sc_channel channel, double alpha, double *values) {
     const sc_measure measure = sc_channels[channel].measure;
-    const double unit = 1 / sc_channels[channel].units, back = 1 - alpha;
-    const double low = measure == SC_MEASURE_LEVEL || measure == SC_MEASURE_LENGTH ? 0 : -HUGE_VAL;
-    const double high = measure == SC_MEASURE_LEVEL ? 255 : HUGE_VAL;
-    for (const sc_mover *mover = lane->movers.items, *end = mover + lane->movers.count; mover < end; mover++) {
-        double p = (int32_t)mover->predictor.p;
-        double change =
-            measure == SC_MEASURE_ANGLE ? (int32_t)(mover->predictor.p - mover->before) : p - (int32_t)mover->before;
-        double value = (p - back * change) * unit;
-        value = value > low ? value : low;
-        values[mover->slot] = value < high ? value : high;
+    const blender how = {.wraps = measure == SC_MEASURE_ANGLE,
+                         .unit = 1 / sc_channels[channel].units,
+                         .back = 1 - alpha,
+                         .low = measure == SC_MEASURE_LEVEL || measure == SC_MEASURE_LENGTH ? 0 : -HUGE_VAL,
+                         .high = measure == SC_MEASURE_LEVEL ? 255 : HUGE_VAL};
+    const sc_predictor *movers = lane->movers.items;
+    const uint32_t *slots = lane->slots.items;
+    for (size_t i = 0; i < lane->movers.count; i++)
+        values[slots[i]] = blend(how, movers[i].p - movers[i].v, movers[i].p);
+    /* From the back, so that a mover's first correction is the one that counts. */
+    for (size_t i = lane->corrections.count; i--;) {
+        sc_correction correction = lane->corrections.items[i];
+        values[slots[correction.mover]] = blend(how, correction.before, movers[correction.mover].p);
     }
 }
 

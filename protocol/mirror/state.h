@@ -8,14 +8,17 @@
 #include "protocol/mirror.h"
 #include "protocol/wire.h"
 
-/* A channel of one node that moves, or that came to rest in the last frame and is still being blended. */
+/* Where a mover was before the last frame corrected it. Any other was at P - V. */
 typedef struct {
-    sc_predictor predictor;
-    uint32_t slot, before;
-} sc_mover;
+    uint32_t mover, before;
+} sc_correction;
 
+/* A mover is a channel of one node that moves, or that came to rest in the last frame and is still being blended. */
 typedef struct {
-    SC_ARRAY(sc_mover) movers;
+    SC_ARRAY(sc_predictor) movers;
+    SC_ARRAY(uint32_t) slots; /* of each mover; apart, because most frames do not need them */
+    SC_ARRAY(sc_correction) corrections;
+    bool some_stopped;
     uint64_t *moving; /* the slots that have a mover */
     uint32_t *cells;  /* by slot: the index of its mover, or else P less the initial P */
     size_t capacity;
