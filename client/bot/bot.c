@@ -11,6 +11,8 @@ enum {
     /* A slow link holds this much before it stops reading, as a router's queue would. */
     LINK_QUEUE_US = 250000,
     LINK_QUEUE_BYTES = 4 * 1024 * 1024,
+    HELD_TICKS = 8,
+    HELD_BYTES = 16 * 1024,
 };
 
 static void pump(sc_bot *bot, int64_t now_us, bool news);
@@ -27,12 +29,31 @@ static void on_opened(void *context) {
     pump(bot, now_us, false);
 }
 
+/* Among a thousand mirrors each is out of the cache by its next frame, and fetching it costs more than decoding. So a
+ * bot that waits for nothing decodes several frames at once, taking turns with the others. It catches up before it
+ * acts. */
+static bool hold(sc_bot *bot, sc_bytes message) {
+    sc_msg_frame frame;
+    if (!bot->present || bot->curious || bot->impaired || bot->touches.count || bot->venue->closing) return false;
+    if (bot->held->size + message.size > HELD_BYTES || sc_frame_peek(message, &frame) != SC_MSG_DELTA) return false;
+    if ((frame.tick + bot->index) % HELD_TICKS == 0) return false;
+    sc_buffer_append(bot->held, message.data, message.size);
+    return true;
+}
+
+static void catch_up(sc_bot *bot, int64_t now_us) {
+    sc_bytes held = sc_buffer_bytes(bot->held);
+    bot->held->size = 0;
+    if (held.size) sc_session_receive(bot->session, held, now_us);
+}
+
 static void on_received(void *context, sc_bytes message) {
     sc_bot *bot = context;
     sc_venue *venue = bot->venue;
     int64_t now_us = sc_clock_monotonic_us();
     if (now_us >= venue->overdue_us) venue->overdue(venue->fleet, now_us);
-    if (venue->stopped) return;
+    if (venue->stopped || hold(bot, message)) return;
+    catch_up(bot, now_us);
     if (message.size && (bot->down.first || sc_impairment_delays(&bot->impairment)))
         sc_lane_push(&bot->down, &bot->impairment, &bot->random, message, now_us);
     else
@@ -230,6 +251,7 @@ static bool heeds(const sc_bot *bot) { return bot->curious || bot->given_up; }
 static void pump(sc_bot *bot, int64_t now_us, bool news) {
     if (bot->pumping) return; /* a dial that fails at once calls back */
     bot->pumping = true;
+    catch_up(bot, now_us);
     if (bot->impaired || bot->closed_because) news |= work_link(bot, now_us);
     bool moved = follow_session(bot, now_us);
     if (now_us >= bot->wake_us || (moved && heeds(bot)) || (news && bot->curious)) {
@@ -250,6 +272,7 @@ void sc_bot_start(sc_bot *bot, sc_venue *venue, uint32_t index, uint64_t seed, v
     int64_t now_us = sc_clock_monotonic_us();
     *bot = (sc_bot){.venue = venue,
                     .socket = {.hooks = &hooks, .context = bot},
+                    .held = sc_buffer_create(0),
                     .timer_us = SC_NEVER,
                     .wake_us = now_us,
                     .actor = actor,
@@ -283,6 +306,7 @@ void sc_bot_judge(sc_bot *bot, int64_t answers_due_us) {
 
 void sc_bot_stop(sc_bot *bot) {
     int64_t now_us = sc_clock_monotonic_us();
+    catch_up(bot, now_us);
     /* Leaving out the slowest touches of all would flatter the server. */
     for (size_t i = 0; i < bot->touches.count; i++) time_touch(bot, i, now_us);
     leave(bot, now_us);
@@ -293,6 +317,7 @@ void sc_bot_stop(sc_bot *bot) {
 
 void sc_bot_finish(sc_bot *bot) {
     sc_session_destroy(bot->session);
+    sc_buffer_release(bot->held);
     free(bot->touches.items);
 }
 

@@ -64,6 +64,7 @@ struct sc_bot {
     size_t address; /* of the venue's, the one that it dialled */
     sc_impairment impairment;
     sc_lane up, down;
+    sc_buffer *held;      /* frames that wait to be decoded together */
     char *closed_because; /* the socket has closed, and `down` has yet to drain */
 
     uv_timer_t timer;

@@ -8,6 +8,8 @@
 #include "shared/clock.h"
 
 enum {
+    NAP_US = 500,
+    CROWD = 200,
     PULSE_MS = 10,
     OVERDUE_US = 100000,
     /* Dialling thousands at once would stall those who are in. A pulse that comes late makes up for a few. */
@@ -27,6 +29,8 @@ typedef struct {
     uint32_t started;
     sc_random seeds;
     uv_timer_t pulse;
+    uv_prepare_t napper;
+    int64_t napped_us;
     uv_signal_t signals[2];
     bool terminal;
     int64_t start_us, start_cpu_us, pulse_us, steered_us, closing_us;
@@ -193,6 +197,15 @@ static bool look_up(sc_venue *venue, sc_error *err) {
     return venue->addresses.count || sc_fail(err, "the host '%s' has no address", venue->url->host);
 }
 
+/* Being woken for each frame would cost a crowd more than reading it, and on loopback the server pays for that too. So
+ * the loop turns at most once in NAP_US, which adds at most that to a measured time. */
+static void nap(uv_prepare_t *napper) {
+    fleet *run = napper->data;
+    int64_t left_us = run->napped_us + NAP_US - sc_clock_monotonic_us();
+    if (left_us > 0 && run->venue.online >= CROWD) usleep((useconds_t)left_us);
+    run->napped_us = sc_clock_monotonic_us();
+}
+
 static void play(fleet *run) {
     static const int signal_numbers[] = {SIGINT, SIGTERM};
     uv_loop_t *loop = &run->venue.loop;
@@ -206,11 +219,15 @@ static void play(fleet *run) {
     uv_timer_init(loop, &run->pulse);
     run->pulse.data = run;
     uv_timer_start(&run->pulse, on_pulse, 0, PULSE_MS);
+    uv_prepare_init(loop, &run->napper);
+    run->napper.data = run;
+    uv_prepare_start(&run->napper, nap);
     uv_run(loop, UV_RUN_DEFAULT);
 
     for (uint32_t i = 0; i < run->started; i++) sc_bot_stop(&run->bots[i]);
     for (size_t i = 0; i < SC_COUNT(run->signals); i++) uv_close((uv_handle_t *)&run->signals[i], NULL);
     uv_close((uv_handle_t *)&run->pulse, NULL);
+    uv_close((uv_handle_t *)&run->napper, NULL);
 }
 
 static bool play_on_loop(fleet *run, sc_error *err) {
