@@ -102,11 +102,12 @@ static void read_client(crowd *c, const client *who) {
     memmove(in->data, in->data + at, in->size -= at);
 }
 
+/* It never sleeps, nor do the peer's: waking a reader is charged to the sender, but only on loopback. */
 static void listen_for(crowd *c, int64_t span_us) {
     struct epoll_event events[256];
     int64_t end_us = sc_clock_monotonic_us() + span_us;
     do {
-        int count = epoll_wait(c->poller, events, SC_COUNT(events), -1);
+        int count = epoll_wait(c->poller, events, SC_COUNT(events), 0);
         for (int i = 0; i < count; i++) read_client(c, events[i].data.ptr);
     } while (sc_clock_monotonic_us() < end_us);
 }

@@ -65,6 +65,10 @@ async function measure() {
   return { held, delivered, microseconds: grew("cpuNs") / 1000 / grew("frames") };
 }
 
+// The clients never sleep, nor do ours: waking a reader is charged to the sender, but only on loopback.
+const stayAwake = () => setImmediate(stayAwake);
+stayAwake();
+
 await join(); // alone, so that only one room is made
 let [clients, most] = [1, 0];
 for (const step of STEPS) {
