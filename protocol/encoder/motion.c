@@ -1,10 +1,10 @@
 #include "protocol/encoder/motion.h"
 
+#include "protocol/encoder/fixes.h"
 #include "protocol/wire.h"
 #include "shared/log.h"
 
 enum {
-    LARGEST_FIX = 1 << 28,
     STOPPED_ONE_IN = 64,
     FEW_SAMPLES = 24,
     MANY_SAMPLES = 256,
@@ -210,42 +210,58 @@ static void retire_stopped(sc_motion *motion, sc_channel channel) {
     put_to_sleep(motion, channel);
 }
 
+/* An entry that asked for attention and gets no fix. */
+static void set_if_needed(sc_motion *motion, sc_channel channel, uint32_t i) {
+    uint32_t *const *columns = motion->lanes[channel]->track.columns;
+    uint32_t error = columns[SC_TRACK_TRUTH][i] - columns[SC_TRACK_P][i];
+    bool stopped = columns[SC_TRACK_TIMING][i] >> SC_TRACK_SAME >= sc_track_patience(channel);
+    if (stopped || sc_track_beyond(error, columns[SC_TRACK_TOLERANCE][i])) set_entry(motion, channel, i, stopped);
+}
+
+/* A large track has left the cache by the time it is corrected. Asking for it a little with each fix lets the waiting
+ * overlap the work; asking for a batch's worth at once does not. */
+__attribute__((always_inline)) static inline void fetch_ahead(const sc_track *track, uint32_t entry) {
+    enum { AHEAD = 1024 };
+    if (track->count < SC_TRACK_LARGE || entry + AHEAD >= track->count) return;
+#pragma GCC unroll 8
+    for (int column = 0; column <= SC_TRACK_TOLERANCE; column++)
+        __builtin_prefetch(track->columns[column] + entry + AHEAD);
+}
+
 /* A step is sent only with a fix that needs it, so a tolerance that wavers costs nothing between fixes. */
-static void list_corrections(sc_motion *motion, sc_channel channel) {
+static void list_batch(sc_motion *motion, sc_channel channel, const sc_fixes *batch) {
     const sc_track track = motion->lanes[channel]->track;
-    uint32_t *ps = track.columns[SC_TRACK_P], *vs = track.columns[SC_TRACK_V], *as = track.columns[SC_TRACK_A];
-    uint32_t *timings = track.columns[SC_TRACK_TIMING], patience = sc_track_patience(channel);
     sc_tokens *fixes = &motion->lists[SC_OP_FIX];
-    if (!track.count) return;
-    SC_RESERVE(*fixes, track.capacity);
-    sc_token *fix = fixes->items;
-    for (size_t word = 0; word < sc_bits_words(track.count); word++) {
-        SC_EACH_IN_WORD(i, word, track.attention[word]) {
-            uint32_t slot = track.columns[SC_TRACK_SLOT][i], tolerance = track.columns[SC_TRACK_TOLERANCE][i];
-            uint32_t error = track.columns[SC_TRACK_TRUTH][i] - ps[i], negative = error >> 31;
-            uint32_t size = (error ^ -negative) + negative, timing = timings[i];
-            bool stopped = timing >> SC_TRACK_SAME >= patience;
-            if (!stopped && size <= tolerance) continue;
-            if (stopped || !tolerance || size >= LARGEST_FIX) {
-                set_entry(motion, channel, (uint32_t)i, stopped);
-                continue;
-            }
-            unsigned shift = (unsigned)__builtin_ctz(tolerance) - 1;
-            if (shift != sc_timing_shift(timing)) {
-                push(motion, SC_OP_STEP, slot, shift);
-                timing = sc_timing_with_shift(timing, shift);
-            }
-            uint32_t u = 2 * ((2 * size - (3u << shift)) >> (shift + 1)) + negative;
-            sc_predictor predictor = {ps[i], vs[i], as[i], timing | SC_TRACK_MOVING};
-            sc_predictor_fix(&predictor, u);
-            ps[i] = predictor.p;
-            vs[i] = predictor.v;
-            as[i] = predictor.a;
-            timings[i] = predictor.timing;
-            *fix++ = (sc_token){slot, u};
+    sc_token *fix = fixes->items + fixes->count;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        uint32_t entry = batch->entries[i], size = batch->sizes[i], timing = batch->timings[i];
+        fetch_ahead(&track, entry);
+        if (__builtin_expect(!size, 0)) {
+            set_if_needed(motion, channel, entry);
+            continue;
         }
+        uint32_t slot = track.columns[SC_TRACK_SLOT][entry], shift = (uint32_t)__builtin_ctz(batch->tolerances[i]) - 1;
+        if (__builtin_expect(shift != sc_timing_shift(timing), 0)) {
+            push(motion, SC_OP_STEP, slot, shift);
+            timing = sc_timing_with_shift(timing, shift);
+        }
+        *fix++ = (sc_token){slot, 2 * ((size >> shift) - 2) + (batch->errors[i] >> 31)};
+        track.columns[SC_TRACK_P][entry] += batch->ps[i];
+        track.columns[SC_TRACK_V][entry] += batch->vs[i];
+        track.columns[SC_TRACK_A][entry] += batch->as[i];
+        track.columns[SC_TRACK_TIMING][entry] = timing;
     }
     fixes->count = (size_t)(fix - fixes->items);
+}
+
+static void list_corrections(sc_motion *motion, sc_channel channel) {
+    const sc_track *track = &motion->lanes[channel]->track;
+    sc_fixes batch;
+    SC_RESERVE(motion->lists[SC_OP_FIX], track->capacity);
+    for (size_t word = 0; word < sc_bits_words(track->count);) {
+        word = sc_fixes_plan(&batch, track, channel, word);
+        list_batch(motion, channel, &batch);
+    }
 }
 
 static size_t write_list(sc_motion *motion, sc_channel channel, sc_operation operation, sc_buffer *out) {

@@ -2,12 +2,7 @@
 
 #include <math.h>
 
-/* The compiler's portable vectors: SSE2 on x86-64, NEON on ARM, plain arithmetic elsewhere. */
-enum { LANES = 4 };
-typedef uint32_t words __attribute__((vector_size(16)));
-typedef int32_t signed_words __attribute__((vector_size(16)));
-typedef uint64_t long_pair __attribute__((vector_size(16)));
-typedef double double_pair __attribute__((vector_size(16)));
+#include "protocol/encoder/passes.h"
 
 /* Adding this leaves a double's nearest integer, wrapped, in its low bits. */
 #define ROUNDER 0x1.8p52
@@ -25,7 +20,7 @@ void sc_track_finish(sc_track *track) {
  */
 static void reserve(sc_track *track, uint32_t count) {
     if (count <= track->capacity) return;
-    size_t old = track->capacity, capacity = (count + count / 8 + LANES - 1) / LANES * LANES;
+    size_t old = track->capacity, capacity = sc_pass_padded(count + count / 8);
     uint32_t *block =
         sc_resize(track->columns[0], SC_TRACK_COLUMNS * capacity + 2 * sc_bits_words(capacity), sizeof *block);
     for (size_t column = SC_TRACK_COLUMNS; column--;) {
@@ -93,6 +88,12 @@ static double unit_limit(sc_channel channel) {
     return sc_channels[channel].measure == SC_MEASURE_ANGLE ? MAX_ANGLE_UNITS : SC_MAX_UNITS;
 }
 
+static inline uint64_t bits_of(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 uint32_t sc_track_units(sc_channel channel, double value, bool *clamped) {
     double limit = unit_limit(channel), units = value * sc_channels[channel].units;
     if (!(fabs(units) <= limit)) {
@@ -103,77 +104,99 @@ uint32_t sc_track_units(sc_channel channel, double value, bool *clamped) {
             *clamped = true;
         }
     }
-    uint64_t bits;
-    units += ROUNDER;
-    memcpy(&bits, &units, sizeof bits);
-    return (uint32_t)bits;
+    return (uint32_t)bits_of(units + ROUNDER);
 }
 
-static inline words load(const uint32_t *from) {
-    words loaded;
-    memcpy(&loaded, from, sizeof loaded);
-    return loaded;
-}
-
-static inline void save(uint32_t *to, words value) { memcpy(to, &value, sizeof value); }
-static inline uint32_t either(words lanes) { return lanes[0] | lanes[1] | lanes[2] | lanes[3]; }
-static inline words beyond(words difference, words bound) { return (words)(difference + bound > bound + bound); }
-
-/* Lanes past `count` hold the slots of old entries, or 0, so they are safe to read. */
-static void read_truth(const uint32_t *slots, uint32_t count, const sc_track_pass *pass, uint32_t *truth) {
-    const double *values = pass->values;
-    const double units = sc_channels[pass->channel].units, limit = unit_limit(pass->channel);
-    words in_range = ~(words){0};
-    for (uint32_t i = 0; i < count; i += LANES) {
-        double_pair low = (double_pair){values[slots[i]], values[slots[i + 1]]} * units;
-        double_pair high = (double_pair){values[slots[i + 2]], values[slots[i + 3]]} * units;
-        in_range &= (words)((double_pair)((long_pair)low & INT64_MAX) <= limit);
-        in_range &= (words)((double_pair)((long_pair)high & INT64_MAX) <= limit);
-        enum { LOW = __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ };
-        words first = (words)(low + ROUNDER), second = (words)(high + ROUNDER);
-        save(truth + i, (words){first[LOW], first[LOW + 2], second[LOW], second[LOW + 2]});
+/* Returns whether all were in range. Magnitudes compare as their bits do, with NaN above all. */
+SC_IN_PASS bool round_values(const double *restrict values, size_t count, sc_channel channel,
+                             uint32_t *restrict truths) {
+    const double units = sc_channels[channel].units;
+    uint64_t limit = bits_of(unit_limit(channel)), margins = 0;
+    for (size_t i = 0; i < count; i++) {
+        margins |= limit - (bits_of(values[i] * units) & INT64_MAX);
+        truths[i] = (uint32_t)bits_of(values[i] * units + ROUNDER);
     }
-    if (!either(~in_range)) return;
-    for (uint32_t i = 0; i < count; i++) truth[i] = sc_track_units(pass->channel, values[slots[i]], pass->clamped);
+    return !(margins >> 63);
+}
+
+/* An unbroken run of slots is read where it lies. Lanes past `count` hold the slots of old entries, or 0, so they are
+ * safe to read. */
+SC_IN_PASS void read_truths(const uint32_t *slots, uint32_t count, const sc_track_pass *pass, uint32_t *truths) {
+    double gathered[SC_TRACK_CHUNK];
+    const double *values = pass->values + slots[0];
+    size_t lanes = sc_pass_padded(count);
+    if (count < lanes || slots[count - 1] - slots[0] >= count) {
+        for (size_t i = 0; i < lanes; i++) gathered[i] = pass->values[slots[i]];
+        values = gathered;
+    }
+    if (round_values(values, lanes, pass->channel, truths)) return;
+    for (size_t i = 0; i < count; i++) truths[i] = sc_track_units(pass->channel, pass->values[slots[i]], pass->clamped);
 }
 
 /* Advances up to 32 entries. Returns a bit for each one that needs attention, and gives one for each alarm. */
-static inline uint32_t advance_run(uint32_t *const *columns, uint32_t start, uint32_t count, const uint32_t *truths,
-                                   const sc_track_pass *pass, uint32_t *alarms) {
+SC_IN_PASS uint32_t advance_run(const sc_track *track, size_t start, uint32_t count, const uint32_t *truths,
+                                const sc_track_pass *pass, uint32_t *alarms) {
+#define FOUR_BITS(from) 1u << (from), 2u << (from), 4u << (from), 8u << (from)
+    static const uint32_t bits[32] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
+                                      FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
+    uint32_t *const *columns = track->columns;
     uint32_t *ps = columns[SC_TRACK_P] + start, *vs = columns[SC_TRACK_V] + start;
     uint32_t *timings = columns[SC_TRACK_TIMING] + start, *lasts = columns[SC_TRACK_TRUTH] + start;
     const uint32_t *as = columns[SC_TRACK_A] + start, *tolerances = columns[SC_TRACK_TOLERANCE] + start;
     const uint32_t *bounds = columns[SC_TRACK_BOUND] + start;
-    const uint32_t centre = pass->centre;
-    const int32_t patient = (int32_t)(sc_track_patience(pass->channel) << SC_TRACK_SAME) - 1;
-    const words leap = (words){0} + pass->leap;
-    words attention = {0}, alarm = {0}, bit = {1, 2, 4, 8};
-    for (uint32_t i = 0; i < count; i += LANES, bit <<= LANES) {
-        words truth = load(truths + i), change = truth - load(lasts + i), timing = load(timings + i);
-        words v = load(vs + i) + load(as + i), p = load(ps + i) + v;
-        timing = SC_TIMING_ADVANCED(timing) + (1u << SC_TRACK_SAME);
-        timing &= (words)(change == 0) | ((1u << SC_TRACK_SAME) - 1);
-        attention |= bit & (beyond(truth - p, load(tolerances + i)) | (words)((signed_words)timing > patient));
-        alarm |= bit & (beyond(truth - centre, load(bounds + i)) | beyond(change, leap));
-        save(vs + i, v);
-        save(ps + i, p);
-        save(timings + i, timing);
-        save(lasts + i, truth);
+    const uint32_t centre = pass->centre, leap = pass->leap;
+    const int32_t patience = (int32_t)(sc_track_patience(pass->channel) << SC_TRACK_SAME);
+    uint32_t attention = 0, alarm = 0;
+    SC_ARRAYS_APART
+    for (size_t i = 0; i < sc_pass_padded(count); i++) {
+        uint32_t truth = truths[i], change = truth - lasts[i], v = vs[i] + as[i], p = ps[i] + v;
+        uint32_t timing = SC_TIMING_ADVANCED(timings[i]) + (1u << SC_TRACK_SAME);
+        timing &= -(uint32_t)(change == 0) | ((1u << SC_TRACK_SAME) - 1);
+        bool strayed = sc_track_beyond(truth - p, tolerances[i]), stopped = (int32_t)timing >= patience;
+        bool escaped = sc_track_beyond(truth - centre, bounds[i]), leapt = sc_track_beyond(change, leap);
+        attention |= bits[i] & -(uint32_t)(strayed | stopped);
+        alarm |= bits[i] & -(uint32_t)(escaped | leapt);
+        vs[i] = v;
+        ps[i] = p;
+        timings[i] = timing;
+        lasts[i] = truth;
     }
     uint32_t used = (uint32_t)((UINT64_C(1) << count) - 1);
-    *alarms |= either(alarm) & used;
-    return either(attention) & used;
+    *alarms |= alarm & used;
+    return attention & used;
+}
+
+SC_IN_PASS void advance_chunk(const sc_track *track, uint32_t start, uint32_t count, const sc_track_pass *pass,
+                              sc_indices *alarms) {
+    uint32_t truths[SC_TRACK_CHUNK], alarm = 0;
+    read_truths(track->columns[SC_TRACK_SLOT] + start, count, pass, truths);
+    uint64_t attention = advance_run(track, start, SC_MIN(count, 32), truths, pass, &alarm);
+    if (count > 32) attention |= (uint64_t)advance_run(track, start + 32, count - 32, truths + 32, pass, &alarm) << 32;
+    track->attention[start / SC_TRACK_CHUNK] = attention;
+    if (alarm) SC_PUSH(*alarms, start);
+}
+
+/* The processor foresees the other columns, but not the slots, most of which go unread, nor scattered values. */
+SC_IN_PASS void fetch_ahead(const sc_track *track, uint32_t start, const double *values) {
+    enum { SLOTS_AHEAD = 8 * SC_TRACK_CHUNK, VALUES_AHEAD = 2 * SC_TRACK_CHUNK, SLOTS_PER_LINE = 16 };
+    if (track->count < SC_TRACK_LARGE || start + SLOTS_AHEAD + SC_TRACK_CHUNK > track->count) return;
+    const uint32_t *slots = track->columns[SC_TRACK_SLOT] + start, *soon = slots + VALUES_AHEAD;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < SC_TRACK_CHUNK; i += SLOTS_PER_LINE) __builtin_prefetch(slots + SLOTS_AHEAD + i);
+    if (soon[SC_TRACK_CHUNK - 1] - soon[0] < SC_TRACK_CHUNK) return;
+    for (size_t i = 0; i < SC_TRACK_CHUNK; i += 2) __builtin_prefetch(values + soon[i]);
+}
+
+/* Whole chunks get a copy of the code in which every length is a constant. */
+SC_PASS void advance_chunks(sc_track track, sc_track_pass pass, sc_indices *alarms) {
+    uint32_t start = 0;
+    for (; track.count - start >= SC_TRACK_CHUNK; start += SC_TRACK_CHUNK) {
+        fetch_ahead(&track, start, pass.values);
+        advance_chunk(&track, start, SC_TRACK_CHUNK, &pass, alarms);
+    }
+    if (start < track.count) advance_chunk(&track, start, track.count - start, &pass, alarms);
 }
 
 void sc_track_advance(sc_track *track, const sc_track_pass *pass, sc_indices *alarms) {
-    for (uint32_t start = 0; start < track->count; start += SC_TRACK_CHUNK) {
-        uint32_t truth[SC_TRACK_CHUNK], count = SC_MIN(track->count - start, (uint32_t)SC_TRACK_CHUNK), alarm = 0;
-        uint64_t attention = 0;
-        read_truth(track->columns[SC_TRACK_SLOT] + start, count, pass, truth);
-        for (uint32_t i = 0; i < count; i += 32)
-            attention |=
-                (uint64_t)advance_run(track->columns, start + i, SC_MIN(count - i, 32), truth + i, pass, &alarm) << i;
-        track->attention[start / SC_TRACK_CHUNK] = attention;
-        if (alarm) SC_PUSH(*alarms, start);
-    }
+    advance_chunks(*track, *pass, alarms);
 }

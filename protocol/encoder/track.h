@@ -20,6 +20,7 @@ enum {
     SC_TRACK_MOVING = 1 << 17, /* viewers have a predictor for it too */
     SC_TRACK_SAME = 24,        /* from this bit up: for how many ticks the truth has not changed */
     SC_TRACK_CHUNK = 64,
+    SC_TRACK_LARGE = 16384,          /* entries: from here on it may not stay in the cache, and fetching ahead pays */
     SC_MAX_UNITS = INT32_MAX - 8191, /* short of the wrap by more than any tolerance */
 };
 

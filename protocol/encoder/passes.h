@@ -1,0 +1,30 @@
+/* Marks for the plain loops that the compiler is to turn into vector code. None of them changes a result. */
+#pragma once
+
+#include <stdint.h> /* for __GLIBC__ */
+
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" /* a sanitiser's checks keep a loop scalar, which is no fault */
+#define SC_VECTORISED
+#define SC_ARRAYS_APART _Pragma("clang loop vectorize(assume_safety)")
+#else
+/* At -O2, GCC otherwise leaves alone a loop whose length it does not know. */
+#define SC_VECTORISED __attribute__((optimize("tree-vectorize", "vect-cost-model=cheap")))
+#define SC_ARRAYS_APART _Pragma("GCC ivdep")
+#endif
+
+/* A function with such loops. On x86-64 it is built a second time for AVX2, and the loader picks one. It must be
+ * static, because compilers disagree on how another file would call it. */
+#if defined(__x86_64__) && defined(__GLIBC__)
+#define SC_PASS SC_VECTORISED __attribute__((target_clones("avx2", "default"))) static
+#else
+#define SC_PASS SC_VECTORISED static
+#endif
+
+/* A part of such a function, which must be built with it. */
+#define SC_IN_PASS __attribute__((always_inline)) static inline
+
+/* Arrays are padded to a multiple of this, so that no entries are left over for a slow loop. */
+enum { SC_PASS_LANES = 8 };
+
+static inline uint32_t sc_pass_padded(uint32_t count) { return (count + SC_PASS_LANES - 1) & -(uint32_t)SC_PASS_LANES; }
