@@ -7,6 +7,8 @@
 #include "shared/options.h"
 
 int main(int argc, char **argv) {
+    /* A script's background job starts with this ignored, and SDL takes over only a signal that is at its default. */
+    signal(SIGINT, SIG_DFL);
     sc_view_settings settings;
     int status = sc_view_settings_parse(&settings, argc, argv);
     if (status != SC_KEEP_GOING) return status;
