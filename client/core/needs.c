@@ -1,4 +1,5 @@
 #include "client/core/needs.h"
+#include "shared/table.h"
 
 #include <uthash.h>
 
@@ -30,12 +31,7 @@ static need *find(const sc_needs *needs, sc_asset_id id) {
 }
 
 void sc_needs_finish(sc_needs *needs) {
-    need *entry = needs->table;
-    HASH_CLEAR(hh, needs->table);
-    for (need *next; entry; entry = next) {
-        next = entry->hh.next;
-        free(entry);
-    }
+    SC_TABLE_FREE(needs->table);
     free(needs->missing.items);
 }
 

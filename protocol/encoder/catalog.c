@@ -6,6 +6,7 @@
 
 #include "protocol/frame.h"
 #include "protocol/wire.h"
+#include "shared/table.h"
 
 struct sc_catalog_entry {
     sc_resource *resource; /* holds a reference, so the address cannot come to mean another */
@@ -125,12 +126,7 @@ size_t sc_catalog_write_forgotten(sc_catalog *catalog, sc_buffer *out) {
 }
 
 void sc_catalog_finish(sc_catalog *catalog) {
-    image *first = catalog->images;
-    HASH_CLEAR(hh, catalog->images);
-    for (image *next; first; first = next) {
-        next = first->hh.next;
-        free(first);
-    }
+    SC_TABLE_FREE(catalog->images);
     HASH_CLEAR(hh, catalog->entries);
     for (size_t i = 0; i < catalog->by_id.count; i++) {
         if (catalog->by_id.items[i]) sc_resource_release(catalog->by_id.items[i]->resource);

@@ -2,6 +2,7 @@
 
 #include "server/audience/roll.h"
 #include "server/audience/state.h"
+#include "shared/table.h"
 
 void sc_sightings_note(sc_audience *audience, const sc_guest *guest) {
     const sc_screen *screen = sc_seating_screen(audience->seating, sc_guest_screen(guest));
@@ -20,14 +21,7 @@ void sc_sightings_note(sc_audience *audience, const sc_guest *guest) {
     sighting->asset_errors = guest->asset_errors;
 }
 
-void sc_sightings_forget(sc_audience *audience) {
-    sc_sighting *sighting = audience->sightings;
-    HASH_CLEAR(hh, audience->sightings);
-    for (sc_sighting *next; sighting; sighting = next) {
-        next = sighting->hh.next;
-        free(sighting);
-    }
-}
+void sc_sightings_forget(sc_audience *audience) { SC_TABLE_FREE(audience->sightings); }
 
 static const char *stage_name(const sc_seating *seating, sc_node_id stage) {
     const sc_node *root = sc_engine_node(seating->engine, stage);
