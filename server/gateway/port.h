@@ -28,7 +28,7 @@ typedef struct {
     void (*send)(void *context, sc_connection_id connection, sc_buffer *buffer);
     /* Writes what has been queued for all connections. Never blocks. */
     void (*flush)(void *context);
-    /* The bytes that it has been given and the system has not yet taken. */
+    /* The bytes that wait because the system would take no more. 0 while they only wait for a flush. */
     size_t (*backlog)(void *context, sc_connection_id connection);
     /* Closes after a short try at sending what is queued. */
     void (*close)(void *context, sc_connection_id connection, uint16_t code, const char *reason);

@@ -124,7 +124,7 @@ static void port_flush(void *context) {
 
 static size_t port_backlog(void *context, sc_connection_id id) {
     const sc_link *link = find(context, id);
-    return link ? link->outbox.bytes + link->unwritten : 0;
+    return link && link->blocked ? link->outbox.bytes + link->unwritten : 0;
 }
 
 static void port_close(void *context, sc_connection_id id, uint16_t code, const char *reason) {

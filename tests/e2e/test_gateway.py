@@ -118,6 +118,22 @@ def test_a_frame_larger_than_the_socket_reaches_each_client_whole(serve):
     assert asyncio.run(together()) == [[f"n{i}" for i in range(1, 4001)]] * 3
 
 
+def test_a_json_client_that_keeps_up_is_never_made_to_skip(serve):
+    server = serve("""local sc = require "scenecast"
+                      local dot = sc.stage:add(sc.rect { width = 9, height = 9 })
+                      sc.on("tick", function() dot.x = 100 + sc.tick % 2 end)""")
+
+    async def key_frames_in(ticks):
+        async with websockets.connect(server.ws_url, subprotocols=["scenecast.v1.json"]) as ws:
+            await ws.send('["hello", {}]')
+            kinds = []
+            while kinds.count("delta") < ticks:
+                kinds.append(json.loads(await ws.recv())[0])
+            return kinds.count("key")
+
+    assert asyncio.run(key_frames_in(200)) == 1
+
+
 def test_assets_and_pages(serve, fish_scene):
     server = serve(fish_scene)
     asset = ask(server, "GET", "/" + FISH_PATH, headers={})
