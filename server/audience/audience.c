@@ -7,6 +7,8 @@
 #include "shared/log.h"
 
 enum { COMPLAINTS = 20, COMPLAINT_PERIOD_S = 60 };
+/* Writes that go ahead of their turn. A whole crowd that drags must not take the tick from those who only watch. */
+enum { HURRIES_PER_S = 30000 };
 
 sc_audience *sc_audience_create(const sc_audience_desc *desc) {
     sc_audience *audience = SC_NEW(sc_audience);
@@ -102,6 +104,7 @@ void sc_audience_take_in(sc_audience *audience, int64_t due_us) {
     audience->due_us = due_us;
     audience->notes_used = 0;
     audience->admissions_left = (size_t)(SC_CLIENT_EVENTS_PER_S / audience->hz);
+    audience->hurries_left = (size_t)(HURRIES_PER_S / audience->hz);
     keep_clock(audience);
     sc_inbox_drain(audience->inbox);
     sc_guests_expire(audience);

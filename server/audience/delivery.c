@@ -75,17 +75,10 @@ void sc_delivery_resync(sc_audience *audience, sc_line *line, uint32_t stream) {
     }
 }
 
-/* Writing to a thousand sockets takes milliseconds, and the port writes in the order that it was first given something.
- * So whoever is waiting to see what a touch did goes to the head of the queue. */
 void sc_delivery_touched(sc_audience *audience, sc_line *line, uint64_t seq) {
     line->touch_seq = seq;
     line->touch_tick = audience->tick;
     sc_delivery_owe(audience, line, SC_OWED_TOUCHED);
-    for (sc_feed *feed = line->feeds; feed < line->feeds + SC_LAYER_COUNT; feed++) {
-        if (!feed->stream) continue;
-        DL_DELETE(feed->stream->feeds, feed);
-        DL_PREPEND(feed->stream->feeds, feed);
-    }
 }
 
 void sc_delivery_hide(sc_audience *audience, sc_line *line, bool hidden) {
@@ -129,7 +122,8 @@ static void tell_hashes(sc_audience *audience, sc_line *line) {
 
 static void conclude(sc_audience *audience, sc_line *line) {
     if (line->owed & SC_OWED_CHECK) sc_lag_check_backlog(audience, line);
-    if (line->owed & SC_OWED_TOUCHED && whole(line)) {
+    bool answered = line->owed & SC_OWED_TOUCHED && whole(line);
+    if (answered) {
         sc_line_tell(audience, line, &(sc_message){SC_MSG_TOUCHED, .touched = {line->touch_seq, line->touch_tick}});
         line->owed &= ~(unsigned)SC_OWED_TOUCHED;
     }
@@ -138,6 +132,11 @@ static void conclude(sc_audience *audience, sc_line *line) {
             tell_hashes(audience, line);
         else if (audience->tick - line->whole_tick > sc_ticks_in(audience, 1)) /* else its key frame will do */
             sc_line_tell_heartbeat(audience, line, line->whole_tick);
+    }
+    /* Writing to a thousand sockets takes milliseconds, so whoever waits to see what a touch did goes first. */
+    if (answered && audience->hurries_left) {
+        audience->hurries_left--;
+        sc_line_hurry(audience, line);
     }
     line->owed &= ~(unsigned)(SC_OWED_CHECK | SC_OWED_HEARTBEAT);
     if (!line->owed || paused(line)) take_off_pending(audience, line);

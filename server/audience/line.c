@@ -76,6 +76,10 @@ void sc_line_tell_heartbeat(sc_audience *audience, sc_line *line, uint64_t tick)
     sc_line_tell(audience, line, &(sc_message){SC_MSG_HEARTBEAT, .heartbeat = {.tick = tick}});
 }
 
+void sc_line_hurry(sc_audience *audience, const sc_line *line) {
+    audience->port.hurry(audience->port.context, line->id);
+}
+
 size_t sc_line_backlog(const sc_audience *audience, const sc_line *line) {
     return audience->port.backlog(audience->port.context, line->id);
 }
@@ -194,7 +198,7 @@ static void receive_status(sc_audience *audience, sc_line *line, const sc_msg_st
 static void answer_ping(sc_audience *audience, sc_line *line, double client_time, int64_t now_us) {
     if (line->behind || sc_line_backlog(audience, line) > PONG_BACKLOG_BYTES) return;
     sc_line_tell(audience, line, &(sc_message){SC_MSG_PONG, .pong = {client_time, now_us}});
-    audience->port.flush(audience->port.context);
+    sc_line_hurry(audience, line);
 }
 
 static void receive_message(sc_audience *audience, sc_line *line, const sc_message *message, int64_t now_us) {

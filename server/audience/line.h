@@ -92,6 +92,8 @@ void sc_line_send(sc_audience *audience, sc_line *line, sc_buffer *buffer);
 void sc_line_tell(sc_audience *audience, sc_line *line, const sc_message *message);
 /* With no hashes. */
 void sc_line_tell_heartbeat(sc_audience *audience, sc_line *line, uint64_t tick);
+/* What it has been sent is written now, ahead of the others. */
+void sc_line_hurry(sc_audience *audience, const sc_line *line);
 size_t sc_line_backlog(const sc_audience *audience, const sc_line *line);
 
 /* Has the handler called with this connection's id in its turn, after what is waiting in the inbox. */

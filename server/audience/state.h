@@ -54,7 +54,7 @@ struct sc_audience {
     sc_line **rounds; /* a list for each tick of a second: each line is visited once a second */
     sc_line *pending; /* those that are owed something */
     uint64_t line_serial;
-    size_t admissions_left; /* in this tick */
+    size_t admissions_left, hurries_left; /* in this tick */
 
     sc_guest *guests;           /* by id */
     sc_guest *away, *unsettled; /* oldest first */

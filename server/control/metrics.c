@@ -78,6 +78,8 @@ static void write_traffic(sc_buffer *out, const sc_gateway_counts *gateway) {
     write_plain(out, "received_bytes_total", gateway->bytes_received, "WebSocket payload received.");
     write_plain(out, "sent_messages_total", gateway->messages_sent, "WebSocket messages sent.");
     write_plain(out, "received_messages_total", gateway->messages_received, "WebSocket messages received.");
+    write_plain(out, "deferred_writes_total", gateway->deferred_writes,
+                "Times that a client's write had to wait until after the next tick.");
     write_plain(out, "http_requests_total", gateway->requests, "HTTP requests.");
     write_plain(out, "http_sent_bytes_total", gateway->http_bytes_sent, "HTTP responses, assets included.");
 }

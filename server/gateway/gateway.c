@@ -198,7 +198,7 @@ void sc_gateway_destroy(sc_gateway *gateway) {
     sc_origins_finish(&gateway->origins);
     sc_buffer_release(gateway->joined);
     free(gateway->slots.items);
-    free(gateway->unflushed.items);
+    free(gateway->turns.items);
     free(gateway->tls_cert);
     free(gateway->tls_key);
     free(gateway->url);
@@ -232,7 +232,6 @@ void sc_gateway_on_request(sc_gateway *gateway, void (*handler)(void *context, s
     gateway->request_context = context;
 }
 
-bool sc_gateway_serve(sc_gateway *gateway, int64_t deadline_us) { return sc_loop_run(gateway->loop, deadline_us); }
 void sc_gateway_wake(sc_gateway *gateway) { sc_loop_wake(gateway->loop); }
 
 sc_watch *sc_gateway_watch(sc_gateway *gateway, int descriptor, void (*ready)(void *context), void *context) {

@@ -37,7 +37,6 @@ const char *sc_gateway_join_url(const sc_gateway *gateway);
 
 void sc_gateway_on_connection(sc_gateway *gateway, void (*handler)(void *context, const sc_connection_event *event),
                               void *context);
-/* A flush costs only as much as there are connections with something queued, so a handler may flush too. */
 sc_port sc_gateway_port(sc_gateway *gateway);
 
 /* ---- Every other request whose Host passes the check. */
@@ -46,8 +45,8 @@ void sc_gateway_on_request(sc_gateway *gateway, void (*handler)(void *context, s
 
 /* ---- The loop. */
 
-/* Calls handlers until the monotonic clock reaches `deadline_us` (true) or it is woken (false). Even past the deadline
- * it first takes what has arrived. */
+/* Writes what is queued and calls handlers, until the monotonic clock reaches `deadline_us` (true) or it is woken
+ * (false). Even past the deadline it first takes what has arrived. */
 bool sc_gateway_serve(sc_gateway *gateway, int64_t deadline_us);
 /* Ends the current or the next sc_gateway_serve early. Safe from any thread and from a signal handler. */
 void sc_gateway_wake(sc_gateway *gateway);
@@ -80,6 +79,7 @@ typedef struct {
     uint64_t requests;
     uint64_t messages_sent, messages_received; /* these four are of WebSockets, without their framing */
     uint64_t bytes_sent, bytes_received;
+    uint64_t deferred_writes; /* connections whose turn had not come by a deadline */
     uint64_t http_bytes_sent;
     uint64_t refusals[SC_GATEWAY_REFUSAL_COUNT];
 } sc_gateway_counts;

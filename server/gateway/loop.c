@@ -115,6 +115,13 @@ void sc_loop_destroy(sc_loop *loop) {
 
 void *sc_loop_native(sc_loop *loop) { return &loop->uv; }
 
+bool sc_loop_glance(sc_loop *loop) {
+    uv_run(&loop->uv, UV_RUN_NOWAIT);
+    bool woken = loop->woken;
+    loop->woken = false;
+    return woken;
+}
+
 bool sc_loop_run(sc_loop *loop, int64_t deadline_us) {
     int64_t now_us = sc_clock_monotonic_us();
     bool waiting = now_us < deadline_us;

@@ -14,7 +14,10 @@ void sc_loop_destroy(sc_loop *loop);
 /* The uv_loop_t. */
 void *sc_loop_native(sc_loop *loop);
 
-/* As their namesakes in gateway.h. */
+/* Takes what has arrived, without waiting. True if it has been woken. */
+bool sc_loop_glance(sc_loop *loop);
+
+/* As sc_gateway_serve without the writing, and as their namesakes in gateway.h. */
 bool sc_loop_run(sc_loop *loop, int64_t deadline_us);
 void sc_loop_wake(sc_loop *loop);
 sc_watch *sc_loop_watch(sc_loop *loop, int descriptor, void (*ready)(void *context), void *context);

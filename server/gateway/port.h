@@ -26,9 +26,12 @@ typedef struct {
     /* Queues whole messages, taking its own reference. On a JSON connection a buffer is one WebSocket message; on a
      * binary one, those queued together may be joined into one. */
     void (*send)(void *context, sc_connection_id connection, sc_buffer *buffer);
-    /* Writes what has been queued for all connections. Never blocks. */
+    /* Starts writing what has been queued for all connections, longest waiting first. Never blocks. What a few
+     * milliseconds do not see to is written between ticks. */
     void (*flush)(void *context);
-    /* The bytes that wait because the system would take no more. 0 while they only wait for a flush. */
+    /* Writes what has been queued for this one, now. */
+    void (*hurry)(void *context, sc_connection_id connection);
+    /* The bytes that wait because the system would take no more. 0 while they only wait for their turn. */
     size_t (*backlog)(void *context, sc_connection_id connection);
     /* Closes after a short try at sending what is queued. */
     void (*close)(void *context, sc_connection_id connection, uint16_t code, const char *reason);

@@ -48,7 +48,7 @@ typedef struct sc_link {
 
     sc_connection_id id; /* from OPENED until CLOSED */
     bool json;
-    bool listed;         /* in gateway->unflushed */
+    bool listed;         /* in gateway->turns */
     bool blocked;        /* waiting to become writable */
     bool ping_due;       /* wanted, and not yet written */
     size_t unwritten;    /* at most this much of the last write is still held by libwebsockets */
@@ -73,10 +73,11 @@ struct sc_gateway {
     size_t max_sockets, guards; /* a request that is being answered holds a second descriptor, its guard */
 
     sc_link *links;
-    SC_ARRAY(sc_link_slot) slots; /* by the low half of a connection id */
-    uint32_t first_free_slot;     /* plus one; 0: none */
-    SC_ARRAY(sc_connection_id) unflushed;
-    sc_buffer *joined; /* scratch */
+    SC_ARRAY(sc_link_slot) slots;     /* by the low half of a connection id */
+    uint32_t first_free_slot;         /* plus one; 0: none */
+    SC_ARRAY(sc_connection_id) turns; /* those with something queued, longest waiting first */
+    size_t first_turn;                /* those before it have had theirs */
+    sc_buffer *joined;                /* scratch */
 
     void (*on_connection)(void *context, const sc_connection_event *event);
     void (*on_request)(void *context, sc_request *request);
@@ -114,6 +115,9 @@ void sc_request_orphan(sc_link *link);
 #define SC_SUBPROTOCOL "scenecast.v1"
 #define SC_SUBPROTOCOL_JSON "scenecast.v1.json"
 int sc_websocket_callback(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size);
+/* As much of what is queued as the system takes; the rest follows when it can. False if the connection has failed. */
+bool sc_websocket_write(sc_link *link);
+void sc_websocket_close(sc_link *link, uint16_t code, const char *reason);
 /* Once a second. */
 void sc_websocket_check(sc_link *link, int64_t now_us);
 void sc_websocket_finish(sc_link *link);

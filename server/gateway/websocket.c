@@ -1,4 +1,4 @@
-/* WebSocket connections: the gateway's end of sc_port. */
+/* One WebSocket connection: its writing, reading, opening and closing. */
 #include "server/gateway/private.h"
 
 #include <string.h>
@@ -10,12 +10,6 @@
 /* libwebsockets can watch for silence itself, but it keeps its timers in a sorted list, so that each message received
  * would cost a walk past every other connection. */
 enum { PING_AFTER_SECONDS = 15, SILENT_SECONDS = 75, CLOSING_SECONDS = 2, MAX_REASON_BYTES = 123 };
-
-static sc_link *find(const sc_gateway *gateway, sc_connection_id id) {
-    uint32_t index = (uint32_t)id;
-    sc_link *link = index < gateway->slots.count ? gateway->slots.items[index].link : NULL;
-    return link && link->id == id ? link : NULL;
-}
 
 static void tell(sc_link *link, sc_connection_event event) {
     if (link->gateway->on_connection) link->gateway->on_connection(link->gateway->connection_context, &event);
@@ -57,7 +51,7 @@ static void await_writable(sc_link *link) {
 }
 
 /* Writes at once, not from a WRITEABLE callback: asking for one costs two changes to the poll set for each frame. */
-static bool write_queued(sc_link *link) {
+bool sc_websocket_write(sc_link *link) {
     link->blocked = false;
     link->unwritten = 0;
     for (int piece = 0; piece < SC_PIECES_AT_ONCE && !sc_outbox_empty(&link->outbox); piece++) {
@@ -77,7 +71,7 @@ static int on_writable(sc_link *link) {
         link->ping_due = false;
         if (lws_write(link->wsi, ping + LWS_PRE, 1, LWS_WRITE_PING) < 0) return -1;
     }
-    if (!write_queued(link)) return -1;
+    if (!sc_websocket_write(link)) return -1;
     if (!link->farewell || link->blocked) return 0;
     bool written = sc_link_write(link, link->farewell->data, link->farewell->size, LWS_WRITE_HTTP);
     sc_buffer_release(link->farewell);
@@ -87,7 +81,7 @@ static int on_writable(sc_link *link) {
 
 /* The close frame is made here and written as plain bytes: on libuv, libwebsockets 4.1 closes the socket before it has
  * sent its own. */
-static void begin_closing(sc_link *link, uint16_t code, const char *reason) {
+void sc_websocket_close(sc_link *link, uint16_t code, const char *reason) {
     if (link->state != SC_LINK_WEBSOCKET) return;
     size_t size = 0, total = strlen(reason), next;
     while ((next = sc_text_character_size(reason + size, total - size)) && size + next <= MAX_REASON_BYTES)
@@ -101,41 +95,6 @@ static void begin_closing(sc_link *link, uint16_t code, const char *reason) {
     await_writable(link);
 }
 
-static void port_send(void *context, sc_connection_id id, sc_buffer *buffer) {
-    sc_gateway *gateway = context;
-    sc_link *link = find(gateway, id);
-    if (!link || link->state != SC_LINK_WEBSOCKET) return;
-    sc_outbox_push(&link->outbox, buffer);
-    if (link->listed || link->blocked) return;
-    link->listed = true;
-    SC_PUSH(gateway->unflushed, id);
-}
-
-static void port_flush(void *context) {
-    sc_gateway *gateway = context;
-    for (size_t i = 0; i < gateway->unflushed.count; i++) {
-        sc_link *link = find(gateway, gateway->unflushed.items[i]);
-        if (!link) continue;
-        link->listed = false;
-        if (link->state == SC_LINK_WEBSOCKET && !link->blocked && !write_queued(link)) sc_link_drop(link);
-    }
-    gateway->unflushed.count = 0;
-}
-
-static size_t port_backlog(void *context, sc_connection_id id) {
-    const sc_link *link = find(context, id);
-    return link && link->blocked ? link->outbox.bytes + link->unwritten : 0;
-}
-
-static void port_close(void *context, sc_connection_id id, uint16_t code, const char *reason) {
-    sc_link *link = find(context, id);
-    if (link) begin_closing(link, code, reason ? reason : "");
-}
-
-sc_port sc_gateway_port(sc_gateway *gateway) {
-    return (sc_port){gateway, port_send, port_flush, port_backlog, port_close};
-}
-
 /* ---- Reading. */
 
 static void on_received(sc_link *link, sc_bytes part) {
@@ -147,7 +106,7 @@ static void on_received(sc_link *link, sc_bytes part) {
     if (announced > SC_MAX_CLIENT_MESSAGE_BYTES || known + announced > SC_MAX_CLIENT_MESSAGE_BYTES) {
         sc_gateway_refuse(gateway, SC_GATEWAY_REFUSED_MESSAGE_SIZE, "closed a client whose message is over %d bytes",
                           SC_MAX_CLIENT_MESSAGE_BYTES);
-        begin_closing(link, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, "the message is too large");
+        sc_websocket_close(link, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, "the message is too large");
         return;
     }
     bool whole = lws_is_final_fragment(link->wsi) && !announced;

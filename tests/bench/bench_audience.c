@@ -22,6 +22,8 @@ static void port_send(void *context, sc_connection_id connection, sc_buffer *buf
 
 static void port_flush(void *context) { (void)context; }
 
+static void port_hurry(void *context, sc_connection_id connection) { (void)context, (void)connection; }
+
 static size_t port_backlog(void *context, sc_connection_id connection) {
     (void)context, (void)connection;
     return 0;
@@ -44,10 +46,11 @@ static void open_house(house *h, size_t nodes, const char *more) {
     *h = (house){.args = {h->size}};
     snprintf(h->size, sizeof h->size, "%zu", nodes);
     sc_error err;
-    h->server = sc_server_create(&(sc_server_desc){.scene = {"tests/bench/swarm.lua", NULL, h->args, 1, 1},
-                                                   .hz = HZ,
-                                                   .port = {h, port_send, port_flush, port_backlog, port_close}},
-                                 &err);
+    h->server =
+        sc_server_create(&(sc_server_desc){.scene = {"tests/bench/swarm.lua", NULL, h->args, 1, 1},
+                                           .hz = HZ,
+                                           .port = {h, port_send, port_flush, port_hurry, port_backlog, port_close}},
+                         &err);
     require(h->server && sc_script_run_text(sc_server_show(h->server)->script, "more", more, &err), err.message);
 }
 

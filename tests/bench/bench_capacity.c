@@ -1,5 +1,7 @@
 /* How many clients the real server holds on one core, with 200 swarm nodes. As in Colyseus's row, the clients on the
- * other core decode nothing, so that the server is what runs out. They do acknowledge and ping as viewers do. */
+ * other core decode nothing, so that the server is what runs out. They do acknowledge and ping as viewers do.
+ *
+ * A client is held if it gets every frame, 60 a second, and 99% of all frames arrive within two ticks of their time. */
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,13 +13,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/bot/histogram.h"
 #include "protocol/messages.h"
 #include "shared/clock.h"
 #include "tests/bench/bench.h"
-#include "tests/bench/sockets.h"
+#include "tests/unit/loopback.h"
 
 #define HELD "clients held at 60 Hz on one core"
-enum { STEP = 250, COSTED = 1000, MOST = 5000, LEAST_HZ = 59, TICKS_PER_ACK = 15, TICKS_PER_PING = 60 };
+enum { STEP = 250, COSTED = 1000, WANTED = 2500, MOST = 5000 };
+enum { HZ = 60, LEAST_HZ = 59, MOST_LATE_US = 2000000 / HZ, TICKS_PER_ACK = 15, TICKS_PER_PING = 60 };
 enum { SETTLE_US = 500000, MEASURE_US = 2000000, READ_BYTES = 65536 };
 
 typedef struct {
@@ -30,7 +34,11 @@ typedef struct {
     int port, poller;
     client clients[MOST];
     size_t count;
+    sc_reader *reader;
+    int64_t origin_us; /* the time of tick 0, on this machine's clock, which is the server's too */
     uint64_t deltas, keys;
+    uint64_t followers; /* deltas that came in one write with an earlier one */
+    sc_histogram lateness;
     sc_buffer *out;
 } crowd;
 
@@ -38,14 +46,14 @@ static void pin(int core) {
     cpu_set_t cores;
     CPU_ZERO(&cores);
     CPU_SET(core, &cores);
-    bench_require(sched_setaffinity(0, sizeof cores, &cores) == 0, "keep to one core");
+    must(sched_setaffinity(0, sizeof cores, &cores) == 0, "keep to one core");
 }
 
 static void start_server(crowd *c, int core) {
     const char *build = getenv("SCENECAST_BUILD");
     char *path = sc_format("%s/bin/scenecast-server", build ? build : "build"), line[256] = "";
     int ends[2];
-    bench_require(pipe(ends) == 0 && (c->server = fork()) >= 0, "start the server");
+    must(pipe(ends) == 0 && (c->server = fork()) >= 0, "start the server");
     if (!c->server) {
         pin(core);
         prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -55,7 +63,7 @@ static void start_server(crowd *c, int core) {
         _exit(1);
     }
     close(ends[1]);
-    bench_require(read(ends[0], line, sizeof line - 1) > 0 && strchr(line, ':'), "read the server's address");
+    must(read(ends[0], line, sizeof line - 1) > 0 && strchr(line, ':'), "read the server's address");
     c->port = (int)strtol(strrchr(line, ':') + 1, NULL, 10);
     free(path);
 }
@@ -68,17 +76,27 @@ static void say(crowd *c, const client *who, sc_message message, bool with_ping)
     sc_message_write(out, &message);
     if (with_ping) sc_message_write(out, &(sc_message){.type = SC_MSG_PING});
     out->data[1] |= (uint8_t)(out->size - sizeof head);
-    bench_require(send(who->socket, out->data, out->size, MSG_NOSIGNAL) > 0, "write to the server");
+    must(send(who->socket, out->data, out->size, MSG_NOSIGNAL) > 0, "write to the server");
+}
+
+static void note_clock(crowd *c, sc_bytes bytes) {
+    sc_message message;
+    must(sc_read_from_server(c->reader, &bytes, &message, NULL) == SC_ACCEPTED, "read a message");
+    if (message.type == SC_MSG_CLOCK)
+        c->origin_us = message.clock.server_us - (int64_t)message.clock.tick * 1000000 / HZ;
 }
 
 static void take_messages(crowd *c, const client *who, sc_bytes rest) {
+    uint64_t before = c->deltas;
     for (sc_bytes message; rest.size;) {
-        bench_require(sc_message_split(&rest, &message, NULL) == SC_ACCEPTED, "make out a message");
+        must(sc_message_split(&rest, &message, NULL) == SC_ACCEPTED, "make out a message");
         sc_msg_frame frame;
         sc_message_type type = sc_frame_peek(message, &frame);
         c->keys += type == SC_MSG_KEY;
+        if (type == SC_MSG_UNKNOWN) note_clock(c, message);
         if (type != SC_MSG_DELTA) continue;
-        c->deltas++;
+        c->followers += c->deltas++ != before;
+        sc_histogram_add(&c->lateness, sc_clock_monotonic_us() - c->origin_us - (int64_t)frame.tick * 1000000 / HZ);
         uint64_t turn = frame.tick + (uint64_t)(who - c->clients);
         if (turn % TICKS_PER_ACK == 0)
             say(c, who, (sc_message){SC_MSG_ACK, .ack.tick = frame.tick}, turn % TICKS_PER_PING == 0);
@@ -88,12 +106,12 @@ static void take_messages(crowd *c, const client *who, sc_bytes rest) {
 static void read_client(crowd *c, const client *who) {
     sc_buffer *in = who->unread;
     ssize_t got = recv(who->socket, sc_buffer_reserve(in, READ_BYTES), READ_BYTES, 0);
-    bench_require(got > 0, "keep a client");
+    must(got > 0, "keep a client");
     in->size += (size_t)got;
     size_t at = 0;
     while (in->size - at >= 4) {
         const uint8_t *head = in->data + at;
-        bench_require(head[1] < 127, "take a frame past 64 KB");
+        must(head[1] < 127, "take a frame past 64 KB");
         size_t head_size = head[1] < 126 ? 2 : 4, size = head[1] < 126 ? head[1] : (size_t)head[2] << 8 | head[3];
         if (in->size - at < head_size + size) break;
         if (head[0] == 0x82) take_messages(c, who, (sc_bytes){head + head_size, size});
@@ -116,10 +134,10 @@ static void join(crowd *c) {
     enum { AT_ONCE = 50 };
     client *first = &c->clients[c->count];
     for (client *who = first; who < first + AT_ONCE; who++)
-        *who = (client){bench_ask_for_websocket(c->port), sc_buffer_create(0)};
+        *who = (client){loopback_ask_for_websocket(c->port), sc_buffer_create(0)};
     for (client *who = first; who < first + AT_ONCE; who++, c->count++) {
         char answer[1024];
-        bench_require(recv(who->socket, answer, sizeof answer, 0) > 0, "read the handshake");
+        must(recv(who->socket, answer, sizeof answer, 0) > 0, "read the handshake");
         say(c, who, (sc_message){.type = SC_MSG_HELLO}, false);
         epoll_ctl(c->poller, EPOLL_CTL_ADD, who->socket, &(struct epoll_event){EPOLLIN, {.ptr = who}});
     }
@@ -128,20 +146,32 @@ static void join(crowd *c) {
 
 typedef struct {
     bool held;
-    double frame_us, core_percent;
+    double frame_us, core_percent, late_ms, followers_percent;
 } figures;
 
 static figures measure(crowd *c) {
     clockid_t cpu;
-    bench_require(clock_getcpuclockid(c->server, &cpu) == 0, "read the server's CPU time");
+    must(clock_getcpuclockid(c->server, &cpu) == 0, "read the server's CPU time");
     listen_for(c, SETTLE_US);
-    c->deltas = c->keys = 0;
+    c->deltas = c->keys = c->followers = 0;
+    memset(&c->lateness, 0, sizeof c->lateness);
     int64_t began_us = sc_clock_monotonic_us(), began_cpu_us = sc_clock_read_us(cpu);
     listen_for(c, MEASURE_US);
     double cpu_us = (double)(sc_clock_read_us(cpu) - began_cpu_us), us = (double)(sc_clock_monotonic_us() - began_us);
     /* A key frame means that a client was made to skip. */
-    bool held = !c->keys && 1e6 * (double)c->deltas / (double)c->count / us >= LEAST_HZ;
-    return (figures){held, cpu_us / (double)c->deltas, 100 * cpu_us / us};
+    int64_t late_us = sc_histogram_percentile(&c->lateness, 0.99);
+    double deltas = (double)c->deltas;
+    bool held = !c->keys && 1e6 * deltas / (double)c->count / us >= LEAST_HZ && late_us <= MOST_LATE_US;
+    return (figures){held, cpu_us / deltas, 100 * cpu_us / us, (double)late_us / 1e3,
+                     100 * (double)c->followers / deltas};
+}
+
+static void print_strain(figures result) {
+    bench_print((bench_row){"2,500 clients: the server's CPU", "% of a core", .value = result.core_percent});
+    bench_print(
+        (bench_row){"2,500 clients: from a tick's time to its frame's arrival, p99", "ms", .value = result.late_ms});
+    bench_print(
+        (bench_row){"2,500 clients: frames that share an earlier one's write", "%", .value = result.followers_percent});
 }
 
 int main(void) {
@@ -162,19 +192,21 @@ int main(void) {
     start_server(&c, cores[0]);
     pin(cores[1]);
     c.poller = epoll_create1(0);
-    size_t most = 0;
-    double busiest = 0;
+    c.reader = sc_reader_create();
+    size_t most = 0, most_unshared = 0;
     for (size_t wanted = COSTED; wanted <= MOST; wanted += STEP) {
         while (c.count < wanted) join(&c);
         figures result = measure(&c);
         if (wanted == COSTED)
             bench_print((bench_row){"whole server, CPU per frame sent", "µs", .value = result.frame_us});
+        if (wanted == WANTED) print_strain(result);
         if (!result.held) break;
         most = wanted;
-        busiest = result.core_percent;
+        if (result.followers_percent < 1) most_unshared = wanted;
     }
-    bench_print((bench_row){HELD, "clients", (double)most, .at_least = 2500});
-    bench_print((bench_row){"the server's CPU at that number", "% of a core", .value = busiest});
+    bench_print((bench_row){HELD, "clients", (double)most, .at_least = WANTED});
+    bench_print(
+        (bench_row){"the same, with a write of its own for 99% of frames", "clients", .value = (double)most_unshared});
     kill(c.server, SIGTERM);
     waitpid(c.server, NULL, 0);
     return 0;

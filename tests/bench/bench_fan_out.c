@@ -9,7 +9,7 @@
 #include "shared/clock.h"
 #include "shared/memory.h"
 #include "tests/bench/bench.h"
-#include "tests/bench/sockets.h"
+#include "tests/unit/loopback.h"
 
 enum { FEW = 1000, MANY = 2500, FRAME_BYTES = 500, HEADER_BYTES = 4, ROUNDS = 121, HZ = 60, ACKS_PER_S = 4 };
 
@@ -23,7 +23,7 @@ typedef struct {
 
 static void on_event(void *context, const sc_connection_event *event) {
     crowd *c = context;
-    bench_require(event->type != SC_CONNECTION_CLOSED, "keep the clients");
+    must(event->type != SC_CONNECTION_CLOSED, "keep the clients");
     if (event->type == SC_CONNECTION_OPENED) c->ids[c->count++] = event->connection;
     c->acks += event->type == SC_CONNECTION_MESSAGE;
 }
@@ -32,21 +32,20 @@ static void join(crowd *c, size_t total) {
     int port = (int)strtol(strrchr(sc_gateway_url(c->gateway), ':') + 1, NULL, 10);
     for (size_t i = c->count; i < total; i++) {
         char answer[1024];
-        c->clients[i] = bench_ask_for_websocket(port);
+        c->clients[i] = loopback_ask_for_websocket(port);
         for (int64_t end_us = sc_clock_monotonic_us() + 10000000; c->count == i; sc_gateway_serve(c->gateway, 0))
-            bench_require(sc_clock_monotonic_us() < end_us, "join");
-        bench_require(recv(c->clients[i], answer, sizeof answer, 0) > 0, "read the handshake");
+            must(sc_clock_monotonic_us() < end_us, "join");
+        must(recv(c->clients[i], answer, sizeof answer, 0) > 0, "read the handshake");
     }
 }
 
 static void open_plain_sockets(crowd *c) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int listener = socket(AF_INET, SOCK_STREAM, 0);
-    bench_require(bind(listener, (struct sockaddr *)&address, sizeof address) == 0 && listen(listener, 1) == 0,
-                  "listen");
+    must(bind(listener, (struct sockaddr *)&address, sizeof address) == 0 && listen(listener, 1) == 0, "listen");
     getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address});
     for (size_t i = 0; i < FEW; i++) {
-        c->plain_clients[i] = bench_connect(ntohs(address.sin_port));
+        c->plain_clients[i] = loopback_connect(ntohs(address.sin_port));
         c->plain_senders[i] = accept(listener, NULL, NULL);
         setsockopt(c->plain_senders[i], IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     }
@@ -56,14 +55,13 @@ static void open_plain_sockets(crowd *c) {
 static void read_frames(const int *clients, size_t count) {
     char frame[HEADER_BYTES + FRAME_BYTES];
     for (size_t i = 0; i < count; i++)
-        bench_require(recv(clients[i], frame, sizeof frame, MSG_WAITALL) == sizeof frame, "read a frame");
+        must(recv(clients[i], frame, sizeof frame, MSG_WAITALL) == sizeof frame, "read a frame");
 }
 
 static double plain_round_ns(const crowd *c) {
     static const char frame[HEADER_BYTES + FRAME_BYTES];
     double start = bench_cpu_ns();
-    for (size_t i = 0; i < FEW; i++)
-        bench_require(send(c->plain_senders[i], frame, sizeof frame, 0) == sizeof frame, "send");
+    for (size_t i = 0; i < FEW; i++) must(send(c->plain_senders[i], frame, sizeof frame, 0) == sizeof frame, "send");
     double spent = bench_cpu_ns() - start;
     read_frames(c->plain_clients, FEW);
     return spent;
@@ -73,8 +71,9 @@ static double gateway_round_ns(const crowd *c, sc_buffer *frame) {
     sc_port port = sc_gateway_port(c->gateway);
     double start = bench_cpu_ns();
     for (size_t i = 0; i < c->count; i++) port.send(port.context, c->ids[i], frame);
-    port.flush(port.context);
-    sc_gateway_serve(c->gateway, 0);
+    const sc_gateway_counts *counts = sc_gateway_count(c->gateway);
+    for (uint64_t all = counts->messages_sent + c->count; counts->messages_sent < all; sc_gateway_serve(c->gateway, 0))
+        port.flush(port.context);
     double spent = bench_cpu_ns() - start;
     read_frames(c->clients, c->count);
     return spent;
@@ -86,7 +85,7 @@ static double acks_ns(crowd *c, int round) {
     double spent = 0;
     for (size_t i = (size_t)round % (HZ / ACKS_PER_S); i < c->count; i += HZ / ACKS_PER_S) {
         size_t before = c->acks;
-        bench_require(send(c->clients[i], ack, sizeof ack, 0) > 0, "acknowledge");
+        must(send(c->clients[i], ack, sizeof ack, 0) > 0, "acknowledge");
         double start = bench_cpu_ns();
         while (c->acks == before) sc_gateway_serve(c->gateway, 0);
         spent += bench_cpu_ns() - start;
@@ -107,7 +106,7 @@ int main(void) {
     crowd *c = SC_NEW(crowd);
     sc_error err;
     c->gateway = sc_gateway_create(&(sc_gateway_desc){.max_clients = MANY + FEW}, &err);
-    bench_require(c->gateway, err.message);
+    must(c->gateway, err.message);
     sc_gateway_on_connection(c->gateway, on_event, c);
     sc_buffer *frame = sc_buffer_from((uint8_t[FRAME_BYTES]){0}, FRAME_BYTES);
     size_t heap = bench_heap_bytes();
@@ -124,7 +123,7 @@ int main(void) {
 
     join(c, MANY);
     for (int round = 0; round < ROUNDS; round++) ours[round] = gateway_round_ns(c, frame) + acks_ns(c, round);
-    bench_print((bench_row){"gateway alone, 2,500 clients at 60 Hz with acknowledgements", "% of a core",
+    bench_print((bench_row){"gateway alone, 2,500 clients at 60 Hz, a write for each frame", "% of a core",
                             median(ours) * HZ / 1e7, .at_most = 100});
     bench_print(
         (bench_row){"gateway alone, memory per client", "bytes", .value = (double)(bench_heap_bytes() - heap) / MANY});

@@ -46,6 +46,11 @@ static void port_flush(void *context) {
         world->links.items[i]->flushed = world->links.items[i]->down.packets.count;
 }
 
+static void port_hurry(void *context, sc_connection_id id) {
+    sim_link *link = link_of(context, id);
+    link->flushed = link->down.packets.count;
+}
+
 static void port_close(void *context, sc_connection_id id, uint16_t code, const char *reason) {
     sim_link *link = link_of(context, id);
     assert_true(reason && *reason);
@@ -84,7 +89,7 @@ void sim_world_start(sim_world *world) {
 void sim_world_init(sim_world *world, sc_server_desc desc, int64_t now_us) {
     *world = (sim_world){.desc = desc, .random = {(uint64_t)desc.scene.seed}, .now_us = now_us};
     if (!desc.hz) world->desc.hz = 60;
-    world->desc.port = (sc_port){world, port_send, port_flush, port_backlog, port_close};
+    world->desc.port = (sc_port){world, port_send, port_flush, port_hurry, port_backlog, port_close};
     sim_world_start(world);
 }
 

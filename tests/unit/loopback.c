@@ -1,4 +1,4 @@
-#include "tests/bench/sockets.h"
+#include "tests/unit/loopback.h"
 
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
@@ -6,26 +6,25 @@
 
 #include "shared/log.h"
 
-void bench_require(bool good, const char *what) {
+void must(bool good, const char *what) {
     if (good) return;
     sc_log_error("cannot %s", what);
     exit(1);
 }
 
-int bench_connect(int port) {
+int loopback_connect(int port) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int client = socket(AF_INET, SOCK_STREAM, 0);
-    bench_require(client >= 0 && connect(client, (struct sockaddr *)&address, sizeof address) == 0,
-                  "connect; see ulimit -n");
+    must(client >= 0 && connect(client, (struct sockaddr *)&address, sizeof address) == 0, "connect; see ulimit -n");
     setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     return client;
 }
 
-int bench_ask_for_websocket(int port) {
+int loopback_ask_for_websocket(int port) {
     static const char request[] = "GET /ws HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
                                   "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n"
                                   "Sec-WebSocket-Protocol: scenecast.v1\r\n\r\n";
-    int client = bench_connect(port);
-    bench_require(send(client, request, sizeof request - 1, 0) > 0, "ask for a WebSocket");
+    int client = loopback_connect(port);
+    must(send(client, request, sizeof request - 1, 0) > 0, "ask for a WebSocket");
     return client;
 }

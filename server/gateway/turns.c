@@ -1,0 +1,89 @@
+/* The gateway's end of sc_port: connections with something queued wait in one line, and are written to in turn.
+ *
+ * A write costs microseconds whatever its size, so a crowd can need more than a tick for one round. Then the tick goes
+ * ahead on time, and whoever is still waiting keeps its place and gets both frames in one write. */
+#include "server/gateway/private.h"
+
+#include <string.h>
+
+#include "shared/clock.h"
+
+enum {
+    FLUSH_US = 3000, /* of writing that a flush does itself, however late the ticks are */
+    SLICE_US = 1000, /* of writing between two looks at what has arrived */
+};
+
+static sc_link *find(const sc_gateway *gateway, sc_connection_id id) {
+    uint32_t index = (uint32_t)id;
+    sc_link *link = index < gateway->slots.count ? gateway->slots.items[index].link : NULL;
+    return link && link->id == id ? link : NULL;
+}
+
+static size_t waiting(const sc_gateway *gateway) { return gateway->turns.count - gateway->first_turn; }
+
+static void write_now(sc_link *link) {
+    if (link->state == SC_LINK_WEBSOCKET && !link->blocked && !sc_websocket_write(link)) sc_link_drop(link);
+}
+
+static void write_until(sc_gateway *gateway, int64_t end_us) {
+    do {
+        sc_link *link = find(gateway, gateway->turns.items[gateway->first_turn++]);
+        if (!link) continue;
+        link->listed = false;
+        write_now(link);
+    } while (waiting(gateway) && sc_clock_monotonic_us() < end_us);
+    if (gateway->first_turn < waiting(gateway)) return;
+    memmove(gateway->turns.items, gateway->turns.items + gateway->first_turn,
+            waiting(gateway) * sizeof(sc_connection_id));
+    gateway->turns.count = waiting(gateway);
+    gateway->first_turn = 0;
+}
+
+bool sc_gateway_serve(sc_gateway *gateway, int64_t deadline_us) {
+    for (int64_t now_us; waiting(gateway) && (now_us = sc_clock_monotonic_us()) < deadline_us;) {
+        write_until(gateway, SC_MIN(now_us + SLICE_US, deadline_us));
+        if (sc_loop_glance(gateway->loop)) return false;
+    }
+    gateway->counts.deferred_writes += waiting(gateway);
+    return sc_loop_run(gateway->loop, deadline_us);
+}
+
+/* ---- The port. */
+
+static void port_send(void *context, sc_connection_id id, sc_buffer *buffer) {
+    sc_gateway *gateway = context;
+    sc_link *link = find(gateway, id);
+    if (!link || link->state != SC_LINK_WEBSOCKET) return;
+    sc_outbox_push(&link->outbox, buffer);
+    if (link->listed || link->blocked) return;
+    link->listed = true;
+    SC_PUSH(gateway->turns, id);
+}
+
+static void port_flush(void *context) {
+    if (waiting(context)) write_until(context, sc_clock_monotonic_us() + FLUSH_US);
+}
+
+static void port_hurry(void *context, sc_connection_id id) {
+    sc_gateway *gateway = context;
+    sc_link *link = find(gateway, id);
+    if (!link) return;
+    write_now(link);
+    if (!waiting(gateway) || gateway->turns.items[gateway->turns.count - 1] != id) return;
+    gateway->turns.count--; /* or those that had a pong between two ticks would pass for a backlog */
+    link->listed = false;
+}
+
+static size_t port_backlog(void *context, sc_connection_id id) {
+    const sc_link *link = find(context, id);
+    return link && link->blocked ? link->outbox.bytes + link->unwritten : 0;
+}
+
+static void port_close(void *context, sc_connection_id id, uint16_t code, const char *reason) {
+    sc_link *link = find(context, id);
+    if (link) sc_websocket_close(link, code, reason ? reason : "");
+}
+
+sc_port sc_gateway_port(sc_gateway *gateway) {
+    return (sc_port){gateway, port_send, port_flush, port_hurry, port_backlog, port_close};
+}
