@@ -40,7 +40,8 @@ def test_a_callback_that_keeps_running_away_is_rested():
 
 
 def test_a_runaway_allocation_is_stopped():
-    log = play('local hoard, piece = {}, ("x"):rep(1 << 23)\n'
+    # Most is taken while loading: a machine that is slow to give memory would end the callback for its time first.
+    log = play('local hoard, piece = {}, ("x"):rep(1 << 23) for i = 1, 56 do hoard[i] = piece .. i end\n'
                'sc.after(0, function() while true do hoard[#hoard + 1] = piece .. #hoard end end)')
     assert "main.lua:3: stopped a runaway allocation" in log
 
