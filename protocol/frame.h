@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/store.h"
+#include "shared/fetch.h"
 
 typedef enum {
     SC_SECTION_GLYPH = 1,
@@ -44,13 +45,6 @@ static inline uint32_t sc_initial_units(sc_channel channel) {
 
 static inline uint32_t sc_zigzag(uint32_t value) { return value << 1 ^ -(value >> 31); }
 static inline uint32_t sc_unzigzag(uint32_t u) { return u >> 1 ^ -(u & 1); }
-
-/* Starts to bring these bytes into the cache. `start` may be NULL. */
-static inline void sc_fetch(const void *start, size_t size) {
-    enum { CACHE_LINE = 64 };
-    for (uintptr_t at = (uintptr_t)start & -(uintptr_t)CACHE_LINE; at < (uintptr_t)start + size; at += CACHE_LINE)
-        __builtin_prefetch((const void *)at, 1); /* NOLINT(performance-no-int-to-ptr) */
-}
 
 /* ---- The predictor. */
 

@@ -176,15 +176,16 @@ SC_IN_PASS void advance_chunk(const sc_track *track, uint32_t start, uint32_t co
     if (alarm) SC_PUSH(*alarms, start);
 }
 
-/* The processor foresees the other columns, but not the slots, most of which go unread, nor scattered values. */
+/* The processor foresees the other columns, but not the slots, most of which go unread, nor the values. */
 SC_IN_PASS void fetch_ahead(const sc_track *track, uint32_t start, const double *values) {
-    enum { SLOTS_AHEAD = 8 * SC_TRACK_CHUNK, VALUES_AHEAD = 2 * SC_TRACK_CHUNK, SLOTS_PER_LINE = 16 };
+    enum { SLOTS_AHEAD = 8 * SC_TRACK_CHUNK, VALUES_AHEAD = 4 * SC_TRACK_CHUNK };
+    enum { SLOTS_PER_LINE = 16, VALUES_PER_LINE = 8 };
     if (track->count < SC_TRACK_LARGE || start + SLOTS_AHEAD + SC_TRACK_CHUNK > track->count) return;
     const uint32_t *slots = track->columns[SC_TRACK_SLOT] + start, *soon = slots + VALUES_AHEAD;
 #pragma GCC unroll 4
     for (size_t i = 0; i < SC_TRACK_CHUNK; i += SLOTS_PER_LINE) __builtin_prefetch(slots + SLOTS_AHEAD + i);
-    if (soon[SC_TRACK_CHUNK - 1] - soon[0] < SC_TRACK_CHUNK) return;
-    for (size_t i = 0; i < SC_TRACK_CHUNK; i += 2) __builtin_prefetch(values + soon[i]);
+    size_t stride = soon[SC_TRACK_CHUNK - 1] - soon[0] < SC_TRACK_CHUNK ? VALUES_PER_LINE : 2;
+    for (size_t i = 0; i < SC_TRACK_CHUNK; i += stride) __builtin_prefetch(values + soon[i]);
 }
 
 /* Whole chunks get a copy of the code in which every length is a constant. */

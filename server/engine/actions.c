@@ -4,8 +4,7 @@
 #include "server/engine/actions/turns.h"
 
 enum {
-    PREFETCH_TURNS = 12,
-    CACHE_LINE = 64,
+    FETCHED_TURNS_AHEAD = SC_BATCH_SIZE * 3 / 2,
     /* A tick's allowance for laps, in parts. Skipping the laps of a repeat_n breaks its count, so it has more. */
     COUNTED_LAP_PARTS = 2 * SC_MAX_INSTANT_STEPS,
     ENDLESS_LAP_PARTS = 300000,
@@ -133,6 +132,13 @@ static __attribute__((noinline)) sc_run *seek_run(manager *self, uint32_t place,
 /* `gathered` runs wait in the batch; returns how many do afterwards. */
 static inline size_t step_turn(manager *self, uint32_t place, double dt, sc_batch *batch, size_t gathered) {
     uint32_t index = self->turns.order.items[place].node;
+    /* A large scene has left the cache since the last tick, and the processor does not foresee even the arrays in time.
+     */
+    size_t later = SC_MIN(place + FETCHED_TURNS_AHEAD, self->turns.order.count - 1);
+    const sc_turn *coming = &self->turns.order.items[later];
+    const sc_run *upcoming = coming->first;
+    __builtin_prefetch(&self->engine->nodes.items[coming->node]);
+    sc_fetch_at(coming, FETCHED_TURNS_AHEAD * sizeof *coming);
     for (sc_run *run = self->turns.order.items[place].first; run;) {
         const sc_node *node = &self->engine->nodes.items[index];
         if (gathered == SC_BATCH_SIZE || batch->store != sc_node_store(node)) {
@@ -141,6 +147,8 @@ static inline size_t step_turn(manager *self, uint32_t place, double dt, sc_batc
             gathered = 0;
         }
         batch->items[gathered].slot = node->slot;
+        batch->items[gathered].upcoming = upcoming;
+        sc_follower_fetch(&batch->items[gathered], 0);
         if (!(run->flags & SC_RUN_FRESH)) sc_run_advance(run, dt);
         if (sc_run_follow_plan(run, &batch->items[gathered])) {
             gathered++;
@@ -165,10 +173,6 @@ static void step_turns(manager *self) {
         if (!sc_bits_has(self->turns.active.items, place)) {
             place = sc_bits_next(self->turns.active.items, place, (uint32_t)self->turns.order.count) - 1;
             continue;
-        }
-        if (place + PREFETCH_TURNS < self->turns.order.count) {
-            uintptr_t ahead = (uintptr_t)self->turns.order.items[place + PREFETCH_TURNS].first;
-            for (uintptr_t line = 0; line < 4; line++) __builtin_prefetch((const void *)(ahead + line * CACHE_LINE), 1);
         }
         gathered = step_turn(self, place, dt, &batch, gathered);
     }

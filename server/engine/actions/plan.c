@@ -35,6 +35,8 @@ sc_plan *sc_plans_create(const sc_action *shape) {
 
 /* ---- Following plans. */
 
+enum { VALUES_AHEAD = 2 * SC_BATCH_SIZE * sizeof(double) };
+
 /* Collects the changes to one channel within 64 neighbouring slots, to note them at once. */
 static inline void note_block(sc_store *store, sc_channel channel, uint32_t block, uint64_t changed) {
     if (!changed) return;
@@ -64,9 +66,11 @@ static void follow_curves(const sc_follower *item, const sc_follower *end, sc_st
         uint32_t block = item->slot / 64;
         uint64_t new_x = 0, new_y = 0;
         for (; item < end && item->slot / 64 == block; item++) {
+            sc_follower_fetch(item, 2);
             if (!item->plan->curve) continue;
             uint32_t slot = item->slot;
-            sc_track *track = item->track;
+            sc_fetch_at((slot % 2 ? xs : ys) + slot, VALUES_AHEAD);
+            sc_track *track = (sc_track *)(item->state + item->plan->track);
             sc_pair from = {xs[slot], ys[slot]},
                     to = sc_track_move(track, from, sc_track_round(offset_of(item, track)));
             xs[slot] = to[0];
@@ -80,26 +84,45 @@ static void follow_curves(const sc_follower *item, const sc_follower *end, sc_st
     }
 }
 
+/* Whether a level has changed is anybody's guess, so nothing branches on it once the channel has had a change. */
+static inline void set_channel(sc_store *store, uint32_t slot, sc_channel channel, double value) {
+    if (__builtin_expect(!(store->changed >> channel & 1), 0)) {
+        sc_store_set(store, slot, channel, value);
+        return;
+    }
+    double *place = &store->values[channel][slot];
+    sc_fetch_at(place, VALUES_AHEAD);
+    store->changes[channel][slot / 64] |= (uint64_t)(*place != value) << slot % 64;
+    *place = value;
+}
+
 static void follow_ramps(const sc_follower *item, sc_store *store) {
-    for (const sc_ramp *ramp = item->plan->ramps, *end = ramp + item->plan->ramp_count; ramp < end; ramp++) {
-        double from = item->state[ramp->from].number, change = item->state[ramp->amount].number;
-        if (ramp->how & SC_RAMP_TIMES) change *= from;
-        if (!(ramp->how & SC_RAMP_BY)) change -= from;
-        double value = from + change * item->progress[(ramp->how & SC_RAMP_EASED) != 0];
-        sc_store_set(store, item->slot, ramp->channel, ramp->how & SC_RAMP_LEVEL ? sc_level(value) : sc_bounded(value));
+    const sc_word *state = item->state;
+    uint32_t slot = item->slot;
+    sc_follower_fetch(item, 3);
+    for (const sc_ramp *each = item->plan->ramps, *end = each + item->plan->ramp_count; each < end; each++) {
+        sc_ramp ramp = *each;
+        double from = state[ramp.from].number, change = state[ramp.amount].number;
+        if (ramp.how & SC_RAMP_TIMES) change *= from;
+        if (!(ramp.how & SC_RAMP_BY)) change -= from;
+        double value = from + change * item->progress[(ramp.how & SC_RAMP_EASED) != 0];
+        set_channel(store, slot, ramp.channel, ramp.how & SC_RAMP_LEVEL ? sc_level(value) : sc_bounded(value));
     }
 }
 
 void sc_batch_follow(sc_batch *batch, size_t count) {
     if (!count) return;
     sc_follower *first = batch->items, *end = first + count;
+    const sc_follower *ramped[SC_BATCH_SIZE];
+    size_t ramped_count = 0;
     for (sc_follower *item = first; item < end; item++) {
-        item->progress[0] /= item->state[item->plan->duration].number;
-        item->track = (sc_track *)(item->state + item->plan->track);
+        const sc_plan *plan = item->plan;
+        sc_follower_fetch(item, 1);
+        ramped[ramped_count] = item;
+        ramped_count += plan->ramp_count != 0;
+        if (plan->ease) item->progress[1] = plan->ease(item->progress[0], item->state[plan->ease_parameter].number);
     }
-    for (sc_follower *item = first; item < end; item++)
-        if (item->plan->ease)
-            item->progress[1] = item->plan->ease(item->progress[0], item->state[item->plan->ease_parameter].number);
     follow_curves(first, end, batch->store);
-    for (const sc_follower *item = first; item < end; item++) follow_ramps(item, batch->store);
+    for (size_t i = 0; i < ramped_count; i++) follow_ramps(ramped[i], batch->store);
+    batch->store->notes += ramped_count;
 }

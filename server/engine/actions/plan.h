@@ -6,6 +6,7 @@
 #pragma once
 
 #include "server/engine/actions/curves.h"
+#include "shared/fetch.h"
 
 enum { SC_MAX_RAMPS = 7 };
 
@@ -56,13 +57,19 @@ typedef struct {
     const sc_plan *plan;
     sc_word *state;
     uint32_t slot;
-    sc_track *track;
-    double progress[2]; /* plain and eased. The first is given as a time, strictly inside the part */
+    double progress[2];   /* plain and eased. The first is given, and is strictly inside the part */
+    const void *upcoming; /* a run of a later batch, to be fetched meanwhile */
 } sc_follower;
 
 typedef struct {
     sc_store *store; /* of them all */
     sc_follower items[SC_BATCH_SIZE];
 } sc_batch;
+
+/* Asks for one cache line of a run. A line in each step keeps memory busy all through the arithmetic, which four at
+ * once would not. */
+static inline void sc_follower_fetch(const sc_follower *item, size_t line) {
+    sc_fetch_at(item->upcoming, line * SC_CACHE_LINE);
+}
 
 void sc_batch_follow(sc_batch *batch, size_t count);

@@ -50,14 +50,15 @@ static inline bool sc_run_inside(const sc_run *run, double duration) {
     return local > SC_MARGIN && local < duration - SC_MARGIN;
 }
 
-/* Gives the follower its plan, its state and its time. */
+/* Gives the follower its plan, its state and its progress. */
 static inline bool sc_run_follow_plan(sc_run *run, sc_follower *follower) {
     if (!(run->flags & SC_RUN_PLANNED)) return false;
     const sc_plan *plan = &run->action->plans[run->current];
-    if (!sc_run_inside(run, run->state[plan->duration].number)) return false;
+    double duration = run->state[plan->duration].number;
+    if (!sc_run_inside(run, duration)) return false;
     follower->plan = plan;
     follower->state = run->state;
-    follower->progress[0] = run->time - run->origin;
+    follower->progress[0] = (run->time - run->origin) / duration;
     return true;
 }
 
