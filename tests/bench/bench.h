@@ -6,6 +6,8 @@
 
 /* This thread's CPU time. */
 double bench_cpu_ns(void);
+/* Sorts them. */
+double bench_median(double *values, size_t count);
 /* Bytes in use from malloc. */
 size_t bench_heap_bytes(void);
 

@@ -50,19 +50,10 @@ static double tick_ns(bench_scene *scene, size_t ticks) {
     return (bench_cpu_ns() - began) / (double)ticks;
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double rounds[ROUNDS]) {
-    qsort(rounds, ROUNDS, sizeof *rounds, by_value);
-    return rounds[ROUNDS / 2];
-}
-
 static double median_tick_ns(bench_scene *scene, size_t ticks) {
     double rounds[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) rounds[round] = tick_ns(scene, ticks);
-    return median(rounds);
+    return bench_median(rounds, ROUNDS);
 }
 
 /* The engine and the plain loop take turns over the same ticks, so that a busy machine slows both alike. Stores the
@@ -76,8 +67,8 @@ static void race(bench_scene *scene, bench_swarm *swarm, double *engine_ns, doub
         plain[round] = (bench_cpu_ns() - began) / (double)ticks;
         engine[round] = tick_ns(scene, ticks);
     }
-    *engine_ns = median(engine);
-    *plain_ns = median(plain);
+    *engine_ns = bench_median(engine, ROUNDS);
+    *plain_ns = bench_median(plain, ROUNDS);
 }
 
 /* A fast step that computes something else would be worth nothing. */
@@ -183,7 +174,7 @@ static void measure_churn(void) {
     if (waitpid(child, &status, 0) != child || status) exit(1);
     close(peer);
     bench_scene_finish(&scene);
-    double few_us = median(few) / 1e3, many_us = median(many) / 1e3;
+    double few_us = bench_median(few, ROUNDS) / 1e3, many_us = bench_median(many, ROUNDS) / 1e3;
     bench_print((bench_row){"2,000 nodes with actions made and removed each second", "µs per tick", .value = few_us});
     bench_print((bench_row){"20,000 nodes with actions made and removed each second", "µs per tick", many_us, "2,000",
                             few_us, .at_most = 15});

@@ -8,7 +8,7 @@
 #include "tests/unit/stream.h"
 
 #define SWARM "tests/bench/swarm.lua"
-enum { TICKS = 600, HZ = 60 };
+enum { TICKS = 600, HZ = 60, ROUNDS = 21 };
 
 /* glibc lets a program stand in front of its allocator, which is how allocations are counted. */
 static size_t allocations;
@@ -170,44 +170,88 @@ static void measure_memory(void) {
     run_finish(&r);
 }
 
-/* Leaves `r` running. The best of a few runs, as the plain loop's time is. */
-static void time_swarm(run *r, size_t nodes, const char *variant, int runs) {
-    run best = {.step_ns = INFINITY, .encode_ns = INFINITY};
-    for (int i = 0; i < runs; i++) {
-        if (i) run_finish(r);
-        run_init(r, SWARM, nodes, variant);
-        while (r->ticks < TICKS) serve_tick(r);
-        best.step_ns = fmin(best.step_ns, r->step_ns);
-        best.encode_ns = fmin(best.encode_ns, r->encode_ns);
-    }
-    r->step_ns = best.step_ns;
-    r->encode_ns = best.encode_ns;
+/* One size of swarm beside its plain loop, and the time of a tick of each in every round. */
+typedef struct {
+    run run;
+    bench_swarm swarm;
+    double tick_ms[ROUNDS], plain_ms[ROUNDS];
+} contestant;
+
+static void enter(contestant *c, size_t nodes, const char *variant) {
+    run_init(&c->run, SWARM, nodes, variant);
+    c->swarm = bench_swarm_create(nodes);
 }
 
+static void withdraw(contestant *c) {
+    run_finish(&c->run);
+    bench_swarm_finish(&c->swarm);
+}
+
+static void serve_round(contestant *c, int round, int ticks) {
+    double before_ns = c->run.step_ns + c->run.encode_ns;
+    for (int i = 0; i < ticks; i++) serve_tick(&c->run);
+    c->tick_ms[round] = (c->run.step_ns + c->run.encode_ns - before_ns) / ticks / 1e6;
+}
+
+static void plain_round(contestant *c, int round, int ticks) {
+    double clock = bench_cpu_ns();
+    for (int i = 0; i < ticks; i++) bench_swarm_step(&c->swarm, round * ticks + i);
+    c->plain_ms[round] = lap(&clock) / ticks / 1e6;
+}
+
+/* The sizes take turns, so that a busy machine slows them alike. A turn is long enough that the first tick of it, which
+ * finds the cache full of another's, does not count for much. */
 static void measure_server(void) {
+    static contestant small, large, calm;
+    enter(&small, 10000, NULL);
+    enter(&large, 100000, NULL);
+    enter(&calm, 100000, "mostly-still");
+    for (int round = 0; round < ROUNDS; round++) {
+        plain_round(&small, round, 10 * HZ);
+        serve_round(&small, round, 10 * HZ);
+        serve_round(&large, round, HZ);
+        plain_round(&large, round, HZ);
+        serve_round(&calm, round, 10 * HZ);
+    }
+    double small_ms = bench_median(small.tick_ms, ROUNDS), large_ms = bench_median(large.tick_ms, ROUNDS);
+    double plain_ms = bench_median(large.plain_ms, ROUNDS), to_ns = 1e6 / large.run.nodes;
+    bench_print((bench_row){"encoding, 100,000 nodes", "ns per node", each(&large.run, large.run.encode_ns),
+                            "10,000 nodes", .reference = each(&small.run, small.run.encode_ns)});
+    bench_print((bench_row){"a whole tick, 100,000 nodes", "ns per node", large_ms * to_ns, "plain loop",
+                            plain_ms * to_ns, .at_most = 4});
+    bench_print(
+        (bench_row){"a whole tick, ten times the nodes", "ms", large_ms, "10,000 nodes", small_ms, .at_most = 12});
+    bench_print((bench_row){"the plain loop, ten times the nodes", "ms", plain_ms, "10,000 nodes",
+                            .reference = bench_median(small.plain_ms, ROUNDS)});
+    bench_print((bench_row){"a whole tick, 100,000 nodes of which 1% move", "ms", bench_median(calm.tick_ms, ROUNDS),
+                            "all moving", large_ms, .at_most = 0.03});
+    measure_joiner(&large.run);
+    withdraw(&small);
+    withdraw(&large);
+    withdraw(&calm);
+}
+
+static void count_allocations(void) {
     run r;
-    time_swarm(&r, 10000, NULL, 2);
-    double small_ms = tick_ms(&r);
-    bench_print((bench_row){"encoding, 10,000 nodes", "ns per node", .value = each(&r, r.encode_ns)});
+    run_init(&r, SWARM, 10000, NULL);
+    while (r.ticks < TICKS) serve_tick(&r);
     size_t before = allocations;
-    for (int tick = 0; tick < TICKS; tick++) serve_tick(&r);
+    while (r.ticks < 2 * TICKS) serve_tick(&r);
     bench_print((bench_row){"allocations in 600 steady ticks, 10,000 nodes", "calls", (double)(allocations - before),
                             .at_most = BENCH_ZERO});
     run_finish(&r);
+}
 
-    time_swarm(&r, 100000, NULL, 2);
-    double large_ms = tick_ms(&r);
-    bench_print((bench_row){"encoding, 100,000 nodes", "ns per node", .value = each(&r, r.encode_ns)});
-    bench_print((bench_row){"a whole tick, 100,000 nodes", "ns per node", each(&r, r.step_ns + r.encode_ns),
-                            "plain loop", bench_plain_loop_ns(100000), .at_most = 4});
-    bench_print(
-        (bench_row){"a whole tick, ten times the nodes", "ms", large_ms, "10,000 nodes", small_ms, .at_most = 12});
-    measure_joiner(&r);
-    run_finish(&r);
-
-    time_swarm(&r, 100000, "mostly-still", 1);
-    bench_print((bench_row){"a whole tick, 100,000 nodes of which 1% move", "ms", tick_ms(&r), "all moving", large_ms,
-                            .at_most = 0.03});
+/* For colyseus/codec.mjs, so that the two encoders can take turns: each line of input asks for a second of ticks, and
+ * is answered with the nanoseconds that encoding has taken so far. */
+static void encode_in_turns(void) {
+    run r;
+    run_init(&r, SWARM, 10000, NULL);
+    while (getchar() == '\n') {
+        for (int tick = 0; tick < HZ; tick++) serve_tick(&r);
+        printf("%.0f\n", r.encode_ns);
+        fflush(stdout);
+    }
     run_finish(&r);
 }
 
@@ -227,13 +271,18 @@ static double deep_tree_ms(size_t depth) {
     return ms;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc > 1 && !strcmp(argv[1], "--in-turns")) {
+        encode_in_turns();
+        return 0;
+    }
     measure_precision();
     measure_bytes("stop-go, 10,000 nodes", 10000, "stop-go", 0.40);
     measure_bytes("jitter, 10,000 nodes", 10000, "jitter", 3.5);
     measure_bytes("swarm, 200 nodes", 200, NULL, 0);
     measure_viewer();
     measure_memory();
+    count_allocations();
     measure_server();
     bench_print((bench_row){"encoding a turning chain, 4,000 deep", "ms", deep_tree_ms(4000), "400 deep",
                             deep_tree_ms(400), .at_most = 15});

@@ -93,15 +93,6 @@ static double acks_ns(crowd *c, int round) {
     return spent;
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *rounds) {
-    qsort(rounds, ROUNDS, sizeof *rounds, compare);
-    return rounds[ROUNDS / 2];
-}
-
 int main(void) {
     crowd *c = SC_NEW(crowd);
     sc_error err;
@@ -118,13 +109,13 @@ int main(void) {
         ours[round] = gateway_round_ns(c, frame);
         plain[round] = plain_round_ns(c);
     }
-    bench_print((bench_row){"CPU per frame sent, 1,000 clients", "µs", median(ours) / FEW / 1e3, "plain send() loop",
-                            median(plain) / FEW / 1e3, .at_most = 1.5});
+    bench_print((bench_row){"CPU per frame sent, 1,000 clients", "µs", bench_median(ours, ROUNDS) / FEW / 1e3,
+                            "plain send() loop", bench_median(plain, ROUNDS) / FEW / 1e3, .at_most = 1.5});
 
     join(c, MANY);
     for (int round = 0; round < ROUNDS; round++) ours[round] = gateway_round_ns(c, frame) + acks_ns(c, round);
     bench_print((bench_row){"gateway alone, 2,500 clients at 60 Hz, a write for each frame", "% of a core",
-                            median(ours) * HZ / 1e7, .at_most = 100});
+                            bench_median(ours, ROUNDS) * HZ / 1e7, .at_most = 100});
     bench_print(
         (bench_row){"gateway alone, memory per client", "bytes", .value = (double)(bench_heap_bytes() - heap) / MANY});
 

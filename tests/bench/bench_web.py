@@ -18,7 +18,7 @@ PEER = ROOT / "tests/bench/colyseus"
 PAGES = ROOT / "build/web/pages"
 NODE_22 = ROOT / "build/node22"
 SIZE_ROW = "browser: the viewer, gzipped"
-CODEC_ROWS = ("Colyseus: bytes per node and tick", "Colyseus: encoding", "browser: decoding, 10,000 nodes")
+CODEC_ROWS = ("Colyseus: bytes per node and tick", "encoding, 10,000 nodes", "browser: decoding, 10,000 nodes")
 SERVER_ROWS = ("Colyseus: CPU per frame sent, 1,000 clients", "Colyseus: clients held at 60 Hz on one core")
 
 
@@ -65,7 +65,8 @@ def codecs(node):
         with open(recording, "wb") as output:
             subprocess.run([BUILD / "tests/tools/record_stream", ROOT / "tests/bench/swarm.lua", "0", "600", "10000"],
                            stdout=output, check=True)
-        subprocess.run([node, PEER / "codec.mjs", recording], check=True)
+        subprocess.run([node, PEER / "codec.mjs", recording, BUILD / "tests/bench/bench_codec"], check=True,
+                       preexec_fn=lambda: os.sched_setaffinity(0, {min(os.sched_getaffinity(0))}))
 
 
 def fan_out(node):

@@ -10,8 +10,8 @@ from xml.sax.saxutils import escape
 # A title, our row and the peer's. Less is better in each.
 PANELS = [
     ("Bytes per node and tick", "swarm, 10,000 nodes", "Colyseus: bytes per node and tick"),
-    ("Encoding, ns per node", "encoding, 10,000 nodes", "Colyseus: encoding"),
-    ("Decoding in JavaScript, ns per node", "browser: decoding, 10,000 nodes", None),  # its reference is the peer
+    ("Encoding, ns per node", "encoding, 10,000 nodes", None),  # its reference is the peer
+    ("Decoding in JavaScript, ns per node", "browser: decoding, 10,000 nodes", None),
     ("CPU per frame sent to 1,000 clients, µs", "whole server, CPU per frame sent",
      "Colyseus: CPU per frame sent, 1,000 clients"),
 ]

@@ -26,3 +26,12 @@ void bench_print(bench_row row) {
     printf("}\n");
     fflush(stdout);
 }
+
+static int by_value(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double bench_median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, by_value);
+    return values[count / 2];
+}

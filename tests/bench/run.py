@@ -19,7 +19,6 @@ HERE = Path(__file__).parent
 # Rows that are set against a peer's from another program: ours, theirs, and the target on ours / theirs.
 AGAINST_PEER = [
     ("swarm, 10,000 nodes", "Colyseus: bytes per node and tick", {}),
-    ("encoding, 10,000 nodes", "Colyseus: encoding", {"at_most": 1 / 15}),
     ("whole server, CPU per frame sent", "Colyseus: CPU per frame sent, 1,000 clients", {"at_most": 1}),
     ("clients held at 60 Hz on one core", "Colyseus: clients held at 60 Hz on one core", {"at_least": 1}),
 ]

@@ -1,15 +1,19 @@
-// Usage: node codec.mjs RECORDING
-// Encodes and decodes swarm at 10,000 nodes with @colyseus/schema, and decodes the recording of the same motion with the
-// browser viewer's own code. Times are CPU time, the collector's threads included.
+// Usage: node codec.mjs RECORDING BENCH_CODEC
+// Encodes and decodes swarm at 10,000 nodes with @colyseus/schema. Our encoder takes turns with it, a second of ticks
+// each, and the browser viewer's own code decodes the recording of the same motion. Times are CPU time, the collector's
+// threads included.
 
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
 import { Decoder, Encoder } from "@colyseus/schema";
 import { webPackage, webSource } from "../../web/packages.mjs";
 import { cpuNs, makeSwarm, POSITION_UNITS, State } from "./swarm.mjs";
 
 const NODES = 10_000;
 const TICKS = 600;
+const HZ = 60;
 
 const { Codec, Mirror, Channel, Type } = await webSource("protocol/messages", "protocol/mirror", "protocol/props");
 const { decodeMulti, encode } = webPackage("@msgpack/msgpack");
@@ -26,7 +30,9 @@ const encoder = new Encoder(state);
 const whole = Buffer.from(encoder.encodeAll());
 encoder.discardChanges();
 const patches = [];
-let encodingNs = 0;
+const ourEncoder = spawn(process.argv[3], ["--in-turns"], { stdio: ["pipe", "pipe", 2] });
+const ourTotals = createInterface({ input: ourEncoder.stdout })[Symbol.asyncIterator]();
+let [encodingNs, ourEncodingNs] = [0, 0];
 for (let tick = 1; tick <= TICKS; tick++) {
   step(tick);
   let patch;
@@ -35,10 +41,22 @@ for (let tick = 1; tick <= TICKS; tick++) {
     encoder.discardChanges();
   });
   patches.push(Buffer.from(patch));
+  if (tick % HZ) continue;
+  ourEncoder.stdin.write("\n");
+  ourEncodingNs = Number((await ourTotals.next()).value) / NODES / TICKS;
 }
+ourEncoder.stdin.end();
 const bytes = patches.reduce((sum, patch) => sum + patch.length, 0);
 row({ name: "Colyseus: bytes per node and tick", value: bytes / NODES / TICKS, unit: "bytes" });
-row({ name: "Colyseus: encoding", value: encodingNs, unit: "ns per node" });
+row({
+  name: "encoding, 10,000 nodes",
+  value: ourEncodingNs,
+  unit: "ns per node",
+  reference: encodingNs,
+  reference_name: "Colyseus",
+  ratio: ourEncodingNs / encodingNs,
+  at_most: 1 / 15,
+});
 
 const decoder = new Decoder(new State());
 decoder.decode(whole);
