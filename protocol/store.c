@@ -2,7 +2,6 @@
 #include "protocol/store.h"
 
 #include <assert.h>
-#include <math.h>
 #include <string.h>
 #include <uthash.h>
 
@@ -176,24 +175,6 @@ void sc_store_set_content(sc_store *store, uint32_t slot, sc_resource *content) 
     store->contents[slot] = sc_resource_retain(content);
     sc_resource_release(old);
     sc_store_note(store, slot, SC_CHANGE_CONTENT);
-}
-
-sc_affine sc_store_local(const sc_store *store, uint32_t slot) {
-    double scale_x = sc_store_get(store, slot, SC_SCALE_X), scale_y = sc_store_get(store, slot, SC_SCALE_Y);
-    double skew_x = sc_store_get(store, slot, SC_SKEW_X), skew_y = sc_store_get(store, slot, SC_SKEW_Y);
-    double rotation = sc_store_get(store, slot, SC_ROTATION);
-    sc_affine t = {scale_x, 0, 0, scale_y, 0, 0};
-    if (skew_x != 0) t.c = scale_x * tan(skew_x * SC_RADIANS_PER_DEGREE);
-    if (skew_y != 0) t.b = scale_y * tan(skew_y * SC_RADIANS_PER_DEGREE);
-    if (rotation != 0) {
-        double sine = sin(rotation * SC_RADIANS_PER_DEGREE), cosine = cos(rotation * SC_RADIANS_PER_DEGREE);
-        t = sc_affine_multiply((sc_affine){cosine, -sine, sine, cosine, 0, 0}, t);
-    }
-    double anchor_x = sc_store_get(store, slot, SC_ANCHOR_X) * sc_store_get(store, slot, SC_WIDTH);
-    double anchor_y = sc_store_get(store, slot, SC_ANCHOR_Y) * sc_store_get(store, slot, SC_HEIGHT);
-    t.tx = sc_store_get(store, slot, SC_X) - t.a * anchor_x - t.c * anchor_y;
-    t.ty = sc_store_get(store, slot, SC_Y) - t.b * anchor_x - t.d * anchor_y;
-    return t;
 }
 
 sc_affine sc_store_world(const sc_store *store, uint32_t slot) {

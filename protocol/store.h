@@ -5,6 +5,8 @@
  * some node leaves the initial value. Any pointer into a store is good only until the next node is made in it. */
 #pragma once
 
+#include <math.h>
+
 #include "protocol/props.h"
 #include "protocol/resource.h"
 #include "shared/bits.h"
@@ -174,7 +176,21 @@ void sc_store_set_content(sc_store *store, uint32_t slot, sc_resource *content);
 /* ---- Questions. */
 
 /* From the node's own space, whose origin is the lower left of its box, to its parent's. */
-sc_affine sc_store_local(const sc_store *store, uint32_t slot);
+static inline sc_affine sc_store_local(const sc_store *store, uint32_t slot) {
+    double scale_x = sc_store_get(store, slot, SC_SCALE_X), scale_y = sc_store_get(store, slot, SC_SCALE_Y);
+    double skew_x = sc_store_get(store, slot, SC_SKEW_X), skew_y = sc_store_get(store, slot, SC_SKEW_Y);
+    double rotation = sc_store_get(store, slot, SC_ROTATION);
+    sc_affine t = {scale_x, 0, 0, scale_y, 0, 0};
+    if (skew_x != 0) t.c = scale_x * tan(skew_x * SC_RADIANS_PER_DEGREE);
+    if (skew_y != 0) t.b = scale_y * tan(skew_y * SC_RADIANS_PER_DEGREE);
+    if (rotation != 0) t = sc_affine_multiply(sc_affine_rotation(rotation), t);
+    double anchor_x = sc_store_get(store, slot, SC_ANCHOR_X) * sc_store_get(store, slot, SC_WIDTH);
+    double anchor_y = sc_store_get(store, slot, SC_ANCHOR_Y) * sc_store_get(store, slot, SC_HEIGHT);
+    t.tx = sc_store_get(store, slot, SC_X) - t.a * anchor_x - t.c * anchor_y;
+    t.ty = sc_store_get(store, slot, SC_Y) - t.b * anchor_x - t.d * anchor_y;
+    return t;
+}
+
 /* From the node's own space to the stage's. */
 sc_affine sc_store_world(const sc_store *store, uint32_t slot);
 /* The first descendant of `top` after `after` in tree order that "name" or "a/b" fits, or SC_NO_SLOT. In a path each

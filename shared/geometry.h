@@ -2,6 +2,11 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
+
+/* x and y, which the compiler works on together: with SSE2 on a PC, and with NEON on 64-bit ARM. */
+typedef double sc_pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
+typedef int64_t sc_pair_bits __attribute__((vector_size(sizeof(sc_pair))));
 
 typedef struct {
     double x, y;
@@ -23,19 +28,39 @@ static inline double sc_clamp(double value, double low, double high) {
     return value > low ? (value < high ? value : high) : low;
 }
 
+static inline sc_pair sc_pair_abs(sc_pair p) { return (sc_pair)((sc_pair_bits)p & INT64_MAX); }
+
+/* Whether a comparison of pairs came out true for x and for y. */
+static inline bool sc_both(sc_pair_bits outcome) { return outcome[0] & outcome[1]; }
+
 static inline sc_point sc_affine_apply(sc_affine t, sc_point p) {
     return (sc_point){t.a * p.x + t.c * p.y + t.tx, t.b * p.x + t.d * p.y + t.ty};
 }
 
 /* `inner` first, then `outer`. */
 static inline sc_affine sc_affine_multiply(sc_affine outer, sc_affine inner) {
-    sc_point origin = sc_affine_apply(outer, (sc_point){inner.tx, inner.ty});
-    return (sc_affine){outer.a * inner.a + outer.c * inner.b,
-                       outer.b * inner.a + outer.d * inner.b,
-                       outer.a * inner.c + outer.c * inner.d,
-                       outer.b * inner.c + outer.d * inner.d,
-                       origin.x,
-                       origin.y};
+    sc_pair across = {outer.a, outer.b}, up = {outer.c, outer.d};
+    sc_pair x = across * inner.a + up * inner.b, y = across * inner.c + up * inner.d;
+    sc_pair origin = across * inner.tx + up * inner.ty + (sc_pair){outer.tx, outer.ty};
+    return (sc_affine){x[0], x[1], y[0], y[1], origin[0], origin[1]};
+}
+
+/* Clockwise. Quarter turns come out exact. The sine and cosine are from their series, side by side and without a
+ * branch: the library's cost a viewer a tenth of its time. */
+static inline sc_affine sc_affine_rotation(double degrees) {
+    static const double quarter_sines[] = {0, 1, 0, -1, 0};
+    double quarters = (degrees * (1 / 90.0) + 0x1.8p52) - 0x1.8p52; /* the nearest whole number */
+    const double *whole = quarter_sines + ((int64_t)sc_clamp(quarters, -0x1p52, 0x1p52) & 3);
+    double x = (degrees - 90 * quarters) * SC_RADIANS_PER_DEGREE, x2 = x * x, x4 = x2 * x2, x8 = x4 * x4;
+    sc_pair low = (1 - x2 * (sc_pair){1 / 6.0, 1 / 2.0}) +
+                  x4 * ((sc_pair){1 / 120.0, 1 / 24.0} - x2 * (sc_pair){1 / 5040.0, 1 / 720.0});
+    sc_pair middle =
+        ((sc_pair){1 / 362880.0, 1 / 40320.0} - x2 * (sc_pair){1 / 39916800.0, 1 / 3628800.0}) +
+        x4 * ((sc_pair){1 / 6227020800.0, 1 / 479001600.0} - x2 * (sc_pair){1 / 1307674368000.0, 1 / 87178291200.0});
+    sc_pair high = {1 / 355687428096000.0, 1 / 20922789888000.0};
+    sc_pair rest = (low + x8 * (middle + x8 * high)) * (sc_pair){x, 1};
+    double sine = rest[0] * whole[1] + rest[1] * whole[0], cosine = rest[1] * whole[1] - rest[0] * whole[0];
+    return (sc_affine){cosine, -sine, sine, cosine, 0, 0};
 }
 
 /* Edges included. */

@@ -44,8 +44,6 @@ bench_swarm bench_swarm_create(size_t count);
 void bench_swarm_finish(bench_swarm *swarm);
 /* The plain loop, which is the reference for speed: fills `out` for that tick. */
 void bench_swarm_step(bench_swarm *swarm, int tick);
-/* The plain loop's time for one node and tick, over `count` nodes: the best of a few runs. */
-double bench_plain_loop_ns(size_t count);
 
 /* ---- A Lua scene on the real engine, with no clients. Any error ends the program. */
 

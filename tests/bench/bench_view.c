@@ -1,5 +1,4 @@
 /* The viewer's work for one frame, without the driver: decode a delta, blend, and build the triangles. */
-#include <math.h>
 #include <stdio.h>
 
 #include "protocol/encoder.h"
@@ -7,14 +6,14 @@
 #include "tests/bench/bench.h"
 #include "tests/unit/easel.h"
 
-enum { NODES = 10000, TICKS = 240, ROUNDS = 5 };
+enum { NODES = 10000, TICKS = 240, TURN_TICKS = 20, ROUNDS = 5 };
 
 typedef struct {
     sc_buffer *frames[1 + TICKS]; /* a key frame, then the deltas */
 } recording;
 
 typedef struct {
-    double ns; /* for each node and frame */
+    double ns, plain_ns; /* for each node and frame */
     sc_draw_counts counts;
 } cost;
 
@@ -57,27 +56,36 @@ static void apply(sc_mirror *mirror, const sc_buffer *frame) {
     exit(1);
 }
 
-/* The best of a few rounds. */
+/* The viewer and the plain loop take turns, so that a busy machine slows both alike. */
 static cost play(easel *e, const recording *r, sc_rect watched) {
-    cost best = {INFINITY, {0}};
-    for (int round = 0; round < ROUNDS; round++) {
+    enum { TURNS = ROUNDS * TICKS / TURN_TICKS };
+    double ours[TURNS], plain[TURNS];
+    bench_swarm swarm = bench_swarm_create(NODES);
+    sc_draw_counts counts = {0};
+    for (int turn = 0; turn < TURNS;) {
         sc_mirror *mirror = sc_mirror_create();
         apply(mirror, r->frames[0]);
         sc_pane pane = {sc_mirror_store(mirror), watched, .background = true};
-        double start = bench_cpu_ns();
-        for (int tick = 1; tick <= TICKS; tick++) {
-            apply(mirror, r->frames[tick]);
-            sc_mirror_blend(mirror, 0.5);
-            best.counts = sc_canvas_paint(e->canvas, (sc_display){1920, 1080, 0}, false, &pane, 1).counts;
+        for (int first = 1; first <= TICKS; first += TURN_TICKS, turn++) {
+            double start = bench_cpu_ns();
+            for (int tick = first; tick < first + TURN_TICKS; tick++) {
+                apply(mirror, r->frames[tick]);
+                sc_mirror_blend(mirror, 0.5);
+                counts = sc_canvas_paint(e->canvas, (sc_display){1920, 1080, 0}, false, &pane, 1).counts;
+            }
+            double middle = bench_cpu_ns();
+            for (int tick = first; tick < first + TURN_TICKS; tick++) bench_swarm_step(&swarm, tick);
+            plain[turn] = (bench_cpu_ns() - middle) / TURN_TICKS / NODES;
+            ours[turn] = (middle - start) / TURN_TICKS / NODES;
         }
-        best.ns = fmin(best.ns, (bench_cpu_ns() - start) / TICKS / (pane.store->count - 1));
         sc_mirror_destroy(mirror);
     }
-    return best;
+    bench_swarm_finish(&swarm);
+    return (cost){bench_median(ours, TURNS), bench_median(plain, TURNS), counts};
 }
 
 static void print_time(const char *name, cost c, double at_most) {
-    bench_print((bench_row){name, "ns per node", c.ns, "plain loop", bench_plain_loop_ns(NODES), .at_most = at_most});
+    bench_print((bench_row){name, "ns per node", c.ns, "plain loop", c.plain_ns, .at_most = at_most});
 }
 
 int main(void) {

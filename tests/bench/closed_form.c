@@ -47,16 +47,3 @@ void bench_swarm_step(bench_swarm *swarm, int tick) {
         out[i].y = in[i].y0 + y;
     }
 }
-
-double bench_plain_loop_ns(size_t count) {
-    enum { RUNS = 3, TICKS = 600 };
-    bench_swarm swarm = bench_swarm_create(count);
-    double best = INFINITY;
-    for (int run = 0; run < RUNS; run++) {
-        double began = bench_cpu_ns();
-        for (int tick = 1; tick <= TICKS; tick++) bench_swarm_step(&swarm, tick);
-        best = fmin(best, (bench_cpu_ns() - began) / TICKS / (double)count);
-    }
-    bench_swarm_finish(&swarm);
-    return best;
-}

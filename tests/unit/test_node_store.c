@@ -73,9 +73,25 @@ TEST(changes_are_listed_once_and_only_when_real) {
     free(changed.items);
 }
 
+TEST(a_rotation_agrees_with_the_library_and_quarter_turns_are_exact) {
+    sc_random random = {1};
+    for (int i = 0; i < 100000; i++) {
+        double reach = pow(10, i % 13), degrees = sc_random_between(&random, -reach, reach);
+        double radians = remainder(degrees, 360) * SC_RADIANS_PER_DEGREE;
+        sc_affine t = sc_affine_rotation(degrees);
+        assert_true(fabs(t.a - cos(radians)) < 1e-15 && fabs(t.c - sin(radians)) < 1e-15);
+        assert_true(t.d == t.a && t.b == -t.c);
+    }
+    for (int quarters = -9; quarters <= 9; quarters++) {
+        sc_affine t = sc_affine_rotation(90 * quarters);
+        assert_true(t.a == round(cos(quarters * M_PI_2)) && t.c == round(sin(quarters * M_PI_2)));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_painter_and_the_comparison_agree_on_the_order),
+        cmocka_unit_test(a_rotation_agrees_with_the_library_and_quarter_turns_are_exact),
         cmocka_unit_test(changes_are_listed_once_and_only_when_real),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -40,20 +40,18 @@ void sc_batch_close_cut(sc_batch *batch, size_t indices) {
     for (size_t i = 0; i < indices; i += 3) sc_clip_triangle(batch->clip, batch->uncut.items + i, add_polygon, batch);
 }
 
-/* Both axes at once, which is one instruction with SSE2 or NEON. */
-typedef double pair __attribute__((vector_size(16)));
 typedef float float_pair __attribute__((vector_size(8)));
 typedef uint32_t four_indices __attribute__((vector_size(16), aligned(4), may_alias));
 
 /* A box, and its place in the texture. */
 typedef struct {
-    pair low, high, low_texel, high_texel;
+    sc_pair low, high, low_texel, high_texel;
 } extent;
 
-static inline void put_vertex(sc_vertex *out, pair position, sc_color color, float u, float v) {
+static inline void put_vertex(sc_vertex *out, sc_pair position, uint32_t color, float u, float v) {
     float_pair rounded = __builtin_convertvector(position, float_pair);
     memcpy(&out->x, &rounded, sizeof rounded);
-    out->color = color;
+    memcpy(&out->color, &color, sizeof color);
     out->u = u;
     out->v = v;
 }
@@ -62,16 +60,18 @@ static inline void put_vertex(sc_vertex *out, pair position, sc_color color, flo
  * so quads that share one agree on it to the last bit. */
 static inline __attribute__((always_inline)) void put_corners(sc_vertex *out, const sc_affine *t, const sc_skin *skin,
                                                               extent e, sc_color color) {
-    pair across = {t->a, t->b}, up = {t->c, t->d}, origin = {t->tx, t->ty};
-    pair left = across * e.low[0] + origin, right = across * e.high[0] + origin, bottom = up * e.low[1],
-         top = up * e.high[1];
-    pair base = {skin->u, skin->v}, per = {skin->per_x, skin->per_y};
+    sc_pair across = {t->a, t->b}, up = {t->c, t->d}, origin = {t->tx, t->ty};
+    sc_pair left = across * e.low[0] + origin, right = across * e.high[0] + origin, bottom = up * e.low[1],
+            top = up * e.high[1];
+    sc_pair base = {skin->u, skin->v}, per = {skin->per_x, skin->per_y};
     float_pair low = __builtin_convertvector(base + per * e.low_texel, float_pair);
     float_pair high = __builtin_convertvector(base + per * e.high_texel, float_pair);
-    put_vertex(out, left + bottom, color, low[0], low[1]);
-    put_vertex(out + 1, right + bottom, color, high[0], low[1]);
-    put_vertex(out + 2, right + top, color, high[0], high[1]);
-    put_vertex(out + 3, left + top, color, low[0], high[1]);
+    uint32_t word; /* or the compiler stores it a byte at a time */
+    memcpy(&word, &color, sizeof word);
+    put_vertex(out, left + bottom, word, low[0], low[1]);
+    put_vertex(out + 1, right + bottom, word, high[0], low[1]);
+    put_vertex(out + 2, right + top, word, high[0], high[1]);
+    put_vertex(out + 3, left + top, word, low[0], high[1]);
 }
 
 /* The middle, then the four sides between the inner and outer corners. A side that is not smooth has no area. They are
@@ -86,7 +86,7 @@ static inline void put_indices(sc_figure figure, size_t count) {
         *(four_indices *)(figure.indices + i) = *(const four_indices *)(quad_indices + i) + figure.first;
 }
 
-static inline void add_sharp(sc_batch *batch, const sc_affine *t, pair low, pair high, const sc_skin *skin,
+static inline void add_sharp(sc_batch *batch, const sc_affine *t, sc_pair low, sc_pair high, const sc_skin *skin,
                              sc_color color, bool cut) {
     sc_figure figure = sc_batch_open(batch, skin->texture, 4, SHARP_INDICES + SPARE_INDICES);
     put_corners(figure.vertices, t, skin, (extent){low, high, low, high}, color);
@@ -96,7 +96,7 @@ static inline void add_sharp(sc_batch *batch, const sc_affine *t, pair low, pair
 
 /* Where a quad is thinner than a pixel its two slopes have crossed, as they do when a box filter is wider than what it
  * passes over: it is solid between them the other way round, and fainter. */
-static sc_color uncross(extent *inner, pair low, pair high, sc_color color) {
+static sc_color uncross(extent *inner, sc_pair low, sc_pair high, sc_color color) {
     for (int axis = 0; axis < 2; axis++) {
         double from = inner->high[axis], to = inner->low[axis], size = high[axis] - low[axis];
         if (from >= to) continue;
@@ -109,20 +109,20 @@ static sc_color uncross(extent *inner, pair low, pair high, sc_color color) {
 }
 
 /* Stays half a texel within the apron, where filtering reads no stranger's texels. */
-static inline pair within_apron(pair reach) {
-    return (pair){SC_MIN(reach[0], SC_APRON - 0.5), SC_MIN(reach[1], SC_APRON - 0.5)};
+static inline sc_pair within_apron(sc_pair reach) {
+    return (sc_pair){SC_MIN(reach[0], SC_APRON - 0.5), SC_MIN(reach[1], SC_APRON - 0.5)};
 }
 
-static inline void add_smooth(sc_batch *batch, const sc_affine *t, pair low, pair high, const sc_skin *skin,
+static inline void add_smooth(sc_batch *batch, const sc_affine *t, sc_pair low, sc_pair high, const sc_skin *skin,
                               sc_color color, unsigned smooth, bool cut) {
     double area = fabs(t->a * t->d - t->b * t->c);
     if (!(area > 0)) return;
     /* Half a pixel across each pair of sides, in the box's units. */
-    pair half = t->b == 0 && t->c == 0 ? (pair){fabs(t->d), fabs(t->a)}
-                                       : (pair){sqrt(t->c * t->c + t->d * t->d), sqrt(t->a * t->a + t->b * t->b)};
+    sc_pair half = t->b == 0 && t->c == 0 ? (sc_pair){fabs(t->d), fabs(t->a)}
+                                          : (sc_pair){sqrt(t->c * t->c + t->d * t->d), sqrt(t->a * t->a + t->b * t->b)};
     half *= 0.5 / area;
-    static const pair sides[] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
-    pair below = half * sides[smooth & 3], above = half * sides[smooth >> 2];
+    static const sc_pair sides[] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
+    sc_pair below = half * sides[smooth & 3], above = half * sides[smooth >> 2];
     extent inner = {low + below, high - above, low + below, high - above};
     extent outer = {low - below, high + above, low - within_apron(below), high + within_apron(above)};
     if (inner.low[0] > inner.high[0] || inner.low[1] > inner.high[1]) {
@@ -140,7 +140,7 @@ static inline void add_smooth(sc_batch *batch, const sc_affine *t, pair low, pai
 void sc_batch_add_quad(sc_batch *batch, const sc_affine *to_pixels, sc_rect box, const sc_skin *skin, sc_color color,
                        unsigned smooth) {
     bool cut = sc_clip_cuts(batch->clip, sc_bounds_around(to_pixels, box));
-    pair low = {box.x, box.y}, high = low + (pair){box.width, box.height};
+    sc_pair low = {box.x, box.y}, high = low + (sc_pair){box.width, box.height};
     if (smooth)
         add_smooth(batch, to_pixels, low, high, skin, color, smooth, cut);
     else

@@ -35,24 +35,27 @@ void sc_clip_triangle(const sc_clip *clip, const sc_vertex corners[3], sc_polygo
 
 /* Around a transformed box, with the pixel over which edges fade. */
 static inline sc_bounds sc_bounds_around(const sc_affine *t, sc_rect box) {
-    double half_width = box.width / 2, half_height = box.height / 2;
-    sc_point centre = sc_affine_apply(*t, (sc_point){box.x + half_width, box.y + half_height});
-    double x = __builtin_fabs(t->a) * half_width + __builtin_fabs(t->c) * half_height + 1;
-    double y = __builtin_fabs(t->b) * half_width + __builtin_fabs(t->d) * half_height + 1;
-    return (sc_bounds){centre.x - x, centre.y - y, centre.x + x, centre.y + y};
+    sc_pair across = {t->a, t->b}, up = {t->c, t->d}, half = (sc_pair){box.width, box.height} / 2;
+    sc_pair centre = across * (box.x + half[0]) + up * (box.y + half[1]) + (sc_pair){t->tx, t->ty};
+    sc_pair reach = sc_pair_abs(across) * half[0] + sc_pair_abs(up) * half[1] + 1;
+    sc_pair low = centre - reach, high = centre + reach;
+    return (sc_bounds){low[0], low[1], high[0], high[1]};
 }
+
+static inline sc_pair sc_bounds_low(sc_bounds b) { return (sc_pair){b.left, b.top}; }
+static inline sc_pair sc_bounds_high(sc_bounds b) { return (sc_pair){b.right, b.bottom}; }
 
 /* Also false for bounds that overflowed, or soon would. */
 static inline bool sc_clip_shows(const sc_clip *clip, sc_bounds b) {
-    return b.right > clip->bounds.left && b.left < clip->bounds.right && b.bottom > clip->bounds.top &&
-           b.top < clip->bounds.bottom && b.right - b.left + b.bottom - b.top < 1e15;
+    sc_pair low = sc_bounds_low(b), high = sc_bounds_high(b), size = high - low;
+    return sc_both((high > sc_bounds_low(clip->bounds)) & (low < sc_bounds_high(clip->bounds))) &&
+           size[0] + size[1] < 1e15;
 }
 
 bool sc_clip_has_edge_across(const sc_clip *clip, sc_bounds b);
 
 static inline bool sc_clip_cuts(const sc_clip *clip, sc_bounds b) {
-    if (b.left >= clip->safe.left && b.right <= clip->safe.right && b.top >= clip->safe.top &&
-        b.bottom <= clip->safe.bottom)
+    if (sc_both((sc_bounds_low(b) >= sc_bounds_low(clip->safe)) & (sc_bounds_high(b) <= sc_bounds_high(clip->safe))))
         return false;
     return sc_clip_has_edge_across(clip, b);
 }

@@ -3,9 +3,6 @@
 
 #include "server/engine/actions/play.h"
 
-/* x and y, which the compiler works on together: with SSE2 on a PC, and with NEON on 64-bit ARM. */
-typedef double sc_pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
-
 typedef struct {
     sc_pair shown; /* the offset that has been added so far */
     sc_pair start; /* only a _to action has room for it */
