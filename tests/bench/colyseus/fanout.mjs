@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
-const STEPS = [500, 1000, 1500, 2000, 2500, 3000, 3500, 4000];
+const STEPS = Array.from({ length: 15 }, (_, i) => 500 + 250 * i);
 const COSTED_STEP = 1000;
 const JOINING_AT_ONCE = 100;
 const SETTLE_MS = 500;
