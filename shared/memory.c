@@ -1,9 +1,11 @@
 #include "shared/memory.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "shared/fetch.h"
 #include "shared/log.h"
 
 static void *checked(void *memory) {
@@ -13,6 +15,14 @@ static void *checked(void *memory) {
 }
 
 void *sc_alloc(size_t count, size_t size) { return checked(calloc(count ? count : 1, size ? size : 1)); }
+
+void *sc_alloc_lines(size_t count, size_t size) {
+    size_t bytes;
+    void *memory = NULL;
+    bool given =
+        !__builtin_mul_overflow(count, size, &bytes) && !posix_memalign(&memory, SC_CACHE_LINE, SC_MAX(bytes, 1));
+    return checked(given ? memory : NULL);
+}
 
 void *sc_resize(void *items, size_t count, size_t size) {
     return checked(reallocarray(items, count ? count : 1, size ? size : 1));

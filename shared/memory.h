@@ -12,6 +12,8 @@
 /* Zeroed. */
 void *sc_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 #define SC_NEW(type) ((type *)sc_alloc(1, sizeof(type)))
+/* Starts on a cache line, and is not zeroed. */
+void *sc_alloc_lines(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 /* What is added is not zeroed. */
 void *sc_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 /* What is added is zeroed. */

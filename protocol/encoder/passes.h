@@ -13,9 +13,11 @@
 #define SC_ARRAYS_APART _Pragma("GCC ivdep")
 #endif
 
-/* A function with such loops. On x86-64 it is built a second time for AVX2, and the loader picks one. It must be
+/* A function with such loops. On x86-64 it is built again for AVX2 and AVX-512, and the loader picks one. It must be
  * static, because compilers disagree on how another file would call it. */
-#if defined(__x86_64__) && defined(__GLIBC__)
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
+#define SC_PASS SC_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) static
+#elif defined(__x86_64__) && defined(__GLIBC__)
 #define SC_PASS SC_VECTORISED __attribute__((target_clones("avx2", "default"))) static
 #else
 #define SC_PASS SC_VECTORISED static

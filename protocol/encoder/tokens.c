@@ -25,6 +25,15 @@ unsigned sc_tokens_best_bits(const sc_tokens *tokens, size_t samples) {
     return best;
 }
 
+/* One byte or two is anybody's guess, so only the rare longer forms take a branch. */
+static inline uint8_t *put_element(uint8_t *at, uint32_t element) {
+    if (__builtin_expect(element >= 256 + SC_TOKEN_OFFSET, 0)) return sc_wire_word(at, element - SC_TOKEN_OFFSET);
+    size_t tagged = element >= 128 + SC_TOKEN_OFFSET;
+    at[0] = 0xcc;
+    at[tagged] = (uint8_t)(element - SC_TOKEN_OFFSET);
+    return at + 1 + tagged;
+}
+
 size_t sc_tokens_write(sc_tokens *tokens, unsigned code, unsigned bits, sc_buffer *out) {
     enum { BATCH = 256, MOST_BYTES = 10 };
     if (!tokens->count) return 0;
@@ -37,10 +46,10 @@ size_t sc_tokens_write(sc_tokens *tokens, unsigned code, unsigned bits, sc_buffe
         uint8_t *at = sc_buffer_reserve(out, batch * MOST_BYTES + SC_WIRE_NUMBER_BYTES);
         for (; batch; batch--, token++) {
             uint32_t slot = token->slot, u = token->u;
-            at = sc_wire_integer(at, (int64_t)(((slot - next_slot) << bits) + SC_MIN(u, top)) - SC_TOKEN_OFFSET);
+            at = put_element(at, ((slot - next_slot) << bits) + SC_MIN(u, top));
             next_slot = slot + 1;
             if (u < top) continue;
-            at = sc_wire_word(at, (int64_t)(u - top) - SC_TOKEN_OFFSET);
+            at = put_element(at, u - top);
             escapes++;
         }
         out->size = (size_t)(at - out->data);

@@ -10,6 +10,7 @@
 
 /* A track this small keeps its memory when it empties, so that one ball that stops and starts allocates nothing. */
 enum { KEPT_ENTRIES = 1024 };
+enum { ENTRIES_PER_LINE = SC_CACHE_LINE / sizeof(uint32_t), VALUES_PER_LINE = SC_CACHE_LINE / sizeof(double) };
 
 void sc_track_finish(sc_track *track) {
     free(track->columns[0]);
@@ -17,17 +18,19 @@ void sc_track_finish(sc_track *track) {
 }
 
 /* The columns, then `attention`, share one block: a small track is a few adjacent cache lines, not nine scattered ones.
- */
+ * In a larger one each column starts on a line, so that no vector lies across two. */
 static void reserve(sc_track *track, uint32_t count) {
     if (count <= track->capacity) return;
     size_t old = track->capacity, capacity = sc_pass_padded(count + count / 8);
-    uint32_t *block =
-        sc_resize(track->columns[0], SC_TRACK_COLUMNS * capacity + 2 * sc_bits_words(capacity), sizeof *block);
-    for (size_t column = SC_TRACK_COLUMNS; column--;) {
+    if (capacity > SC_TRACK_CHUNK) capacity += -capacity % ENTRIES_PER_LINE;
+    uint32_t *before = track->columns[0];
+    uint32_t *block = sc_alloc_lines(SC_TRACK_COLUMNS * capacity + 2 * sc_bits_words(capacity), sizeof *block);
+    for (size_t column = 0; column < SC_TRACK_COLUMNS; column++) {
         uint32_t *moved = track->columns[column] = block + column * capacity;
-        memmove(moved, block + column * old, old * sizeof *block);
+        if (old) memcpy(moved, before + column * old, old * sizeof *block);
         memset(moved + old, 0, (capacity - old) * sizeof *block);
     }
+    free(before);
     track->attention = (uint64_t *)(block + SC_TRACK_COLUMNS * capacity);
     track->capacity = (uint32_t)capacity;
 }
@@ -176,14 +179,17 @@ SC_IN_PASS void advance_chunk(const sc_track *track, uint32_t start, uint32_t co
     if (alarm) SC_PUSH(*alarms, start);
 }
 
-/* The processor foresees the other columns, but not the slots, most of which go unread, nor the values. */
+/* The slots come furthest ahead, since they say which values to ask for. */
 SC_IN_PASS void fetch_ahead(const sc_track *track, uint32_t start, const double *values) {
-    enum { SLOTS_AHEAD = 8 * SC_TRACK_CHUNK, VALUES_AHEAD = 4 * SC_TRACK_CHUNK };
-    enum { SLOTS_PER_LINE = 16, VALUES_PER_LINE = 8 };
+    enum { SLOTS_AHEAD = 8 * SC_TRACK_CHUNK, AHEAD = 3 * SC_TRACK_CHUNK };
     if (track->count < SC_TRACK_LARGE || start + SLOTS_AHEAD + SC_TRACK_CHUNK > track->count) return;
-    const uint32_t *slots = track->columns[SC_TRACK_SLOT] + start, *soon = slots + VALUES_AHEAD;
+#pragma GCC unroll 8
+    for (int column = 0; column < SC_TRACK_COLUMNS; column++) {
+        const uint32_t *entries = track->columns[column] + start + (column == SC_TRACK_SLOT ? SLOTS_AHEAD : AHEAD);
 #pragma GCC unroll 4
-    for (size_t i = 0; i < SC_TRACK_CHUNK; i += SLOTS_PER_LINE) __builtin_prefetch(slots + SLOTS_AHEAD + i);
+        for (size_t i = 0; i < SC_TRACK_CHUNK; i += ENTRIES_PER_LINE) __builtin_prefetch(entries + i);
+    }
+    const uint32_t *soon = track->columns[SC_TRACK_SLOT] + start + AHEAD;
     size_t stride = soon[SC_TRACK_CHUNK - 1] - soon[0] < SC_TRACK_CHUNK ? VALUES_PER_LINE : 2;
     for (size_t i = 0; i < SC_TRACK_CHUNK; i += stride) __builtin_prefetch(values + soon[i]);
 }

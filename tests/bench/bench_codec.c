@@ -13,6 +13,10 @@ enum { TICKS = 600, HZ = 60, ROUNDS = 21 };
 /* glibc lets a program stand in front of its allocator, which is how allocations are counted. */
 static size_t allocations;
 void *__libc_malloc(size_t size), *__libc_calloc(size_t count, size_t size), *__libc_realloc(void *old, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+int posix_memalign(void **memptr, size_t alignment, size_t size) {
+    return allocations++, !(*memptr = __libc_memalign(alignment, size));
+}
 void *malloc(size_t size) { return allocations++, __libc_malloc(size); }
 void *calloc(size_t nmemb, size_t size) { return allocations++, __libc_calloc(nmemb, size); }
 void *realloc(void *ptr, size_t size) { return allocations++, __libc_realloc(ptr, size); }
