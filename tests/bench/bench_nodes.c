@@ -1,6 +1,4 @@
 /* Hit tests, and scripts that move nodes themselves. */
-#include <math.h>
-
 #include "server/engine/touch.h"
 #include "shared/random.h"
 #include "tests/bench/bench.h"
@@ -54,18 +52,30 @@ static double tap_us(const char *variant) {
     return spent / 1e3 / TICKS / TAPS_PER_TICK;
 }
 
-static double script_tick_ms(size_t count) {
-    bench_scene scene;
-    bench_scene_init(&scene, moved_by_script, count, NULL);
-    double best = INFINITY;
-    for (int tick = 0; tick < TICKS; tick++) {
-        double began = bench_cpu_ns();
-        bench_scene_step(&scene);
-        sc_engine_end_tick(scene.engine);
-        best = fmin(best, bench_cpu_ns() - began);
+static double script_tick_ms(bench_scene *scene, int ticks) {
+    double began = bench_cpu_ns();
+    for (int tick = 0; tick < ticks; tick++) {
+        bench_scene_step(scene);
+        sc_engine_end_tick(scene->engine);
     }
-    bench_scene_finish(&scene);
-    return best / 1e6;
+    return (bench_cpu_ns() - began) / ticks / 1e6;
+}
+
+/* The sizes take turns, so that a busy machine slows both alike. */
+static void measure_script(void) {
+    enum { ROUNDS = 31 };
+    bench_scene small, large;
+    bench_scene_init(&small, moved_by_script, SMALL, NULL);
+    bench_scene_init(&large, moved_by_script, LARGE, NULL);
+    double small_ms[ROUNDS], large_ms[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        small_ms[round] = script_tick_ms(&small, 40);
+        large_ms[round] = script_tick_ms(&large, 4);
+    }
+    bench_print((bench_row){"a Lua callback that moves 100,000 nodes", "ms", bench_median(large_ms, ROUNDS),
+                            "10,000 nodes", bench_median(small_ms, ROUNDS), .at_most = 12});
+    bench_scene_finish(&small);
+    bench_scene_finish(&large);
 }
 
 int main(void) {
@@ -73,8 +83,6 @@ int main(void) {
         (bench_row){"a hit test among 10,000 moving nodes", "µs", tap_us(NULL), "one tick", TICK_US, .at_most = 0.01});
     bench_print((bench_row){"the same, each in a group of its own", "µs", tap_us("grouped"), "one tick", TICK_US,
                             .at_most = 0.01});
-    double small = script_tick_ms(SMALL);
-    bench_print((bench_row){"a Lua callback that moves 100,000 nodes", "ms", script_tick_ms(LARGE), "10,000 nodes",
-                            small, .at_most = 12});
+    measure_script();
     return 0;
 }
