@@ -154,8 +154,25 @@ TEST(test_denying_an_overlay_is_no_way_past_it) {
     sim_theatre_destroy(t);
 }
 
+TEST(test_answers_to_touches_go_first_but_a_whole_crowds_do_not) {
+    enum { CROWD = 600, HURRIED_IN_A_TICK = 500 };
+    sim_theatre *t = SIM_SCENE(NULL);
+    sim_puppet *crowd[CROWD];
+    for (size_t i = 0; i < CROWD; i++) crowd[i] = sim_join(t, (sc_msg_hello){0});
+    for (size_t i = 0; i < CROWD; i++) crowd[i]->link->hurries = 0;
+    sim_touch(t, crowd[CROWD - 1], SC_TOUCH_BEGAN, 0.5, 0.5);
+    sim_run(t, 1);
+    for (size_t i = 0; i < CROWD; i++) assert_int_equal(crowd[i]->link->hurries, i == CROWD - 1);
+
+    for (size_t i = 0; i < CROWD - 1; i++) sim_touch(t, crowd[i], SC_TOUCH_BEGAN, 0.5, 0.5);
+    sim_run(t, 1);
+    for (size_t i = 0; i < CROWD - 1; i++) assert_int_equal(crowd[i]->link->hurries, i < HURRIED_IN_A_TICK);
+    sim_theatre_destroy(t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_answers_to_touches_go_first_but_a_whole_crowds_do_not),
         cmocka_unit_test(test_a_large_stage_is_taken_in_over_several_ticks_and_is_too_large_for_json),
         cmocka_unit_test(test_a_json_client_is_closed_when_its_stage_grows_too_large_and_may_return),
         cmocka_unit_test(test_json_clients_share_an_allowance_and_those_past_it_skip),

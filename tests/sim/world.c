@@ -49,6 +49,7 @@ static void port_flush(void *context) {
 static void port_hurry(void *context, sc_connection_id id) {
     sim_link *link = link_of(context, id);
     link->flushed = link->down.packets.count;
+    link->hurries++;
 }
 
 static void port_close(void *context, sc_connection_id id, uint16_t code, const char *reason) {

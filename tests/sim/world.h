@@ -24,6 +24,7 @@ typedef struct {
 
     sim_pipe down, up;
     size_t flushed; /* of down.packets */
+    size_t hurries; /* times that it was written to ahead of its turn */
     bool server_knows, server_closed, client_closed;
     uint16_t close_code;
 } sim_link;
