@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "shared/fetch.h"
 #include "shared/log.h"
@@ -23,6 +24,20 @@ void *sc_alloc_lines(size_t count, size_t size) {
         !__builtin_mul_overflow(count, size, &bytes) && !posix_memalign(&memory, SC_CACHE_LINE, SC_MAX(bytes, 1));
     return checked(given ? memory : NULL);
 }
+
+/* malloc would keep the whole of the mapping that it cut an aligned block from. */
+void *sc_huge_page_create(void) {
+    char *room = mmap(NULL, (size_t)2 * SC_HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    checked(room == MAP_FAILED ? NULL : room);
+    size_t before = -(uintptr_t)room % SC_HUGE_PAGE;
+    char *page = room + before;
+    if (before) munmap(room, before);
+    munmap(page + SC_HUGE_PAGE, SC_HUGE_PAGE - before);
+    madvise(page, SC_HUGE_PAGE, MADV_HUGEPAGE);
+    return page;
+}
+
+void sc_huge_page_destroy(void *page) { munmap(page, SC_HUGE_PAGE); }
 
 void *sc_resize(void *items, size_t count, size_t size) {
     return checked(reallocarray(items, count ? count : 1, size ? size : 1));

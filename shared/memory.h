@@ -24,6 +24,11 @@ void *sc_copy(const void *bytes, size_t size) __attribute__((malloc, returns_non
 char *sc_copy_text(const char *text);
 char *sc_format(const char *format, ...) __attribute__((format(printf, 1, 2), malloc, returns_nonnull));
 
+/* This many bytes, which the system is asked to give as one page. If it does not, they are ordinary memory. */
+enum { SC_HUGE_PAGE = 2 * 1024 * 1024 };
+void *sc_huge_page_create(void) __attribute__((returns_nonnull));
+void sc_huge_page_destroy(void *page);
+
 /* A growable array; all zeros is an empty one. utarray is untyped and copies through function pointers, which the
  * per-tick loops cannot afford. The macros evaluate `array` more than once. */
 #define SC_ARRAY(type)                                                                                                 \

@@ -8,7 +8,7 @@
 double bench_cpu_ns(void);
 /* Sorts them. */
 double bench_median(double *values, size_t count);
-/* Bytes in use from malloc. */
+/* Bytes in use from malloc and from sc_huge_page_create. */
 size_t bench_heap_bytes(void);
 
 #define BENCH_ZERO (-0.0) /* as `at_most`: a target of none at all; a plain 0 means no target */

@@ -1,6 +1,7 @@
 #include <malloc.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "tests/bench/bench.h"
@@ -11,9 +12,20 @@ double bench_cpu_ns(void) {
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
+static size_t huge_page_bytes(void) {
+    FILE *maps = fopen("/proc/self/smaps", "r");
+    size_t kilobytes = 0, total = 0;
+    for (char line[512]; maps && fgets(line, sizeof line, maps);) {
+        if (!strncmp(line, "Size:", 5)) kilobytes = strtoul(line + 5, NULL, 10);
+        if (!strncmp(line, "VmFlags:", 8) && strstr(line, " hg")) total += 1024 * kilobytes;
+    }
+    if (maps) fclose(maps);
+    return total;
+}
+
 size_t bench_heap_bytes(void) {
     struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
+    return heap.uordblks + heap.hblkhd + huge_page_bytes();
 }
 
 void bench_print(bench_row row) {

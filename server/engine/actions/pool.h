@@ -15,7 +15,10 @@ typedef struct {
 /* All zeros is an empty one. */
 typedef struct {
     sc_pool_class classes[SC_POOL_CLASSES];
-    SC_ARRAY(void *) blocks;
+    SC_ARRAY(void *) blocks, huge_pages;
+    size_t bytes; /* that the classes have been given */
+    char *page;   /* what they have yet to be given of the last huge page */
+    size_t page_bytes;
 } sc_pool;
 
 /* Zeroed. The size is a multiple of the grain. */
