@@ -32,12 +32,17 @@ class Load:
     kb_per_client: float  # the most that the server's memory rose
     server_cpu: float  # as a share of a core, while all were online
     ticks_per_s: float
+    stolen: float  # the share of the time in which a virtual machine's host kept its cores from it
 
 
 def metric(server: Server, name: str) -> float:
     request = urllib.request.Request(server.url + "metrics", headers={"Authorization": f"Bearer {TOKEN}"})
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
         return float(re.search(rf"^scenecast_{name} (\S+)", response.read().decode(), re.M)[1])
+
+
+def stolen_seconds() -> float:
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK") / os.cpu_count()
 
 
 def load(clients: int, seconds: float, *script: object) -> Load:
@@ -61,14 +66,15 @@ def load(clients: int, seconds: float, *script: object) -> Load:
                     time.sleep(0.1)
                 complete = metric(server, "joins_total") >= clients
                 ticks, start, cpu = metric(server, "tick_seconds_count"), time.monotonic(), cpu_seconds(pid)
+                stolen = stolen_seconds()
                 while time.monotonic() < start + seconds:
                     time.sleep(0.25)
                     peak_kb = max(peak_kb, memory_kb(pid))
                 ticks, elapsed = metric(server, "tick_seconds_count") - ticks, time.monotonic() - start
-                cpu = cpu_seconds(pid) - cpu
+                cpu, stolen = cpu_seconds(pid) - cpu, stolen_seconds() - stolen
                 bots.terminate()
         result = Load(json.loads(report.read_text()), complete, (peak_kb - idle_kb) / clients, cpu / elapsed,
-                      ticks / elapsed)
+                      ticks / elapsed, stolen / elapsed)
     assert not result.report["desyncs"], result.report
     return result
 
@@ -84,6 +90,7 @@ def touch_rows(result: Load, case: str) -> None:
         row(name, result.report["touch_ms"]["p99"], "ms", at_most=TICK_MS + 5)
     else:
         print(json.dumps({"name": name, "skipped": result.report["invalid_because"]}))
+    row(f"time stolen by the host, {case}", 100 * result.stolen, "%")
     row(f"server memory, {case}", result.kb_per_client, "KB per client", at_most=8)
 
 
@@ -96,7 +103,7 @@ def holds(clients: int) -> Load | None:
 
 
 def capacity_rows() -> None:
-    """Where the bot ends. It costs more for a frame than the server does, so bench_capacity.c measures that."""
+    """Where the bot ends, however late its frames are. bench_capacity.c measures the server, with cheaper clients."""
     best = None
     for clients in STEPS:
         if not (result := holds(clients)):
