@@ -153,6 +153,7 @@ static inline size_t step_turn(manager *self, uint32_t place, double dt, sc_batc
         if (sc_run_follow_plan(run, &batch->items[gathered])) {
             gathered++;
         } else if (!(run->flags & SC_RUN_WAITS)) {
+            sc_fetch(upcoming, (size_t)SC_FETCHED_RUN_LINES * SC_CACHE_LINE);
             sc_batch_follow(batch, gathered);
             gathered = 0;
             run = seek_run(self, place, run);

@@ -67,6 +67,7 @@ static void follow_curves(const sc_follower *item, const sc_follower *end, sc_st
         uint64_t new_x = 0, new_y = 0;
         for (; item < end && item->slot / 64 == block; item++) {
             sc_follower_fetch(item, 2);
+            sc_follower_fetch(item, 3);
             if (!item->plan->curve) continue;
             uint32_t slot = item->slot;
             sc_fetch_at((slot % 2 ? xs : ys) + slot, VALUES_AHEAD);
@@ -99,7 +100,6 @@ static inline void set_channel(sc_store *store, uint32_t slot, sc_channel channe
 static void follow_ramps(const sc_follower *item, sc_store *store) {
     const sc_word *state = item->state;
     uint32_t slot = item->slot;
-    sc_follower_fetch(item, 3);
     for (const sc_ramp *each = item->plan->ramps, *end = each + item->plan->ramp_count; each < end; each++) {
         sc_ramp ramp = *each;
         double from = state[ramp.from].number, change = state[ramp.amount].number;

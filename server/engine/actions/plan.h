@@ -51,7 +51,7 @@ bool sc_plan_ramp(sc_plan *plan, sc_channel channel, unsigned how, uint32_t from
  * are gathered, and each step is taken for all of them in turn. The outcome is the same: a plan calls no callback,
  * curves and ramps touch different channels, and each keep their order. */
 
-enum { SC_BATCH_SIZE = 64 };
+enum { SC_BATCH_SIZE = 64, SC_FETCHED_RUN_LINES = 4 };
 
 typedef struct {
     const sc_plan *plan;
@@ -66,8 +66,7 @@ typedef struct {
     sc_follower items[SC_BATCH_SIZE];
 } sc_batch;
 
-/* Asks for one cache line of a run. A line in each step keeps memory busy all through the arithmetic, which four at
- * once would not. */
+/* Asks for one cache line of a run. Spread over the steps, that keeps memory busy all through the arithmetic. */
 static inline void sc_follower_fetch(const sc_follower *item, size_t line) {
     sc_fetch_at(item->upcoming, line * SC_CACHE_LINE);
 }
