@@ -115,7 +115,7 @@ static void measure_overlays(void) {
                "  for i = 1, 5 do client.overlay:add(sc.circle { x = 100 * i, y = 100, radius = 40 }) end end)");
     for (int i = 0; i < 2; i++) invite(&pair[i], 1000);
     compare(pair, best_us);
-    bench_print((bench_row){"a tick with 1,000 clients, each with a still overlay", "us", best_us[1],
+    bench_print((bench_row){"a tick with 1,000 clients, each with a still overlay", "µs", best_us[1],
                             "without overlays", best_us[0], .at_most = 1.1});
 }
 
@@ -133,7 +133,7 @@ static void measure_stages(void) {
         invite(&pair[i], i ? 2000 : 200);
     }
     compare(pair, best_us);
-    bench_print((bench_row){"a tick with 2,000 watched stages of 10 moving nodes", "us", best_us[1], "200 stages",
+    bench_print((bench_row){"a tick with 2,000 watched stages of 10 moving nodes", "µs", best_us[1], "200 stages",
                             best_us[0], .at_most = 15});
 }
 
