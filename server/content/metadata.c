@@ -84,7 +84,10 @@ int sc_metadata_take_from_jpeg(sc_buffer *file) {
         length = SC_MAX(length, 2); /* it counts itself */
         sc_bytes body = {s.rest.data + 4, length - 2};
         if (marker == APP_EXIF && sc_bytes_have(body, 0, "Exif")) note_exif(&s, body);
-        pass(&s, 2 + length, is_needed(marker, body));
+        bool needed = is_needed(marker, body);
+        /* The fill before it goes too, or that would make a marker of whatever follows. */
+        for (; !needed && coded && file->data[file->size - 1] == 0xff; coded--) file->size--;
+        pass(&s, 2 + length, needed);
     }
     return finish(&s);
 }
