@@ -175,7 +175,8 @@ void sc_store_set_content(sc_store *store, uint32_t slot, sc_resource *content);
 
 /* ---- Questions. */
 
-/* From the node's own space, whose origin is the lower left of its box, to its parent's. */
+/* From the node's own space, whose origin is the lower left of its box, to its parent's. Inline, because a
+ * painter would otherwise wait for the result to pass through memory. */
 static inline sc_affine sc_store_local(const sc_store *store, uint32_t slot) {
     double scale_x = sc_store_get(store, slot, SC_SCALE_X), scale_y = sc_store_get(store, slot, SC_SCALE_Y);
     double skew_x = sc_store_get(store, slot, SC_SKEW_X), skew_y = sc_store_get(store, slot, SC_SKEW_Y);

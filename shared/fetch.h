@@ -13,6 +13,6 @@ static inline void sc_fetch_at(const void *start, size_t offset) {
 
 /* The same for every line of these bytes. */
 static inline void sc_fetch(const void *start, size_t size) {
-    for (size_t at = -((uintptr_t)start % SC_CACHE_LINE); (ptrdiff_t)at < (ptrdiff_t)size; at += SC_CACHE_LINE)
-        sc_fetch_at(start, at);
+    size_t span = (uintptr_t)start % SC_CACHE_LINE + size; /* from the start of its first line */
+    for (size_t at = 0; at < span; at += SC_CACHE_LINE) sc_fetch_at(start, at);
 }

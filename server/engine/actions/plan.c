@@ -85,18 +85,6 @@ static void follow_curves(const sc_follower *item, const sc_follower *end, sc_st
     }
 }
 
-/* Whether a level has changed is anybody's guess, so nothing branches on it once the channel has had a change. */
-static inline void set_channel(sc_store *store, uint32_t slot, sc_channel channel, double value) {
-    if (__builtin_expect(!(store->changed >> channel & 1), 0)) {
-        sc_store_set(store, slot, channel, value);
-        return;
-    }
-    double *place = &store->values[channel][slot];
-    sc_fetch_at(place, VALUES_AHEAD);
-    store->changes[channel][slot / 64] |= (uint64_t)(*place != value) << slot % 64;
-    *place = value;
-}
-
 static void follow_ramps(const sc_follower *item, sc_store *store) {
     const sc_word *state = item->state;
     uint32_t slot = item->slot;
@@ -106,7 +94,8 @@ static void follow_ramps(const sc_follower *item, sc_store *store) {
         if (ramp.how & SC_RAMP_TIMES) change *= from;
         if (!(ramp.how & SC_RAMP_BY)) change -= from;
         double value = from + change * item->progress[(ramp.how & SC_RAMP_EASED) != 0];
-        set_channel(store, slot, ramp.channel, ramp.how & SC_RAMP_LEVEL ? sc_level(value) : sc_bounded(value));
+        sc_fetch_at(store->values[ramp.channel], slot * sizeof(double) + VALUES_AHEAD);
+        sc_store_set(store, slot, ramp.channel, ramp.how & SC_RAMP_LEVEL ? sc_level(value) : sc_bounded(value));
     }
 }
 
@@ -124,5 +113,4 @@ void sc_batch_follow(sc_batch *batch, size_t count) {
     }
     follow_curves(first, end, batch->store);
     for (size_t i = 0; i < ramped_count; i++) follow_ramps(ramped[i], batch->store);
-    batch->store->notes += ramped_count;
 }
