@@ -64,14 +64,10 @@ static void port_flush(void *context) {
     if (waiting(context)) write_until(context, sc_clock_monotonic_us() + FLUSH_US);
 }
 
+/* It keeps its place in the line too, for whatever it is sent next. */
 static void port_hurry(void *context, sc_connection_id id) {
-    sc_gateway *gateway = context;
-    sc_link *link = find(gateway, id);
-    if (!link) return;
-    write_now(link);
-    if (!waiting(gateway) || gateway->turns.items[gateway->turns.count - 1] != id) return;
-    gateway->turns.count--; /* or those that had a pong between two ticks would pass for a backlog */
-    link->listed = false;
+    sc_link *link = find(context, id);
+    if (link) write_now(link);
 }
 
 static size_t port_backlog(void *context, sc_connection_id id) {
