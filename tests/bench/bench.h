@@ -59,3 +59,5 @@ void bench_scene_init(bench_scene *scene, const char *source, size_t size, const
 void bench_scene_finish(bench_scene *scene);
 /* The part of a tick before encoding; end it with sc_engine_end_tick. */
 void bench_scene_step(bench_scene *scene);
+/* Runs that many ticks without encoding, and returns the mean time of one. */
+double bench_scene_tick_ns(bench_scene *scene, size_t ticks);

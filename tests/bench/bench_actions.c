@@ -41,18 +41,9 @@ static const char looping[] =
     "  sc.stage:add(sc.rect {}):run(A.forever(kinds[sc.args[2]](1 + i % 301 / 100, 10 + i % 293)))\n"
     "end\n";
 
-static double tick_ns(bench_scene *scene, size_t ticks) {
-    double began = bench_cpu_ns();
-    for (size_t i = 0; i < ticks; i++) {
-        bench_scene_step(scene);
-        sc_engine_end_tick(scene->engine);
-    }
-    return (bench_cpu_ns() - began) / (double)ticks;
-}
-
 static double median_tick_ns(bench_scene *scene, size_t ticks) {
     double rounds[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) rounds[round] = tick_ns(scene, ticks);
+    for (int round = 0; round < ROUNDS; round++) rounds[round] = bench_scene_tick_ns(scene, ticks);
     return bench_median(rounds, ROUNDS);
 }
 
@@ -65,7 +56,7 @@ static void race(bench_scene *scene, bench_swarm *swarm, double *engine_ns, doub
         double began = bench_cpu_ns();
         for (size_t i = 0; i < ticks; i++) bench_swarm_step(swarm, (int)(scene->engine->tick + i));
         plain[round] = (bench_cpu_ns() - began) / (double)ticks;
-        engine[round] = tick_ns(scene, ticks);
+        engine[round] = bench_scene_tick_ns(scene, ticks);
     }
     *engine_ns = bench_median(engine, ROUNDS);
     *plain_ns = bench_median(plain, ROUNDS);
@@ -129,7 +120,7 @@ static double measure_swarm(size_t count, const char *nodes, bool with_pause) {
 static double steady_tick_ns(const char *source, size_t size, const char *variant, size_t ticks) {
     bench_scene scene;
     bench_scene_init(&scene, source, size, variant);
-    tick_ns(&scene, WARM_TICKS);
+    bench_scene_tick_ns(&scene, WARM_TICKS);
     double ns = median_tick_ns(&scene, ticks);
     bench_scene_finish(&scene);
     return ns;
@@ -155,10 +146,10 @@ static void measure_churn(void) {
     close(ends[!!child]);
     bench_scene scene;
     bench_scene_init(&scene, churn, child ? 2000 : 20000, NULL);
-    tick_ns(&scene, WARM_TICKS);
+    bench_scene_tick_ns(&scene, WARM_TICKS);
     if (!child) {
         for (int round = 0; round < ROUNDS; round++) {
-            pass_turn(peer, tick_ns(&scene, 40));
+            pass_turn(peer, bench_scene_tick_ns(&scene, 40));
             await_turn(peer);
         }
         bench_scene_finish(&scene);
@@ -167,7 +158,7 @@ static void measure_churn(void) {
     double few[ROUNDS], many[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         many[round] = await_turn(peer);
-        few[round] = tick_ns(&scene, 200);
+        few[round] = bench_scene_tick_ns(&scene, 200);
         pass_turn(peer, 0);
     }
     int status;

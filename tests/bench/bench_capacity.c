@@ -158,9 +158,9 @@ static figures measure(crowd *c) {
     int64_t began_us = sc_clock_monotonic_us(), began_cpu_us = sc_clock_read_us(cpu);
     listen_for(c, MEASURE_US);
     double cpu_us = (double)(sc_clock_read_us(cpu) - began_cpu_us), us = (double)(sc_clock_monotonic_us() - began_us);
-    /* A key frame means that a client was made to skip. */
     int64_t late_us = sc_histogram_percentile(&c->lateness, 0.99);
     double deltas = (double)c->deltas;
+    /* A key frame means that a client was made to skip. */
     bool held = !c->keys && 1e6 * deltas / (double)c->count / us >= LEAST_HZ && late_us <= MOST_LATE_US;
     return (figures){held, cpu_us / deltas, 100 * cpu_us / us, (double)late_us / 1e3,
                      100 * (double)c->followers / deltas};

@@ -52,15 +52,6 @@ static double tap_us(const char *variant) {
     return spent / 1e3 / TICKS / TAPS_PER_TICK;
 }
 
-static double script_tick_ms(bench_scene *scene, int ticks) {
-    double began = bench_cpu_ns();
-    for (int tick = 0; tick < ticks; tick++) {
-        bench_scene_step(scene);
-        sc_engine_end_tick(scene->engine);
-    }
-    return (bench_cpu_ns() - began) / ticks / 1e6;
-}
-
 /* The sizes take turns, so that a busy machine slows both alike. */
 static void measure_script(void) {
     enum { ROUNDS = 31 };
@@ -69,8 +60,8 @@ static void measure_script(void) {
     bench_scene_init(&large, moved_by_script, LARGE, NULL);
     double small_ms[ROUNDS], large_ms[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        small_ms[round] = script_tick_ms(&small, 40);
-        large_ms[round] = script_tick_ms(&large, 4);
+        small_ms[round] = bench_scene_tick_ns(&small, 40) / 1e6;
+        large_ms[round] = bench_scene_tick_ns(&large, 4) / 1e6;
     }
     bench_print((bench_row){"a Lua callback that moves 100,000 nodes", "ms", bench_median(large_ms, ROUNDS),
                             "10,000 nodes", bench_median(small_ms, ROUNDS), .at_most = 12});

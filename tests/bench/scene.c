@@ -36,3 +36,12 @@ void bench_scene_step(bench_scene *scene) {
     sc_engine_step(scene->engine);
     sc_script_end_tick(scene->script);
 }
+
+double bench_scene_tick_ns(bench_scene *scene, size_t ticks) {
+    double began = bench_cpu_ns();
+    for (size_t i = 0; i < ticks; i++) {
+        bench_scene_step(scene);
+        sc_engine_end_tick(scene->engine);
+    }
+    return (bench_cpu_ns() - began) / (double)ticks;
+}
