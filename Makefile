@@ -57,7 +57,7 @@ define link
 $(Q)$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libs,$(1)) -lm $(LDLIBS)
 endef
 
-$(BUILD)/bin/scenecast-server: $(BUILD)/obj/server/main.o $(SERVER) $(COMMON)
+$(BUILD)/bin/scenecast-server: $(BUILD)/obj/server/app/main.o $(SERVER) $(COMMON)
 	$(call link,$(SERVER_LIBRARIES))
 $(BUILD)/bin/scenecast-view: $(BUILD)/obj/client/view/main.o $(VIEW) $(CORE) $(COMMON)
 	$(call link,$(VIEW_LIBRARIES))

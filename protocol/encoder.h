@@ -8,13 +8,13 @@
  * From then until the store next changes, a key frame and the hash describe that tick. */
 #pragma once
 
-#include "protocol/store.h"
+#include "protocol/node_table.h"
 #include "shared/buffer.h"
 
 typedef struct sc_encoder sc_encoder;
 
 /* Reads nothing yet: the stream starts from the store as the first delta, key frame or hash finds it. */
-sc_encoder *sc_encoder_create(sc_store *store, uint32_t stream);
+sc_encoder *sc_encoder_create(sc_node_table *table, uint32_t stream);
 /* Accepts NULL. Does not touch the store, which may be gone. */
 void sc_encoder_destroy(sc_encoder *encoder);
 

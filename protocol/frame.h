@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "protocol/store.h"
+#include "protocol/node_table.h"
 #include "shared/fetch.h"
 
 typedef enum {
@@ -101,9 +101,9 @@ static inline uint32_t sc_hash_channel(uint32_t slot, sc_channel channel, uint32
 }
 
 /* All of a node's terms but its channels. */
-static inline uint32_t sc_hash_node(const sc_store *store, uint32_t slot, uint32_t kind, uint32_t content) {
-    const sc_slot *node = &store->slots[slot];
-    double z = slot ? sc_store_z(store, slot) : 0;
+static inline uint32_t sc_hash_node(const sc_node_table *table, uint32_t slot, uint32_t kind, uint32_t content) {
+    const sc_slot *node = &table->slots[slot];
+    double z = slot ? sc_node_table_z(table, slot) : 0;
     uint64_t bits = 0;
     if (z != 0) memcpy(&bits, &z, sizeof bits);
     return sc_hash_term(slot, 20, slot ? node->parent : 0) + sc_hash_term(slot, 21, (uint32_t)node->arrival) +

@@ -52,7 +52,7 @@ static bool store_number(const sc_option *option, const char *text, void *field,
     return true;
 }
 
-static bool store(const sc_option *option, const char *text, void *settings, sc_error *err) {
+static bool table(const sc_option *option, const char *text, void *settings, sc_error *err) {
     void *field = (char *)settings + option->offset;
     if (option->type == SC_OPTION_FLAG) {
         *(bool *)field = true;
@@ -97,7 +97,7 @@ static bool read_option(const sc_program *program, int argc, char **argv, int *a
     const char *equals = strchr(argv[*at], '='), *value = equals ? equals + 1 : NULL;
     if (!value && option->type != SC_OPTION_FLAG && *at + 1 < argc && strncmp(argv[*at + 1], "--", 2) != 0)
         value = argv[++*at];
-    return store(option, value, settings, err);
+    return table(option, value, settings, err);
 }
 
 static bool answers(const sc_program *program, const char *word) {

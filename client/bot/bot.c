@@ -75,7 +75,7 @@ static void on_closed(void *context, const char *reason) {
 }
 
 static void hang_up(sc_bot *bot) {
-    sc_socket_close(&bot->socket);
+    sc_client_socket_close(&bot->socket);
     sc_lane_clear(&bot->up);
     sc_lane_clear(&bot->down);
     free(bot->closed_because);
@@ -87,14 +87,14 @@ static void send_output(sc_bot *bot, int64_t now_us) {
     if (output.size && (bot->up.first || sc_impairment_delays(&bot->impairment)))
         sc_lane_push(&bot->up, &bot->impairment, &bot->random, output, now_us);
     else if (output.size)
-        sc_socket_send(&bot->socket, output);
+        sc_client_socket_send(&bot->socket, output);
 }
 
 /* True if the session has heard something. */
 static bool work_link(sc_bot *bot, int64_t now_us) {
     bool news = false;
     for (sc_buffer *message; (message = sc_lane_pop(&bot->up, now_us)); sc_buffer_release(message))
-        sc_socket_send(&bot->socket, sc_buffer_bytes(message));
+        sc_client_socket_send(&bot->socket, sc_buffer_bytes(message));
     for (sc_buffer *message; (message = sc_lane_pop(&bot->down, now_us)); sc_buffer_release(message)) {
         sc_session_receive(bot->session, sc_buffer_bytes(message), now_us);
         news = true;
@@ -119,7 +119,7 @@ static void obey_session(sc_bot *bot, int64_t now_us) {
         if (order != SC_SESSION_DIAL) continue;
         bot->address = venue->address;
         bot->opened = false;
-        sc_socket_open(&bot->socket, venue->network, venue->url, venue->addresses.items[bot->address]);
+        sc_client_socket_open(&bot->socket, venue->network, venue->url, venue->addresses.items[bot->address]);
     }
     send_output(bot, now_us);
 }
@@ -262,13 +262,13 @@ static void pump(sc_bot *bot, int64_t now_us, bool news) {
     obey_session(bot, now_us);
     if (follow_session(bot, now_us) && heeds(bot)) bot->wake_us = now_us;
     if (bot->impaired)
-        sc_socket_pause(&bot->socket, (bot->impairment.stalled && bot->present) || link_full(bot, now_us));
+        sc_client_socket_pause(&bot->socket, (bot->impairment.stalled && bot->present) || link_full(bot, now_us));
     set_timer(bot, now_us);
     bot->pumping = false;
 }
 
 void sc_bot_start(sc_bot *bot, sc_venue *venue, uint32_t index, uint64_t seed, void *actor) {
-    static const sc_socket_hooks hooks = {on_opened, on_received, on_closed};
+    static const sc_client_socket_hooks hooks = {on_opened, on_received, on_closed};
     int64_t now_us = sc_clock_monotonic_us();
     *bot = (sc_bot){.venue = venue,
                     .socket = {.hooks = &hooks, .context = bot},
@@ -310,7 +310,7 @@ void sc_bot_stop(sc_bot *bot) {
     /* Leaving out the slowest touches of all would flatter the server. */
     for (size_t i = 0; i < bot->touches.count; i++) time_touch(bot, i, now_us);
     leave(bot, now_us);
-    sc_socket_forget(&bot->socket);
+    sc_client_socket_forget(&bot->socket);
     hang_up(bot);
     uv_close((uv_handle_t *)&bot->timer, NULL);
 }

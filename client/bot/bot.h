@@ -60,7 +60,7 @@ struct sc_bot {
     int64_t timer_us;
     int64_t churn_us, return_us; /* when to drop out, and to come back */
 
-    sc_socket socket;
+    sc_client_socket socket;
     size_t address; /* of the venue's, the one that it dialled */
     sc_impairment impairment;
     sc_lane up, down;

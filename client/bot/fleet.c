@@ -235,7 +235,7 @@ static bool play_on_loop(fleet *run, sc_error *err) {
     int status = uv_loop_init(&venue->loop);
     if (status != 0) return sc_fail(err, "cannot make an event loop: %s", uv_strerror(status));
     void *loop = &venue->loop;
-    bool started = sc_network_create(&venue->network, sc_socket_protocols(), venue->url, &loop, err);
+    bool started = sc_network_create(&venue->network, sc_client_socket_protocols(), venue->url, &loop, err);
     if (started) {
         play(run);
         /* On a loop that is not its own, the library closes its handles first, and frees itself when asked again. */

@@ -22,8 +22,8 @@ static const sc_layer *layer_of(const sc_showing *showing, bool overlay) {
     return overlay ? &showing->overlay : &showing->stage;
 }
 
-static const char *name_of(const sc_store *store, uint32_t slot) {
-    const char *name = sc_store_name(store, slot);
+static const char *name_of(const sc_node_table *table, uint32_t slot) {
+    const char *name = sc_node_table_name(table, slot);
     return name ? name : "";
 }
 
@@ -33,35 +33,35 @@ static void push_node(lua_State *L, sc_bot *bot, bool in_overlay, uint32_t slot)
         return;
     }
     const sc_layer *layer = layer_of(sc_bot_look(bot), in_overlay);
-    const sc_store *store = sc_mirror_store(layer->mirror);
-    size_t size = strlen(name_of(store, slot)) + 1;
+    const sc_node_table *table = sc_mirror_store(layer->mirror);
+    size_t size = strlen(name_of(table, slot)) + 1;
     node *made = lua_newuserdatauv(L, sizeof *made + size, 0);
-    *made = (node){bot, layer->stream, slot, store->slots[slot].kind, in_overlay};
-    memcpy(made->name, name_of(store, slot), size);
+    *made = (node){bot, layer->stream, slot, table->slots[slot].kind, in_overlay};
+    memcpy(made->name, name_of(table, slot), size);
     luaL_setmetatable(L, NODE_CLASS);
 }
 
 /* NULL if the node is gone. */
-static sc_store *store_of(const node *self) {
+static sc_node_table *store_of(const node *self) {
     const sc_layer *layer = layer_of(sc_bot_look(self->bot), self->in_overlay);
     if (!layer->mirror || layer->stream != self->stream) return NULL;
-    sc_store *store = sc_mirror_store(layer->mirror);
-    bool same = sc_store_live(store, self->slot) && store->slots[self->slot].kind == self->kind &&
-                strcmp(name_of(store, self->slot), self->name) == 0;
-    return same ? store : NULL;
+    sc_node_table *table = sc_mirror_store(layer->mirror);
+    bool same = sc_node_table_live(table, self->slot) && table->slots[self->slot].kind == self->kind &&
+                strcmp(name_of(table, self->slot), self->name) == 0;
+    return same ? table : NULL;
 }
 
-static sc_store *check_store(lua_State *L, const node *self) {
-    sc_store *store = store_of(self);
-    if (!store) luaL_error(L, "the node '%s' is gone; check node.alive, or find it again", self->name);
-    return store;
+static sc_node_table *check_store(lua_State *L, const node *self) {
+    sc_node_table *table = store_of(self);
+    if (!table) luaL_error(L, "the node '%s' is gone; check node.alive, or find it again", self->name);
+    return table;
 }
 
 void sc_bot_push_found(lua_State *L, sc_bot *bot, const char *path) {
     const sc_showing *showing = sc_bot_look(bot);
     for (int overlay = 1; overlay >= 0; overlay--) {
         sc_mirror *mirror = layer_of(showing, overlay)->mirror;
-        uint32_t slot = mirror ? sc_store_find(sc_mirror_store(mirror), SC_ROOT, SC_ROOT, path) : SC_NO_SLOT;
+        uint32_t slot = mirror ? sc_node_table_find(sc_mirror_store(mirror), SC_ROOT, SC_ROOT, path) : SC_NO_SLOT;
         if (slot == SC_NO_SLOT) continue;
         push_node(L, bot, overlay, slot);
         return;
@@ -74,16 +74,16 @@ void sc_bot_push_found(lua_State *L, sc_bot *bot, const char *path) {
 static int node_find(lua_State *L) {
     const node *self = luaL_checkudata(L, 1, NODE_CLASS);
     const char *path = sc_bot_check_text(L, 2, "the name", SC_MAX_TEXT_BYTES);
-    push_node(L, self->bot, self->in_overlay, sc_store_find(check_store(L, self), self->slot, self->slot, path));
+    push_node(L, self->bot, self->in_overlay, sc_node_table_find(check_store(L, self), self->slot, self->slot, path));
     return 1;
 }
 
 static int node_children(lua_State *L) {
     const node *self = luaL_checkudata(L, 1, NODE_CLASS);
-    sc_store *store = check_store(L, self);
+    sc_node_table *table = check_store(L, self);
     lua_Integer count = 0;
     lua_newtable(L);
-    SC_EACH_CHILD(child, store, self->slot) {
+    SC_EACH_CHILD(child, table, self->slot) {
         push_node(L, self->bot, self->in_overlay, child);
         lua_rawseti(L, -2, ++count);
     }
@@ -94,16 +94,16 @@ static int node_to_world(lua_State *L) {
     const node *self = luaL_checkudata(L, 1, NODE_CLASS);
     sc_point point = {sc_bot_check_number(L, 2, "x", -FARTHEST, FARTHEST),
                       sc_bot_check_number(L, 3, "y", -FARTHEST, FARTHEST)};
-    point = sc_affine_apply(sc_store_world(check_store(L, self), self->slot), point);
+    point = sc_affine_apply(sc_node_table_world(check_store(L, self), self->slot), point);
     lua_pushnumber(L, point.x);
     lua_pushnumber(L, point.y);
     return 2;
 }
 
-static void push_color(lua_State *L, const sc_store *store, uint32_t slot, sc_channel red) {
+static void push_color(lua_State *L, const sc_node_table *table, uint32_t slot, sc_channel red) {
     lua_createtable(L, 3, 0);
     for (int i = 0; i < 3; i++) {
-        lua_pushinteger(L, lround(sc_store_get(store, slot, red + i)));
+        lua_pushinteger(L, lround(sc_node_table_get(table, slot, red + i)));
         lua_rawseti(L, -2, i + 1);
     }
 }
@@ -118,28 +118,28 @@ static void push_color(lua_State *L, const sc_store *store, uint32_t slot, sc_ch
 enum { FIELDS(FIELD_ENUM) FIRST_CHANNEL };
 static const char *const field_names[] = {FIELDS(FIELD_NAME) SC_CHANNELS(CHANNEL_NAME)};
 
-static void push_field(lua_State *L, const node *self, const sc_store *store, int field) {
+static void push_field(lua_State *L, const node *self, const sc_node_table *table, int field) {
     uint32_t slot = self->slot;
-    const sc_resource *content = sc_store_content(store, slot);
+    const sc_resource *content = sc_node_table_content(table, slot);
     switch (field) {
-    case FIELD_name: lua_pushstring(L, sc_store_name(store, slot)); break;
+    case FIELD_name: lua_pushstring(L, sc_node_table_name(table, slot)); break;
     case FIELD_kind: lua_pushstring(L, sc_kind_names[self->kind]); break;
-    case FIELD_z: lua_pushnumber(L, sc_store_z(store, slot)); break;
-    case FIELD_scale: lua_pushnumber(L, sc_store_get(store, slot, SC_SCALE_X)); break;
-    case FIELD_color: push_color(L, store, slot, SC_RED); break;
-    case FIELD_stroke_color: push_color(L, store, slot, SC_STROKE_RED); break;
-    case FIELD_visible: lua_pushboolean(L, sc_store_flag(store, slot, SC_VISIBLE)); break;
-    case FIELD_flip_x: lua_pushboolean(L, sc_store_flag(store, slot, SC_FLIP_X)); break;
-    case FIELD_flip_y: lua_pushboolean(L, sc_store_flag(store, slot, SC_FLIP_Y)); break;
-    case FIELD_clip: lua_pushboolean(L, sc_store_flag(store, slot, SC_CLIP)); break;
-    case FIELD_frame: lua_pushinteger(L, store->slots[slot].frame); break;
+    case FIELD_z: lua_pushnumber(L, sc_node_table_z(table, slot)); break;
+    case FIELD_scale: lua_pushnumber(L, sc_node_table_get(table, slot, SC_SCALE_X)); break;
+    case FIELD_color: push_color(L, table, slot, SC_RED); break;
+    case FIELD_stroke_color: push_color(L, table, slot, SC_STROKE_RED); break;
+    case FIELD_visible: lua_pushboolean(L, sc_node_table_flag(table, slot, SC_VISIBLE)); break;
+    case FIELD_flip_x: lua_pushboolean(L, sc_node_table_flag(table, slot, SC_FLIP_X)); break;
+    case FIELD_flip_y: lua_pushboolean(L, sc_node_table_flag(table, slot, SC_FLIP_Y)); break;
+    case FIELD_clip: lua_pushboolean(L, sc_node_table_flag(table, slot, SC_CLIP)); break;
+    case FIELD_frame: lua_pushinteger(L, table->slots[slot].frame); break;
     case FIELD_text: lua_pushstring(L, self->kind != SC_KIND_LABEL ? NULL : content ? content->text.text : ""); break;
-    case FIELD_parent: push_node(L, self->bot, self->in_overlay, store->slots[slot].parent); break;
+    case FIELD_parent: push_node(L, self->bot, self->in_overlay, table->slots[slot].parent); break;
     case FIELD_in_overlay: lua_pushboolean(L, self->in_overlay); break;
     case FIELD_find: lua_pushcfunction(L, node_find); break;
     case FIELD_children: lua_pushcfunction(L, node_children); break;
     case FIELD_to_world: lua_pushcfunction(L, node_to_world); break;
-    default: lua_pushnumber(L, sc_store_get(store, slot, field - FIRST_CHANNEL));
+    default: lua_pushnumber(L, sc_node_table_get(table, slot, field - FIRST_CHANNEL));
     }
 }
 
@@ -174,8 +174,8 @@ void sc_bot_open_nodes(lua_State *L) {
 sc_rect sc_bot_view(sc_bot *bot, bool of_overlay) {
     const sc_showing *showing = sc_bot_look(bot);
     if (!showing->overlay.mirror || (showing->stage.mirror && !of_overlay)) return showing->rect;
-    const sc_store *store = sc_mirror_store(showing->overlay.mirror);
-    return (sc_rect){0, 0, sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT)};
+    const sc_node_table *table = sc_mirror_store(showing->overlay.mirror);
+    return (sc_rect){0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
 }
 
 static sc_point in_picture(lua_State *L, sc_bot *bot, sc_point point, bool in_overlay) {
@@ -203,9 +203,10 @@ static int refuse_name(lua_State *L, sc_bot *bot, const char *path) {
     SC_ARRAY(const char *) names = {0};
     for (int overlay = 0; overlay < 2; overlay++) {
         sc_mirror *mirror = layer_of(showing, overlay)->mirror;
-        const sc_store *store = mirror ? sc_mirror_store(mirror) : NULL;
-        for (uint32_t slot = 0; store && slot < store->end; slot++)
-            if (sc_store_live(store, slot) && sc_store_name(store, slot)) SC_PUSH(names, sc_store_name(store, slot));
+        const sc_node_table *table = mirror ? sc_mirror_store(mirror) : NULL;
+        for (uint32_t slot = 0; table && slot < table->end; slot++)
+            if (sc_node_table_live(table, slot) && sc_node_table_name(table, slot))
+                SC_PUSH(names, sc_node_table_name(table, slot));
     }
     const char *nearest = sc_text_nearest(path, names.items, names.count);
     free(names.items);
@@ -214,12 +215,12 @@ static int refuse_name(lua_State *L, sc_bot *bot, const char *path) {
 }
 
 static sc_point middle_of(lua_State *L, sc_bot *bot, const node *target) {
-    const sc_store *store = check_store(L, target);
-    for (uint32_t slot = target->slot; slot != SC_NO_SLOT; slot = store->slots[slot].parent)
-        if (!sc_store_flag(store, slot, SC_VISIBLE)) luaL_error(L, "the node '%s' is hidden", target->name);
-    sc_point middle = {sc_store_get(store, target->slot, SC_WIDTH) / 2,
-                       sc_store_get(store, target->slot, SC_HEIGHT) / 2};
-    middle = sc_affine_apply(sc_store_world(store, target->slot), middle);
+    const sc_node_table *table = check_store(L, target);
+    for (uint32_t slot = target->slot; slot != SC_NO_SLOT; slot = table->slots[slot].parent)
+        if (!sc_node_table_flag(table, slot, SC_VISIBLE)) luaL_error(L, "the node '%s' is hidden", target->name);
+    sc_point middle = {sc_node_table_get(table, target->slot, SC_WIDTH) / 2,
+                       sc_node_table_get(table, target->slot, SC_HEIGHT) / 2};
+    middle = sc_affine_apply(sc_node_table_world(table, target->slot), middle);
     if (!target->in_overlay && !sc_rect_contains(sc_bot_look(bot)->rect, middle))
         luaL_error(L, "the middle of the node '%s' is outside what this bot sees", target->name);
     return in_picture(L, bot, middle, target->in_overlay);

@@ -38,7 +38,7 @@ typedef struct asset {
 
 struct sc_assets {
     asset *table, *dropped;
-    sc_client_hooks hooks;
+    sc_net_client_hooks hooks;
     const sc_url *url;
     pthread_t thread;
     atomic_bool stopping;
@@ -203,7 +203,7 @@ static void *work(void *context) {
 
 /* ---- The caller's thread. */
 
-sc_assets *sc_assets_create(const sc_url *url, const char *cache_folder, sc_client_hooks hooks, sc_error *err) {
+sc_assets *sc_assets_create(const sc_url *url, const char *cache_folder, sc_net_client_hooks hooks, sc_error *err) {
     static const struct lws_protocols protocols[] = {{.name = "assets", .callback = on_http}, {0}};
     sc_assets *assets = SC_NEW(sc_assets);
     if (!sc_network_create(&assets->network, protocols, url, NULL, err)) {

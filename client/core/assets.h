@@ -8,7 +8,7 @@
 typedef struct sc_assets sc_assets;
 
 /* `url` must outlive it. `wake` is called whenever an asset's state changes. */
-sc_assets *sc_assets_create(const sc_url *url, const char *cache_folder, sc_client_hooks hooks, sc_error *err);
+sc_assets *sc_assets_create(const sc_url *url, const char *cache_folder, sc_net_client_hooks hooks, sc_error *err);
 void sc_assets_destroy(sc_assets *assets);
 
 /* Starts to get it, the first time. */

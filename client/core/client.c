@@ -10,9 +10,9 @@
 #include "shared/clock.h"
 #include "shared/log.h"
 
-struct sc_client {
+struct sc_net_client {
     const sc_url *url;
-    sc_client_hooks hooks;
+    sc_net_client_hooks hooks;
     sc_assets *assets;
     atomic_bool woken, stopping;
     pthread_t thread;
@@ -24,27 +24,27 @@ struct sc_client {
     /* The network thread's own. */
     struct lws_context *network;
     sc_alarm alarm;
-    sc_socket socket;
+    sc_client_socket socket;
     sc_buffer *outgoing;
     sc_session_info logged;
 };
 
 static void wake(void *context) {
-    sc_client *client = context;
+    sc_net_client *client = context;
     if (!atomic_exchange(&client->woken, true) && client->hooks.wake) client->hooks.wake(client->hooks.context);
 }
 
 /* ---- The network thread. */
 
 static void on_opened(void *context) {
-    sc_client *client = context;
+    sc_net_client *client = context;
     pthread_mutex_lock(&client->lock);
     sc_session_opened(client->session, sc_clock_monotonic_us());
     pthread_mutex_unlock(&client->lock);
 }
 
 static void on_received(void *context, sc_bytes message) {
-    sc_client *client = context;
+    sc_net_client *client = context;
     int64_t now_us = sc_clock_monotonic_us(); /* before any wait for the lock, for the pongs' sake */
     pthread_mutex_lock(&client->lock);
     sc_session_receive(client->session, message, now_us);
@@ -53,7 +53,7 @@ static void on_received(void *context, sc_bytes message) {
 }
 
 static void on_closed(void *context, const char *reason) {
-    sc_client *client = context;
+    sc_net_client *client = context;
     pthread_mutex_lock(&client->lock);
     sc_session_closed(client->session, reason, sc_clock_monotonic_us());
     pthread_mutex_unlock(&client->lock);
@@ -61,7 +61,7 @@ static void on_closed(void *context, const char *reason) {
 }
 
 /* A server that stays away for one reason is logged once, not at every try. */
-static void report(sc_client *client, const sc_session_info *info) {
+static void report(sc_net_client *client, const sc_session_info *info) {
     sc_session_info *logged = &client->logged;
     const char *server = client->url->authority;
     if (info->welcomes != logged->welcomes)
@@ -78,15 +78,15 @@ static void report(sc_client *client, const sc_session_info *info) {
     if (changed) wake(client);
 }
 
-static void dial(sc_client *client) {
-    sc_socket_open(&client->socket, client->network, client->url, NULL);
+static void dial(sc_net_client *client) {
+    sc_client_socket_open(&client->socket, client->network, client->url, NULL);
     pthread_mutex_lock(&client->lock);
     sc_session_dialled(client->session, sc_clock_monotonic_us());
     pthread_mutex_unlock(&client->lock);
 }
 
 /* Does what the session wants. The lock is never held over a call of the library, which may block or call back. */
-static void obey(sc_client *client) {
+static void obey(sc_net_client *client) {
     for (;;) {
         pthread_mutex_lock(&client->lock);
         int64_t now_us = sc_clock_monotonic_us();
@@ -97,10 +97,10 @@ static void obey(sc_client *client) {
         sc_session_info info = *sc_session_about(client->session);
         pthread_mutex_unlock(&client->lock);
 
-        sc_socket_send(&client->socket, sc_buffer_bytes(client->outgoing));
+        sc_client_socket_send(&client->socket, sc_buffer_bytes(client->outgoing));
         report(client, &info);
         if (order == SC_SESSION_DIAL) dial(client);
-        if (order == SC_SESSION_HANG_UP) sc_socket_close(&client->socket);
+        if (order == SC_SESSION_HANG_UP) sc_client_socket_close(&client->socket);
         if (order != SC_SESSION_CARRY_ON) continue;
         if (alarm_us != SC_NEVER) sc_alarm_set(&client->alarm, client->network, alarm_us - now_us);
         return;
@@ -108,7 +108,7 @@ static void obey(sc_client *client) {
 }
 
 static void *converse(void *context) {
-    sc_client *client = context;
+    sc_net_client *client = context;
     while (!client->stopping) {
         obey(client);
         lws_service(client->network, 0);
@@ -119,35 +119,35 @@ static void *converse(void *context) {
 /* ---- The caller's thread. */
 
 static sc_asset_state want_asset(void *context, sc_asset_id id) {
-    return sc_assets_want(((sc_client *)context)->assets, id);
+    return sc_assets_want(((sc_net_client *)context)->assets, id);
 }
 
-static void drop_asset(void *context, sc_asset_id id) { sc_assets_drop(((sc_client *)context)->assets, id); }
+static void drop_asset(void *context, sc_asset_id id) { sc_assets_drop(((sc_net_client *)context)->assets, id); }
 
 static void *decode_asset(void *context, sc_bytes file, sc_error *err) {
-    const sc_client_hooks *hooks = &((sc_client *)context)->hooks;
+    const sc_net_client_hooks *hooks = &((sc_net_client *)context)->hooks;
     return hooks->decode(hooks->context, file, err);
 }
 
 static void release_asset(void *context, void *decoded) {
-    const sc_client_hooks *hooks = &((sc_client *)context)->hooks;
+    const sc_net_client_hooks *hooks = &((sc_net_client *)context)->hooks;
     if (hooks->release) hooks->release(hooks->context, decoded);
 }
 
-static bool start(sc_client *client, const sc_client_desc *desc, sc_error *err) {
-    if (!sc_network_create(&client->network, sc_socket_protocols(), desc->url, NULL, err)) return false;
-    sc_client_hooks hooks = {client, wake, desc->hooks.decode ? decode_asset : NULL, release_asset};
+static bool start(sc_net_client *client, const sc_net_client_desc *desc, sc_error *err) {
+    if (!sc_network_create(&client->network, sc_client_socket_protocols(), desc->url, NULL, err)) return false;
+    sc_net_client_hooks hooks = {client, wake, desc->hooks.decode ? decode_asset : NULL, release_asset};
     client->assets = sc_assets_create(desc->url, desc->cache_folder, hooks, err);
     if (!client->assets) return false;
     return pthread_create(&client->thread, NULL, converse, client) == 0 || sc_fail(err, "cannot start a thread");
 }
 
-sc_client *sc_client_create(const sc_client_desc *desc, sc_error *err) {
-    static const sc_socket_hooks socket_hooks = {on_opened, on_received, on_closed};
-    sc_client *client = SC_NEW(sc_client);
+sc_net_client *sc_net_client_create(const sc_net_client_desc *desc, sc_error *err) {
+    static const sc_client_socket_hooks socket_hooks = {on_opened, on_received, on_closed};
+    sc_net_client *client = SC_NEW(sc_net_client);
     client->url = desc->url;
     client->hooks = desc->hooks;
-    client->socket = (sc_socket){.hooks = &socket_hooks, .context = client};
+    client->socket = (sc_client_socket){.hooks = &socket_hooks, .context = client};
     pthread_mutex_init(&client->lock, NULL);
     client->session = sc_session_create(&(sc_session_desc){
         .screen = desc->screen,
@@ -162,18 +162,18 @@ sc_client *sc_client_create(const sc_client_desc *desc, sc_error *err) {
     sc_session_connect(client->session, true, sc_clock_monotonic_us());
     if (start(client, desc, err)) return client;
     client->stopping = true;
-    sc_client_destroy(client);
+    sc_net_client_destroy(client);
     return NULL;
 }
 
-void sc_client_destroy(sc_client *client) {
+void sc_net_client_destroy(sc_net_client *client) {
     if (!client) return;
     if (!atomic_exchange(&client->stopping, true)) {
         lws_cancel_service(client->network);
         pthread_join(client->thread, NULL);
     }
     sc_assets_destroy(client->assets);
-    sc_socket_close(&client->socket);
+    sc_client_socket_close(&client->socket);
     sc_alarm_cancel(&client->alarm);
     if (client->network) lws_context_destroy(client->network);
     sc_session_destroy(client->session);
@@ -183,13 +183,13 @@ void sc_client_destroy(sc_client *client) {
 }
 
 /* Ends a call on the session, and rouses the network thread if that has given it something to do. */
-static void unlock_and_nudge(sc_client *client, bool output) {
+static void unlock_and_nudge(sc_net_client *client, bool output) {
     bool sooner = sc_session_deadline(client->session) < client->alarm_us;
     pthread_mutex_unlock(&client->lock);
     if (output || sooner) lws_cancel_service(client->network);
 }
 
-const sc_showing *sc_client_advance(sc_client *client, int64_t now_us) {
+const sc_showing *sc_net_client_advance(sc_net_client *client, int64_t now_us) {
     client->woken = false;
     pthread_mutex_lock(&client->lock);
     const sc_showing *showing = sc_session_advance(client->session, now_us);
@@ -197,21 +197,21 @@ const sc_showing *sc_client_advance(sc_client *client, int64_t now_us) {
     return showing;
 }
 
-sc_session_info sc_client_about(sc_client *client) {
+sc_session_info sc_net_client_about(sc_net_client *client) {
     pthread_mutex_lock(&client->lock);
     sc_session_info info = *sc_session_about(client->session);
     pthread_mutex_unlock(&client->lock);
     return info;
 }
 
-void *sc_client_asset(const sc_client *client, sc_asset_id id) { return sc_assets_find(client->assets, id); }
+void *sc_net_client_asset(const sc_net_client *client, sc_asset_id id) { return sc_assets_find(client->assets, id); }
 
-void sc_client_touch(sc_client *client, sc_touch_phase phase, const sc_finger *fingers, size_t count) {
+void sc_net_client_touch(sc_net_client *client, sc_touch_phase phase, const sc_finger *fingers, size_t count) {
     pthread_mutex_lock(&client->lock);
     unlock_and_nudge(client, sc_session_touch(client->session, phase, fingers, count) != 0);
 }
 
-void sc_client_set_display(sc_client *client, sc_display_status display) {
+void sc_net_client_set_display(sc_net_client *client, sc_display_status display) {
     pthread_mutex_lock(&client->lock);
     sc_session_set_display(client->session, display);
     unlock_and_nudge(client, false);

@@ -228,9 +228,9 @@ static void show_layer(sc_showing *showing, sc_layer *layer, const sc_stream *st
 static void show_view(sc_showing *showing, const sc_msg_view *view) {
     showing->rect = view->rect;
     if (!(view->rect.width > 0) && showing->stage.mirror) {
-        const sc_store *store = sc_mirror_store(showing->stage.mirror);
+        const sc_node_table *table = sc_mirror_store(showing->stage.mirror);
         showing->rect =
-            (sc_rect){0, 0, sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT)};
+            (sc_rect){0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
     }
     showing->rotate = (int)view->rotate;
     showing->transparent = view->transparent;

@@ -7,25 +7,25 @@
 
 _Static_assert(LWS_PRE <= SC_BUFFER_HEADROOM, "a buffer's headroom must hold a WebSocket header");
 
-void sc_socket_forget(sc_socket *socket) {
+void sc_client_socket_forget(sc_client_socket *socket) {
     if (socket->wsi) lws_set_opaque_user_data(socket->wsi, NULL);
     sc_buffer_release(socket->partial);
     free(socket->farewell);
-    *socket = (sc_socket){.hooks = socket->hooks, .context = socket->context};
+    *socket = (sc_client_socket){.hooks = socket->hooks, .context = socket->context};
 }
 
-static void report_closed(sc_socket *socket, const char *reason) {
+static void report_closed(sc_client_socket *socket, const char *reason) {
     sc_error why;
     sc_error_set(&why, "%s", socket->farewell ? socket->farewell : reason);
-    sc_socket_forget(socket);
+    sc_client_socket_forget(socket);
     socket->hooks->closed(socket->context, why.message);
 }
 
-static void note_farewell(sc_socket *socket, const char *text, size_t size) {
+static void note_farewell(sc_client_socket *socket, const char *text, size_t size) {
     if (!socket->farewell && size) socket->farewell = sc_copy(text, size);
 }
 
-static bool receive(sc_socket *socket, sc_bytes part) {
+static bool receive(sc_client_socket *socket, sc_bytes part) {
     bool last = lws_is_final_fragment(socket->wsi);
     if (last && !socket->partial) {
         socket->hooks->received(socket->context, part);
@@ -47,7 +47,7 @@ static bool receive(sc_socket *socket, sc_bytes part) {
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons event, void *user, void *in, size_t size) {
     (void)user;
-    sc_socket *socket = wsi ? lws_get_opaque_user_data(wsi) : NULL;
+    sc_client_socket *socket = wsi ? lws_get_opaque_user_data(wsi) : NULL;
     if (!socket) return event == LWS_CALLBACK_CLIENT_ESTABLISHED || event == LWS_CALLBACK_CLIENT_RECEIVE ? -1 : 0;
     sc_error why;
     switch (event) {
@@ -74,14 +74,15 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons event, void *user
     return 0;
 }
 
-const struct lws_protocols *sc_socket_protocols(void) {
+const struct lws_protocols *sc_client_socket_protocols(void) {
     static const struct lws_protocols sockets[] = {
         {.name = SC_SUBPROTOCOL, .callback = on_event, .tx_packet_size = SC_MAX_CLIENT_MESSAGE_BYTES + LWS_PRE}, {0}};
     return sockets;
 }
 
-void sc_socket_open(sc_socket *socket, struct lws_context *network, const sc_url *url, const char *address) {
-    sc_socket_close(socket);
+void sc_client_socket_open(sc_client_socket *socket, struct lws_context *network, const sc_url *url,
+                           const char *address) {
+    sc_client_socket_close(socket);
     char *path = sc_format("%sws", url->base);
     struct lws_client_connect_info target = sc_network_target(network, url, path);
     if (address) target.address = address;
@@ -102,12 +103,12 @@ static void close_soon(struct lws *wsi) {
 
 /* Waiting for a WRITEABLE callback would cost two more system calls; the library keeps what the socket does not take.
  * That is little, because a server that reads nothing falls silent and is hung up on. */
-void sc_socket_send(sc_socket *socket, sc_bytes message) {
+void sc_client_socket_send(sc_client_socket *socket, sc_bytes message) {
     if (!socket->open || !message.size) return;
     if (lws_write(socket->wsi, (uint8_t *)message.data, message.size, LWS_WRITE_BINARY) < 0) close_soon(socket->wsi);
 }
 
-void sc_socket_pause(sc_socket *socket, bool paused) {
+void sc_client_socket_pause(sc_client_socket *socket, bool paused) {
     if (!socket->open || socket->paused == paused) return;
     socket->paused = paused;
     int what = paused ? LWS_RXFLOW_REASON_APPLIES_DISABLE : LWS_RXFLOW_REASON_APPLIES_ENABLE;
@@ -115,8 +116,8 @@ void sc_socket_pause(sc_socket *socket, bool paused) {
     if (!paused) lws_cancel_service(lws_get_context(socket->wsi)); /* for what it had read before the pause */
 }
 
-void sc_socket_close(sc_socket *socket) {
+void sc_client_socket_close(sc_client_socket *socket) {
     struct lws *wsi = socket->wsi;
-    sc_socket_forget(socket);
+    sc_client_socket_forget(socket);
     if (wsi) close_soon(wsi);
 }

@@ -7,64 +7,65 @@ enum { WHITE = 0xffffff, GREY = 0xaab4c0, AMBER = 0xffb74d, NIGHT = 0x141a22, BL
 
 void sc_captions_init(sc_captions *captions) {
     *captions = (sc_captions){0};
-    sc_store_init(&captions->store);
+    sc_node_table_init(&captions->table);
 }
 
 void sc_captions_finish(sc_captions *captions) {
-    sc_store_finish(&captions->store);
+    sc_node_table_finish(&captions->table);
     sc_face_finish(&captions->face);
 }
 
-static uint32_t add_node(sc_store *store, sc_kind kind, sc_rect box, uint32_t rgb) {
-    uint32_t slot = sc_store_make(store, kind);
+static uint32_t add_node(sc_node_table *table, sc_kind kind, sc_rect box, uint32_t rgb) {
+    uint32_t slot = sc_node_table_make(table, kind);
     const struct {
         sc_channel channel;
         double value;
     } values[] = {{SC_ANCHOR_X, 0},     {SC_ANCHOR_Y, 0},           {SC_X, round(box.x)},
                   {SC_Y, round(box.y)}, {SC_WIDTH, box.width},      {SC_HEIGHT, box.height},
                   {SC_RED, rgb >> 16},  {SC_GREEN, rgb >> 8 & 255}, {SC_BLUE, rgb & 255}};
-    for (size_t i = 0; i < SC_COUNT(values); i++) sc_store_set(store, slot, values[i].channel, values[i].value);
-    sc_store_place(store, slot, SC_ROOT, 0);
+    for (size_t i = 0; i < SC_COUNT(values); i++) sc_node_table_set(table, slot, values[i].channel, values[i].value);
+    sc_node_table_place(table, slot, SC_ROOT, 0);
     return slot;
 }
 
-static void add_panel(sc_store *store, sc_rect box, uint32_t rgb, double opacity) {
-    sc_store_set(store, add_node(store, SC_KIND_RECT, box, rgb), SC_OPACITY, opacity);
+static void add_panel(sc_node_table *table, sc_rect box, uint32_t rgb, double opacity) {
+    sc_node_table_set(table, add_node(table, SC_KIND_RECT, box, rgb), SC_OPACITY, opacity);
 }
 
 /* Takes the caller's reference. */
-static void add_label(sc_store *store, sc_resource *text, double x, double y, uint32_t rgb) {
-    sc_store_set_content(store, add_node(store, SC_KIND_LABEL, (sc_rect){x, y, text->width, text->height}, rgb), text);
+static void add_label(sc_node_table *table, sc_resource *text, double x, double y, uint32_t rgb) {
+    sc_node_table_set_content(table, add_node(table, SC_KIND_LABEL, (sc_rect){x, y, text->width, text->height}, rgb),
+                              text);
     sc_resource_release(text);
 }
 
 static void add_message(sc_captions *captions, sc_rect picture, double size) {
     const sc_caption_text *text = &captions->shown;
-    sc_store *store = &captions->store;
+    sc_node_table *table = &captions->table;
     double room = picture.width - 2 * size;
     sc_resource *headline = sc_face_set(&captions->face, text->headline, size * (text->banner ? 1.3 : 1.8), room, true);
     sc_resource *detail = sc_face_set(&captions->face, text->detail, size, room, true);
     double gap = size / 2, height = headline->height + gap + detail->height;
     double bottom = text->banner ? size : (picture.height - height) / 2;
-    add_panel(store, picture, NIGHT, text->banner ? 128 : 255);
-    if (text->banner) add_panel(store, (sc_rect){0, 0, picture.width, round(height + 2 * size)}, NIGHT, 235);
-    add_label(store, headline, (picture.width - headline->width) / 2, bottom + detail->height + gap, AMBER);
-    add_label(store, detail, (picture.width - detail->width) / 2, bottom, GREY);
+    add_panel(table, picture, NIGHT, text->banner ? 128 : 255);
+    if (text->banner) add_panel(table, (sc_rect){0, 0, picture.width, round(height + 2 * size)}, NIGHT, 235);
+    add_label(table, headline, (picture.width - headline->width) / 2, bottom + detail->height + gap, AMBER);
+    add_label(table, detail, (picture.width - detail->width) / 2, bottom, GREY);
 }
 
 static void add_identity(sc_captions *captions, sc_rect picture) {
     const char *name = captions->shown.identify;
     double size = fmin(picture.height / 4, 1.4 * picture.width / (double)SC_MIN(strlen(name) + 1, 40));
     sc_resource *label = sc_face_set(&captions->face, name, size, picture.width * 0.95, true);
-    add_panel(&captions->store, picture, BLUE, 225);
-    add_label(&captions->store, label, (picture.width - label->width) / 2, (picture.height - label->height) / 2, WHITE);
+    add_panel(&captions->table, picture, BLUE, 225);
+    add_label(&captions->table, label, (picture.width - label->width) / 2, (picture.height - label->height) / 2, WHITE);
 }
 
 static void add_stats(sc_captions *captions, sc_rect picture, double size) {
     sc_resource *label = sc_face_set(&captions->face, captions->shown.stats, size, picture.width - size, false);
     double height = round(label->height + size), bottom = picture.height - height;
-    add_panel(&captions->store, (sc_rect){0, bottom, round(label->width + size), height}, NIGHT, 215);
-    add_label(&captions->store, label, size / 2, bottom + size / 2, WHITE);
+    add_panel(&captions->table, (sc_rect){0, bottom, round(label->width + size), height}, NIGHT, 215);
+    add_label(&captions->table, label, size / 2, bottom + size / 2, WHITE);
 }
 
 static bool is_same(const sc_caption_text *a, const sc_caption_text *b) {
@@ -76,8 +77,8 @@ static bool is_same(const sc_caption_text *a, const sc_caption_text *b) {
 bool sc_captions_set(sc_captions *captions, const sc_caption_text *text) {
     if (is_same(&captions->shown, text)) return false;
     captions->shown = *text;
-    sc_store_finish(&captions->store);
-    sc_store_init(&captions->store);
+    sc_node_table_finish(&captions->table);
+    sc_node_table_init(&captions->table);
     sc_rect picture = {0, 0, text->width, text->height};
     double size = fmax(fmin(picture.width, picture.height) / 40, 12);
     if (*text->headline) add_message(captions, picture, size);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/view/face.h"
-#include "protocol/store.h"
+#include "protocol/node_table.h"
 
 /* Any text may be empty. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 } sc_caption_text;
 
 typedef struct {
-    sc_store store; /* in the picture's pixels */
+    sc_node_table table; /* in the picture's pixels */
     sc_caption_text shown;
     sc_face face;
 } sc_captions;

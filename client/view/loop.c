@@ -17,7 +17,7 @@ typedef struct {
 } loop;
 
 static void send_touches(void *viewer, sc_touch_phase phase, const sc_finger *fingers, size_t count) {
-    sc_client_touch(((sc_viewer *)viewer)->client, phase, fingers, count);
+    sc_net_client_touch(((sc_viewer *)viewer)->client, phase, fingers, count);
 }
 
 static void take_key(loop *l, const SDL_KeyboardEvent *key) {

@@ -3,19 +3,19 @@
 #include "shared/file.h"
 #include "shared/limits.h"
 
-static void add_sprite(sc_store *store, sc_asset_id asset, uint32_t width, uint32_t height) {
+static void add_sprite(sc_node_table *table, sc_asset_id asset, uint32_t width, uint32_t height) {
     sc_picture picture = {
         .asset = asset, .width = width, .height = height, .whole_width = width, .whole_height = height};
     sc_resource *film = sc_resource_create(SC_RESOURCE_FILM);
     film->film = (sc_film){sc_copy(&picture, sizeof picture), 1, SC_FIT_STRETCH};
-    uint32_t slot = sc_store_make(store, SC_KIND_SPRITE);
-    sc_store_set_content(store, slot, film);
+    uint32_t slot = sc_node_table_make(table, SC_KIND_SPRITE);
+    sc_node_table_set_content(table, slot, film);
     sc_resource_release(film);
-    sc_store_set(store, slot, SC_ANCHOR_X, 0);
-    sc_store_set(store, slot, SC_ANCHOR_Y, 0);
-    sc_store_set(store, slot, SC_WIDTH, width);
-    sc_store_set(store, slot, SC_HEIGHT, height);
-    sc_store_place(store, slot, SC_ROOT, 0);
+    sc_node_table_set(table, slot, SC_ANCHOR_X, 0);
+    sc_node_table_set(table, slot, SC_ANCHOR_Y, 0);
+    sc_node_table_set(table, slot, SC_WIDTH, width);
+    sc_node_table_set(table, slot, SC_HEIGHT, height);
+    sc_node_table_place(table, slot, SC_ROOT, 0);
 }
 
 bool sc_placard_load(sc_placard *placard, const char *path, sc_error *err) {
@@ -25,17 +25,17 @@ bool sc_placard_load(sc_placard *placard, const char *path, sc_error *err) {
     placard->image = sc_pyramid_decode(sc_buffer_bytes(file), err);
     sc_buffer_release(file);
     if (!placard->image) return sc_fail_within(err, "%s", path);
-    sc_store_init(&placard->store);
-    add_sprite(&placard->store, placard->asset, placard->image->levels[0].width, placard->image->levels[0].height);
+    sc_node_table_init(&placard->table);
+    add_sprite(&placard->table, placard->asset, placard->image->levels[0].width, placard->image->levels[0].height);
     return true;
 }
 
 void sc_placard_finish(sc_placard *placard) {
-    if (placard->image) sc_store_finish(&placard->store);
+    if (placard->image) sc_node_table_finish(&placard->table);
     sc_pyramid_destroy(placard->image);
 }
 
 sc_pane sc_placard_pane(sc_placard *placard) {
     sc_bitmap full = placard->image->levels[0];
-    return (sc_pane){.store = &placard->store, .watched = {0, 0, full.width, full.height}};
+    return (sc_pane){.table = &placard->table, .watched = {0, 0, full.width, full.height}};
 }

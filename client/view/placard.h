@@ -6,7 +6,7 @@
 typedef struct {
     sc_pyramid *image; /* NULL if there is none */
     sc_asset_id asset;
-    sc_store store;
+    sc_node_table table;
 } sc_placard;
 
 bool sc_placard_load(sc_placard *placard, const char *path, sc_error *err);

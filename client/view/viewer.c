@@ -28,7 +28,7 @@ static void release_image(void *context, void *image) {
 static const sc_pyramid *find_image(void *context, sc_asset_id asset) {
     sc_viewer *viewer = context;
     if (viewer->placard.image && !memcmp(&asset, &viewer->placard.asset, sizeof asset)) return viewer->placard.image;
-    return sc_client_asset(viewer->client, asset);
+    return sc_net_client_asset(viewer->client, asset);
 }
 
 sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
@@ -39,17 +39,17 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
     viewer->canvas = sc_canvas_create(desc->device, (sc_image_source){find_image, viewer});
     sc_captions_init(&viewer->captions);
     sc_display display = {desc->width, desc->height, settings->rotate};
-    sc_client_desc client = {.url = &settings->url,
-                             .screen = settings->screen,
-                             .key = settings->key,
-                             .device = "sdl",
-                             .width = sc_picture_width(display),
-                             .height = sc_picture_height(display),
-                             .cache_folder = settings->cache,
-                             .hooks = {viewer, forward_wake, decode_image, release_image}};
+    sc_net_client_desc client = {.url = &settings->url,
+                                 .screen = settings->screen,
+                                 .key = settings->key,
+                                 .device = "sdl",
+                                 .width = sc_picture_width(display),
+                                 .height = sc_picture_height(display),
+                                 .cache_folder = settings->cache,
+                                 .hooks = {viewer, forward_wake, decode_image, release_image}};
     if (settings->offline && !sc_placard_load(&viewer->placard, settings->offline, err))
         sc_error_prefix(err, "--offline");
-    else if ((viewer->client = sc_client_create(&client, err)))
+    else if ((viewer->client = sc_net_client_create(&client, err)))
         return viewer;
     sc_viewer_destroy(viewer);
     return NULL;
@@ -57,7 +57,7 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
 
 void sc_viewer_destroy(sc_viewer *viewer) {
     if (!viewer) return;
-    if (viewer->client) sc_client_destroy(viewer->client);
+    if (viewer->client) sc_net_client_destroy(viewer->client);
     sc_canvas_destroy(viewer->canvas);
     sc_captions_finish(&viewer->captions);
     sc_placard_finish(&viewer->placard);
@@ -115,12 +115,12 @@ static void update_captions(sc_viewer *viewer, bool new_stats, int64_t now_us) {
     if (sc_captions_set(&viewer->captions, &text) || was_on_placard != viewer->on_placard) viewer->dirty = true;
 }
 
-static sc_store *store_of(sc_layer layer) { return layer.mirror ? sc_mirror_store(layer.mirror) : NULL; }
+static sc_node_table *store_of(sc_layer layer) { return layer.mirror ? sc_mirror_store(layer.mirror) : NULL; }
 
-static sc_pane overlay_pane(sc_store *store) {
-    if (!store) return (sc_pane){0};
-    sc_rect whole = {0, 0, sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT)};
-    return (sc_pane){store, whole, .stretch = true, .background = true};
+static sc_pane overlay_pane(sc_node_table *table) {
+    if (!table) return (sc_pane){0};
+    sc_rect whole = {0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
+    return (sc_pane){table, whole, .stretch = true, .background = true};
 }
 
 /* The watched rectangle at a pixel a unit, or as near as the limits allow. */
@@ -133,8 +133,8 @@ static sc_display natural_display(sc_rect rect, int rotate) {
 }
 
 void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, int64_t now_us) {
-    const sc_showing *showing = viewer->showing = sc_client_advance(viewer->client, now_us);
-    viewer->session = sc_client_about(viewer->client);
+    const sc_showing *showing = viewer->showing = sc_net_client_advance(viewer->client, now_us);
+    viewer->session = sc_net_client_about(viewer->client);
     viewer->next_us = showing->next_change_us;
 
     sc_display given = {width, height, (viewer->settings->rotate + showing->rotate) % 360};
@@ -146,8 +146,8 @@ void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, in
     bool new_stats = sc_view_stats_update(&viewer->stats, &viewer->session, now_us);
     viewer->next_us = SC_MIN(viewer->next_us, viewer->stats.since_us + SC_STATS_PERIOD_US);
     update_captions(viewer, new_stats, now_us);
-    sc_client_set_display(viewer->client, (sc_display_status){sc_picture_width(given), sc_picture_height(given),
-                                                              round(viewer->stats.fps), hidden});
+    sc_net_client_set_display(viewer->client, (sc_display_status){sc_picture_width(given), sc_picture_height(given),
+                                                                  round(viewer->stats.fps), hidden});
     if (now_us - viewer->swept_us < SWEEP_US) return;
     viewer->swept_us = now_us;
     sc_atlas_sweep(sc_canvas_atlas(viewer->canvas));
@@ -158,7 +158,7 @@ void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha) {
     const sc_showing *showing = viewer->showing;
     const sc_caption_text *text = &viewer->captions.shown;
     enum { STAGE, OVERLAY, CAPTIONS, PANES };
-    sc_pane panes[PANES] = {[CAPTIONS] = {&viewer->captions.store, {0, 0, text->width, text->height}, .stretch = true}};
+    sc_pane panes[PANES] = {[CAPTIONS] = {&viewer->captions.table, {0, 0, text->width, text->height}, .stretch = true}};
     if (viewer->on_placard) {
         panes[STAGE] = sc_placard_pane(&viewer->placard);
     } else {

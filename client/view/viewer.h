@@ -10,7 +10,7 @@
 
 typedef struct {
     const sc_view_settings *settings;
-    sc_client *client;
+    sc_net_client *client;
     sc_canvas *canvas;
     sc_placard placard;
     sc_captions captions;

@@ -5,9 +5,9 @@
 
 enum { SLICE_SLOTS = 8192 }; /* a few milliseconds' work, if they all move */
 
-sc_encoder *sc_encoder_create(sc_store *store, uint32_t stream) {
+sc_encoder *sc_encoder_create(sc_node_table *table, uint32_t stream) {
     sc_encoder *encoder = SC_NEW(sc_encoder);
-    encoder->motion.store = encoder->store = store;
+    encoder->motion.table = encoder->table = table;
     encoder->stream = stream;
     return encoder;
 }
@@ -23,7 +23,7 @@ void sc_encoder_destroy(sc_encoder *encoder) {
 }
 
 static void reserve(sc_encoder *encoder) {
-    size_t old = encoder->capacity, capacity = encoder->store->capacity;
+    size_t old = encoder->capacity, capacity = encoder->table->capacity;
     if (capacity <= old) return;
     encoder->told = sc_extend(encoder->told, old, capacity, sizeof *encoder->told);
     encoder->known = sc_extend(encoder->known, sc_bits_words(old), sc_bits_words(capacity), sizeof(uint64_t));
@@ -32,37 +32,37 @@ static void reserve(sc_encoder *encoder) {
 }
 
 static void retell(sc_encoder *encoder, uint32_t slot, bool content_changed, uint64_t tick) {
-    const sc_store *store = encoder->store;
+    const sc_node_table *table = encoder->table;
     sc_told *told = &encoder->told[slot];
     if (content_changed) {
         uint32_t old = told->content;
-        told->content = sc_catalog_use(&encoder->catalog, sc_store_content(store, slot), tick);
+        told->content = sc_catalog_use(&encoder->catalog, sc_node_table_content(table, slot), tick);
         sc_catalog_unuse(&encoder->catalog, old);
     }
     encoder->tree_hash -= told->hash;
-    encoder->tree_hash += told->hash = sc_hash_node(store, slot, store->slots[slot].kind, told->content);
-    told->parent = store->slots[slot].parent;
+    encoder->tree_hash += told->hash = sc_hash_node(table, slot, table->slots[slot].kind, told->content);
+    told->parent = table->slots[slot].parent;
     sc_bits_add(encoder->known, slot);
 }
 
 static void start(sc_encoder *encoder, uint64_t tick) {
-    const sc_store *store = encoder->store;
+    const sc_node_table *table = encoder->table;
     if (encoder->started) return;
     encoder->started = true;
     encoder->start_tick = encoder->frame_tick = tick;
     reserve(encoder);
-    SC_EACH_BIT(slot, store->live, store->end) retell(encoder, slot, sc_store_content(store, slot), tick);
+    SC_EACH_BIT(slot, table->live, table->end) retell(encoder, slot, sc_node_table_content(table, slot), tick);
     encoder->catalog.unsent = NULL;
     sc_motion_begin(&encoder->motion);
 }
 
 void sc_encoder_make_ready(sc_encoder *encoder, uint64_t tick) {
     start(encoder, tick);
-    sc_motion_adopt(&encoder->motion, encoder->store->end);
+    sc_motion_adopt(&encoder->motion, encoder->table->end);
 }
 
 bool sc_encoder_ready(const sc_encoder *encoder) {
-    return encoder->started ? encoder->motion.adopted == SC_ALL_SLOTS : encoder->store->end <= SLICE_SLOTS;
+    return encoder->started ? encoder->motion.adopted == SC_ALL_SLOTS : encoder->table->end <= SLICE_SLOTS;
 }
 
 /* ---- Taking in the store's changes. */
@@ -71,12 +71,12 @@ static uint64_t word_of(const uint64_t *set, size_t i) { return set ? set[i] : 0
 
 /* A stream that starts between ticks knows nodes that the store still lists as made. Those are sent again as new. */
 static void take_removals(sc_encoder *encoder) {
-    const uint64_t *removed = sc_changes(encoder->store, SC_CHANGE_REMOVED);
-    const uint64_t *made = sc_changes(encoder->store, SC_CHANGE_MADE), *live = encoder->store->live;
+    const uint64_t *removed = sc_changes(encoder->table, SC_CHANGE_REMOVED);
+    const uint64_t *made = sc_changes(encoder->table, SC_CHANGE_MADE), *live = encoder->table->live;
     bool first = encoder->frame_tick == encoder->start_tick;
     encoder->any_removed = false;
     if (!removed && !made && !first) return;
-    for (size_t i = 0, words = sc_bits_words(encoder->store->end); i < words; i++) {
+    for (size_t i = 0, words = sc_bits_words(encoder->table->end); i < words; i++) {
         encoder->removed[i] = encoder->known[i] & (word_of(made, i) | ~live[i]);
         encoder->known[i] &= ~encoder->removed[i];
         SC_EACH_IN_WORD(slot, i, encoder->removed[i]) {
@@ -92,22 +92,22 @@ static void take_removals(sc_encoder *encoder) {
 static void take_changes(sc_encoder *encoder, uint64_t tick) {
     static const sc_change retold[] = {SC_CHANGE_MADE,  SC_CHANGE_PLACED,  SC_CHANGE_FLAGS,
                                        SC_CHANGE_FRAME, SC_CHANGE_CONTENT, SC_CHANGE_SNAPPED};
-    const sc_store *store = encoder->store;
+    const sc_node_table *table = encoder->table;
     const uint64_t *sets[SC_COUNT(retold)];
     size_t count = 0;
     for (size_t i = 0; i < SC_COUNT(retold); i++)
-        if (sc_changes(store, retold[i])) sets[count++] = store->changes[retold[i]];
-    for (size_t i = 0, words = count ? sc_bits_words(store->end) : 0; i < words; i++) {
+        if (sc_changes(table, retold[i])) sets[count++] = table->changes[retold[i]];
+    for (size_t i = 0, words = count ? sc_bits_words(table->end) : 0; i < words; i++) {
         uint64_t changed = 0;
         for (size_t set = 0; set < count; set++) changed |= sets[set][i];
-        SC_EACH_IN_WORD(member, i, changed & store->live[i]) {
+        SC_EACH_IN_WORD(member, i, changed & table->live[i]) {
             uint32_t slot = (uint32_t)member;
-            bool made = sc_store_changed(store, slot, SC_CHANGE_MADE);
-            bool content_changed = sc_store_changed(store, slot, SC_CHANGE_CONTENT);
+            bool made = sc_node_table_changed(table, slot, SC_CHANGE_MADE);
+            bool content_changed = sc_node_table_changed(table, slot, SC_CHANGE_CONTENT);
             if (made)
                 sc_motion_made(&encoder->motion, slot);
-            else if (sc_store_changed(store, slot, SC_CHANGE_SNAPPED) ||
-                     store->slots[slot].parent != encoder->told[slot].parent)
+            else if (sc_node_table_changed(table, slot, SC_CHANGE_SNAPPED) ||
+                     table->slots[slot].parent != encoder->told[slot].parent)
                 sc_motion_jump(&encoder->motion, slot);
             else if (content_changed)
                 sc_precision_doubt(&encoder->motion.precision, slot);
@@ -121,9 +121,9 @@ static void take_changes(sc_encoder *encoder, uint64_t tick) {
 /* Whether a node that has just been made needs an entry. */
 static inline bool differs_from_initial(const sc_encoder *encoder, sc_section code, uint32_t slot) {
     switch (code) {
-    case SC_SECTION_FLAGS: return encoder->store->slots[slot].flags != SC_INITIAL_FLAGS;
-    case SC_SECTION_FRAMES: return encoder->store->slots[slot].frame;
-    case SC_SECTION_NAMES: return sc_store_name(encoder->store, slot);
+    case SC_SECTION_FLAGS: return encoder->table->slots[slot].flags != SC_INITIAL_FLAGS;
+    case SC_SECTION_FRAMES: return encoder->table->slots[slot].frame;
+    case SC_SECTION_NAMES: return sc_node_table_name(encoder->table, slot);
     case SC_SECTION_CONTENTS: return encoder->told[slot].content;
     default: return slot != SC_ROOT;
     }
@@ -131,15 +131,15 @@ static inline bool differs_from_initial(const sc_encoder *encoder, sc_section co
 
 static inline void put_entry(const sc_encoder *encoder, sc_section_writer *section, sc_section code, uint32_t slot,
                              uint64_t *arrival) {
-    const sc_slot *node = &encoder->store->slots[slot];
+    const sc_slot *node = &encoder->table->slots[slot];
     sc_buffer *out = section->out;
     sc_section_entry(section, slot, code == SC_SECTION_PLACED ? 3 : code != SC_SECTION_REMOVED);
     switch (code) {
     case SC_SECTION_MADE: sc_put_integer(out, node->kind); break;
     case SC_SECTION_PLACED:
         sc_put_integer(out, node->parent);
-        if (encoder->store->z)
-            sc_put_number(out, encoder->store->z[slot]);
+        if (encoder->table->z)
+            sc_put_number(out, encoder->table->z[slot]);
         else
             sc_put_integer(out, 0);
         sc_put_integer(out, (int64_t)(node->arrival - *arrival));
@@ -148,7 +148,7 @@ static inline void put_entry(const sc_encoder *encoder, sc_section_writer *secti
     case SC_SECTION_FLAGS: sc_put_integer(out, node->flags); break;
     case SC_SECTION_FRAMES: sc_put_integer(out, node->frame); break;
     case SC_SECTION_NAMES: {
-        const char *name = sc_store_name(encoder->store, slot);
+        const char *name = sc_node_table_name(encoder->table, slot);
         sc_put_text(out, name ? name : "");
         break;
     }
@@ -161,12 +161,12 @@ static inline void put_entry(const sc_encoder *encoder, sc_section_writer *secti
 __attribute__((always_inline)) static inline size_t write_section(const sc_encoder *encoder, sc_section code,
                                                                   const uint64_t *made, const uint64_t *changed,
                                                                   sc_buffer *out) {
-    const sc_store *store = encoder->store;
-    if ((code == SC_SECTION_NAMES && !store->names) || (code == SC_SECTION_CONTENTS && !store->contents)) return 0;
+    const sc_node_table *table = encoder->table;
+    if ((code == SC_SECTION_NAMES && !table->names) || (code == SC_SECTION_CONTENTS && !table->contents)) return 0;
     if (!made && !changed) return 0;
     sc_section_writer section = sc_section_open(out, code);
     uint64_t arrival = 0;
-    for (size_t i = 0, words = sc_bits_words(SC_MIN(store->end, encoder->capacity)); i < words; i++) {
+    for (size_t i = 0, words = sc_bits_words(SC_MIN(table->end, encoder->capacity)); i < words; i++) {
         uint64_t fresh = word_of(made, i);
         SC_EACH_IN_WORD(slot, i, fresh | word_of(changed, i))
             if (!(fresh >> slot % 64 & 1) || differs_from_initial(encoder, code, (uint32_t)slot))
@@ -178,11 +178,11 @@ __attribute__((always_inline)) static inline size_t write_section(const sc_encod
 static size_t write_nodes(const sc_encoder *encoder, bool key, sc_buffer *out) {
     static const sc_change changes[] = {SC_CHANGE_MADE,  SC_CHANGE_PLACED, SC_CHANGE_FLAGS,
                                         SC_CHANGE_FRAME, SC_CHANGE_NAME,   SC_CHANGE_CONTENT};
-    const uint64_t *made = key ? encoder->store->live : sc_changes(encoder->store, SC_CHANGE_MADE);
+    const uint64_t *made = key ? encoder->table->live : sc_changes(encoder->table, SC_CHANGE_MADE);
     size_t sections = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < SC_COUNT(changes); i++) {
-        const uint64_t *changed = key ? NULL : sc_changes(encoder->store, changes[i]);
+        const uint64_t *changed = key ? NULL : sc_changes(encoder->table, changes[i]);
         sections += write_section(encoder, SC_SECTION_MADE + i, made, changed, out);
     }
     return sections;
@@ -238,7 +238,7 @@ bool sc_encoder_still(const sc_encoder *encoder) { return !encoder->motion.awake
 void sc_encoder_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
     enum { USUAL_NODE_BYTES = 24, USUAL_MOVER_BYTES = 20 }; /* so that a large frame is not copied as it grows */
     sc_encoder_make_ready(encoder, tick);
-    sc_buffer_reserve(out, (size_t)encoder->store->count * USUAL_NODE_BYTES +
+    sc_buffer_reserve(out, (size_t)encoder->table->count * USUAL_NODE_BYTES +
                                (size_t)encoder->motion.awake_count * USUAL_MOVER_BYTES);
     size_t opened = open_frame(encoder, SC_MSG_KEY, tick, out);
     size_t sections = sc_catalog_write_all(&encoder->catalog, out);

@@ -70,13 +70,13 @@ static void put_content(sc_buffer *out, const sc_resource *content) {
     }
 }
 
-static void put_place(sc_buffer *out, const sc_store *store, uint32_t slot) {
+static void put_place(sc_buffer *out, const sc_node_table *table, uint32_t slot) {
     if (slot == SC_ROOT)
         sc_json_put(out, ",\"parent\":null");
     else
-        put_number(out, KEY(parent), store->slots[slot].parent);
-    put_number(out, KEY(z), slot == SC_ROOT ? 0 : sc_store_z(store, slot));
-    put_number(out, KEY(arrival), (double)store->slots[slot].arrival);
+        put_number(out, KEY(parent), table->slots[slot].parent);
+    put_number(out, KEY(z), slot == SC_ROOT ? 0 : sc_node_table_z(table, slot));
+    put_number(out, KEY(arrival), (double)table->slots[slot].arrival);
 }
 
 static inline void put_flag(sc_buffer *out, const char *key, bool on) {
@@ -94,28 +94,28 @@ static inline void put_channel(sc_buffer *out, const char *key, double value) {
 
 #define PUT_FLAG(ID, name, bit) put_flag(out, KEY(name), node->flags &(bit));
 #define PUT_CHANNEL(ID, name, ...)                                                                                     \
-    if (changes >> SC_##ID & 1) put_channel(out, KEY(name), sc_store_get(store, slot, SC_##ID));
+    if (changes >> SC_##ID & 1) put_channel(out, KEY(name), sc_node_table_get(table, slot, SC_##ID));
 
 /* `changes` has a bit for each sc_change and channel. */
-static void put_node(sc_buffer *out, const sc_store *store, uint32_t slot, uint32_t changes) {
-    const sc_slot *node = &store->slots[slot];
+static void put_node(sc_buffer *out, const sc_node_table *table, uint32_t slot, uint32_t changes) {
+    const sc_slot *node = &table->slots[slot];
     sc_json_put(out, out->data[out->size - 1] == '[' ? "{\"id\":" : ",{\"id\":");
     sc_json_put_number(out, slot);
     if (changes == EVERYTHING) {
         sc_json_put(out, KEY(kind));
         put_text_or_null(out, sc_kind_names[node->kind]);
     }
-    if (changes >> SC_CHANGE_PLACED & 1) put_place(out, store, slot);
+    if (changes >> SC_CHANGE_PLACED & 1) put_place(out, table, slot);
     if (changes >> SC_CHANGE_NAME & 1) {
         sc_json_put(out, KEY(name));
-        put_text_or_null(out, sc_store_name(store, slot));
+        put_text_or_null(out, sc_node_table_name(table, slot));
     }
     SC_CHANNELS(PUT_CHANNEL)
     if (changes >> SC_CHANGE_FLAGS & 1) {
         SC_FLAGS(PUT_FLAG)
     }
     if (changes >> SC_CHANGE_FRAME & 1) put_number(out, KEY(frame), node->frame);
-    if (changes >> SC_CHANGE_CONTENT & 1) put_content(out, sc_store_content(store, slot));
+    if (changes >> SC_CHANGE_CONTENT & 1) put_content(out, sc_node_table_content(table, slot));
     sc_json_put(out, changes != EVERYTHING && changes >> SC_CHANGE_SNAPPED & 1 ? ",\"jump\":true}" : "}");
 }
 
@@ -124,15 +124,15 @@ static void open_frame(const sc_encoder *encoder, const char *type, uint64_t tic
 }
 
 sc_json_outcome sc_encoder_json_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
-    const sc_store *store = encoder->store;
-    if (store->count > SC_MAX_JSON_FRAME_BYTES / LEAST_NODE_BYTES) return SC_JSON_TOO_LARGE;
+    const sc_node_table *table = encoder->table;
+    if (table->count > SC_MAX_JSON_FRAME_BYTES / LEAST_NODE_BYTES) return SC_JSON_TOO_LARGE;
     size_t limit = out->size + SC_MAX_JSON_FRAME_BYTES;
     sc_encoder_make_ready(encoder, tick);
-    sc_buffer_reserve(out, (size_t)store->count * USUAL_NODE_BYTES);
+    sc_buffer_reserve(out, (size_t)table->count * USUAL_NODE_BYTES);
     open_frame(encoder, "key", tick, out);
     sc_json_put(out, "\"nodes\":[");
-    SC_EACH_BIT(slot, store->live, store->end) {
-        put_node(out, store, slot, EVERYTHING);
+    SC_EACH_BIT(slot, table->live, table->end) {
+        put_node(out, table, slot, EVERYTHING);
         if (out->size > limit) return SC_JSON_TOO_LARGE;
     }
     sc_json_put(out, "]}]");
@@ -141,11 +141,11 @@ sc_json_outcome sc_encoder_json_key(sc_encoder *encoder, uint64_t tick, sc_buffe
 
 /* One word of the slots that have any change, with each one's changes. */
 static uint64_t gather_changes(const sc_encoder *encoder, size_t word, uint32_t changes[64]) {
-    const sc_store *store = encoder->store;
+    const sc_node_table *table = encoder->table;
     uint64_t any = 0;
-    for (uint32_t rest = store->changed & ~(1u << SC_CHANGE_REMOVED); rest; rest &= rest - 1) {
+    for (uint32_t rest = table->changed & ~(1u << SC_CHANGE_REMOVED); rest; rest &= rest - 1) {
         int change = __builtin_ctz(rest);
-        uint64_t slots = store->changes[change][word] & store->live[word];
+        uint64_t slots = table->changes[change][word] & table->live[word];
         SC_EACH_IN_WORD(bit, 0, slots) changes[bit] = (any >> bit & 1 ? changes[bit] : 0) | 1u << change;
         any |= slots;
     }
@@ -154,22 +154,22 @@ static uint64_t gather_changes(const sc_encoder *encoder, size_t word, uint32_t 
 }
 
 sc_json_outcome sc_encoder_json_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
-    const sc_store *store = encoder->store;
-    if (!encoder->started || tick <= encoder->start_tick || !store->changed) return SC_JSON_NOTHING;
+    const sc_node_table *table = encoder->table;
+    if (!encoder->started || tick <= encoder->start_tick || !table->changed) return SC_JSON_NOTHING;
     size_t start = out->size;
     bool any = encoder->any_removed;
     open_frame(encoder, "delta", tick, out);
     sc_json_put(out, "\"removed\":[");
-    SC_EACH_BIT(slot, encoder->removed, (any ? store->end : 0)) {
+    SC_EACH_BIT(slot, encoder->removed, (any ? table->end : 0)) {
         if (out->data[out->size - 1] != '[') sc_json_put(out, ",");
         sc_json_put_number(out, slot);
     }
     sc_json_put(out, "],\"nodes\":[");
-    for (size_t word = 0; word < sc_bits_words(store->end); word++) {
+    for (size_t word = 0; word < sc_bits_words(table->end); word++) {
         uint32_t changes[64];
         SC_EACH_IN_WORD(slot, word, gather_changes(encoder, word, changes)) {
             uint32_t own = changes[slot % 64];
-            put_node(out, store, (uint32_t)slot, own >> SC_CHANGE_MADE & 1 ? EVERYTHING : own);
+            put_node(out, table, (uint32_t)slot, own >> SC_CHANGE_MADE & 1 ? EVERYTHING : own);
             if (out->size - start > SC_MAX_JSON_FRAME_BYTES) return SC_JSON_TOO_LARGE;
             any = true;
         }

@@ -32,7 +32,7 @@ static void extend_lane(sc_lane *lane, size_t old, size_t capacity) {
 }
 
 void sc_motion_begin(sc_motion *motion) {
-    size_t old = motion->capacity, capacity = motion->store->capacity;
+    size_t old = motion->capacity, capacity = motion->table->capacity;
     if (motion->any_jumps) memset(motion->jumps, 0, sc_bits_words(old) * sizeof *motion->jumps);
     motion->any_jumps = false;
     if (capacity > old) {
@@ -43,7 +43,7 @@ void sc_motion_begin(sc_motion *motion) {
     for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
         sc_lane **lane = &motion->lanes[channel];
         if (*lane && capacity > old) extend_lane(*lane, old, capacity);
-        if (!*lane && motion->store->values[channel]) extend_lane(*lane = SC_NEW(sc_lane), 0, capacity);
+        if (!*lane && motion->table->values[channel]) extend_lane(*lane = SC_NEW(sc_lane), 0, capacity);
     }
 }
 
@@ -56,7 +56,7 @@ static void log_clamping(sc_lane *lane, sc_channel channel) {
 
 static void adopt_lane(sc_motion *motion, sc_channel channel, uint32_t from, uint32_t to) {
     sc_lane *lane = motion->lanes[channel];
-    const double *values = motion->store->values[channel], initial = sc_channels[channel].initial;
+    const double *values = motion->table->values[channel], initial = sc_channels[channel].initial;
     for (uint32_t slot = from; slot < to; slot++)
         if (values[slot] != initial || lane->rest[slot])
             sc_motion_put_rest(motion, channel, slot, sc_track_units(channel, values[slot], &lane->clamped));
@@ -64,15 +64,15 @@ static void adopt_lane(sc_motion *motion, sc_channel channel, uint32_t from, uin
 }
 
 void sc_motion_adopt(sc_motion *motion, uint32_t count) {
-    const sc_store *store = motion->store;
+    const sc_node_table *table = motion->table;
     if (motion->adopted == SC_ALL_SLOTS) return;
-    uint32_t from = motion->adopted, to = SC_MIN(from + count, store->end);
-    motion->adopted = to < store->end ? to : SC_ALL_SLOTS;
+    uint32_t from = motion->adopted, to = SC_MIN(from + count, table->end);
+    motion->adopted = to < table->end ? to : SC_ALL_SLOTS;
     for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
         if (motion->lanes[channel]) adopt_lane(motion, channel, from, to);
     SC_RESERVE(motion->precision.doubted, to - from);
     for (uint32_t slot = from; slot < to; slot++)
-        if (sc_store_live(store, slot)) sc_precision_doubt(&motion->precision, slot);
+        if (sc_node_table_live(table, slot)) sc_precision_doubt(&motion->precision, slot);
 }
 
 void sc_motion_jump(sc_motion *motion, uint32_t slot) {
@@ -100,7 +100,7 @@ static void put_to_sleep(sc_motion *motion, sc_channel channel) {
 }
 
 void sc_motion_remove(sc_motion *motion, const uint64_t *removed) {
-    uint32_t end = motion->store->end;
+    uint32_t end = motion->table->end;
     for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
         sc_lane *lane = motion->lanes[channel];
         uint32_t entry = 0;
@@ -117,10 +117,10 @@ void sc_motion_remove(sc_motion *motion, const uint64_t *removed) {
 /* ---- Deltas. */
 
 void sc_motion_fetch(const sc_motion *motion, unsigned depth) {
-    const sc_store *store = motion->store;
+    const sc_node_table *table = motion->table;
     if (!depth) {
-        sc_fetch(store->values, sizeof store->values);
-        sc_fetch(&store->changed, sizeof store->changed + sizeof store->changes);
+        sc_fetch(table->values, sizeof table->values);
+        sc_fetch(&table->changed, sizeof table->changed + sizeof table->changes);
         sc_fetch(motion->precision.envelopes, 1);
         sc_fetch(motion->lists[SC_OP_FIX].items, 1);
     }
@@ -132,12 +132,12 @@ void sc_motion_fetch(const sc_motion *motion, unsigned depth) {
         }
         sc_fetch(lane->track.columns[0], SC_MIN(lane->track.capacity, 32) * sizeof(uint32_t) * SC_TRACK_COLUMNS + 1);
         sc_fetch(lane->awake, 1);
-        sc_fetch(store->changes[channel], 1);
-        sc_fetch(store->values[channel], SC_MIN(store->end, 32) * sizeof(double));
+        sc_fetch(table->changes[channel], 1);
+        sc_fetch(table->values[channel], SC_MIN(table->end, 32) * sizeof(double));
     }
     if (!depth) return;
-    sc_fetch(store->values[SC_WIDTH], 1);
-    sc_fetch(store->values[SC_HEIGHT], 1);
+    sc_fetch(table->values[SC_WIDTH], 1);
+    sc_fetch(table->values[SC_HEIGHT], 1);
     sc_fetch(motion->jumps, 1);
 }
 
@@ -156,7 +156,7 @@ static void rest_entry(sc_track *track, uint32_t i) {
 static bool jump_slot(sc_motion *motion, sc_channel channel, uint32_t slot, uint32_t *entry, uint32_t *p) {
     sc_lane *lane = motion->lanes[channel];
     if (!sc_bits_has(lane->awake, slot)) {
-        *p = sc_track_units(channel, motion->store->values[channel][slot], &lane->clamped);
+        *p = sc_track_units(channel, motion->table->values[channel][slot], &lane->clamped);
         if (*p == lane->rest[slot] + sc_initial_units(channel)) return false;
         sc_motion_put_rest(motion, channel, slot, *p);
         return true;
@@ -170,10 +170,10 @@ static bool jump_slot(sc_motion *motion, sc_channel channel, uint32_t slot, uint
 
 static void list_jumps(sc_motion *motion, sc_channel channel) {
     const uint64_t *resized =
-        sc_precision_aspect(channel) == SC_ASPECT_SIZE ? sc_changes(motion->store, SC_CHANGE_RESIZED) : NULL;
+        sc_precision_aspect(channel) == SC_ASPECT_SIZE ? sc_changes(motion->table, SC_CHANGE_RESIZED) : NULL;
     uint32_t entry = 0, previous = sc_initial_units(channel), p;
     if (!motion->any_jumps && !resized) return;
-    for (size_t i = 0, words = sc_bits_words(motion->store->end); i < words; i++) {
+    for (size_t i = 0, words = sc_bits_words(motion->table->end); i < words; i++) {
         SC_EACH_IN_WORD(slot, i, motion->jumps[i] | (resized ? resized[i] : 0)) {
             if (!jump_slot(motion, channel, (uint32_t)slot, &entry, &p)) continue;
             push(motion, SC_OP_JUMP, (uint32_t)slot, sc_zigzag(p - previous));
@@ -204,7 +204,7 @@ static void retire_stopped(sc_motion *motion, sc_channel channel) {
         uint32_t slot = lane->track.columns[SC_TRACK_SLOT][stopped->items[i]];
         sc_motion_put_rest(motion, channel, slot, lane->track.columns[SC_TRACK_P][stopped->items[i]]);
         /* A zoom that is over may leave its subtree needlessly fine. */
-        if (sc_precision_aspect(channel) == SC_ASPECT_SCALE && motion->store->slots[slot].first_child)
+        if (sc_precision_aspect(channel) == SC_ASPECT_SCALE && motion->table->slots[slot].first_child)
             sc_precision_doubt(&motion->precision, slot);
     }
     put_to_sleep(motion, channel);
@@ -279,7 +279,7 @@ static size_t write_list(sc_motion *motion, sc_channel channel, sc_operation ope
 size_t sc_motion_write_delta(sc_motion *motion, sc_buffer *out) {
     size_t sections = 0;
     sc_motion_watch(motion);
-    bool jumps = motion->any_jumps || sc_changes(motion->store, SC_CHANGE_RESIZED);
+    bool jumps = motion->any_jumps || sc_changes(motion->table, SC_CHANGE_RESIZED);
     SC_EACH_CHANNEL(channel, jumps ? SC_ALL_CHANNELS : motion->awake_lanes) {
         sc_lane *lane = motion->lanes[channel];
         if (!lane) continue;
@@ -299,7 +299,7 @@ static size_t write_values(sc_motion *motion, sc_channel channel, sc_buffer *out
     const sc_lane *lane = motion->lanes[channel];
     const uint32_t *p = lane->track.columns[SC_TRACK_P], initial = sc_initial_units(channel);
     sc_tokens *list = &motion->lists[SC_OP_JUMP];
-    uint32_t end = (uint32_t)SC_MIN(motion->store->end, motion->capacity), previous = 0;
+    uint32_t end = (uint32_t)SC_MIN(motion->table->end, motion->capacity), previous = 0;
     SC_RESERVE(*list, end);
     sc_token *token = list->items;
     const uint64_t *awake = lane->awake;

@@ -14,7 +14,7 @@ typedef struct {
 } sc_lane;
 
 typedef struct {
-    const sc_store *store;
+    const sc_node_table *table;
     sc_lane *lanes[SC_CHANNEL_COUNT];
     size_t capacity;
     uint32_t
@@ -61,8 +61,8 @@ static inline void sc_motion_put_rest(sc_motion *motion, sc_channel channel, uin
 }
 
 /* The store's set of slots for a change, or NULL if it is empty. */
-static inline const uint64_t *sc_changes(const sc_store *store, unsigned change) {
-    return store->changed >> change & 1 ? store->changes[change] : NULL;
+static inline const uint64_t *sc_changes(const sc_node_table *table, unsigned change) {
+    return table->changed >> change & 1 ? table->changes[change] : NULL;
 }
 
 enum { SC_ALL_CHANNELS = (1 << SC_CHANNEL_COUNT) - 1 };

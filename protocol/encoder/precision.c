@@ -87,23 +87,23 @@ static double reach(const sc_envelope *node) {
     return SC_MAX(own + node->brood, LEAST_REACH);
 }
 
-static inline double magnitude(const sc_store *store, uint32_t slot, sc_aspect aspect) {
+static inline double magnitude(const sc_node_table *table, uint32_t slot, sc_aspect aspect) {
     sc_channel first = aspects[aspect].first;
-    double a = sc_store_get(store, slot, first), b = sc_store_get(store, slot, first + 1);
+    double a = sc_node_table_get(table, slot, first), b = sc_node_table_get(table, slot, first + 1);
     if (aspect == SC_ASPECT_ANCHOR) return SC_MAX(fabs(a - 0.5), fabs(b - 0.5));
     if (aspect == SC_ASPECT_SKEW && (a != 0 || b != 0))
         return fmax(fabs(tan(a * SC_RADIANS_PER_DEGREE)), fabs(tan(b * SC_RADIANS_PER_DEGREE)));
     /* Glyphs do not shrink with a label's box. */
-    const sc_resource *content = aspect == SC_ASPECT_SIZE ? sc_store_content(store, slot) : NULL;
+    const sc_resource *content = aspect == SC_ASPECT_SIZE ? sc_node_table_content(table, slot) : NULL;
     if (content && content->type == SC_RESOURCE_TEXT) a = fmax(a, fmax(content->width, content->height));
     return SC_MAX(fabs(a), fabs(b));
 }
 
 /* A bound is raised as soon as it is passed, and lowered only when it is far too high. */
-static void assess(sc_envelope *node, const sc_store *store, uint32_t slot) {
+static void assess(sc_envelope *node, const sc_node_table *table, uint32_t slot) {
 #pragma GCC unroll 8
     for (sc_aspect aspect = 0; aspect < SC_ASPECT_ROTATION; aspect++) {
-        double value = capped(magnitude(store, slot, aspect));
+        double value = capped(magnitude(table, slot, aspect));
         if (!(node->moved >> aspect & 1)) {
             node->bounds[aspect] = (float)value;
             continue;
@@ -113,17 +113,17 @@ static void assess(sc_envelope *node, const sc_store *store, uint32_t slot) {
             node->bounds[aspect] < aspects[aspect].least)
             node->bounds[aspect] = (float)wanted;
     }
-    if (!store->slots[slot].first_child) node->brood = node->height = 0;
+    if (!table->slots[slot].first_child) node->brood = node->height = 0;
 }
 
 /* Children before parents. A parent's brood and height only rise, so its other children need not be visited. */
-static void climb(sc_precision *precision, const sc_store *store, uint32_t slot) {
+static void climb(sc_precision *precision, const sc_node_table *table, uint32_t slot) {
     for (sc_envelope *node = &precision->envelopes[slot]; node->progress == DOUBTED && !node->waiting;) {
-        assess(node, store, slot);
+        assess(node, table, slot);
         node->progress = ASSESSED;
         precision->assessed.items[precision->assessed.count++] = slot;
         if (slot == SC_ROOT) return;
-        slot = store->slots[slot].parent;
+        slot = table->slots[slot].parent;
         sc_envelope *parent = &precision->envelopes[slot];
         float farthest = (float)capped(M_SQRT2 * node->bounds[SC_ASPECT_POSITION] + gain(node) * reach(node));
         parent->brood = SC_MAX(parent->brood, farthest);
@@ -133,55 +133,56 @@ static void climb(sc_precision *precision, const sc_store *store, uint32_t slot)
     }
 }
 
-double sc_precision_zoom_above(const sc_precision *precision, const sc_store *store, uint32_t slot) {
-    return slot == SC_ROOT ? 1 : precision->envelopes[store->slots[slot].parent].zoom;
+double sc_precision_zoom_above(const sc_precision *precision, const sc_node_table *table, uint32_t slot) {
+    return slot == SC_ROOT ? 1 : precision->envelopes[table->slots[slot].parent].zoom;
 }
 
 /* Takes zoom and depth from the parent. Returns whether its children must do so too. */
-static bool inherit(sc_precision *precision, const sc_store *store, uint32_t slot) {
+static bool inherit(sc_precision *precision, const sc_node_table *table, uint32_t slot) {
     sc_envelope *node = &precision->envelopes[slot];
-    float zoom = (float)capped(sc_precision_zoom_above(precision, store, slot) * gain(node));
-    uint16_t depth = slot == SC_ROOT ? 0 : precision->envelopes[store->slots[slot].parent].depth + 1;
+    float zoom = (float)capped(sc_precision_zoom_above(precision, table, slot) * gain(node));
+    uint16_t depth = slot == SC_ROOT ? 0 : precision->envelopes[table->slots[slot].parent].depth + 1;
     bool changed = zoom > node->zoom || zoom * 1.5f < node->zoom || depth != node->depth;
     if (changed) {
         node->zoom = zoom;
         node->depth = depth;
     }
-    if (store->slots[slot].first_child) precision->most_zoom = SC_MAX(precision->most_zoom, node->zoom);
+    if (table->slots[slot].first_child) precision->most_zoom = SC_MAX(precision->most_zoom, node->zoom);
     sc_bits_add(precision->stale, slot);
     return changed;
 }
 
 /* In any order of siblings, so that nothing is sorted. It leaves alone the nodes whose own turn is yet to come. */
-static void spread(sc_precision *precision, const sc_store *store, uint32_t top) {
+static void spread(sc_precision *precision, const sc_node_table *table, uint32_t top) {
     for (uint32_t slot = top;;) {
-        bool descend = precision->envelopes[slot].progress == SETTLED && inherit(precision, store, slot);
-        if (descend && store->slots[slot].first_child) {
-            slot = store->slots[slot].first_child;
+        bool descend = precision->envelopes[slot].progress == SETTLED && inherit(precision, table, slot);
+        if (descend && table->slots[slot].first_child) {
+            slot = table->slots[slot].first_child;
             continue;
         }
-        while (slot != top && !store->slots[slot].next) slot = store->slots[slot].parent;
+        while (slot != top && !table->slots[slot].next) slot = table->slots[slot].parent;
         if (slot == top) return;
-        slot = store->slots[slot].next;
+        slot = table->slots[slot].next;
     }
 }
 
-void sc_precision_settle(sc_precision *precision, const sc_store *store) {
+void sc_precision_settle(sc_precision *precision, const sc_node_table *table) {
     sc_indices *doubted = &precision->doubted, *assessed = &precision->assessed;
     if (!doubted->count) return;
     for (size_t i = 0; i < doubted->count; i++) {
-        uint32_t slot = doubted->items[i], parent = store->slots[slot].parent;
-        if (!sc_store_live(store, slot)) precision->envelopes[slot].progress = SETTLED; /* doubted on an earlier tick */
+        uint32_t slot = doubted->items[i], parent = table->slots[slot].parent;
+        if (!sc_node_table_live(table, slot))
+            precision->envelopes[slot].progress = SETTLED; /* doubted on an earlier tick */
         if (parent == SC_NO_SLOT) continue;
         precision->envelopes[parent].waiting++;
         sc_precision_doubt(precision, parent);
     }
     SC_RESERVE(*assessed, doubted->capacity);
-    for (size_t i = 0; i < doubted->count; i++) climb(precision, store, doubted->items[i]);
+    for (size_t i = 0; i < doubted->count; i++) climb(precision, table, doubted->items[i]);
     for (doubted->count = 0; assessed->count;) {
         uint32_t slot = assessed->items[--assessed->count];
         precision->envelopes[slot].progress = SETTLED;
-        spread(precision, store, slot);
+        spread(precision, table, slot);
     }
     precision->any_stale = true;
 }
@@ -209,13 +210,13 @@ static double allowance(const sc_envelope *node, sc_aspect aspect) {
     return share * (node->moved & position ? 1 - POSITION_PART : 1) / __builtin_popcount(node->moved & ~position);
 }
 
-uint32_t sc_precision_tolerance(const sc_precision *precision, const sc_store *store, uint32_t slot,
+uint32_t sc_precision_tolerance(const sc_precision *precision, const sc_node_table *table, uint32_t slot,
                                 sc_channel channel) {
     if (sc_channels[channel].measure == SC_MEASURE_LEVEL) return LEVEL_TOLERANCE;
     const sc_envelope *node = &precision->envelopes[slot];
     sc_aspect aspect = sc_precision_aspect(channel);
     double allowed = allowance(node, aspect) * sc_channels[channel].units;
-    double lever = leverage(node, sc_precision_zoom_above(precision, store, slot), aspect);
+    double lever = leverage(node, sc_precision_zoom_above(precision, table, slot), aspect);
     if (allowed >= lever * (2 << COARSEST_SHIFT)) return 2 << COARSEST_SHIFT;
     if (!(allowed >= lever * 2)) return 0;
     return 1u << (31 - __builtin_clz((uint32_t)(allowed / lever)));

@@ -46,13 +46,13 @@ void sc_precision_woken(sc_precision *precision, uint32_t slot, sc_channel chann
 void sc_precision_doubt(sc_precision *precision, uint32_t slot);
 
 /* Looks at them and at whatever depends on them. The caller clears `stale` when it has read it. */
-void sc_precision_settle(sc_precision *precision, const sc_store *store);
+void sc_precision_settle(sc_precision *precision, const sc_node_table *table);
 
 sc_aspect sc_precision_aspect(sc_channel channel);
 /* The most that the node's position can be magnified. */
-double sc_precision_zoom_above(const sc_precision *precision, const sc_store *store, uint32_t slot);
+double sc_precision_zoom_above(const sc_precision *precision, const sc_node_table *table, uint32_t slot);
 /* In units, for a track's columns. */
-uint32_t sc_precision_tolerance(const sc_precision *precision, const sc_store *store, uint32_t slot,
+uint32_t sc_precision_tolerance(const sc_precision *precision, const sc_node_table *table, uint32_t slot,
                                 sc_channel channel);
 uint32_t sc_precision_bound(const sc_precision *precision, uint32_t slot, sc_channel channel);
 uint32_t sc_precision_centre(sc_channel channel);

@@ -12,7 +12,7 @@ typedef struct {
 } sc_told;
 
 struct sc_encoder {
-    sc_store *store;
+    sc_node_table *table;
     uint32_t stream;
     bool started;
     uint64_t start_tick, frame_tick; /* the second is of the last delta, or the start */

@@ -3,11 +3,11 @@
 #include <math.h>
 
 static void wake(sc_motion *motion, sc_channel channel) {
-    const uint64_t *changes = sc_changes(motion->store, channel);
+    const uint64_t *changes = sc_changes(motion->table, channel);
     sc_lane *lane = motion->lanes[channel];
     sc_indices *woken = &motion->indices;
     const uint64_t *awake = lane->awake, *jumps = motion->jumps;
-    for (size_t i = 0, words = sc_bits_words(SC_MIN(motion->store->end, motion->adopted)); i < words; i++) {
+    for (size_t i = 0, words = sc_bits_words(SC_MIN(motion->table->end, motion->adopted)); i < words; i++) {
         uint64_t asleep = changes[i] & ~awake[i];
         if (!asleep) continue;
         SC_EACH_IN_WORD(slot, i, asleep & ~jumps[i]) SC_PUSH(*woken, (uint32_t)slot);
@@ -32,8 +32,8 @@ typedef struct {
     sc_affine world; /* its transform */
 } leap_rule;
 
-static leap_rule leap_rule_of(const sc_store *store) {
-    double side = fmin(sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT));
+static leap_rule leap_rule_of(const sc_node_table *table) {
+    double side = fmin(sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT));
     return (leap_rule){side > 0 ? side / 4 : HUGE_VAL, SC_NO_SLOT, SC_IDENTITY};
 }
 
@@ -52,14 +52,14 @@ static double travel(const sc_motion *motion, sc_channel channel, uint32_t slot)
 }
 
 static void judge_leap(sc_motion *motion, leap_rule *rule, uint32_t slot) {
-    const sc_store *store = motion->store;
-    uint32_t parent = store->slots[slot].parent;
+    const sc_node_table *table = motion->table;
+    uint32_t parent = table->slots[slot].parent;
     if (parent == SC_NO_SLOT)
         rule->world = SC_IDENTITY;
-    else if (store->slots[parent].parent == rule->parent)
-        rule->world = sc_affine_multiply(rule->world, sc_store_local(store, parent));
+    else if (table->slots[parent].parent == rule->parent)
+        rule->world = sc_affine_multiply(rule->world, sc_node_table_local(table, parent));
     else if (parent != rule->parent)
-        rule->world = sc_store_world(store, parent);
+        rule->world = sc_node_table_world(table, parent);
     rule->parent = parent;
     double x = travel(motion, SC_X, slot), y = travel(motion, SC_Y, slot);
     const sc_affine *world = &rule->world;
@@ -79,19 +79,19 @@ static void answer_alarms(sc_motion *motion, sc_channel channel, leap_rule *rule
                 sc_precision_doubt(&motion->precision, slot);
             if (channel <= SC_Y && sc_track_beyond(change, leap) &&
                 sc_track_beyond(change,
-                                least_leap(rule, sc_precision_zoom_above(&motion->precision, motion->store, slot))))
+                                least_leap(rule, sc_precision_zoom_above(&motion->precision, motion->table, slot))))
                 judge_leap(motion, rule, slot);
         }
     }
 }
 
 static void advance(sc_motion *motion) {
-    leap_rule rule = leap_rule_of(motion->store);
+    leap_rule rule = leap_rule_of(motion->table);
     size_t ends[SC_CHANNEL_COUNT], start = 0; /* of each channel's alarms */
     SC_EACH_CHANNEL(channel, motion->awake_lanes) {
         sc_lane *lane = motion->lanes[channel];
         uint32_t leap = channel <= SC_Y ? least_leap(&rule, fmax(motion->precision.most_zoom, 1)) : INT32_MAX;
-        sc_track_pass pass = {channel, motion->store->values[channel], sc_precision_centre(channel), leap,
+        sc_track_pass pass = {channel, motion->table->values[channel], sc_precision_centre(channel), leap,
                               &lane->clamped};
         sc_track_advance(&lane->track, &pass, &motion->indices);
         ends[channel] = motion->indices.count;
@@ -108,7 +108,7 @@ static void advance(sc_motion *motion) {
 static void refresh_slot(sc_motion *motion, sc_channel channel, uint32_t slot, uint32_t *entry) {
     sc_track *track = &motion->lanes[channel]->track;
     uint32_t i = *entry = sc_track_seek(track, *entry, slot);
-    track->columns[SC_TRACK_TOLERANCE][i] = sc_precision_tolerance(&motion->precision, motion->store, slot, channel);
+    track->columns[SC_TRACK_TOLERANCE][i] = sc_precision_tolerance(&motion->precision, motion->table, slot, channel);
     track->columns[SC_TRACK_BOUND][i] = sc_precision_bound(&motion->precision, slot, channel);
     sc_bits_add(track->attention, i);
 }
@@ -116,7 +116,7 @@ static void refresh_slot(sc_motion *motion, sc_channel channel, uint32_t slot, u
 static void refresh(sc_motion *motion) {
     uint64_t *stale = motion->precision.stale;
     uint32_t entries[SC_CHANNEL_COUNT] = {0};
-    for (size_t i = 0, words = sc_bits_words(motion->store->end); i < words; i++) {
+    for (size_t i = 0, words = sc_bits_words(motion->table->end); i < words; i++) {
         if (!stale[i]) continue;
         SC_EACH_CHANNEL(channel, motion->awake_lanes) {
             SC_EACH_IN_WORD(slot, i, stale[i] & motion->lanes[channel]->awake[i])
@@ -128,11 +128,11 @@ static void refresh(sc_motion *motion) {
 }
 
 void sc_motion_watch(sc_motion *motion) {
-    SC_EACH_CHANNEL(channel, motion->store->changed & SC_ALL_CHANNELS) wake(motion, channel);
+    SC_EACH_CHANNEL(channel, motion->table->changed & SC_ALL_CHANNELS) wake(motion, channel);
     /* Finding leaps needs the zooms. They are first worked out here, to spare the tick that builds the first key frame.
      */
-    if (!motion->precision.envelopes[SC_ROOT].zoom) sc_precision_settle(&motion->precision, motion->store);
+    if (!motion->precision.envelopes[SC_ROOT].zoom) sc_precision_settle(&motion->precision, motion->table);
     advance(motion);
-    sc_precision_settle(&motion->precision, motion->store);
+    sc_precision_settle(&motion->precision, motion->table);
     if (motion->precision.any_stale) refresh(motion);
 }

@@ -22,12 +22,12 @@ void sc_lanes_finish(sc_mirror *mirror) {
 static sc_mirror_lane *open_lane(sc_mirror *mirror, sc_channel channel) {
     if (!mirror->lanes[channel]) mirror->lanes[channel] = SC_NEW(sc_mirror_lane);
     sc_mirror_lane *lane = mirror->lanes[channel];
-    size_t old = lane->capacity, capacity = mirror->store.capacity;
+    size_t old = lane->capacity, capacity = mirror->table.capacity;
     if (capacity > old) {
         lane->moving = sc_extend(lane->moving, sc_bits_words(old), sc_bits_words(capacity), sizeof *lane->moving);
         lane->cells = sc_extend(lane->cells, old, capacity, sizeof *lane->cells);
         lane->capacity = capacity;
-        sc_store_column(&mirror->store, channel);
+        sc_node_table_column(&mirror->table, channel);
     }
     return lane;
 }
@@ -121,7 +121,7 @@ static void put_at_rest(sc_mirror *mirror, sc_channel channel, uint32_t slot, ui
         sc_bits_remove(lane->moving, slot);
     }
     lane->cells[slot] = p - sc_initial_units(channel);
-    mirror->store.values[channel][slot] = drawn(channel, (int32_t)p);
+    mirror->table.values[channel][slot] = drawn(channel, (int32_t)p);
 }
 
 static void start_moving(sc_mirror_lane *lane, sc_channel channel, uint32_t slot) {
@@ -151,7 +151,7 @@ void sc_lanes_fetch(const sc_mirror *mirror) {
         fetch(lane->movers.items, lane->movers.count * sizeof(sc_predictor));
         fetch(lane->moving, 1);
         fetch(lane->corrections.items, lane->corrections.count * sizeof(sc_correction));
-        fetch(lane->cells, mirror->store.end * sizeof *lane->cells);
+        fetch(lane->cells, mirror->table.end * sizeof *lane->cells);
     }
 }
 
@@ -226,7 +226,7 @@ uint32_t sc_lanes_hash(const sc_mirror *mirror) {
     for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
         const sc_mirror_lane *lane = mirror->lanes[channel];
         if (!lane) continue;
-        for (uint32_t slot = 0, end = (uint32_t)SC_MIN(lane->capacity, mirror->store.end); slot < end; slot++)
+        for (uint32_t slot = 0, end = (uint32_t)SC_MIN(lane->capacity, mirror->table.end); slot < end; slot++)
             if (lane->cells[slot] && !sc_bits_has(lane->moving, slot))
                 hash += sc_hash_channel(slot, channel, lane->cells[slot] + sc_initial_units(channel));
         for (size_t i = 0; i < lane->movers.count; i++)
@@ -271,7 +271,7 @@ static void blend_lane(const sc_mirror_lane *lane, sc_channel channel, double al
 void sc_mirror_blend(sc_mirror *mirror, double alpha) {
     for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
         if (mirror->lanes[channel] && mirror->lanes[channel]->movers.count)
-            blend_lane(mirror->lanes[channel], channel, sc_clamp(alpha, 0, 1), mirror->store.values[channel]);
+            blend_lane(mirror->lanes[channel], channel, sc_clamp(alpha, 0, 1), mirror->table.values[channel]);
 }
 
 bool sc_mirror_moving(const sc_mirror *mirror) {

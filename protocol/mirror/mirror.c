@@ -17,14 +17,14 @@ typedef struct {
 
 static void init(sc_mirror *mirror, uint32_t slot_limit, uint32_t id_limit) {
     *mirror = (sc_mirror){.slot_limit = slot_limit, .id_limit = id_limit};
-    sc_store_init(&mirror->store);
-    mirror->store.slots[SC_ROOT].owner = SC_KIND_STAGE << SC_OWNER_KIND;
+    sc_node_table_init(&mirror->table);
+    mirror->table.slots[SC_ROOT].owner = SC_KIND_STAGE << SC_OWNER_KIND;
 }
 
 static void finish(sc_mirror *mirror) {
     sc_resources_finish(mirror);
     sc_lanes_finish(mirror);
-    sc_store_finish(&mirror->store);
+    sc_node_table_finish(&mirror->table);
 }
 
 sc_mirror *sc_mirror_create(void) {
@@ -45,15 +45,15 @@ void sc_mirror_limit(sc_mirror *mirror, uint32_t count) {
 
 uint32_t sc_mirror_stream(const sc_mirror *mirror) { return mirror->stream; }
 uint64_t sc_mirror_tick(const sc_mirror *mirror) { return mirror->tick; }
-sc_store *sc_mirror_store(sc_mirror *mirror) { return &mirror->store; }
+sc_node_table *sc_mirror_store(sc_mirror *mirror) { return &mirror->table; }
 
 /* From scratch, unlike the encoder's, so that it vouches for what is really here. */
 uint32_t sc_mirror_hash(const sc_mirror *mirror) {
-    const sc_store *store = &mirror->store;
+    const sc_node_table *table = &mirror->table;
     uint32_t hash = sc_lanes_hash(mirror);
-    SC_EACH_BIT(slot, store->live, store->end) {
-        uint32_t owner = store->slots[slot].owner;
-        hash += sc_hash_node(store, slot, owner >> SC_OWNER_KIND, owner & SC_OWNER_CONTENT_MASK);
+    SC_EACH_BIT(slot, table->live, table->end) {
+        uint32_t owner = table->slots[slot].owner;
+        hash += sc_hash_node(table, slot, owner >> SC_OWNER_KIND, owner & SC_OWNER_CONTENT_MASK);
     }
     return hash;
 }
@@ -144,7 +144,7 @@ static bool take_key(sc_mirror *mirror, sc_list *frame, sc_error *err) {
     sc_mirror fresh;
     init(&fresh, mirror->slot_limit, mirror->id_limit);
     for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
-        sc_store_set(&fresh.store, SC_ROOT, channel, sc_channels[channel].initial);
+        sc_node_table_set(&fresh.table, SC_ROOT, channel, sc_channels[channel].initial);
     bool good = take_sections(&fresh, frame, true, err);
     finish(good ? mirror : &fresh);
     if (good) *mirror = fresh;

@@ -30,7 +30,7 @@ typedef struct {
 } sc_held;
 
 struct sc_mirror {
-    sc_store store; /* a slot's `owner` holds the kind and the content id as they were sent: see below */
+    sc_node_table table; /* a slot's `owner` holds the kind and the content id as they were sent: see below */
     sc_mirror_lane *lanes[SC_CHANNEL_COUNT];
     SC_ARRAY(sc_held) resources; /* by id */
     SC_ARRAY(sc_held) lingering; /* forgotten or replaced, but still in use */
@@ -60,7 +60,7 @@ void sc_draft_refuse(sc_draft *draft, sc_list *list, const char *problem, uint64
 
 static inline bool sc_draft_live(const sc_draft *draft, uint64_t slot) {
     if (draft->live) return slot < draft->capacity && sc_bits_has(draft->live, (uint32_t)slot);
-    return slot < draft->mirror->store.end && sc_bits_has(draft->mirror->store.live, (uint32_t)slot);
+    return slot < draft->mirror->table.end && sc_bits_has(draft->mirror->table.live, (uint32_t)slot);
 }
 
 /* Reads a gap. `next` starts at 0. */

@@ -27,14 +27,14 @@ void sc_draft_refuse(sc_draft *draft, sc_list *list, const char *problem, uint64
 }
 
 static void reserve(sc_draft *draft, uint32_t slot) {
-    const sc_store *store = &draft->mirror->store;
+    const sc_node_table *table = &draft->mirror->table;
     size_t old = draft->capacity;
     if (slot < old) return;
-    draft->capacity = SC_MAX(SC_MAX((size_t)slot + 64, store->end), old * 2);
+    draft->capacity = SC_MAX(SC_MAX((size_t)slot + 64, table->end), old * 2);
     draft->nodes = old ? sc_extend(draft->nodes, old, draft->capacity, sizeof *draft->nodes)
                        : sc_alloc(draft->capacity, sizeof *draft->nodes);
     draft->live = sc_extend(draft->live, sc_bits_words(old), sc_bits_words(draft->capacity), sizeof *draft->live);
-    if (!old) memcpy(draft->live, store->live, sc_bits_words(store->end) * sizeof *draft->live);
+    if (!old) memcpy(draft->live, table->live, sc_bits_words(table->end) * sizeof *draft->live);
 }
 
 static draft_node *mark(sc_draft *draft, uint32_t slot, unsigned what) {
@@ -93,7 +93,7 @@ void sc_tree_check(sc_draft *draft, sc_section code, sc_list *list) {
 
 static uint32_t parent_of(const sc_draft *draft, uint32_t slot) {
     const draft_node *node = &draft->nodes[slot];
-    return node->marks & PLACED ? node->parent : draft->mirror->store.slots[slot].parent;
+    return node->marks & PLACED ? node->parent : draft->mirror->table.slots[slot].parent;
 }
 
 /* Remembers the depth of each node on the way, so that a frame's chains are climbed once. A cycle is too deep. */
@@ -112,7 +112,7 @@ static bool measure(sc_draft *draft, uint32_t start) {
 
 /* The nodes that it brings along to a new parent. Those that the frame touches have their own turn. */
 static bool measure_descendants(sc_draft *draft, uint32_t top) {
-    const sc_slot *slots = draft->mirror->store.slots;
+    const sc_slot *slots = draft->mirror->table.slots;
     for (uint32_t slot = top;;) {
         bool along =
             slot == top || !(draft->nodes[slot].marks & REMOVED || parent_of(draft, slot) != slots[slot].parent);
@@ -128,7 +128,7 @@ static bool measure_descendants(sc_draft *draft, uint32_t top) {
 }
 
 static bool check_family(const sc_draft *draft, uint32_t slot) {
-    const sc_slot *slots = draft->mirror->store.slots;
+    const sc_slot *slots = draft->mirror->table.slots;
     unsigned marks = draft->nodes[slot].marks;
     if (marks & MADE && !(marks & PLACED)) return sc_fail(draft->err, "slot %" PRIu32 " is made but not placed", slot);
     for (uint32_t child = marks & REMOVED ? slots[slot].first_child : 0; child; child = slots[child].next)
@@ -147,7 +147,7 @@ bool sc_tree_check_whole(sc_draft *draft) {
         const draft_node *node = &draft->nodes[slot];
         if (!(node->marks & PLACED)) continue;
         if (!measure(draft, slot)) return false;
-        bool moved = !(node->marks & MADE) && node->parent != draft->mirror->store.slots[slot].parent;
+        bool moved = !(node->marks & MADE) && node->parent != draft->mirror->table.slots[slot].parent;
         if (moved && !measure_descendants(draft, slot)) return false;
     }
     return true;
@@ -156,41 +156,41 @@ bool sc_tree_check_whole(sc_draft *draft) {
 /* ---- Applying. */
 
 void sc_tree_loosen(const sc_draft *draft) {
-    sc_store *store = &draft->mirror->store;
+    sc_node_table *table = &draft->mirror->table;
     for (size_t i = 0; i < draft->touched.count; i++)
-        if (sc_store_live(store, draft->touched.items[i])) sc_store_unplace(store, draft->touched.items[i]);
+        if (sc_node_table_live(table, draft->touched.items[i])) sc_node_table_unplace(table, draft->touched.items[i]);
 }
 
-static void make(sc_store *store, uint32_t slot, uint32_t kind) {
-    sc_store_make_at(store, slot, kind < SC_KIND_COUNT ? kind : SC_KIND_NODE);
-    store->slots[slot].owner = kind << SC_OWNER_KIND;
+static void make(sc_node_table *table, uint32_t slot, uint32_t kind) {
+    sc_node_table_make_at(table, slot, kind < SC_KIND_COUNT ? kind : SC_KIND_NODE);
+    table->slots[slot].owner = kind << SC_OWNER_KIND;
 }
 
 /* The store numbers arrivals itself, in the order of its calls. Here they come by slot, with the server's numbers. */
-static void place(sc_store *store, sc_list *list, uint32_t slot, int64_t *arrival) {
+static void place(sc_node_table *table, sc_list *list, uint32_t slot, int64_t *arrival) {
     uint32_t parent = (uint32_t)sc_list_integer(list);
-    sc_store_place(store, slot, parent, sc_list_number(list));
-    sc_slot *node = &store->slots[slot];
+    sc_node_table_place(table, slot, parent, sc_list_number(list));
+    sc_slot *node = &table->slots[slot];
     node->arrival = (uint64_t)(*arrival += sc_list_integer(list));
-    if (store->slots[node->prev].arrival > node->arrival) sc_bits_add(store->unsorted, parent);
+    if (table->slots[node->prev].arrival > node->arrival) sc_bits_add(table->unsorted, parent);
 }
 
 static void set_content(sc_mirror *mirror, uint32_t slot, uint32_t id) {
-    sc_slot *node = &mirror->store.slots[slot];
+    sc_slot *node = &mirror->table.slots[slot];
     sc_resource *content = NULL;
     if (node->kind == SC_KIND_SPRITE) content = sc_resources_find(mirror, id, SC_RESOURCE_FILM);
     if (node->kind == SC_KIND_LABEL) content = sc_resources_find(mirror, id, SC_RESOURCE_TEXT);
     if (node->kind == SC_KIND_QR) content = sc_resources_find(mirror, id, SC_RESOURCE_QR);
     node->owner = (node->owner & ~(uint32_t)SC_OWNER_CONTENT_MASK) | id;
-    sc_store_set_content(&mirror->store, slot, content);
+    sc_node_table_set_content(&mirror->table, slot, content);
 }
 
-static void set_name(sc_store *store, uint32_t slot, sc_bytes name) {
-    sc_store_set_name(store, slot, (const char *)name.data, name.size);
+static void set_name(sc_node_table *table, uint32_t slot, sc_bytes name) {
+    sc_node_table_set_name(table, slot, (const char *)name.data, name.size);
 }
 
 void sc_tree_apply(sc_mirror *mirror, sc_section code, sc_list *list) {
-    sc_store *store = &mirror->store;
+    sc_node_table *table = &mirror->table;
     uint32_t next = 0;
     int64_t arrival = 0;
     while (code == SC_SECTION_FORGOTTEN && list->left) sc_resources_forget(mirror, (uint64_t)sc_list_integer(list));
@@ -199,13 +199,13 @@ void sc_tree_apply(sc_mirror *mirror, sc_section code, sc_list *list) {
         switch (code) {
         case SC_SECTION_REMOVED:
             sc_lanes_remove(mirror, slot);
-            sc_store_remove(store, slot);
+            sc_node_table_remove(table, slot);
             break;
-        case SC_SECTION_MADE: make(store, slot, (uint32_t)sc_list_integer(list)); break;
-        case SC_SECTION_PLACED: place(store, list, slot, &arrival); break;
-        case SC_SECTION_FLAGS: sc_store_set_flags(store, slot, (uint8_t)sc_list_integer(list)); break;
-        case SC_SECTION_FRAMES: sc_store_set_frame(store, slot, (uint16_t)sc_list_integer(list)); break;
-        case SC_SECTION_NAMES: set_name(store, slot, sc_list_text(list, SC_MAX_NAME_BYTES)); break;
+        case SC_SECTION_MADE: make(table, slot, (uint32_t)sc_list_integer(list)); break;
+        case SC_SECTION_PLACED: place(table, list, slot, &arrival); break;
+        case SC_SECTION_FLAGS: sc_node_table_set_flags(table, slot, (uint8_t)sc_list_integer(list)); break;
+        case SC_SECTION_FRAMES: sc_node_table_set_frame(table, slot, (uint16_t)sc_list_integer(list)); break;
+        case SC_SECTION_NAMES: set_name(table, slot, sc_list_text(list, SC_MAX_NAME_BYTES)); break;
         default: set_content(mirror, slot, (uint32_t)sc_list_integer(list)); break;
         }
     }

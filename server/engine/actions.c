@@ -26,7 +26,7 @@ struct sc_actions {
     sc_lap_budget budget;
     sc_shapes shapes;
     sc_pool pool;
-    sc_store spare; /* takes what `targeted` writes to a node that has been removed */
+    sc_node_table spare; /* takes what `targeted` writes to a node that has been removed */
 };
 
 typedef struct sc_actions manager;
@@ -141,9 +141,9 @@ static inline size_t step_turn(manager *self, uint32_t place, double dt, sc_batc
     sc_fetch_at(coming, FETCHED_TURNS_AHEAD * sizeof *coming);
     for (sc_run *run = self->turns.order.items[place].first; run;) {
         const sc_node *node = &self->engine->nodes.items[index];
-        if (gathered == SC_BATCH_SIZE || batch->store != sc_node_store(node)) {
+        if (gathered == SC_BATCH_SIZE || batch->table != sc_node_store(node)) {
             sc_batch_follow(batch, gathered);
-            batch->store = sc_node_store(node);
+            batch->table = sc_node_store(node);
             gathered = 0;
         }
         batch->items[gathered].slot = node->slot;
@@ -167,7 +167,7 @@ static inline size_t step_turn(manager *self, uint32_t place, double dt, sc_batc
 static void step_turns(manager *self) {
     double dt = self->engine->dt;
     sc_batch batch;
-    batch.store = NULL;
+    batch.table = NULL;
     size_t gathered = 0;
     /* The set and its end are read afresh each time, since a callback may change both. */
     for (uint32_t place = 1; place < self->turns.order.count; place++) {
@@ -218,7 +218,7 @@ manager *sc_actions_create(sc_engine *engine) {
     manager *self = SC_NEW(manager);
     self->engine = engine;
     sc_turns_init(&self->turns, engine);
-    sc_store_init(&self->spare);
+    sc_node_table_init(&self->spare);
     refill_budget(self);
     sc_engine_observe(
         engine,
@@ -236,7 +236,7 @@ void sc_actions_destroy(manager *self) {
     }
     sc_shapes_finish(&self->shapes);
     sc_pool_finish(&self->pool);
-    sc_store_finish(&self->spare);
+    sc_node_table_finish(&self->spare);
     sc_turns_finish(&self->turns);
     free(self->waiting.items);
     free(self);

@@ -16,9 +16,9 @@ sc_engine *sc_engine_create(const sc_engine_desc *desc) {
     engine->content = desc->content;
     SC_PUSH(engine->nodes, (sc_node){0}); /* index 0 is "none" */
     engine->backstage = SC_NEW(sc_stage);
-    sc_store_init(&engine->backstage->store);
+    sc_node_table_init(&engine->backstage->table);
     engine->main = sc_stage_create(engine, DEFAULT_WIDTH, DEFAULT_HEIGHT, NULL);
-    sc_store_set_name(&engine->main->store, SC_ROOT, "main", sizeof "main" - 1);
+    sc_node_table_set_name(&engine->main->table, SC_ROOT, "main", sizeof "main" - 1);
     engine->actions = sc_actions_create(engine);
     engine->scheduler = sc_scheduler_create(engine);
     engine->touches = sc_touches_create(engine);
@@ -32,7 +32,7 @@ void sc_engine_destroy(sc_engine *engine) {
     sc_actions_destroy(engine->actions);
     SC_PUSH(engine->stages, engine->backstage);
     for (size_t i = 0; i < engine->stages.count; i++) {
-        sc_store_finish(&engine->stages.items[i]->store);
+        sc_node_table_finish(&engine->stages.items[i]->table);
         free(engine->stages.items[i]);
     }
     free(engine->stages.items);
@@ -55,9 +55,9 @@ void sc_engine_step(sc_engine *engine) {
 
 void sc_engine_end_tick(sc_engine *engine) {
     sc_touches_end_tick(engine->touches);
-    for (size_t i = 0; i < engine->changed.count; i++) sc_store_clear_changes(engine->changed.items[i]);
+    for (size_t i = 0; i < engine->changed.count; i++) sc_node_table_clear_changes(engine->changed.items[i]);
     engine->changed.count = 0;
-    sc_store_clear_changes(&engine->backstage->store);
+    sc_node_table_clear_changes(&engine->backstage->table);
     engine->tick++;
     /* Compensated, because a plain sum of sixtieths is seconds out after a year. */
     double step = engine->dt - engine->time_excess, time = engine->time + step;

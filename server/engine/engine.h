@@ -1,14 +1,14 @@
 /* The engine: stages, their nodes, and what acts on them. It has no socket, clock, file, font or Lua in it. */
 #pragma once
 
-#include "protocol/store.h"
+#include "protocol/node_table.h"
 #include "server/engine/handle.h"
 #include "shared/error.h"
 
 typedef struct sc_engine sc_engine;
 
 typedef struct sc_stage {
-    sc_store store;                   /* first, so that the stores in sc_engine.changed are their stages */
+    sc_node_table table;              /* first, so that the stores in sc_engine.changed are their stages */
     sc_node_id root;                  /* a stage is held by this handle: the pointer dies with it */
     struct sc_dispatcher *dispatcher; /* NULL until it has a touch handler or a touch */
     void *audience;                   /* free for whoever streams it */
@@ -57,7 +57,7 @@ struct sc_engine {
     sc_stage *main;
     sc_stage *backstage; /* holds the nodes that are on no stage; nothing there runs or is seen */
     SC_ARRAY(sc_stage *) stages;
-    sc_store_list changed; /* the stages changed since sc_engine_end_tick */
+    sc_node_table_list changed; /* the stages changed since sc_engine_end_tick */
     SC_ARRAY(sc_node_observer) observers;
 
     struct sc_actions *actions;
@@ -92,6 +92,6 @@ static inline sc_node *sc_engine_node(const sc_engine *engine, sc_node_id id) {
 }
 
 static inline sc_node_id sc_engine_id_at(const sc_engine *engine, const sc_stage *stage, uint32_t slot) {
-    uint32_t index = stage->store.slots[slot].owner;
+    uint32_t index = stage->table.slots[slot].owner;
     return (sc_node_id){index, engine->nodes.items[index].generation};
 }

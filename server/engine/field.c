@@ -160,24 +160,24 @@ static void set_plain_number(sc_node *node, const sc_field *field, double value)
         set_channel(node, SC_WIDTH, fmin(2 * value, DBL_MAX));
         set_channel(node, SC_HEIGHT, fmin(2 * value, DBL_MAX));
         break;
-    case SC_FIELD_Z: sc_store_set_z(sc_node_store(node), node->slot, value); break;
+    case SC_FIELD_Z: sc_node_table_set_z(sc_node_store(node), node->slot, value); break;
     case SC_FIELD_FRAME: sc_node_set_frame(node, (uint16_t)sc_clamp(value, 0, SC_MAX_FRAMES - 1)); break;
     default: set_channel(node, field->key, value);
     }
 }
 
 static void apply(sc_node *node, const sc_field *field, const sc_value *value) {
-    sc_store *store = sc_node_store(node);
+    sc_node_table *table = sc_node_store(node);
     double rgb[3] = {0};
     switch (field->type) {
     case SC_FIELD_BACKGROUND:
     case SC_FIELD_COLOR:
-        if (field->type == SC_FIELD_BACKGROUND) sc_store_set_flag(store, node->slot, SC_FILLED, true);
+        if (field->type == SC_FIELD_BACKGROUND) sc_node_table_set_flag(table, node->slot, SC_FILLED, true);
         sc_color_parse(value, rgb, NULL);
         for (unsigned i = 0; i < 3; i++) sc_node_set(node, field->key + i, rgb[i]);
         break;
-    case SC_FIELD_FLAG: sc_store_set_flag(store, node->slot, field->key, value->boolean); break;
-    case SC_FIELD_NAME: sc_store_set_name(store, node->slot, value->text, value->type ? value->size : 0); break;
+    case SC_FIELD_FLAG: sc_node_table_set_flag(table, node->slot, field->key, value->boolean); break;
+    case SC_FIELD_NAME: sc_node_table_set_name(table, node->slot, value->text, value->type ? value->size : 0); break;
     case SC_FIELD_CONTENT: break;
     default: set_plain_number(node, field, value->number);
     }
@@ -204,7 +204,7 @@ void sc_patch_discard(sc_patch *patch) {
 
 bool sc_node_configure(sc_engine *engine, sc_node *node, const sc_setting *settings, size_t count, sc_error *err) {
     sc_patch patch = {.settings = settings, .count = count};
-    const sc_resource *content = sc_store_content(sc_node_store(node), node->slot);
+    const sc_resource *content = sc_node_table_content(sc_node_store(node), node->slot);
     if (!sc_patch_check(engine, &patch, sc_node_kind(node), content, false, err)) return false;
     sc_patch_apply(&patch, node);
     return true;
@@ -221,20 +221,20 @@ void sc_field_set_number(sc_engine *engine, sc_node *node, const sc_field *field
 }
 
 sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_field *field, sc_value parts[3]) {
-    const sc_store *store = sc_node_store(node);
+    const sc_node_table *table = sc_node_store(node);
     switch (field->type) {
     case SC_FIELD_COLOR:
     case SC_FIELD_BACKGROUND:
         for (unsigned i = 0; i < 3; i++) parts[i] = sc_value_number(sc_node_get(node, field->key + i));
         return (sc_value){SC_VALUE_LIST, .items = parts, .count = 3};
-    case SC_FIELD_FLAG: return sc_value_bool(sc_store_flag(store, node->slot, field->key));
+    case SC_FIELD_FLAG: return sc_value_bool(sc_node_table_flag(table, node->slot, field->key));
     case SC_FIELD_RADIUS: return sc_value_number(sc_node_get(node, SC_WIDTH) / 2);
-    case SC_FIELD_Z: return sc_value_number(sc_store_z(store, node->slot));
-    case SC_FIELD_FRAME: return sc_value_number(store->slots[node->slot].frame);
-    case SC_FIELD_NAME: return sc_value_string(sc_store_name(store, node->slot));
+    case SC_FIELD_Z: return sc_value_number(sc_node_table_z(table, node->slot));
+    case SC_FIELD_FRAME: return sc_value_number(table->slots[node->slot].frame);
+    case SC_FIELD_NAME: return sc_value_string(sc_node_table_name(table, node->slot));
     case SC_FIELD_CONTENT:
-        return engine->content->get(engine->content->context, sc_node_kind(node), sc_store_content(store, node->slot),
-                                    field->key);
+        return engine->content->get(engine->content->context, sc_node_kind(node),
+                                    sc_node_table_content(table, node->slot), field->key);
     default: return sc_value_number(sc_node_get(node, field->key));
     }
 }

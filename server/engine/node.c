@@ -9,8 +9,8 @@
         if ((engine)->observers.items[observer].event)                                                                 \
     (engine)->observers.items[observer].event((engine)->observers.items[observer].context, __VA_ARGS__)
 
-static sc_node *node_at(const sc_engine *engine, const sc_store *store, uint32_t slot) {
-    return &engine->nodes.items[store->slots[slot].owner];
+static sc_node *node_at(const sc_engine *engine, const sc_node_table *table, uint32_t slot) {
+    return &engine->nodes.items[table->slots[slot].owner];
 }
 
 static bool has_room(const sc_engine *engine, sc_error *err) {
@@ -28,7 +28,7 @@ static sc_node_id enrol(sc_engine *engine, sc_stage *stage, uint32_t slot) {
     }
     sc_node *node = &engine->nodes.items[index];
     *node = (sc_node){.stage = stage, .slot = slot, .generation = node->generation + 1};
-    stage->store.slots[slot].owner = index;
+    stage->table.slots[slot].owner = index;
     engine->node_count++;
     return (sc_node_id){index, node->generation};
 }
@@ -50,10 +50,10 @@ sc_stage *sc_stage_create(sc_engine *engine, double width, double height, sc_err
     }
     if (!has_room(engine, err)) return NULL;
     sc_stage *stage = SC_NEW(sc_stage);
-    sc_store_init(&stage->store);
-    stage->store.changed_stores = &engine->changed;
-    sc_store_set(&stage->store, SC_ROOT, SC_WIDTH, width);
-    sc_store_set(&stage->store, SC_ROOT, SC_HEIGHT, height);
+    sc_node_table_init(&stage->table);
+    stage->table.changed_tables = &engine->changed;
+    sc_node_table_set(&stage->table, SC_ROOT, SC_WIDTH, width);
+    sc_node_table_set(&stage->table, SC_ROOT, SC_HEIGHT, height);
     stage->root = enrol(engine, stage, SC_ROOT);
     SC_PUSH(engine->stages, stage);
     return stage;
@@ -61,7 +61,7 @@ sc_stage *sc_stage_create(sc_engine *engine, double width, double height, sc_err
 
 sc_stage *sc_stage_find(const sc_engine *engine, const char *name) {
     for (size_t i = 0; i < engine->stages.count; i++) {
-        const char *its_name = sc_store_name(&engine->stages.items[i]->store, SC_ROOT);
+        const char *its_name = sc_node_table_name(&engine->stages.items[i]->table, SC_ROOT);
         if (its_name && !strcmp(its_name, name)) return engine->stages.items[i];
     }
     return NULL;
@@ -69,24 +69,24 @@ sc_stage *sc_stage_find(const sc_engine *engine, const char *name) {
 
 static void destroy_stage(sc_engine *engine, sc_stage *stage) {
     SC_DROP(engine->stages, stage);
-    if (stage->store.changed) SC_DROP(engine->changed, &stage->store);
-    sc_store_finish(&stage->store);
+    if (stage->table.changed) SC_DROP(engine->changed, &stage->table);
+    sc_node_table_finish(&stage->table);
     free(stage);
 }
 
 sc_node_id sc_node_create(sc_engine *engine, sc_kind kind, sc_error *err) {
     if (!has_room(engine, err)) return SC_NO_NODE;
-    return enrol(engine, engine->backstage, sc_store_make(&engine->backstage->store, kind));
+    return enrol(engine, engine->backstage, sc_node_table_make(&engine->backstage->table, kind));
 }
 
 /* Frees the slots under `top`, children first, and with `for_good` their nodes too. */
 static void clear_subtree(sc_engine *engine, sc_stage *stage, uint32_t top, bool for_good) {
-    sc_store *store = &stage->store;
+    sc_node_table *table = &stage->table;
     for (uint32_t slot = top, parent;; slot = parent) {
-        while (store->slots[slot].first_child) slot = store->slots[slot].first_child;
-        parent = store->slots[slot].parent;
+        while (table->slots[slot].first_child) slot = table->slots[slot].first_child;
+        parent = table->slots[slot].parent;
         if (for_good) strike_off(engine, sc_engine_id_at(engine, stage, slot));
-        if (slot != SC_ROOT) sc_store_remove(store, slot);
+        if (slot != SC_ROOT) sc_node_table_remove(table, slot);
         if (slot == top) return;
     }
 }
@@ -103,15 +103,15 @@ void sc_node_remove(sc_engine *engine, sc_node_id id) {
 /* Copies a subtree into another stage's store, where it has no parent yet, and frees the original. */
 static void migrate(sc_engine *engine, sc_node *top, sc_stage *to) {
     sc_stage *from = top->stage;
-    sc_store *source = &from->store;
+    sc_node_table *source = &from->table;
     uint32_t old_top = top->slot;
     SC_EACH_UNDER(slot, source, old_top) {
         sc_node *node = node_at(engine, source, slot);
         node->stage = to;
-        node->slot = sc_store_copy(&to->store, source, slot);
+        node->slot = sc_node_table_copy(&to->table, source, slot);
         if (slot == old_top) continue;
         uint32_t parent = node_at(engine, source, source->slots[slot].parent)->slot;
-        sc_store_place(&to->store, node->slot, parent, sc_store_z(source, slot));
+        sc_node_table_place(&to->table, node->slot, parent, sc_node_table_z(source, slot));
     }
     clear_subtree(engine, from, old_top, false);
 }
@@ -120,21 +120,21 @@ static void migrate(sc_engine *engine, sc_node *top, sc_stage *to) {
 static void move(sc_engine *engine, sc_node_id id, const sc_node *parent) {
     sc_node *node = sc_engine_node(engine, id);
     sc_stage *from = node->stage, *to = parent ? parent->stage : engine->backstage;
-    sc_store *store = &to->store;
+    sc_node_table *table = &to->table;
     if (from != to)
         migrate(engine, node, to);
-    else if (!parent || store->slots[node->slot].parent != parent->slot)
+    else if (!parent || table->slots[node->slot].parent != parent->slot)
         sc_node_snap(node);
     if (parent)
-        sc_store_place(store, node->slot, parent->slot, sc_store_z(store, node->slot));
+        sc_node_table_place(table, node->slot, parent->slot, sc_node_table_z(table, node->slot));
     else
-        sc_store_unplace(store, node->slot);
+        sc_node_table_unplace(table, node->slot);
 
     int deeper = (parent ? parent->depth + 1 : 0) - node->depth;
     if (deeper)
-        SC_EACH_UNDER(slot, store, node->slot) node_at(engine, store, slot)->depth += deeper;
+        SC_EACH_UNDER(slot, table, node->slot) node_at(engine, table, slot)->depth += deeper;
     if (from != to)
-        SC_EACH_UNDER(slot, store, node->slot) NOTIFY(engine, restaged, sc_engine_id_at(engine, to, slot), from);
+        SC_EACH_UNDER(slot, table, node->slot) NOTIFY(engine, restaged, sc_engine_id_at(engine, to, slot), from);
     NOTIFY(engine, reparented, id);
 }
 
@@ -148,9 +148,9 @@ static bool holds(const sc_node *ancestor, const sc_node *node) {
 static bool fits_under(const sc_engine *engine, const sc_node *parent, const sc_node *child) {
     int deeper = parent->depth + 1 - child->depth;
     if (deeper <= 0) return true;
-    sc_store *store = sc_node_store(child);
-    SC_EACH_UNDER(slot, store, child->slot) {
-        if (node_at(engine, store, slot)->depth + deeper > SC_MAX_DEPTH) return false;
+    sc_node_table *table = sc_node_store(child);
+    SC_EACH_UNDER(slot, table, child->slot) {
+        if (node_at(engine, table, slot)->depth + deeper > SC_MAX_DEPTH) return false;
     }
     return true;
 }
@@ -186,11 +186,11 @@ void sc_node_set_paused(sc_engine *engine, sc_node_id id, bool paused) {
 static void resize(const sc_node *node, sc_channel side, double size) {
     if (sc_node_get(node, side) == size) return;
     sc_node_set(node, side, size);
-    sc_store_note(sc_node_store(node), node->slot, SC_CHANGE_RESIZED);
+    sc_node_table_note(sc_node_store(node), node->slot, SC_CHANGE_RESIZED);
 }
 
 static void follow_content(const sc_node *node) {
-    const sc_resource *content = sc_store_content(sc_node_store(node), node->slot);
+    const sc_resource *content = sc_node_table_content(sc_node_store(node), node->slot);
     double width = content ? content->width : 0, height = content ? content->height : 0;
     if (content && content->type == SC_RESOURCE_FILM) {
         uint16_t frame = sc_node_store(node)->slots[node->slot].frame;
@@ -203,11 +203,11 @@ static void follow_content(const sc_node *node) {
 }
 
 void sc_node_set_frame(const sc_node *node, uint16_t frame) {
-    sc_store_set_frame(sc_node_store(node), node->slot, frame);
+    sc_node_table_set_frame(sc_node_store(node), node->slot, frame);
     if (sc_node_kind(node) == SC_KIND_SPRITE) follow_content(node);
 }
 
 void sc_node_set_content(const sc_node *node, sc_resource *content) {
-    sc_store_set_content(sc_node_store(node), node->slot, content);
+    sc_node_table_set_content(sc_node_store(node), node->slot, content);
     follow_content(node);
 }

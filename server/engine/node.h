@@ -24,18 +24,18 @@ void sc_node_set_frame(const sc_node *node, uint16_t frame);
 /* Takes its own reference. The box follows the content's size unless the script has set one. */
 void sc_node_set_content(const sc_node *node, sc_resource *content);
 
-static inline sc_store *sc_node_store(const sc_node *node) { return &node->stage->store; }
-static inline sc_kind sc_node_kind(const sc_node *node) { return node->stage->store.slots[node->slot].kind; }
+static inline sc_node_table *sc_node_store(const sc_node *node) { return &node->stage->table; }
+static inline sc_kind sc_node_kind(const sc_node *node) { return node->stage->table.slots[node->slot].kind; }
 static inline bool sc_node_staged(const sc_engine *engine, const sc_node *node) {
     return node->stage != engine->backstage;
 }
 static inline double sc_node_get(const sc_node *node, sc_channel channel) {
-    return sc_store_get(sc_node_store(node), node->slot, channel);
+    return sc_node_table_get(sc_node_store(node), node->slot, channel);
 }
 /* As given: the caller clamps and truncates levels. */
 static inline void sc_node_set(const sc_node *node, sc_channel channel, double value) {
-    sc_store_set(sc_node_store(node), node->slot, channel, value);
+    sc_node_table_set(sc_node_store(node), node->slot, channel, value);
 }
 static inline void sc_node_snap(const sc_node *node) {
-    sc_store_note(sc_node_store(node), node->slot, SC_CHANGE_SNAPPED);
+    sc_node_table_note(sc_node_store(node), node->slot, SC_CHANGE_SNAPPED);
 }

@@ -16,7 +16,7 @@ void sc_lua_open_time(lua_State *L);
 void sc_lua_open_touches(lua_State *L);
 void sc_lua_open_content(lua_State *L);
 void sc_lua_open_clients(lua_State *L);
-void sc_lua_open_outside(lua_State *L);
+void sc_lua_open_scene_io(lua_State *L);
 
 /* sc.on("tick", fn [, priority]), with those arguments on the stack. */
 int sc_lua_on_tick(lua_State *L);

@@ -10,25 +10,25 @@ enum { CLIENT_DATA = 1, CLIENT_PARAMS, MAX_REASON_BYTES = 1024, MAX_GRACE_S = 24
 #define EVENT_NAME(ID, name) #name,
 static const char *const event_names[SC_CLIENT_EVENT_COUNT] = {SC_CLIENT_EVENTS(EVENT_NAME)};
 
-static void push_guest(lua_State *L, sc_guest *guest) {
+static void push_guest(lua_State *L, sc_client *client) {
     luaL_checkstack(L, 4, NULL);
     lua_getfield(L, LUA_REGISTRYINDEX, PRESENT);
-    if (lua_rawgeti(L, -1, (lua_Integer)guest->id) == LUA_TNIL) {
+    if (lua_rawgeti(L, -1, (lua_Integer)client->id) == LUA_TNIL) {
         lua_pop(L, 1);
-        sc_guest **held = lua_newuserdatauv(L, sizeof *held, CLIENT_PARAMS);
+        sc_client **held = lua_newuserdatauv(L, sizeof *held, CLIENT_PARAMS);
         *held = NULL;
         luaL_setmetatable(L, CLIENT);
-        *held = sc_guest_retain(guest);
+        *held = sc_client_retain(client);
         lua_pushvalue(L, -1);
-        lua_rawseti(L, -3, (lua_Integer)guest->id);
+        lua_rawseti(L, -3, (lua_Integer)client->id);
     }
     lua_remove(L, -2);
 }
 
 void sc_lua_push_client(lua_State *L, uint64_t id) {
-    sc_guest *guest = id && sc_lua_seating(L) ? sc_seating_find(sc_lua_seating(L), id) : NULL;
-    if (guest)
-        push_guest(L, guest);
+    sc_client *client = id && sc_lua_screen_table(L) ? sc_screen_table_find(sc_lua_screen_table(L), id) : NULL;
+    if (client)
+        push_guest(L, client);
     else
         lua_pushnil(L);
 }
@@ -36,23 +36,23 @@ void sc_lua_push_client(lua_State *L, uint64_t id) {
 void sc_lua_push_clients(lua_State *L, const char *screen) {
     lua_Integer count = 0;
     lua_newtable(L);
-    for (sc_guest *guest = NULL; (guest = sc_seating_next(sc_lua_seating(L), guest));) {
-        const char *name = sc_guest_screen(guest);
-        if (guest->leaving || (screen && (!name || strcmp(name, screen) != 0))) continue;
-        push_guest(L, guest);
+    for (sc_client *client = NULL; (client = sc_screen_table_next(sc_lua_screen_table(L), client));) {
+        const char *name = sc_client_screen(client);
+        if (client->leaving || (screen && (!name || strcmp(name, screen) != 0))) continue;
+        push_guest(L, client);
         lua_rawseti(L, -2, ++count);
     }
 }
 
-static sc_guest *check_guest(lua_State *L) {
-    sc_guest *guest = *(sc_guest **)luaL_checkudata(L, 1, CLIENT);
-    luaL_argcheck(L, guest, 1, "the client has been collected");
-    return guest;
+static sc_client *check_guest(lua_State *L) {
+    sc_client *client = *(sc_client **)luaL_checkudata(L, 1, CLIENT);
+    luaL_argcheck(L, client, 1, "the client has been collected");
+    return client;
 }
 
 static int collect(lua_State *L) {
-    sc_guest **held = lua_touserdata(L, 1);
-    sc_guest_release(*held);
+    sc_client **held = lua_touserdata(L, 1);
+    sc_client_release(*held);
     *held = NULL;
     return 0;
 }
@@ -61,12 +61,12 @@ static int collect(lua_State *L) {
 
 typedef struct {
     sc_client_event event;
-    sc_guest *guest;
+    sc_client *client;
 } happening;
 
 static int fire(lua_State *L) {
     const happening *what = lua_touserdata(L, 1);
-    push_guest(L, what->guest);
+    push_guest(L, what->client);
     /* A resume may have brought other parameters. */
     if (what->event == SC_EVENT_BACK) {
         lua_pushnil(L);
@@ -76,13 +76,13 @@ static int fire(lua_State *L) {
     if (what->event == SC_EVENT_LEAVE) {
         lua_getfield(L, LUA_REGISTRYINDEX, PRESENT);
         lua_pushnil(L);
-        lua_rawseti(L, -2, (lua_Integer)what->guest->id);
+        lua_rawseti(L, -2, (lua_Integer)what->client->id);
     }
     return 0;
 }
 
-static void on_event(void *context, sc_client_event event, sc_guest *guest) {
-    sc_script_call(context, fire, &(happening){event, guest});
+static void on_event(void *context, sc_client_event event, sc_client *client) {
+    sc_script_call(context, fire, &(happening){event, client});
 }
 
 /* ---- Fields. They stay readable after it has left, since timers outlive clients. */
@@ -102,18 +102,20 @@ static int get_id(lua_State *L) {
     return 1;
 }
 
-static sc_point picture(lua_State *L) { return sc_seating_picture(sc_lua_seating(L), check_guest(L)); }
+static sc_point picture(lua_State *L) { return sc_screen_table_picture(sc_lua_screen_table(L), check_guest(L)); }
 static int get_width(lua_State *L) { return sc_lua_return_number(L, picture(L).x); }
 static int get_height(lua_State *L) { return sc_lua_return_number(L, picture(L).y); }
-static int get_device(lua_State *L) { return push_text(L, check_guest(L)->papers->device); }
-static int get_version(lua_State *L) { return push_text(L, check_guest(L)->papers->version); }
-static int get_screen(lua_State *L) { return push_text(L, sc_guest_screen(check_guest(L))); }
+static int get_device(lua_State *L) { return push_text(L, check_guest(L)->hello_info->device); }
+static int get_version(lua_State *L) { return push_text(L, check_guest(L)->hello_info->version); }
+static int get_screen(lua_State *L) { return push_text(L, sc_client_screen(check_guest(L))); }
 static int get_away(lua_State *L) { return push_bool(L, check_guest(L)->away); }
 static int get_alive(lua_State *L) { return push_bool(L, !check_guest(L)->leaving); }
-static int get_ready(lua_State *L) { return push_bool(L, sc_guest_ready(sc_lua_seating(L)->audience, check_guest(L))); }
+static int get_ready(lua_State *L) {
+    return push_bool(L, sc_client_ready(sc_lua_screen_table(L)->audience, check_guest(L)));
+}
 
 static int get_stage(lua_State *L) {
-    sc_lua_push_node(L, sc_seating_view(sc_lua_seating(L), check_guest(L)).stage);
+    sc_lua_push_node(L, sc_screen_table_view(sc_lua_screen_table(L), check_guest(L)).stage);
     return 1;
 }
 
@@ -138,20 +140,20 @@ static int set_data(lua_State *L) {
 }
 
 static int get_params(lua_State *L) {
-    const sc_papers *papers = check_guest(L)->papers;
+    const sc_hello_info *hello_info = check_guest(L)->hello_info;
     if (!push_own_table(L, CLIENT_PARAMS)) return 1;
-    for (size_t i = 0; i < papers->param_count; i++) {
-        lua_pushstring(L, papers->params[i].value);
-        lua_setfield(L, -2, papers->params[i].name);
+    for (size_t i = 0; i < hello_info->param_count; i++) {
+        lua_pushstring(L, hello_info->params[i].value);
+        lua_setfield(L, -2, hello_info->params[i].name);
     }
     return 1;
 }
 
 static int get_overlay(lua_State *L) {
-    sc_guest *guest = check_guest(L);
-    if (guest->left) return luaL_error(L, "client %I has left, and its overlay with it", (lua_Integer)guest->id);
+    sc_client *client = check_guest(L);
+    if (client->left) return luaL_error(L, "client %I has left, and its overlay with it", (lua_Integer)client->id);
     sc_error err;
-    sc_node_id root = sc_seating_overlay(sc_lua_seating(L), guest, &err);
+    sc_node_id root = sc_screen_table_overlay(sc_lua_screen_table(L), client, &err);
     if (!root.index) return sc_lua_raise(L, &err);
     sc_lua_push_node(L, root);
     return 1;
@@ -159,17 +161,17 @@ static int get_overlay(lua_State *L) {
 
 static int set_screen(lua_State *L) {
     const char *name = lua_isnil(L, 3) ? NULL : sc_lua_check_text(L, 3, "client.screen", SC_MAX_NAME_BYTES);
-    sc_seating_assign(sc_lua_seating(L), check_guest(L), name && *name ? name : NULL);
+    sc_screen_table_assign(sc_lua_screen_table(L), check_guest(L), name && *name ? name : NULL);
     return 0;
 }
 
 /* ---- Methods. On a client that has left they do nothing. */
 
 static int watch(lua_State *L) {
-    sc_guest *guest = check_guest(L);
+    sc_client *client = check_guest(L);
     luaL_argcheck(L, !lua_isnone(L, 2), 2, "expected a stage, or nil to watch none");
     const sc_stage *stage = lua_isnil(L, 2) ? NULL : sc_lua_check_stage(L, 2);
-    luaL_argcheck(L, !stage || !sc_node_id_equal(stage->root, guest->seat.overlay), 2,
+    luaL_argcheck(L, !stage || !sc_node_id_equal(stage->root, client->assignment.overlay), 2,
                   "that is its own overlay, which it always sees; watch nil to show the overlay alone");
     sc_node_id root = stage ? stage->root : SC_NO_NODE;
     sc_rect rect = {0};
@@ -179,14 +181,14 @@ static int watch(lua_State *L) {
         if (stage) rect = sc_lua_rect_option(L, 3, stage);
         rotate = sc_lua_rotate_option(L, 3, rotate);
     }
-    sc_seating_watch(sc_lua_seating(L), guest, root, rect, rotate);
+    sc_screen_table_watch(sc_lua_screen_table(L), client, root, rect, rotate);
     return 0;
 }
 
 static int kick(lua_State *L) {
-    const sc_guest *guest = check_guest(L);
+    const sc_client *client = check_guest(L);
     const char *reason = lua_isnoneornil(L, 2) ? NULL : sc_lua_check_text(L, 2, NULL, MAX_REASON_BYTES);
-    sc_audience_kick(sc_lua_seating(L)->audience, guest->id, reason);
+    sc_clients_kick(sc_lua_screen_table(L)->audience, client->id, reason);
     return 0;
 }
 
@@ -202,14 +204,14 @@ static int clients(lua_State *L) {
     return 1;
 }
 
-static int get_grace(lua_State *L) { return sc_lua_return_number(L, sc_lua_seating(L)->grace_s); }
+static int get_grace(lua_State *L) { return sc_lua_return_number(L, sc_lua_screen_table(L)->grace_s); }
 
 static int set_grace(lua_State *L) {
-    sc_lua_seating(L)->grace_s = sc_lua_check_range(L, 3, "sc.grace", 0, MAX_GRACE_S);
+    sc_lua_screen_table(L)->grace_s = sc_lua_check_range(L, 3, "sc.grace", 0, MAX_GRACE_S);
     return 0;
 }
 
-static int get_join_url(lua_State *L) { return push_text(L, sc_audience_join_url(sc_lua_seating(L)->audience)); }
+static int get_join_url(lua_State *L) { return push_text(L, sc_clients_join_url(sc_lua_screen_table(L)->audience)); }
 
 void sc_lua_open_clients(lua_State *L) {
     static const luaL_Reg methods[] = {
@@ -228,10 +230,10 @@ void sc_lua_open_clients(lua_State *L) {
                                           {"stage", get_stage, NULL},
                                           {"screen", get_screen, set_screen},
                                           {0}};
-    sc_seating *seating = sc_lua_seating(L);
-    if (!seating) return;
-    seating->context = sc_lua_script(L);
-    seating->on_event = on_event;
+    sc_screen_table *screen_table = sc_lua_screen_table(L);
+    if (!screen_table) return;
+    screen_table->context = sc_lua_script(L);
+    screen_table->on_event = on_event;
     for (int event = 0; event < SC_CLIENT_EVENT_COUNT; event++) sc_lua_declare_event(L, event_names[event]);
     lua_newtable(L);
     lua_setfield(L, LUA_REGISTRYINDEX, PRESENT);

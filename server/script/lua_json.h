@@ -1,7 +1,7 @@
 /* Lua values to JSON and back. */
 #pragma once
 
-#include "server/control/json.h"
+#include "server/api/json.h"
 #include "server/script/binding.h"
 
 /* NULL and null are nil. A whole number is an integer, however it was written. */

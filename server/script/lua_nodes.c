@@ -34,7 +34,7 @@ static int remove_node(lua_State *L) {
 }
 
 static bool is_internal(const sc_engine *engine, const sc_stage *stage, uint32_t slot) {
-    return engine->nodes.items[stage->store.slots[slot].owner].flags & SC_NODE_INTERNAL;
+    return engine->nodes.items[stage->table.slots[slot].owner].flags & SC_NODE_INTERNAL;
 }
 
 /* To the list at the top of the stack. */
@@ -57,7 +57,7 @@ static int draw_order(lua_State *L) {
     sc_stage *stage = sc_lua_check_stage(L, 1);
     lua_Integer count = 0;
     lua_newtable(L);
-    for (sc_painter painter = {0}; sc_store_paint_next(&stage->store, &painter);)
+    for (sc_painter painter = {0}; sc_node_table_paint_next(&stage->table, &painter);)
         if (painter.step == SC_PAINT_SELF && painter.slot != SC_ROOT) append_node(L, stage, painter.slot, &count);
     return 1;
 }
@@ -65,14 +65,14 @@ static int draw_order(lua_State *L) {
 static int find(lua_State *L) {
     const sc_node *node = check_entry(L, 1);
     const char *path = sc_lua_check_text(L, 2, NULL, SIZE_MAX);
-    uint32_t slot = sc_store_find(sc_node_store(node), node->slot, node->slot, path);
+    uint32_t slot = sc_node_table_find(sc_node_store(node), node->slot, node->slot, path);
     sc_lua_push_node(L, slot == SC_NO_SLOT ? SC_NO_NODE : sc_engine_id_at(sc_lua_engine(L), node->stage, slot));
     return 1;
 }
 
 static sc_affine check_world(lua_State *L) {
     const sc_node *node = check_entry(L, 1);
-    return sc_store_world(sc_node_store(node), node->slot);
+    return sc_node_table_world(sc_node_store(node), node->slot);
 }
 
 static int push_numbers(lua_State *L, const double *numbers, int count) {
@@ -112,7 +112,7 @@ static int snap(lua_State *L) {
 
 static int describe(lua_State *L) {
     const sc_node *node = sc_engine_node(sc_lua_engine(L), *(sc_node_id *)lua_touserdata(L, 1));
-    const char *name = node ? sc_store_name(sc_node_store(node), node->slot) : NULL;
+    const char *name = node ? sc_node_table_name(sc_node_store(node), node->slot) : NULL;
     const char *kind = node ? sc_kind_names[sc_node_kind(node)] : "removed node";
     if (name)
         lua_pushfstring(L, "%s '%s': %p", kind, name, lua_topointer(L, 1));

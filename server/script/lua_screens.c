@@ -24,7 +24,8 @@ static double side_option(lua_State *L, int table, const char *name, double rest
 }
 
 sc_rect sc_lua_rect_option(lua_State *L, int table, const sc_stage *stage) {
-    sc_point size = {sc_store_get(&stage->store, SC_ROOT, SC_WIDTH), sc_store_get(&stage->store, SC_ROOT, SC_HEIGHT)};
+    sc_point size = {sc_node_table_get(&stage->table, SC_ROOT, SC_WIDTH),
+                     sc_node_table_get(&stage->table, SC_ROOT, SC_HEIGHT)};
     sc_rect rect = {0};
     if (!has_option(L, table, "x") && !has_option(L, table, "y") && !has_option(L, table, "width") &&
         !has_option(L, table, "height"))
@@ -56,7 +57,7 @@ static const char *key_option(lua_State *L, int table) {
 /* Pushes its Lua value. */
 static void declare(lua_State *L, const char *name, sc_view view, const char *key) {
     sc_error err;
-    sc_screen *screen = sc_seating_declare(sc_lua_seating(L), name, view, key, &err);
+    sc_screen *screen = sc_screen_table_declare(sc_lua_screen_table(L), name, view, key, &err);
     if (!screen) sc_lua_raise(L, &err);
     lua_getfield(L, LUA_REGISTRYINDEX, SCREENS);
     if (lua_getfield(L, -1, name) == LUA_TNIL) {
@@ -103,7 +104,7 @@ static void push_options(lua_State *L, const sc_screen *screen, bool whole) {
     sc_lua_push_node(L, view->stage);
     lua_setfield(L, -2, "stage");
     if (whole || view->rect.width > 0) {
-        sc_rect rect = sc_seating_rect(sc_lua_seating(L), *view);
+        sc_rect rect = sc_screen_table_rect(sc_lua_screen_table(L), *view);
         set_number(L, "x", rect.x);
         set_number(L, "y", rect.y);
         set_number(L, "width", rect.width);
@@ -180,8 +181,8 @@ static int wall(lua_State *L) {
         return luaL_error(L, "the wall would be %f by %f; a side may be at most %d", size.x, size.y, MAX_COORDINATE);
 
     sc_stage *stage = sc_lua_engine(L)->main;
-    sc_store_set(&stage->store, SC_ROOT, SC_WIDTH, size.x);
-    sc_store_set(&stage->store, SC_ROOT, SC_HEIGHT, size.y);
+    sc_node_table_set(&stage->table, SC_ROOT, SC_WIDTH, size.x);
+    sc_node_table_set(&stage->table, SC_ROOT, SC_HEIGHT, size.y);
     lua_createtable(L, rows * columns, 0);
     for (int panel = 0; panel < rows * columns; panel++) {
         int row = panel / columns, column = panel % columns;

@@ -1,7 +1,7 @@
 /* What the bindings of clients share with those of screens. */
 #pragma once
 
-#include "server/audience/guest.h"
+#include "server/clients/client.h"
 #include "server/script/binding.h"
 
 /* sc.screen, sc.screens, sc.wall and sc.new_stage. */
@@ -15,7 +15,7 @@ int sc_lua_rotate_option(lua_State *L, int table, int fallback);
 /* A list of the clients, or of those on one screen. */
 void sc_lua_push_clients(lua_State *L, const char *screen);
 
-static inline sc_seating *sc_lua_seating(lua_State *L) { return sc_lua_desc(L)->seating; }
+static inline sc_screen_table *sc_lua_screen_table(lua_State *L) { return sc_lua_desc(L)->screen_table; }
 
 /* Whole numbers as integers, so that they print as they were written. */
 static inline int sc_lua_return_number(lua_State *L, double number) {

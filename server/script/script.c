@@ -37,7 +37,7 @@ static void add_facts(lua_State *L, const sc_script_desc *desc) {
 static int open_module(lua_State *L) {
     static void (*const areas[])(lua_State *) = {
         sc_lua_open_listeners, sc_lua_open_nodes,   sc_lua_open_actions, sc_lua_open_time,
-        sc_lua_open_touches,   sc_lua_open_content, sc_lua_open_clients, sc_lua_open_outside,
+        sc_lua_open_touches,   sc_lua_open_content, sc_lua_open_clients, sc_lua_open_scene_io,
     };
     lua_newtable(L);
     add_facts(L, sc_lua_desc(L));
@@ -89,7 +89,7 @@ void sc_script_end_tick(sc_script *script) {
     const sc_engine *engine = script->desc.engine;
     /* Lua does not see what a detached node weighs, which may be a whole photograph, so it is in no hurry to find it.
      */
-    bool any_detached = engine->backstage->store.count > 1;
+    bool any_detached = engine->backstage->table.count > 1;
     if (any_detached && engine->tick % (uint64_t)engine->hz == 0 && lua_gc(script->L, LUA_GCISRUNNING) == 1)
         lua_gc(script->L, LUA_GCSTEP, 0);
     sc_script_remove_orphans(script);

@@ -8,8 +8,8 @@ typedef struct sc_script sc_script;
 typedef struct {
     sc_engine *engine;
     struct sc_content *content; /* these three are the rooms behind the API's other areas */
-    struct sc_seating *seating;
-    struct sc_outside *outside;
+    struct sc_screen_table *screen_table;
+    struct sc_scene_io *io;
     const char *folder; /* where `require` looks; NULL: nowhere */
     char *const *args;
     int arg_count;

@@ -64,13 +64,13 @@ static void race(bench_scene *scene, bench_swarm *swarm, double *engine_ns, doub
 
 /* A fast step that computes something else would be worth nothing. */
 static void check_against_closed_form(const bench_scene *scene, const bench_swarm *swarm) {
-    const sc_store *store = &scene->engine->main->store;
+    const sc_node_table *table = &scene->engine->main->table;
     for (uint32_t i = 0; i < swarm->count; i++) {
         bench_swarm_pose want = swarm->out[i];
         double error =
-            fabs(sc_store_get(store, i + 1, SC_X) - want.x) + fabs(sc_store_get(store, i + 1, SC_Y) - want.y);
-        if (i % 4 == 2) error += fabs(sc_store_get(store, i + 1, SC_ROTATION) - want.rotation);
-        if (i % 4 == 3) error += fabs(sc_store_get(store, i + 1, SC_SCALE_Y) - want.scale);
+            fabs(sc_node_table_get(table, i + 1, SC_X) - want.x) + fabs(sc_node_table_get(table, i + 1, SC_Y) - want.y);
+        if (i % 4 == 2) error += fabs(sc_node_table_get(table, i + 1, SC_ROTATION) - want.rotation);
+        if (i % 4 == 3) error += fabs(sc_node_table_get(table, i + 1, SC_SCALE_Y) - want.scale);
         if (error < 1e-4) continue;
         fprintf(stderr, "node %u is %g away from its closed form\n", i, error);
         exit(1);

@@ -32,7 +32,7 @@ static void run_init(run *r, const char *source, size_t nodes, const char *varia
     *r = (run){.nodes = (double)nodes};
     bench_scene_init(&r->scene, source, nodes, variant);
     bench_scene_step(&r->scene);
-    stream_open(&r->stream, &r->scene.engine->main->store);
+    stream_open(&r->stream, &r->scene.engine->main->table);
     sc_engine_end_tick(r->scene.engine);
 }
 
@@ -77,12 +77,12 @@ static double each(const run *r, double total) { return total / r->ticks / r->no
 /* ---- Bytes and precision. */
 
 /* The worst distance of a drawn corner from where the closed forms put it. */
-static double swarm_error(const sc_store *shown, const bench_swarm *swarm) {
+static double swarm_error(const sc_node_table *shown, const bench_swarm *swarm) {
     double worst = 0;
     for (uint32_t i = 0; i < swarm->count; i++) {
         const bench_swarm_pose *pose = &swarm->out[i];
         double sine = sin(pose->rotation * SC_RADIANS_PER_DEGREE), cosine = cos(pose->rotation * SC_RADIANS_PER_DEGREE);
-        sc_affine drawn = sc_store_world(shown, i + 1);
+        sc_affine drawn = sc_node_table_world(shown, i + 1);
         for (int corner = 0; corner < 4; corner++) {
             sc_point at = sc_affine_apply(drawn, (sc_point){corner & 1 ? 32 : 0, corner & 2 ? 32 : 0});
             double x = (corner & 1 ? 16 : -16) * pose->scale, y = (corner & 2 ? 16 : -16) * pose->scale;

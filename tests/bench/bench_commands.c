@@ -1,7 +1,7 @@
 /* A batch of 1,000 JSON commands, from its text to the scene. It must fit in one tick, in a big scene too. */
 #include <stdio.h>
 
-#include "server/control/commands.h"
+#include "server/api/commands.h"
 #include "tests/bench/bench.h"
 
 enum { ROUNDS = 15, GROUPS = 200 /* of five commands */ };

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "server/gateway/gateway.h"
+#include "server/net/net.h"
 #include "shared/clock.h"
 #include "shared/memory.h"
 #include "tests/bench/bench.h"
@@ -14,7 +14,7 @@
 enum { FEW = 1000, MANY = 2500, FRAME_BYTES = 500, HEADER_BYTES = 4, ROUNDS = 121, HZ = 60, ACKS_PER_S = 4 };
 
 typedef struct {
-    sc_gateway *gateway;
+    sc_net *net;
     sc_connection_id ids[MANY];
     int clients[MANY];
     size_t count, acks;
@@ -29,11 +29,11 @@ static void on_event(void *context, const sc_connection_event *event) {
 }
 
 static void join(crowd *c, size_t total) {
-    int port = (int)strtol(strrchr(sc_gateway_url(c->gateway), ':') + 1, NULL, 10);
+    int port = (int)strtol(strrchr(sc_net_url(c->net), ':') + 1, NULL, 10);
     for (size_t i = c->count; i < total; i++) {
         char answer[1024];
         c->clients[i] = loopback_ask_for_websocket(port);
-        for (int64_t end_us = sc_clock_monotonic_us() + 10000000; c->count == i; sc_gateway_serve(c->gateway, 0))
+        for (int64_t end_us = sc_clock_monotonic_us() + 10000000; c->count == i; sc_net_serve(c->net, 0))
             must(sc_clock_monotonic_us() < end_us, "join");
         must(recv(c->clients[i], answer, sizeof answer, 0) > 0, "read the handshake");
     }
@@ -67,12 +67,12 @@ static double plain_round_ns(const crowd *c) {
     return spent;
 }
 
-static double gateway_round_ns(const crowd *c, sc_buffer *frame) {
-    sc_port port = sc_gateway_port(c->gateway);
+static double net_round_ns(const crowd *c, sc_buffer *frame) {
+    sc_port port = sc_net_port(c->net);
     double start = bench_cpu_ns();
     for (size_t i = 0; i < c->count; i++) port.send(port.context, c->ids[i], frame);
-    const sc_gateway_counts *counts = sc_gateway_count(c->gateway);
-    for (uint64_t all = counts->messages_sent + c->count; counts->messages_sent < all; sc_gateway_serve(c->gateway, 0))
+    const sc_net_counts *counts = sc_net_count(c->net);
+    for (uint64_t all = counts->messages_sent + c->count; counts->messages_sent < all; sc_net_serve(c->net, 0))
         port.flush(port.context);
     double spent = bench_cpu_ns() - start;
     read_frames(c->clients, c->count);
@@ -87,7 +87,7 @@ static double acks_ns(crowd *c, int round) {
         size_t before = c->acks;
         must(send(c->clients[i], ack, sizeof ack, 0) > 0, "acknowledge");
         double start = bench_cpu_ns();
-        while (c->acks == before) sc_gateway_serve(c->gateway, 0);
+        while (c->acks == before) sc_net_serve(c->net, 0);
         spent += bench_cpu_ns() - start;
     }
     return spent;
@@ -96,9 +96,9 @@ static double acks_ns(crowd *c, int round) {
 int main(void) {
     crowd *c = SC_NEW(crowd);
     sc_error err;
-    c->gateway = sc_gateway_create(&(sc_gateway_desc){.max_clients = MANY + FEW}, &err);
-    must(c->gateway, err.message);
-    sc_gateway_on_connection(c->gateway, on_event, c);
+    c->net = sc_net_create(&(sc_net_desc){.max_clients = MANY + FEW}, &err);
+    must(c->net, err.message);
+    sc_net_on_connection(c->net, on_event, c);
     sc_buffer *frame = sc_buffer_from((uint8_t[FRAME_BYTES]){0}, FRAME_BYTES);
     size_t heap = bench_heap_bytes();
 
@@ -106,21 +106,21 @@ int main(void) {
     open_plain_sockets(c);
     double ours[ROUNDS], plain[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        ours[round] = gateway_round_ns(c, frame);
+        ours[round] = net_round_ns(c, frame);
         plain[round] = plain_round_ns(c);
     }
     bench_print((bench_row){"CPU per frame sent, 1,000 clients", "µs", bench_median(ours, ROUNDS) / FEW / 1e3,
                             "plain send() loop", bench_median(plain, ROUNDS) / FEW / 1e3, .at_most = 1.5});
 
     join(c, MANY);
-    for (int round = 0; round < ROUNDS; round++) ours[round] = gateway_round_ns(c, frame) + acks_ns(c, round);
+    for (int round = 0; round < ROUNDS; round++) ours[round] = net_round_ns(c, frame) + acks_ns(c, round);
     bench_print((bench_row){"gateway alone, 2,500 clients at 60 Hz, a write for each frame", "% of a core",
                             bench_median(ours, ROUNDS) * HZ / 1e7, .at_most = 100});
     bench_print(
         (bench_row){"gateway alone, memory per client", "bytes", .value = (double)(bench_heap_bytes() - heap) / MANY});
 
     for (size_t i = 0; i < MANY; i++) close(c->clients[i]);
-    sc_gateway_destroy(c->gateway);
+    sc_net_destroy(c->net);
     sc_buffer_release(frame);
     free(c);
     return 0;

@@ -40,7 +40,7 @@ static size_t change_labels(board *b, size_t changes) {
 static void board_init(board *b, size_t labels) {
     *b = (board){.labels = labels};
     bench_scene_init(&b->scene, scene_source, labels, NULL);
-    b->encoder = sc_encoder_create(&b->scene.engine->main->store, 1);
+    b->encoder = sc_encoder_create(&b->scene.engine->main->table, 1);
     change_labels(b, 2 * labels);
 }
 

@@ -39,12 +39,12 @@ static FILE *start_server(pid_t *pid) {
 }
 
 /* In ms; infinite unless all of them show the scene. */
-static double skew_now(sc_client *const *clients) {
+static double skew_now(sc_net_client *const *clients) {
     int64_t now_us = sc_clock_monotonic_us();
     double first = INFINITY, last = -INFINITY;
     bool ready = true;
     for (int i = 0; i < SCREENS; i++) {
-        const sc_showing *showing = sc_client_advance(clients[i], now_us);
+        const sc_showing *showing = sc_net_client_advance(clients[i], now_us);
         ready &= showing->ready && showing->stage.mirror;
         first = fmin(first, showing->tick);
         last = fmax(last, showing->tick);
@@ -52,7 +52,7 @@ static double skew_now(sc_client *const *clients) {
     return ready ? (last - first) * 1000 / HZ : INFINITY;
 }
 
-static double worst_skew(sc_client *const *clients, int64_t duration_us) {
+static double worst_skew(sc_net_client *const *clients, int64_t duration_us) {
     double worst = 0;
     for (int64_t end_us = sc_clock_monotonic_us() + duration_us; sc_clock_monotonic_us() < end_us; usleep(FRAME_US))
         worst = fmax(worst, skew_now(clients));
@@ -68,16 +68,17 @@ int main(void) {
     require(output && fgets(line, sizeof line, output), "the server did not start");
     require(sc_url_parse(&url, line + strlen("serving "), &err), err.message);
 
-    sc_client *clients[SCREENS];
+    sc_net_client *clients[SCREENS];
     for (int i = 0; i < SCREENS; i++) {
         char screen[] = {'r', '1' + i / 3, 'c', '1' + i % 3, 0};
-        clients[i] = sc_client_create(&(sc_client_desc){.url = &url, .screen = screen, .cache_folder = ""}, &err);
+        clients[i] =
+            sc_net_client_create(&(sc_net_client_desc){.url = &url, .screen = screen, .cache_folder = ""}, &err);
         require(clients[i], err.message);
     }
     worst_skew(clients, SETTLE_US);
     double worst_ms = worst_skew(clients, MEASURE_US);
 
-    for (int i = 0; i < SCREENS; i++) sc_client_destroy(clients[i]);
+    for (int i = 0; i < SCREENS; i++) sc_net_client_destroy(clients[i]);
     kill(server, SIGTERM);
     waitpid(server, NULL, 0);
     fclose(output);

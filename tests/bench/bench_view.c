@@ -26,12 +26,12 @@ static void skip_clearing(sc_device *device, sc_color color) { (void)device, (vo
 static recording record(size_t nodes, sc_kind kind, sc_resource *content) {
     bench_scene scene;
     bench_scene_init(&scene, "tests/bench/swarm.lua", nodes, NULL);
-    sc_store *store = &scene.engine->main->store;
-    SC_EACH_CHILD(slot, store, SC_ROOT) {
-        store->slots[slot].kind = kind;
-        sc_store_set_content(store, slot, content);
+    sc_node_table *table = &scene.engine->main->table;
+    SC_EACH_CHILD(slot, table, SC_ROOT) {
+        table->slots[slot].kind = kind;
+        sc_node_table_set_content(table, slot, content);
     }
-    sc_encoder *encoder = sc_encoder_create(store, 1);
+    sc_encoder *encoder = sc_encoder_create(table, 1);
     recording r;
     for (int tick = 0; tick <= TICKS; tick++) {
         bench_scene_step(&scene);
@@ -96,7 +96,7 @@ int main(void) {
     /* Opaque to its edges, which is the dearer case: they need smoothing. */
     uint32_t model = easel_add_sprite(e, easel_add_image(e, 32, 32, opaque), SC_FIT_STRETCH, 0, 0);
 
-    recording r = record(NODES, SC_KIND_SPRITE, sc_store_content(&e->store, model));
+    recording r = record(NODES, SC_KIND_SPRITE, sc_node_table_content(&e->table, model));
     cost shown = play(e, &r, stage);
     print_time("viewer: decode, blend and build 10,000 sprites", shown, 8);
     bench_print((bench_row){"viewer: draw calls for them", "calls", (double)shown.counts.draw_calls, .at_most = 1});

@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "server/control/commands.h"
+#include "server/api/commands.h"
 #include "server/engine/actions.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -36,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     run_tick(engine);
     uint32_t nodes = engine->node_count;
     if (!apply(engine, (sc_bytes){data, size}))
-        assert(engine->node_count == nodes && !engine->main->store.changed && !sc_actions_count(engine));
+        assert(engine->node_count == nodes && !engine->main->table.changed && !sc_actions_count(engine));
     for (int tick = 0; tick < 3; tick++) run_tick(engine);
     sc_engine_destroy(engine);
     return 0;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "protocol/messages.h"
-#include "server/server.h"
+#include "server/app/server.h"
 
 enum { CLIENTS = 4, FIRST_JSON_CLIENT = 3 };
 typedef enum { SEND, HANG_UP, RESUME, TOUCH, WAIT, RELOAD, STEP_COUNT } step;
@@ -70,8 +70,8 @@ static void port_hurry(void *context, sc_connection_id connection) {
 }
 
 static void tell(fuzzer *f, const client *c, sc_connection_event_type type, sc_bytes message) {
-    sc_audience_receive(sc_server_audience(f->server),
-                        &(sc_connection_event){type, c->connection, f->now_us, speaks_json(f, c), "::1", message});
+    sc_clients_receive(sc_server_clients(f->server),
+                       &(sc_connection_event){type, c->connection, f->now_us, speaks_json(f, c), "::1", message});
 }
 
 static void hang_up(fuzzer *f, client *c) {
@@ -146,8 +146,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (client *c = f.clients; c < f.clients + CLIENTS; c++) hang_up(&f, c);
     take_step(&f, WAIT, NULL, (sc_bytes){.size = 8});
     const sc_show *show = sc_server_show(f.server);
-    if (sc_touches_count(show->engine) || sc_seating_next(show->seating, NULL) ||
-        sc_audience_counters(sc_server_audience(f.server))->script_errors)
+    if (sc_touches_count(show->engine) || sc_screen_table_next(show->screen_table, NULL) ||
+        sc_clients_counters(sc_server_clients(f.server))->script_errors)
         abort();
     sc_server_destroy(f.server);
     sc_reader_destroy(f.reader);

@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <math.h>
 
-#include "server/control/osc.h"
+#include "server/osc/osc.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -12,17 +12,17 @@ enum { MOST_SLOTS = 2048 }; /* a few bytes can name the two millionth, which is 
 
 static void ignore_asset(void *context, sc_asset_id asset) { (void)context, (void)asset; }
 
-static void check_tree(sc_store *store) {
+static void check_tree(sc_node_table *table) {
     uint32_t reached = 0;
-    SC_EACH_UNDER(slot, store, SC_ROOT) {
-        if (++reached > store->count || !sc_store_live(store, slot)) abort();
+    SC_EACH_UNDER(slot, table, SC_ROOT) {
+        if (++reached > table->count || !sc_node_table_live(table, slot)) abort();
         for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
-            if (!isfinite(sc_store_get(store, slot, channel))) abort();
-        const sc_resource *content = sc_store_content(store, slot);
+            if (!isfinite(sc_node_table_get(table, slot, channel))) abort();
+        const sc_resource *content = sc_node_table_content(table, slot);
         for (uint32_t i = 0; content && content->type == SC_RESOURCE_TEXT && i < content->text.count; i++)
             if (content->text.glyphs[i].glyph->type != SC_RESOURCE_GLYPH) abort();
     }
-    if (reached != store->count) abort();
+    if (reached != table->count) abort();
 }
 
 static void take_frame(sc_mirror *mirror, sc_bytes frame) {

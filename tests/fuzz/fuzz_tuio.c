@@ -1,7 +1,7 @@
 /* One tracker's packets, each after two bytes of size. The fingers that are down must be those begun and not ended. */
 #include <assert.h>
 
-#include "server/control/tuio.h"
+#include "server/osc/tuio.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,7 +1,7 @@
 /* Who gets in, who stays, and what the scene hears of it. */
 #include <string.h>
 
-#include "server/audience/report.h"
+#include "server/clients/report.h"
 #include "tests/sim/puppet.h"
 #include "tests/unit/unit.h"
 
@@ -215,7 +215,7 @@ static void describe_screen(void *context, const sc_screen_report *screen) {
 
 TEST(test_f22_missing_screens_are_reported) {
     sim_theatre *t = SIM_SCENE("sc.wall { columns = 3 }");
-    sc_audience *audience = sc_server_audience(t->world.server);
+    sc_clients *audience = sc_server_clients(t->world.server);
     sim_puppet *here = sim_join(t, (sc_msg_hello){.screen = "r1c1"});
     sim_puppet *gone = sim_join(t, (sc_msg_hello){.screen = "r1c2"});
     sim_join(t, (sc_msg_hello){.screen = "r9c9"});
@@ -223,12 +223,12 @@ TEST(test_f22_missing_screens_are_reported) {
     sim_hang_up(gone->link);
     sim_run(t, 1);
     sc_buffer *text = sc_buffer_create(0);
-    sc_audience_each_screen(audience, describe_screen, text);
+    sc_clients_each_screen(audience, describe_screen, text);
     assert_string_equal((char *)text->data, "r1c1:111@0 r1c2:110@24 r1c3:100@0 r9c9:011@0 ");
     sc_buffer_release(text);
-    sc_census census = sc_audience_census(audience);
+    sc_census census = sc_clients_census(audience);
     assert_true(census.connected == 2 && census.away == 1 && census.screens == 3 && census.missing_screens == 2);
-    assert_int_equal(sc_audience_identify(audience, 0, "r1c1", NULL, 2), 1);
+    assert_int_equal(sc_clients_identify(audience, 0, "r1c1", NULL, 2), 1);
     sim_run(t, 1);
     assert_int_equal(here->heard[SC_MSG_IDENTIFY], 1);
     sim_theatre_destroy(t);

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "server/audience/report.h"
+#include "server/clients/report.h"
 #include "server/script/binding.h"
 #include "tests/sim/spectator.h"
 #include "tests/unit/unit.h"
@@ -182,7 +182,7 @@ static bool healed(simulation *sim, sc_error *err) {
             sc_session_connect(spectator->session, true, sim_spectator_now(&sim->world, spectator));
         if (well && !sim_spectator_agrees(&sim->world, spectator, err)) well = sc_fail_within(err, "client %d", i);
     }
-    return well && (sc_audience_census(sc_server_audience(sim->world.server)).connected == SPECTATORS ||
+    return well && (sc_clients_census(sc_server_clients(sim->world.server)).connected == SPECTATORS ||
                     sc_fail(err, "the server has a client too many"));
 }
 
@@ -257,7 +257,7 @@ static double unevenness(int64_t origin_us, uint64_t first_tick) {
         sim_world_step(&world);
         sim_spectator_step(&world, &viewer);
         if (tick < 3 * 60) continue;
-        double x = sc_store_get(sc_mirror_store(viewer.showing->stage.mirror), 1, SC_X);
+        double x = sc_node_table_get(sc_mirror_store(viewer.showing->stage.mirror), 1, SC_X);
         if (last_x > 0) worst = fmax(worst, fabs(x - last_x - 1));
         last_x = x;
     }

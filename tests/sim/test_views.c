@@ -1,5 +1,5 @@
 /* What clients are shown, where their touches land, and what happens to one that cannot keep up. */
-#include "server/audience/report.h"
+#include "server/clients/report.h"
 #include "tests/sim/puppet.h"
 #include "tests/unit/unit.h"
 
@@ -91,23 +91,22 @@ TEST(test_f11_a_change_of_stage_cancels_touches) {
     sim_run(t, 20);
     assert_int_equal(sim_view(puppet)->stream, 0);
     assert_int_equal(sc_touches_count(sc_server_show(t->world.server)->engine), 0);
-    assert_int_equal(sc_audience_census(sc_server_audience(t->world.server)).streams, 0);
+    assert_int_equal(sc_clients_census(sc_server_clients(t->world.server)).streams, 0);
     sim_theatre_destroy(t);
 }
 
 TEST(test_a_tracker_is_a_client_whose_surface_may_be_turned) {
     sim_theatre *t = SIM_SCENE("note_touches(sc.stage, '')");
-    sc_audience *audience = sc_server_audience(t->world.server);
+    sc_clients *audience = sc_server_clients(t->world.server);
     for (int rotate = 0; rotate < 360; rotate += 90) {
-        sc_client_id id =
-            sc_audience_add_local(audience, &(sc_local_desc){.rect = {10, 20, 100, 50}, .rotate = rotate});
-        assert_true(sc_audience_touch_local(audience, id, SC_BEGAN, &(sc_local_finger){0, 0, 0}, 1));
+        sc_client_id id = sc_clients_add_local(audience, &(sc_local_desc){.rect = {10, 20, 100, 50}, .rotate = rotate});
+        assert_true(sc_clients_touch_local(audience, id, SC_BEGAN, &(sc_local_finger){0, 0, 0}, 1));
     }
     sim_expect(t, "join 1; began 10,70; join 2; began 10,20; join 3; began 110,20; join 4; began 110,70");
-    sc_audience_remove_local(audience, 1);
+    sc_clients_remove_local(audience, 1);
     sim_expect(t, "cancelled 10,70; leave 1");
     assert_true(sc_server_reload(t->world.server, NULL));
-    assert_false(sc_audience_touch_local(audience, 2, SC_MOVED, NULL, 0));
+    assert_false(sc_clients_touch_local(audience, 2, SC_MOVED, NULL, 0));
     sim_theatre_destroy(t);
 }
 

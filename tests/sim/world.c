@@ -61,8 +61,8 @@ static void port_close(void *context, sc_connection_id id, uint16_t code, const 
 }
 
 static void tell(sim_world *world, sim_link *link, sc_connection_event_type type, sc_bytes message) {
-    sc_audience_receive(sc_server_audience(world->server),
-                        &(sc_connection_event){type, link->id, world->now_us, link->json, "192.0.2.1", message});
+    sc_clients_receive(sc_server_clients(world->server),
+                       &(sc_connection_event){type, link->id, world->now_us, link->json, "192.0.2.1", message});
 }
 
 static void deliver(sim_world *world, sim_link *link) {
@@ -137,7 +137,7 @@ void sim_world_lua(sim_world *world, const char *source) {
 }
 
 sc_counters *sim_world_counters(const sim_world *world) {
-    return sc_audience_counters(sc_server_audience(world->server));
+    return sc_clients_counters(sc_server_clients(world->server));
 }
 
 /* ---- The client's end. */

@@ -1,7 +1,7 @@
 /* The real server on a fake clock and a fake network. Nothing in it is left to chance but by the seed. */
 #pragma once
 
-#include "server/server.h"
+#include "server/app/server.h"
 #include "shared/random.h"
 
 typedef struct {

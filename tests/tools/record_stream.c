@@ -24,7 +24,7 @@ static void record_random(uint64_t seed, uint64_t first, uint64_t last) {
     random_scene scene;
     test_stream stream;
     random_scene_init(&scene, seed, seed % 2);
-    for (stream_open(&stream, &scene.store); stream.tick <= last; stream_tick(&stream)) {
+    for (stream_open(&stream, &scene.table); stream.tick <= last; stream_tick(&stream)) {
         if (stream.tick >= first) write_tick(&stream, stream.tick == first);
         random_scene_step(&scene);
     }
@@ -37,7 +37,7 @@ static void record_scene(const char *path, size_t nodes, const char *variant, ui
     test_stream stream;
     bench_scene_init(&scene, path, nodes, variant);
     bench_scene_step(&scene);
-    for (stream_open(&stream, &scene.engine->main->store); stream.tick <= last; stream_tick(&stream)) {
+    for (stream_open(&stream, &scene.engine->main->table); stream.tick <= last; stream_tick(&stream)) {
         if (stream.tick >= first) write_tick(&stream, stream.tick == first);
         sc_engine_end_tick(scene.engine);
         bench_scene_step(&scene);

@@ -10,26 +10,26 @@ easel *easel_create(int width, int height, int max_texture) {
     sc_raster_resize(&e->raster, width, height);
     e->raster.device.max_texture = max_texture;
     e->canvas = sc_canvas_create(&e->raster.device, (sc_image_source){find_image, e});
-    sc_store_init(&e->store);
+    sc_node_table_init(&e->table);
     return e;
 }
 
 void easel_destroy(easel *e) {
     sc_canvas_destroy(e->canvas);
     sc_raster_finish(&e->raster);
-    sc_store_finish(&e->store);
+    sc_node_table_finish(&e->table);
     sc_face_finish(&e->face);
     for (size_t i = 0; i < SC_COUNT(e->images); i++) sc_pyramid_destroy(e->images[i]);
     free(e);
 }
 
 uint32_t easel_add(easel *e, uint32_t parent, sc_kind kind, double x, double y, double width, double height) {
-    uint32_t slot = sc_store_make(&e->store, kind);
-    sc_store_place(&e->store, slot, parent, 0);
-    sc_store_set(&e->store, slot, SC_X, x);
-    sc_store_set(&e->store, slot, SC_Y, y);
-    sc_store_set(&e->store, slot, SC_WIDTH, width);
-    sc_store_set(&e->store, slot, SC_HEIGHT, height);
+    uint32_t slot = sc_node_table_make(&e->table, kind);
+    sc_node_table_place(&e->table, slot, parent, 0);
+    sc_node_table_set(&e->table, slot, SC_X, x);
+    sc_node_table_set(&e->table, slot, SC_Y, y);
+    sc_node_table_set(&e->table, slot, SC_WIDTH, width);
+    sc_node_table_set(&e->table, slot, SC_HEIGHT, height);
     return slot;
 }
 
@@ -37,7 +37,7 @@ uint32_t easel_add_sprite(easel *e, sc_picture picture, sc_fit fit, double x, do
     uint32_t slot = easel_add(e, SC_ROOT, SC_KIND_SPRITE, x, y, picture.whole_width, picture.whole_height);
     sc_resource *film = sc_resource_create(SC_RESOURCE_FILM);
     film->film = (sc_film){sc_copy(&picture, sizeof picture), 1, fit};
-    sc_store_set_content(&e->store, slot, film);
+    sc_node_table_set_content(&e->table, slot, film);
     sc_resource_release(film);
     return slot;
 }
@@ -45,7 +45,7 @@ uint32_t easel_add_sprite(easel *e, sc_picture picture, sc_fit fit, double x, do
 uint32_t easel_add_label(easel *e, const char *text, double size, double x, double y) {
     sc_resource *set = sc_face_set(&e->face, text, size, INFINITY, false);
     uint32_t slot = easel_add(e, SC_ROOT, SC_KIND_LABEL, x, y, set->width, set->height);
-    sc_store_set_content(&e->store, slot, set);
+    sc_node_table_set_content(&e->table, slot, set);
     sc_resource_release(set);
     return slot;
 }
@@ -60,13 +60,13 @@ sc_picture easel_add_image(easel *e, int width, int height, uint32_t (*pixel)(in
 }
 
 void easel_scale(easel *e, uint32_t slot, double scale) {
-    sc_store_set(&e->store, slot, SC_SCALE_X, scale);
-    sc_store_set(&e->store, slot, SC_SCALE_Y, scale);
+    sc_node_table_set(&e->table, slot, SC_SCALE_X, scale);
+    sc_node_table_set(&e->table, slot, SC_SCALE_Y, scale);
 }
 
 sc_frame_report easel_paint(easel *e) {
     sc_display display = {e->raster.target.width, e->raster.target.height, 0};
-    sc_pane pane = {.store = &e->store, .watched = {0, 0, display.width, display.height}};
+    sc_pane pane = {.table = &e->table, .watched = {0, 0, display.width, display.height}};
     return sc_canvas_paint(e->canvas, display, true, &pane, 1);
 }
 

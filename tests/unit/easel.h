@@ -8,7 +8,7 @@
 typedef struct {
     sc_raster raster;
     sc_canvas *canvas;
-    sc_store store; /* a unit is a pixel */
+    sc_node_table table; /* a unit is a pixel */
     sc_face face;
     sc_pyramid *images[8]; /* by the first byte of their asset ids */
     uint8_t image_count;

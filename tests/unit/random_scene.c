@@ -40,8 +40,8 @@ static double between(random_scene *scene, double low, double high) {
 }
 
 static uint32_t any_node(random_scene *scene) {
-    uint32_t slot = sc_bits_next(scene->store.live, below(scene, scene->store.end), scene->store.end);
-    return slot < scene->store.end ? slot : SC_ROOT;
+    uint32_t slot = sc_bits_next(scene->table.live, below(scene, scene->table.end), scene->table.end);
+    return slot < scene->table.end ? slot : SC_ROOT;
 }
 
 /* The usual values of a channel lie within this of its initial one. */
@@ -58,7 +58,7 @@ static void put(random_scene *scene, uint32_t slot, sc_channel channel, double v
     const sc_channel_info *info = &sc_channels[channel];
     if (!scene->wild) value = sc_clamp(value, info->initial - spread(channel), info->initial + spread(channel));
     if (info->measure == SC_MEASURE_LEVEL) value = floor(sc_clamp(value, 0, 255));
-    sc_store_set(&scene->store, slot, channel, info->measure == SC_MEASURE_LENGTH ? fabs(value) : value);
+    sc_node_table_set(&scene->table, slot, channel, info->measure == SC_MEASURE_LENGTH ? fabs(value) : value);
 }
 
 static double any_amount(random_scene *scene, sc_channel channel) {
@@ -82,23 +82,23 @@ static sc_resource *any_text(random_scene *scene) {
 }
 
 static void change_content(random_scene *scene, uint32_t slot) {
-    sc_store *store = &scene->store;
-    sc_kind kind = store->slots[slot].kind;
+    sc_node_table *table = &scene->table;
+    sc_kind kind = table->slots[slot].kind;
     uint32_t other = any_node(scene), variety = below(scene, 6);
     sc_resource *content = NULL;
-    if (store->slots[other].kind == kind)
-        content = sc_resource_retain(sc_store_content(store, other));
+    if (table->slots[other].kind == kind)
+        content = sc_resource_retain(sc_node_table_content(table, other));
     else if (kind == SC_KIND_LABEL)
         content = any_text(scene);
     else if (kind == SC_KIND_SPRITE)
         content = make_film((uint8_t)variety, 1 + below(scene, 4));
     else if (kind == SC_KIND_QR)
         content = make_qr(21 + 4 * variety, (uint8_t)below(scene, 256));
-    sc_store_set_content(store, slot, content);
+    sc_node_table_set_content(table, slot, content);
     sc_resource_release(content);
     if (below(scene, 2)) return;
     put(scene, slot, SC_WIDTH, between(scene, 0, 200));
-    sc_store_note(store, slot, SC_CHANGE_RESIZED);
+    sc_node_table_note(table, slot, SC_CHANGE_RESIZED);
 }
 
 static double any_z(random_scene *scene) {
@@ -110,39 +110,39 @@ static void rename_node(random_scene *scene, uint32_t slot) {
     static const char *const names[] = {"", "vote", "ball", "Zoë's \"fish\"",
                                         "a name that is longer than thirty-one bytes"};
     const char *name = names[below(scene, SC_COUNT(names))];
-    sc_store_set_name(&scene->store, slot, name, strlen(name));
+    sc_node_table_set_name(&scene->table, slot, name, strlen(name));
 }
 
 static void make_node(random_scene *scene) {
     static const sc_kind kinds[] = {SC_KIND_NODE,   SC_KIND_RECT,  SC_KIND_CIRCLE,
                                     SC_KIND_SPRITE, SC_KIND_LABEL, SC_KIND_QR};
-    if (scene->store.count >= scene->most_nodes) return;
+    if (scene->table.count >= scene->most_nodes) return;
     uint32_t parent = below(scene, 2) ? SC_ROOT : any_node(scene);
-    uint32_t slot = sc_store_make(&scene->store, kinds[below(scene, SC_COUNT(kinds))]);
-    sc_store_place(&scene->store, slot, parent, any_z(scene));
+    uint32_t slot = sc_node_table_make(&scene->table, kinds[below(scene, SC_COUNT(kinds))]);
+    sc_node_table_place(&scene->table, slot, parent, any_z(scene));
     for (uint32_t i = below(scene, 8); i; i--) put_any(scene, slot);
     if (below(scene, 4)) change_content(scene, slot);
     if (!below(scene, 3)) rename_node(scene, slot);
 }
 
 static void remove_node(random_scene *scene, uint32_t slot) {
-    sc_store *store = &scene->store;
-    while (store->slots[slot].first_child) {
-        uint32_t child = store->slots[slot].first_child;
+    sc_node_table *table = &scene->table;
+    while (table->slots[slot].first_child) {
+        uint32_t child = table->slots[slot].first_child;
         if (below(scene, 2))
             remove_node(scene, child);
         else
-            sc_store_place(store, child, store->slots[slot].parent, any_z(scene));
+            sc_node_table_place(table, child, table->slots[slot].parent, any_z(scene));
     }
     for (size_t i = 0; i < RANDOM_SCENE_MOTIONS; i++)
         if (scene->motions[i].slot == slot) scene->motions[i].ticks_left = 0;
-    sc_store_remove(store, slot);
+    sc_node_table_remove(table, slot);
 }
 
 static void reparent(random_scene *scene, uint32_t slot) {
     uint32_t parent = any_node(scene), above = parent;
-    while (above != SC_NO_SLOT && above != slot) above = scene->store.slots[above].parent;
-    if (above != slot) sc_store_place(&scene->store, slot, parent, any_z(scene));
+    while (above != SC_NO_SLOT && above != slot) above = scene->table.slots[above].parent;
+    if (above != slot) sc_node_table_place(&scene->table, slot, parent, any_z(scene));
 }
 
 static void start_motion(random_scene *scene, uint32_t slot) {
@@ -160,25 +160,25 @@ static void move(random_scene *scene, random_motion *motion) {
     if (motion->shape == 1) step = motion->speed += motion->acceleration;
     if (motion->shape == 2) step *= sin(motion->ticks_left * 0.2);
     if (motion->shape == 3) step *= between(scene, -1, 1);
-    put(scene, motion->slot, motion->channel, sc_store_get(&scene->store, motion->slot, motion->channel) + step);
+    put(scene, motion->slot, motion->channel, sc_node_table_get(&scene->table, motion->slot, motion->channel) + step);
     motion->ticks_left--;
 }
 
 static void edit(random_scene *scene) {
-    sc_store *store = &scene->store;
+    sc_node_table *table = &scene->table;
     uint32_t slot = any_node(scene), choice = below(scene, 20);
     if (slot == SC_ROOT && choice < 4) return;
     switch (choice) {
     case 0:
     case 1: remove_node(scene, slot); break;
     case 2: reparent(scene, slot); break;
-    case 3: sc_store_set_z(store, slot, any_z(scene)); break;
-    case 4: sc_store_set_flags(store, slot, (uint8_t)below(scene, 32)); break;
-    case 5: sc_store_set_frame(store, slot, (uint16_t)below(scene, below(scene, 2) ? 4 : 65536)); break;
+    case 3: sc_node_table_set_z(table, slot, any_z(scene)); break;
+    case 4: sc_node_table_set_flags(table, slot, (uint8_t)below(scene, 32)); break;
+    case 5: sc_node_table_set_frame(table, slot, (uint16_t)below(scene, below(scene, 2) ? 4 : 65536)); break;
     case 6: rename_node(scene, slot); break;
     case 7:
     case 8: change_content(scene, slot); break;
-    case 9: sc_store_note(store, slot, SC_CHANGE_SNAPPED); break;
+    case 9: sc_node_table_note(table, slot, SC_CHANGE_SNAPPED); break;
     case 10:
     case 11: put_any(scene, slot); break;
     case 12:
@@ -203,14 +203,14 @@ void random_scene_step(random_scene *scene) {
 void random_scene_init(random_scene *scene, uint64_t seed, bool wild) {
     *scene = (random_scene){.random = {seed}, .wild = wild};
     scene->most_nodes = 4u << below(scene, 7);
-    sc_store_init(&scene->store);
-    sc_store_set(&scene->store, SC_ROOT, SC_WIDTH, 1280);
-    sc_store_set(&scene->store, SC_ROOT, SC_HEIGHT, 720);
+    sc_node_table_init(&scene->table);
+    sc_node_table_set(&scene->table, SC_ROOT, SC_WIDTH, 1280);
+    sc_node_table_set(&scene->table, SC_ROOT, SC_HEIGHT, 720);
     for (size_t i = 0; i < RANDOM_SCENE_GLYPHS; i++) scene->glyphs[i] = make_glyph((int16_t)(100 * i));
     for (uint32_t i = below(scene, scene->most_nodes); i; i--) make_node(scene);
 }
 
 void random_scene_finish(random_scene *scene) {
-    sc_store_finish(&scene->store);
+    sc_node_table_finish(&scene->table);
     for (size_t i = 0; i < RANDOM_SCENE_GLYPHS; i++) sc_resource_release(scene->glyphs[i]);
 }

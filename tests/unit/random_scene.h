@@ -1,7 +1,7 @@
 /* A store that is edited at random, in every way that the engine can edit one. */
 #pragma once
 
-#include "protocol/store.h"
+#include "protocol/node_table.h"
 #include "shared/random.h"
 
 enum { RANDOM_SCENE_GLYPHS = 24, RANDOM_SCENE_MOTIONS = 48 };
@@ -14,7 +14,7 @@ typedef struct {
 } random_motion;
 
 typedef struct {
-    sc_store store;
+    sc_node_table table;
     sc_random random;
     bool wild; /* values may be huge, or out of the wire's range */
     uint32_t most_nodes;

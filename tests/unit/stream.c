@@ -22,11 +22,11 @@ sc_mirror *stream_join(test_stream *stream) {
     return mirror;
 }
 
-void stream_open(test_stream *stream, sc_store *store) {
-    *stream = (test_stream){store, sc_encoder_create(store, 1), sc_mirror_create(), sc_buffer_create(0), 0};
+void stream_open(test_stream *stream, sc_node_table *table) {
+    *stream = (test_stream){table, sc_encoder_create(table, 1), sc_mirror_create(), sc_buffer_create(0), 0};
     sc_encoder_key(stream->encoder, 0, stream->frame);
     stream_apply(stream->mirror, stream->frame);
-    sc_store_clear_changes(store);
+    sc_node_table_clear_changes(table);
 }
 
 void stream_close(test_stream *stream) {
@@ -38,9 +38,9 @@ void stream_close(test_stream *stream) {
 bool stream_tick(test_stream *stream) {
     stream->tick++;
     stream->frame->size = 0;
-    bool sent = (stream->store->changed || !sc_encoder_still(stream->encoder)) &&
+    bool sent = (stream->table->changed || !sc_encoder_still(stream->encoder)) &&
                 sc_encoder_delta(stream->encoder, stream->tick, stream->frame);
-    sc_store_clear_changes(stream->store);
+    sc_node_table_clear_changes(stream->table);
     if (sent) stream_apply(stream->mirror, stream->frame);
     return sent;
 }
@@ -78,39 +78,41 @@ static bool same_resource(const sc_resource *a, const sc_resource *b) {
     return same;
 }
 
-const char *stores_differ(sc_store *a, sc_store *b) {
+const char *stores_differ(sc_node_table *a, sc_node_table *b) {
     if (a->count != b->count) return "the number of nodes";
     SC_EACH_UNDER(slot, a, SC_ROOT) {
         const sc_slot *first = &a->slots[slot], *second = &b->slots[slot];
-        if (sc_store_walk(a, SC_ROOT, slot, true) != sc_store_walk(b, SC_ROOT, slot, true)) return "the order";
-        if (first->parent != second->parent || sc_store_z(a, slot) != sc_store_z(b, slot)) return "a parent or z";
+        if (sc_node_table_walk(a, SC_ROOT, slot, true) != sc_node_table_walk(b, SC_ROOT, slot, true))
+            return "the order";
+        if (first->parent != second->parent || sc_node_table_z(a, slot) != sc_node_table_z(b, slot))
+            return "a parent or z";
         if (first->kind != second->kind || first->flags != second->flags || first->frame != second->frame)
             return "a kind, flags or frame";
-        if (!same_text(sc_store_name(a, slot), sc_store_name(b, slot))) return "a name";
-        if (!same_resource(sc_store_content(a, slot), sc_store_content(b, slot))) return "a content";
+        if (!same_text(sc_node_table_name(a, slot), sc_node_table_name(b, slot))) return "a name";
+        if (!same_resource(sc_node_table_content(a, slot), sc_node_table_content(b, slot))) return "a content";
     }
     return NULL;
 }
 
-bool stores_have_equal_numbers(const sc_store *a, const sc_store *b) {
+bool stores_have_equal_numbers(const sc_node_table *a, const sc_node_table *b) {
     SC_EACH_BIT(slot, a->live, a->end)
         for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
-            if (sc_store_get(a, slot, channel) != sc_store_get(b, slot, channel)) return false;
+            if (sc_node_table_get(a, slot, channel) != sc_node_table_get(b, slot, channel)) return false;
     return true;
 }
 
-static sc_point corner(const sc_store *store, uint32_t slot, sc_affine world, int which) {
-    return sc_affine_apply(world, (sc_point){which & 1 ? sc_store_get(store, slot, SC_WIDTH) : 0,
-                                             which & 2 ? sc_store_get(store, slot, SC_HEIGHT) : 0});
+static sc_point corner(const sc_node_table *table, uint32_t slot, sc_affine world, int which) {
+    return sc_affine_apply(world, (sc_point){which & 1 ? sc_node_table_get(table, slot, SC_WIDTH) : 0,
+                                             which & 2 ? sc_node_table_get(table, slot, SC_HEIGHT) : 0});
 }
 
-double stores_corner_error(sc_store *a, sc_store *b) {
+double stores_corner_error(sc_node_table *a, sc_node_table *b) {
     sc_affine(*worlds)[2] = sc_resize(NULL, a->end, sizeof *worlds);
     double worst = 0;
     SC_EACH_UNDER(slot, a, SC_ROOT) {
         uint32_t parent = a->slots[slot].parent;
-        worlds[slot][0] = sc_affine_multiply(slot ? worlds[parent][0] : SC_IDENTITY, sc_store_local(a, slot));
-        worlds[slot][1] = sc_affine_multiply(slot ? worlds[parent][1] : SC_IDENTITY, sc_store_local(b, slot));
+        worlds[slot][0] = sc_affine_multiply(slot ? worlds[parent][0] : SC_IDENTITY, sc_node_table_local(a, slot));
+        worlds[slot][1] = sc_affine_multiply(slot ? worlds[parent][1] : SC_IDENTITY, sc_node_table_local(b, slot));
         for (int which = 0; which < 4; which++) {
             sc_point first = corner(a, slot, worlds[slot][0], which), second = corner(b, slot, worlds[slot][1], which);
             double x = first.x - second.x, y = first.y - second.y;

@@ -180,7 +180,7 @@ static bool snaps(sc_action *action) {
     sc_engine_end_tick(engine);
     run_action(engine, node, action);
     sc_engine_step(engine);
-    bool snapped = sc_store_changed(&engine->main->store, sc_engine_node(engine, node)->slot, SC_CHANGE_SNAPPED);
+    bool snapped = sc_node_table_changed(&engine->main->table, sc_engine_node(engine, node)->slot, SC_CHANGE_SNAPPED);
     sc_engine_destroy(engine);
     return snapped;
 }

@@ -22,12 +22,12 @@ static void check_joiners(uint64_t seed) {
     test_stream stream;
     sc_mirror *joiners[JOINERS] = {0};
     random_scene_init(&scene, seed, seed % 2);
-    stream_open(&stream, &scene.store);
-    sc_store *first = sc_mirror_store(stream.mirror);
+    stream_open(&stream, &scene.table);
+    sc_node_table *first = sc_mirror_store(stream.mirror);
     while (stream.tick < TICKS) {
         random_scene_step(&scene);
         bool sent = stream_tick(&stream);
-        const char *difference = stores_differ(&scene.store, first);
+        const char *difference = stores_differ(&scene.table, first);
         uint32_t hash = sc_encoder_hash(stream.encoder, stream.tick);
         CHECK(!difference, difference);
         CHECK(sc_mirror_hash(stream.mirror) == hash, "the first mirror's hash");
@@ -54,12 +54,13 @@ TEST(test_f4_a_mirror_that_joins_on_any_tick_equals_one_from_the_start) {
     for (uint64_t seed = 0; seed < seed_count(); seed++) check_joiners(seed);
 }
 
-static double level_error(const sc_store *truth, const sc_store *shown) {
+static double level_error(const sc_node_table *truth, const sc_node_table *shown) {
     double worst = 0;
     SC_EACH_BIT(slot, truth->live, truth->end)
         for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
             if (sc_channels[channel].measure == SC_MEASURE_LEVEL)
-                worst = fmax(worst, fabs(sc_store_get(truth, slot, channel) - sc_store_get(shown, slot, channel)));
+                worst = fmax(worst,
+                             fabs(sc_node_table_get(truth, slot, channel) - sc_node_table_get(shown, slot, channel)));
     return worst;
 }
 
@@ -67,18 +68,18 @@ static void check_precision(uint64_t seed) {
     random_scene scene;
     test_stream stream;
     random_scene_init(&scene, seed, false);
-    stream_open(&stream, &scene.store);
-    sc_store *shown = sc_mirror_store(stream.mirror);
+    stream_open(&stream, &scene.table);
+    sc_node_table *shown = sc_mirror_store(stream.mirror);
     while (stream.tick < 2 * TICKS) {
         random_scene_step(&scene);
         stream_tick(&stream);
-        CHECK(stores_corner_error(&scene.store, shown) <= 0.25, "a moving corner");
-        CHECK(level_error(&scene.store, shown) <= 2, "a moving level");
+        CHECK(stores_corner_error(&scene.table, shown) <= 0.25, "a moving corner");
+        CHECK(level_error(&scene.table, shown) <= 2, "a moving level");
     }
     for (int i = 0; i < 4; i++) stream_tick(&stream);
     CHECK(sc_encoder_still(stream.encoder), "it is not still");
-    CHECK(stores_corner_error(&scene.store, shown) <= 0.02, "a corner at rest");
-    CHECK(level_error(&scene.store, shown) == 0, "a level at rest");
+    CHECK(stores_corner_error(&scene.table, shown) <= 0.02, "a corner at rest");
+    CHECK(level_error(&scene.table, shown) == 0, "a level at rest");
     stream_close(&stream);
     random_scene_finish(&scene);
 }
@@ -92,15 +93,15 @@ TEST(test_a_stream_may_start_between_ticks) {
     for (uint64_t seed = 0; seed < seed_count(); seed++) {
         random_scene scene;
         random_scene_init(&scene, seed, false);
-        if (seed % 2) sc_store_clear_changes(&scene.store);
+        if (seed % 2) sc_node_table_clear_changes(&scene.table);
         for (int i = 0; i < 20; i++) random_scene_step(&scene);
-        test_stream stream = {&scene.store, sc_encoder_create(&scene.store, 1), NULL, sc_buffer_create(0), 0};
+        test_stream stream = {&scene.table, sc_encoder_create(&scene.table, 1), NULL, sc_buffer_create(0), 0};
         stream.mirror = stream_join(&stream);
         for (int i = 0; i < 20; i++) random_scene_step(&scene);
         stream_tick(&stream);
-        const char *difference = stores_differ(&scene.store, sc_mirror_store(stream.mirror));
+        const char *difference = stores_differ(&scene.table, sc_mirror_store(stream.mirror));
         CHECK(!difference, difference);
-        CHECK(stores_corner_error(&scene.store, sc_mirror_store(stream.mirror)) <= 0.25, "a corner");
+        CHECK(stores_corner_error(&scene.table, sc_mirror_store(stream.mirror)) <= 0.25, "a corner");
         CHECK(sc_mirror_hash(stream.mirror) == sc_encoder_hash(stream.encoder, stream.tick), "the hash");
         stream_close(&stream);
         random_scene_finish(&scene);
@@ -114,27 +115,28 @@ TEST(test_a_large_store_is_taken_in_a_slice_at_a_time) {
         random_scene scene;
         random_scene_init(&scene, seed, false);
         for (uint32_t slot = 20; slot < FILLERS; slot++) {
-            if (sc_store_live(&scene.store, slot)) continue;
-            sc_store_make_at(&scene.store, slot, SC_KIND_RECT);
-            sc_store_place(&scene.store, slot, SC_ROOT, 0);
+            if (sc_node_table_live(&scene.table, slot)) continue;
+            sc_node_table_make_at(&scene.table, slot, SC_KIND_RECT);
+            sc_node_table_place(&scene.table, slot, SC_ROOT, 0);
         }
-        test_stream stream = {&scene.store, sc_encoder_create(&scene.store, 1), NULL, sc_buffer_create(0), 0};
+        test_stream stream = {&scene.table, sc_encoder_create(&scene.table, 1), NULL, sc_buffer_create(0), 0};
         for (int tick = 0; tick < 12; tick++) {
             random_scene_step(&scene);
             for (uint32_t slot = FILLERS - 1; slot > 100; slot -= 97)
-                if (sc_store_live(&scene.store, slot)) sc_store_set(&scene.store, slot, SC_X, tick % 3 * (tick - 2));
+                if (sc_node_table_live(&scene.table, slot))
+                    sc_node_table_set(&scene.table, slot, SC_X, tick % 3 * (tick - 2));
             if (stream.mirror) {
                 stream_tick(&stream);
             } else {
                 sc_encoder_delta(stream.encoder, ++stream.tick, sc_buffer_reuse(&stream.frame));
                 CHECK(sc_encoder_ready(stream.encoder) == (tick == 2), "when it is ready");
-                sc_store_clear_changes(&scene.store);
+                sc_node_table_clear_changes(&scene.table);
                 if (tick < 2 - (int)(seed % 2)) continue; /* a key frame need not wait */
                 stream.mirror = stream_join(&stream);
             }
-            const char *difference = stores_differ(&scene.store, sc_mirror_store(stream.mirror));
+            const char *difference = stores_differ(&scene.table, sc_mirror_store(stream.mirror));
             CHECK(!difference, difference);
-            CHECK(stores_corner_error(&scene.store, sc_mirror_store(stream.mirror)) <= 0.25, "a corner");
+            CHECK(stores_corner_error(&scene.table, sc_mirror_store(stream.mirror)) <= 0.25, "a corner");
             CHECK(sc_mirror_hash(stream.mirror) == sc_encoder_hash(stream.encoder, stream.tick), "the hash");
         }
         stream_close(&stream);
@@ -150,7 +152,7 @@ TEST(test_a_damaged_frame_leaves_the_mirror_as_it_was) {
         test_stream stream;
         sc_random random = {seed};
         random_scene_init(&scene, seed, true);
-        stream_open(&stream, &scene.store);
+        stream_open(&stream, &scene.table);
         sc_mirror *victim = stream_join(&stream), *witness = stream_join(&stream);
         while (stream.tick < TICKS / 3) {
             random_scene_step(&scene);
@@ -171,7 +173,7 @@ TEST(test_a_damaged_frame_leaves_the_mirror_as_it_was) {
                 CHECK(!stores_differ(sc_mirror_store(witness), sc_mirror_store(victim)), "the tree");
                 CHECK(stores_have_equal_numbers(sc_mirror_store(witness), sc_mirror_store(victim)), "the numbers");
                 stream_apply(victim, stream.frame);
-                CHECK(!stores_differ(&scene.store, sc_mirror_store(victim)), "the tree after the true frame");
+                CHECK(!stores_differ(&scene.table, sc_mirror_store(victim)), "the tree after the true frame");
                 CHECK(sc_mirror_hash(victim) == sc_mirror_hash(stream.mirror), "the hash after the true frame");
             }
             stream_apply(witness, stream.frame);

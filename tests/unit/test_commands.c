@@ -1,8 +1,9 @@
-/* A batch must do what its commands would do one at a time, or nothing. The oracle finds names with sc_store_find. */
+/* A batch must do what its commands would do one at a time, or nothing. The oracle finds names with sc_node_table_find.
+ */
 #include <stdio.h>
 #include <string.h>
 
-#include "server/control/commands.h"
+#include "server/api/commands.h"
 #include "server/engine/node.h"
 #include "shared/limits.h"
 #include "shared/random.h"
@@ -20,12 +21,12 @@ static size_t fault_of(sc_engine *engine, json_t *list) {
 
 static sc_buffer *describe(sc_engine *engine) {
     sc_buffer *text = sc_buffer_create(0);
-    sc_store *store = &engine->main->store;
+    sc_node_table *table = &engine->main->table;
     sc_buffer_printf(text, "%u:", engine->node_count);
-    SC_EACH_UNDER(slot, store, SC_ROOT) {
-        sc_buffer_printf(text, " %s/%d/%g", slot ? sc_store_name(store, slot) : "",
+    SC_EACH_UNDER(slot, table, SC_ROOT) {
+        sc_buffer_printf(text, " %s/%d/%g", slot ? sc_node_table_name(table, slot) : "",
                          sc_engine_node(engine, sc_engine_id_at(engine, engine->main, slot))->depth,
-                         sc_store_get(store, slot, SC_X));
+                         sc_node_table_get(table, slot, SC_X));
     }
     return text;
 }
@@ -57,8 +58,8 @@ static json_t *random_command(sc_random *random) {
 static bool names_one_node(sc_engine *engine, const json_t *command) {
     const char *path = json_string_value(json_array_get(command, 1));
     if (!path) return true;
-    uint32_t first = sc_store_find(&engine->main->store, SC_ROOT, SC_ROOT, path);
-    return first != SC_NO_SLOT && sc_store_find(&engine->main->store, SC_ROOT, first, path) == SC_NO_SLOT;
+    uint32_t first = sc_node_table_find(&engine->main->table, SC_ROOT, SC_ROOT, path);
+    return first != SC_NO_SLOT && sc_node_table_find(&engine->main->table, SC_ROOT, first, path) == SC_NO_SLOT;
 }
 
 static void assert_same(sc_buffer *a, sc_buffer *b) {

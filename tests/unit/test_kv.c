@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "server/control/kv.h"
+#include "server/kv/kv.h"
 #include "shared/memory.h"
 #include "shared/random.h"
 #include "tests/unit/unit.h"
@@ -56,8 +56,8 @@ TEST(test_the_last_write_wins) {
         sc_kv_destroy(kv);
         assert_int_equal(waiting, 0);
     }
-    for (int journal = 0; journal < 2; journal++) {
-        char *path = sc_format("%s/store.sqlite%s", folder, journal ? "-journal" : "");
+    for (int history = 0; history < 2; history++) {
+        char *path = sc_format("%s/store.sqlite%s", folder, history ? "-journal" : "");
         unlink(path);
         free(path);
     }

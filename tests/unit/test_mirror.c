@@ -29,22 +29,22 @@ static sc_mirror *keyed(void) {
 }
 
 static double units(sc_mirror *mirror, uint32_t slot, sc_channel channel) {
-    return sc_store_get(sc_mirror_store(mirror), slot, channel) * sc_channels[channel].units;
+    return sc_node_table_get(sc_mirror_store(mirror), slot, channel) * sc_channels[channel].units;
 }
 
 TEST(test_a_key_frame_builds_the_tree_and_its_contents) {
     sc_mirror *mirror = keyed();
-    sc_store *store = sc_mirror_store(mirror);
+    sc_node_table *table = sc_mirror_store(mirror);
     assert_int_equal(sc_mirror_stream(mirror), 7);
     assert_int_equal(sc_mirror_tick(mirror), 10);
-    assert_int_equal(sc_store_find(store, SC_ROOT, SC_ROOT, "group"), 1);
-    assert_int_equal(sc_store_first_child(store, 1), 3); /* it arrived before slot 2 */
-    assert_true(sc_store_get(store, 1, SC_X) == 1 && sc_store_get(store, SC_ROOT, SC_RED) == 255);
-    const sc_text *text = &sc_store_content(store, 2)->text;
+    assert_int_equal(sc_node_table_find(table, SC_ROOT, SC_ROOT, "group"), 1);
+    assert_int_equal(sc_node_table_first_child(table, 1), 3); /* it arrived before slot 2 */
+    assert_true(sc_node_table_get(table, 1, SC_X) == 1 && sc_node_table_get(table, SC_ROOT, SC_RED) == 255);
+    const sc_text *text = &sc_node_table_content(table, 2)->text;
     assert_string_equal(text->text, "hi");
     assert_true(text->count == 2 && text->glyphs[1].x == 96 && text->glyphs[1].y == 8);
     assert_int_equal(text->glyphs[1].glyph->glyph.length, 7);
-    const sc_film *film = &sc_store_content(store, 3)->film;
+    const sc_film *film = &sc_node_table_content(table, 3)->film;
     assert_true(film->fit == SC_FIT_CONTAIN && film->pictures[0].top == -6 && film->pictures[0].whole_height == 8);
     /* Worked out in Python from the manual's table. */
     assert_int_equal(sc_mirror_hash(mirror), 0x21be9183u);
@@ -124,13 +124,13 @@ TEST(test_blending_glides_through_sets_but_not_jumps) {
     assert_float_equal(units(mirror, 1, SC_X), 1.25 * 8192, 0);
     assert_float_equal(units(mirror, 1, SC_Y), 25, 0);
     assert_true(fabs(units(mirror, 1, SC_ROTATION) - (INT32_MAX - 50.0)) < 0.01);
-    assert_float_equal(sc_store_get(sc_mirror_store(mirror), 1, SC_OPACITY), 255, 0);
+    assert_float_equal(sc_node_table_get(sc_mirror_store(mirror), 1, SC_OPACITY), 255, 0);
 
     take(mirror, packed("[35, 7, 12, 1, [35, 0, -31, -32], [51, 0, -31, 368]]"));
     sc_mirror_blend(mirror, 0.5);
     assert_float_equal(units(mirror, 1, SC_Y), 100, 0);
-    double turned =
-        sc_store_get(sc_mirror_store(mirror), 1, SC_ROTATION) - (INT32_MAX - 50.0) / sc_channels[SC_ROTATION].units;
+    double turned = sc_node_table_get(sc_mirror_store(mirror), 1, SC_ROTATION) -
+                    (INT32_MAX - 50.0) / sc_channels[SC_ROTATION].units;
     assert_true(fabs(remainder(turned, 360) * sc_channels[SC_ROTATION].units - 100) < 0.01);
     assert_true(sc_mirror_moving(mirror));
 
@@ -142,22 +142,23 @@ TEST(test_blending_glides_through_sets_but_not_jumps) {
 
 TEST(test_the_format_can_grow) {
     sc_mirror *mirror = keyed();
-    sc_store *store = sc_mirror_store(mirror);
+    sc_node_table *table = sc_mirror_store(mirror);
     take(mirror,
          packed("[35.0, 7, 11, 1, {'new': 1}, 'text', [], ['x'], [-1, [[1]]], [2.5], [9, 4, 'a later resource'],"
                 "[2, 5, 9, [[" ASSET
                 ", 0, 0, 1, 1, 0, 0, 0, 1, 1, 'more']], 'more'], [3, 6, '', 1, [4, 0, 0, 1, 7, 0]],"
                 "[17, 4, 200], [24, 1, 2], [18, 4, 0, 0, 9], [19, 4, 4129], [22, 2, 6, 0, 5, 0, 4], [23, 4],"
                 "[37, 'a later operation'], [192, 0, -32, 5], [43, 0.0, -31.0, -30.0]]"));
-    assert_int_equal(store->slots[4].kind, SC_KIND_NODE);
-    assert_true(sc_store_flag(store, 4, SC_VISIBLE) && !sc_store_flag(store, 4, SC_FILLED));
-    assert_null(sc_store_content(store, 4));
-    assert_int_equal(sc_store_content(store, 3)->film.fit, SC_FIT_STRETCH);
-    assert_true(sc_store_content(store, 2)->text.count == 1 && sc_store_content(store, 2)->text.glyphs[0].x == 7);
+    assert_int_equal(table->slots[4].kind, SC_KIND_NODE);
+    assert_true(sc_node_table_flag(table, 4, SC_VISIBLE) && !sc_node_table_flag(table, 4, SC_FILLED));
+    assert_null(sc_node_table_content(table, 4));
+    assert_int_equal(sc_node_table_content(table, 3)->film.fit, SC_FIT_STRETCH);
+    assert_true(sc_node_table_content(table, 2)->text.count == 1 &&
+                sc_node_table_content(table, 2)->text.glyphs[0].x == 7);
     assert_float_equal(units(mirror, 1, SC_Y), 1, 0);
 
     take(mirror, packed("[35, 7, 12, 1, [22, 2, 5]]"));
-    assert_null(sc_store_content(store, 2)); /* a label cannot show a film */
+    assert_null(sc_node_table_content(table, 2)); /* a label cannot show a film */
     sc_mirror_destroy(mirror);
 }
 
@@ -284,10 +285,10 @@ TEST(test_images_are_reported_from_frames_and_mirrors) {
 
 TEST(test_f1_a_key_frame_leaves_nothing_of_the_old_stream) {
     sc_mirror *mirror = keyed();
-    sc_store *store = sc_mirror_store(mirror);
+    sc_node_table *table = sc_mirror_store(mirror);
     take(mirror, packed("[34, 1, 0]"));
-    assert_ptr_equal(sc_mirror_store(mirror), store);
-    assert_true(store->count == 1 && sc_mirror_stream(mirror) == 1 && !sc_mirror_moving(mirror));
+    assert_ptr_equal(sc_mirror_store(mirror), table);
+    assert_true(table->count == 1 && sc_mirror_stream(mirror) == 1 && !sc_mirror_moving(mirror));
     sc_mirror_destroy(mirror);
 }
 

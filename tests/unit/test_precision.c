@@ -6,95 +6,95 @@
 
 enum { TICKS = 900 };
 
-static uint32_t add_box(sc_store *store, uint32_t parent, double x, double width, double height) {
-    uint32_t slot = sc_store_make(store, SC_KIND_RECT);
-    sc_store_place(store, slot, parent, 0);
-    sc_store_set(store, slot, SC_X, x);
-    sc_store_set(store, slot, SC_WIDTH, width);
-    sc_store_set(store, slot, SC_HEIGHT, height);
+static uint32_t add_box(sc_node_table *table, uint32_t parent, double x, double width, double height) {
+    uint32_t slot = sc_node_table_make(table, SC_KIND_RECT);
+    sc_node_table_place(table, slot, parent, 0);
+    sc_node_table_set(table, slot, SC_X, x);
+    sc_node_table_set(table, slot, SC_WIDTH, width);
+    sc_node_table_set(table, slot, SC_HEIGHT, height);
     return slot;
 }
 
-static void set_scale(sc_store *store, uint32_t slot, double scale) {
-    sc_store_set(store, slot, SC_SCALE_X, scale);
-    sc_store_set(store, slot, SC_SCALE_Y, scale);
+static void set_scale(sc_node_table *table, uint32_t slot, double scale) {
+    sc_node_table_set(table, slot, SC_SCALE_X, scale);
+    sc_node_table_set(table, slot, SC_SCALE_Y, scale);
 }
 
-static void wander(sc_store *store, uint32_t slot, int tick, double radius) {
-    sc_store_set(store, slot, SC_X, radius * sin(tick * 0.021 + slot));
-    sc_store_set(store, slot, SC_Y, radius * cos(tick * 0.034 + slot));
+static void wander(sc_node_table *table, uint32_t slot, int tick, double radius) {
+    sc_node_table_set(table, slot, SC_X, radius * sin(tick * 0.021 + slot));
+    sc_node_table_set(table, slot, SC_Y, radius * cos(tick * 0.034 + slot));
 }
 
 /* `script` builds the scene at tick 0 and moves it at the others. Returns the bytes of the last 300 ticks. */
-static size_t check(void (*script)(sc_store *store, int tick)) {
-    sc_store store;
+static size_t check(void (*script)(sc_node_table *table, int tick)) {
+    sc_node_table table;
     test_stream stream;
     size_t bytes = 0;
-    sc_store_init(&store);
-    sc_store_set(&store, SC_ROOT, SC_WIDTH, 1920);
-    sc_store_set(&store, SC_ROOT, SC_HEIGHT, 1080);
-    script(&store, 0);
-    stream_open(&stream, &store);
+    sc_node_table_init(&table);
+    sc_node_table_set(&table, SC_ROOT, SC_WIDTH, 1920);
+    sc_node_table_set(&table, SC_ROOT, SC_HEIGHT, 1080);
+    script(&table, 0);
+    stream_open(&stream, &table);
     for (int tick = 1; tick <= TICKS + 1; tick++) {
-        if (tick <= TICKS) script(&store, tick);
+        if (tick <= TICKS) script(&table, tick);
         stream_tick(&stream);
-        double error = stores_corner_error(&store, sc_mirror_store(stream.mirror));
+        double error = stores_corner_error(&table, sc_mirror_store(stream.mirror));
         if (error > (tick <= TICKS ? 0.25 : 0.02)) fail_msg("a corner is off by %g at tick %d", error, tick);
         if (tick > TICKS - 300) bytes += stream.frame->size;
     }
     assert_true(sc_encoder_still(stream.encoder));
     stream_close(&stream);
-    sc_store_finish(&store);
+    sc_node_table_finish(&table);
     return bytes;
 }
 
-static void crowd_under(sc_store *store, int tick, double zoom) {
-    if (!tick) add_box(store, SC_ROOT, 960, 0, 0);
-    for (int i = 0; !tick && i < 100; i++) add_box(store, 1, 0, 32, 32);
-    set_scale(store, 1, zoom);
-    for (uint32_t slot = 2; slot < store->end; slot++) {
-        wander(store, slot, tick, 100);
-        sc_store_set(store, slot, SC_ROTATION, 40 * sin(tick * 0.03 + slot));
+static void crowd_under(sc_node_table *table, int tick, double zoom) {
+    if (!tick) add_box(table, SC_ROOT, 960, 0, 0);
+    for (int i = 0; !tick && i < 100; i++) add_box(table, 1, 0, 32, 32);
+    set_scale(table, 1, zoom);
+    for (uint32_t slot = 2; slot < table->end; slot++) {
+        wander(table, slot, tick, 100);
+        sc_node_table_set(table, slot, SC_ROTATION, 40 * sin(tick * 0.03 + slot));
     }
 }
 
-static void no_zoom(sc_store *store, int tick) { crowd_under(store, tick, 1); }
-static void slow_zoom(sc_store *store, int tick) { crowd_under(store, tick, pow(20, tick / (double)TICKS)); }
-static void sudden_zoom(sc_store *store, int tick) {
-    crowd_under(store, tick, tick % 100 < 50 ? 20 : tick % 200 < 100);
+static void no_zoom(sc_node_table *table, int tick) { crowd_under(table, tick, 1); }
+static void slow_zoom(sc_node_table *table, int tick) { crowd_under(table, tick, pow(20, tick / (double)TICKS)); }
+static void sudden_zoom(sc_node_table *table, int tick) {
+    crowd_under(table, tick, tick % 100 < 50 ? 20 : tick % 200 < 100);
 }
-static void past_zoom(sc_store *store, int tick) {
-    crowd_under(store, tick, 1 + 19 * sin(fmin(tick, 400) * M_PI / 400));
+static void past_zoom(sc_node_table *table, int tick) {
+    crowd_under(table, tick, 1 + 19 * sin(fmin(tick, 400) * M_PI / 400));
 }
 
 TEST(test_under_a_slow_zoom_of_twenty) { check(slow_zoom); }
 TEST(test_under_a_zoom_that_snaps_between_nothing_and_twenty) { check(sudden_zoom); }
 TEST(test_steps_are_coarse_again_after_a_zoom) { assert_true(check(past_zoom) < check(no_zoom) * 5 / 4); }
 
-static void root_zoom(sc_store *store, int tick) {
-    crowd_under(store, tick, 1);
-    wander(store, SC_ROOT, tick, 500);
-    set_scale(store, SC_ROOT, 4 + 3 * sin(tick * 0.01));
-    sc_store_set(store, SC_ROOT, SC_ROTATION, tick * 0.1);
+static void root_zoom(sc_node_table *table, int tick) {
+    crowd_under(table, tick, 1);
+    wander(table, SC_ROOT, tick, 500);
+    set_scale(table, SC_ROOT, 4 + 3 * sin(tick * 0.01));
+    sc_node_table_set(table, SC_ROOT, SC_ROTATION, tick * 0.1);
 }
 
 TEST(test_under_a_stage_that_pans_turns_and_zooms) { check(root_zoom); }
 
-static void turning_chain(sc_store *store, int tick, uint32_t length, double link) {
+static void turning_chain(sc_node_table *table, int tick, uint32_t length, double link) {
     for (uint32_t slot = 1; slot <= length; slot++) {
-        if (!tick) add_box(store, slot - 1, link, 20, 20);
-        sc_store_set(store, slot, SC_ROTATION, 12 * sin(tick * 0.02 + slot * 0.3) + tick * 0.01);
+        if (!tick) add_box(table, slot - 1, link, 20, 20);
+        sc_node_table_set(table, slot, SC_ROTATION, 12 * sin(tick * 0.02 + slot * 0.3) + tick * 0.01);
     }
 }
 
-static void chain_of_twenty(sc_store *store, int tick) { turning_chain(store, tick, 20, 100); }
-static void chain_of_two_hundred(sc_store *store, int tick) { turning_chain(store, tick, 200, 15); }
+static void chain_of_twenty(sc_node_table *table, int tick) { turning_chain(table, tick, 20, 100); }
+static void chain_of_two_hundred(sc_node_table *table, int tick) { turning_chain(table, tick, 200, 15); }
 
-static void restless_chain(sc_store *store, int tick) {
-    turning_chain(store, tick, 20, 0);
+static void restless_chain(sc_node_table *table, int tick) {
+    turning_chain(table, tick, 20, 0);
     for (uint32_t slot = 1; slot <= 20; slot++) {
-        wander(store, slot, tick, 60);
-        set_scale(store, slot, 1 + 0.05 * sin(tick * 0.03 + slot));
+        wander(table, slot, tick, 60);
+        set_scale(table, slot, 1 + 0.05 * sin(tick * 0.03 + slot));
     }
 }
 
@@ -102,48 +102,48 @@ TEST(test_in_a_chain_of_twenty_turning_parents) { check(chain_of_twenty); }
 TEST(test_in_a_chain_of_two_hundred) { check(chain_of_two_hundred); }
 TEST(test_in_a_chain_that_also_moves_and_scales) { check(restless_chain); }
 
-static void backdrop(sc_store *store, int tick) {
-    if (!tick) add_box(store, SC_ROOT, 960, 8000, 6000);
-    set_scale(store, 1, 1 + 1e-7 * tick * tick);
-    sc_store_set(store, 1, SC_ROTATION, 2 * sin(tick * 0.003));
+static void backdrop(sc_node_table *table, int tick) {
+    if (!tick) add_box(table, SC_ROOT, 960, 8000, 6000);
+    set_scale(table, 1, 1 + 1e-7 * tick * tick);
+    sc_node_table_set(table, 1, SC_ROTATION, 2 * sin(tick * 0.003));
 }
 
 TEST(test_on_a_huge_sprite_that_scales_slowly) { check(backdrop); }
 
 /* The parent's steps were chosen while it was small. */
-static void far_child(sc_store *store, int tick) {
-    if (!tick) add_box(store, SC_ROOT, 960, 8, 8);
-    sc_store_set(store, 1, SC_ROTATION, 90 * sin(tick * 0.02));
-    if (tick == 100) add_box(store, 1, 300, 8, 8);
-    if (tick > 200) sc_store_set(store, 2, SC_Y, (tick - 200) * 10.0);
-    if (tick == 150) add_box(store, SC_ROOT, 20000, 8, 8);
-    if (tick == 700) sc_store_place(store, 3, 1, 0);
+static void far_child(sc_node_table *table, int tick) {
+    if (!tick) add_box(table, SC_ROOT, 960, 8, 8);
+    sc_node_table_set(table, 1, SC_ROTATION, 90 * sin(tick * 0.02));
+    if (tick == 100) add_box(table, 1, 300, 8, 8);
+    if (tick > 200) sc_node_table_set(table, 2, SC_Y, (tick - 200) * 10.0);
+    if (tick == 150) add_box(table, SC_ROOT, 20000, 8, 8);
+    if (tick == 700) sc_node_table_place(table, 3, 1, 0);
 }
 
 TEST(test_when_a_far_child_arrives_or_drifts_away) { check(far_child); }
 
-static void everything(sc_store *store, int tick) {
+static void everything(sc_node_table *table, int tick) {
     for (uint32_t slot = 1; slot <= 3; slot++) {
         double wave = sin(tick * 0.013 + slot), ripple = cos(tick * 0.029 + slot);
-        if (!tick) add_box(store, slot - 1, 0, 0, 0);
-        wander(store, slot, tick, 200);
-        set_scale(store, slot, 1.2 * wave);
-        sc_store_set(store, slot, SC_ROTATION, 200 * ripple);
-        sc_store_set(store, slot, SC_SKEW_X, slot == 3 ? 80 * ripple : 20 * wave);
-        sc_store_set(store, slot, SC_SKEW_Y, 180 + 30 * wave);
-        sc_store_set(store, slot, SC_ANCHOR_X, 0.5 + 2 * wave);
-        sc_store_set(store, slot, SC_ANCHOR_Y, ripple);
-        sc_store_set(store, slot, SC_WIDTH, 150 + 150 * ripple);
-        sc_store_set(store, slot, SC_HEIGHT, 100 + 50 * wave);
+        if (!tick) add_box(table, slot - 1, 0, 0, 0);
+        wander(table, slot, tick, 200);
+        set_scale(table, slot, 1.2 * wave);
+        sc_node_table_set(table, slot, SC_ROTATION, 200 * ripple);
+        sc_node_table_set(table, slot, SC_SKEW_X, slot == 3 ? 80 * ripple : 20 * wave);
+        sc_node_table_set(table, slot, SC_SKEW_Y, 180 + 30 * wave);
+        sc_node_table_set(table, slot, SC_ANCHOR_X, 0.5 + 2 * wave);
+        sc_node_table_set(table, slot, SC_ANCHOR_Y, ripple);
+        sc_node_table_set(table, slot, SC_WIDTH, 150 + 150 * ripple);
+        sc_node_table_set(table, slot, SC_HEIGHT, 100 + 50 * wave);
     }
 }
 
 TEST(test_when_every_channel_moves_at_once) { check(everything); }
 
-static void zoom_of_two_hundred(sc_store *store, int tick) {
-    if (!tick) set_scale(store, add_box(store, SC_ROOT, 960, 0, 0), 200);
-    if (!tick) add_box(store, 1, 0, 1, 1);
-    wander(store, 2, tick, 3);
+static void zoom_of_two_hundred(sc_node_table *table, int tick) {
+    if (!tick) set_scale(table, add_box(table, SC_ROOT, 960, 0, 0), 200);
+    if (!tick) add_box(table, 1, 0, 1, 1);
+    wander(table, 2, tick, 3);
 }
 
 TEST(test_near_the_stated_zoom_where_the_units_run_out) { check(zoom_of_two_hundred); }

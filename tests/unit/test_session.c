@@ -9,7 +9,7 @@
 enum { HZ = 50, TICK_US = 20000, SECOND = 1000000 };
 
 typedef struct {
-    sc_store store;
+    sc_node_table table;
     sc_encoder *encoder;
     uint32_t id, ball;
 } stage;
@@ -66,9 +66,9 @@ static void exchange(rig *r) {
 static void run_tick(rig *r) {
     stage *s = r->watched;
     r->tick++;
-    if (r->moving) sc_store_set(&s->store, s->ball, SC_X, (double)r->tick);
+    if (r->moving) sc_node_table_set(&s->table, s->ball, SC_X, (double)r->tick);
     sc_encoder_delta(s->encoder, r->tick, r->wire);
-    sc_store_clear_changes(&s->store);
+    sc_node_table_clear_changes(&s->table);
     if (r->tick % HZ) return;
     sc_stream_hash hash = {s->id, sc_encoder_hash(s->encoder, r->tick) + r->lying};
     tell(r, (sc_message){SC_MSG_HEARTBEAT, .heartbeat = {r->tick, &hash, 1}});
@@ -90,7 +90,7 @@ static void watch(rig *r, stage *s, double delay) {
     sc_msg_view view = {.tick = r->tick, .stream = s->id, .has_delay = delay > 0, .delay = delay};
     tell(r, (sc_message){SC_MSG_VIEW, .view = view});
     sc_encoder_key(s->encoder, r->tick, r->wire);
-    sc_store_clear_changes(&s->store);
+    sc_node_table_clear_changes(&s->table);
 }
 
 static void welcome(rig *r, const char *run, const char *token) {
@@ -107,12 +107,12 @@ static void welcome(rig *r, const char *run, const char *token) {
 }
 
 static void make_stage(stage *s, uint32_t id) {
-    sc_store_init(&s->store);
-    sc_store_set(&s->store, SC_ROOT, SC_WIDTH, 1000 * id);
-    sc_store_set(&s->store, SC_ROOT, SC_HEIGHT, 1000);
-    s->ball = sc_store_make(&s->store, SC_KIND_SPRITE);
-    sc_store_place(&s->store, s->ball, SC_ROOT, 0);
-    s->encoder = sc_encoder_create(&s->store, s->id = id);
+    sc_node_table_init(&s->table);
+    sc_node_table_set(&s->table, SC_ROOT, SC_WIDTH, 1000 * id);
+    sc_node_table_set(&s->table, SC_ROOT, SC_HEIGHT, 1000);
+    s->ball = sc_node_table_make(&s->table, SC_KIND_SPRITE);
+    sc_node_table_place(&s->table, s->ball, SC_ROOT, 0);
+    s->encoder = sc_encoder_create(&s->table, s->id = id);
 }
 
 static void give_image(stage *s) {
@@ -120,7 +120,7 @@ static void give_image(stage *s) {
     film->film = (sc_film){.pictures = SC_NEW(sc_picture), .count = 1};
     *film->film.pictures =
         (sc_picture){.asset = sc_asset_id_of("a", 1), .width = 1, .height = 1, .whole_width = 1, .whole_height = 1};
-    sc_store_set_content(&s->store, s->ball, film);
+    sc_node_table_set_content(&s->table, s->ball, film);
     sc_resource_release(film);
 }
 
@@ -140,7 +140,7 @@ static int tear_down(void **state) {
     rig *r = *state;
     for (int i = 0; i < 2; i++) {
         sc_encoder_destroy(r->stages[i].encoder);
-        sc_store_finish(&r->stages[i].store);
+        sc_node_table_finish(&r->stages[i].table);
     }
     sc_session_destroy(r->session);
     sc_reader_destroy(r->reader);
@@ -149,7 +149,7 @@ static int tear_down(void **state) {
     return 0;
 }
 
-static double ball_x(const rig *r) { return sc_store_get(sc_mirror_store(r->showing->stage.mirror), 1, SC_X); }
+static double ball_x(const rig *r) { return sc_node_table_get(sc_mirror_store(r->showing->stage.mirror), 1, SC_X); }
 static double ticks_behind(const rig *r) { return (double)(r->now_us - r->run_start_us) / TICK_US - ball_x(r); }
 static const sc_session_info *info(const rig *r) { return sc_session_about(r->session); }
 
@@ -284,7 +284,7 @@ RIG_TEST(test_f1_it_retries_for_ever_and_takes_a_new_run_afresh) {
     exchange(r);
     assert_int_equal(r->touch.stream, 0);
     sc_encoder_destroy(r->stages[1].encoder);
-    r->stages[1].encoder = sc_encoder_create(&r->stages[1].store, r->stages[1].id = 1);
+    r->stages[1].encoder = sc_encoder_create(&r->stages[1].table, r->stages[1].id = 1);
     watch(r, &r->stages[1], 0.1);
     pass(r, 1.5);
     assert_float_equal(r->showing->rect.width, 2000, 0);

@@ -77,7 +77,7 @@ TEST(a_late_tap_lands_where_the_target_was_shown) {
         assert_false(lands(&t, 100.0 * (now - 40), (uint64_t)now - 40)); /* past the limit, it looks 500 ms back */
         assert_true(lands(&t, 100.0 * (now - 29), 0));
     }
-    sc_store_set_flag(&t.engine->main->store, sc_engine_node(t.engine, carrier)->slot, SC_VISIBLE, false);
+    sc_node_table_set_flag(&t.engine->main->table, sc_engine_node(t.engine, carrier)->slot, SC_VISIBLE, false);
     assert_false(lands(&t, 19000, 190));
     sc_engine_destroy(t.engine);
 }
@@ -108,12 +108,12 @@ TEST(a_node_that_the_client_has_not_seen_is_not_hit) {
 
 /* The node that is painted last among those under the point, worked out the slow way. */
 static sc_node_id topmost_at(sc_engine *engine, double x) {
-    sc_store *store = &engine->main->store;
+    sc_node_table *nodes = &engine->main->table;
     sc_node_id top = SC_NO_NODE;
-    for (sc_painter painter = {0}; sc_store_paint_next(store, &painter);) {
+    for (sc_painter painter = {0}; sc_node_table_paint_next(nodes, &painter);) {
         sc_point own;
         if (painter.step == SC_PAINT_SELF && painter.slot != SC_ROOT &&
-            sc_affine_unapply(sc_store_world(store, painter.slot), (sc_point){x, 0}, &own) &&
+            sc_affine_unapply(sc_node_table_world(nodes, painter.slot), (sc_point){x, 0}, &own) &&
             sc_rect_contains((sc_rect){0, 0, 40, 40}, own))
             top = sc_engine_id_at(engine, engine->main, painter.slot);
     }
@@ -173,7 +173,7 @@ TEST(f12_one_client_holds_a_node_at_a_time) {
 TEST(the_overlay_comes_first) {
     table t = set_table();
     sc_stage *overlay = sc_stage_create(t.engine, 720, 720, NULL);
-    sc_store_set_name(&overlay->store, SC_ROOT, "overlay", 7);
+    sc_node_table_set_name(&overlay->table, SC_ROOT, "overlay", 7);
     sc_node_id button = listen(&t, add_square(t.engine, overlay->root, 0), SC_HANDLER_NODE);
     listen(&t, t.engine->main->root, SC_HANDLER_STANDARD);
     assert_true(lands(&t, 0, 0));

@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "server/gateway/gateway.h"
+#include "server/net/net.h"
 #include "shared/clock.h"
 #include "shared/memory.h"
 #include "tests/unit/loopback.h"
@@ -12,8 +12,8 @@
 enum { CLIENTS = 3, PATIENCE_S = 60, LONG_PAST = 0 };
 
 typedef struct {
-    sc_gateway *gateway;
-    const sc_gateway_counts *counts;
+    sc_net *net;
+    const sc_net_counts *counts;
     sc_port port;
     sc_connection_id ids[CLIENTS];
     int sockets[CLIENTS];
@@ -28,16 +28,16 @@ static void on_event(void *context, const sc_connection_event *event) {
 #define SERVE_UNTIL(r, condition)                                                                                      \
     for (int64_t end_us = sc_clock_monotonic_us() + PATIENCE_S * 1000000; !(condition);) {                             \
         assert_true(sc_clock_monotonic_us() < end_us);                                                                 \
-        sc_gateway_serve((r)->gateway, sc_clock_monotonic_us() + 1000);                                                \
+        sc_net_serve((r)->net, sc_clock_monotonic_us() + 1000);                                                        \
     }
 
 static int set_up(void **state) {
     rig *r = *state = SC_NEW(rig);
-    r->gateway = sc_gateway_create(&(sc_gateway_desc){.max_clients = CLIENTS}, NULL);
-    r->counts = sc_gateway_count(r->gateway);
-    r->port = sc_gateway_port(r->gateway);
-    sc_gateway_on_connection(r->gateway, on_event, r);
-    int port = (int)strtol(strrchr(sc_gateway_url(r->gateway), ':') + 1, NULL, 10);
+    r->net = sc_net_create(&(sc_net_desc){.max_clients = CLIENTS}, NULL);
+    r->counts = sc_net_count(r->net);
+    r->port = sc_net_port(r->net);
+    sc_net_on_connection(r->net, on_event, r);
+    int port = (int)strtol(strrchr(sc_net_url(r->net), ':') + 1, NULL, 10);
     for (size_t i = 0; i < CLIENTS; i++) {
         char answer[1024];
         r->sockets[i] = loopback_ask_for_websocket(port);
@@ -51,7 +51,7 @@ static int set_up(void **state) {
 static int tear_down(void **state) {
     rig *r = *state;
     for (size_t i = 0; i < CLIENTS; i++) close(r->sockets[i]);
-    sc_gateway_destroy(r->gateway);
+    sc_net_destroy(r->net);
     free(r);
     return 0;
 }
@@ -73,7 +73,7 @@ static void expect_message(const rig *r, size_t client, const char *text) {
 static void what_misses_a_tick_shares_the_next_write(void **state) {
     rig *r = *state;
     send_to_all(r, "one", 3);
-    assert_true(sc_gateway_serve(r->gateway, LONG_PAST));
+    assert_true(sc_net_serve(r->net, LONG_PAST));
     assert_int_equal(r->counts->deferred_writes, CLIENTS);
     assert_int_equal(r->port.backlog(r->port.context, r->ids[0]), 0);
 

@@ -23,8 +23,8 @@ static uint32_t sheet_left(int x, int y) { return trimmed(WIDTH - 1 - (y - AT), 
 static easel *pose(easel *e, sc_picture picture, double scale, double rotation, uint8_t flips) {
     uint32_t slot = easel_add_sprite(e, picture, SC_FIT_STRETCH, 60.5, 60);
     easel_scale(e, slot, scale);
-    sc_store_set(&e->store, slot, SC_ROTATION, rotation);
-    sc_store_set_flags(&e->store, slot, SC_INITIAL_FLAGS | flips);
+    sc_node_table_set(&e->table, slot, SC_ROTATION, rotation);
+    sc_node_table_set_flags(&e->table, slot, SC_INITIAL_FLAGS | flips);
     easel_paint(e);
     return e;
 }
@@ -89,7 +89,7 @@ TEST(test_fit_letterboxes_or_crops_about_the_centre) {
     for (sc_fit fit = SC_FIT_STRETCH; fit <= SC_FIT_COVER; fit++) {
         easel *e = easel_create(100, 100, 256);
         uint32_t slot = easel_add_sprite(e, easel_add_image(e, 60, 20, thirds), fit, 50, 50);
-        sc_store_set(&e->store, slot, SC_HEIGHT, 60);
+        sc_node_table_set(&e->table, slot, SC_HEIGHT, 60);
         easel_paint(e);
         assert_float_equal(easel_ink(e), fit == SC_FIT_CONTAIN ? 1200 : 3600, 0);
         assert_int_equal(easel_pixel(e, 25, 50), fit == SC_FIT_COVER ? 0xff00ff00 : 0xff0000ff);
@@ -120,8 +120,8 @@ TEST(test_sprites_that_share_a_film_are_drawn_as_if_each_had_its_own) {
         for (int i = 0; i < 200; i++) {
             uint32_t slot = easel_add_sprite(e, picture, SC_FIT_COVER, i % 14 * 8, sc_random_between(&random, 0, 120));
             easel_scale(e, slot, sc_random_between(&random, 0.05, 0.6));
-            if (i % 5 == 0) sc_store_set(&e->store, slot, SC_WIDTH, 31);
-            if (shared) sc_store_set_content(&e->store, slot, sc_store_content(&e->store, 1));
+            if (i % 5 == 0) sc_node_table_set(&e->table, slot, SC_WIDTH, 31);
+            if (shared) sc_node_table_set_content(&e->table, slot, sc_node_table_content(&e->table, 1));
         }
         easel_paint(e);
     }
@@ -185,7 +185,7 @@ TEST(test_f9_text_that_zooms_for_ever_stays_bounded_and_is_sharp_again_at_rest) 
         assert_true(easel_paint(e).settled);
     }
     assert_int_equal(sc_atlas_bytes(atlas), 512 * 512 * 4);
-    easel_scale(still, easel_add_label(still, "Zoom 123", 20, 80, 30), sc_store_get(&e->store, label, SC_SCALE_X));
+    easel_scale(still, easel_add_label(still, "Zoom 123", 20, 80, 30), sc_node_table_get(&e->table, label, SC_SCALE_X));
     easel_paint(still);
     assert_int_equal(easel_difference(e, still), 0);
     easel_destroy(e);
@@ -196,7 +196,8 @@ TEST(test_a_picture_that_needs_more_than_every_page_is_still_right) {
     easel *both[] = {easel_create(300, 300, 2048), easel_create(300, 300, 256)};
     for (int k = 0; k < 2; k++) {
         for (int i = 0; i < 100; i++)
-            sc_store_set(&both[k]->store, easel_add_label(both[k], "ABCDEFGHK", 40 + i * 0.2, 150, 3 * i), SC_RED, i);
+            sc_node_table_set(&both[k]->table, easel_add_label(both[k], "ABCDEFGHK", 40 + i * 0.2, 150, 3 * i), SC_RED,
+                              i);
         easel_paint(both[k]);
     }
     assert_int_equal(sc_atlas_bytes(sc_canvas_atlas(both[1]->canvas)), SC_MAX_PAGES * 256 * 256 * 4);
@@ -208,12 +209,13 @@ TEST(test_a_picture_that_needs_more_than_every_page_is_still_right) {
 TEST(test_f20_a_huge_glyph_and_a_long_ticker_cost_only_what_shows) {
     easel *e = easel_create(200, 100, 2048);
     uint32_t label = easel_add_label(e, "|", 40000, 100, 50);
-    sc_store_set(&e->store, label, SC_ANCHOR_X, 0);
-    sc_store_set(&e->store, label, SC_X, 100 - 40000 * 92.0 / SC_GLYPH_EM); /* the stem's left edge is in the middle */
+    sc_node_table_set(&e->table, label, SC_ANCHOR_X, 0);
+    sc_node_table_set(&e->table, label, SC_X,
+                      100 - 40000 * 92.0 / SC_GLYPH_EM); /* the stem's left edge is in the middle */
     easel_paint(e);
     assert_float_equal(easel_ink(e), 100 * 100, 30);
     assert_in_range(sc_canvas_atlas(e->canvas)->made, 1, 2);
-    sc_store_set_flag(&e->store, label, SC_VISIBLE, false);
+    sc_node_table_set_flag(&e->table, label, SC_VISIBLE, false);
     char *ticker = sc_format("%020000d", 0);
     easel_add_label(e, ticker, 40, 100, 50);
     free(ticker);
@@ -228,11 +230,11 @@ TEST(test_textures_are_freed_once_unused_and_can_be_made_again) {
     sc_atlas *atlas = sc_canvas_atlas(e->canvas);
     for (int i = 0; i < 3; i++) sc_atlas_sweep(atlas);
     assert_true(sc_atlas_bytes(atlas) > 0); /* it is still on the display */
-    sc_store_set_flag(&e->store, 1, SC_VISIBLE, false);
+    sc_node_table_set_flag(&e->table, 1, SC_VISIBLE, false);
     easel_paint(e);
     sc_atlas_sweep(atlas);
     assert_int_equal(sc_atlas_bytes(atlas), 0);
-    sc_store_set_flag(&e->store, 1, SC_VISIBLE, true);
+    sc_node_table_set_flag(&e->table, 1, SC_VISIBLE, true);
     easel_paint(e);
     sc_atlas_empty(atlas);
     easel_paint(e);
@@ -245,7 +247,7 @@ TEST(test_a_qr_code_has_its_margin_and_its_first_bit_at_the_top_left) {
     easel *e = easel_create(33, 33, 256);
     sc_resource *code = sc_resource_create(SC_RESOURCE_QR);
     code->qr = (sc_qr){3, sc_copy("\xc0\x80", 2)};
-    sc_store_set_content(&e->store, easel_add(e, SC_ROOT, SC_KIND_QR, 16.5, 16.5, 33, 33), code);
+    sc_node_table_set_content(&e->table, easel_add(e, SC_ROOT, SC_KIND_QR, 16.5, 16.5, 33, 33), code);
     sc_resource_release(code);
     easel_paint(e);
     for (int y = 0; y < 33; y++)

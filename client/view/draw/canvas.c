@@ -64,21 +64,21 @@ sc_atlas *sc_canvas_atlas(sc_canvas *canvas) { return &canvas->atlas; }
 
 /* ---- One node's own picture. */
 
-static inline uint8_t level(const sc_store *store, uint32_t slot, sc_channel channel, double opacity) {
-    return (uint8_t)(sc_clamp(sc_store_get(store, slot, channel), 0, 255) * opacity + 0.5);
+static inline uint8_t level(const sc_node_table *table, uint32_t slot, sc_channel channel, double opacity) {
+    return (uint8_t)(sc_clamp(sc_node_table_get(table, slot, channel), 0, 255) * opacity + 0.5);
 }
 
 /* `red` is the first of three channels. */
-static inline sc_color color_of(const sc_store *store, uint32_t slot, sc_channel red, double opacity) {
+static inline sc_color color_of(const sc_node_table *table, uint32_t slot, sc_channel red, double opacity) {
     uint8_t alpha = (uint8_t)(255 * opacity + 0.5);
-    if (!store->values[red] && !store->values[red + 1] && !store->values[red + 2])
+    if (!table->values[red] && !table->values[red + 1] && !table->values[red + 2])
         return (sc_color){alpha, alpha, alpha, alpha};
-    return (sc_color){level(store, slot, red, opacity), level(store, slot, red + 1, opacity),
-                      level(store, slot, red + 2, opacity), alpha};
+    return (sc_color){level(table, slot, red, opacity), level(table, slot, red + 1, opacity),
+                      level(table, slot, red + 2, opacity), alpha};
 }
 
-static inline sc_rect box_of(const sc_store *store, uint32_t slot) {
-    return (sc_rect){0, 0, sc_store_get(store, slot, SC_WIDTH), sc_store_get(store, slot, SC_HEIGHT)};
+static inline sc_rect box_of(const sc_node_table *table, uint32_t slot) {
+    return (sc_rect){0, 0, sc_node_table_get(table, slot, SC_WIDTH), sc_node_table_get(table, slot, SC_HEIGHT)};
 }
 
 static sc_affine flip(const sc_affine *t, uint8_t flags, sc_rect box) {
@@ -86,19 +86,20 @@ static sc_affine flip(const sc_affine *t, uint8_t flags, sc_rect box) {
     return sc_affine_multiply(*t, (sc_affine){x ? -1 : 1, 0, 0, y ? -1 : 1, x ? box.width : 0, y ? box.height : 0});
 }
 
-static inline sc_resource *content_of(const sc_store *store, uint32_t slot, sc_resource_type type) {
-    sc_resource *content = sc_store_content(store, slot);
+static inline sc_resource *content_of(const sc_node_table *table, uint32_t slot, sc_resource_type type) {
+    sc_resource *content = sc_node_table_content(table, slot);
     return content && content->type == type ? content : NULL;
 }
 
-static void paint_shape(sc_canvas *canvas, const sc_store *store, uint32_t slot, const ancestor *node, sc_rect box) {
+static void paint_shape(sc_canvas *canvas, const sc_node_table *table, uint32_t slot, const ancestor *node,
+                        sc_rect box) {
     sc_shape shape = {.width = box.width,
                       .height = box.height,
-                      .ellipse = store->slots[slot].kind == SC_KIND_CIRCLE,
-                      .corner_radius = sc_store_get(store, slot, SC_CORNER_RADIUS),
-                      .stroke = sc_store_get(store, slot, SC_STROKE)};
-    if (sc_store_flag(store, slot, SC_FILLED)) shape.fill = color_of(store, slot, SC_RED, node->opacity);
-    if (shape.stroke > 0) shape.stroke_color = color_of(store, slot, SC_STROKE_RED, node->opacity);
+                      .ellipse = table->slots[slot].kind == SC_KIND_CIRCLE,
+                      .corner_radius = sc_node_table_get(table, slot, SC_CORNER_RADIUS),
+                      .stroke = sc_node_table_get(table, slot, SC_STROKE)};
+    if (sc_node_table_flag(table, slot, SC_FILLED)) shape.fill = color_of(table, slot, SC_RED, node->opacity);
+    if (shape.stroke > 0) shape.stroke_color = color_of(table, slot, SC_STROKE_RED, node->opacity);
     sc_shape_draw(&canvas->atlas, &node->to_pixels, &shape);
 }
 
@@ -120,24 +121,24 @@ static void paint_label(sc_canvas *canvas, uint32_t slot, const sc_affine *t, sc
     if (!sc_label_draw(&canvas->atlas, t, &content->text, color, motion)) canvas->settled = false;
 }
 
-static void paint_node(sc_canvas *canvas, const sc_store *store, uint32_t slot, const ancestor *node) {
-    const sc_slot *info = &store->slots[slot];
-    sc_rect box = box_of(store, slot);
+static void paint_node(sc_canvas *canvas, const sc_node_table *table, uint32_t slot, const ancestor *node) {
+    const sc_slot *info = &table->slots[slot];
+    sc_rect box = box_of(table, slot);
     const sc_affine *t = &node->to_pixels;
     if (info->kind != SC_KIND_LABEL && !sc_clip_shows(canvas->batch.clip, sc_bounds_around(t, box))) return;
     sc_affine flipped;
     if (info->flags & (SC_FLIP_X | SC_FLIP_Y)) flipped = flip(t, info->flags, box), t = &flipped;
     sc_resource *content;
     if (info->kind == SC_KIND_RECT || info->kind == SC_KIND_CIRCLE) {
-        paint_shape(canvas, store, slot, node, box);
-    } else if (info->kind == SC_KIND_SPRITE && (content = content_of(store, slot, SC_RESOURCE_FILM))) {
+        paint_shape(canvas, table, slot, node, box);
+    } else if (info->kind == SC_KIND_SPRITE && (content = content_of(table, slot, SC_RESOURCE_FILM))) {
         const sc_film *film = &content->film;
         sc_sprite sprite = {&film->pictures[info->frame < film->count ? info->frame : info->frame % film->count],
-                            film->fit, box.width, box.height, color_of(store, slot, SC_RED, node->opacity)};
+                            film->fit, box.width, box.height, color_of(table, slot, SC_RED, node->opacity)};
         sc_sprite_draw(&canvas->sprites, t, &sprite);
-    } else if (info->kind == SC_KIND_LABEL && (content = content_of(store, slot, SC_RESOURCE_TEXT))) {
-        paint_label(canvas, slot, t, content, color_of(store, slot, SC_RED, node->opacity));
-    } else if (info->kind == SC_KIND_QR && (content = content_of(store, slot, SC_RESOURCE_QR))) {
+    } else if (info->kind == SC_KIND_LABEL && (content = content_of(table, slot, SC_RESOURCE_TEXT))) {
+        paint_label(canvas, slot, t, content, color_of(table, slot, SC_RED, node->opacity));
+    } else if (info->kind == SC_KIND_QR && (content = content_of(table, slot, SC_RESOURCE_QR))) {
         sc_color white = sc_color_fade((sc_color){255, 255, 255, 255}, (float)node->opacity);
         sc_qr_draw(&canvas->atlas, t, content, box.width, box.height, white);
     }
@@ -158,25 +159,25 @@ static bool push_clip(sc_canvas *canvas, sc_affine to_pixels, sc_rect box) {
 }
 
 /* False if nothing of the node's subtree can show. */
-static bool enter(sc_canvas *canvas, const sc_store *store, uint32_t slot) {
+static bool enter(sc_canvas *canvas, const sc_node_table *table, uint32_t slot) {
     SC_RESERVE(canvas->ancestors, canvas->ancestors.count + 1);
     ancestor *node = &canvas->ancestors.items[canvas->ancestors.count];
     const ancestor *parent = node - 1;
-    node->opacity = parent->opacity * sc_clamp(sc_store_get(store, slot, SC_OPACITY), 0, 255) * (1.0 / 255);
+    node->opacity = parent->opacity * sc_clamp(sc_node_table_get(table, slot, SC_OPACITY), 0, 255) * (1.0 / 255);
     if (node->opacity < 0.5 / 255) return false;
-    node->to_pixels = sc_affine_multiply(parent->to_pixels, sc_store_local(store, slot));
-    node->clips = sc_store_flag(store, slot, SC_CLIP);
-    if (node->clips && !push_clip(canvas, node->to_pixels, box_of(store, slot))) return false;
+    node->to_pixels = sc_affine_multiply(parent->to_pixels, sc_node_table_local(table, slot));
+    node->clips = sc_node_table_flag(table, slot, SC_CLIP);
+    if (node->clips && !push_clip(canvas, node->to_pixels, box_of(table, slot))) return false;
     canvas->ancestors.count++;
     return true;
 }
 
-static void paint_self(sc_canvas *canvas, const sc_store *store, uint32_t slot) {
+static void paint_self(sc_canvas *canvas, const sc_node_table *table, uint32_t slot) {
     const ancestor *node = &canvas->ancestors.items[canvas->ancestors.count - 1];
     /* Only a label can reach outside its box. Cutting any other picture along its own edge would fade that twice. */
-    bool spared = node->clips && store->slots[slot].kind != SC_KIND_LABEL;
+    bool spared = node->clips && table->slots[slot].kind != SC_KIND_LABEL;
     canvas->batch.clip -= spared;
-    paint_node(canvas, store, slot, node);
+    paint_node(canvas, table, slot, node);
     canvas->batch.clip += spared;
 }
 
@@ -184,17 +185,17 @@ static void leave(sc_canvas *canvas) {
     if (canvas->ancestors.items[--canvas->ancestors.count].clips) pop_clip(canvas);
 }
 
-static void paint_tree(sc_canvas *canvas, sc_store *store, sc_affine to_pixels) {
+static void paint_tree(sc_canvas *canvas, sc_node_table *table, sc_affine to_pixels) {
     canvas->ancestors.count = 0;
     SC_PUSH(canvas->ancestors, (ancestor){to_pixels, 1, false});
-    for (sc_painter walk = {0}; sc_store_paint_next(store, &walk);) {
-        if (walk.step == SC_PAINT_ENTER && !enter(canvas, store, walk.slot)) {
+    for (sc_painter walk = {0}; sc_node_table_paint_next(table, &walk);) {
+        if (walk.step == SC_PAINT_ENTER && !enter(canvas, table, walk.slot)) {
             walk.step = SC_PAINT_LEAVE;
             continue;
         }
         /* Most nodes are leaves, and take all three steps in one turn. */
-        bool leaf = !store->slots[walk.slot].first_child;
-        if (leaf || walk.step == SC_PAINT_SELF) paint_self(canvas, store, walk.slot);
+        bool leaf = !table->slots[walk.slot].first_child;
+        if (leaf || walk.step == SC_PAINT_SELF) paint_self(canvas, table, walk.slot);
         if (leaf) walk.step = SC_PAINT_LEAVE;
         if (walk.step == SC_PAINT_LEAVE) leave(canvas);
     }
@@ -212,14 +213,14 @@ static sc_rect frame_of(const sc_pane *pane, sc_display display) {
 }
 
 static bool has_background(const sc_pane *pane) {
-    return pane->store && pane->background && sc_store_flag(pane->store, SC_ROOT, SC_FILLED);
+    return pane->table && pane->background && sc_node_table_flag(pane->table, SC_ROOT, SC_FILLED);
 }
 
-static sc_color background_of(const sc_pane *pane) { return color_of(pane->store, SC_ROOT, SC_RED, 1); }
+static sc_color background_of(const sc_pane *pane) { return color_of(pane->table, SC_ROOT, SC_RED, 1); }
 
 static void paint_pane(sc_canvas *canvas, sc_display display, const sc_pane *pane, bool background) {
     sc_rect watched = pane->watched;
-    if (!pane->store || !(watched.width > 0 && watched.height > 0)) return;
+    if (!pane->table || !(watched.width > 0 && watched.height > 0)) return;
     sc_affine turn = sc_display_turn(display);
     sc_rect frame = frame_of(pane, display);
     if (!push_clip(canvas, turn, round_to_pixels(frame))) return;
@@ -227,7 +228,7 @@ static void paint_pane(sc_canvas *canvas, sc_display display, const sc_pane *pan
     if (white.texture) sc_batch_add_quad(&canvas->batch, &turn, round_to_pixels(frame), &white, background_of(pane), 0);
     double x = frame.width / watched.width, y = frame.height / watched.height;
     sc_affine to_picture = {x, 0, 0, -y, frame.x - watched.x * x, frame.y + (watched.y + watched.height) * y};
-    paint_tree(canvas, pane->store, sc_affine_multiply(turn, to_picture));
+    paint_tree(canvas, pane->table, sc_affine_multiply(turn, to_picture));
     pop_clip(canvas);
 }
 

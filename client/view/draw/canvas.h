@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/view/draw/sprite.h"
-#include "protocol/store.h"
+#include "protocol/node_table.h"
 
 /* A client's display, and the upright picture on it. */
 typedef struct {
@@ -16,7 +16,7 @@ static inline int sc_picture_height(sc_display d) { return d.rotate % 180 ? d.wi
 sc_affine sc_display_turn(sc_display display);
 
 typedef struct {
-    sc_store *store;
+    sc_node_table *table;
     sc_rect watched; /* the part of the stage to show */
     bool stretch;    /* over the whole picture; otherwise it is letterboxed */
     bool background; /* the root's colour is drawn, if it is filled */

@@ -16,7 +16,7 @@ static double periods(double time, double period, double *rest) {
 }
 
 static void start_blink(sc_play *play, const sc_part *part) {
-    *(memory *)sc_play_state(play, part) = (memory){sc_store_flag(play->store, play->slot, SC_VISIBLE), true};
+    *(memory *)sc_play_state(play, part) = (memory){sc_node_table_flag(play->table, play->slot, SC_VISIBLE), true};
 }
 
 static void seek_blink(sc_play *play, const sc_part *part, double time) {
@@ -28,12 +28,12 @@ static void seek_blink(sc_play *play, const sc_part *part, double time) {
         visible = rest > period / 2 + sc_slack(time);
     }
     ((memory *)sc_play_state(play, part))->showing = true;
-    sc_store_set_flag(play->store, play->slot, SC_VISIBLE, visible);
+    sc_node_table_set_flag(play->table, play->slot, SC_VISIBLE, visible);
 }
 
 static void finish_blink(sc_play *play, const sc_part *part) {
     memory *state = sc_play_state(play, part);
-    if (state->showing) sc_store_set_flag(play->store, play->slot, SC_VISIBLE, state->before);
+    if (state->showing) sc_node_table_set_flag(play->table, play->slot, SC_VISIBLE, state->before);
     state->showing = false;
 }
 
@@ -67,11 +67,11 @@ static bool close_animate(sc_builder *builder, sc_error *err) {
 
 static void set_frame(const sc_play *play, uint16_t frame) {
     const sc_node *node = sc_engine_node(play->engine, play->node);
-    if (node && play->store->slots[play->slot].frame != frame) sc_node_set_frame(node, frame);
+    if (node && play->table->slots[play->slot].frame != frame) sc_node_set_frame(node, frame);
 }
 
 static void start_animate(sc_play *play, const sc_part *part) {
-    *(memory *)sc_play_state(play, part) = (memory){play->store->slots[play->slot].frame, true};
+    *(memory *)sc_play_state(play, part) = (memory){play->table->slots[play->slot].frame, true};
 }
 
 static void seek_animate(sc_play *play, const sc_part *part, double time) {

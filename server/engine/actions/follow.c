@@ -28,7 +28,8 @@ static void seek_follow(sc_play *play, const sc_part *part, double time) {
     const sc_node *subject = sc_engine_node(play->engine, words[SUBJECT].node);
     play->ended = !subject;
     if (!subject) return;
-    double width = sc_store_get(play->store, SC_ROOT, SC_WIDTH), height = sc_store_get(play->store, SC_ROOT, SC_HEIGHT);
+    double width = sc_node_table_get(play->table, SC_ROOT, SC_WIDTH),
+           height = sc_node_table_get(play->table, SC_ROOT, SC_HEIGHT);
     sc_point to = {width / 2 - sc_node_get(subject, SC_X), height / 2 - sc_node_get(subject, SC_Y)};
     sc_rect bounds = {0};
     if (part->word_count > 1)

@@ -19,7 +19,7 @@ static bool read_option(sc_builder *builder, const sc_value *value, sc_error *er
 }
 
 static void set_flag(const sc_play *play, const sc_part *part, sc_flag flag, bool on) {
-    if (first_seek(play, part)) sc_store_set_flag(play->store, play->slot, flag, on);
+    if (first_seek(play, part)) sc_node_table_set_flag(play->table, play->slot, flag, on);
 }
 
 static void seek_visible(sc_play *play, const sc_part *part, double time) {
@@ -29,7 +29,7 @@ static void seek_visible(sc_play *play, const sc_part *part, double time) {
 
 static void seek_toggle(sc_play *play, const sc_part *part, double time) {
     (void)time;
-    set_flag(play, part, SC_VISIBLE, !sc_store_flag(play->store, play->slot, SC_VISIBLE));
+    set_flag(play, part, SC_VISIBLE, !sc_node_table_flag(play->table, play->slot, SC_VISIBLE));
 }
 
 static void seek_flip_x(sc_play *play, const sc_part *part, double time) {
@@ -47,7 +47,7 @@ static void seek_place(sc_play *play, const sc_part *part, double time) {
     if (!first_seek(play, part)) return;
     sc_play_set(play, SC_X, sc_play_words(play, part)[0].number);
     sc_play_set(play, SC_Y, sc_play_words(play, part)[1].number);
-    sc_store_note(play->store, play->slot, SC_CHANGE_SNAPPED);
+    sc_node_table_note(play->table, play->slot, SC_CHANGE_SNAPPED);
 }
 
 static bool removal_fits(const sc_action *action, const sc_part *part, const sc_engine *engine, sc_kind kind,

@@ -38,10 +38,10 @@ sc_plan *sc_plans_create(const sc_action *shape) {
 enum { VALUES_AHEAD = 2 * SC_BATCH_SIZE * sizeof(double) };
 
 /* Collects the changes to one channel within 64 neighbouring slots, to note them at once. */
-static inline void note_block(sc_store *store, sc_channel channel, uint32_t block, uint64_t changed) {
+static inline void note_block(sc_node_table *table, sc_channel channel, uint32_t block, uint64_t changed) {
     if (!changed) return;
-    sc_store_note(store, block * 64 + (uint32_t)__builtin_ctzll(changed), channel);
-    store->changes[channel][block] |= changed;
+    sc_node_table_note(table, block * 64 + (uint32_t)__builtin_ctzll(changed), channel);
+    table->changes[channel][block] |= changed;
 }
 
 /* Out of line, so that the commoner curves keep the registers. */
@@ -60,8 +60,8 @@ static inline sc_pair offset_of(const sc_follower *item, const sc_track *track) 
     return spline_offset(words, plan->curve_word_count, from, p);
 }
 
-static void follow_curves(const sc_follower *item, const sc_follower *end, sc_store *store) {
-    double *xs = sc_store_column(store, SC_X), *ys = sc_store_column(store, SC_Y);
+static void follow_curves(const sc_follower *item, const sc_follower *end, sc_node_table *table) {
+    double *xs = sc_node_table_column(table, SC_X), *ys = sc_node_table_column(table, SC_Y);
     while (item < end) {
         uint32_t block = item->slot / 64;
         uint64_t new_x = 0, new_y = 0;
@@ -80,12 +80,12 @@ static void follow_curves(const sc_follower *item, const sc_follower *end, sc_st
             new_x |= moved[0] & UINT64_C(1) << slot % 64;
             new_y |= moved[1] & UINT64_C(1) << slot % 64;
         }
-        note_block(store, SC_X, block, new_x);
-        note_block(store, SC_Y, block, new_y);
+        note_block(table, SC_X, block, new_x);
+        note_block(table, SC_Y, block, new_y);
     }
 }
 
-static void follow_ramps(const sc_follower *item, sc_store *store) {
+static void follow_ramps(const sc_follower *item, sc_node_table *table) {
     const sc_word *state = item->state;
     uint32_t slot = item->slot;
     for (const sc_ramp *each = item->plan->ramps, *end = each + item->plan->ramp_count; each < end; each++) {
@@ -94,8 +94,8 @@ static void follow_ramps(const sc_follower *item, sc_store *store) {
         if (ramp.how & SC_RAMP_TIMES) change *= from;
         if (!(ramp.how & SC_RAMP_BY)) change -= from;
         double value = from + change * item->progress[(ramp.how & SC_RAMP_EASED) != 0];
-        sc_fetch_at(store->values[ramp.channel], slot * sizeof(double) + VALUES_AHEAD);
-        sc_store_set(store, slot, ramp.channel, ramp.how & SC_RAMP_LEVEL ? sc_level(value) : sc_bounded(value));
+        sc_fetch_at(table->values[ramp.channel], slot * sizeof(double) + VALUES_AHEAD);
+        sc_node_table_set(table, slot, ramp.channel, ramp.how & SC_RAMP_LEVEL ? sc_level(value) : sc_bounded(value));
     }
 }
 
@@ -111,6 +111,6 @@ void sc_batch_follow(sc_batch *batch, size_t count) {
         ramped_count += plan->ramp_count != 0;
         if (plan->ease) item->progress[1] = plan->ease(item->progress[0], item->state[plan->ease_parameter].number);
     }
-    follow_curves(first, end, batch->store);
-    for (size_t i = 0; i < ramped_count; i++) follow_ramps(ramped[i], batch->store);
+    follow_curves(first, end, batch->table);
+    for (size_t i = 0; i < ramped_count; i++) follow_ramps(ramped[i], batch->table);
 }

@@ -62,7 +62,7 @@ typedef struct {
 } sc_follower;
 
 typedef struct {
-    sc_store *store; /* of them all */
+    sc_node_table *table; /* of them all */
     sc_follower items[SC_BATCH_SIZE];
 } sc_batch;
 

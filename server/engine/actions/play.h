@@ -44,7 +44,7 @@ typedef struct {
 } sc_lap_budget;
 
 struct sc_play {
-    sc_store *store; /* of the node that is acted on; a spare one if that has been removed */
+    sc_node_table *table; /* of the node that is acted on; a spare one if that has been removed */
     uint32_t slot;
     uint32_t laps; /* taken in this step */
     const sc_word *words;
@@ -52,7 +52,7 @@ struct sc_play {
     sc_run *run;
     sc_node_id node;
     sc_engine *engine;
-    sc_store *spare;
+    sc_node_table *spare;
     sc_lap_budget *budget;
     bool ended;    /* an endless part has nothing more to do */
     bool farewell; /* remove_self has stopped the run, and nothing but calls has come since */
@@ -62,7 +62,7 @@ struct sc_play {
 static inline void sc_play_aim(sc_play *play, sc_node_id id) {
     const sc_node *node = sc_engine_node(play->engine, id);
     play->node = id;
-    play->store = node ? sc_node_store(node) : play->spare;
+    play->table = node ? sc_node_store(node) : play->spare;
     play->slot = node ? node->slot : SC_ROOT;
 }
 
@@ -85,16 +85,16 @@ static inline double sc_play_progress(const sc_play *play, const sc_part *part, 
 }
 
 static inline double sc_play_get(const sc_play *play, sc_channel channel) {
-    return sc_store_get(play->store, play->slot, channel);
+    return sc_node_table_get(play->table, play->slot, channel);
 }
 /* Every value passes through this, which also turns NaN into a number. */
 static inline double sc_bounded(double value) { return sc_clamp(value, -SC_MAX_AMOUNT, SC_MAX_AMOUNT); }
 static inline void sc_play_set(const sc_play *play, sc_channel channel, double value) {
-    sc_store_set(play->store, play->slot, channel, sc_bounded(value));
+    sc_node_table_set(play->table, play->slot, channel, sc_bounded(value));
 }
 static inline double sc_level(double value) { return (int)sc_clamp(value, 0, 255); }
 static inline void sc_play_set_level(const sc_play *play, sc_channel channel, double value) {
-    sc_store_set(play->store, play->slot, channel, sc_level(value));
+    sc_node_table_set(play->table, play->slot, channel, sc_level(value));
 }
 /* Arrives exactly. */
 static inline double sc_between(double from, double to, double progress) {

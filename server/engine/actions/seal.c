@@ -6,7 +6,7 @@
 
 static void seek_and_snap(sc_play *play, const sc_part *part, double time) {
     part->kind->seek(play, part, time);
-    sc_store_note(play->store, play->slot, SC_CHANGE_SNAPPED);
+    sc_node_table_note(play->table, play->slot, SC_CHANGE_SNAPPED);
 }
 
 /* As doubles, because nested repeats multiply. */

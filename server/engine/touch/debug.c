@@ -27,7 +27,7 @@ void sc_stage_set_debug(sc_engine *engine, sc_stage *stage, bool on) {
     dispatcher->debug_layer = SC_NO_NODE;
     const sc_node *layer = on ? add_internal(engine, stage->root, SC_KIND_NODE) : NULL;
     if (!layer) return;
-    sc_store_set_z(&stage->store, layer->slot, OVER_EVERYTHING);
+    sc_node_table_set_z(&stage->table, layer->slot, OVER_EVERYTHING);
     dispatcher->debug_layer = sc_engine_id_at(engine, stage, layer->slot);
     SC_PUSH(engine->touches->debugged, dispatcher->debug_layer);
 }
@@ -44,7 +44,7 @@ typedef struct {
 static void erase_unused(pen *p) {
     while (p->next) {
         sc_node_id unused = sc_engine_id_at(p->engine, p->stage, p->next);
-        p->next = p->stage->store.slots[p->next].next;
+        p->next = p->stage->table.slots[p->next].next;
         sc_node_remove(p->engine, unused);
     }
 }
@@ -53,11 +53,11 @@ static void erase_unused(pen *p) {
 static void outline(pen *p, sc_kind kind, sc_affine t, const double color[3]) {
     double width = hypot(t.a, t.b), area = t.a * t.d - t.b * t.c;
     if (!isnormal(area) || !isfinite(t.tx + t.ty)) return;
-    if (p->next && p->stage->store.slots[p->next].kind != kind) erase_unused(p);
+    if (p->next && p->stage->table.slots[p->next].kind != kind) erase_unused(p);
     const sc_node *mark = p->next ? sc_engine_node(p->engine, sc_engine_id_at(p->engine, p->stage, p->next))
                                   : add_internal(p->engine, p->layer, kind);
     if (!mark) return;
-    p->next = p->stage->store.slots[mark->slot].next;
+    p->next = p->stage->table.slots[mark->slot].next;
     const struct {
         sc_channel channel;
         double value;
@@ -77,16 +77,16 @@ static void outline(pen *p, sc_kind kind, sc_affine t, const double color[3]) {
         {SC_STROKE_BLUE, color[2]},
     };
     for (size_t i = 0; i < SC_COUNT(values); i++) sc_node_set(mark, values[i].channel, values[i].value);
-    sc_store_set_flag(&p->stage->store, mark->slot, SC_FILLED, false);
+    sc_node_table_set_flag(&p->stage->table, mark->slot, SC_FILLED, false);
 }
 
 static void draw_target(pen *p, uint32_t slot) {
-    const sc_store *store = &p->stage->store;
-    sc_kind kind = store->slots[slot].kind == SC_KIND_CIRCLE ? SC_KIND_CIRCLE : SC_KIND_RECT;
-    sc_affine t = {sc_store_get(store, slot, SC_WIDTH), 0, 0, sc_store_get(store, slot, SC_HEIGHT), 0, 0};
-    for (; slot != SC_ROOT; slot = store->slots[slot].parent) {
-        if (!sc_store_flag(store, slot, SC_VISIBLE)) return;
-        t = sc_affine_multiply(sc_store_local(store, slot), t);
+    const sc_node_table *table = &p->stage->table;
+    sc_kind kind = table->slots[slot].kind == SC_KIND_CIRCLE ? SC_KIND_CIRCLE : SC_KIND_RECT;
+    sc_affine t = {sc_node_table_get(table, slot, SC_WIDTH), 0, 0, sc_node_table_get(table, slot, SC_HEIGHT), 0, 0};
+    for (; slot != SC_ROOT; slot = table->slots[slot].parent) {
+        if (!sc_node_table_flag(table, slot, SC_VISIBLE)) return;
+        t = sc_affine_multiply(sc_node_table_local(table, slot), t);
     }
     outline(p, kind, t, box_color);
 }
@@ -96,7 +96,7 @@ static void draw_touch(pen *p, const sc_touch *touch) {
         sc_point at;
         double size = p->side * DOT_PART;
         if (!touch->over && sc_node_id_equal(touch->layers[layer], p->stage->root) &&
-            sc_affine_unapply(sc_store_local(&p->stage->store, SC_ROOT), touch->trails[layer].at, &at))
+            sc_affine_unapply(sc_node_table_local(&p->stage->table, SC_ROOT), touch->trails[layer].at, &at))
             outline(p, SC_KIND_CIRCLE, (sc_affine){size, 0, 0, size, at.x - size / 2, at.y - size / 2}, dot_color);
     }
 }
@@ -108,9 +108,9 @@ void sc_debug_draw(sc_touches *touches) {
         const sc_node *layer = sc_engine_node(touches->engine, id);
         if (!layer) continue;
         touches->debugged.items[kept++] = id;
-        sc_store *store = sc_node_store(layer);
-        pen p = {touches->engine, layer->stage, id, sc_store_first_child(store, layer->slot),
-                 fmin(sc_store_get(store, SC_ROOT, SC_WIDTH), sc_store_get(store, SC_ROOT, SC_HEIGHT))};
+        sc_node_table *table = sc_node_store(layer);
+        pen p = {touches->engine, layer->stage, id, sc_node_table_first_child(table, layer->slot),
+                 fmin(sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT))};
         for (size_t at = 0; at < touches->watched.count; at++) {
             const sc_watched *watched = touches->watched.items[at];
             if (watched->dispatcher == p.stage->dispatcher && watched->handlers.count) draw_target(&p, watched->slot);

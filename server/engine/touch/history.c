@@ -76,9 +76,9 @@ static void pass_up(sc_watched *watched) {
     }
 }
 
-static void note(const sc_engine *engine, sc_watched *watched, const sc_store *store) {
+static void note(const sc_engine *engine, sc_watched *watched, const sc_node_table *table) {
     uint32_t slot = watched->slot;
-    sc_affine t = sc_store_local(store, slot);
+    sc_affine t = sc_node_table_local(table, slot);
     sc_pose pose = {engine->tick,
                     sc_narrow(t.a),
                     sc_narrow(t.b),
@@ -86,9 +86,9 @@ static void note(const sc_engine *engine, sc_watched *watched, const sc_store *s
                     sc_narrow(t.d),
                     sc_narrow(t.tx),
                     sc_narrow(t.ty),
-                    sc_narrow(sc_store_get(store, slot, SC_WIDTH)),
-                    sc_narrow(sc_store_get(store, slot, SC_HEIGHT)),
-                    store->slots[slot].flags};
+                    sc_narrow(sc_node_table_get(table, slot, SC_WIDTH)),
+                    sc_narrow(sc_node_table_get(table, slot, SC_HEIGHT)),
+                    table->slots[slot].flags};
     sc_box box = box_of(watched, &pose);
     /* Two boxes take turns, so that together they always reach back far enough, with no pass over the ring. */
     if (!watched->pose_count) {
@@ -106,21 +106,21 @@ static void note(const sc_engine *engine, sc_watched *watched, const sc_store *s
 
 void sc_history_note(sc_touches *touches, sc_dispatcher *dispatcher) {
     const sc_engine *engine = touches->engine;
-    const sc_store *store = &dispatcher->stage->store;
-    if (!dispatcher->has_stale && dispatcher->noted_tick == engine->tick && dispatcher->noted_notes == store->notes)
+    const sc_node_table *table = &dispatcher->stage->table;
+    if (!dispatcher->has_stale && dispatcher->noted_tick == engine->tick && dispatcher->noted_notes == table->notes)
         return;
     dispatcher->has_stale = false;
     dispatcher->noted_tick = engine->tick;
-    dispatcher->noted_notes = store->notes;
-    for (size_t word = 0; word < SC_MIN(dispatcher->words, sc_bits_words(store->end)); word++) {
+    dispatcher->noted_notes = table->notes;
+    for (size_t word = 0; word < SC_MIN(dispatcher->words, sc_bits_words(table->end)); word++) {
         if (!dispatcher->watched[word]) continue;
         uint64_t due = dispatcher->stale[word];
         dispatcher->stale[word] = 0;
-        for (uint32_t rest = store->changed & pose_changes; rest; rest &= rest - 1)
-            due |= store->changes[__builtin_ctz(rest)][word];
+        for (uint32_t rest = table->changed & pose_changes; rest; rest &= rest - 1)
+            due |= table->changes[__builtin_ctz(rest)][word];
         for (due &= dispatcher->watched[word]; due; due &= due - 1) {
-            const sc_slot *slot = &store->slots[word * 64 + (size_t)__builtin_ctzll(due)];
-            note(engine, sc_watched_of(touches, &engine->nodes.items[slot->owner]), store);
+            const sc_slot *slot = &table->slots[word * 64 + (size_t)__builtin_ctzll(due)];
+            note(engine, sc_watched_of(touches, &engine->nodes.items[slot->owner]), table);
         }
     }
 }

@@ -8,7 +8,7 @@
 
 typedef struct {
     sc_touches *touches;
-    sc_store *store;
+    sc_node_table *table;
     uint64_t tick;
 } query;
 
@@ -28,10 +28,10 @@ static void look_into(const query *q, sc_probe probe) {
     const sc_watched *watched = probe.watched;
     const sc_pose *pose = sc_history_pose(watched, q->tick);
     sc_point point;
-    if (!pose || !(pose->flags & SC_VISIBLE) || !sc_store_flag(q->store, watched->slot, SC_VISIBLE)) return;
+    if (!pose || !(pose->flags & SC_VISIBLE) || !sc_node_table_flag(q->table, watched->slot, SC_VISIBLE)) return;
     if (!sc_affine_unapply(sc_pose_affine(pose), probe.point, &point)) return;
     if ((pose->flags & SC_CLIP) && !in_box(pose, point)) return;
-    if (watched->handlers.count && in_shape(pose, q->store->slots[watched->slot].kind, point))
+    if (watched->handlers.count && in_shape(pose, q->table->slots[watched->slot].kind, point))
         SC_PUSH(q->touches->hits, watched->id);
 
     float x = sc_narrow(point.x), y = sc_narrow(point.y);
@@ -48,11 +48,11 @@ static int topmost_first(const void *a, const void *b, void *context) {
     const sc_node *nodes = q->touches->engine->nodes.items;
     uint32_t first = nodes[((const sc_node_id *)a)->index].slot, second = nodes[((const sc_node_id *)b)->index].slot;
     if (first == SC_ROOT || second == SC_ROOT) return first == SC_ROOT ? 1 : -1; /* the background is under all */
-    return sc_store_paints_over(q->store, first, second) ? -1 : 1;
+    return sc_node_table_paints_over(q->table, first, second) ? -1 : 1;
 }
 
 void sc_hit_test(sc_touches *touches, sc_dispatcher *dispatcher, sc_point point, uint64_t tick) {
-    query q = {touches, &dispatcher->stage->store, SC_MAX(tick, sc_history_start(touches->engine))};
+    query q = {touches, &dispatcher->stage->table, SC_MAX(tick, sc_history_start(touches->engine))};
     sc_history_note(touches, dispatcher);
     touches->hits.count = 0;
     const sc_watched *root = sc_watched_of(touches, sc_engine_node(touches->engine, dispatcher->stage->root));

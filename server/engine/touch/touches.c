@@ -278,7 +278,7 @@ void sc_touches_finish_step(sc_touches *touches) {
 }
 
 void sc_touches_end_tick(sc_touches *touches) {
-    const sc_store_list *changed = &touches->engine->changed;
+    const sc_node_table_list *changed = &touches->engine->changed;
     for (size_t i = 0; i < changed->count; i++) {
         sc_dispatcher *dispatcher = ((sc_stage *)changed->items[i])->dispatcher;
         if (dispatcher) sc_history_note(touches, dispatcher);

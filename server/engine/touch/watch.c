@@ -13,7 +13,7 @@ static void forget_history(sc_watched *watched) {
     sc_bits_add(watched->dispatcher->stale, watched->slot);
     watched->dispatcher->has_stale = true;
     /* Puts the stage on the list of those that the tick's end looks at. */
-    sc_store_open_change(&watched->dispatcher->stage->store, SC_CHANGE_FLAGS);
+    sc_node_table_open_change(&watched->dispatcher->stage->table, SC_CHANGE_FLAGS);
 }
 
 static void join(sc_watched *parent, sc_watched *child) {
@@ -36,16 +36,16 @@ static sc_watched *leave_parent(sc_watched *child) {
 static void enlist(sc_touches *touches, sc_watched *watched) {
     const sc_node *node = node_of(touches, watched);
     if (!sc_node_staged(touches->engine, node)) return;
-    const sc_store *store = sc_node_store(node);
+    const sc_node_table *table = sc_node_store(node);
     sc_dispatcher *dispatcher = watched->dispatcher = sc_dispatcher_of(node->stage);
-    size_t words = sc_bits_words(store->capacity);
+    size_t words = sc_bits_words(table->capacity);
     if (words > dispatcher->words) {
         dispatcher->watched = sc_extend(dispatcher->watched, dispatcher->words, words, sizeof(uint64_t));
         dispatcher->stale = sc_extend(dispatcher->stale, dispatcher->words, words, sizeof(uint64_t));
         dispatcher->words = words;
     }
     watched->slot = node->slot;
-    watched->born = sc_store_changed(store, node->slot, SC_CHANGE_MADE) ? touches->engine->tick : 0;
+    watched->born = sc_node_table_changed(table, node->slot, SC_CHANGE_MADE) ? touches->engine->tick : 0;
     sc_bits_add(dispatcher->watched, node->slot);
     forget_history(watched);
 }

@@ -1,0 +1,203 @@
+/* The node store: one stage's tree, properties and list of changes. The engine writes one for each stage, the encoder
+ * reads it, and a mirror holds another with the same slots.
+ *
+ * Numbers lie in columns, one for each channel, because the codec works channel by channel. A column exists only once
+ * some node leaves the initial value. Any pointer into a store is good only until the next node is made in it. */
+#pragma once
+
+#include <math.h>
+
+#include "protocol/props.h"
+#include "protocol/resource.h"
+#include "shared/bits.h"
+#include "shared/geometry.h"
+#include "shared/memory.h"
+
+/* Slot 0 is the stage itself, which is nobody's child or sibling, so 0 also ends a list of them. */
+enum { SC_ROOT = 0 };
+#define SC_NO_SLOT UINT32_MAX
+
+typedef struct {
+    uint32_t parent;      /* SC_NO_SLOT for the root, and for a node that is not placed */
+    uint32_t first_child; /* in paint order only through sc_node_table_first_child */
+    uint32_t next, prev;  /* siblings; the first one's `prev` is the last one */
+    uint64_t arrival;     /* rises with each placing; breaks ties in z */
+    uint32_t owner;       /* free for the store's writer: the engine's index of the node */
+    uint16_t frame;
+    uint8_t kind;  /* sc_kind */
+    uint8_t flags; /* sc_flag */
+} sc_slot;
+
+/* What happened to a slot since the last sc_node_table_clear_changes. The first SC_CHANNEL_COUNT say that a channel was
+ * written. Removing a node forgets its other changes, so a slot that is both REMOVED and MADE holds a new node. */
+typedef enum {
+    SC_CHANGE_REMOVED = SC_CHANNEL_COUNT, /* the node that the slot held at the last clear is gone */
+    SC_CHANGE_MADE,                       /* other changes may or may not be listed too: read everything */
+    SC_CHANGE_PLACED,                     /* a new parent or z: it arrived again */
+    SC_CHANGE_FLAGS,
+    SC_CHANGE_FRAME,
+    SC_CHANGE_NAME,
+    SC_CHANGE_CONTENT,
+    SC_CHANGE_SNAPPED, /* viewers must jump to its values */
+    SC_CHANGE_RESIZED, /* its box followed its content: viewers must jump to its width and height */
+    SC_CHANGE_COUNT,
+} sc_change;
+
+typedef struct sc_node_table sc_node_table;
+typedef SC_ARRAY(sc_node_table *) sc_node_table_list;
+
+struct sc_node_table {
+    uint32_t end;   /* slots below this have been used */
+    uint32_t count; /* live nodes, the root included */
+    size_t capacity;
+    sc_slot *slots;
+    double *values[SC_CHANNEL_COUNT]; /* each of these four is NULL until needed */
+    double *z;
+    char **names;
+    size_t name_capacity;  /* `names` grows only for a slot that gets one: often the root alone is named */
+    uint16_t *name_hashes; /* there with `names`: a search passes over these, and reads only the names that may fit */
+    sc_resource **contents;
+    uint64_t *live;
+    uint64_t *unsorted;  /* parents whose children are not in paint order */
+    uint32_t first_free; /* no slot below this is free */
+    uint64_t arrivals;
+
+    uint32_t changed;                   /* bit c: changes[c] exists and may have members */
+    uint64_t *changes[SC_CHANGE_COUNT]; /* sets of slots */
+    uint64_t notes; /* counts calls of sc_node_table_note, so that a reader can tell that it has seen them all */
+    sc_node_table_list *changed_tables; /* if set, the store adds itself at its first change after a clear */
+};
+
+/* Makes the root: black, with its anchor at (0, 0). Its colour is the background, drawn if it is SC_FILLED. */
+void sc_node_table_init(sc_node_table *table);
+void sc_node_table_finish(sc_node_table *table);
+
+/* ---- The tree. Callers see to it that there is no cycle. */
+
+/* A node with initial values and no parent, in the lowest free slot. */
+uint32_t sc_node_table_make(sc_node_table *table, sc_kind kind);
+/* The same in a given free slot, for a mirror. */
+void sc_node_table_make_at(sc_node_table *table, uint32_t slot, sc_kind kind);
+/* Makes it the last to arrive under `parent`. */
+void sc_node_table_place(sc_node_table *table, uint32_t slot, uint32_t parent, double z);
+/* Takes it from its parent, if it has one. It must be placed or removed before the store is encoded. */
+void sc_node_table_unplace(sc_node_table *table, uint32_t slot);
+/* Frees a node that has no children. */
+void sc_node_table_remove(sc_node_table *table, uint32_t slot);
+/* A copy, in another store, of one node without its parent and children. */
+uint32_t sc_node_table_copy(sc_node_table *to, const sc_node_table *from, uint32_t slot);
+
+static inline bool sc_node_table_live(const sc_node_table *table, uint32_t slot) {
+    return slot < table->end && sc_bits_has(table->live, slot);
+}
+
+void sc_node_table_sort_children(sc_node_table *table, uint32_t parent);
+
+/* Children go by z, then by arrival. They are sorted here, when somebody looks. 0 if there are none. */
+static inline uint32_t sc_node_table_first_child(sc_node_table *table, uint32_t parent) {
+    if (sc_bits_has(table->unsorted, parent)) sc_node_table_sort_children(table, parent);
+    return table->slots[parent].first_child;
+}
+
+/* The node after `slot` in tree order (parents first) under `top`, or SC_NO_SLOT. `descend` false skips its children.
+ */
+uint32_t sc_node_table_walk(sc_node_table *table, uint32_t top, uint32_t slot, bool descend);
+
+#define SC_EACH_CHILD(child, table, parent)                                                                            \
+    for (uint32_t(child) = sc_node_table_first_child(table, parent); (child); (child) = (table)->slots[child].next)
+/* `top` and its descendants. */
+#define SC_EACH_UNDER(slot, table, top)                                                                                \
+    for (uint32_t(slot) = (top); (slot) != SC_NO_SLOT; (slot) = sc_node_table_walk(table, top, slot, true))
+
+/* A walk in paint order, without recursion: a node is entered, its children with z < 0 are walked, it is painted, the
+ * others are walked, and it is left. Invisible nodes and their subtrees are passed over. Start from {0}. */
+typedef enum { SC_PAINT_START, SC_PAINT_ENTER, SC_PAINT_SELF, SC_PAINT_LEAVE } sc_paint_step;
+typedef struct {
+    uint32_t slot;
+    sc_paint_step step;
+    uint32_t pending; /* private */
+} sc_painter;
+/* False once the root has been left. Setting `step` to SC_PAINT_LEAVE after an ENTER skips that node's subtree. */
+bool sc_node_table_paint_next(sc_node_table *table, sc_painter *painter);
+
+/* ---- Changes. */
+
+void sc_node_table_open_change(sc_node_table *table, unsigned change);
+void sc_node_table_clear_changes(sc_node_table *table);
+
+/* `change` is an sc_change or an sc_channel. */
+static inline void sc_node_table_note(sc_node_table *table, uint32_t slot, unsigned change) {
+    if (!(table->changed >> change & 1)) sc_node_table_open_change(table, change);
+    sc_bits_add(table->changes[change], slot);
+    table->notes++;
+}
+
+static inline bool sc_node_table_changed(const sc_node_table *table, uint32_t slot, unsigned change) {
+    return (table->changed >> change & 1) && sc_bits_has(table->changes[change], slot);
+}
+
+/* ---- Properties. Writing the value that is there already does nothing. */
+
+/* The channel's column, made if need be. Writing to it directly notes no change. */
+double *sc_node_table_column(sc_node_table *table, sc_channel channel);
+
+static inline double sc_node_table_get(const sc_node_table *table, uint32_t slot, sc_channel channel) {
+    return table->values[channel] ? table->values[channel][slot] : sc_channels[channel].initial;
+}
+
+static inline void sc_node_table_set(sc_node_table *table, uint32_t slot, sc_channel channel, double value) {
+    if (sc_node_table_get(table, slot, channel) == value) return;
+    sc_node_table_note(table, slot, channel); /* which also makes the column */
+    table->values[channel][slot] = value;
+}
+
+static inline double sc_node_table_z(const sc_node_table *table, uint32_t slot) {
+    return table->z ? table->z[slot] : 0;
+}
+static inline bool sc_node_table_flag(const sc_node_table *table, uint32_t slot, sc_flag flag) {
+    return table->slots[slot].flags & flag;
+}
+/* NULL if it has none. */
+static inline const char *sc_node_table_name(const sc_node_table *table, uint32_t slot) {
+    return slot < table->name_capacity ? table->names[slot] : NULL;
+}
+static inline sc_resource *sc_node_table_content(const sc_node_table *table, uint32_t slot) {
+    return table->contents ? table->contents[slot] : NULL;
+}
+
+void sc_node_table_set_z(sc_node_table *table, uint32_t slot, double z);
+void sc_node_table_set_flag(sc_node_table *table, uint32_t slot, sc_flag flag, bool on);
+void sc_node_table_set_flags(sc_node_table *table, uint32_t slot, uint8_t flags);
+void sc_node_table_set_frame(sc_node_table *table, uint32_t slot, uint16_t frame);
+uint16_t sc_name_hash(const char *name, size_t size);
+/* Copies the name; a size of 0 takes it away. */
+void sc_node_table_set_name(sc_node_table *table, uint32_t slot, const char *name, size_t size);
+/* Takes its own reference; NULL takes the content away. */
+void sc_node_table_set_content(sc_node_table *table, uint32_t slot, sc_resource *content);
+
+/* ---- Questions. */
+
+/* From the node's own space, whose origin is the lower left of its box, to its parent's. Inline, because a
+ * painter would otherwise wait for the result to pass through memory. */
+static inline sc_affine sc_node_table_local(const sc_node_table *table, uint32_t slot) {
+    double scale_x = sc_node_table_get(table, slot, SC_SCALE_X), scale_y = sc_node_table_get(table, slot, SC_SCALE_Y);
+    double skew_x = sc_node_table_get(table, slot, SC_SKEW_X), skew_y = sc_node_table_get(table, slot, SC_SKEW_Y);
+    double rotation = sc_node_table_get(table, slot, SC_ROTATION);
+    sc_affine t = {scale_x, 0, 0, scale_y, 0, 0};
+    if (skew_x != 0) t.c = scale_x * tan(skew_x * SC_RADIANS_PER_DEGREE);
+    if (skew_y != 0) t.b = scale_y * tan(skew_y * SC_RADIANS_PER_DEGREE);
+    if (rotation != 0) t = sc_affine_multiply(sc_affine_rotation(rotation), t);
+    double anchor_x = sc_node_table_get(table, slot, SC_ANCHOR_X) * sc_node_table_get(table, slot, SC_WIDTH);
+    double anchor_y = sc_node_table_get(table, slot, SC_ANCHOR_Y) * sc_node_table_get(table, slot, SC_HEIGHT);
+    t.tx = sc_node_table_get(table, slot, SC_X) - t.a * anchor_x - t.c * anchor_y;
+    t.ty = sc_node_table_get(table, slot, SC_Y) - t.b * anchor_x - t.d * anchor_y;
+    return t;
+}
+
+/* From the node's own space to the stage's. */
+sc_affine sc_node_table_world(const sc_node_table *table, uint32_t slot);
+/* The first descendant of `top` after `after` in tree order that "name" or "a/b" fits, or SC_NO_SLOT. In a path each
+ * part is the parent of the next. Start with `after` = `top`. */
+uint32_t sc_node_table_find(sc_node_table *table, uint32_t top, uint32_t after, const char *path);
+/* Whether `a` is painted after, and so over, `b`. */
+bool sc_node_table_paints_over(const sc_node_table *table, uint32_t a, uint32_t b);

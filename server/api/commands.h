@@ -1,0 +1,21 @@
+/* A batch of JSON commands: checked whole, then applied. */
+#pragma once
+
+#include "server/api/json.h"
+#include "server/engine/engine.h"
+
+enum { SC_MAX_COMMANDS = 20000 };
+#define SC_NO_COMMAND SIZE_MAX
+
+/* Where events go. It must outlast the engine's actions. */
+typedef struct {
+    void *context;
+    /* `payload` may be NULL. `from_action`: a `call` action raised it, and not an `event` command. */
+    void (*raise)(void *context, const char *name, json_t *payload, bool from_action);
+} sc_event_sink;
+
+/* On failure nothing has changed, and *fault is the index of the command at fault, or SC_NO_COMMAND. */
+bool sc_commands_apply(sc_engine *engine, json_t *list, sc_event_sink events, size_t *fault, sc_error *err);
+
+/* Whether the text will do as the name of an event or a key of the store. `what` says which. */
+bool sc_check_label(const char *what, const char *text, sc_error *err);

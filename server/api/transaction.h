@@ -1,0 +1,36 @@
+/* The tree as it will be after the commands checked so far, laid over the real one, which stays as it is. It finds
+ * nodes by name: one pass over a stage picks out the names that the batch mentions, and each lookup after that costs
+ * about as much as its path has parts. */
+#pragma once
+
+#include <uthash.h>
+
+#include "server/engine/node.h"
+
+typedef struct sc_transaction sc_transaction;
+
+typedef struct {
+    sc_node_id id;
+    sc_node_id parent, stage;
+    const char *name;
+    const sc_resource *content;
+    size_t depth, runs;
+    bool removed;
+    UT_hash_handle hh;
+} sc_transaction_node;
+
+sc_transaction *sc_transaction_create(sc_engine *engine);
+void sc_transaction_destroy(sc_transaction *transaction);
+
+/* Every path must be mentioned before the first is looked up. It is borrowed. */
+void sc_transaction_mention(sc_transaction *transaction, const char *path);
+/* "name", "a/b", "stage:a/b", or "stage:" for a stage itself. Fails unless exactly one node fits. */
+bool sc_transaction_find(sc_transaction *transaction, const char *path, sc_node_id *id, sc_error *err);
+
+/* What is known of a node, to read or to change. */
+sc_transaction_node *sc_transaction_node_of(sc_transaction *transaction, sc_node_id id);
+/* `id` is a new node that is on no stage. */
+void sc_transaction_add(sc_transaction *transaction, sc_node_id parent, sc_node_id id);
+/* The name is borrowed, and may be NULL. */
+void sc_transaction_rename(sc_transaction *transaction, sc_node_id id, const char *name);
+void sc_transaction_remove(sc_transaction *transaction, sc_node_id id);

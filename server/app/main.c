@@ -1,0 +1,207 @@
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "server/app/notify.h"
+#include "server/app/output.h"
+#include "server/app/server.h"
+#include "server/app/settings.h"
+#include "server/app/signals.h"
+#include "server/app/starter.h"
+#include "server/app/watcher.h"
+#include "shared/clock.h"
+#include "shared/log.h"
+
+typedef struct {
+    sc_settings settings;
+    char *scene_path, *join_url;
+    sc_net *net;
+    sc_signals *signals;
+    sc_watcher *watcher;
+    sc_watch *watch;
+    sc_server *server;
+    sc_output *output;
+} process;
+
+/* ---- From the settings to a server. */
+
+static bool find_scene(process *p, sc_error *err) {
+    const sc_words *operands = &p->settings.arguments.operands;
+    if (!operands->count) return true;
+    const char *given = operands->items[0];
+    struct stat status;
+    if (stat(given, &status) != 0) return sc_fail(err, "cannot open the scene %s: %s", given, strerror(errno));
+    const char *slash = given[strlen(given) - 1] == '/' ? "" : "/";
+    p->scene_path = S_ISDIR(status.st_mode) ? sc_format("%s%smain.lua", given, slash) : sc_copy_text(given);
+    return true;
+}
+
+static char *make_join_url(const process *p) {
+    const sc_settings *settings = &p->settings;
+    sc_buffer *url = sc_buffer_create(0);
+    if (p->net)
+        sc_buffer_printf(url, "%s", sc_net_join_url(p->net));
+    else if (settings->public_url)
+        sc_buffer_printf(url, "%s", settings->public_url);
+    else
+        sc_buffer_printf(url, "http://127.0.0.1:%d", (int)settings->port);
+    if (url->data[url->size - 1] != '/') sc_buffer_printf(url, "/");
+    if (settings->join_key) sc_buffer_printf(url, "?key=");
+    for (const char *key = settings->join_key; key && *key; key++) {
+        unsigned char byte = (unsigned char)*key;
+        sc_buffer_printf(url, isalnum(byte) || strchr("-._~", byte) ? "%c" : "%%%02X", byte);
+    }
+    char *text = sc_copy(url->data, url->size);
+    sc_buffer_release(url);
+    return text;
+}
+
+static void watch_file(void *context, const char *path) { sc_watcher_add(context, path); }
+
+/* After a reload that fails, the files of both the old show and the new one stay watched. */
+static void follow_reload(void *context, sc_reload_step step) {
+    (step == SC_RELOAD_STARTS ? sc_watcher_mark : sc_watcher_sweep)(context);
+}
+
+static bool create_server(process *p, sc_error *err) {
+    const sc_settings *settings = &p->settings;
+    p->join_url = make_join_url(p);
+    sc_server_desc desc = {.scene = {.path = p->scene_path,
+                                     .args = settings->arguments.rest,
+                                     .arg_count = settings->arguments.rest_count,
+                                     .seed = settings->seed},
+                           .hz = (int)settings->hz,
+                           .max_clients = (size_t)settings->max_clients,
+                           .join_key = settings->join_key,
+                           .join_url = p->join_url,
+                           .state_folder = settings->state,
+                           .token_file = settings->token_file,
+                           .osc = settings->osc,
+                           .net = p->net,
+                           .read_clock_us = p->net ? sc_clock_monotonic_us : NULL,
+                           .context = p->watcher,
+                           .on_file = p->watcher ? watch_file : NULL,
+                           .on_reload = p->watcher ? follow_reload : NULL};
+    uint32_t seed;
+    if (getentropy(desc.secret, sizeof desc.secret) != 0 || getentropy(&seed, sizeof seed) != 0)
+        return sc_fail(err, "the system gives no random numbers: %s", strerror(errno));
+    if (settings->seed < 0) desc.scene.seed = seed;
+    p->server = sc_server_create(&desc, err);
+    return p->server != NULL;
+}
+
+/* ---- --ticks. */
+
+static bool rehearse(process *p, sc_error *err) {
+    p->signals = sc_signals_start(NULL);
+    if (!create_server(p, err)) return false;
+    for (int64_t tick = 0; tick < p->settings.ticks && !sc_signals_quit(p->signals); tick++) {
+        if (sc_signals_take_reload(p->signals)) sc_server_reload(p->server, NULL);
+        sc_server_tick(p->server, sc_server_due_us(p->server));
+    }
+    unsigned long long errors = sc_clients_counters(sc_server_clients(p->server))->script_errors;
+    return !errors || sc_fail(err, "the scene raised %llu error%s", errors, errors == 1 ? "" : "s");
+}
+
+/* ---- Serving. */
+
+static bool open_net(process *p, sc_error *err) {
+    const sc_settings *settings = &p->settings;
+    p->net = sc_net_create(&(sc_net_desc){.listen = settings->listen,
+                                          .port = (int)settings->port,
+                                          .tls_cert = settings->tls_cert,
+                                          .tls_key = settings->tls_key,
+                                          .public_url = settings->public_url,
+                                          .origins = settings->origins.items,
+                                          .origin_count = settings->origins.count,
+                                          .max_clients = (size_t)settings->max_clients},
+                           err);
+    return p->net != NULL;
+}
+
+static void read_changes(void *context) { sc_watcher_read(context, sc_clock_monotonic_us()); }
+
+static bool open_watcher(process *p, sc_error *err) {
+    if (!p->settings.watch) return true;
+    if (!(p->watcher = sc_watcher_create(err))) return false;
+    p->watch = sc_net_watch(p->net, sc_watcher_descriptor(p->watcher), read_changes, p->watcher);
+    return p->watch || sc_fail(err, "--watch cannot start: the event loop does not take its descriptor");
+}
+
+/* "serving URL" must be the first line and must be true, so what the scene prints as it loads is held back. */
+static bool create_server_and_announce(process *p, sc_error *err) {
+    int real = dup(STDOUT_FILENO), held = memfd_create("stdout", MFD_CLOEXEC);
+    bool holding = real >= 0 && held >= 0 && dup2(held, STDOUT_FILENO) >= 0;
+    bool created = create_server(p, err);
+    fflush(stdout);
+    if (holding) dup2(real, STDOUT_FILENO);
+    if (created) printf("serving %s\n", sc_net_url(p->net));
+    char bytes[BUFSIZ];
+    for (ssize_t size, at = 0; holding && (size = pread(held, bytes, sizeof bytes, at)) > 0; at += size)
+        fwrite(bytes, 1, (size_t)size, stdout);
+    fflush(stdout);
+    if (real >= 0) close(real);
+    if (held >= 0) close(held);
+    return created;
+}
+
+static void tick_until_told_to_quit(process *p) {
+    sc_notifier notifier;
+    sc_notifier_init(&notifier);
+    sc_server_tick(p->server, sc_clock_monotonic_us());
+    sc_notifier_say(&notifier, "READY=1");
+    while (!sc_signals_quit(p->signals)) {
+        bool changed = p->watcher && sc_watcher_take_change(p->watcher, sc_clock_monotonic_us());
+        bool hung_up = sc_signals_take_reload(p->signals);
+        if (hung_up) sc_net_renew_certificate(p->net);
+        if (hung_up || changed) sc_server_reload(p->server, NULL);
+        if (!sc_net_serve(p->net, sc_server_due_us(p->server))) continue;
+        int64_t now_us = sc_clock_monotonic_us();
+        sc_server_tick(p->server, now_us);
+        sc_notifier_tick(&notifier, now_us);
+    }
+    sc_notifier_say(&notifier, "STOPPING=1");
+    sc_notifier_finish(&notifier);
+}
+
+static bool serve(process *p, sc_error *err) {
+    if (!open_net(p, err) || !open_watcher(p, err)) return false;
+    p->signals = sc_signals_start(p->net);
+    if (!create_server_and_announce(p, err)) return false;
+    p->output = sc_output_start();
+    tick_until_told_to_quit(p);
+    return true;
+}
+
+static bool run(process *p, sc_error *err) {
+    if (p->settings.init) return sc_starter_write(p->settings.init, err);
+    return find_scene(p, err) && (p->settings.ticks >= 0 ? rehearse : serve)(p, err);
+}
+
+static void finish(process *p) {
+    if (p->signals) sc_signals_stop(p->signals);
+    sc_server_destroy(p->server);
+    sc_watch_cancel(p->watch);
+    sc_watcher_destroy(p->watcher);
+    sc_net_destroy(p->net);
+    sc_output_stop(p->output);
+    free(p->join_url);
+    free(p->scene_path);
+}
+
+int main(int argc, char **argv) {
+    process p = {0};
+    int status = sc_settings_parse(&p.settings, argc, argv);
+    if (status != SC_KEEP_GOING) return status;
+    sc_signals_block();
+    sc_error err;
+    bool well = run(&p, &err);
+    if (!well) sc_log_error("%s", err.message);
+    finish(&p);
+    return well ? SC_EXIT_OK : SC_EXIT_FAILURE;
+}

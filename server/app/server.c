@@ -1,0 +1,219 @@
+#include "server/app/server.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "server/app/pace.h"
+#include "shared/log.h"
+
+enum { KEPT_CONTENTS = 4, CONTENT_KEEP_S = 60, DROP_LOG_PERIOD_US = 10000000 };
+
+/* A replaced show's images, for viewers that have yet to hear of the new ones. */
+typedef struct {
+    sc_content *content;
+    uint64_t until_tick;
+} old_content;
+
+struct sc_server {
+    sc_server_desc desc;
+    sc_clients *clients;
+    sc_counters *counters;
+    sc_control *control;
+    sc_show *show;
+    old_content old_contents[KEPT_CONTENTS]; /* newest first */
+    sc_pace pace;
+    int64_t slowest_us; /* in the second under way */
+    int64_t next_drop_log_us;
+    uint64_t logged_drops;
+};
+
+/* ---- What the rooms ask of each other. */
+
+static bool is_control_token(void *context, const char *token) {
+    const sc_server *server = context;
+    return sc_control_token_matches(server->control, token, strlen(token));
+}
+
+static bool reload_for_control(void *context, sc_error *err) { return sc_server_reload(context, err); }
+
+static const sc_asset *find_asset(void *context, sc_asset_id id) {
+    const sc_server *server = context;
+    const sc_asset *asset = sc_content_asset(server->show->content, id);
+    for (size_t i = 0; !asset && i < KEPT_CONTENTS && server->old_contents[i].content; i++)
+        asset = sc_content_asset(server->old_contents[i].content, id);
+    return asset;
+}
+
+static void note_error(void *context, const char *traceback, bool repeated) {
+    sc_server *server = context;
+    server->counters->script_errors++;
+    sc_control_note_error(server->control, traceback, repeated);
+}
+
+static void note_file(void *context, const char *path) {
+    const sc_server_desc *desc = &((sc_server *)context)->desc;
+    if (desc->on_file) desc->on_file(desc->context, path);
+}
+
+static void pass_to_audience(void *context, const sc_connection_event *event) { sc_clients_receive(context, event); }
+
+/* ---- Shows. */
+
+static sc_show *load_show(sc_server *server, sc_error *err) {
+    const sc_server_desc *desc = &server->desc;
+    if (desc->scene.path) note_file(server, desc->scene.path);
+    return sc_show_create(&(sc_show_desc){.scene = &desc->scene,
+                                          .clients = server->clients,
+                                          .control = server->control,
+                                          .hz = desc->hz,
+                                          .first_tick = server->show ? server->show->engine->tick : desc->first_tick,
+                                          .previous = server->show,
+                                          .context = server,
+                                          .on_error = note_error,
+                                          .on_file = note_file},
+                          err);
+}
+
+static void keep_content(sc_server *server, sc_content *content) {
+    old_content *kept = server->old_contents;
+    sc_content_destroy(kept[KEPT_CONTENTS - 1].content);
+    memmove(kept + 1, kept, (KEPT_CONTENTS - 1) * sizeof *kept);
+    kept[0] = (old_content){content, server->show->engine->tick + (uint64_t)CONTENT_KEEP_S * server->desc.hz};
+}
+
+static void forget_contents(sc_server *server, uint64_t tick) {
+    for (size_t i = 0; i < KEPT_CONTENTS; i++) {
+        old_content *old = &server->old_contents[i];
+        if (!old->content || tick < old->until_tick) continue;
+        sc_content_destroy(old->content);
+        old->content = NULL;
+    }
+}
+
+static void swap_in(sc_server *server, sc_show *show) {
+    sc_show *old = server->show;
+    if (old) sc_touches_cancel_all(old->engine);
+    server->show = show;
+    sc_control_swap(server->control, show->io);
+    sc_clients_seat(server->clients, show->screen_table);
+    if (old) keep_content(server, sc_show_dismantle(old));
+}
+
+bool sc_server_reload(sc_server *server, sc_error *err) {
+    const sc_server_desc *desc = &server->desc;
+    sc_error fault;
+    if (desc->on_reload) desc->on_reload(desc->context, SC_RELOAD_STARTS);
+    sc_show *show = load_show(server, &fault);
+    if (!show) {
+        server->counters->failed_reloads++;
+        sc_log_error("the reload failed, so the show goes on as it was: %s", fault.message);
+        sc_control_note_failed_reload(server->control, fault.message);
+        return sc_fail(err, "%s", fault.message);
+    }
+    swap_in(server, show);
+    if (desc->on_reload) desc->on_reload(desc->context, SC_RELOAD_SWAPPED);
+    server->counters->reloads++;
+    if (desc->scene.path) sc_log_info("reloaded %s", desc->scene.path);
+    return true;
+}
+
+/* ---- The server. */
+
+static void open_audience(sc_server *server) {
+    const sc_server_desc *desc = &server->desc;
+    sc_clients_desc clients = {.hz = desc->hz,
+                               .max_clients = desc->max_clients,
+                               .join_key = desc->join_key,
+                               .context = server,
+                               .is_control_token = is_control_token};
+    memcpy(clients.secret, desc->secret, sizeof clients.secret);
+    server->clients = sc_clients_create(&clients);
+    server->counters = sc_clients_counters(server->clients);
+    if (desc->join_url) sc_clients_set_join_url(server->clients, desc->join_url);
+    sc_clients_attach(server->clients, desc->net ? sc_net_port(desc->net) : desc->port);
+    if (desc->net) sc_net_on_connection(desc->net, pass_to_audience, server->clients);
+}
+
+sc_server *sc_server_create(const sc_server_desc *desc, sc_error *err) {
+    sc_server *server = SC_NEW(sc_server);
+    server->desc = *desc;
+    server->pace.hz = desc->hz;
+    open_audience(server);
+    server->control = sc_control_create(&(sc_control_desc){.net = desc->net,
+                                                           .clients = server->clients,
+                                                           .inbox = sc_clients_inbox(server->clients),
+                                                           .state_folder = desc->state_folder,
+                                                           .token_file = desc->token_file,
+                                                           .osc = desc->osc,
+                                                           .join_url = desc->join_url,
+                                                           .context = server,
+                                                           .reload = reload_for_control,
+                                                           .find_asset = find_asset},
+                                        err);
+    sc_show *show = server->control ? load_show(server, err) : NULL;
+    if (!show) {
+        sc_server_destroy(server);
+        return NULL;
+    }
+    swap_in(server, show);
+    return server;
+}
+
+void sc_server_destroy(sc_server *server) {
+    if (!server) return;
+    if (server->desc.net) sc_net_on_connection(server->desc.net, NULL, NULL);
+    sc_clients_dismiss(server->clients);
+    sc_inbox_discard(sc_clients_inbox(server->clients));
+    sc_content_destroy(sc_show_dismantle(server->show));
+    forget_contents(server, UINT64_MAX);
+    sc_control_destroy(server->control);
+    sc_clients_destroy(server->clients);
+    free(server);
+}
+
+sc_clients *sc_server_clients(const sc_server *server) { return server->clients; }
+sc_show *sc_server_show(const sc_server *server) { return server->show; }
+int64_t sc_server_due_us(const sc_server *server) { return sc_pace_due_us(&server->pace); }
+
+/* ---- The tick. */
+
+static void log_drops(sc_server *server, int64_t now_us) {
+    uint64_t ticks = server->counters->dropped_ticks - server->logged_drops;
+    if (!ticks || now_us < server->next_drop_log_us) return;
+    sc_log_warning("the server fell behind, and dropped %.2f s (%" PRIu64 " ticks)", (double)ticks / server->desc.hz,
+                   ticks);
+    server->logged_drops += ticks;
+    server->next_drop_log_us = now_us + DROP_LOG_PERIOD_US;
+}
+
+static void account(sc_server *server, int64_t start_us, uint64_t dropped_ticks) {
+    int64_t end_us = server->desc.read_clock_us ? server->desc.read_clock_us() : start_us;
+    int64_t duration_us = end_us - start_us;
+    sc_counters *counters = server->counters;
+    sc_counters_add_tick(counters, duration_us);
+    counters->overruns += end_us > sc_server_due_us(server);
+    counters->dropped_ticks += dropped_ticks;
+    server->slowest_us = SC_MAX(server->slowest_us, duration_us);
+    if (counters->ticks % (uint64_t)server->desc.hz == 0) {
+        counters->slowest_recent_tick_us = server->slowest_us;
+        server->slowest_us = 0;
+    }
+    log_drops(server, end_us);
+    sc_control_end_tick(server->control, duration_us, sc_script_memory_bytes(server->show->script));
+}
+
+void sc_server_tick(sc_server *server, int64_t now_us) {
+    sc_show *show = server->show;
+    sc_beat beat = sc_pace_take(&server->pace, now_us);
+
+    sc_engine_begin_tick(show->engine);
+    sc_clients_take_in(server->clients, beat.due_us);
+    sc_control_begin_tick(server->control, now_us);
+    sc_engine_step(show->engine);
+    sc_script_end_tick(show->script);
+    sc_clients_send_out(server->clients);
+    sc_engine_end_tick(show->engine);
+
+    forget_contents(server, show->engine->tick);
+    account(server, now_us, beat.dropped_ticks);
+}

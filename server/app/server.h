@@ -1,0 +1,42 @@
+/* The rooms, tied together by one tick. It is handed the time and a port, so the simulation and the benchmarks run
+ * what ships. */
+#pragma once
+
+#include "server/app/show.h"
+
+typedef struct sc_server sc_server;
+
+typedef enum { SC_RELOAD_STARTS, SC_RELOAD_SWAPPED } sc_reload_step;
+
+/* Everything that it points to must outlive the server. */
+typedef struct {
+    sc_scene scene;
+    int hz;
+    uint64_t first_tick;
+    size_t max_clients; /* 0: the default */
+    const char *join_key, *join_url;
+    uint8_t secret[32];
+    const char *state_folder, *token_file, *osc;
+    sc_net *net; /* NULL: no socket is opened, and clients can come only through `port` */
+    sc_port port;
+    int64_t (*read_clock_us)(void); /* to time each tick; NULL: they take no time */
+    void *context;
+    void (*on_file)(void *context, const char *path); /* each file that a show reads or tries to */
+    void (*on_reload)(void *context, sc_reload_step step);
+} sc_server_desc;
+
+/* Loads the scene. The error of one that fails names the file and the line. */
+sc_server *sc_server_create(const sc_server_desc *desc, sc_error *err);
+/* Says goodbye to the clients. Accepts NULL. */
+void sc_server_destroy(sc_server *server);
+
+/* When the next tick is due. The first is due at once, and sets the schedule. */
+int64_t sc_server_due_us(const sc_server *server);
+/* Runs the next tick. Call it once that is due, however late: it catches up a little, and gives up the rest. */
+void sc_server_tick(sc_server *server, int64_t now_us);
+/* Between ticks: runs the scene afresh and swaps it in, or logs why not and changes nothing. `err` may be NULL. */
+bool sc_server_reload(sc_server *server, sc_error *err);
+
+sc_clients *sc_server_clients(const sc_server *server);
+/* Good until the next reload. */
+sc_show *sc_server_show(const sc_server *server);

@@ -1,0 +1,41 @@
+/* What one run of the scene makes. A reload builds a second show beside the first. */
+#pragma once
+
+#include "server/api/control.h"
+#include "server/clients/screen_table.h"
+#include "server/content/content.h"
+#include "server/script/script.h"
+
+typedef struct {
+    char *folder; /* of the scene; NULL if it is not a file */
+    sc_content *content;
+    sc_engine *engine;
+    sc_screen_table *screen_table;
+    sc_scene_io *io;
+    sc_script *script;
+} sc_show;
+
+typedef struct {
+    const char *path; /* a Lua file; NULL: the text below */
+    const char *text; /* NULL too: an empty stage */
+    char *const *args;
+    int arg_count;
+    int64_t seed;
+} sc_scene;
+
+typedef struct {
+    const sc_scene *scene;
+    sc_clients *clients;
+    sc_control *control;
+    int hz;
+    uint64_t first_tick;
+    const sc_show *previous; /* NULL unless this is a reload */
+    void *context;           /* these are as in sc_script_desc */
+    void (*on_error)(void *context, const char *traceback, bool repeated);
+    void (*on_file)(void *context, const char *path);
+} sc_show_desc;
+
+/* Runs the scene's top level. NULL if that fails, and then nothing outside the show has changed. */
+sc_show *sc_show_create(const sc_show_desc *desc, sc_error *err);
+/* Accepts NULL. Returns its content, which is the caller's to destroy: viewers may still ask for its images. */
+sc_content *sc_show_dismantle(sc_show *show);

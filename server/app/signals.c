@@ -1,0 +1,84 @@
+#include "server/app/signals.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "shared/clock.h"
+#include "shared/log.h"
+#include "shared/memory.h"
+#include "shared/options.h"
+
+enum { PATIENCE_S = 10 };
+
+struct sc_signals {
+    pthread_t thread;
+    sc_net *net;
+    atomic_bool quit, reload, heeded, stopping;
+};
+
+static sigset_t our_signals(void) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    sigaddset(&set, SIGTERM);
+    sigaddset(&set, SIGHUP);
+    return set;
+}
+
+void sc_signals_block(void) {
+    sigset_t set = our_signals();
+    pthread_sigmask(SIG_BLOCK, &set, NULL);
+}
+
+static void *listen_for_signals(void *argument) {
+    sc_signals *signals = argument;
+    sigset_t set = our_signals();
+    int64_t deadline_us = INT64_MAX;
+    while (!signals->stopping) {
+        bool impatient = signals->quit && !signals->heeded;
+        if (impatient && sc_clock_monotonic_us() > deadline_us) {
+            sc_log_error("the scene has held up the tick for %d seconds, so the server ends without tidying up",
+                         PATIENCE_S);
+            sleep(1); /* for the worker that writes the log */
+            _exit(SC_EXIT_FAILURE);
+        }
+        int number = sigtimedwait(&set, NULL, impatient ? &(struct timespec){.tv_sec = 1} : NULL);
+        if (number < 0) continue;
+        if (number == SIGHUP)
+            signals->reload = true;
+        else if (!atomic_exchange(&signals->quit, true))
+            deadline_us = sc_clock_monotonic_us() + PATIENCE_S * INT64_C(1000000);
+        if (signals->net) sc_net_wake(signals->net);
+    }
+    return NULL;
+}
+
+sc_signals *sc_signals_start(sc_net *net) {
+    sc_signals *signals = SC_NEW(sc_signals);
+    signals->net = net;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before); /* every other signal belongs to the main thread */
+    int failure = pthread_create(&signals->thread, NULL, listen_for_signals, signals);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!failure) return signals;
+    sc_log_error("cannot start a thread: %s", strerror(failure));
+    exit(SC_EXIT_FAILURE);
+}
+
+void sc_signals_stop(sc_signals *signals) {
+    signals->stopping = true;
+    pthread_kill(signals->thread, SIGHUP);
+    pthread_join(signals->thread, NULL);
+    free(signals);
+}
+
+bool sc_signals_quit(sc_signals *signals) {
+    if (signals->quit) signals->heeded = true;
+    return signals->heeded;
+}
+
+bool sc_signals_take_reload(sc_signals *signals) { return signals->reload && atomic_exchange(&signals->reload, false); }

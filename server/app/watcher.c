@@ -1,0 +1,150 @@
+#include "server/app/watcher.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+#include <uthash.h>
+
+#include "shared/log.h"
+#include "shared/memory.h"
+
+enum {
+    QUIET_US = 100000,        /* an editor's save is several events */
+    OPEN_FILE_US = 5000000,   /* how long a file that is still open for writing must rest to count as whole */
+    KEY_SIZE = 16 + NAME_MAX, /* "WATCH/name" */
+    FOLDER_EVENTS = IN_CREATE | IN_MOVED_TO,
+    FILE_EVENTS = FOLDER_EVENTS | IN_MODIFY | IN_CLOSE_WRITE | IN_DELETE | IN_MOVED_FROM,
+};
+
+/* A name in a watched folder. */
+typedef struct {
+    uint64_t round;
+    bool writing;
+    UT_hash_handle hh;
+    char key[];
+} entry;
+
+struct sc_watcher {
+    int descriptor;
+    entry *entries;
+    uint64_t round;
+    size_t writing; /* entries that are */
+    bool changed, complained;
+    int64_t changed_us;
+};
+
+sc_watcher *sc_watcher_create(sc_error *err) {
+    int descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (descriptor < 0) {
+        sc_error_set(err, "--watch cannot start: %s (see fs.inotify.max_user_instances)", strerror(errno));
+        return NULL;
+    }
+    sc_watcher *watcher = SC_NEW(sc_watcher);
+    watcher->descriptor = descriptor;
+    return watcher;
+}
+
+void sc_watcher_destroy(sc_watcher *watcher) {
+    if (!watcher) return;
+    sc_watcher_mark(watcher);
+    sc_watcher_sweep(watcher);
+    close(watcher->descriptor);
+    free(watcher);
+}
+
+int sc_watcher_descriptor(const sc_watcher *watcher) { return watcher->descriptor; }
+
+/* Without letter case, since a scene finds "Logo.PNG" by "logo.png". */
+static entry *find_entry(const sc_watcher *watcher, int watch, const char *name, char key[KEY_SIZE]) {
+    snprintf(key, KEY_SIZE, "%d/%s", watch, name);
+    for (char *letter = key; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
+    entry *found;
+    HASH_FIND_STR(watcher->entries, key, found);
+    return found;
+}
+
+static void watch_name(sc_watcher *watcher, const char *folder, const char *name, uint32_t events) {
+    int watch = inotify_add_watch(watcher->descriptor, folder, events | IN_MASK_ADD | IN_ONLYDIR);
+    if (watch < 0) {
+        if (errno != ENOSPC || watcher->complained) return;
+        sc_log_warning("--watch cannot watch %s: fs.inotify.max_user_watches is used up", folder);
+        watcher->complained = true;
+        return;
+    }
+    char key[KEY_SIZE];
+    entry *found = find_entry(watcher, watch, name, key);
+    if (!found) {
+        size_t size = strlen(key);
+        found = sc_alloc(1, sizeof *found + size + 1);
+        memcpy(found->key, key, size);
+        HASH_ADD_KEYPTR(hh, watcher->entries, found->key, size, found);
+    }
+    found->round = watcher->round;
+}
+
+/* The file, and each folder on the way to it. */
+static void watch_path(sc_watcher *watcher, const char *path) {
+    char *folder = *path == '/' ? sc_copy_text(path) : sc_format("./%s", path);
+    uint32_t events = FILE_EVENTS;
+    for (char *slash; (slash = strrchr(folder, '/')); events = FOLDER_EVENTS) {
+        *slash = '\0';
+        watch_name(watcher, *folder ? folder : "/", slash + 1, events);
+    }
+    free(folder);
+}
+
+void sc_watcher_add(sc_watcher *watcher, const char *path) {
+    watch_path(watcher, path);
+    char *target = realpath(path, NULL);
+    if (target && strcmp(target, path) != 0) watch_path(watcher, target);
+    free(target);
+}
+
+void sc_watcher_mark(sc_watcher *watcher) { watcher->round++; }
+
+void sc_watcher_sweep(sc_watcher *watcher) {
+    entry *each = watcher->entries;
+    HASH_CLEAR(hh, watcher->entries);
+    for (entry *next; each; each = next) {
+        next = each->hh.next;
+        if (each->round == watcher->round) {
+            HASH_ADD_KEYPTR(hh, watcher->entries, each->key, strlen(each->key), each);
+        } else {
+            watcher->writing -= each->writing;
+            free(each);
+        }
+    }
+}
+
+static void take_event(sc_watcher *watcher, const struct inotify_event *event, int64_t now_us) {
+    char key[KEY_SIZE];
+    entry *found = event->len ? find_entry(watcher, event->wd, event->name, key) : NULL;
+    if (!found && !(event->mask & IN_Q_OVERFLOW)) return;
+    watcher->changed = true;
+    watcher->changed_us = now_us;
+    if (!found) return;
+    watcher->writing -= found->writing;
+    found->writing = event->mask & IN_MODIFY;
+    watcher->writing += found->writing;
+}
+
+void sc_watcher_read(sc_watcher *watcher, int64_t now_us) {
+    _Alignas(struct inotify_event) char events[16 * 1024];
+    ssize_t size = read(watcher->descriptor, events, sizeof events);
+    for (ssize_t at = 0; at < size;) {
+        const struct inotify_event *event = (const struct inotify_event *)(events + at);
+        take_event(watcher, event, now_us);
+        at += (ssize_t)(sizeof *event + event->len);
+    }
+}
+
+bool sc_watcher_take_change(sc_watcher *watcher, int64_t now_us) {
+    if (!watcher->changed || now_us - watcher->changed_us < (watcher->writing ? OPEN_FILE_US : QUIET_US)) return false;
+    for (entry *each = watcher->entries; each; each = each->hh.next) each->writing = false;
+    watcher->writing = 0;
+    watcher->changed = false;
+    return true;
+}

@@ -1,0 +1,29 @@
+/* The store's file: store.sqlite in the state folder. For one thread at a time. */
+#pragma once
+
+#include "server/net/worker.h"
+#include "shared/buffer.h"
+#include "shared/error.h"
+
+enum { SC_DATABASE_FORMAT = 1 };
+
+typedef struct sc_database sc_database;
+
+typedef struct {
+    sc_job job;
+    const char *key;
+    sc_bytes value;      /* JSON; with no data, the key is deleted */
+    int64_t written_us;  /* Unix time */
+    const char *failure; /* a literal, set by sc_database_write; NULL: it is on the disk */
+} sc_database_row;
+
+/* Makes the folder and the file if need be. Refuses, and leaves as it is, a file of a newer format, one that is no
+ * store, and a folder that another server is using. */
+sc_database *sc_database_open(const char *folder, sc_error *err);
+/* Accepts NULL. */
+void sc_database_close(sc_database *database);
+
+bool sc_database_read(sc_database *database, void (*visit)(void *context, const sc_database_row *row), void *context,
+                      sc_error *err);
+/* Writes a list of rows and waits for the disk. */
+void sc_database_write(sc_database *database, sc_job *rows);

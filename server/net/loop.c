@@ -1,0 +1,138 @@
+#include "server/net/loop.h"
+
+#include <unistd.h>
+#include <uv.h>
+#ifdef __linux__
+#include <sys/timerfd.h>
+#endif
+
+#include "shared/clock.h"
+#include "shared/memory.h"
+
+struct sc_watch {
+    uv_poll_t poll;
+    void (*ready)(void *context);
+    void *context;
+};
+
+struct sc_loop {
+    uv_loop_t uv;
+    uv_async_t waker;
+    uv_timer_t seconds, coarse_alarm;
+    int alarm; /* a timerfd, since libuv's timers count in milliseconds; -1 where there is none */
+    sc_watch *alarm_watch;
+    bool woken, drained;
+    void (*each_second)(void *context);
+    void *context;
+};
+
+static void on_readable(uv_poll_t *poll, int status, int events) {
+    (void)events;
+    sc_watch *watch = poll->data;
+    /* libuv stops watching after an error, which on a datagram socket is passing: the read clears it. */
+    if (status < 0) uv_poll_start(poll, UV_READABLE, on_readable);
+    watch->ready(watch->context);
+}
+
+sc_watch *sc_loop_watch(sc_loop *loop, int descriptor, void (*ready)(void *context), void *context) {
+    sc_watch *watch = SC_NEW(sc_watch);
+    *watch = (sc_watch){.ready = ready, .context = context};
+    if (uv_poll_init(&loop->uv, &watch->poll, descriptor) != 0) {
+        free(watch);
+        return NULL;
+    }
+    watch->poll.data = watch;
+    uv_poll_start(&watch->poll, UV_READABLE, on_readable);
+    return watch;
+}
+
+static void free_watch(uv_handle_t *handle) { free(handle->data); }
+
+void sc_watch_cancel(sc_watch *watch) {
+    if (watch) uv_close((uv_handle_t *)&watch->poll, free_watch);
+}
+
+static void on_wake(uv_async_t *waker) { ((sc_loop *)waker->data)->woken = true; }
+
+static void on_second(uv_timer_t *timer) {
+    sc_loop *loop = timer->data;
+    loop->each_second(loop->context);
+}
+
+/* Ending the wait is all that an alarm is for. Setting it again clears it. */
+static void on_alarm(void *context) { (void)context; }
+static void on_coarse_alarm(uv_timer_t *timer) { uv_stop(timer->loop); }
+
+static void set_alarm(sc_loop *loop, int64_t deadline_us, int64_t now_us) {
+#ifdef __linux__
+    struct itimerspec when = {.it_value = {deadline_us / 1000000, deadline_us % 1000000 * 1000}};
+    if (loop->alarm_watch && timerfd_settime(loop->alarm, TFD_TIMER_ABSTIME, &when, NULL) == 0) return;
+#endif
+    uv_update_time(&loop->uv);
+    uv_timer_start(&loop->coarse_alarm, on_coarse_alarm, (uint64_t)(deadline_us - now_us) / 1000 + 1, 1);
+}
+
+sc_loop *sc_loop_create(void (*each_second)(void *context), void *context, sc_error *err) {
+    sc_loop *loop = SC_NEW(sc_loop);
+    *loop = (sc_loop){.alarm = -1, .each_second = each_second, .context = context};
+    int status = uv_loop_init(&loop->uv);
+    if (status == 0 && (status = uv_async_init(&loop->uv, &loop->waker, on_wake)) != 0) uv_loop_close(&loop->uv);
+    if (status != 0) {
+        sc_error_set(err, "cannot start the event loop: %s", uv_strerror(status));
+        free(loop);
+        return NULL;
+    }
+    uv_timer_init(&loop->uv, &loop->coarse_alarm);
+    uv_timer_init(&loop->uv, &loop->seconds);
+    loop->waker.data = loop->seconds.data = loop;
+    uv_timer_start(&loop->seconds, on_second, 1000, 1000);
+#ifdef __linux__
+    loop->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+#endif
+    if (loop->alarm >= 0) loop->alarm_watch = sc_loop_watch(loop, loop->alarm, on_alarm, NULL);
+    return loop;
+}
+
+void sc_loop_drain(sc_loop *loop) {
+    if (!loop->drained) {
+        loop->drained = true;
+        sc_watch_cancel(loop->alarm_watch);
+        uv_close((uv_handle_t *)&loop->waker, NULL);
+        uv_close((uv_handle_t *)&loop->seconds, NULL);
+        uv_close((uv_handle_t *)&loop->coarse_alarm, NULL);
+    }
+    /* Closing one handle may close another, a few deep. A handle that was left open must not hang the exit. */
+    for (int round = 0; round < 16 && uv_run(&loop->uv, UV_RUN_NOWAIT); round++) continue;
+}
+
+void sc_loop_destroy(sc_loop *loop) {
+    if (!loop) return;
+    sc_loop_drain(loop);
+    uv_loop_close(&loop->uv);
+    if (loop->alarm >= 0) close(loop->alarm);
+    free(loop);
+}
+
+void *sc_loop_native(sc_loop *loop) { return &loop->uv; }
+
+bool sc_loop_glance(sc_loop *loop) {
+    uv_run(&loop->uv, UV_RUN_NOWAIT);
+    bool woken = loop->woken;
+    loop->woken = false;
+    return woken;
+}
+
+bool sc_loop_run(sc_loop *loop, int64_t deadline_us) {
+    int64_t now_us = sc_clock_monotonic_us();
+    bool waiting = now_us < deadline_us;
+    if (waiting) set_alarm(loop, deadline_us, now_us);
+    do {
+        uv_run(&loop->uv, waiting ? UV_RUN_ONCE : UV_RUN_NOWAIT);
+        waiting = sc_clock_monotonic_us() < deadline_us;
+    } while (waiting && !loop->woken);
+    uv_timer_stop(&loop->coarse_alarm);
+    loop->woken = false;
+    return !waiting;
+}
+
+void sc_loop_wake(sc_loop *loop) { uv_async_send(&loop->waker); }
