@@ -2,7 +2,7 @@
 
 PORT ?= 7420
 
-.PHONY: setup demo lint print-flags
+.PHONY: setup demo lint check-layers print-flags
 setup: ## install the packages that building needs
 	@scripts/setup build web
 	@$(MAKE) web-setup
@@ -15,7 +15,11 @@ lint: ## install and run every linter, and the type checkers
 	@scripts/setup build web test lint
 	@$(MAKE) web-setup
 	@$(MAKE) web-lint
+	@$(MAKE) check-layers
 	@scripts/lint
+
+check-layers: all ## check that includes and calls go only downwards, and that no type is defined twice
+	@scripts/check-layers $(BUILD)
 
 print-flags:
 	@echo $(SOURCE_FLAGS)
