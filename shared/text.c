@@ -1,6 +1,7 @@
 #include "shared/text.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -30,6 +31,28 @@ bool sc_text_valid(const char *text, size_t size) {
 }
 
 size_t sc_text_bom_size(const char *text, size_t size) { return size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0; }
+
+const char *sc_text_utf16_encoding(sc_bytes text) {
+    if (text.size < 2) return NULL;
+    uint8_t a = text.data[0], b = text.data[1];
+    if ((a == 0xff && b == 0xfe) || (a && !b)) return "UTF-16LE";
+    return (a == 0xfe && b == 0xff) || (!a && b) ? "UTF-16BE" : NULL;
+}
+
+sc_buffer *sc_text_from_utf16(sc_bytes text) {
+    const char *encoding = sc_text_utf16_encoding(text);
+    iconv_t converter = encoding ? iconv_open("UTF-8", encoding) : (iconv_t)-1;
+    if (converter == (iconv_t)-1) return NULL;
+    sc_buffer *utf8 = sc_buffer_create(text.size / 2 * 3);
+    char *in = (char *)text.data, *out = (char *)utf8->data;
+    size_t unused = utf8->capacity;
+    bool complete = iconv(converter, &in, &text.size, &out, &unused) != (size_t)-1;
+    iconv_close(converter);
+    utf8->size = utf8->capacity - unused;
+    if (complete) return utf8;
+    sc_buffer_release(utf8);
+    return NULL;
+}
 
 enum { LONGEST_COMPARED = 64 };
 

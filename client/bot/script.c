@@ -93,7 +93,7 @@ static void load_file(lua_State *L, const char *path) {
         return;
     }
     const char *text = (const char *)file->data;
-    bool utf16 = memchr(text, 0, SC_MIN(file->size, 4U)) != NULL;
+    bool utf16 = sc_text_utf16_encoding(sc_buffer_bytes(file)) != NULL;
     size_t skipped = sc_text_bom_size(text, file->size);
     if (text[skipped] == '#') skipped += strcspn(text + skipped, "\n");
     int status = luaL_loadbufferx(L, text + skipped, file->size - skipped, chunk_name, "t");

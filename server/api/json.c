@@ -1,37 +1,13 @@
 #include "server/api/json.h"
 
-#include <iconv.h>
 #include <string.h>
 
 #include "shared/text.h"
 
-/* Windows PowerShell saves text so. JSON begins with an ASCII character, which shows the order without a mark. */
-static const char *utf16_kind(sc_bytes bytes) {
-    if (bytes.size < 2 || bytes.size % 2) return NULL;
-    uint8_t a = bytes.data[0], b = bytes.data[1];
-    if ((a == 0xff && b == 0xfe) || (a && !b)) return "UTF-16LE";
-    return (a == 0xfe && b == 0xff) || (!a && b) ? "UTF-16BE" : NULL;
-}
-
-static sc_buffer *from_utf16(sc_bytes bytes, const char *kind) {
-    iconv_t converter = iconv_open("UTF-8", kind);
-    if (converter == (iconv_t)-1) return NULL;
-    sc_buffer *text = sc_buffer_create(bytes.size / 2 * 3);
-    char *in = (char *)bytes.data, *out = (char *)text->data;
-    size_t room = text->capacity;
-    bool whole = iconv(converter, &in, &bytes.size, &out, &room) != (size_t)-1;
-    iconv_close(converter);
-    text->size = text->capacity - room;
-    if (whole) return text;
-    sc_buffer_release(text);
-    return NULL;
-}
-
 static bool is_space(uint8_t byte) { return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n'; }
 
 sc_buffer *sc_json_tidy(sc_bytes bytes) {
-    const char *kind = utf16_kind(bytes);
-    sc_buffer *text = kind ? from_utf16(bytes, kind) : NULL;
+    sc_buffer *text = sc_text_from_utf16(bytes);
     if (!text) text = sc_buffer_from(bytes.data, bytes.size);
     size_t start = sc_text_bom_size((const char *)text->data, text->size);
     while (text->size > start && is_space(text->data[text->size - 1])) text->size--;

@@ -106,21 +106,15 @@ static bool read_utf8(sc_sheet *sheet, sc_bytes text, sc_error *err) {
     }
 }
 
-/* As PowerShell and Notepad's "Unicode" save it. */
-static bool read_utf16(sc_sheet *sheet, sc_bytes file, sc_error *err) {
-    gsize size = 0;
-    char *text = g_convert((const char *)file.data, (gssize)file.size, "UTF-8", "UTF-16", NULL, &size, NULL);
-    bool ok = text ? read_utf8(sheet, (sc_bytes){(uint8_t *)text, size}, err) : sc_fail(err, "it is damaged UTF-16");
-    g_free(text);
-    return ok;
-}
-
 static bool read_any(sc_sheet *sheet, sc_bytes file, sc_error *err) {
     /* Packers write XML, and libplist ends the process over some damaged binary ones. */
     if (sc_bytes_have(file, 0, "bplist"))
         return sc_fail(err, "it is a binary plist; make it XML with `plutil -convert xml1` or `plistutil`");
-    if (sc_bytes_have(file, 0, "\xff\xfe") || sc_bytes_have(file, 0, "\xfe\xff")) return read_utf16(sheet, file, err);
-    return read_utf8(sheet, file, err);
+    if (!sc_text_utf16_encoding(file)) return read_utf8(sheet, file, err);
+    sc_buffer *text = sc_text_from_utf16(file);
+    bool ok = text ? read_utf8(sheet, sc_buffer_bytes(text), err) : sc_fail(err, "it is damaged UTF-16");
+    sc_buffer_release(text);
+    return ok;
 }
 
 sc_sheet *sc_sheet_parse(sc_bytes file, sc_error *err) {

@@ -14,7 +14,7 @@ static void note_file(lua_State *L, const char *path) {
 }
 
 static bool check_source(lua_State *L, const char *text, size_t size, sc_error *err) {
-    if (size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2) || !text[0] != !text[1]))
+    if (sc_text_utf16_encoding((sc_bytes){(const uint8_t *)text, size}))
         return sc_fail(err, "it is saved as UTF-16; save it as UTF-8");
     if (text[0] == LUA_SIGNATURE[0]) return sc_fail(err, "it is compiled or binary; a scene is Lua source");
     /* An editor empties a file before it writes it, and an empty scene would load and blank the show. */
