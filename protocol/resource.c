@@ -51,7 +51,7 @@ void sc_resource_release(sc_resource *resource) {
     if (!resource || --resource->references) return;
     if (resource->release_attachment) resource->release_attachment(resource);
     switch (resource->type) {
-    case SC_RESOURCE_FILM: free(resource->film.pictures); break;
+    case SC_RESOURCE_FRAME_LIST: free(resource->frame_list.pictures); break;
     case SC_RESOURCE_GLYPH: free(resource->glyph.path); break;
     case SC_RESOURCE_QR: free(resource->qr.bits); break;
     case SC_RESOURCE_TEXT:

@@ -37,7 +37,7 @@ typedef struct {
     sc_picture *pictures;
     uint32_t count; /* at least 1 */
     sc_fit fit;
-} sc_film;
+} sc_frame_list;
 
 /* An outline, filled by the non-zero rule: verbs, each followed by the x, y of its 1, 1, 2, 3 or 0 points.
  * Coordinates are in 1/SC_GLYPH_EM of the font size from the glyph's origin, y up. */
@@ -49,6 +49,7 @@ typedef struct {
 } sc_glyph;
 
 typedef struct sc_resource sc_resource;
+#define SC_RESOURCE_FILM SC_RESOURCE_FRAME_LIST
 
 enum { SC_TEXT_UNITS = 64 }; /* in one unit of the label's own space */
 typedef struct {
@@ -70,13 +71,14 @@ typedef struct {
     uint8_t *bits; /* side * side of them, by rows from the top, highest bit first; 1 is dark */
 } sc_qr;
 
-typedef enum { SC_RESOURCE_FILM, SC_RESOURCE_GLYPH, SC_RESOURCE_TEXT, SC_RESOURCE_QR } sc_resource_type;
+typedef enum { SC_RESOURCE_FRAME_LIST, SC_RESOURCE_GLYPH, SC_RESOURCE_TEXT, SC_RESOURCE_QR } sc_resource_type;
 
 struct sc_resource {
     uint32_t references;
     sc_resource_type type;
     union {
-        sc_film film;
+        sc_frame_list frame_list;
+        sc_frame_list film; /* The old name, until server/content has been renamed. */
         sc_glyph glyph;
         sc_text text;
         sc_qr qr;

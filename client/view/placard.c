@@ -6,11 +6,11 @@
 static void add_sprite(sc_node_table *table, sc_asset_id asset, uint32_t width, uint32_t height) {
     sc_picture picture = {
         .asset = asset, .width = width, .height = height, .whole_width = width, .whole_height = height};
-    sc_resource *film = sc_resource_create(SC_RESOURCE_FILM);
-    film->film = (sc_film){sc_copy(&picture, sizeof picture), 1, SC_FIT_STRETCH};
+    sc_resource *frame_list = sc_resource_create(SC_RESOURCE_FRAME_LIST);
+    frame_list->frame_list = (sc_frame_list){sc_copy(&picture, sizeof picture), 1, SC_FIT_STRETCH};
     uint32_t slot = sc_node_table_make(table, SC_KIND_SPRITE);
-    sc_node_table_set_content(table, slot, film);
-    sc_resource_release(film);
+    sc_node_table_set_content(table, slot, frame_list);
+    sc_resource_release(frame_list);
     sc_node_table_set(table, slot, SC_ANCHOR_X, 0);
     sc_node_table_set(table, slot, SC_ANCHOR_Y, 0);
     sc_node_table_set(table, slot, SC_WIDTH, width);

@@ -15,7 +15,7 @@ struct sc_catalog_entry {
     UT_hash_handle hh;
 };
 
-/* Many films can be cut from one image, and only a new image makes a client less than ready. */
+/* Many frame lists can be cut from one image, and only a new image makes a client less than ready. */
 typedef struct sc_catalog_image {
     sc_asset_id asset;
     size_t uses;
@@ -52,8 +52,8 @@ static void unuse_image(sc_catalog *catalog, sc_asset_id asset) {
 static sc_catalog_entry *add(sc_catalog *catalog, sc_resource *resource, uint64_t tick) {
     for (uint32_t i = 0; resource->type == SC_RESOURCE_TEXT && i < resource->text.count; i++)
         sc_catalog_use(catalog, resource->text.glyphs[i].glyph, tick);
-    for (uint32_t i = 0; resource->type == SC_RESOURCE_FILM && i < resource->film.count; i++)
-        use_image(catalog, resource->film.pictures[i].asset, tick);
+    for (uint32_t i = 0; resource->type == SC_RESOURCE_FRAME_LIST && i < resource->frame_list.count; i++)
+        use_image(catalog, resource->frame_list.pictures[i].asset, tick);
 
     sc_catalog_entry *entry = SC_NEW(sc_catalog_entry);
     entry->resource = sc_resource_retain(resource);
@@ -98,8 +98,8 @@ static void drop(sc_catalog *catalog, sc_catalog_entry *entry, sc_section_writer
     sc_resource *resource = entry->resource;
     for (uint32_t i = 0; resource->type == SC_RESOURCE_TEXT && i < resource->text.count; i++)
         sc_catalog_unuse(catalog, find(catalog, resource->text.glyphs[i].glyph)->id);
-    for (uint32_t i = 0; resource->type == SC_RESOURCE_FILM && i < resource->film.count; i++)
-        unuse_image(catalog, resource->film.pictures[i].asset);
+    for (uint32_t i = 0; resource->type == SC_RESOURCE_FRAME_LIST && i < resource->frame_list.count; i++)
+        unuse_image(catalog, resource->frame_list.pictures[i].asset);
     sc_put_integer(section->out, entry->id);
     section->count++;
     catalog->by_id.items[entry->id - 1] = NULL;
@@ -172,11 +172,11 @@ static void put_resource(const sc_catalog *catalog, sc_buffer *out, uint32_t id,
         sc_put_array(out, resource->glyph.length);
         for (uint32_t i = 0; i < resource->glyph.length; i++) sc_put_integer(out, resource->glyph.path[i]);
         break;
-    case SC_RESOURCE_FILM:
-        put_head(out, SC_SECTION_FILM, id, 2);
-        sc_put_integer(out, resource->film.fit);
-        sc_put_array(out, resource->film.count);
-        for (uint32_t i = 0; i < resource->film.count; i++) put_picture(out, &resource->film.pictures[i]);
+    case SC_RESOURCE_FRAME_LIST:
+        put_head(out, SC_SECTION_FRAME_LIST, id, 2);
+        sc_put_integer(out, resource->frame_list.fit);
+        sc_put_array(out, resource->frame_list.count);
+        for (uint32_t i = 0; i < resource->frame_list.count; i++) put_picture(out, &resource->frame_list.pictures[i]);
         break;
     case SC_RESOURCE_TEXT:
         put_head(out, SC_SECTION_TEXT, id, 3);

@@ -22,11 +22,11 @@ static void put_text_or_null(sc_buffer *out, const char *text) {
         sc_json_put(out, "null");
 }
 
-static void put_film(sc_buffer *out, const sc_film *film) {
+static void put_frame_list(sc_buffer *out, const sc_frame_list *frame_list) {
     static const char *const fits[] = {"stretch", "contain", "cover"};
-    sc_buffer_printf(out, "{\"fit\":\"%s\",\"pictures\":[", fits[film->fit]);
-    for (uint32_t i = 0; i < film->count; i++) {
-        const sc_picture *picture = &film->pictures[i];
+    sc_buffer_printf(out, "{\"fit\":\"%s\",\"pictures\":[", fits[frame_list->fit]);
+    for (uint32_t i = 0; i < frame_list->count; i++) {
+        const sc_picture *picture = &frame_list->pictures[i];
         sc_json_put(out, i ? ",{\"asset\":" : "{\"asset\":");
         sc_json_put_asset(out, picture->asset);
         put_number(out, KEY(x), picture->x);
@@ -56,8 +56,8 @@ static void put_qr(sc_buffer *out, const sc_qr *qr) {
 
 static void put_content(sc_buffer *out, const sc_resource *content) {
     sc_json_put(out, KEY(content));
-    if (content && content->type == SC_RESOURCE_FILM) {
-        put_film(out, &content->film);
+    if (content && content->type == SC_RESOURCE_FRAME_LIST) {
+        put_frame_list(out, &content->frame_list);
     } else if (content && content->type == SC_RESOURCE_QR) {
         put_qr(out, &content->qr);
     } else if (content && content->type == SC_RESOURCE_TEXT) {

@@ -189,15 +189,15 @@ bool sc_mirror_apply(sc_mirror *mirror, sc_bytes bytes, sc_error *err) {
 
 void sc_mirror_each_asset(const sc_mirror *mirror, sc_asset_visitor *visit, void *context) {
     for (size_t id = 0; id < mirror->resources.count; id++) {
-        const sc_resource *found = sc_resources_find(mirror, id, SC_RESOURCE_FILM);
-        const sc_picture *pictures = found ? found->film.pictures : NULL;
-        for (uint32_t i = 0; found && i < found->film.count; i++)
+        const sc_resource *found = sc_resources_find(mirror, id, SC_RESOURCE_FRAME_LIST);
+        const sc_picture *pictures = found ? found->frame_list.pictures : NULL;
+        for (uint32_t i = 0; found && i < found->frame_list.count; i++)
             if (!i || memcmp(&pictures[i].asset, &pictures[i - 1].asset, SC_ASSET_ID_BYTES) != 0)
                 visit(context, pictures[i].asset);
     }
 }
 
-static void visit_film(sc_list *section, sc_asset_visitor *visit, void *context) {
+static void visit_frame_list(sc_list *section, sc_asset_visitor *visit, void *context) {
     sc_list_skip(section);
     sc_list_skip(section);
     for (sc_list pictures = sc_list_inner(section); sc_list_more(&pictures);) {
@@ -214,5 +214,5 @@ void sc_frame_each_asset(sc_bytes bytes, sc_asset_visitor *visit, void *context)
     sc_cursor cursor = sc_cursor_over(bytes);
     sc_list frame = open_frame(&cursor), section;
     for (unsigned code; is_resource(code = next_section(&frame, &section)); sc_list_finish(&section))
-        if (code == SC_SECTION_FILM) visit_film(&section, visit, context);
+        if (code == SC_SECTION_FRAME_LIST) visit_frame_list(&section, visit, context);
 }

@@ -53,14 +53,14 @@ static void read_picture(sc_list list, sc_picture *picture) {
     sc_list_finish(&list);
 }
 
-static size_t read_film(const sc_mirror *mirror, sc_list *list, sc_film *film) {
+static size_t read_frame_list(const sc_mirror *mirror, sc_list *list, sc_frame_list *frame_list) {
     int64_t fit = sc_list_between(list, 0, UINT8_MAX);
-    film->fit = fit <= SC_FIT_COVER ? (sc_fit)fit : SC_FIT_STRETCH;
+    frame_list->fit = fit <= SC_FIT_COVER ? (sc_fit)fit : SC_FIT_STRETCH;
     sc_list pictures = sc_list_inner(list);
     if (!pictures.left || pictures.left > SC_MAX_FRAMES) sc_list_fail(&pictures);
-    film->pictures = allocate(mirror, &pictures, pictures.left, sizeof *film->pictures);
-    while (sc_list_more(&pictures)) read_picture(sc_list_inner(&pictures), &film->pictures[film->count++]);
-    return film->count * sizeof *film->pictures;
+    frame_list->pictures = allocate(mirror, &pictures, pictures.left, sizeof *frame_list->pictures);
+    while (sc_list_more(&pictures)) read_picture(sc_list_inner(&pictures), &frame_list->pictures[frame_list->count++]);
+    return frame_list->count * sizeof *frame_list->pictures;
 }
 
 static size_t read_text(const sc_mirror *mirror, sc_list *list, sc_text *text) {
@@ -91,12 +91,13 @@ static size_t read_qr(sc_list *list, sc_qr *qr) {
 }
 
 static sc_held read_resource(const sc_mirror *mirror, sc_section code, sc_list *list) {
-    static const sc_resource_type types[] = {SC_RESOURCE_GLYPH, SC_RESOURCE_FILM, SC_RESOURCE_TEXT, SC_RESOURCE_QR};
+    static const sc_resource_type types[] = {SC_RESOURCE_GLYPH, SC_RESOURCE_FRAME_LIST, SC_RESOURCE_TEXT,
+                                             SC_RESOURCE_QR};
     sc_resource *resource = sc_resource_create(types[code - SC_SECTION_GLYPH]);
     size_t weight = sizeof *resource;
     switch (resource->type) {
     case SC_RESOURCE_GLYPH: weight += read_glyph(mirror, list, &resource->glyph); break;
-    case SC_RESOURCE_FILM: weight += read_film(mirror, list, &resource->film); break;
+    case SC_RESOURCE_FRAME_LIST: weight += read_frame_list(mirror, list, &resource->frame_list); break;
     case SC_RESOURCE_TEXT: weight += read_text(mirror, list, &resource->text); break;
     case SC_RESOURCE_QR: weight += read_qr(list, &resource->qr); break;
     }

@@ -178,7 +178,7 @@ static void place(sc_node_table *table, sc_list *list, uint32_t slot, int64_t *a
 static void set_content(sc_mirror *mirror, uint32_t slot, uint32_t id) {
     sc_slot *node = &mirror->table.slots[slot];
     sc_resource *content = NULL;
-    if (node->kind == SC_KIND_SPRITE) content = sc_resources_find(mirror, id, SC_RESOURCE_FILM);
+    if (node->kind == SC_KIND_SPRITE) content = sc_resources_find(mirror, id, SC_RESOURCE_FRAME_LIST);
     if (node->kind == SC_KIND_LABEL) content = sc_resources_find(mirror, id, SC_RESOURCE_TEXT);
     if (node->kind == SC_KIND_QR) content = sc_resources_find(mirror, id, SC_RESOURCE_QR);
     node->owner = (node->owner & ~(uint32_t)SC_OWNER_CONTENT_MASK) | id;

@@ -192,9 +192,9 @@ static void resize(const sc_node *node, sc_channel side, double size) {
 static void follow_content(const sc_node *node) {
     const sc_resource *content = sc_node_table_content(sc_node_store(node), node->slot);
     double width = content ? content->width : 0, height = content ? content->height : 0;
-    if (content && content->type == SC_RESOURCE_FILM) {
+    if (content && content->type == SC_RESOURCE_FRAME_LIST) {
         uint16_t frame = sc_node_store(node)->slots[node->slot].frame;
-        const sc_picture *picture = &content->film.pictures[frame % content->film.count];
+        const sc_picture *picture = &content->frame_list.pictures[frame % content->frame_list.count];
         width = picture->whole_width;
         height = picture->whole_height;
     }

@@ -27,7 +27,7 @@ TEST(test_a_large_stage_is_taken_in_over_several_ticks_and_is_too_large_for_json
     sim_theatre_destroy(t);
 }
 
-/* JSON repeats a name, a text or a film for each node that has it, so few nodes can make a huge frame. */
+/* JSON repeats a name, a text or a frame list for each node that has it, so few nodes can make a huge frame. */
 TEST(test_a_json_client_is_closed_when_its_stage_grows_too_large_and_may_return) {
     sim_theatre *t = SIM_SCENE("pile = sc.stage:add(sc.node {})");
     sim_puppet *json = join_as_json(t), *binary = sim_join(t, plain);

@@ -35,10 +35,10 @@ uint32_t easel_add(easel *e, uint32_t parent, sc_kind kind, double x, double y, 
 
 uint32_t easel_add_sprite(easel *e, sc_picture picture, sc_fit fit, double x, double y) {
     uint32_t slot = easel_add(e, SC_ROOT, SC_KIND_SPRITE, x, y, picture.whole_width, picture.whole_height);
-    sc_resource *film = sc_resource_create(SC_RESOURCE_FILM);
-    film->film = (sc_film){sc_copy(&picture, sizeof picture), 1, fit};
-    sc_node_table_set_content(&e->table, slot, film);
-    sc_resource_release(film);
+    sc_resource *frame_list = sc_resource_create(SC_RESOURCE_FRAME_LIST);
+    frame_list->frame_list = (sc_frame_list){sc_copy(&picture, sizeof picture), 1, fit};
+    sc_node_table_set_content(&e->table, slot, frame_list);
+    sc_resource_release(frame_list);
     return slot;
 }
 

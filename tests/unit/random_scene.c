@@ -19,11 +19,11 @@ sc_resource *make_text(const char *words, sc_resource *const *glyphs, uint32_t c
     return resource;
 }
 
-sc_resource *make_film(uint8_t image, uint32_t frames) {
-    sc_resource *resource = sc_resource_create(SC_RESOURCE_FILM);
-    resource->film = (sc_film){sc_alloc(frames, sizeof(sc_picture)), frames, (sc_fit)(image % 3)};
+sc_resource *make_frame_list(uint8_t image, uint32_t frames) {
+    sc_resource *resource = sc_resource_create(SC_RESOURCE_FRAME_LIST);
+    resource->frame_list = (sc_frame_list){sc_alloc(frames, sizeof(sc_picture)), frames, (sc_fit)(image % 3)};
     for (uint32_t i = 0; i < frames; i++)
-        resource->film.pictures[i] = (sc_picture){{{image}}, 40 * i, 8, 30, 20, (uint8_t)(i % 4), 1, -2, 32, 24};
+        resource->frame_list.pictures[i] = (sc_picture){{{image}}, 40 * i, 8, 30, 20, (uint8_t)(i % 4), 1, -2, 32, 24};
     return resource;
 }
 
@@ -91,7 +91,7 @@ static void change_content(random_scene *scene, uint32_t slot) {
     else if (kind == SC_KIND_LABEL)
         content = any_text(scene);
     else if (kind == SC_KIND_SPRITE)
-        content = make_film((uint8_t)variety, 1 + below(scene, 4));
+        content = make_frame_list((uint8_t)variety, 1 + below(scene, 4));
     else if (kind == SC_KIND_QR)
         content = make_qr(21 + 4 * variety, (uint8_t)below(scene, 256));
     sc_node_table_set_content(table, slot, content);

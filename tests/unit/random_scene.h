@@ -31,5 +31,5 @@ void random_scene_step(random_scene *scene);
 /* Each has one reference. */
 sc_resource *make_glyph(int16_t size);
 sc_resource *make_text(const char *words, sc_resource *const *glyphs, uint32_t count);
-sc_resource *make_film(uint8_t image, uint32_t frames);
+sc_resource *make_frame_list(uint8_t image, uint32_t frames);
 sc_resource *make_qr(uint32_t side, uint8_t pattern);

@@ -62,10 +62,10 @@ static bool same_resource(const sc_resource *a, const sc_resource *b) {
                (!a->glyph.length || !memcmp(a->glyph.path, b->glyph.path, a->glyph.length * sizeof(int16_t)));
     case SC_RESOURCE_QR:
         return a->qr.side == b->qr.side && !memcmp(a->qr.bits, b->qr.bits, (a->qr.side * a->qr.side + 7) / 8);
-    case SC_RESOURCE_FILM:
-        same = a->film.count == b->film.count && a->film.fit == b->film.fit;
-        for (uint32_t i = 0; same && i < a->film.count; i++)
-            same = same_picture(&a->film.pictures[i], &b->film.pictures[i]);
+    case SC_RESOURCE_FRAME_LIST:
+        same = a->frame_list.count == b->frame_list.count && a->frame_list.fit == b->frame_list.fit;
+        for (uint32_t i = 0; same && i < a->frame_list.count; i++)
+            same = same_picture(&a->frame_list.pictures[i], &b->frame_list.pictures[i]);
         break;
     case SC_RESOURCE_TEXT:
         same = a->text.count == b->text.count && a->text.size == b->text.size && same_text(a->text.text, b->text.text);

@@ -211,17 +211,17 @@ TEST(test_a_cache_keeps_what_is_in_use_and_bounds_the_rest) {
     sc_resource_release(used);
 }
 
-static void test_sprites_share_a_film_and_a_file_is_read_once(void **state) {
+static void test_sprites_share_a_frame_list_and_a_file_is_read_once(void **state) {
     fixture *f = *state;
     size_t before = f->files_read, count;
-    const sc_resource *film = SPRITE(STRING(IMAGE, "fish.png"));
-    assert_ptr_equal(film, SPRITE(STRING(IMAGE, "fish.png")));
-    assert_ptr_not_equal(film, SPRITE(STRING(IMAGE, "./fish.png"), STRING(FIT, "cover")));
+    const sc_resource *frame_list = SPRITE(STRING(IMAGE, "fish.png"));
+    assert_ptr_equal(frame_list, SPRITE(STRING(IMAGE, "fish.png")));
+    assert_ptr_not_equal(frame_list, SPRITE(STRING(IMAGE, "./fish.png"), STRING(FIT, "cover")));
     assert_int_equal(f->files_read, before + 1);
 
-    const sc_asset *asset = sc_content_asset(f->content, film->film.pictures[0].asset);
+    const sc_asset *asset = sc_content_asset(f->content, frame_list->frame_list.pictures[0].asset);
     sc_asset_id id = sc_asset_id_of(asset->bytes->data, asset->bytes->size);
-    assert_memory_equal(&id, &film->film.pictures[0].asset, sizeof id);
+    assert_memory_equal(&id, &frame_list->frame_list.pictures[0].asset, sizeof id);
     assert_null(sc_content_asset(f->content, (sc_asset_id){{1}}));
 
     const char *const paths[] = {"fish.png", "koi.json", "koi.webp", "FISH.png"};
@@ -270,7 +270,7 @@ int main(void) {
         cmocka_unit_test(test_a_plain_line_is_set_like_any_other),
         cmocka_unit_test(test_f9_a_changing_score_leaves_little_behind),
         cmocka_unit_test(test_a_cache_keeps_what_is_in_use_and_bounds_the_rest),
-        cmocka_unit_test(test_sprites_share_a_film_and_a_file_is_read_once),
+        cmocka_unit_test(test_sprites_share_a_frame_list_and_a_file_is_read_once),
         cmocka_unit_test(test_qr),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -83,7 +83,7 @@ TEST(test_frames_of_motion_have_their_exact_bytes) {
 TEST(test_frames_of_nodes_have_their_exact_bytes) {
     fixture *f = *state;
     uint32_t sprite = add(&f->table, RECT, SC_KIND_SPRITE), qr = add(&f->table, SC_ROOT, SC_KIND_QR);
-    show(f, sprite, make_film(1, 1));
+    show(f, sprite, make_frame_list(1, 1));
     show(f, qr, make_qr(3, 0xf0));
     sc_node_table_set_z(&f->table, sprite, -2);
     sc_node_table_set_frame(&f->table, sprite, 3);
@@ -142,7 +142,7 @@ TEST(test_json_frames_give_absolute_values_by_name) {
     assert_json_delta(f, "[{'id':1,'content':{'text':'a\\u0009b','size':24.5}}]");
     show(f, add(&f->table, SC_ROOT, SC_KIND_QR), make_qr(3, 0xc5));
     assert_json_delta(f, "'content':{'rows':['110','001','011']}}]");
-    show(f, add(&f->table, SC_ROOT, SC_KIND_SPRITE), make_film(2, 1));
+    show(f, add(&f->table, SC_ROOT, SC_KIND_SPRITE), make_frame_list(2, 1));
     assert_json_delta(f, "'content':{'fit':'cover','pictures':[{'asset':'02000000000000000000000000000000','x':0,'y':8,"
                          "'width':30,'height':20,'turns':0,'left':1,'top':-2,'whole_width':32,'whole_height':24}]}}]");
 }
@@ -297,11 +297,11 @@ TEST(test_only_a_new_image_moves_the_image_tick) {
     assert_false(sc_encoder_image_tick(f->stream.encoder, &tick));
     uint32_t sprite = add(&f->table, SC_ROOT, SC_KIND_SPRITE);
     for (uint32_t frames = 1; frames <= 3; frames++) {
-        show(f, sprite, make_film(1, frames));
+        show(f, sprite, make_frame_list(1, frames));
         stream_tick(&f->stream);
         assert_true(sc_encoder_image_tick(f->stream.encoder, &tick) && tick == 1);
     }
-    show(f, sprite, make_film(2, 1));
+    show(f, sprite, make_frame_list(2, 1));
     stream_tick(&f->stream);
     assert_true(sc_encoder_image_tick(f->stream.encoder, &tick) && tick == 4);
     sc_node_table_remove(&f->table, sprite);
@@ -311,11 +311,11 @@ TEST(test_only_a_new_image_moves_the_image_tick) {
 
 TEST(test_a_resource_that_changes_hands_is_not_sent_again) {
     fixture *f = *state;
-    sc_resource *film = make_film(1, 1);
-    show(f, add(&f->table, SC_ROOT, SC_KIND_SPRITE), sc_resource_retain(film));
+    sc_resource *frame_list = make_frame_list(1, 1);
+    show(f, add(&f->table, SC_ROOT, SC_KIND_SPRITE), sc_resource_retain(frame_list));
     stream_tick(&f->stream);
     sc_node_table_remove(&f->table, 2);
-    show(f, add(&f->table, SC_ROOT, SC_KIND_SPRITE), film);
+    show(f, add(&f->table, SC_ROOT, SC_KIND_SPRITE), frame_list);
     assert_delta(f, "[35, 1, 2, 1, [16, 2], [17, 2, 4], [18, 2, 0, 0, 3], [22, 2, 1]]");
 }
 

@@ -44,8 +44,9 @@ TEST(test_a_key_frame_builds_the_tree_and_its_contents) {
     assert_string_equal(text->text, "hi");
     assert_true(text->count == 2 && text->glyphs[1].x == 96 && text->glyphs[1].y == 8);
     assert_int_equal(text->glyphs[1].glyph->glyph.length, 7);
-    const sc_film *film = &sc_node_table_content(table, 3)->film;
-    assert_true(film->fit == SC_FIT_CONTAIN && film->pictures[0].top == -6 && film->pictures[0].whole_height == 8);
+    const sc_frame_list *frame_list = &sc_node_table_content(table, 3)->frame_list;
+    assert_true(frame_list->fit == SC_FIT_CONTAIN && frame_list->pictures[0].top == -6 &&
+                frame_list->pictures[0].whole_height == 8);
     /* Worked out in Python from the manual's table. */
     assert_int_equal(sc_mirror_hash(mirror), 0x21be9183u);
     sc_mirror_destroy(mirror);
@@ -152,13 +153,13 @@ TEST(test_the_format_can_grow) {
     assert_int_equal(table->slots[4].kind, SC_KIND_NODE);
     assert_true(sc_node_table_flag(table, 4, SC_VISIBLE) && !sc_node_table_flag(table, 4, SC_FILLED));
     assert_null(sc_node_table_content(table, 4));
-    assert_int_equal(sc_node_table_content(table, 3)->film.fit, SC_FIT_STRETCH);
+    assert_int_equal(sc_node_table_content(table, 3)->frame_list.fit, SC_FIT_STRETCH);
     assert_true(sc_node_table_content(table, 2)->text.count == 1 &&
                 sc_node_table_content(table, 2)->text.glyphs[0].x == 7);
     assert_float_equal(units(mirror, 1, SC_Y), 1, 0);
 
     take(mirror, packed("[35, 7, 12, 1, [22, 2, 5]]"));
-    assert_null(sc_node_table_content(table, 2)); /* a label cannot show a film */
+    assert_null(sc_node_table_content(table, 2)); /* a label cannot show a frame list */
     sc_mirror_destroy(mirror);
 }
 

@@ -116,12 +116,12 @@ static void make_stage(stage *s, uint32_t id) {
 }
 
 static void give_image(stage *s) {
-    sc_resource *film = sc_resource_create(SC_RESOURCE_FILM);
-    film->film = (sc_film){.pictures = SC_NEW(sc_picture), .count = 1};
-    *film->film.pictures =
+    sc_resource *frame_list = sc_resource_create(SC_RESOURCE_FRAME_LIST);
+    frame_list->frame_list = (sc_frame_list){.pictures = SC_NEW(sc_picture), .count = 1};
+    *frame_list->frame_list.pictures =
         (sc_picture){.asset = sc_asset_id_of("a", 1), .width = 1, .height = 1, .whole_width = 1, .whole_height = 1};
-    sc_node_table_set_content(&s->table, s->ball, film);
-    sc_resource_release(film);
+    sc_node_table_set_content(&s->table, s->ball, frame_list);
+    sc_resource_release(frame_list);
 }
 
 static int set_up(void **state) {

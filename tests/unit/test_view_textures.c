@@ -111,7 +111,7 @@ TEST(test_f20_tiles_leave_no_seam_and_only_those_that_show_are_made) {
     }
 }
 
-TEST(test_sprites_that_share_a_film_are_drawn_as_if_each_had_its_own) {
+TEST(test_sprites_that_share_a_frame_list_are_drawn_as_if_each_had_its_own) {
     easel *both[] = {easel_create(120, 120, 256), easel_create(120, 120, 256)};
     for (int shared = 0; shared < 2; shared++) {
         easel *e = both[shared];
@@ -305,7 +305,7 @@ int main(void) {
         cmocka_unit_test(test_fine_detail_drawn_small_is_an_even_grey),
         cmocka_unit_test(test_fit_letterboxes_or_crops_about_the_centre),
         cmocka_unit_test(test_f20_tiles_leave_no_seam_and_only_those_that_show_are_made),
-        cmocka_unit_test(test_sprites_that_share_a_film_are_drawn_as_if_each_had_its_own),
+        cmocka_unit_test(test_sprites_that_share_a_frame_list_are_drawn_as_if_each_had_its_own),
         cmocka_unit_test(test_a_frame_that_is_not_in_its_image_or_has_no_image_draws_nothing),
         cmocka_unit_test(test_shapes_glyphs_and_small_sprites_are_one_draw_call),
         cmocka_unit_test(test_f15_text_is_as_sharp_enlarged_as_set_at_that_size),

@@ -131,10 +131,11 @@ static void paint_node(sc_canvas *canvas, const sc_node_table *table, uint32_t s
     sc_resource *content;
     if (info->kind == SC_KIND_RECT || info->kind == SC_KIND_CIRCLE) {
         paint_shape(canvas, table, slot, node, box);
-    } else if (info->kind == SC_KIND_SPRITE && (content = content_of(table, slot, SC_RESOURCE_FILM))) {
-        const sc_film *film = &content->film;
-        sc_sprite sprite = {&film->pictures[info->frame < film->count ? info->frame : info->frame % film->count],
-                            film->fit, box.width, box.height, color_of(table, slot, SC_RED, node->opacity)};
+    } else if (info->kind == SC_KIND_SPRITE && (content = content_of(table, slot, SC_RESOURCE_FRAME_LIST))) {
+        const sc_frame_list *frame_list = &content->frame_list;
+        sc_sprite sprite = {
+            &frame_list->pictures[info->frame < frame_list->count ? info->frame : info->frame % frame_list->count],
+            frame_list->fit, box.width, box.height, color_of(table, slot, SC_RED, node->opacity)};
         sc_sprite_draw(&canvas->sprites, t, &sprite);
     } else if (info->kind == SC_KIND_LABEL && (content = content_of(table, slot, SC_RESOURCE_TEXT))) {
         paint_label(canvas, slot, t, content, color_of(table, slot, SC_RED, node->opacity));

@@ -8,7 +8,7 @@ import { Store } from "./store";
 import { expect } from "./wire";
 
 const CONTENT_OF_KIND: Partial<Record<number, ResourceType>> = {
-  [Kind.Sprite]: ResourceType.Film,
+  [Kind.Sprite]: ResourceType.FrameList,
   [Kind.Label]: ResourceType.Text,
   [Kind.Qr]: ResourceType.Qr,
 };
@@ -57,7 +57,7 @@ export class Mirror {
   /** The images that its sprites can show, some more than once. */
   *assets(): Generator<string> {
     for (const resource of this.resources.values()) {
-      if (resource.type === ResourceType.Film) for (const { asset } of resource.pictures) yield asset;
+      if (resource.type === ResourceType.FrameList) for (const { asset } of resource.pictures) yield asset;
     }
   }
 

@@ -5,7 +5,7 @@ import { assetId, bytes, expect, integer, list, real, text } from "./wire";
 /** Also the codes of their sections. */
 export enum ResourceType {
   Glyph = 1,
-  Film,
+  FrameList,
   Text,
   Qr,
 }
@@ -50,8 +50,8 @@ export interface Picture {
   wholeHeight: number;
 }
 
-export interface Film {
-  type: ResourceType.Film;
+export interface FrameList {
+  type: ResourceType.FrameList;
   fit: Fit;
   pictures: Picture[];
 }
@@ -69,7 +69,7 @@ export interface Qr {
   bits: Uint8Array;
 }
 
-export type Resource = Glyph | Film | Text | Qr;
+export type Resource = Glyph | FrameList | Text | Qr;
 
 function readGlyph([, , words]: unknown[]): Glyph {
   const path = Int16Array.from(list(words), (word) => integer(word, -32768, 32767));
@@ -95,9 +95,9 @@ function readPicture(value: unknown): Picture {
   };
 }
 
-function readFilm([, , fit, pictures]: unknown[]): Film {
-  expect(list(pictures).length > 0, "a film has no pictures");
-  return { type: ResourceType.Film, fit: integer(fit), pictures: list(pictures).map(readPicture) };
+function readFrameList([, , fit, pictures]: unknown[]): FrameList {
+  expect(list(pictures).length > 0, "a frame list has no pictures");
+  return { type: ResourceType.FrameList, fit: integer(fit), pictures: list(pictures).map(readPicture) };
 }
 
 function readText([, , words, size, placings]: unknown[], find: (id: number) => Resource | undefined): Text {
@@ -121,12 +121,12 @@ function readQr(section: unknown[]): Qr {
 
 export function readResource(section: unknown[], find: (id: number) => Resource | undefined): Resource {
   if (section[0] === ResourceType.Glyph) return readGlyph(section);
-  if (section[0] === ResourceType.Film) return readFilm(section);
+  if (section[0] === ResourceType.FrameList) return readFrameList(section);
   return section[0] === ResourceType.Text ? readText(section, find) : readQr(section);
 }
 
 /** The images that a frame's sections bring in, so that they can be fetched while it waits its turn. */
 export function assetsOf(sections: unknown[]): string[] {
-  const films = sections.filter((section) => Array.isArray(section) && section[0] === ResourceType.Film);
-  return films.flatMap((film) => list(list(film)[3]).map((picture) => assetId(list(picture)[0])));
+  const frameLists = sections.filter((section) => Array.isArray(section) && section[0] === ResourceType.FrameList);
+  return frameLists.flatMap((frameList) => list(list(frameList)[3]).map((picture) => assetId(list(picture)[0])));
 }

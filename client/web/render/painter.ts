@@ -171,7 +171,7 @@ export class Painter {
     const flipX = store.flags[slot] & Flag.FlipX ? 1 : 0;
     const flipY = store.flags[slot] & Flag.FlipY ? 1 : 0;
     const t = this.own.compose(box, 1 - 2 * flipX, 0, 0, 1 - 2 * flipY, flipX * width, flipY * height);
-    if (content.type === ResourceType.Film) {
+    if (content.type === ResourceType.FrameList) {
       this.sprites.paint(t, width, height, content, store.frames[slot]);
     } else if (content.type === ResourceType.Text) {
       this.rasters.label(t, content, this.steady(slot, t, content));

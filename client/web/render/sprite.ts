@@ -1,4 +1,4 @@
-import { type Film, Fit } from "../protocol/resource";
+import { Fit, type FrameList } from "../protocol/resource";
 import type { Batch } from "./batch";
 import { Affine } from "./geometry";
 import type { TiledImage } from "./image";
@@ -21,14 +21,14 @@ export class SpritePainter {
   ) {}
 
   /** `t` takes the box, whose origin is its lower left, to the canvas. */
-  paint(t: Affine, width: number, height: number, film: Film, frame: number): void {
-    const picture = film.pictures[frame % film.pictures.length];
+  paint(t: Affine, width: number, height: number, frameList: FrameList, frame: number): void {
+    const picture = frameList.pictures[frame % frameList.pictures.length];
     const image = this.imageOf(picture.asset);
     if (!image) return;
     let scaleX = width / picture.wholeWidth;
     let scaleY = height / picture.wholeHeight;
-    if (film.fit === Fit.Contain) scaleX = scaleY = Math.min(scaleX, scaleY);
-    if (film.fit === Fit.Cover) scaleX = scaleY = Math.max(scaleX, scaleY);
+    if (frameList.fit === Fit.Contain) scaleX = scaleY = Math.min(scaleX, scaleY);
+    if (frameList.fit === Fit.Cover) scaleX = scaleY = Math.max(scaleX, scaleY);
     if (!(scaleX > 0 && scaleY > 0)) return;
 
     // What shows of the trimmed frame, in its pixels from the centre of the whole one, y down.
