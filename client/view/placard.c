@@ -22,7 +22,7 @@ bool sc_placard_load(sc_placard *placard, const char *path, sc_error *err) {
     sc_buffer *file = sc_file_read(path, SC_MAX_ASSET_BYTES, err);
     if (!file) return false;
     placard->asset = sc_asset_id_of(file->data, file->size);
-    placard->image = sc_pyramid_decode(sc_buffer_bytes(file), err);
+    placard->image = sc_mipmaps_decode(sc_buffer_bytes(file), err);
     sc_buffer_release(file);
     if (!placard->image) return sc_fail_within(err, "%s", path);
     sc_node_table_init(&placard->table);
@@ -32,7 +32,7 @@ bool sc_placard_load(sc_placard *placard, const char *path, sc_error *err) {
 
 void sc_placard_finish(sc_placard *placard) {
     if (placard->image) sc_node_table_finish(&placard->table);
-    sc_pyramid_destroy(placard->image);
+    sc_mipmaps_destroy(placard->image);
 }
 
 sc_pane sc_placard_pane(sc_placard *placard) {

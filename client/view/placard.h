@@ -4,7 +4,7 @@
 #include "client/view/draw/canvas.h"
 
 typedef struct {
-    sc_pyramid *image; /* NULL if there is none */
+    sc_mipmaps *image; /* NULL if there is none */
     sc_asset_id asset;
     sc_node_table table;
 } sc_placard;

@@ -17,15 +17,15 @@ static void forward_wake(void *context) {
 
 static void *decode_image(void *context, sc_bytes file, sc_error *err) {
     (void)context;
-    return sc_pyramid_decode(file, err);
+    return sc_mipmaps_decode(file, err);
 }
 
 static void release_image(void *context, void *image) {
     (void)context;
-    sc_pyramid_destroy(image);
+    sc_mipmaps_destroy(image);
 }
 
-static const sc_pyramid *find_image(void *context, sc_asset_id asset) {
+static const sc_mipmaps *find_image(void *context, sc_asset_id asset) {
     sc_viewer *viewer = context;
     if (viewer->placard.image && !memcmp(&asset, &viewer->placard.asset, sizeof asset)) return viewer->placard.image;
     return sc_net_client_asset(viewer->client, asset);

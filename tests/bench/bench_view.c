@@ -4,7 +4,7 @@
 #include "protocol/encoder.h"
 #include "protocol/mirror.h"
 #include "tests/bench/bench.h"
-#include "tests/unit/easel.h"
+#include "tests/unit/render_fixture.h"
 
 enum { NODES = 10000, TICKS = 240, TURN_TICKS = 20, ROUNDS = 5 };
 
@@ -57,7 +57,7 @@ static void apply(sc_mirror *mirror, const sc_buffer *frame) {
 }
 
 /* The viewer and the plain loop take turns, so that a busy machine slows both alike. */
-static cost play(easel *e, const recording *r, sc_rect watched) {
+static cost play(render_fixture *e, const recording *r, sc_rect watched) {
     enum { TURNS = ROUNDS * TICKS / TURN_TICKS };
     double ours[TURNS], plain[TURNS];
     bench_swarm swarm = bench_swarm_create(NODES);
@@ -90,11 +90,11 @@ static void print_time(const char *name, cost c, double at_most) {
 
 int main(void) {
     const sc_rect stage = {0, 0, 1920, 1080}, elsewhere = {5000, 0, 1920, 1080};
-    easel *e = easel_create(1, 1, 2048);
+    render_fixture *e = fixture_create(1, 1, 2048);
     e->raster.device.draw = skip_drawing;
     e->raster.device.clear = skip_clearing;
     /* Opaque to its edges, which is the dearer case: they need smoothing. */
-    uint32_t model = easel_add_sprite(e, easel_add_image(e, 32, 32, opaque), SC_FIT_STRETCH, 0, 0);
+    uint32_t model = fixture_add_sprite(e, fixture_add_image(e, 32, 32, opaque), SC_FIT_STRETCH, 0, 0);
 
     recording r = record(NODES, SC_KIND_SPRITE, sc_node_table_content(&e->table, model));
     cost shown = play(e, &r, stage);
@@ -112,6 +112,6 @@ int main(void) {
     r = record(NODES, SC_KIND_CIRCLE, NULL);
     print_time("viewer: 10,000 circles", play(e, &r, stage), 0);
     discard(&r);
-    easel_destroy(e);
+    fixture_destroy(e);
     return shown.counts.triangles ? 0 : 1;
 }

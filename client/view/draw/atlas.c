@@ -4,7 +4,7 @@
 enum { PAGE_SIDE = 2048, TILE_SIDE = 1024 + 2 * SC_APRON, WHITE_SIDE = 4, SHELF_STEP = 8 };
 #define OWN_TEXEL_BUDGET ((size_t)32 << 20)
 
-void sc_atlas_init(sc_atlas *atlas, sc_batch *batch) {
+void sc_atlas_init(sc_atlas *atlas, sc_draw_batch *batch) {
     int largest = SC_MAX(batch->device->max_texture, SC_MIN_TEXTURE), side = SC_MIN(largest, PAGE_SIDE);
     *atlas = (sc_atlas){.batch = batch,
                         .page_side = side,
@@ -13,7 +13,7 @@ void sc_atlas_init(sc_atlas *atlas, sc_batch *batch) {
 }
 
 static void destroy_texture(sc_atlas *atlas, void *texture) {
-    sc_batch *batch = atlas->batch;
+    sc_draw_batch *batch = atlas->batch;
     if (batch->texture == texture) {
         sc_batch_flush(batch);
         batch->texture = NULL;
@@ -21,22 +21,22 @@ static void destroy_texture(sc_atlas *atlas, void *texture) {
     batch->device->destroy_texture(batch->device, texture);
 }
 
-/* Forgets the patches on a page (or with -1, on none) that were last used before a frame. Returns how many stay. */
+/* Forgets the cells on a page (or with -1, on none) that were last used before a frame. Returns how many stay. */
 static size_t forget(sc_atlas *atlas, int page, uint64_t before) {
     size_t kept = 0;
-    sc_patch *patch, *next;
-    HASH_ITER(hh, atlas->patches, patch, next) {
-        if (patch->page != page) continue;
-        if (patch->used >= before) {
+    sc_cell *cell, *next;
+    HASH_ITER(hh, atlas->cells, cell, next) {
+        if (cell->page != page) continue;
+        if (cell->used >= before) {
             kept++;
             continue;
         }
         if (page < 0) {
-            destroy_texture(atlas, patch->skin.texture);
-            atlas->own_texels -= patch->texels;
+            destroy_texture(atlas, cell->uv.texture);
+            atlas->own_texels -= cell->texels;
         }
-        HASH_DEL(atlas->patches, patch); // NOLINT(clang-analyzer-unix.Malloc): it loses track of uthash's links
-        free(patch);
+        HASH_DEL(atlas->cells, cell); // NOLINT(clang-analyzer-unix.Malloc): it loses track of uthash's links
+        free(cell);
     }
     return kept;
 }
@@ -106,8 +106,8 @@ static sc_shelf *find_shelf(sc_page *page, int side, int width, int height) {
  * that zooms for ever stays on one page. */
 static int make_room(sc_atlas *atlas) {
     size_t shown[SC_MAX_PAGES] = {0};
-    for (sc_patch *patch = atlas->patches; patch; patch = patch->hh.next)
-        if (patch->page >= 0 && patch->used + 1 >= atlas->frame) shown[patch->page] += patch->texels;
+    for (sc_cell *cell = atlas->cells; cell; cell = cell->hh.next)
+        if (cell->page >= 0 && cell->used + 1 >= atlas->frame) shown[cell->page] += cell->texels;
     int emptiest = -1, unopened = -1;
     for (int i = SC_MAX_PAGES - 1; i >= 0; i--) {
         if (!atlas->pages[i].texture)
@@ -124,36 +124,36 @@ static int make_room(sc_atlas *atlas) {
     return emptiest;
 }
 
-static void write_patch(sc_atlas *atlas, sc_patch *patch, void *texture, sc_rect room, sc_bitmap bitmap) {
+static void write_cell(sc_atlas *atlas, sc_cell *cell, void *texture, sc_rect room, sc_bitmap bitmap) {
     sc_device *device = atlas->batch->device;
     device->write_texture(device, texture, (int)room.x, (int)room.y, bitmap);
-    patch->skin = (sc_skin){texture, (room.x + SC_APRON) / room.width, (room.y + SC_APRON) / room.height,
+    cell->uv = (sc_uv_rect){texture, (room.x + SC_APRON) / room.width, (room.y + SC_APRON) / room.height,
                             1 / room.width, 1 / room.height};
 }
 
-static bool place_on_page(sc_atlas *atlas, sc_patch *patch, sc_bitmap bitmap) {
+static bool place_on_page(sc_atlas *atlas, sc_cell *cell, sc_bitmap bitmap) {
     int side = atlas->page_side;
     sc_shelf *shelf = NULL;
     for (int i = 0; i < SC_MAX_PAGES && !shelf; i++) {
-        patch->page = i;
+        cell->page = i;
         shelf = find_shelf(&atlas->pages[i], side, bitmap.width, bitmap.height);
     }
-    if (!shelf && (patch->page = make_room(atlas)) >= 0)
-        shelf = find_shelf(&atlas->pages[patch->page], side, bitmap.width, bitmap.height);
+    if (!shelf && (cell->page = make_room(atlas)) >= 0)
+        shelf = find_shelf(&atlas->pages[cell->page], side, bitmap.width, bitmap.height);
     if (!shelf) return false;
-    write_patch(atlas, patch, atlas->pages[patch->page].texture, (sc_rect){shelf->x, shelf->y, side, side}, bitmap);
+    write_cell(atlas, cell, atlas->pages[cell->page].texture, (sc_rect){shelf->x, shelf->y, side, side}, bitmap);
     shelf->x += bitmap.width;
     return true;
 }
 
-static bool place_alone(sc_atlas *atlas, sc_patch *patch, sc_bitmap bitmap) {
+static bool place_alone(sc_atlas *atlas, sc_cell *cell, sc_bitmap bitmap) {
     sc_device *device = atlas->batch->device;
     if (atlas->own_texels > OWN_TEXEL_BUDGET && atlas->frame) forget(atlas, -1, atlas->frame - 1);
     void *texture = device->create_texture(device, bitmap.width, bitmap.height);
     if (!texture) return false;
-    patch->page = -1;
-    atlas->own_texels += patch->texels;
-    write_patch(atlas, patch, texture, (sc_rect){0, 0, bitmap.width, bitmap.height}, bitmap);
+    cell->page = -1;
+    atlas->own_texels += cell->texels;
+    write_cell(atlas, cell, texture, (sc_rect){0, 0, bitmap.width, bitmap.height}, bitmap);
     return true;
 }
 
@@ -165,28 +165,28 @@ static bool has_clear_rim(sc_bitmap b) {
     return !seen;
 }
 
-sc_patch *sc_atlas_add(sc_atlas *atlas, const sc_patch_key *key, sc_bitmap bitmap) {
-    sc_patch *patch = SC_NEW(sc_patch);
-    *patch = (sc_patch){.key = *key,
-                        .used = atlas->frame,
-                        .clear_rim = has_clear_rim(bitmap),
-                        .texels = (size_t)bitmap.width * bitmap.height};
+sc_cell *sc_atlas_add(sc_atlas *atlas, const sc_cell_key *key, sc_bitmap bitmap) {
+    sc_cell *cell = SC_NEW(sc_cell);
+    *cell = (sc_cell){.key = *key,
+                      .used = atlas->frame,
+                      .clear_rim = has_clear_rim(bitmap),
+                      .texels = (size_t)bitmap.width * bitmap.height};
     bool small = bitmap.width <= atlas->shared_side && bitmap.height <= atlas->shared_side;
-    if (!(small ? place_on_page : place_alone)(atlas, patch, bitmap)) {
-        free(patch);
+    if (!(small ? place_on_page : place_alone)(atlas, cell, bitmap)) {
+        free(cell);
         return NULL;
     }
-    unsigned hash = sc_patch_hash(key);
-    HASH_ADD_BYHASHVALUE(hh, atlas->patches, key, sizeof *key, hash, patch);
+    unsigned hash = sc_cell_hash(key);
+    HASH_ADD_BYHASHVALUE(hh, atlas->cells, key, sizeof *key, hash, cell);
     atlas->made++;
-    return patch;
+    return cell;
 }
 
-sc_skin sc_atlas_white(sc_atlas *atlas) {
+sc_uv_rect sc_atlas_white(sc_atlas *atlas) {
     double middle = WHITE_SIDE / 2.0 / atlas->page_side;
     for (int i = 0; i < SC_MAX_PAGES && atlas->batch->texture; i++)
         if (atlas->pages[i].texture == atlas->batch->texture)
-            return (sc_skin){atlas->batch->texture, middle, middle, 0, 0};
+            return (sc_uv_rect){atlas->batch->texture, middle, middle, 0, 0};
     if (!atlas->pages[0].texture) open_page(atlas, 0);
-    return (sc_skin){atlas->pages[0].texture, middle, middle, 0, 0};
+    return (sc_uv_rect){atlas->pages[0].texture, middle, middle, 0, 0};
 }

@@ -3,13 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-void sc_batch_finish(sc_batch *batch) {
+void sc_batch_finish(sc_draw_batch *batch) {
     free(batch->vertices.items);
     free(batch->indices.items);
     free(batch->uncut.items);
 }
 
-void sc_batch_flush(sc_batch *batch) {
+void sc_batch_flush(sc_draw_batch *batch) {
     sc_mesh mesh = {batch->texture, batch->vertices.items, batch->indices.items, batch->vertices.count,
                     batch->indices.count};
     batch->vertices.count = batch->indices.count = 0;
@@ -21,7 +21,7 @@ void sc_batch_flush(sc_batch *batch) {
 }
 
 static void add_polygon(void *user, const sc_vertex *vertices, size_t count) {
-    sc_batch *batch = user;
+    sc_draw_batch *batch = user;
     sc_figure figure = sc_batch_open(batch, batch->texture, count, 3 * (count - 2));
     for (size_t i = 0; i < count; i++) figure.vertices[i] = vertices[i];
     for (uint32_t i = 2; i < count; i++) {
@@ -33,7 +33,7 @@ static void add_polygon(void *user, const sc_vertex *vertices, size_t count) {
     batch->indices.count += 3 * (count - 2);
 }
 
-void sc_batch_close_cut(sc_batch *batch, size_t indices) {
+void sc_batch_close_cut(sc_draw_batch *batch, size_t indices) {
     SC_RESERVE(batch->uncut, indices);
     for (size_t i = 0; i < indices; i++)
         batch->uncut.items[i] = batch->vertices.items[batch->indices.items[batch->indices.count + i]];
@@ -46,7 +46,7 @@ typedef uint32_t four_indices __attribute__((vector_size(16), aligned(4), may_al
 /* A box, and its place in the texture. */
 typedef struct {
     sc_pair low, high, low_texel, high_texel;
-} extent;
+} quad_extent;
 
 static inline void put_vertex(sc_vertex *out, sc_pair position, uint32_t color, float u, float v) {
     float_pair rounded = __builtin_convertvector(position, float_pair);
@@ -58,12 +58,12 @@ static inline void put_vertex(sc_vertex *out, sc_pair position, uint32_t color, 
 
 /* Corners go round from (low x, low y), by way of (high x, low y). Each is worked out from its own coordinates alone,
  * so quads that share one agree on it to the last bit. */
-static inline __attribute__((always_inline)) void put_corners(sc_vertex *out, const sc_affine *t, const sc_skin *skin,
-                                                              extent e, sc_color color) {
+static inline __attribute__((always_inline)) void put_corners(sc_vertex *out, const sc_affine *t, const sc_uv_rect *uv,
+                                                              quad_extent e, sc_color color) {
     sc_pair across = {t->a, t->b}, up = {t->c, t->d}, origin = {t->tx, t->ty};
     sc_pair left = across * e.low[0] + origin, right = across * e.high[0] + origin, bottom = up * e.low[1],
             top = up * e.high[1];
-    sc_pair base = {skin->u, skin->v}, per = {skin->per_x, skin->per_y};
+    sc_pair base = {uv->u, uv->v}, per = {uv->per_x, uv->per_y};
     float_pair low = __builtin_convertvector(base + per * e.low_texel, float_pair);
     float_pair high = __builtin_convertvector(base + per * e.high_texel, float_pair);
     uint32_t word; /* or the compiler stores it a byte at a time */
@@ -86,17 +86,17 @@ static inline void put_indices(sc_figure figure, size_t count) {
         *(four_indices *)(figure.indices + i) = *(const four_indices *)(quad_indices + i) + figure.first;
 }
 
-static inline void add_sharp(sc_batch *batch, const sc_affine *t, sc_pair low, sc_pair high, const sc_skin *skin,
+static inline void add_sharp(sc_draw_batch *batch, const sc_affine *t, sc_pair low, sc_pair high, const sc_uv_rect *uv,
                              sc_color color, bool cut) {
-    sc_figure figure = sc_batch_open(batch, skin->texture, 4, SHARP_INDICES + SPARE_INDICES);
-    put_corners(figure.vertices, t, skin, (extent){low, high, low, high}, color);
+    sc_figure figure = sc_batch_open(batch, uv->texture, 4, SHARP_INDICES + SPARE_INDICES);
+    put_corners(figure.vertices, t, uv, (quad_extent){low, high, low, high}, color);
     put_indices(figure, SHARP_INDICES);
     sc_batch_close(batch, 4, SHARP_INDICES, cut);
 }
 
 /* Where a quad is thinner than a pixel its two slopes have crossed, as they do when a box filter is wider than what it
  * passes over: it is solid between them the other way round, and fainter. */
-static sc_color uncross(extent *inner, sc_pair low, sc_pair high, sc_color color) {
+static sc_color uncross(quad_extent *inner, sc_pair low, sc_pair high, sc_color color) {
     for (int axis = 0; axis < 2; axis++) {
         double from = inner->high[axis], to = inner->low[axis], size = high[axis] - low[axis];
         if (from >= to) continue;
@@ -113,7 +113,7 @@ static inline sc_pair within_apron(sc_pair reach) {
     return (sc_pair){SC_MIN(reach[0], SC_APRON - 0.5), SC_MIN(reach[1], SC_APRON - 0.5)};
 }
 
-static inline void add_smooth(sc_batch *batch, const sc_affine *t, sc_pair low, sc_pair high, const sc_skin *skin,
+static inline void add_smooth(sc_draw_batch *batch, const sc_affine *t, sc_pair low, sc_pair high, const sc_uv_rect *uv,
                               sc_color color, unsigned smooth, bool cut) {
     double area = fabs(t->a * t->d - t->b * t->c);
     if (!(area > 0)) return;
@@ -123,26 +123,26 @@ static inline void add_smooth(sc_batch *batch, const sc_affine *t, sc_pair low, 
     half *= 0.5 / area;
     static const sc_pair sides[] = {{0, 0}, {1, 0}, {0, 1}, {1, 1}};
     sc_pair below = half * sides[smooth & 3], above = half * sides[smooth >> 2];
-    extent inner = {low + below, high - above, low + below, high - above};
-    extent outer = {low - below, high + above, low - within_apron(below), high + within_apron(above)};
+    quad_extent inner = {low + below, high - above, low + below, high - above};
+    quad_extent outer = {low - below, high + above, low - within_apron(below), high + within_apron(above)};
     if (inner.low[0] > inner.high[0] || inner.low[1] > inner.high[1]) {
-        extent thin = inner; /* a copy, so that the usual case stays in registers */
+        quad_extent thin = inner; /* a copy, so that the usual case stays in registers */
         color = uncross(&thin, low, high, color);
         inner = thin;
     }
-    sc_figure figure = sc_batch_open(batch, skin->texture, 8, SMOOTH_INDICES + SPARE_INDICES);
-    put_corners(figure.vertices, t, skin, inner, color);
-    put_corners(figure.vertices + 4, t, skin, outer, (sc_color){0});
+    sc_figure figure = sc_batch_open(batch, uv->texture, 8, SMOOTH_INDICES + SPARE_INDICES);
+    put_corners(figure.vertices, t, uv, inner, color);
+    put_corners(figure.vertices + 4, t, uv, outer, (sc_color){0});
     put_indices(figure, SMOOTH_INDICES);
     sc_batch_close(batch, 8, SMOOTH_INDICES, cut);
 }
 
-void sc_batch_add_quad(sc_batch *batch, const sc_affine *to_pixels, sc_rect box, const sc_skin *skin, sc_color color,
-                       unsigned smooth) {
+void sc_batch_add_quad(sc_draw_batch *batch, const sc_affine *to_pixels, sc_rect box, const sc_uv_rect *uv,
+                       sc_color color, unsigned smooth) {
     bool cut = sc_clip_cuts(batch->clip, sc_bounds_around(to_pixels, box));
     sc_pair low = {box.x, box.y}, high = low + (sc_pair){box.width, box.height};
     if (smooth)
-        add_smooth(batch, to_pixels, low, high, skin, color, smooth, cut);
+        add_smooth(batch, to_pixels, low, high, uv, color, smooth, cut);
     else
-        add_sharp(batch, to_pixels, low, high, skin, color, cut);
+        add_sharp(batch, to_pixels, low, high, uv, color, cut);
 }

@@ -16,10 +16,10 @@ typedef struct {
     SC_ARRAY(uint32_t) indices;
     SC_ARRAY(sc_vertex) uncut; /* scratch */
     sc_draw_counts counts;     /* of what the device has been given */
-} sc_batch;
+} sc_draw_batch;
 
-void sc_batch_finish(sc_batch *batch);
-void sc_batch_flush(sc_batch *batch);
+void sc_batch_finish(sc_draw_batch *batch);
+void sc_batch_flush(sc_draw_batch *batch);
 
 /* Room for one figure, which the caller fills. Its indices count from `first`. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     uint32_t first;
 } sc_figure;
 
-static inline sc_figure sc_batch_open(sc_batch *batch, void *texture, size_t vertices, size_t indices) {
+static inline sc_figure sc_batch_open(sc_draw_batch *batch, void *texture, size_t vertices, size_t indices) {
     if (texture != batch->texture) sc_batch_flush(batch);
     batch->texture = texture;
     SC_RESERVE(batch->vertices, batch->vertices.count + vertices);
@@ -37,10 +37,10 @@ static inline sc_figure sc_batch_open(sc_batch *batch, void *texture, size_t ver
                        (uint32_t)batch->vertices.count};
 }
 
-void sc_batch_close_cut(sc_batch *batch, size_t indices);
+void sc_batch_close_cut(sc_draw_batch *batch, size_t indices);
 
 /* Adds the open figure, or if it may be `cut`, what the clip leaves of it. */
-static inline void sc_batch_close(sc_batch *batch, size_t vertices, size_t indices, bool cut) {
+static inline void sc_batch_close(sc_draw_batch *batch, size_t vertices, size_t indices, bool cut) {
     if (cut) {
         sc_batch_close_cut(batch, indices);
         return;
@@ -58,8 +58,8 @@ enum { SC_APRON = 2 };
 typedef struct {
     void *texture;
     double u, v, per_x, per_y;
-} sc_skin;
+} sc_uv_rect;
 
 /* The `smooth` sides fade out over one pixel, at any scale and angle; the others meet their neighbours exactly. */
-void sc_batch_add_quad(sc_batch *batch, const sc_affine *to_pixels, sc_rect box, const sc_skin *skin, sc_color color,
-                       unsigned smooth);
+void sc_batch_add_quad(sc_draw_batch *batch, const sc_affine *to_pixels, sc_rect box, const sc_uv_rect *uv,
+                       sc_color color, unsigned smooth);

@@ -22,7 +22,7 @@ typedef struct {
 typedef SC_ARRAY(pose) pose_list;
 
 struct sc_canvas {
-    sc_batch batch;
+    sc_draw_batch batch;
     sc_atlas atlas;
     sc_sprites sprites;
     SC_ARRAY(ancestor) ancestors;
@@ -225,7 +225,7 @@ static void paint_pane(sc_canvas *canvas, sc_display display, const sc_pane *pan
     sc_affine turn = sc_display_turn(display);
     sc_rect frame = frame_of(pane, display);
     if (!push_clip(canvas, turn, round_to_pixels(frame))) return;
-    sc_skin white = background ? sc_atlas_white(&canvas->atlas) : (sc_skin){0};
+    sc_uv_rect white = background ? sc_atlas_white(&canvas->atlas) : (sc_uv_rect){0};
     if (white.texture) sc_batch_add_quad(&canvas->batch, &turn, round_to_pixels(frame), &white, background_of(pane), 0);
     double x = frame.width / watched.width, y = frame.height / watched.height;
     sc_affine to_picture = {x, 0, 0, -y, frame.x - watched.x * x, frame.y + (watched.y + watched.height) * y};
@@ -240,7 +240,7 @@ static bool fills_display(const sc_pane *pane, sc_display display) {
 
 sc_frame_report sc_canvas_paint(sc_canvas *canvas, sc_display display, bool transparent, const sc_pane *panes,
                                 size_t count) {
-    sc_batch *batch = &canvas->batch;
+    sc_draw_batch *batch = &canvas->batch;
     batch->counts = (sc_draw_counts){0};
     canvas->atlas.frame++;
     canvas->settled = true;

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "client/view/draw/pyramid.h"
+#include "client/view/draw/mipmaps.h"
 #include "shared/memory.h"
 
 /* SDL_image cannot tell a size without decoding, so the headers are read here. Its other decoders never see a file. */
@@ -87,14 +87,14 @@ static sc_bitmap premultiply(SDL_Surface *surface) {
     return (sc_bitmap){0};
 }
 
-sc_pyramid *sc_pyramid_decode(sc_bytes file, sc_error *err) {
+sc_mipmaps *sc_mipmaps_decode(sc_bytes file, sc_error *err) {
     header h;
     if (!read_header(file, &h, err)) return NULL;
     SDL_RWops *stream = SDL_RWFromConstMem(file.data, (int)file.size);
     SDL_Surface *surface = stream ? h.load(stream) : NULL;
     if (stream) SDL_RWclose(stream);
     sc_bitmap bitmap = surface ? premultiply(surface) : (sc_bitmap){0};
-    if (bitmap.pixels) return sc_pyramid_create(bitmap);
+    if (bitmap.pixels) return sc_mipmaps_create(bitmap);
     sc_error_set(err, "cannot decode the image: %s", SDL_GetError());
     return NULL;
 }

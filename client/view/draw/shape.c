@@ -22,10 +22,10 @@ typedef struct {
     ring rings[MAX_RINGS];
     uint32_t ring_count;
     uint32_t steps; /* chords in each quarter */
-} outline;
+} shape_outline;
 
 /* The shape's units in one pixel, across an edge that has the given unit normal. */
-static double pixel_across(const outline *o, double x, double y) {
+static double pixel_across(const shape_outline *o, double x, double y) {
     double u = o->t->d * x - o->t->b * y, v = o->t->a * y - o->t->c * x;
     return sqrt(u * u + v * v) * o->per_area;
 }
@@ -37,7 +37,7 @@ static sc_color blend(sc_color a, double part_a, sc_color b, double part_b) {
 
 /* A ring wherever a pixel starts or stops overlapping the outer edge or the stroke's inner one. Between them the
  * colours are linear, so a stroke thinner than a pixel gets exactly its share. */
-static void choose_rings(outline *o) {
+static void choose_rings(shape_outline *o) {
     const sc_shape *s = o->shape;
     double peak = fmin(s->width / o->pixel_x, 1) * fmin(s->height / o->pixel_y, 1);
     bool all_stroke = s->stroke >= fmin(o->half_x, o->half_y);
@@ -60,7 +60,7 @@ static void choose_rings(outline *o) {
 }
 
 /* The points of each ring in the first quarter, from the shape's centre, for one angle. */
-static void trace_ellipse(const outline *o, double cosine, double sine, sc_point points[MAX_RINGS]) {
+static void trace_ellipse(const shape_outline *o, double cosine, double sine, sc_point points[MAX_RINGS]) {
     double a = o->half_x, b = o->half_y, length = sqrt(b * b * cosine * cosine + a * a * sine * sine);
     double normal_x = b * cosine / length, normal_y = a * sine / length, pixel = pixel_across(o, normal_x, normal_y);
     double deepest = length * SC_MIN(a, b) / SC_MAX(a, b); /* where the normal meets the long axis */
@@ -75,7 +75,7 @@ static double corner_coordinate(double half, double radius, double depth, double
     return half - depth - SC_MAX(radius - depth, 0) * (1 - direction);
 }
 
-static void trace_corner(const outline *o, double cosine, double sine, sc_point points[MAX_RINGS]) {
+static void trace_corner(const shape_outline *o, double cosine, double sine, sc_point points[MAX_RINGS]) {
     for (uint32_t i = 0; i < o->ring_count; i++) {
         const ring *r = &o->rings[i];
         points[i] = (sc_point){corner_coordinate(o->half_x, o->radius, r->units + r->pixels * o->pixel_x, cosine),
@@ -84,7 +84,7 @@ static void trace_corner(const outline *o, double cosine, double sine, sc_point 
 }
 
 /* Spoke by spoke round the shape, each with one vertex for each ring. One quarter is traced, and mirrored. */
-static void put_vertices(const outline *o, const sc_skin *white, sc_vertex *out) {
+static void put_vertices(const shape_outline *o, const sc_uv_rect *white, sc_vertex *out) {
     uint32_t quarter = o->steps + 1;
     double turn = o->steps ? M_PI_2 / o->steps : 0, turn_cosine = cos(turn), turn_sine = sin(turn);
     double cosine = 1, sine = o->steps ? 0 : 1;
@@ -111,7 +111,7 @@ static uint32_t *put_triangle(uint32_t *out, uint32_t a, uint32_t b, uint32_t c)
     return out + 3;
 }
 
-static size_t put_indices(const outline *o, uint32_t spokes, sc_figure figure) {
+static size_t put_indices(const shape_outline *o, uint32_t spokes, sc_figure figure) {
     uint32_t *out = figure.indices, rings = o->ring_count, innermost = figure.first + rings - 1;
     for (uint32_t spoke = 0; spoke < spokes; spoke++) {
         uint32_t a = figure.first + spoke * rings, b = spoke + 1 < spokes ? a + rings : figure.first;
@@ -129,17 +129,18 @@ static size_t put_indices(const outline *o, uint32_t spokes, sc_figure figure) {
     return (size_t)(out - figure.indices);
 }
 
-static uint32_t count_steps(const outline *o) {
+static uint32_t count_steps(const shape_outline *o) {
     double radius = o->shape->ellipse ? fmax(o->half_x, o->half_y) : o->radius;
     if (!(radius > 0)) return 0;
     double scale = fmax(o->pixel_x, o->pixel_y) / o->per_area;
     return (uint32_t)sc_clamp(ceil(M_PI_2 * sqrt(radius * scale / (8 * FLATNESS))), 2, MAX_STEPS);
 }
 
-static void draw_outline(sc_batch *batch, const sc_affine *t, const sc_shape *shape, const sc_skin *white) {
+static void draw_outline(sc_draw_batch *batch, const sc_affine *t, const sc_shape *shape, const sc_uv_rect *white) {
     double area = fabs(t->a * t->d - t->b * t->c);
     if (!(area > 1e-30)) return;
-    outline o = {.t = t, .shape = shape, .half_x = shape->width / 2, .half_y = shape->height / 2, .per_area = 1 / area};
+    shape_outline o = {
+        .t = t, .shape = shape, .half_x = shape->width / 2, .half_y = shape->height / 2, .per_area = 1 / area};
     o.radius = sc_clamp(shape->corner_radius, 0, fmin(o.half_x, o.half_y));
     o.pixel_x = pixel_across(&o, 1, 0);
     o.pixel_y = pixel_across(&o, 0, 1);
@@ -189,7 +190,7 @@ static bool draw_disc(sc_atlas *atlas, const sc_affine *t, const sc_shape *shape
 void sc_shape_draw(sc_atlas *atlas, const sc_affine *to_pixels, const sc_shape *shape) {
     if (!(shape->width > 0 && shape->height > 0) || (!shape->fill.a && !(shape->stroke > 0))) return;
     if (shape->ellipse && !(shape->stroke > 0) && draw_disc(atlas, to_pixels, shape)) return;
-    sc_skin white = sc_atlas_white(atlas);
+    sc_uv_rect white = sc_atlas_white(atlas);
     if (!white.texture) return;
     if (shape->ellipse || shape->corner_radius > 0 || shape->stroke > 0)
         draw_outline(atlas->batch, to_pixels, shape, &white);

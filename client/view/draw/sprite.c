@@ -27,8 +27,8 @@ typedef struct {
 
 static bool make_texels(const void *source, int x, int y, sc_bitmap into) {
     const cutout *c = source;
-    const sc_pyramid *image = c->images->find(c->images->user, c->picture->asset);
-    if (image) sc_pyramid_cut(image, c->picture, c->x.halvings, c->y.halvings, c->x.first + x, c->y.first + y, into);
+    const sc_mipmaps *image = c->images->find(c->images->user, c->picture->asset);
+    if (image) sc_mipmaps_cut(image, c->picture, c->x.halvings, c->y.halvings, c->x.first + x, c->y.first + y, into);
     return image;
 }
 
@@ -73,7 +73,7 @@ static sc_tiles tiles_of(const cutout *c) {
     uint64_t asset[2], region = pair(p->x << 16 ^ p->y, p->width << 16 ^ p->height);
     uint64_t form = pair(p->turns, (uint32_t)(c->x.halvings << 16 | c->y.halvings << 8 | SC_TILES_FRAME));
     memcpy(asset, p->asset.bytes, sizeof asset);
-    sc_patch_key key = {
+    sc_cell_key key = {
         {asset[0], asset[1], region, pair(p->left, p->top), pair(p->whole_width, p->whole_height), form}};
     return (sc_tiles){key, c->x.count, c->y.count, make_texels, c};
 }
@@ -85,11 +85,11 @@ static inline sc_affine from_texels(const sc_affine *t, const sc_sprite_layout *
 
 static inline uint64_t epoch_of(const sc_atlas *atlas) { return atlas->frame + atlas->made; }
 
-/* Leaves the layout without a patch if there is nothing to draw, or if it took several tiles and has been drawn. */
+/* Leaves the layout without a cell if there is nothing to draw, or if it took several tiles and has been drawn. */
 static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sc_sprite *sprite, sc_point zoom,
                            sc_sprite_layout *layout) {
     cutout c = {.images = &sprites->images, .picture = sprite->picture};
-    layout->patch = NULL;
+    layout->cell = NULL;
     if (!lay_out(&c, sprite, zoom)) return;
     *layout = (sc_sprite_layout){.picture = sprite->picture,
                                  .width = sprite->width,
@@ -101,7 +101,7 @@ static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sc_spr
                                  .part = {c.x.from, c.y.from, c.x.to - c.x.from, c.y.to - c.y.from}};
     sc_tiles tiles = tiles_of(&c);
     if (sc_tiles_is_one(sprites->atlas, &tiles)) {
-        layout->patch = sc_tiles_get_one(sprites->atlas, &tiles, layout->part, &layout->smooth);
+        layout->cell = sc_tiles_get_one(sprites->atlas, &tiles, layout->part, &layout->smooth);
         layout->epoch = epoch_of(sprites->atlas);
     } else {
         sc_affine to_pixels = from_texels(t, layout);
@@ -112,11 +112,11 @@ static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sc_spr
 void sc_sprite_draw(sc_sprites *sprites, const sc_affine *t, const sc_sprite *sprite) {
     sc_point zoom = {t->a * t->a + t->b * t->b, t->c * t->c + t->d * t->d};
     sc_sprite_layout *l = &sprites->recent[(uintptr_t)sprite->picture / sizeof(sc_picture) % SC_COUNT(sprites->recent)];
-    bool known = l->patch && l->picture == sprite->picture && l->epoch == epoch_of(sprites->atlas) &&
+    bool known = l->cell && l->picture == sprite->picture && l->epoch == epoch_of(sprites->atlas) &&
                  l->width == sprite->width && l->height == sprite->height && zoom.x >= l->least_zoom.x &&
                  zoom.x < l->most_zoom.x && zoom.y >= l->least_zoom.y && zoom.y < l->most_zoom.y;
     if (!known) lay_out_afresh(sprites, t, sprite, zoom, l);
-    if (!l->patch) return;
+    if (!l->cell) return;
     sc_affine to_pixels = from_texels(t, l);
-    sc_batch_add_quad(sprites->atlas->batch, &to_pixels, l->part, &l->patch->skin, sprite->color, l->smooth);
+    sc_batch_add_quad(sprites->atlas->batch, &to_pixels, l->part, &l->cell->uv, sprite->color, l->smooth);
 }

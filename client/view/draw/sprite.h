@@ -3,10 +3,10 @@
 #pragma once
 
 #include "client/view/draw/atlas.h"
-#include "client/view/draw/pyramid.h"
+#include "client/view/draw/mipmaps.h"
 
 typedef struct {
-    const sc_pyramid *(*find)(void *user, sc_asset_id asset); /* NULL if it is missing or broken */
+    const sc_mipmaps *(*find)(void *user, sc_asset_id asset); /* NULL if it is missing or broken */
     void *user;
 } sc_image_source;
 
@@ -19,13 +19,13 @@ typedef struct {
 
 /* How a sprite was last laid out, for the many that are like it. */
 typedef struct {
-    const sc_picture *picture; /* this and the patch are good only for one frame, and until a patch is made */
+    const sc_picture *picture; /* this and the cell are good only for one frame, and until a cell is made */
     uint64_t epoch;
     double width, height;
     sc_point least_zoom, most_zoom; /* squared: between these the same halvings are right */
     sc_point origin, texel;         /* where the cut-out starts in the box, and the size of its texels */
     sc_rect part;
-    const sc_patch *patch;
+    const sc_cell *cell;
     unsigned smooth;
 } sc_sprite_layout;
 

@@ -10,19 +10,19 @@ uint64_t sc_tiles_digest(const void *bytes, size_t size) {
     return digest;
 }
 
-static sc_patch *make_patch(sc_atlas *atlas, const sc_tiles *tiles, int x, int y, int width, int height) {
+static sc_cell *make_cell(sc_atlas *atlas, const sc_tiles *tiles, int x, int y, int width, int height) {
     sc_bitmap bitmap = {NULL, width + 2 * SC_APRON, height + 2 * SC_APRON};
     bitmap.pixels = sc_alloc((size_t)bitmap.width * bitmap.height, sizeof *bitmap.pixels);
     bool made = tiles->make(tiles->source, x - SC_APRON, y - SC_APRON, bitmap);
-    sc_patch *patch = made ? sc_atlas_add(atlas, &tiles->key, bitmap) : NULL;
+    sc_cell *cell = made ? sc_atlas_add(atlas, &tiles->key, bitmap) : NULL;
     free(bitmap.pixels);
-    return patch;
+    return cell;
 }
 
-static inline sc_patch *get_patch(sc_atlas *atlas, sc_tiles *tiles, int x, int y, int width, int height) {
-    tiles->key.words[SC_PATCH_WORDS - 1] = (uint64_t)y << 32 | (uint32_t)x;
-    sc_patch *patch = sc_atlas_find(atlas, &tiles->key);
-    return patch ? patch : make_patch(atlas, tiles, x, y, width, height);
+static inline sc_cell *get_cell(sc_atlas *atlas, sc_tiles *tiles, int x, int y, int width, int height) {
+    tiles->key.words[SC_CELL_KEY_WORDS - 1] = (uint64_t)y << 32 | (uint32_t)x;
+    sc_cell *cell = sc_atlas_find(atlas, &tiles->key);
+    return cell ? cell : make_cell(atlas, tiles, x, y, width, height);
 }
 
 /* The side of equal tiles, so that the last is never a sliver. */
@@ -54,12 +54,12 @@ static void draw_tile(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *t, sc_r
     box.width = fmin(right, tile.x + tile.width) - box.x;
     box.height = fmin(bottom, tile.y + tile.height) - box.y;
     if (!sc_clip_shows(atlas->batch->clip, sc_bounds_around(t, box))) return;
-    sc_patch *patch = get_patch(atlas, tiles, (int)tile.x, (int)tile.y, (int)tile.width, (int)tile.height);
-    if (!patch) return;
-    sc_skin skin = patch->skin;
-    skin.u -= tile.x * skin.per_x;
-    skin.v -= tile.y * skin.per_y;
-    sc_batch_add_quad(atlas->batch, t, box, &skin, color, outer);
+    sc_cell *cell = get_cell(atlas, tiles, (int)tile.x, (int)tile.y, (int)tile.width, (int)tile.height);
+    if (!cell) return;
+    sc_uv_rect uv = cell->uv;
+    uv.u -= tile.x * uv.per_x;
+    uv.v -= tile.y * uv.per_y;
+    sc_batch_add_quad(atlas->batch, t, box, &uv, color, outer);
 }
 
 static void draw_many(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *t, sc_rect part, sc_color color) {
@@ -73,11 +73,11 @@ static void draw_many(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *t, sc_r
                       (sc_rect){x, y, SC_MIN(width, tiles->width - x), SC_MIN(height, tiles->height - y)});
 }
 
-const sc_patch *sc_tiles_get_one(sc_atlas *atlas, sc_tiles *tiles, sc_rect part, unsigned *smooth) {
-    const sc_patch *patch = get_patch(atlas, tiles, 0, 0, tiles->width, tiles->height);
+const sc_cell *sc_tiles_get_one(sc_atlas *atlas, sc_tiles *tiles, sc_rect part, unsigned *smooth) {
+    const sc_cell *cell = get_cell(atlas, tiles, 0, 0, tiles->width, tiles->height);
     bool whole = part.x == 0 && part.y == 0 && part.width > tiles->width - 1 && part.height > tiles->height - 1;
-    *smooth = patch && patch->clear_rim && whole ? 0 : SC_ALL_SIDES;
-    return patch;
+    *smooth = cell && cell->clear_rim && whole ? 0 : SC_ALL_SIDES;
+    return cell;
 }
 
 void sc_tiles_draw(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *to_pixels, sc_rect part, sc_color color) {
@@ -86,6 +86,6 @@ void sc_tiles_draw(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *to_pixels,
         return;
     }
     unsigned smooth;
-    const sc_patch *patch = sc_tiles_get_one(atlas, tiles, part, &smooth);
-    if (patch) sc_batch_add_quad(atlas->batch, to_pixels, part, &patch->skin, color, smooth);
+    const sc_cell *cell = sc_tiles_get_one(atlas, tiles, part, &smooth);
+    if (cell) sc_batch_add_quad(atlas->batch, to_pixels, part, &cell->uv, color, smooth);
 }

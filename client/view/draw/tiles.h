@@ -7,7 +7,7 @@
 typedef enum { SC_TILES_FRAME = 1, SC_TILES_GLYPH, SC_TILES_QR, SC_TILES_DISC } sc_tiles_kind;
 
 typedef struct {
-    sc_patch_key key; /* its last word is left for the tile; the low byte of the one before is an sc_tiles_kind */
+    sc_cell_key key; /* its last word is left for the tile; the low byte of the one before is an sc_tiles_kind */
     int width, height;
     /* Fills a zeroed bitmap with the texels from (x, y) on, which reach SC_APRON outside the whole. False if it
      * cannot yet. */
@@ -22,7 +22,7 @@ static inline bool sc_tiles_is_one(const sc_atlas *atlas, const sc_tiles *tiles)
     return SC_MAX(tiles->width, tiles->height) + 2 * SC_APRON <= atlas->tile_side;
 }
 /* For one that is a single tile: that tile, or NULL, and the sides of `part` that need smoothing. */
-const sc_patch *sc_tiles_get_one(sc_atlas *atlas, sc_tiles *tiles, sc_rect part, unsigned *smooth);
+const sc_cell *sc_tiles_get_one(sc_atlas *atlas, sc_tiles *tiles, sc_rect part, unsigned *smooth);
 
 /* Eight bytes of a SHA-256, for a key. */
 uint64_t sc_tiles_digest(const void *bytes, size_t size);

@@ -1,4 +1,4 @@
-#include "client/view/draw/pyramid.h"
+#include "client/view/draw/mipmaps.h"
 
 #include <string.h>
 
@@ -78,7 +78,7 @@ static bool is_all_of(const sc_picture *p, sc_bitmap b) {
            p->height == (uint32_t)b.height && p->whole_width == p->width && p->whole_height == p->height;
 }
 
-void sc_pyramid_cut(const sc_pyramid *image, const sc_picture *picture, int halvings_x, int halvings_y, int x, int y,
+void sc_mipmaps_cut(const sc_mipmaps *image, const sc_picture *picture, int halvings_x, int halvings_y, int x, int y,
                     sc_bitmap into) {
     int level = SC_MIN(SC_MIN(halvings_x, halvings_y), image->level_count - 1);
     if (level && is_all_of(picture, image->levels[0])) {
@@ -89,10 +89,10 @@ void sc_pyramid_cut(const sc_pyramid *image, const sc_picture *picture, int halv
     }
 }
 
-sc_pyramid *sc_pyramid_create(sc_bitmap bitmap) {
-    sc_pyramid *image = SC_NEW(sc_pyramid);
+sc_mipmaps *sc_mipmaps_create(sc_bitmap bitmap) {
+    sc_mipmaps *image = SC_NEW(sc_mipmaps);
     image->levels[image->level_count++] = bitmap;
-    while (image->level_count < SC_PYRAMID_LEVELS && (size_t)bitmap.width * bitmap.height > LARGE_PIXELS) {
+    while (image->level_count < SC_MAX_MIPMAP_LEVELS && (size_t)bitmap.width * bitmap.height > LARGE_PIXELS) {
         sc_bitmap half = {NULL, (bitmap.width + 1) / 2, (bitmap.height + 1) / 2};
         half.pixels = sc_alloc((size_t)half.width * half.height, sizeof *half.pixels);
         sc_picture whole = all_of(bitmap);
@@ -102,7 +102,7 @@ sc_pyramid *sc_pyramid_create(sc_bitmap bitmap) {
     return image;
 }
 
-void sc_pyramid_destroy(sc_pyramid *image) {
+void sc_mipmaps_destroy(sc_mipmaps *image) {
     if (!image) return;
     for (int i = 0; i < image->level_count; i++) free(image->levels[i].pixels);
     free(image);

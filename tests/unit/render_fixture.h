@@ -1,0 +1,35 @@
+/* A stage, a few images and the software rasteriser, for tests of the viewer's drawing. */
+#pragma once
+
+#include "client/view/draw/canvas.h"
+#include "client/view/draw/raster.h"
+#include "client/view/face.h"
+
+typedef struct {
+    sc_raster raster;
+    sc_canvas *canvas;
+    sc_node_table table; /* a unit is a pixel */
+    sc_face face;
+    sc_mipmaps *images[8]; /* by the first byte of their asset ids */
+    uint8_t image_count;
+} render_fixture;
+
+render_fixture *fixture_create(int width, int height, int max_texture);
+void fixture_destroy(render_fixture *f);
+
+/* White, centred on (x, y). */
+uint32_t fixture_add(render_fixture *f, uint32_t parent, sc_kind kind, double x, double y, double width, double height);
+uint32_t fixture_add_sprite(render_fixture *f, sc_picture picture, sc_fit fit, double x, double y);
+uint32_t fixture_add_label(render_fixture *f, const char *text, double size, double x, double y);
+/* The whole of a new image, whose premultiplied pixels come from `pixel`. */
+sc_picture fixture_add_image(render_fixture *f, int width, int height, uint32_t (*pixel)(int x, int y));
+void fixture_scale(render_fixture *f, uint32_t slot, double scale);
+
+/* On a transparent background. */
+sc_frame_report fixture_paint(render_fixture *f);
+/* With y up, like the stage. */
+uint32_t fixture_pixel(const render_fixture *f, int x, int y);
+/* The sum of all alpha, in pixels. */
+double fixture_ink(const render_fixture *f);
+/* The largest difference in any channel of any pixel. */
+int fixture_difference(const render_fixture *a, const render_fixture *b);
