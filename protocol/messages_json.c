@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "protocol/json_text.h"
+#include "shared/json.h"
 #include "shared/text.h"
 
 /* ---- Writing. */

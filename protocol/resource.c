@@ -3,6 +3,7 @@
 #include <openssl/sha.h>
 #include <string.h>
 
+#include "shared/json.h"
 #include "shared/limits.h"
 #include "shared/memory.h"
 
@@ -61,4 +62,10 @@ void sc_resource_release(sc_resource *resource) {
         break;
     }
     free(resource);
+}
+
+void sc_json_put_asset(sc_buffer *out, sc_asset_id asset) {
+    char hex[SC_ASSET_HEX_SIZE];
+    sc_asset_id_to_hex(asset, hex);
+    sc_json_put_text(out, hex, sizeof hex - 1);
 }

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "shared/buffer.h"
 #include "shared/error.h"
 
 /* The first 16 bytes of a file's SHA-256. The file is served at `assets/` followed by these in lower-case hex. */
@@ -17,6 +18,8 @@ typedef struct {
 sc_asset_id sc_asset_id_of(const void *bytes, size_t size);
 void sc_asset_id_to_hex(sc_asset_id id, char hex[SC_ASSET_HEX_SIZE]);
 bool sc_asset_id_from_hex(const char *hex, sc_asset_id *id);
+/* Writes the id as a JSON string of hex digits. */
+void sc_json_put_asset(sc_buffer *out, sc_asset_id asset);
 /* Whether an image of that many pixels may be an asset. */
 bool sc_image_check_size(uint32_t width, uint32_t height, sc_error *err);
 

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "protocol/json_text.h"
+#include "shared/json.h"
 
 #define EVERYTHING UINT32_MAX
 enum { LEAST_NODE_BYTES = 400, USUAL_NODE_BYTES = 512 }; /* with every property */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/api/state.h"
-#include "server/net/json_writer.h"
+#include "shared/json.h"
 
 /* All borrowed for the call. */
 typedef struct {

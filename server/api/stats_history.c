@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "server/net/json_writer.h"
 #include "shared/clock.h"
+#include "shared/json.h"
 #include "shared/memory.h"
 
 enum { MAX_MESSAGE_BYTES = 8192 };

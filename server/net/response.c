@@ -1,7 +1,7 @@
 /* The text of responses. */
 #include "server/net/private.h"
 
-#include "server/net/json_writer.h"
+#include "shared/json.h"
 
 static const char *phrase(int status) {
     switch (status) {

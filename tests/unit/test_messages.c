@@ -58,7 +58,7 @@ static const struct {
     {{SC_MSG_PRELOAD, .preload = {assets, 1}},
      "92 28 91 c410 ab000000000000000000000000000001",
      "[\"preload\",[\"ab000000000000000000000000000001\"]]"},
-    {{SC_MSG_IDENTIFY, .identify = {"é\"\\\n", 3}}, "93 29 a5 c3a9225c0a 03", "[\"identify\",\"é\\\"\\\\\\u000a\",3]"},
+    {{SC_MSG_IDENTIFY, .identify = {"é\"\\\n", 3}}, "93 29 a5 c3a9225c0a 03", "[\"identify\",\"é\\\"\\\\\\n\",3]"},
     {{SC_MSG_BYE, .bye = {SC_BYE_KICKED, "go\xff"}}, "93 2a cd1068 a3'go?'", "[\"bye\",4200,\"go?\"]"},
 };
 
