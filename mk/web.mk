@@ -26,7 +26,18 @@ $(BUILD)/obj/web-table.o: $(WEB)/$(WEB_STATE).c $(WEB)/state server/web/table.h 
 $(WEB)/state: $(if $(filter $(WEB_STATE),$(shell cat $(WEB)/state 2>/dev/null)),,web-state-changed)
 	@mkdir -p $(@D) && echo $(WEB_STATE) > $@
 
-$(WEB)/built.c: $(WEB_SOURCES)
+# The protocol's tables and timing constants are printed as TypeScript by a program that runs on the build machine.
+CC_FOR_BUILD ?= cc
+WEB_GENERATED := client/web/protocol/props.ts client/web/protocol/timing.ts
+
+$(WEB)/protocol-typescript: protocol/typescript/main.c $(wildcard protocol/*.h protocol/resources/*.h) shared/limits.h
+	@mkdir -p $(@D)
+	$(Q)$(CC_FOR_BUILD) -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) $< -o $@ -lm
+
+$(WEB_GENERATED): client/web/protocol/%.ts: $(WEB)/protocol-typescript
+	$(Q)$< $* > $@
+
+$(WEB)/built.c: $(WEB_SOURCES) $(WEB_GENERATED)
 	@echo "  web  $(WEB)/pages"
 	$(Q)$(NODE) client/web/build.mjs $(WEB)
 
@@ -45,6 +56,6 @@ else
 	@:
 endif
 
-web-lint: web-setup ## check the types and style of all TypeScript and JavaScript
+web-lint: web-setup $(WEB_GENERATED) ## check the types and style of all TypeScript and JavaScript
 	$(WEB_BIN)/tsc --project client/web
 	$(WEB_BIN)/biome check --error-on-warnings .

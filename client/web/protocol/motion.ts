@@ -1,6 +1,6 @@
 // The predictor. It must match the server's to the bit, so every sum wraps as a 32-bit integer.
 
-import { CHANNELS, Channel } from "./props";
+import { CHANNELS, type Channel } from "./props";
 import { grown } from "./store";
 
 export enum Operation {
@@ -41,10 +41,10 @@ export class Column {
   private readonly settling: number[] = [];
 
   constructor(private readonly channel: Channel) {
-    const { initial, units } = CHANNELS[channel];
+    const { initial, units, wraps } = CHANNELS[channel];
     this.initial = Math.round(initial * units);
     this.unit = 1 / units;
-    this.wraps = [Channel.Rotation, Channel.SkewX, Channel.SkewY].includes(channel);
+    this.wraps = wraps;
   }
 
   get moving(): boolean {

@@ -1,0 +1,74 @@
+/* Prints a TypeScript module that holds the protocol's tables, so that the browser cannot drift from the C code.
+ *
+ *     protocol-typescript props|timing
+ *
+ * The build runs it (mk/web.mk). It reads only headers, so it links with nothing. */
+#include <ctype.h>
+#include <stdio.h>
+
+#include "protocol/frame.h"
+#include "protocol/timing.h"
+#include "shared/limits.h"
+
+/* Prints a member of an enum, with a name such as SCALE_X turned into ScaleX. */
+static void print_member(const char *name, long value) {
+    printf("  ");
+    for (const char *at = name; *at; at++)
+        if (*at != '_') putchar(at == name || at[-1] == '_' ? *at : tolower((unsigned char)*at));
+    printf(" = %ld,\n", value);
+}
+
+#define PRINT_ENUM(name, TABLE, ROW)                                                                                   \
+    printf("\nexport enum " name " {\n");                                                                              \
+    TABLE(ROW)                                                                                                         \
+    printf("}\n")
+#define PRINT_CONSTANT(NAME) printf("export const " #NAME " = %ld;\n", (long)SC_##NAME)
+
+#define KIND(ID, ...) print_member(#ID, SC_KIND_##ID);
+#define PLAIN(ID, ...) print_member(#ID, SC_##ID);
+
+static void print_channels(void) {
+    PRINT_ENUM("Channel", SC_CHANNELS, PLAIN);
+    printf("\n/** Each channel's initial value, its wire units in 1, and whether it wraps as an angle does. */\n"
+           "export const CHANNELS: readonly { initial: number; units: number; wraps: boolean }[] = [\n");
+    for (const sc_channel_info *info = sc_channels; info < sc_channels + SC_CHANNEL_COUNT; info++)
+        printf("  { initial: %.17g, units: %.17g, wraps: %s },\n", info->initial, info->units,
+               info->measure == SC_MEASURE_ANGLE ? "true" : "false");
+    printf("];\n");
+}
+
+static void print_props(void) {
+    PRINT_ENUM("Kind", SC_KINDS, KIND);
+    PRINT_ENUM("Flag", SC_FLAGS, PLAIN);
+    print_channels();
+    printf("\n");
+    PRINT_CONSTANT(INITIAL_FLAGS);
+    PRINT_CONSTANT(MAX_NODES);
+    PRINT_CONSTANT(MAX_DEPTH);
+    PRINT_CONSTANT(MAX_FINGERS);
+}
+
+/* A browser counts time in milliseconds, so a constant that ends in _US is converted and renamed. */
+static void print_timing_constant(const char *name, long value) {
+    int stem = (int)strlen(name) - 3;
+    if (stem > 0 && !strcmp(name + stem, "_US"))
+        printf("export const %.*s_MS = %.15g;\n", stem, name, (double)value / 1000);
+    else
+        printf("export const %s = %ld;\n", name, value);
+}
+
+#define TIMING(NAME, value) print_timing_constant(#NAME, value);
+
+int main(int argc, char **argv) {
+    const char *module = argc == 2 ? argv[1] : "";
+    printf("// This file is generated from the C tables by protocol/typescript/main.c. Do not edit it.\n");
+    if (!strcmp(module, "props")) {
+        print_props();
+    } else if (!strcmp(module, "timing")) {
+        SC_TIMING(TIMING)
+    } else {
+        fprintf(stderr, "usage: %s props|timing\n", argv[0]);
+        return 2;
+    }
+    return fflush(stdout) ? 1 : 0;
+}
