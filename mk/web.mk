@@ -18,7 +18,7 @@ WEB_REASON_no-packages := The npm packages were missing or out of date. Run `mak
 
 $(SERVER): $(BUILD)/obj/web-table.o
 
-$(BUILD)/obj/web-table.o: $(WEB)/$(WEB_STATE).c $(WEB)/state server/web/table.h server/web/files.h
+$(BUILD)/obj/web-table.o: $(WEB)/$(WEB_STATE).c $(WEB)/state server/web/table.h
 	@mkdir -p $(@D)
 	$(Q)$(filter-out -MMD -MP,$(COMPILE)) -c $< -o $@
 

@@ -3,10 +3,19 @@
 #include "server/clients/report.h"
 #include "shared/clock.h"
 
+static uint64_t current_tick(void *context) { return ((const sc_control *)context)->io->engine->tick; }
+
+static void serve_asset(void *context, sc_request *request, sc_asset_id id) {
+    const sc_control_desc *desc = &((const sc_control *)context)->desc;
+    const sc_asset *asset = desc->find_asset(desc->context, id);
+    sc_web_respond_asset(request, asset ? asset->bytes : NULL, asset ? asset->media_type : NULL);
+}
+
 static bool open_doors(sc_control *control, const sc_control_desc *desc, sc_error *err) {
     if (!sc_token_find(&control->token, desc->token_file, desc->state_folder, err)) return false;
     if (desc->osc && !sc_osc_port_open(control, desc->osc, err)) return false;
     control->sender = sc_sender_create();
+    control->web = sc_web_create(&(sc_web_desc){control, current_tick, serve_asset});
     sc_net_on_request(desc->net, sc_routes_dispatch, control);
     return true;
 }
@@ -33,8 +42,7 @@ void sc_control_destroy(sc_control *control) {
     sc_events_finish(control);
     sc_sender_destroy(control->sender);
     sc_stats_history_finish(&control->history);
-    for (size_t i = 0; i < control->files.count; i++) sc_buffer_release(control->files.items[i].copy);
-    free(control->files.items);
+    sc_web_destroy(control->web);
     free(control->join_url);
     free(control);
 }

@@ -10,12 +10,6 @@
 
 enum { IDENTIFY_SECONDS = 5, MAX_REASON_BYTES = 1000, MAX_QR_SIDE = 177, REPORTED_PARAM_BYTES = 512 };
 
-void sc_route_health(const sc_call_in *call) {
-    sc_buffer *out = sc_answer_begin_at_tick(call);
-    sc_json_text(out, "status", "ok");
-    sc_answer_send(call, 200, out);
-}
-
 /* ---- Status. */
 
 static void write_qr(sc_buffer *out, const char *text) {

@@ -4,7 +4,6 @@
 #include <strings.h>
 
 enum {
-    OPEN = 1,       /* it needs no token */
     TAKES_BODY = 2, /* JSON, which may be left out */
     NEEDS_BODY = 4 | TAKES_BODY,
     ON_TICK = 8, /* it goes through the inbox, and so happens in order with touches and OSC */
@@ -18,8 +17,6 @@ typedef struct {
 } route;
 
 static const route routes[] = {
-    {SC_GET, OPEN, "/healthz", sc_route_health},
-    {SC_GET, OPEN, "/assets/{id}", sc_route_asset},
     {SC_GET, 0, "/metrics", sc_route_metrics},
     {SC_GET, 0, "/api/v1/status", sc_route_status},
     {SC_GET, 0, "/api/v1/scene", sc_route_scene},
@@ -134,12 +131,13 @@ static void call_route(void *context, sc_request *request, sc_bytes body) {
 }
 
 void sc_routes_dispatch(void *context, sc_request *request) {
+    sc_control *control = context;
+    if (sc_web_handle(control->web, request)) return;
+    if (is_guarded(sc_request_about(request)->path) && !authorize(control, request)) return;
     sc_bytes name;
     const route *r = find(request, &name);
-    bool guarded = r ? !(r->flags & OPEN) : is_guarded(sc_request_about(request)->path);
-    if (guarded && !authorize(context, request)) return;
     if (!r) {
-        if (!sc_route_web_file(context, request)) refuse_unknown(request);
+        refuse_unknown(request);
     } else if (r->flags & TAKES_BODY) {
         sc_request_read_body(request, SC_MAX_JSON_BYTES, call_route, context);
     } else {

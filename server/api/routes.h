@@ -30,9 +30,6 @@ sc_buffer *sc_answer_begin(void);
 sc_buffer *sc_answer_begin_at_tick(const sc_call_in *call);
 void sc_answer_send(const sc_call_in *call, int status, sc_buffer *out);
 
-/* files.c. False if the path is not one of the browser's files. */
-bool sc_route_web_file(sc_control *control, sc_request *request);
-void sc_route_asset(const sc_call_in *call);
 /* metrics.c */
 void sc_route_metrics(const sc_call_in *call);
 /* scene_routes.c */
@@ -40,7 +37,6 @@ void sc_route_scene(const sc_call_in *call);
 void sc_route_commands(const sc_call_in *call);
 void sc_route_reload(const sc_call_in *call);
 /* operator_routes.c */
-void sc_route_health(const sc_call_in *call);
 void sc_route_status(const sc_call_in *call);
 void sc_route_clients(const sc_call_in *call);
 void sc_route_kick(const sc_call_in *call);

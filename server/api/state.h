@@ -9,6 +9,7 @@
 #include "server/api/token.h"
 #include "server/net/worker.h"
 #include "server/osc/sender.h"
+#include "server/web/web.h"
 #include "shared/rate_limited_log.h"
 
 /* id, the label in metrics */
@@ -31,11 +32,6 @@ enum { SC_OSC_STREAMS = 1024, SC_MAX_UNKNOWN_ADDRESSES = 256 };
 
 typedef struct sc_surface sc_surface;
 
-typedef struct {
-    const uint8_t *original;
-    sc_buffer *copy;
-} sc_file_copy;
-
 struct sc_control {
     sc_control_desc desc; /* without its strings */
     char *join_url;
@@ -50,7 +46,7 @@ struct sc_control {
     size_t parser_jobs, calls_with_parser;  /* the first counts values that it is to free too */
     SC_ARRAY(sc_request *) subscribers;
     int64_t next_keep_alive_us;
-    SC_ARRAY(sc_file_copy) files; /* of the browser, once asked for */
+    sc_web *web;
 
     sc_udp_port *osc_port;
     uint32_t osc_bytes_this_tick[SC_OSC_STREAMS]; /* by a hash of the first address */
