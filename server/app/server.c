@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/app/pace.h"
+#include "server/input/queue.h"
 #include "shared/log.h"
 
 enum { KEPT_CONTENTS = 4, CONTENT_KEEP_S = 60, DROP_LOG_PERIOD_US = 10000000 };
@@ -16,6 +17,7 @@ typedef struct {
 
 struct sc_server {
     sc_server_desc desc;
+    sc_input_queue *inputs;
     sc_clients *clients;
     sc_counters *counters;
     sc_control *control;
@@ -138,6 +140,7 @@ sc_server *sc_server_create(const sc_server_desc *desc, sc_error *err) {
     sc_server *server = SC_NEW(sc_server);
     server->desc = *desc;
     server->pace.hz = desc->hz;
+    server->inputs = sc_input_queue_create();
     open_audience(server);
     server->control = sc_control_create(&(sc_control_desc){.net = desc->net,
                                                            .clients = server->clients,
@@ -168,6 +171,7 @@ void sc_server_destroy(sc_server *server) {
     forget_contents(server, UINT64_MAX);
     sc_control_destroy(server->control);
     sc_clients_destroy(server->clients);
+    sc_input_queue_destroy(server->inputs);
     free(server);
 }
 
@@ -202,12 +206,27 @@ static void account(sc_server *server, int64_t start_us, uint64_t dropped_ticks)
     sc_control_end_tick(server->control, duration_us, sc_script_memory_bytes(server->show->script));
 }
 
+/* Everything that reaches a tick from outside is applied here. */
+static void apply_input(sc_server *server, const sc_input *input) {
+    (void)server;
+    switch (input->type) {
+    default: break;
+    }
+}
+
+static void apply_inputs(sc_server *server) {
+    sc_input input;
+    sc_input_queue_begin_batch(server->inputs);
+    while (sc_input_queue_next(server->inputs, &input)) apply_input(server, &input);
+}
+
 void sc_server_tick(sc_server *server, int64_t now_us) {
     sc_show *show = server->show;
     sc_beat beat = sc_pace_take(&server->pace, now_us);
 
     sc_engine_begin_tick(show->engine);
     sc_clients_take_in(server->clients, beat.due_us);
+    apply_inputs(server);
     sc_control_begin_tick(server->control, now_us);
     sc_engine_step(show->engine);
     sc_script_end_tick(show->script);
