@@ -12,7 +12,7 @@ void sc_captions_init(sc_captions *captions) {
 
 void sc_captions_finish(sc_captions *captions) {
     sc_node_table_finish(&captions->table);
-    sc_face_finish(&captions->face);
+    sc_builtin_font_finish(&captions->font);
 }
 
 static uint32_t add_node(sc_node_table *table, sc_kind kind, sc_rect box, uint32_t rgb) {
@@ -32,7 +32,7 @@ static void add_panel(sc_node_table *table, sc_rect box, uint32_t rgb, double op
     sc_node_table_set(table, add_node(table, SC_KIND_RECT, box, rgb), SC_OPACITY, opacity);
 }
 
-/* Takes the caller's reference. */
+/* The label takes over the caller's reference to `text`. */
 static void add_label(sc_node_table *table, sc_resource *text, double x, double y, uint32_t rgb) {
     sc_node_table_set_content(table, add_node(table, SC_KIND_LABEL, (sc_rect){x, y, text->width, text->height}, rgb),
                               text);
@@ -42,9 +42,9 @@ static void add_label(sc_node_table *table, sc_resource *text, double x, double 
 static void add_message(sc_captions *captions, sc_rect picture, double size) {
     const sc_caption_text *text = &captions->shown;
     sc_node_table *table = &captions->table;
-    double room = picture.width - 2 * size;
-    sc_resource *headline = sc_face_set(&captions->face, text->headline, size * (text->banner ? 1.3 : 1.8), room, true);
-    sc_resource *detail = sc_face_set(&captions->face, text->detail, size, room, true);
+    double max_width = picture.width - 2 * size;
+    sc_resource *headline = sc_builtin_font_layout(&captions->font, text->headline, size * (text->banner ? 1.3 : 1.8), max_width, true);
+    sc_resource *detail = sc_builtin_font_layout(&captions->font, text->detail, size, max_width, true);
     double gap = size / 2, height = headline->height + gap + detail->height;
     double bottom = text->banner ? size : (picture.height - height) / 2;
     add_panel(table, picture, NIGHT, text->banner ? 128 : 255);
@@ -56,13 +56,13 @@ static void add_message(sc_captions *captions, sc_rect picture, double size) {
 static void add_identity(sc_captions *captions, sc_rect picture) {
     const char *name = captions->shown.identify;
     double size = fmin(picture.height / 4, 1.4 * picture.width / (double)SC_MIN(strlen(name) + 1, 40));
-    sc_resource *label = sc_face_set(&captions->face, name, size, picture.width * 0.95, true);
+    sc_resource *label = sc_builtin_font_layout(&captions->font, name, size, picture.width * 0.95, true);
     add_panel(&captions->table, picture, BLUE, 225);
     add_label(&captions->table, label, (picture.width - label->width) / 2, (picture.height - label->height) / 2, WHITE);
 }
 
 static void add_stats(sc_captions *captions, sc_rect picture, double size) {
-    sc_resource *label = sc_face_set(&captions->face, captions->shown.stats, size, picture.width - size, false);
+    sc_resource *label = sc_builtin_font_layout(&captions->font, captions->shown.stats, size, picture.width - size, false);
     double height = round(label->height + size), bottom = picture.height - height;
     add_panel(&captions->table, (sc_rect){0, bottom, round(label->width + size), height}, NIGHT, 215);
     add_label(&captions->table, label, size / 2, bottom + size / 2, WHITE);

@@ -1,25 +1,26 @@
-/* What the viewer itself says on screen. It is a node store like any other, so the same painter draws it. */
+/* The viewer's own on-screen messages. They form a node table, so the scene's painter draws them too. */
 #pragma once
 
-#include "client/view/face.h"
+#include "client/view/builtin_font.h"
 #include "protocol/node_table.h"
 
-/* Any text may be empty. */
+/* Any of these texts may be empty. */
 typedef struct {
-    int width, height; /* of the picture */
+    int width, height; /* This is the picture's size in pixels. */
     char headline[320], detail[640];
-    bool banner; /* the headline goes along the bottom of a dimmed picture, and not in the middle of an empty one */
+    /* A banner runs along the bottom of a dimmed picture. Otherwise the headline is centred on an empty one. */
+    bool banner;
     char identify[320];
     char stats[512];
 } sc_caption_text;
 
 typedef struct {
-    sc_node_table table; /* in the picture's pixels */
+    sc_node_table table; /* The table's units are the picture's pixels. */
     sc_caption_text shown;
-    sc_face face;
+    sc_builtin_font font;
 } sc_captions;
 
 void sc_captions_init(sc_captions *captions);
 void sc_captions_finish(sc_captions *captions);
-/* Whether that changed anything. */
+/* Replaces the captions, and returns whether they changed. */
 bool sc_captions_set(sc_captions *captions, const sc_caption_text *text);

@@ -9,7 +9,7 @@ static SDL_BlendMode premultiplied(void) {
                                       SDL_BLENDFACTOR_ONE, SDL_BLENDFACTOR_ONE_MINUS_SRC_ALPHA, SDL_BLENDOPERATION_ADD);
 }
 
-/* Once: a driver that fails does so on every frame. */
+/* Only the first failure is logged, because a driver that fails does so on every frame. */
 static void check(sc_gpu *gpu, bool done, const char *what) {
     if (done || gpu->complained) return;
     gpu->complained = true;
@@ -54,7 +54,7 @@ static void draw(sc_device *device, const sc_mesh *mesh) {
 }
 
 bool sc_gpu_init(sc_gpu *gpu, SDL_Window *window, sc_error *err) {
-    SDL_SetHint(SDL_HINT_RENDER_BATCHING, "1"); /* naming a driver in SDL_RENDER_DRIVER would turn it off */
+    SDL_SetHint(SDL_HINT_RENDER_BATCHING, "1"); /* Naming a driver in SDL_RENDER_DRIVER would turn batching off. */
     *gpu = (sc_gpu){.renderer = SDL_CreateRenderer(window, -1, SDL_RENDERER_ACCELERATED | SDL_RENDERER_PRESENTVSYNC)};
     SDL_RendererInfo info;
     if (!gpu->renderer || SDL_GetRendererInfo(gpu->renderer, &info) != 0 ||

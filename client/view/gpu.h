@@ -13,7 +13,7 @@ typedef struct {
     bool complained;
 } sc_gpu;
 
-/* False if the window can have no renderer that blends premultiplied colours. */
+/* Fails if the window can have no renderer that blends premultiplied colours. */
 bool sc_gpu_init(sc_gpu *gpu, SDL_Window *window, sc_error *err);
-/* Accepts a zeroed one. */
+/* A zeroed sc_gpu may be finished. */
 void sc_gpu_finish(sc_gpu *gpu);

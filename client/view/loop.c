@@ -12,8 +12,8 @@ typedef struct {
     sc_viewer *viewer;
     sc_pointers pointers;
     bool quit;
-    int64_t due_us;      /* when there is something to do; events bring it forward */
-    int64_t earliest_us; /* for the next frame, in case presenting does not wait for the display */
+    int64_t due_us;      /* The viewer next has work at this time. An event brings it forward. */
+    int64_t earliest_us; /* No frame starts before this time, in case presenting does not wait for the display. */
 } loop;
 
 static void send_touches(void *viewer, sc_touch_phase phase, const sc_finger *fingers, size_t count) {
@@ -58,7 +58,7 @@ static void show_frame(loop *l, int64_t now_us) {
     if (hidden || !l->viewer->dirty) return;
     sc_viewer_paint(l->viewer, false);
     sc_window_present(&l->window);
-    /* A little early, so that a display that does set the pace never finds the frame missing. */
+    /* The next frame may start a little early, so that it is ready when the display asks for it. */
     l->earliest_us = now_us + sc_window_refresh_us(&l->window) * 7 / 8;
     if (l->viewer->dirty) l->due_us = 0;
 }

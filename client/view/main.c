@@ -7,13 +7,13 @@
 #include "shared/options.h"
 
 int main(int argc, char **argv) {
-    /* A script's background job starts with this ignored, and SDL takes over only a signal that is at its default. */
+    /* A shell's background job starts with SIGINT ignored, and SDL handles only a signal that is at its default. */
     signal(SIGINT, SIG_DFL);
     sc_view_settings settings;
     int status = sc_view_settings_parse(&settings, argc, argv);
     if (status != SC_KEEP_GOING) return status;
     signal(SIGPIPE, SIG_IGN);
-    IMG_Init(IMG_INIT_PNG | IMG_INIT_JPG | IMG_INIT_WEBP); /* before any thread decodes */
+    IMG_Init(IMG_INIT_PNG | IMG_INIT_JPG | IMG_INIT_WEBP); /* SDL_image must start before any thread decodes. */
     sc_error err;
     bool done = settings.screenshot ? sc_screenshot_take(&settings, &err) : sc_view_loop_run(&settings, &err);
     if (!done) sc_log_error("%s", err.message);

@@ -6,7 +6,7 @@ static sc_finger finger_of(const sc_pointers *pointers, const sc_pointer *pointe
     return (sc_finger){pointer - pointers->fingers, pointer->at.x, pointer->at.y};
 }
 
-/* Sends those that are down, or only those that have moved. */
+/* Sends the fingers that have moved for SC_TOUCH_MOVED, and all fingers that are down for any other phase. */
 static void send_all(sc_pointers *pointers, sc_touch_phase phase) {
     sc_finger batch[SC_MAX_FINGERS];
     size_t count = 0;
@@ -42,7 +42,7 @@ static void take(sc_pointers *pointers, sc_touch_phase phase, SDL_TouchID device
 }
 
 static void take_mouse(sc_pointers *pointers, sc_touch_phase phase, Uint32 mouse, int x, int y) {
-    if (mouse == SDL_TOUCH_MOUSEID) return; /* made up from a finger */
+    if (mouse == SDL_TOUCH_MOUSEID) return; /* SDL made this mouse event up from a finger. */
     take(pointers, phase, SDL_MOUSE_TOUCHID, 0, (sc_point){(x + 0.5) / pointers->width, (y + 0.5) / pointers->height});
 }
 

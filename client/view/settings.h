@@ -10,14 +10,14 @@ enum { SC_MAX_DISPLAY_SIDE = 16384 };
 typedef struct {
     sc_url url;
     const char *screen, *key, *offline, *screenshot, *cache;
-    int width, height; /* 0: not given */
+    int width, height; /* The size is 0 if it was not given. */
     bool positioned;
     int x, y;
     int rotate;
     int64_t display, max_texture;
-    double offline_after, timeout; /* seconds; offline_after is negative if the last picture stays for ever */
+    double offline_after, timeout; /* Both are in seconds. A negative offline_after keeps the last picture for ever. */
     bool fullscreen, stats, software;
 } sc_view_settings;
 
-/* SC_KEEP_GOING, after which the URL must be finished, or the status to exit with. */
+/* Returns the status to exit with, or SC_KEEP_GOING, after which the caller must finish the URL. */
 int sc_view_settings_parse(sc_view_settings *settings, int argc, char **argv);

@@ -5,8 +5,8 @@
 #include "client/view/draw/canvas.h"
 
 typedef struct {
-    double fps, bytes_per_s, paint_ms; /* over the last whole second; a still picture has no frames */
-    sc_draw_counts counts;             /* of the last frame */
+    double fps, bytes_per_s, paint_ms; /* These cover the last whole second. A still picture has no frames. */
+    sc_draw_counts counts;             /* The counts are those of the last frame. */
     int64_t since_us, paint_us;
     uint64_t frames, bytes;
 } sc_view_stats;
@@ -14,7 +14,7 @@ typedef struct {
 enum { SC_STATS_PERIOD_US = 1000000 };
 
 void sc_view_stats_count_frame(sc_view_stats *stats, sc_draw_counts counts, int64_t paint_us);
-/* Whether a period has ended, and so the figures are new. */
+/* Returns whether a period has ended, in which case the figures are new. */
 bool sc_view_stats_update(sc_view_stats *stats, const sc_session_info *session, int64_t now_us);
 void sc_view_stats_describe(const sc_view_stats *stats, const sc_session_info *session, uint32_t nodes,
                             size_t texture_bytes, char *text, size_t size);

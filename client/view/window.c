@@ -4,7 +4,7 @@
 #include "shared/text.h"
 
 enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, KIOSK_POLL_MS = 10 };
-enum { LONGEST_WAIT_MS = 250 }; /* a signal that another thread takes ends no wait */
+enum { LONGEST_WAIT_MS = 250 }; /* Waits are bounded, because a signal that another thread takes does not end them. */
 
 static bool driver_is(const char *const *names, size_t count) {
     return sc_text_index(SDL_GetCurrentVideoDriver(), names, count) >= 0;
@@ -35,7 +35,7 @@ static bool create_window(sc_window *window, const sc_view_settings *settings, s
         x = bounds.x + settings->x, y = bounds.y + settings->y;
     int width = settings->width ? settings->width : DEFAULT_WIDTH;
     int height = settings->height ? settings->height : DEFAULT_HEIGHT;
-    /* With no window manager, as on a bare X server, nobody else would enlarge it. */
+    /* The window starts at full size, because a bare X server has no window manager to enlarge it. */
     if (settings->fullscreen && !settings->width && SDL_GetDisplayBounds(display, &bounds) == 0)
         x = bounds.x, y = bounds.y, width = bounds.w, height = bounds.h;
     char *title = sc_format("scenecast: %s", settings->screen ? settings->screen : settings->url.authority);
@@ -44,12 +44,12 @@ static bool create_window(sc_window *window, const sc_view_settings *settings, s
                                       flags | (settings->fullscreen ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0));
     free(title);
     SDL_ShowCursor(!settings->fullscreen);
-    SDL_StopTextInput(); /* or a touch screen may bring up its keyboard */
+    SDL_StopTextInput(); /* Otherwise a touch screen may bring up its keyboard. */
     return window->handle || sc_fail(err, "cannot open a window: %s", SDL_GetError());
 }
 
 static bool use_software(sc_window *window, sc_error *err) {
-    /* These can show plain memory. The others need SDL to put it in a texture. */
+    /* These drivers can show plain memory. The others need SDL to put it in a texture. */
     static const char *const plain[] = {"x11", "offscreen", "dummy"};
     if (driver_is(plain, SC_COUNT(plain))) SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
     sc_raster_init(&window->raster);

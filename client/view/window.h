@@ -7,25 +7,26 @@
 
 typedef struct {
     SDL_Window *handle;
-    sc_device *device; /* one of the next two */
+    sc_device *device; /* This points into `gpu` or `raster`. */
     sc_gpu gpu;
     sc_raster raster;
-    /* SDL can sleep until an event comes only on a desktop. Elsewhere it looks every millisecond, which is not idle. */
-    SDL_sem *alarm; /* NULL on a desktop */
+    /* SDL can sleep until an event comes only on a desktop. Elsewhere it polls every millisecond, so the viewer waits
+     * on this semaphore instead. */
+    SDL_sem *alarm; /* The semaphore is NULL on a desktop. */
 } sc_window;
 
-/* It must stay where it is. Close it whether or not this succeeds. */
+/* The window must not move in memory once opened. Close it whether or not opening succeeds. */
 bool sc_window_open(sc_window *window, const sc_view_settings *settings, sc_error *err);
 void sc_window_close(sc_window *window);
 
-/* In pixels, which on a high-density display are more than the window's size. */
+/* Gives the size in pixels, which on a high-density display is more than the window's size. */
 void sc_window_measure(sc_window *window, int *width, int *height);
 bool sc_window_hidden(const sc_window *window);
 int64_t sc_window_refresh_us(const sc_window *window);
 void sc_window_toggle_fullscreen(sc_window *window);
 void sc_window_present(sc_window *window);
 
-/* Returns when there may be an event, when woken, or after that long. */
+/* Returns when there may be an event, when woken, or after `duration_us`. */
 void sc_window_wait(sc_window *window, int64_t duration_us);
-/* From any thread. */
+/* Ends a wait. Any thread may call this. */
 void sc_window_wake(void *window);

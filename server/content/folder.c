@@ -27,7 +27,7 @@ static bool check_relative(const char *path, sc_error *err) {
     return true;
 }
 
-/* `..` is settled here and never by the system, where it would lead out through a linked folder. */
+/* `..` is resolved here and never by the system, which would follow it out through a linked folder. */
 char *sc_folder_clean_path(const char *path, sc_error *err) {
     if (!check_relative(path, err)) return NULL;
     char *clean = sc_alloc(strlen(path) + 1, 1);
@@ -103,7 +103,7 @@ static char *find_part(const char *folder, const char *name, sc_error *err) {
     return path;
 }
 
-/* Takes `clean` apart. */
+/* Resolves the path one component at a time. This overwrites the separators in `clean`. */
 static char *find_file(const char *folder, char *clean, sc_error *err) {
     char *path = sc_copy_text(folder);
     for (const char *part; path && (part = strsep(&clean, "/"));) {

@@ -41,8 +41,8 @@ static bool make_copy(sc_font_file *file, sc_bytes font, sc_error *err) {
            sc_fail(err, "%s", strerror(errno));
 }
 
-/* Cairo remembers fonts by their paths for the whole process, and a later show may get the same descriptor for another
- * font. So the path spells some of the font's hash, in steps that lead nowhere. */
+/* Cairo caches fonts by path for the whole process, and a later show may get the same descriptor for another font. The
+ * path therefore encodes 64 bits of the font's hash, as "./" and "/" components that do not change its meaning. */
 static char *path_of(const sc_font_file *file, sc_asset_id hash) {
     GString *path = g_string_new("/dev/fd/");
     for (int bit = 0; bit < 64; bit++) g_string_append(path, hash.bytes[bit / 8] >> bit % 8 & 1 ? "./" : "/");
@@ -50,7 +50,7 @@ static char *path_of(const sc_font_file *file, sc_asset_id hash) {
     return g_string_free(path, FALSE);
 }
 
-/* Its faces get a family of their own, so that an installed font of the same name cannot take their place. */
+/* The file's faces get a unique family name, so that an installed font of the same name cannot take their place. */
 static PangoFontDescription *add_faces(const sc_font_file *file, FcConfig *config, sc_asset_id hash, sc_error *err) {
     const FcFontSet *faces = FcConfigGetFonts(config, FcSetApplication);
     int first = faces ? faces->nfont : 0;

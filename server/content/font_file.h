@@ -12,9 +12,10 @@ typedef struct {
     FILE *copy;
 } sc_font_file;
 
-/* Whether a `font` is the path of a file, not a family. */
+/* Returns whether a label's `font` is the path of a file and not the name of a family. */
 bool sc_font_file_named(const char *name);
-/* Adds it to `config`, and describes its first face. NULL if it cannot be used; there is then nothing to close. */
+/* Adds the file to `config` and describes its first face. Returns NULL, with nothing to close, if the file is unusable.
+ * */
 PangoFontDescription *sc_font_file_open(sc_font_file *file, FcConfig *config, const sc_content_desc *folder,
                                         const char *path, sc_error *err);
 void sc_font_file_close(sc_font_file *file);

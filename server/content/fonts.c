@@ -22,11 +22,11 @@ enum { MAX_THREAD_WAIT_MS = 1000 };
 
 struct sc_fonts {
     const sc_content_desc *folder;
-    FcConfig *config; /* its own, so that one show's font files are not the next one's */
+    FcConfig *config; /* Each show has its own configuration, so that its font files do not outlive it. */
     PangoFontMap *map;
     PangoContext *context;
-    GHashTable *by_name;   /* of sc_font */
-    GHashTable *languages; /* a set of tags */
+    GHashTable *by_name;   /* This maps a label's `font` to its sc_font. */
+    GHashTable *languages; /* This is the set of language tags used so far. */
     SC_ARRAY(sc_font_file) files;
 };
 
@@ -219,7 +219,7 @@ const sc_font *sc_fonts_find(sc_fonts *fonts, const char *name, sc_error *err) {
     return font;
 }
 
-static bool admit_language(sc_fonts *fonts, const char *tag, sc_error *err) {
+static bool add_language(sc_fonts *fonts, const char *tag, sc_error *err) {
     if (tag[strspn(tag, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_")])
         return sc_fail(err, "lang: expected a language tag such as 'ja' or 'zh-TW', got '%s'", tag);
     if (g_hash_table_size(fonts->languages) == MAX_LANGUAGES)
@@ -229,7 +229,7 @@ static bool admit_language(sc_fonts *fonts, const char *tag, sc_error *err) {
 }
 
 PangoLanguage *sc_fonts_language(sc_fonts *fonts, const char *tag, sc_error *err) {
-    if (!*tag) tag = "en"; /* not the locale's: a scene looks the same on every server */
-    if (!g_hash_table_contains(fonts->languages, tag) && !admit_language(fonts, tag, err)) return NULL;
+    if (!*tag) tag = "en"; /* The locale is ignored, so that a scene looks the same on every server. */
+    if (!g_hash_table_contains(fonts->languages, tag) && !add_language(fonts, tag, err)) return NULL;
     return pango_language_from_string(tag);
 }

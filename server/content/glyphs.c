@@ -9,12 +9,12 @@
 
 enum { SPARE_BYTES = 4 * 1024 * 1024 };
 
-typedef SC_ARRAY(int16_t) outline;
+typedef SC_ARRAY(int16_t) glyph_outline;
 
 void sc_glyphs_init(sc_glyphs *glyphs) { *glyphs = (sc_glyphs){.cache.spare_bytes = SPARE_BYTES}; }
 void sc_glyphs_finish(sc_glyphs *glyphs) { sc_cache_finish(&glyphs->cache); }
 
-/* Its address will not do, because Pango frees fonts when it likes. */
+/* A font's address cannot identify it, because Pango may free the font and reuse the address. */
 uint32_t sc_glyphs_font_number(sc_glyphs *glyphs, PangoFont *font) {
     static const char key[] = "scenecast-number";
     if (!font) return 0;
@@ -24,7 +24,7 @@ uint32_t sc_glyphs_font_number(sc_glyphs *glyphs, PangoFont *font) {
     return glyphs->last_font_number;
 }
 
-static void add_step(outline *path, sc_path_verb verb, const sc_point *points, size_t count) {
+static void add_step(glyph_outline *path, sc_path_verb verb, const sc_point *points, size_t count) {
     SC_PUSH(*path, (int16_t)verb);
     for (size_t i = 0; i < count; i++) {
         SC_PUSH(*path, (int16_t)lround(sc_clamp(points[i].x, INT16_MIN, INT16_MAX)));
@@ -32,8 +32,8 @@ static void add_step(outline *path, sc_path_verb verb, const sc_point *points, s
     }
 }
 
-/* Cairo has made cubics of TrueType's quadratic curves, which are shorter to send. */
-static void add_curve(outline *path, sc_point from, const sc_point p[3]) {
+/* Cairo turns TrueType's quadratic curves into cubics. They are turned back, because a quadratic is shorter to send. */
+static void add_curve(glyph_outline *path, sc_point from, const sc_point p[3]) {
     sc_point first = {(3 * p[0].x - from.x) / 2, (3 * p[0].y - from.y) / 2};
     sc_point second = {(3 * p[1].x - p[2].x) / 2, (3 * p[1].y - p[2].y) / 2};
     if (hypot(first.x - second.x, first.y - second.y) < 0.25)
@@ -42,9 +42,9 @@ static void add_curve(outline *path, sc_point from, const sc_point p[3]) {
         add_step(path, SC_PATH_CUBIC, p, 3);
 }
 
-static void add_path(outline *path, const cairo_path_t *source) {
+static void add_path(glyph_outline *path, const cairo_path_t *source) {
     sc_point at = {0, 0};
-    bool moved = false; /* a move is held back until something is drawn from it */
+    bool moved = false; /* A move is held back until something is drawn from it. */
     for (int i = 0; i < source->num_data; i += source->data[i].header.length) {
         const cairo_path_data_t *step = &source->data[i];
         sc_point points[3] = {{0}};
@@ -59,8 +59,8 @@ static void add_path(outline *path, const cairo_path_t *source) {
     }
 }
 
-/* Through Cairo and not HarfBuzz, because only Cairo thickens and slants a family that has no bold or italic. */
-static void trace(outline *path, PangoFont *font, PangoGlyph glyph) {
+/* Outlines come from Cairo and not HarfBuzz, because only Cairo thickens and slants a family with no bold or italic. */
+static void trace(glyph_outline *path, PangoFont *font, PangoGlyph glyph) {
     cairo_scaled_font_t *small = pango_cairo_font_get_scaled_font(PANGO_CAIRO_FONT(font));
     if (!small) return;
     cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_A8, 1, 1);
@@ -79,7 +79,7 @@ static void trace(outline *path, PangoFont *font, PangoGlyph glyph) {
     cairo_surface_destroy(surface);
 }
 
-static void trace_box(outline *path) {
+static void trace_box(glyph_outline *path) {
     static const sc_point corners[2][4] = {{{160, 0}, {160, 1450}, {1100, 1450}, {1100, 0}},
                                            {{290, 130}, {970, 130}, {970, 1320}, {290, 1320}}};
     for (size_t ring = 0; ring < 2; ring++) {
@@ -105,7 +105,7 @@ sc_resource *sc_glyphs_get(sc_glyphs *glyphs, PangoFont *font, uint32_t font_num
     sc_bytes key = {(const uint8_t *)numbers, sizeof numbers};
     sc_resource *resource = sc_cache_find(&glyphs->cache, key);
     if (!resource) {
-        outline path = {0};
+        glyph_outline path = {0};
         if (missing)
             trace_box(&path);
         else

@@ -10,14 +10,14 @@ enum { SC_MAX_MISSING_WARNINGS = 32 };
 typedef struct {
     sc_cache cache;
     uint32_t last_font_number;
-    gunichar missing[SC_MAX_MISSING_WARNINGS]; /* the characters that have been warned of */
+    gunichar missing[SC_MAX_MISSING_WARNINGS]; /* These characters have been reported as missing. */
     size_t missing_count;
 } sc_glyphs;
 
 void sc_glyphs_init(sc_glyphs *glyphs);
 void sc_glyphs_finish(sc_glyphs *glyphs);
 
-/* A number for the font that no other will have. */
+/* Returns a number that identifies the font and is never given to another. */
 uint32_t sc_glyphs_font_number(sc_glyphs *glyphs, PangoFont *font);
-/* A new reference, or NULL for one with no ink. A character that no font has gives a box. */
+/* Returns a new reference, or NULL for a glyph with no ink. A character that no font has is drawn as a box. */
 sc_resource *sc_glyphs_get(sc_glyphs *glyphs, PangoFont *font, uint32_t font_number, PangoGlyph glyph);

@@ -17,7 +17,7 @@
 
 #define CUT_SHORT "it ends too early; is it still being copied?"
 
-/* Encoders write about ten. Each costs a pass over the whole picture. */
+/* Encoders write about ten progressive scans, and each costs a pass over the whole picture. */
 enum { MAX_JPEG_SCANS = 100 };
 
 static bool check_size(sc_image *image, uint32_t width, uint32_t height, sc_error *err) {
@@ -46,7 +46,7 @@ static void read_png_bytes(png_structp png, png_bytep out, size_t size) {
 }
 
 static bool read_png(png_structp png, png_infop info, sc_image *image, sc_error *err) {
-    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours has the better message */
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* check_size gives a better message than libpng. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
     if (!check_size(image, png_get_image_width(png, info), png_get_image_height(png, info), err)) return false;
@@ -72,7 +72,8 @@ static bool inspect_png(sc_bytes file, sc_image *image, sc_error *err) {
 /* ---- JPEG */
 
 typedef struct {
-    struct jpeg_decompress_struct decoder; /* first, so that libjpeg's pointer to it is one to all this */
+    /* The decoder comes first, so that libjpeg's pointer to it also points to this struct. */
+    struct jpeg_decompress_struct decoder;
     struct jpeg_error_mgr errors;
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
@@ -114,7 +115,7 @@ static bool read_jpeg(jpeg_reader *reader, sc_bytes file, sc_image *image) {
     if (!check_size(image, decoder->image_width, decoder->image_height, reader->err)) return false;
     if (decoder->num_components == 4) return sc_fail(reader->err, "it is a CMYK image, for print; save it as RGB");
     if (decoder->arith_code) return sc_fail(reader->err, "browsers cannot show arithmetic coding; save it without");
-    decoder->scale_denom = 8; /* reads all the data, with little arithmetic */
+    decoder->scale_denom = 8; /* The smallest scale still reads all the data, with little arithmetic. */
     jpeg_start_decompress(decoder);
     JSAMPARRAY row = decoder->mem->alloc_sarray((j_common_ptr)decoder, JPOOL_IMAGE,
                                                 decoder->output_width * decoder->output_components, 1);

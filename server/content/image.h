@@ -6,10 +6,11 @@
 
 typedef struct {
     const char *media_type;
-    uint32_t width, height; /* as stored */
-    uint8_t turns;          /* as in sc_picture, from the EXIF orientation */
-    bool mirrored;          /* the orientation also asks for it to be flipped left to right, once upright */
+    uint32_t width, height; /* This is the size as stored, before any turn. */
+    uint8_t turns;          /* The EXIF orientation asks for this many quarter turns, as in sc_picture. */
+    bool mirrored;          /* The orientation also flips the upright image left to right. */
 } sc_image;
 
-/* Decodes it and keeps no pixels. The size is checked first. EXIF and other metadata are taken out of `file`. */
+/* Checks the size, then decodes the file without keeping its pixels. EXIF and other metadata are removed from `file`.
+ * */
 bool sc_image_inspect(sc_buffer *file, sc_image *image, sc_error *err);

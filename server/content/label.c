@@ -13,9 +13,9 @@ static const char *const overflows[] = {"wrap", "ellipsis", "shrink"};
 static const char *const directions[] = {"auto", "ltr", "rtl"};
 
 typedef struct {
-    sc_label_settings settings; /* its text is the resource's */
-    char names[];               /* its font and language */
-} attachment;
+    sc_label_settings settings; /* The text points into the resource. */
+    char names[];               /* The font's name and the language tag are stored here. */
+} label_attachment;
 
 void sc_labels_init(sc_labels *labels, const sc_content_desc *folder) {
     *labels = (sc_labels){.folder = folder, .texts.spare_bytes = SPARE_BYTES};
@@ -27,7 +27,7 @@ void sc_labels_finish(sc_labels *labels) {
 }
 
 static sc_label_settings settings_of(const sc_resource *text) {
-    if (text) return ((const attachment *)text->attachment)->settings;
+    if (text) return ((const label_attachment *)text->attachment)->settings;
     return (sc_label_settings){.text = "", .font = "", .lang = "", .font_size = DEFAULT_FONT_SIZE};
 }
 
@@ -55,7 +55,7 @@ static sc_bytes write_key(sc_buffer *key, const sc_label_settings *s) {
 
 static void attach(sc_resource *text, const sc_label_settings *s) {
     size_t font_size = strlen(s->font) + 1, lang_size = strlen(s->lang) + 1;
-    attachment *kept = sc_resize(NULL, 1, sizeof *kept + font_size + lang_size);
+    label_attachment *kept = sc_resize(NULL, 1, sizeof *kept + font_size + lang_size);
     kept->settings = *s;
     kept->settings.text = text->text.text;
     kept->settings.font = memcpy(kept->names, s->font, font_size);
@@ -76,7 +76,7 @@ bool sc_label_build(sc_labels *labels, sc_buffer *key, const sc_resource *old, s
         if (!text) return false;
         attach(text, &s);
         sc_cache_add(&labels->texts, bytes, text,
-                     sizeof(attachment) + bytes.size + text->text.count * sizeof(sc_placed_glyph));
+                     sizeof(label_attachment) + bytes.size + text->text.count * sizeof(sc_placed_glyph));
     }
     *content = sc_resource_retain(text);
     return true;

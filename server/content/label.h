@@ -1,4 +1,4 @@
-/* A label's settings, as placed glyphs. Labels with equal settings share them. */
+/* Turns a label's settings into placed glyphs. Labels with equal settings share one resource. */
 #pragma once
 
 #include "server/content/cache.h"
@@ -7,14 +7,14 @@
 
 typedef struct {
     const sc_content_desc *folder;
-    sc_typesetter *typesetter; /* NULL until the first label */
+    sc_typesetter *typesetter; /* The typesetter is created for the first label. */
     sc_cache texts;
 } sc_labels;
 
 void sc_labels_init(sc_labels *labels, const sc_content_desc *folder);
 void sc_labels_finish(sc_labels *labels);
 
-/* As in sc_content_source. `key` is scratch space. */
+/* These two implement sc_content_source for labels. `key` is scratch space. */
 bool sc_label_build(sc_labels *labels, sc_buffer *key, const sc_resource *old, sc_given given, sc_resource **content,
                     sc_error *err);
 sc_value sc_label_get(const sc_resource *content, sc_content_key key);

@@ -22,14 +22,14 @@ static int read_orientation(sc_bytes exif) {
     return UPRIGHT;
 }
 
-/* Goes through a file, moving what it keeps down over what it drops. */
+/* A filter walks through a file in place, moving the bytes that it keeps over those that it drops. */
 typedef struct {
     sc_buffer *file;
     sc_bytes rest;
-    int orientation; /* 0: no EXIF data so far */
-} sieve;
+    int orientation; /* The orientation is 0 until EXIF data is found. */
+} segment_filter;
 
-static void pass(sieve *s, size_t size, bool keep) {
+static void pass(segment_filter *s, size_t size, bool keep) {
     if (keep) {
         memmove(s->file->data + s->file->size, s->rest.data, size);
         s->file->size += size;
@@ -37,18 +37,18 @@ static void pass(sieve *s, size_t size, bool keep) {
     s->rest = (sc_bytes){s->rest.data + size, s->rest.size - size};
 }
 
-static sieve begin(sc_buffer *file, size_t header_size) {
-    sieve s = {file, sc_buffer_bytes(file), 0};
+static segment_filter begin(sc_buffer *file, size_t header_size) {
+    segment_filter s = {file, sc_buffer_bytes(file), 0};
     file->size = 0;
     pass(&s, SC_MIN(header_size, s.rest.size), true);
     return s;
 }
 
-static void note_exif(sieve *s, sc_bytes exif) {
+static void note_exif(segment_filter *s, sc_bytes exif) {
     if (!s->orientation) s->orientation = read_orientation(exif);
 }
 
-static int finish(sieve *s) {
+static int finish(segment_filter *s) {
     pass(s, s->rest.size, true);
     return s->orientation ? s->orientation : UPRIGHT;
 }
@@ -68,7 +68,7 @@ static bool is_needed(uint8_t marker, sc_bytes body) {
 }
 
 int sc_metadata_take_from_jpeg(sc_buffer *file) {
-    sieve s = begin(file, 2);
+    segment_filter s = begin(file, 2);
     for (;;) {
         size_t coded = 0;
         while (coded + 4 <= s.rest.size && !starts_segment(s.rest.data + coded)) coded++;
@@ -76,16 +76,16 @@ int sc_metadata_take_from_jpeg(sc_buffer *file) {
         if (s.rest.size < 4) break;
         uint8_t marker = s.rest.data[1];
         if (marker == END_OF_IMAGE) {
-            s.rest.size = 2; /* phones put more pictures or a film after it, with metadata of their own */
+            s.rest.size = 2; /* Phones append more pictures or a video, with metadata of their own. */
             break;
         }
         size_t length = sc_read_big_endian(s.rest.data + 2, 2);
         if (length > s.rest.size - 2) break;
-        length = SC_MAX(length, 2); /* it counts itself */
+        length = SC_MAX(length, 2); /* The length includes its own two bytes. */
         sc_bytes body = {s.rest.data + 4, length - 2};
         if (marker == APP_EXIF && sc_bytes_have(body, 0, "Exif")) note_exif(&s, body);
         bool needed = is_needed(marker, body);
-        /* The fill before it goes too, or that would make a marker of whatever follows. */
+        /* Fill bytes before a dropped segment are dropped too, or they would turn the next byte into a marker. */
         for (; !needed && coded && file->data[file->size - 1] == 0xff; coded--) file->size--;
         pass(&s, 2 + length, needed);
     }
@@ -104,7 +104,7 @@ static bool is_metadata_as_text(sc_bytes chunk) {
 
 int sc_metadata_take_from_png(sc_buffer *file) {
     enum { FRAMING_BYTES = 12 };
-    sieve s = begin(file, 8);
+    segment_filter s = begin(file, 8);
     while (s.rest.size >= FRAMING_BYTES) {
         size_t length = sc_read_big_endian(s.rest.data, 4);
         if (length > s.rest.size - FRAMING_BYTES) break;
@@ -123,7 +123,7 @@ int sc_metadata_take_from_png(sc_buffer *file) {
 int sc_metadata_take_from_webp(sc_buffer *file) {
     enum { SIZE_AT = 4, HEADER_BYTES = 12, FRAMING_BYTES = 8, FLAGS_AT = 20, HAS_XMP = 4, HAS_EXIF = 8 };
     size_t old_size = file->size;
-    sieve s = begin(file, HEADER_BYTES);
+    segment_filter s = begin(file, HEADER_BYTES);
     while (s.rest.size >= FRAMING_BYTES) {
         size_t length = sc_read_little_endian(s.rest.data + 4, 4);
         if (length > s.rest.size - FRAMING_BYTES) break;

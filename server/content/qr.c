@@ -1,9 +1,8 @@
 #include "server/content/qr.h"
 
+#include <assert.h>
 #include <qrencode.h>
 #include <string.h>
-
-#include "server/content/content.h"
 
 /* The box is the same for any text, so that a longer address does not push the layout about. */
 enum { BOX_SIDE = 256, MAX_QR_BYTES = 2953 };
@@ -32,14 +31,18 @@ sc_resource *sc_qr_create(const char *text, sc_error *err) {
     return resource;
 }
 
-sc_value sc_qr_get(const sc_resource *content) { return sc_value_string(content ? content->attachment : ""); }
+sc_value sc_qr_get(const sc_resource *resource, sc_content_key key) {
+    assert(key == SC_CONTENT_TEXT);
+    return sc_value_string(resource ? resource->attachment : "");
+}
 
-bool sc_qr_build(const sc_resource *old, sc_given given, sc_resource **content, sc_error *err) {
-    const char *before = sc_qr_get(old).text, *text = before;
+bool sc_qr_build(sc_content *content, const sc_resource *old, sc_given given, sc_resource **out, sc_error *err) {
+    (void)content;
+    const char *before = sc_qr_get(old, SC_CONTENT_TEXT).text, *text = before;
     if (!sc_setting_text(given, SC_CONTENT_TEXT, MAX_QR_BYTES, "", &text, err)) return false;
     if (!strcmp(text, before))
-        *content = sc_resource_retain((sc_resource *)old);
+        *out = sc_resource_retain((sc_resource *)old);
     else
-        *content = *text ? sc_qr_create(text, err) : NULL;
-    return *content || !*text;
+        *out = *text ? sc_qr_create(text, err) : NULL;
+    return *out || !*text;
 }

@@ -1,5 +1,6 @@
 #include "server/content/sheet.h"
 
+#include <assert.h>
 #include <glib.h>
 #include <math.h>
 #include <uthash.h>
@@ -11,37 +12,37 @@
 typedef struct sc_sheet_name {
     UT_hash_handle hh;
     size_t index;
-    bool alias;     /* in `exact` */
-    bool ambiguous; /* in `alike`: several frames fold to it */
+    bool alias;     /* In `exact`, this marks a name that is an alias. */
+    bool ambiguous; /* In `alike`, this marks a name that several frames fold to. */
     char name[];
-} entry;
+} frame_name;
 
-static entry *find(entry *table, const char *name) {
-    entry *item;
+static frame_name *find(frame_name *table, const char *name) {
+    frame_name *item;
     HASH_FIND_STR(table, name, item);
     return item;
 }
 
-static entry *insert(entry **table, const char *name, size_t index) {
+static frame_name *insert(frame_name **table, const char *name, size_t index) {
     size_t size = strlen(name);
-    entry *item = sc_alloc(1, sizeof *item + size + 1);
+    frame_name *item = sc_alloc(1, sizeof *item + size + 1);
     memcpy(item->name, name, size + 1);
     item->index = index;
     HASH_ADD_KEYPTR(hh, *table, item->name, size, item);
     return item;
 }
 
-static void clear(entry **table) {
-    entry *item = *table;
+static void clear(frame_name **table) {
+    frame_name *item = *table;
     HASH_CLEAR(hh, *table);
-    for (entry *next; item; item = next) {
+    for (frame_name *next; item; item = next) {
         next = item->hh.next;
         free(item);
     }
 }
 
 static void add_name(sc_sheet *sheet, const char *name, size_t index, bool alias) {
-    entry *item = find(sheet->exact, name);
+    frame_name *item = find(sheet->exact, name);
     if (!item) item = insert(&sheet->exact, name, index);
     item->index = index;
     item->alias = alias;
@@ -73,7 +74,7 @@ static bool check_frame(const sc_sheet_frame *frame, sc_error *err) {
 bool sc_sheet_add(sc_sheet *sheet, const char *name, const sc_sheet_frame *frame, sc_error *err) {
     if (sheet->names.count == SC_MAX_FRAMES) return sc_fail(err, "a sheet may have at most %d frames", SC_MAX_FRAMES);
     if (!usable_name(name)) return sc_fail(err, "a name must be UTF-8 of 1 to %d bytes", SC_MAX_PATH_BYTES);
-    const entry *same = find(sheet->exact, name);
+    const frame_name *same = find(sheet->exact, name);
     if (same && !same->alias) return sc_fail(err, "two frames have that name");
     if (!check_frame(frame, err)) return false;
     add_name(sheet, name, sheet->names.count, false);
@@ -91,6 +92,7 @@ bool sc_sheet_add(sc_sheet *sheet, const char *name, const sc_sheet_frame *frame
 }
 
 void sc_sheet_add_alias(sc_sheet *sheet, const char *name) {
+    assert(sheet->names.count);
     if (usable_name(name) && !find(sheet->exact, name)) add_name(sheet, name, sheet->names.count - 1, true);
 }
 
@@ -136,6 +138,7 @@ void sc_sheet_destroy(sc_sheet *sheet) {
 }
 
 bool sc_sheet_bind(sc_sheet *sheet, sc_asset_id asset, uint32_t width, uint32_t height, sc_error *err) {
+    assert(sheet->pictures.count == sheet->names.count);
     for (size_t i = 0; i < sheet->pictures.count; i++) {
         sc_picture *picture = &sheet->pictures.items[i];
         uint32_t right = picture->x + (picture->turns ? picture->height : picture->width);
@@ -149,7 +152,7 @@ bool sc_sheet_bind(sc_sheet *sheet, sc_asset_id asset, uint32_t width, uint32_t 
 }
 
 const sc_picture *sc_sheet_find(const sc_sheet *sheet, const char *name, sc_error *err) {
-    const entry *item = find(sheet->exact, name);
+    const frame_name *item = find(sheet->exact, name);
     if (!item) {
         char *folded = sc_folder_fold_name(name);
         item = find(sheet->alike, folded);

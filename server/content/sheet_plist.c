@@ -14,7 +14,7 @@ static plist_t item(plist_t dict, const char *key) {
 }
 static const char *string_of(plist_t node) { return is(node, PLIST_STRING) ? plist_get_string_ptr(node, NULL) : NULL; }
 
-/* Exactly `count` numbers, in any braces: "{{2, 2}, {51, 109}}". */
+/* Parses exactly `count` numbers, in any braces: "{{2, 2}, {51, 109}}". */
 static bool parse_numbers(const char *text, double *out, size_t count) {
     static const char between[] = "{}, \t\r\n";
     for (size_t i = 0; text && i < count; i++) {
@@ -57,8 +57,8 @@ static bool read_flag(plist_t dict, const char *key, bool *out, sc_error *err) {
 
 typedef struct {
     double rect[4];
-    double offset[2]; /* from the middle of the whole frame to that of the trimmed one, y up */
-    double whole[2];  /* 0 if not stated; old packers wrote some as negative */
+    double offset[2]; /* The offset runs from the middle of the whole frame to that of the trimmed one, y up. */
+    double whole[2];  /* The untrimmed size is 0 if it is not stated. Old packers wrote some as negative. */
     bool rotated;
 } packing;
 

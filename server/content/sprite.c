@@ -9,25 +9,25 @@ static const char *const fits[] = {
     [SC_FIT_STRETCH] = "stretch", [SC_FIT_CONTAIN] = "contain", [SC_FIT_COVER] = "cover"};
 
 typedef struct {
-    const char *sheet;     /* "" for none */
-    const sc_value *names; /* strings */
-    size_t count;          /* 0: all of the sheet's frames, or nothing */
-    bool listed;           /* they were given as `frames`, not as `image` */
+    const char *sheet;     /* The sheet's path is "" if there is none. */
+    const sc_value *names; /* Each name is a string. */
+    size_t count;          /* A count of 0 means all of the sheet's frames, or no picture. */
+    bool listed;           /* The names were given as `frames`, not as `image`. */
     int fit;
-} settings;
+} sprite_settings;
 
 typedef struct {
-    settings settings; /* points into the next two */
+    sprite_settings settings; /* The settings point into `key` and `names`. */
     char *key;
     sc_value *names;
-    SC_ARRAY(sc_buffer *) images; /* keeps them in the library */
-} attachment;
+    SC_ARRAY(sc_buffer *) images; /* These references keep the images in memory. */
+} sprite_attachment;
 
-static settings settings_of(const sc_resource *film) {
-    return film ? ((const attachment *)film->attachment)->settings : (settings){.sheet = ""};
+static sprite_settings settings_of(const sc_resource *resource) {
+    return resource ? ((const sprite_attachment *)resource->attachment)->settings : (sprite_settings){.sheet = ""};
 }
 
-/* A Lua table cannot carry nil, so false does as well. */
+/* A Lua table cannot carry nil, so false also means "none". */
 static bool is_none(const sc_value *value) {
     return value->type == SC_VALUE_NIL || (value->type == SC_VALUE_BOOL && !value->boolean);
 }
@@ -42,7 +42,7 @@ static bool check_frames(const sc_value *frames, sc_error *err) {
     return true;
 }
 
-static bool read_names(settings *s, const sc_value *image, const sc_value *frames, sc_error *err) {
+static bool read_names(sprite_settings *s, const sc_value *image, const sc_value *frames, sc_error *err) {
     bool has_image = image && !is_none(image), has_frames = frames && !is_none(frames);
     if (has_image && has_frames) return sc_fail(err, "give a sprite either image or frames, not both");
     if (has_image && !sc_setting_check_text(image, "image", SC_MAX_PATH_BYTES, err)) return false;
@@ -58,10 +58,11 @@ static bool read_names(settings *s, const sc_value *image, const sc_value *frame
     return true;
 }
 
-static bool read_settings(settings *s, sc_given given, sc_error *err) {
+static bool read_settings(sprite_settings *s, sc_given given, sc_error *err) {
     const sc_value *sheet = given[SC_CONTENT_SHEET];
     if (sheet && is_none(sheet)) {
-        if (*s->sheet) *s = (settings){.sheet = "", .fit = s->fit}; /* the names were the sheet's */
+        /* The names belonged to the sheet, so they go with it. */
+        if (*s->sheet) *s = (sprite_settings){.sheet = "", .fit = s->fit};
     } else if (!sc_setting_text(given, SC_CONTENT_SHEET, SC_MAX_PATH_BYTES, "", &s->sheet, err)) {
         return false;
     }
@@ -71,7 +72,7 @@ static bool read_settings(settings *s, sc_given given, sc_error *err) {
 
 enum { KEY_HEAD_BYTES = 2 };
 
-static sc_bytes write_key(sc_buffer *key, const settings *s) {
+static sc_bytes write_key(sc_buffer *key, const sprite_settings *s) {
     key->size = 0;
     sc_buffer_append(key, (uint8_t[KEY_HEAD_BYTES]){(uint8_t)s->fit, s->listed}, KEY_HEAD_BYTES);
     sc_buffer_append(key, s->sheet, strlen(s->sheet) + 1);
@@ -79,8 +80,8 @@ static sc_bytes write_key(sc_buffer *key, const settings *s) {
     return sc_buffer_bytes(key);
 }
 
-static void release_attachment(sc_resource *film) {
-    attachment *kept = film->attachment;
+static void release_attachment(sc_resource *resource) {
+    sprite_attachment *kept = resource->attachment;
     for (size_t i = 0; i < kept->images.count; i++) sc_buffer_release(kept->images.items[i]);
     free(kept->images.items);
     free(kept->names);
@@ -88,8 +89,8 @@ static void release_attachment(sc_resource *film) {
     free(kept);
 }
 
-static sc_resource *create_film(const settings *s, sc_bytes key) {
-    attachment *kept = SC_NEW(attachment);
+static sc_resource *create_frame_list(const sprite_settings *s, sc_bytes key) {
+    sprite_attachment *kept = SC_NEW(sprite_attachment);
     kept->key = sc_copy(key.data, key.size);
     kept->names = sc_alloc(s->count + 1, sizeof *kept->names);
     kept->settings = *s;
@@ -99,30 +100,30 @@ static sc_resource *create_film(const settings *s, sc_bytes key) {
         text += strlen(text) + 1;
         kept->names[i] = sc_value_string(text);
     }
-    sc_resource *film = sc_resource_create(SC_RESOURCE_FILM);
-    film->film.fit = (sc_fit)s->fit;
-    film->attachment = kept;
-    film->release_attachment = release_attachment;
-    return film;
+    sc_resource *resource = sc_resource_create(SC_RESOURCE_FRAME_LIST);
+    resource->frame_list.fit = (sc_fit)s->fit;
+    resource->attachment = kept;
+    resource->release_attachment = release_attachment;
+    return resource;
 }
 
-static void hold(sc_resource *film, const sc_loaded *loaded) {
-    attachment *kept = film->attachment;
+static void hold(sc_resource *resource, const sc_loaded *loaded) {
+    sprite_attachment *kept = resource->attachment;
     SC_PUSH(kept->images, sc_buffer_retain(loaded->bytes));
 }
 
-static sc_picture *make_pictures(sc_resource *film, size_t count) {
-    film->film.count = (uint32_t)count;
-    return film->film.pictures = sc_alloc(count, sizeof(sc_picture));
+static sc_picture *make_pictures(sc_resource *resource, size_t count) {
+    resource->frame_list.count = (uint32_t)count;
+    return resource->frame_list.pictures = sc_alloc(count, sizeof(sc_picture));
 }
 
-static bool fill_from_sheet(sc_library *library, sc_resource *film, const settings *s, sc_error *err) {
-    const sc_loaded *loaded = sc_library_load(library, s->sheet, SC_LOAD_SHEET, err);
+static bool fill_from_sheet(sc_image_table *table, sc_resource *resource, const sprite_settings *s, sc_error *err) {
+    const sc_loaded *loaded = sc_image_table_load(table, s->sheet, SC_LOAD_SHEET, err);
     if (!loaded) return false;
-    hold(film, loaded);
+    hold(resource, loaded);
     const sc_sheet *sheet = loaded->sheet;
-    sc_picture *pictures = make_pictures(film, s->count ? s->count : sheet->pictures.count);
-    for (size_t i = 0; i < film->film.count; i++) {
+    sc_picture *pictures = make_pictures(resource, s->count ? s->count : sheet->pictures.count);
+    for (size_t i = 0; i < resource->frame_list.count; i++) {
         const sc_picture *picture = s->count ? sc_sheet_find(sheet, s->names[i].text, err) : &sheet->pictures.items[i];
         if (!picture) return sc_fail_within(err, "in the sheet '%s'", s->sheet);
         pictures[i] = *picture;
@@ -130,50 +131,50 @@ static bool fill_from_sheet(sc_library *library, sc_resource *film, const settin
     return true;
 }
 
-static bool fill_from_files(sc_library *library, sc_resource *film, const settings *s, sc_error *err) {
-    sc_picture *pictures = make_pictures(film, s->count);
+static bool fill_from_files(sc_image_table *table, sc_resource *resource, const sprite_settings *s, sc_error *err) {
+    sc_picture *pictures = make_pictures(resource, s->count);
     for (size_t i = 0; i < s->count; i++) {
-        const sc_loaded *loaded = sc_library_load(library, s->names[i].text, SC_LOAD_IMAGE, err);
+        const sc_loaded *loaded = sc_image_table_load(table, s->names[i].text, SC_LOAD_IMAGE, err);
         if (!loaded) return false;
-        hold(film, loaded);
+        hold(resource, loaded);
         pictures[i] = loaded->picture;
     }
     return true;
 }
 
-static bool fill(sc_library *library, sc_resource *film, const settings *s, sc_error *err) {
-    if (*s->sheet) return fill_from_sheet(library, film, s, err);
-    if (s->count) return fill_from_files(library, film, s, err);
-    /* A sprite that waits for its image must remember its `fit`, and only a film can. */
-    sc_loaded blank = sc_library_blank(library);
-    hold(film, &blank);
-    *make_pictures(film, 1) = blank.picture;
+static bool fill(sc_image_table *table, sc_resource *resource, const sprite_settings *s, sc_error *err) {
+    if (*s->sheet) return fill_from_sheet(table, resource, s, err);
+    if (s->count) return fill_from_files(table, resource, s, err);
+    /* A sprite that waits for its image must remember its `fit`, and only a frame list can. */
+    sc_loaded blank = sc_image_table_blank(table);
+    hold(resource, &blank);
+    *make_pictures(resource, 1) = blank.picture;
     return true;
 }
 
-bool sc_sprite_build(sc_library *library, sc_buffer *key, const sc_resource *old, sc_given given, sc_resource **content,
+bool sc_sprite_build(sc_image_table *table, sc_buffer *key, const sc_resource *old, sc_given given, sc_resource **content,
                      sc_error *err) {
-    settings s = settings_of(old);
+    sprite_settings s = settings_of(old);
     if (!read_settings(&s, given, err)) return false;
     *content = NULL;
     if (!*s.sheet && !s.count && s.fit == SC_FIT_STRETCH) return true;
     sc_bytes bytes = write_key(key, &s);
-    sc_resource *film = sc_cache_find(library->films, bytes);
-    if (!film) {
-        film = create_film(&s, bytes);
-        if (!fill(library, film, &s, err)) {
-            sc_resource_release(film);
+    sc_resource *resource = sc_cache_find(table->frame_lists, bytes);
+    if (!resource) {
+        resource = create_frame_list(&s, bytes);
+        if (!fill(table, resource, &s, err)) {
+            sc_resource_release(resource);
             return false;
         }
-        sc_cache_add(library->films, bytes, film,
-                     bytes.size + film->film.count * (sizeof(sc_picture) + sizeof(sc_value)));
+        sc_cache_add(table->frame_lists, bytes, resource,
+                     bytes.size + resource->frame_list.count * (sizeof(sc_picture) + sizeof(sc_value)));
     }
-    *content = sc_resource_retain(film);
+    *content = sc_resource_retain(resource);
     return true;
 }
 
 sc_value sc_sprite_get(const sc_resource *content, sc_content_key key) {
-    settings s = settings_of(content);
+    sprite_settings s = settings_of(content);
     if (key == SC_CONTENT_FIT) return sc_value_string(fits[s.fit]);
     if (key == SC_CONTENT_SHEET && *s.sheet) return sc_value_string(s.sheet);
     if (key == SC_CONTENT_IMAGE && s.count && !s.listed) return s.names[0];

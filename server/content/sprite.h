@@ -1,10 +1,10 @@
-/* A sprite's settings, as a film. Sprites with equal settings share one. */
+/* Turns a sprite's settings into a frame list. Sprites with equal settings share one resource. */
 #pragma once
 
-#include "server/content/library.h"
+#include "server/content/image_table.h"
 #include "server/content/setting.h"
 
-/* As in sc_content_source. `key` is scratch space. */
-bool sc_sprite_build(sc_library *library, sc_buffer *key, const sc_resource *old, sc_given given, sc_resource **content,
+/* These two implement sc_content_source for sprites. `key` is scratch space. */
+bool sc_sprite_build(sc_image_table *table, sc_buffer *key, const sc_resource *old, sc_given given, sc_resource **content,
                      sc_error *err);
 sc_value sc_sprite_get(const sc_resource *content, sc_content_key key);

@@ -5,11 +5,11 @@
 #include "server/content/fonts.h"
 #include "server/content/glyphs.h"
 
-/* Of the label's own space: glyphs' places must fit 32 bits. */
+/* A label's side is limited, in its own units, so that the positions of its glyphs fit 32 bits. */
 enum { MAX_LABEL_SIDE = 10000000 };
-/* In characters. For each line that it cuts from a word, Pango goes through the whole word again. */
+/* A word of more characters than this is broken anywhere, because Pango rescans a word for each line that it cuts. */
 enum { MAX_WORD = 500 };
-/* On one letter, as in Unicode's stream-safe text. Placing them takes time by the square of their number. */
+/* A letter keeps this many marks, as in Unicode's stream-safe text, because placing them takes quadratic time. */
 enum { MAX_MARKS = 30 };
 
 struct sc_typesetter {
@@ -46,15 +46,15 @@ static bool has_endless_word(const char *text, PangoLanguage *language) {
     return word > MAX_WORD;
 }
 
-/* Leaves out what would let a stranger's name hold up the tick. A tab becomes a space: a label has no tab stops to set,
- * and Pango's own take time by the square of their number. */
+/* Sets the layout's text, without what would let a stranger's name delay the tick. A tab becomes a space, because a
+ * label has no tab stops and Pango's own take quadratic time. */
 static void set_text(PangoLayout *layout, const char *text) {
     GString *plain = g_string_sized_new(strlen(text));
     for (int marks = 0; *text; text = g_utf8_next_char(text)) {
         gunichar character = g_utf8_get_char(text);
         if (g_unichar_ismark(character))
             marks++;
-        else if (g_unichar_type(character) != G_UNICODE_FORMAT) /* a joiner does not end the letter */
+        else if (g_unichar_type(character) != G_UNICODE_FORMAT) /* A joiner does not end the letter. */
             marks = 0;
         if (marks <= MAX_MARKS) g_string_append_unichar(plain, character == '\t' ? ' ' : character);
     }
@@ -93,7 +93,7 @@ static const GSList *break_lines(PangoLayout *layout, const sc_label_settings *l
     return lines;
 }
 
-/* In Pango's units. */
+/* Returns the line's width in Pango's units. */
 static double line_width(const PangoLayoutLine *line, size_t *glyph_count) {
     double width = 0;
     for (const GSList *item = line->runs; item; item = item->next) {
@@ -104,7 +104,7 @@ static double line_width(const PangoLayoutLine *line, size_t *glyph_count) {
     return width;
 }
 
-/* How much of a line's spare width goes on its left. */
+/* Returns the share of a line's spare width that goes on its left. */
 static double share_on_left(sc_align align, const PangoLayoutLine *line) {
     bool right_to_left = line->resolved_dir == PANGO_DIRECTION_RTL;
     switch (align) {
@@ -181,7 +181,7 @@ static void free_run(void *pointer) {
     free(run);
 }
 
-/* Scores and clocks change the most, and have nothing to break or reorder, so they are only shaped. */
+/* One line of ASCII has nothing to break or reorder, so it is only shaped. This speeds up scores and clocks. */
 static sc_resource *set_plain_line(sc_typesetter *typesetter, const sc_label_settings *label, const sc_font *font,
                                    sc_error *err) {
     int size = (int)strlen(label->text);

@@ -8,16 +8,15 @@ typedef enum { SC_OVERFLOW_WRAP, SC_OVERFLOW_ELLIPSIS, SC_OVERFLOW_SHRINK } sc_o
 typedef enum { SC_DIRECTION_AUTO, SC_DIRECTION_LTR, SC_DIRECTION_RTL } sc_direction;
 
 typedef struct {
-    const char *text, *font, *lang; /* UTF-8; "" for the default font or language */
-    double font_size, max_width;    /* 0: any width */
+    const char *text, *font, *lang; /* These are UTF-8. An empty font or language means the default. */
+    double font_size, max_width;    /* A max_width of 0 allows any width. */
     int align, overflow, direction;
 } sc_label_settings;
 
 typedef struct sc_typesetter sc_typesetter;
 
-/* Loads the fonts' list. Borrows `folder`. */
+/* Loads the machine's list of fonts. The typesetter borrows `folder`. */
 sc_typesetter *sc_typesetter_create(const sc_content_desc *folder, sc_error *err);
-/* Accepts NULL. */
 void sc_typesetter_destroy(sc_typesetter *typesetter);
-/* A text resource with one reference and no attachment. Its box is as wide as its longest line. */
+/* Returns a text resource with one reference and no attachment. Its box is as wide as its longest line. */
 sc_resource *sc_typesetter_set(sc_typesetter *typesetter, const sc_label_settings *label, sc_error *err);
