@@ -8,7 +8,7 @@ LUA := $(call either,lua5.4 lua-5.4 lua54)
 COMMON_LIBRARIES := $(call either,msgpack-c msgpack) libwebsockets libssl libcrypto jansson
 SERVER_LIBRARIES := $(COMMON_LIBRARIES) libuv $(LUA) pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
                     libqrencode libplist-2.0 libpng libjpeg libwebp
-VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image cairo
+VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image cairo freetype2
 BOT_LIBRARIES := $(COMMON_LIBRARIES) $(LUA) libuv
 ALL_LIBRARIES := $(sort $(SERVER_LIBRARIES) $(VIEW_LIBRARIES) $(BOT_LIBRARIES) cmocka)
 

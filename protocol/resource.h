@@ -52,7 +52,6 @@ typedef struct {
 } sc_glyph;
 
 typedef struct sc_resource sc_resource;
-#define SC_RESOURCE_FILM SC_RESOURCE_FRAME_LIST
 
 enum { SC_TEXT_UNITS = 64 }; /* in one unit of the label's own space */
 typedef struct {
@@ -81,7 +80,6 @@ struct sc_resource {
     sc_resource_type type;
     union {
         sc_frame_list frame_list;
-        sc_frame_list film; /* The old name, until server/content has been renamed. */
         sc_glyph glyph;
         sc_text text;
         sc_qr qr;

@@ -43,7 +43,8 @@ static void add_message(sc_captions *captions, sc_rect picture, double size) {
     const sc_caption_text *text = &captions->shown;
     sc_node_table *table = &captions->table;
     double max_width = picture.width - 2 * size;
-    sc_resource *headline = sc_builtin_font_layout(&captions->font, text->headline, size * (text->banner ? 1.3 : 1.8), max_width, true);
+    sc_resource *headline =
+        sc_builtin_font_layout(&captions->font, text->headline, size * (text->banner ? 1.3 : 1.8), max_width, true);
     sc_resource *detail = sc_builtin_font_layout(&captions->font, text->detail, size, max_width, true);
     double gap = size / 2, height = headline->height + gap + detail->height;
     double bottom = text->banner ? size : (picture.height - height) / 2;
@@ -62,7 +63,8 @@ static void add_identity(sc_captions *captions, sc_rect picture) {
 }
 
 static void add_stats(sc_captions *captions, sc_rect picture, double size) {
-    sc_resource *label = sc_builtin_font_layout(&captions->font, captions->shown.stats, size, picture.width - size, false);
+    sc_resource *label =
+        sc_builtin_font_layout(&captions->font, captions->shown.stats, size, picture.width - size, false);
     double height = round(label->height + size), bottom = picture.height - height;
     add_panel(&captions->table, (sc_rect){0, bottom, round(label->width + size), height}, NIGHT, 215);
     add_label(&captions->table, label, size / 2, bottom + size / 2, WHITE);

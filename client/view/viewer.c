@@ -7,7 +7,7 @@
 #include "shared/limits.h"
 #include "shared/log.h"
 
-/* A connection that is back within the grace is not worth a flash on a wall. */
+/* An outage shorter than GRACE_US shows no banner, so that a wall does not flash. */
 enum { GRACE_US = 1000000, SWEEP_US = 10000000 };
 
 static void forward_wake(void *context) {
@@ -27,7 +27,7 @@ static void release_image(void *context, void *image) {
 
 static const sc_mipmaps *find_image(void *context, sc_asset_id asset) {
     sc_viewer *viewer = context;
-    if (viewer->placard.image && !memcmp(&asset, &viewer->placard.asset, sizeof asset)) return viewer->placard.image;
+    if (viewer->offline.image && !memcmp(&asset, &viewer->offline.asset, sizeof asset)) return viewer->offline.image;
     return sc_net_client_asset(viewer->client, asset);
 }
 
@@ -47,7 +47,7 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
                                  .height = sc_picture_height(display),
                                  .cache_folder = settings->cache,
                                  .hooks = {viewer, forward_wake, decode_image, release_image}};
-    if (settings->offline && !sc_placard_load(&viewer->placard, settings->offline, err))
+    if (settings->offline && !sc_offline_image_load(&viewer->offline, settings->offline, err))
         sc_error_prefix(err, "--offline");
     else if ((viewer->client = sc_net_client_create(&client, err)))
         return viewer;
@@ -60,11 +60,11 @@ void sc_viewer_destroy(sc_viewer *viewer) {
     if (viewer->client) sc_net_client_destroy(viewer->client);
     sc_canvas_destroy(viewer->canvas);
     sc_captions_finish(&viewer->captions);
-    sc_placard_finish(&viewer->placard);
+    sc_offline_image_finish(&viewer->offline);
     free(viewer);
 }
 
-/* Whether that moment has come. If not, the viewer advances again when it does. */
+/* Returns whether the moment has come. If it has not, the viewer is set to advance when it does. */
 static bool has_come(sc_viewer *viewer, int64_t moment_us, int64_t now_us) {
     if (now_us < moment_us) viewer->next_us = SC_MIN(viewer->next_us, moment_us);
     return now_us >= moment_us;
@@ -73,10 +73,10 @@ static bool has_come(sc_viewer *viewer, int64_t moment_us, int64_t now_us) {
 static void describe_outage(sc_viewer *viewer, sc_caption_text *text, int64_t now_us) {
     const sc_session_info *session = &viewer->session;
     double after = viewer->settings->offline_after;
-    bool long_gone = after >= 0 && has_come(viewer, session->offline_since_us + (int64_t)(after * 1e6), now_us);
-    viewer->on_placard = long_gone && viewer->placard.image;
-    text->banner = sc_viewer_has_picture(viewer) && !long_gone;
-    if (viewer->on_placard) return;
+    bool timed_out = after >= 0 && has_come(viewer, session->offline_since_us + (int64_t)(after * 1e6), now_us);
+    viewer->shows_offline_image = timed_out && viewer->offline.image;
+    text->banner = sc_viewer_has_picture(viewer) && !timed_out;
+    if (viewer->shows_offline_image) return;
     if (text->banner && !session->refused && !has_come(viewer, session->offline_since_us + GRACE_US, now_us)) return;
     bool ended = session->phase == SC_SESSION_ENDED;
     const char *headline = ended ? "Disconnected" : *session->reason ? "Not connected" : "Connecting";
@@ -103,8 +103,8 @@ static void describe_stats(sc_viewer *viewer, sc_caption_text *text) {
 
 static void update_captions(sc_viewer *viewer, bool new_stats, int64_t now_us) {
     sc_caption_text text = {.width = sc_picture_width(viewer->display), .height = sc_picture_height(viewer->display)};
-    bool was_on_placard = viewer->on_placard;
-    viewer->on_placard = false;
+    bool was_offline = viewer->shows_offline_image;
+    viewer->shows_offline_image = false;
     if (viewer->session.phase == SC_SESSION_ONLINE)
         describe_view(viewer, &text);
     else
@@ -112,10 +112,10 @@ static void update_captions(sc_viewer *viewer, bool new_stats, int64_t now_us) {
     if (viewer->showing->identify) snprintf(text.identify, sizeof text.identify, "%s", viewer->showing->identify);
     memcpy(text.stats, viewer->captions.shown.stats, sizeof text.stats);
     if (viewer->settings->stats && new_stats) describe_stats(viewer, &text);
-    if (sc_captions_set(&viewer->captions, &text) || was_on_placard != viewer->on_placard) viewer->dirty = true;
+    if (sc_captions_set(&viewer->captions, &text) || was_offline != viewer->shows_offline_image) viewer->dirty = true;
 }
 
-static sc_node_table *store_of(sc_layer layer) { return layer.mirror ? sc_mirror_store(layer.mirror) : NULL; }
+static sc_node_table *table_of(sc_layer layer) { return layer.mirror ? sc_mirror_store(layer.mirror) : NULL; }
 
 static sc_pane overlay_pane(sc_node_table *table) {
     if (!table) return (sc_pane){0};
@@ -123,7 +123,7 @@ static sc_pane overlay_pane(sc_node_table *table) {
     return (sc_pane){table, whole, .stretch = true, .background = true};
 }
 
-/* The watched rectangle at a pixel a unit, or as near as the limits allow. */
+/* Returns a display that shows the watched rectangle at one pixel a unit, or as near as the limits allow. */
 static sc_display natural_display(sc_rect rect, int rotate) {
     double scale = fmin(SC_MAX_DISPLAY_SIDE / fmax(rect.width, rect.height),
                         sqrt(SC_MAX_IMAGE_PIXELS / (rect.width * rect.height)));
@@ -138,7 +138,7 @@ void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, in
     viewer->next_us = showing->next_change_us;
 
     sc_display given = {width, height, (viewer->settings->rotate + showing->rotate) % 360};
-    sc_rect watched = showing->stage.mirror ? showing->rect : overlay_pane(store_of(showing->overlay)).watched;
+    sc_rect watched = showing->stage.mirror ? showing->rect : overlay_pane(table_of(showing->overlay)).watched;
     sc_display display = width ? given : natural_display(watched, given.rotate);
     if (showing->changed || memcmp(&display, &viewer->display, sizeof display) != 0) viewer->dirty = true;
     viewer->display = display;
@@ -159,11 +159,11 @@ void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha) {
     const sc_caption_text *text = &viewer->captions.shown;
     enum { STAGE, OVERLAY, CAPTIONS, PANES };
     sc_pane panes[PANES] = {[CAPTIONS] = {&viewer->captions.table, {0, 0, text->width, text->height}, .stretch = true}};
-    if (viewer->on_placard) {
-        panes[STAGE] = sc_placard_pane(&viewer->placard);
+    if (viewer->shows_offline_image) {
+        panes[STAGE] = sc_offline_image_pane(&viewer->offline);
     } else {
-        panes[STAGE] = (sc_pane){store_of(showing->stage), showing->rect, .background = !showing->transparent};
-        panes[OVERLAY] = overlay_pane(store_of(showing->overlay));
+        panes[STAGE] = (sc_pane){table_of(showing->stage), showing->rect, .background = !showing->transparent};
+        panes[OVERLAY] = overlay_pane(table_of(showing->overlay));
     }
     sc_frame_report frame =
         sc_canvas_paint(viewer->canvas, viewer->display, keep_alpha && showing->transparent, panes, PANES);

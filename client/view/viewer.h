@@ -1,10 +1,10 @@
-/* Decides what is on the display: the scene, the offline image or a notice. It knows no window, so a screenshot is made
- * the same way. */
+/* The viewer decides what is on the display: the scene, the offline image or a notice. It knows no window, so a
+ * screenshot is made by the same code. */
 #pragma once
 
 #include "client/core/client.h"
 #include "client/view/captions.h"
-#include "client/view/placard.h"
+#include "client/view/offline_image.h"
 #include "client/view/settings.h"
 #include "client/view/stats.h"
 
@@ -12,34 +12,35 @@ typedef struct {
     const sc_view_settings *settings;
     sc_net_client *client;
     sc_canvas *canvas;
-    sc_placard placard;
+    sc_offline_image offline;
     sc_captions captions;
     sc_view_stats stats;
     void (*wake)(void *context);
     void *wake_context;
     int64_t swept_us;
 
-    /* As of the last advance. */
+    /* The last advance set the following fields. */
     const sc_showing *showing;
     sc_session_info session;
     sc_display display;
-    bool on_placard;
-    bool dirty;      /* the display does not show this yet */
-    int64_t next_us; /* when to advance again, unless woken */
+    bool shows_offline_image;
+    bool dirty;      /* The display does not show the present state yet. */
+    int64_t next_us; /* The viewer must advance again by this time. */
 } sc_viewer;
 
 typedef struct {
     const sc_view_settings *settings;
-    sc_device *device;           /* both outlive the viewer */
-    int width, height;           /* of the display; 0: not known */
-    void (*wake)(void *context); /* from any thread: there is reason to advance */
+    sc_device *device;           /* The settings and the device outlive the viewer. */
+    int width, height;           /* This is the display's size, or 0 if it is not known. */
+    void (*wake)(void *context); /* Any thread may call this hook when there is reason to advance. */
     void *wake_context;
 } sc_viewer_desc;
 
 sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err);
 void sc_viewer_destroy(sc_viewer *viewer);
 
-/* Plays up to now, for a display of that size. With 0 x 0 the picture is the watched rectangle, at a pixel a unit. */
+/* Plays the scene up to now, for a display of that size. With 0 x 0, the picture is the watched rectangle at one pixel
+ * a unit. */
 void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, int64_t now_us);
 /* A client that is only a pad has an overlay and no stage. */
 static inline bool sc_viewer_has_picture(const sc_viewer *viewer) {

@@ -20,7 +20,8 @@ struct sc_content {
     SC_ARRAY(sc_buffer *) preloaded; /* These references keep the preloaded images in memory. */
 };
 
-static bool build_sprite(sc_content *content, const sc_resource *old, sc_given given, sc_resource **out, sc_error *err) {
+static bool build_sprite(sc_content *content, const sc_resource *old, sc_given given, sc_resource **out,
+                         sc_error *err) {
     return sc_sprite_build(&content->images, content->key, old, given, out, err);
 }
 

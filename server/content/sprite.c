@@ -152,8 +152,8 @@ static bool fill(sc_image_table *table, sc_resource *resource, const sprite_sett
     return true;
 }
 
-bool sc_sprite_build(sc_image_table *table, sc_buffer *key, const sc_resource *old, sc_given given, sc_resource **content,
-                     sc_error *err) {
+bool sc_sprite_build(sc_image_table *table, sc_buffer *key, const sc_resource *old, sc_given given,
+                     sc_resource **content, sc_error *err) {
     sprite_settings s = settings_of(old);
     if (!read_settings(&s, given, err)) return false;
     *content = NULL;

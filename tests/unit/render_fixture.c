@@ -20,7 +20,7 @@ void fixture_destroy(render_fixture *f) {
     sc_canvas_destroy(f->canvas);
     sc_raster_finish(&f->raster);
     sc_node_table_finish(&f->table);
-    sc_face_finish(&f->face);
+    sc_builtin_font_finish(&f->font);
     for (size_t i = 0; i < SC_COUNT(f->images); i++) sc_mipmaps_destroy(f->images[i]);
     free(f);
 }
@@ -46,7 +46,7 @@ uint32_t fixture_add_sprite(render_fixture *f, sc_picture picture, sc_fit fit, d
 }
 
 uint32_t fixture_add_label(render_fixture *f, const char *text, double size, double x, double y) {
-    sc_resource *set = sc_face_set(&f->face, text, size, INFINITY, false);
+    sc_resource *set = sc_builtin_font_layout(&f->font, text, size, INFINITY, false);
     uint32_t slot = fixture_add(f, SC_ROOT, SC_KIND_LABEL, x, y, set->width, set->height);
     sc_node_table_set_content(&f->table, slot, set);
     sc_resource_release(set);

@@ -1,15 +1,15 @@
 /* A stage, a few images and the software rasteriser, for tests of the viewer's drawing. */
 #pragma once
 
+#include "client/view/builtin_font.h"
 #include "client/view/draw/canvas.h"
 #include "client/view/draw/raster.h"
-#include "client/view/face.h"
 
 typedef struct {
     sc_raster raster;
     sc_canvas *canvas;
     sc_node_table table; /* a unit is a pixel */
-    sc_face face;
+    sc_builtin_font font;
     sc_mipmaps *images[8]; /* by the first byte of their asset ids */
     uint8_t image_count;
 } render_fixture;

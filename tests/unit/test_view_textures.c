@@ -213,7 +213,7 @@ TEST(test_f20_a_huge_glyph_and_a_long_ticker_cost_only_what_shows) {
     uint32_t label = fixture_add_label(e, "|", 40000, 100, 50);
     sc_node_table_set(&e->table, label, SC_ANCHOR_X, 0);
     sc_node_table_set(&e->table, label, SC_X,
-                      100 - 40000 * 92.0 / SC_GLYPH_EM); /* the stem's left edge is in the middle */
+                      100 - 40000 * 260.0 / SC_GLYPH_EM); /* the stem's left edge is in the middle */
     fixture_paint(e);
     assert_float_equal(fixture_ink(e), 100 * 100, 30);
     assert_in_range(sc_canvas_atlas(e->canvas)->made, 1, 2);
@@ -281,15 +281,16 @@ TEST(test_an_image_past_the_limit_is_refused_from_its_header) {
     assert_string_equal(err.message, "not a PNG, JPEG or WebP image");
 }
 
-TEST(test_the_viewers_own_face_has_every_accented_latin_letter) {
-    sc_face face = {0};
-    sc_resource *known = sc_face_set(&face, "e\u00e9\u6771", 10, INFINITY, false);
-    assert_int_equal(known->text.count, 4);
-    const sc_placed_glyph *placed = known->text.glyphs, *box = &placed[3];
-    assert_ptr_equal(placed[1].glyph, placed[0].glyph);
+TEST(test_the_viewers_own_font_has_every_accented_latin_letter) {
+    sc_builtin_font font = {0};
+    sc_resource *known = sc_builtin_font_layout(&font, "e\u00e9\u6771", 10, INFINITY, false);
+    assert_int_equal(known->text.count, 3);
+    const sc_placed_glyph *placed = known->text.glyphs, *box = &placed[2];
+    assert_ptr_not_equal(placed[1].glyph, placed[0].glyph);
     for (int code = 0xc0; code < 0x180; code++) {
         const char text[] = {(char)(0xc0 | code >> 6), (char)(0x80 | (code & 0x3f)), '\0'};
-        sc_resource *set = sc_face_set(&face, text, 10, INFINITY, false);
+        sc_resource *set = sc_builtin_font_layout(&font, text, 10, INFINITY, false);
+        assert_int_equal(set->text.count, 1);
         for (uint32_t i = 0; i < set->text.count; i++) {
             assert_ptr_not_equal(set->text.glyphs[i].glyph, box->glyph);
             assert_true(set->text.glyphs[i].glyph->glyph.length > 0);
@@ -297,7 +298,7 @@ TEST(test_the_viewers_own_face_has_every_accented_latin_letter) {
         sc_resource_release(set);
     }
     sc_resource_release(known);
-    sc_face_finish(&face);
+    sc_builtin_font_finish(&font);
 }
 
 int main(void) {
@@ -317,7 +318,7 @@ int main(void) {
         cmocka_unit_test(test_textures_are_freed_once_unused_and_can_be_made_again),
         cmocka_unit_test(test_a_qr_code_has_its_margin_and_its_first_bit_at_the_top_left),
         cmocka_unit_test(test_an_image_past_the_limit_is_refused_from_its_header),
-        cmocka_unit_test(test_the_viewers_own_face_has_every_accented_latin_letter),
+        cmocka_unit_test(test_the_viewers_own_font_has_every_accented_latin_letter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

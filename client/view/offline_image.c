@@ -1,4 +1,4 @@
-#include "client/view/placard.h"
+#include "client/view/offline_image.h"
 
 #include "shared/file.h"
 #include "shared/limits.h"
@@ -18,24 +18,24 @@ static void add_sprite(sc_node_table *table, sc_asset_id asset, uint32_t width, 
     sc_node_table_place(table, slot, SC_ROOT, 0);
 }
 
-bool sc_placard_load(sc_placard *placard, const char *path, sc_error *err) {
+bool sc_offline_image_load(sc_offline_image *offline, const char *path, sc_error *err) {
     sc_buffer *file = sc_file_read(path, SC_MAX_ASSET_BYTES, err);
     if (!file) return false;
-    placard->asset = sc_asset_id_of(file->data, file->size);
-    placard->image = sc_mipmaps_decode(sc_buffer_bytes(file), err);
+    offline->asset = sc_asset_id_of(file->data, file->size);
+    offline->image = sc_mipmaps_decode(sc_buffer_bytes(file), err);
     sc_buffer_release(file);
-    if (!placard->image) return sc_fail_within(err, "%s", path);
-    sc_node_table_init(&placard->table);
-    add_sprite(&placard->table, placard->asset, placard->image->levels[0].width, placard->image->levels[0].height);
+    if (!offline->image) return sc_fail_within(err, "%s", path);
+    sc_node_table_init(&offline->table);
+    add_sprite(&offline->table, offline->asset, offline->image->levels[0].width, offline->image->levels[0].height);
     return true;
 }
 
-void sc_placard_finish(sc_placard *placard) {
-    if (placard->image) sc_node_table_finish(&placard->table);
-    sc_mipmaps_destroy(placard->image);
+void sc_offline_image_finish(sc_offline_image *offline) {
+    if (offline->image) sc_node_table_finish(&offline->table);
+    sc_mipmaps_destroy(offline->image);
 }
 
-sc_pane sc_placard_pane(sc_placard *placard) {
-    sc_bitmap full = placard->image->levels[0];
-    return (sc_pane){.table = &placard->table, .watched = {0, 0, full.width, full.height}};
+sc_pane sc_offline_image_pane(sc_offline_image *offline) {
+    sc_bitmap full = offline->image->levels[0];
+    return (sc_pane){.table = &offline->table, .watched = {0, 0, full.width, full.height}};
 }

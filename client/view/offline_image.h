@@ -1,0 +1,15 @@
+/* The image that --offline shows, read from a local file and placed on a stage of its own size. */
+#pragma once
+
+#include "client/view/draw/canvas.h"
+
+typedef struct {
+    sc_mipmaps *image; /* The image is NULL if --offline was not given. */
+    sc_asset_id asset;
+    sc_node_table table;
+} sc_offline_image;
+
+bool sc_offline_image_load(sc_offline_image *offline, const char *path, sc_error *err);
+/* A zeroed sc_offline_image may be finished. */
+void sc_offline_image_finish(sc_offline_image *offline);
+sc_pane sc_offline_image_pane(sc_offline_image *offline);
