@@ -3,7 +3,7 @@
 #   VARIANT=asan   build with AddressSanitizer and UBSan, into build/asan
 #   WERROR=1       make warnings errors (CI does)
 #
-# A room is every .c file in its folder, so a new file needs no line here.
+# A module is every .c file in its folder, so a new file needs no line here.
 
 -include local.mk
 

@@ -48,7 +48,7 @@ function Board.new(stage, platform)
   local width = stage.width
   stage.background = "#0a1428"
   self.list = stage:add(sc.node { name = "trains", y = stage.height - HEAD })
-  self.room = (stage.height - HEAD - FOOT) // ROW
+  self.max_rows = (stage.height - HEAD - FOOT) // ROW
 
   local head = band(stage, { y = stage.height - HEAD }, HEAD, "#15306b")
   local english = platform and "Platform " .. platform or "Departures"
@@ -82,10 +82,10 @@ function Board:new_row(y)
   local row = self.list:add(sc.node { y = y, opacity = 0 })
   row:add(sc.rect { x = width / 2, width = width - MARGIN, height = ROW - 10, corner_radius = 14, color = "#12213f" })
   local left, status_width = 290, wide and 380 or 230
-  local room = width - MARGIN - left - status_width - (self.platform and 20 or 260)
+  local max_width = width - MARGIN - left - status_width - (self.platform and 20 or 260)
   row.data.labels = {
     time = label(row, { x = MARGIN, font = MONO, font_size = 66, color = AMBER }),
-    en = label(row, { x = left, y = 22, font = BOLD, font_size = 54, max_width = room, overflow = "shrink" }),
+    en = label(row, { x = left, y = 22, font = BOLD, font_size = 54, max_width = max_width, overflow = "shrink" }),
     ja = label(row, { x = left, y = -34, font_size = 32, lang = "ja", color = PALE }),
     ar = label(row, { y = -34, font_size = 32, lang = "ar", color = PALE }),
     status = label(row, { x = width - MARGIN, anchor_x = 1, font_size = wide and 48 or 38 }),
@@ -114,7 +114,7 @@ function Board:show_trains(trains)
   local rows, count = {}, 0
   for _, train in ipairs(trains) do
     local ours = not self.platform or self.platform == tostring(train.platform)
-    if ours and count < self.room and not rows[train.id] then
+    if ours and count < self.max_rows and not rows[train.id] then
       count = count + 1
       local y = -(count - 0.5) * ROW - 5
       local row = self.rows[train.id] or self:new_row(y - ROW)

@@ -6,7 +6,7 @@ local A = sc.actions
 ---@field name string
 ---@field hue integer
 ---@field action? sc.Action
----@field stage? fun(room: sc.Node): sc.Action for an action that needs more nodes
+---@field stage? fun(area: sc.Node): sc.Action for an action that needs more nodes
 ---@field x? number
 ---@field y? number
 ---@field props? table
@@ -73,8 +73,8 @@ instant("place", later(A.place(50, 0)), { x = -50 })
 instant("flip_x", later(A.flip_x(true)))
 instant("flip_y", later(A.flip_y(true)))
 instant("remove_self", later(A.remove_self()))
-instant("call", function(room)
-  local counter, calls = room:add(sc.label { text = "0", font_size = 28, x = 30 }), 0
+instant("call", function(area)
+  local counter, calls = area:add(sc.label { text = "0", font_size = 28, x = 30 }), 0
   return A.repeat_n(later(A.call(function()
     calls = calls + 1
     counter.text = tostring(calls % 100)
@@ -92,14 +92,14 @@ composite("speed", A.speed(A.forever(A.sequence(across, A.reverse(across))), 2.5
 composite("reverse", A.sequence(A.repeat_n(hop, 2), A.reverse(A.repeat_n(hop, 2))))
 composite("reverse_time", A.reverse_time(A.spawn(A.move_to(2, 66, 0), A.scale_to(2, 0.3))))
 composite("ease", A.ease(A.move_by(2, 132, 0), "bounce_out"))
-composite("targeted", function(room)
-  local other = room:add(sc.rect { x = 56, width = 34, height = 34, corner_radius = 6, color = "#dfe7f2" })
+composite("targeted", function(area)
+  local other = area:add(sc.rect { x = 56, width = 34, height = 34, corner_radius = 6, color = "#dfe7f2" })
   return A.sequence(A.move_by(0.6, 84, 0), A.targeted(other, A.rotate_by(1.4, 360)))
 end)
 
 -- follow keeps its subject in the middle of the stage, so the subject is measured from there.
-composite("follow", function(room)
-  local middle = room:add(sc.node { x = -sc.stage.width / 2, y = -sc.stage.height / 2, z = -1 })
+composite("follow", function(area)
+  local middle = area:add(sc.node { x = -sc.stage.width / 2, y = -sc.stage.height / 2, z = -1 })
   local world = middle:add(sc.node {})
   for i = -4, 8 do world:add(sc.rect { x = 30 * i, y = -28, width = 16, height = 8 + i % 3 * 6, color = "#4a5f7e" }) end
   local hero = world:add(sc.node {})

@@ -27,7 +27,7 @@ local function set_paused(node, paused)
   for _, child in ipairs(node:children()) do set_paused(child, paused) end
 end
 
----Adds a card, and returns a group whose origin is the middle of the room above its caption.
+---Adds a card, and returns a group whose origin is the middle of the area above its caption.
 ---@param caption string
 ---@param place integer from 0, along the rows
 ---@param top number of the first row
@@ -36,26 +36,26 @@ local function card(caption, place, top)
   local x, y = LEFT + place % COLUMNS * (WIDTH + GAP), top - place // COLUMNS * (HEIGHT + GAP)
   local box = sc.stage:add(sc.rect { x = x, y = y, anchor_x = 0, anchor_y = 1, width = WIDTH, height = HEIGHT,
     corner_radius = 10, color = CARD, clip = true })
-  local room = box:add(sc.node { x = WIDTH / 2, y = 74 })
+  local area = box:add(sc.node { x = WIDTH / 2, y = 74 })
   box:add(sc.label { name = caption, text = caption, font_size = 16, color = TEXT, x = WIDTH / 2, y = 17 })
   local paused = false
   box:on_touch {
     tap = function()
       paused = not paused
       box.color = paused and PAUSED or CARD
-      set_paused(room, paused)
+      set_paused(area, paused)
     end,
   }
-  return room
+  return area
 end
 
 ---Marks the path of an action with dots. Each runs it at the speed that takes it to its place in one step.
----@param room sc.Node
+---@param area sc.Node
 ---@param start {x: number, y: number}
 ---@param action sc.Action
 ---@param count integer
-local function trace(room, start, action, count)
-  local dots = room:add(sc.node { z = -1, visible = false })
+local function trace(area, start, action, count)
+  local dots = area:add(sc.node { z = -1, visible = false })
   local first_tick
   first_tick = sc.on("tick", function(_, dt)
     first_tick:cancel()
@@ -71,10 +71,10 @@ local function trace(room, start, action, count)
 end
 
 ---Plays an action again and again, from the same start.
----@param room sc.Node waits between the plays, since the action may remove its own node
+---@param area sc.Node waits between the plays, since the action may remove its own node
 ---@param make fun(): sc.Node
 ---@param action sc.Action
-local function loop(room, make, action)
+local function loop(area, make, action)
   local node = make()
   if not action.duration then
     node:run(action)
@@ -83,7 +83,7 @@ local function loop(room, make, action)
   sc.task(function()
     while true do
       node:play(A.sequence(A.delay(0.4), action))
-      room:play(A.delay(2.6 - action.duration))
+      area:play(A.delay(2.6 - action.duration))
       node:remove()
       node = make()
     end
@@ -92,23 +92,23 @@ end
 
 heading("Actions", 1044)
 for index, entry in ipairs(actions) do
-  local room = card(entry.name, index - 1, 1016)
+  local area = card(entry.name, index - 1, 1016)
   local start = { x = entry.x or 0, y = entry.y or 0 }
   local function make()
-    local node = room:add(sc.sprite { frames = { "chomp1.png", "chomp2.png", "chomp3.png", "chomp4.png" },
+    local node = area:add(sc.sprite { frames = { "chomp1.png", "chomp2.png", "chomp3.png", "chomp4.png" },
       width = 38, height = 38, color = HUES[entry.hue] })
     return node:set(start):set(entry.props or {})
   end
-  local action = entry.action or entry.stage(room)
-  if entry.traced then trace(room, start, action, 30) end
-  loop(room, make, action)
+  local action = entry.action or entry.stage(area)
+  if entry.traced then trace(area, start, action, 30) end
+  loop(area, make, action)
 end
 
 heading("Eases", 322)
 for index, name in ipairs(EASES) do
-  local room, start = card(name, index - 1, 294), { x = -70, y = -25 }
+  local area, start = card(name, index - 1, 294), { x = -70, y = -25 }
   local plot = A.spawn(A.move_by(2, 140, 0), A.ease(A.move_by(2, 0, 46), name, index <= 3 and 3 or nil))
-  trace(room, start, plot, 70)
-  local function make() return room:add(sc.circle { radius = 7, color = HUES[(index + 2) // 3] }):set(start) end
-  loop(room, make, plot)
+  trace(area, start, plot, 70)
+  local function make() return area:add(sc.circle { radius = 7, color = HUES[(index + 2) // 3] }):set(start) end
+  loop(area, make, plot)
 end

@@ -24,12 +24,12 @@ middle:add(sc.circle { radius = 90, color = FLOOR, stroke = 3, stroke_color = LI
 ---@field client sc.Client?
 ---@field color string
 ---@field points integer
----@field aim number where its player wants the paddle
+---@field target number where its player wants the paddle
 ---@field score sc.Label
 
 local sides = { { name = "left", way = -1, color = "#4cc9f0" }, { name = "right", way = 1, color = "#ff5d8f" } }
 for _, side in ipairs(sides) do
-  side.points, side.aim = 0, 0
+  side.points, side.target = 0, 0
   side.score = middle:add(sc.label {
     name = side.name .. " score", text = "0", font = "DejaVu Sans Bold", font_size = 150, color = side.color,
     x = side.way * 200, y = 210, opacity = 150,
@@ -92,9 +92,9 @@ sc.on("tick", function(_, dt)
   if vx ~= 0 then spark(0, 0, RADIUS) end
   for i, side in ipairs(sides) do
     local paddle, human = side.paddle, side.client and not side.client.away
-    local aim = human and side.aim or vx * side.way > 0 and ball.y + 45 * math.sin(sc.time + i) or 0
+    local target = human and side.target or vx * side.way > 0 and ball.y + 45 * math.sin(sc.time + i) or 0
     local step = (human and 2400 or 330) * dt
-    paddle.y = clamp(paddle.y + clamp(aim - paddle.y, -step, step), PADDLE / 2 - 330, 330 - PADDLE / 2)
+    paddle.y = clamp(paddle.y + clamp(target - paddle.y, -step, step), PADDLE / 2 - 330, 330 - PADDLE / 2)
     side.caption.text = human and "PLAYER" or "COMPUTER"
     -- Asking whether it crossed the paddle's face catches a ball of any speed.
     local face, off_centre = 480 - 9 - RADIUS, (ball.y - paddle.y) / (PADDLE / 2 + RADIUS)
@@ -118,14 +118,14 @@ local function show_pad(side)
   pad:set { anchor_x = 0, anchor_y = 0 }
   local slider = pad:add(sc.node { x = side.way < 0 and 60 or overlay.width - 60, y = overlay.height / 2 })
   slider:add(sc.rect { width = 84, height = 600, corner_radius = 42, color = side.color, opacity = 40 })
-  local thumb = slider:add(sc.node { y = side.aim })
+  local thumb = slider:add(sc.node { y = side.target })
   thumb:add(sc.circle { radius = 36, color = side.color })
   thumb:add(sc.label { text = "YOU", font = "DejaVu Sans Bold", font_size = 20, color = "#0e1024" })
 
   ---@param touch sc.Touch
   local function slide(_, touch)
-    side.aim = clamp(touch.y - slider.y, -260, 260)
-    thumb.y = side.aim
+    side.target = clamp(touch.y - slider.y, -260, 260)
+    thumb.y = side.target
   end
   pad:on_touch { began = slide, moved = slide }
 end

@@ -4,19 +4,19 @@
 #include "server/engine/engine.h"
 #include "server/script/script.h"
 
-/* This thread's CPU time. */
+/* Returns this thread's CPU time. */
 double bench_cpu_ns(void);
-/* Sorts them. */
+/* Returns the median, and leaves the values sorted. */
 double bench_median(double *values, size_t count);
-/* Bytes in use from malloc and from sc_huge_page_create. */
+/* Returns the bytes in use from malloc and from sc_huge_page_create. */
 size_t bench_heap_bytes(void);
 
-#define BENCH_ZERO (-0.0) /* as `at_most`: a target of none at all; a plain 0 means no target */
+#define BENCH_ZERO (-0.0) /* As `at_most`, this sets a target of zero. A plain 0 means that there is no target. */
 
 typedef struct {
     const char *name, *unit;
     double value;
-    const char *reference_name; /* with one, the target is on value / reference */
+    const char *reference_name; /* If a reference is named, the target applies to value / reference. */
     double reference;
     double at_most, at_least;
 } bench_row;
@@ -39,7 +39,7 @@ typedef struct {
     bench_swarm_pose *out;
 } bench_swarm;
 
-/* With the numbers that swarm.lua draws. */
+/* Creates the swarm with the same random numbers that swarm.lua draws. */
 bench_swarm bench_swarm_create(size_t count);
 void bench_swarm_finish(bench_swarm *swarm);
 /* The plain loop, which is the reference for speed: fills `out` for that tick. */
@@ -57,7 +57,7 @@ typedef struct {
 /* `scene` is a path that ends in .lua, or else Lua source. Its sc.args are `size` and `variant`, which may be NULL. */
 void bench_scene_init(bench_scene *scene, const char *source, size_t size, const char *variant);
 void bench_scene_finish(bench_scene *scene);
-/* The part of a tick before encoding; end it with sc_engine_end_tick. */
+/* Runs the part of a tick that comes before encoding. The caller ends it with sc_engine_end_tick. */
 void bench_scene_step(bench_scene *scene);
 /* Runs that many ticks without encoding, and returns the mean time of one. */
 double bench_scene_tick_ns(bench_scene *scene, size_t ticks);

@@ -1,4 +1,4 @@
-/* Stepping actions against the plain loop, what they take of memory, and what costs nothing. */
+/* Measures stepping actions against the plain loop, the memory that they take, and the cost of idle nodes. */
 #include <math.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -77,7 +77,7 @@ static void check_against_closed_form(const bench_scene *scene, const bench_swar
     }
 }
 
-/* What destroying the engine gives back, so that none of Lua's memory is counted. */
+/* Returns the bytes that destroying the engine frees, so that none of Lua's memory is counted. */
 static double engine_bytes(bench_scene *scene) {
     size_t before = bench_heap_bytes();
     sc_engine_destroy(scene->engine);
@@ -171,7 +171,7 @@ static void measure_churn(void) {
                             few_us, .at_most = 15});
 }
 
-/* What swarm leaves out. */
+/* Measures the kinds of action that swarm.lua does not use. */
 static void measure_other_kinds(void) {
     enum { NODES = 10000, TICKS = 5 };
     static const char *const kinds[] = {"spline", "tween", "uneven spawn", "custom"};
@@ -185,7 +185,7 @@ static void measure_other_kinds(void) {
 }
 
 int main(void) {
-    /* First, because the swarms leave a heap full of holes, which no show of this kind has. */
+    /* Churn is measured first, because the swarms leave the heap more fragmented than a real show's. */
     measure_churn();
 
     measure_swarm(10000, "10,000 nodes", false);

@@ -46,7 +46,7 @@ static double lap(double *since) {
     return (*since = bench_cpu_ns()) - before;
 }
 
-/* The server's part, with the hash that it sends once a second. */
+/* Runs the server's part of a tick, with the hash that it sends once a second. */
 static void serve_tick(run *r) {
     test_stream *stream = &r->stream;
     double clock = bench_cpu_ns();
@@ -76,7 +76,7 @@ static double each(const run *r, double total) { return total / r->ticks / r->no
 
 /* ---- Bytes and precision. */
 
-/* The worst distance of a drawn corner from where the closed forms put it. */
+/* Returns the worst distance of a drawn corner from where the closed forms put it. */
 static double swarm_error(const sc_node_table *shown, const bench_swarm *swarm) {
     double worst = 0;
     for (uint32_t i = 0; i < swarm->count; i++) {
@@ -153,7 +153,7 @@ static void measure_joiner(run *r) {
     bench_print((bench_row){"state hash, 100,000 nodes", "ms", .value = lap(&clock) / 1e6});
 }
 
-/* Of an encoder and of a mirror, once the scene has run for a while. */
+/* Measures the memory of an encoder and of a mirror, once the scene has run for a while. */
 static void measure_memory(void) {
     run r;
     run_init(&r, SWARM, 10000, NULL);
@@ -246,8 +246,8 @@ static void count_allocations(void) {
     run_finish(&r);
 }
 
-/* For colyseus/codec.mjs, so that the two encoders can take turns: each line of input asks for a second of ticks, and
- * is answered with the nanoseconds that encoding has taken so far. */
+/* This mode lets colyseus/codec.mjs alternate the two encoders. Each line of input asks for a second of ticks, and is
+ * answered with the nanoseconds that encoding has taken so far. */
 static void encode_in_turns(void) {
     run r;
     run_init(&r, SWARM, 10000, NULL);

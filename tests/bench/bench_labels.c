@@ -6,7 +6,7 @@
 #include "protocol/encoder.h"
 #include "tests/bench/bench.h"
 
-/* Many short runs by turns, so that a busy machine slows all three alike. */
+/* Many short runs alternate, so that a busy machine slows all three cases alike. */
 enum { HZ = 60, RUNS = 100, CHANGES_TIMED = 1000 };
 
 static const char scene_source[] =
@@ -22,7 +22,7 @@ typedef struct {
     size_t labels;
     sc_encoder *encoder;
     sc_buffer *frame;
-    double us, bytes; /* for each change */
+    double us, bytes; /* Both figures are for one change of text. */
 } board;
 
 /* Returns the bytes sent. */
@@ -72,7 +72,7 @@ static double plain_pango_us(void) {
     PangoFontDescription *font = pango_font_description_from_string("DejaVu Sans 24");
     pango_layout_set_font_description(layout, font);
     pango_layout_set_text(layout, "Score 0123456789", -1);
-    pango_layout_get_size(layout, NULL, NULL); /* loads the font */
+    pango_layout_get_size(layout, NULL, NULL); /* This first layout loads the font. */
     double start = bench_cpu_ns();
     for (int i = 0; i < CHANGES_TIMED; i++) {
         char text[32];

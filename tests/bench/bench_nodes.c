@@ -27,7 +27,7 @@ static const char moved_by_script[] =
     "  end\n"
     "end)\n";
 
-/* One tap's begin and end, aimed 150 ms into the past. */
+/* Times the press and release of one tap, hit-tested 150 ms in the past. */
 static double tap_us(const char *variant) {
     bench_scene scene;
     bench_scene_init(&scene, touchable, SMALL, variant);

@@ -20,7 +20,7 @@ static void require(bool condition, const char *what) {
     exit(1);
 }
 
-/* Returns its output, which begins with its URL. */
+/* Starts the server and returns its output, which begins with its URL. */
 static FILE *start_server(pid_t *pid) {
     const char *build = getenv("SCENECAST_BUILD");
     char *program = sc_format("%s/bin/scenecast-server", build ? build : "build");
@@ -38,7 +38,7 @@ static FILE *start_server(pid_t *pid) {
     return fdopen(ends[0], "r");
 }
 
-/* In ms; infinite unless all of them show the scene. */
+/* Returns the clients' skew in milliseconds, which is infinite unless all of them show the scene. */
 static double skew_now(sc_net_client *const *clients) {
     int64_t now_us = sc_clock_monotonic_us();
     double first = INFINITY, last = -INFINITY;

@@ -9,11 +9,11 @@
 enum { NODES = 10000, TICKS = 240, TURN_TICKS = 20, ROUNDS = 5 };
 
 typedef struct {
-    sc_buffer *frames[1 + TICKS]; /* a key frame, then the deltas */
+    sc_buffer *frames[1 + TICKS]; /* A key frame comes first, then the deltas. */
 } recording;
 
 typedef struct {
-    double ns, plain_ns; /* for each node and frame */
+    double ns, plain_ns; /* Both times are for one node in one frame. */
     sc_draw_counts counts;
 } cost;
 
@@ -22,7 +22,7 @@ static uint32_t opaque(int x, int y) { return 0xff000000 | (uint32_t)(x << 11 | 
 static void skip_drawing(sc_device *device, const sc_mesh *mesh) { (void)device, (void)mesh; }
 static void skip_clearing(sc_device *device, sc_color color) { (void)device, (void)color; }
 
-/* Swarm's frames, with its rects made into another kind before they are first encoded. */
+/* Records swarm's frames, with its rects made into another kind before they are first encoded. */
 static recording record(size_t nodes, sc_kind kind, sc_resource *content) {
     bench_scene scene;
     bench_scene_init(&scene, "tests/bench/swarm.lua", nodes, NULL);
@@ -93,7 +93,7 @@ int main(void) {
     render_fixture *e = fixture_create(1, 1, 2048);
     e->raster.device.draw = skip_drawing;
     e->raster.device.clear = skip_clearing;
-    /* Opaque to its edges, which is the dearer case: they need smoothing. */
+    /* The image is opaque to its edges, which costs more because the edges need smoothing. */
     uint32_t model = fixture_add_sprite(e, fixture_add_image(e, 32, 32, opaque), SC_FIT_STRETCH, 0, 0);
 
     recording r = record(NODES, SC_KIND_SPRITE, sc_node_table_content(&e->table, model));

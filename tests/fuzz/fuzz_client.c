@@ -1,4 +1,4 @@
-/* What a stranger can send, in both subprotocols. Whatever is accepted must survive being written and read again. */
+/* Fuzzes a client's messages, in both subprotocols. Whatever is accepted must survive being written and read again. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +13,7 @@ static void check_round_trip(const sc_message *message) {
     sc_message_write(first, message);
     sc_bytes rest = sc_buffer_bytes(first);
     sc_refusal refusal = sc_read_from_client(reader, &rest, &again, NULL);
-    if (refusal != SC_REFUSED_SIZE) { /* a message can grow a little when it is written again */
+    if (refusal != SC_REFUSED_SIZE) { /* A message can grow a little when it is written again. */
         if (refusal) abort();
         sc_message_write(second, &again);
         if (first->size != second->size || memcmp(first->data, second->data, first->size) != 0) abort();

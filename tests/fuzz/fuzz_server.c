@@ -8,7 +8,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { MOST_SLOTS = 2048 }; /* a few bytes can name the two millionth, which is allowed, but slow */
+enum { MOST_SLOTS = 2048 }; /* A few bytes can name the two millionth slot, which is allowed but slow. */
 
 static void ignore_asset(void *context, sc_asset_id asset) { (void)context, (void)asset; }
 
@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (sc_bytes rest = {data, size}; rest.size;) {
         sc_bytes unread = rest;
         if (sc_read_from_server(reader, &rest, &message, &err)) {
-            take_frame(mirror, unread); /* the mirror must not rely on the reader's scan */
+            take_frame(mirror, unread); /* The mirror must not rely on the reader's scan. */
             break;
         }
         if (message.type == SC_MSG_KEY || message.type == SC_MSG_DELTA) take_frame(mirror, message.frame.bytes);

@@ -1,9 +1,9 @@
-/* Bare clients on loopback, for where a real one would hide or outweigh what is looked at. */
+/* Bare clients on loopback, for measurements that a real client's cost would hide. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Unless `good`, ends the program with "cannot WHAT". */
+/* Ends the program with "cannot WHAT" unless `good` is true. */
 void must(bool good, const char *what);
 int loopback_connect(int port);
 /* Connects and sends the handshake. The answer is the caller's to read. */

@@ -36,7 +36,7 @@ static sc_value between(action_maker *maker, double low, double high) {
     return NUMBER(sc_random_between(&maker->random, low, high));
 }
 
-/* Half of them end on ticks. */
+/* Half of the random durations end exactly on a tick. */
 static sc_value seconds(action_maker *maker) {
     return below(maker, 2) ? NUMBER(below(maker, 8) / 20.0) : between(maker, 0.001, 0.4);
 }

@@ -7,15 +7,17 @@
 
 typedef struct {
     sc_random random;
-    bool returning; /* only actions that their reverse undoes */
+    bool returning; /* With `returning`, only actions that their reverse undoes are made. */
     bool
-        orderly; /* nothing whose outcome depends on where the steps fall: no rivals in a spawn, no time running back */
-    sc_callback *callback;   /* for `call` and `custom`, or NULL */
-    const sc_node_id *nodes; /* for `targeted`, or NULL */
+        /* With `orderly`, no outcome depends on where the steps fall: a spawn's children share no property, and time
+         * never runs back. */
+        orderly;
+    sc_callback *callback;   /* The callback serves `call` and `custom`, and may be NULL. */
+    const sc_node_id *nodes; /* The nodes serve `targeted`, and may be NULL. */
     uint32_t node_count;
 } action_maker;
 
-/* A new reference to an action with a duration. */
+/* Returns a new reference to a random action with a duration. */
 sc_action *random_action(action_maker *maker, int depth);
 
 /* Fails the test if the action is refused, and releases the actions among the arguments. */
@@ -27,6 +29,6 @@ sc_action *build_action(const char *name, const sc_value *arguments, size_t coun
 #define CALLBACK(value) ((sc_value){SC_VALUE_CALLBACK, .callback = (value)})
 
 sc_node_id add_rect(sc_engine *engine);
-/* Releases the action. */
+/* Runs the action on the node, and releases the caller's reference. */
 sc_run_id run_action(sc_engine *engine, sc_node_id node, sc_action *action);
 void tick_once(sc_engine *engine);

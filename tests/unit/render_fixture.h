@@ -8,28 +8,28 @@
 typedef struct {
     sc_raster raster;
     sc_canvas *canvas;
-    sc_node_table table; /* a unit is a pixel */
+    sc_node_table table; /* One unit of the table is one pixel. */
     sc_builtin_font font;
-    sc_mipmaps *images[8]; /* by the first byte of their asset ids */
+    sc_mipmaps *images[8]; /* Images are indexed by the first byte of their asset ids. */
     uint8_t image_count;
 } render_fixture;
 
 render_fixture *fixture_create(int width, int height, int max_texture);
 void fixture_destroy(render_fixture *f);
 
-/* White, centred on (x, y). */
+/* Adds a white node, centred on (x, y). */
 uint32_t fixture_add(render_fixture *f, uint32_t parent, sc_kind kind, double x, double y, double width, double height);
 uint32_t fixture_add_sprite(render_fixture *f, sc_picture picture, sc_fit fit, double x, double y);
 uint32_t fixture_add_label(render_fixture *f, const char *text, double size, double x, double y);
-/* The whole of a new image, whose premultiplied pixels come from `pixel`. */
+/* Adds an image whose premultiplied pixels come from `pixel`, and returns a picture of all of it. */
 sc_picture fixture_add_image(render_fixture *f, int width, int height, uint32_t (*pixel)(int x, int y));
 void fixture_scale(render_fixture *f, uint32_t slot, double scale);
 
-/* On a transparent background. */
+/* Paints the stage on a transparent background. */
 sc_frame_report fixture_paint(render_fixture *f);
-/* With y up, like the stage. */
+/* Returns a painted pixel, with y up as on the stage. */
 uint32_t fixture_pixel(const render_fixture *f, int x, int y);
-/* The sum of all alpha, in pixels. */
+/* Returns the sum of all alpha, in pixels. */
 double fixture_ink(const render_fixture *f);
-/* The largest difference in any channel of any pixel. */
+/* Returns the largest difference in any channel of any pixel. */
 int fixture_difference(const render_fixture *a, const render_fixture *b);
