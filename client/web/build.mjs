@@ -13,20 +13,10 @@ const folder = resolve(process.argv[2]);
 const pagesFolder = join(folder, "pages");
 
 const PAGES = [
-  { room: "viewer", path: "/" },
-  { room: "console", path: "/console" },
+  { name: "viewer", path: "/" },
+  { name: "console", path: "/console" },
 ];
 const MEDIA_TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".txt": "text/plain" };
-
-// PixiJS imports its other renderers and its extensions on demand, and the viewer demands none.
-const withoutPixiExtras = {
-  name: "without-pixi-extras",
-  setup(bundler) {
-    bundler.onResolve({ filter: /\.mjs$/ }, ({ path, kind }) =>
-      kind === "dynamic-import" ? { path, external: true } : undefined,
-    );
-  },
-};
 
 function serverVersion() {
   return readFileSync(join(here, "../../shared/version.h"), "utf8").match(/"(\d+\.\d+[^"]*)"/)[1];
@@ -35,9 +25,9 @@ function serverVersion() {
 function bundle() {
   return build({
     absWorkingDir: here,
-    entryPoints: PAGES.flatMap(({ room }) => [
-      { in: `${room}/main.ts`, out: room },
-      { in: `${room}/style.css`, out: room },
+    entryPoints: PAGES.flatMap(({ name }) => [
+      { in: `${name}/main.ts`, out: name },
+      { in: `${name}/style.css`, out: name },
     ]),
     entryNames: "[name]-[hash]",
     chunkNames: "shared-[hash]",
@@ -49,15 +39,15 @@ function bundle() {
     minify: true,
     legalComments: "none", // licenses.txt has them whole
     define: { SCENECAST_VERSION: JSON.stringify(serverVersion()) },
-    plugins: [withoutPixiExtras],
+
     metafile: true,
     write: false,
   });
 }
 
-/** The room's page, with relative links to its files, so that it works under any sub-path. */
-function page(room, outputs) {
-  const made = (source) => Object.entries(outputs).find(([, output]) => output.entryPoint === `${room}/${source}`);
+/** Returns a page's HTML. Its links are relative, so that it works under any sub-path. */
+function page(name, outputs) {
+  const made = (file) => Object.entries(outputs).find(([, output]) => output.entryPoint === `${name}/${file}`);
   const [script, { imports }] = made("main.ts");
   const links = [
     `<link rel="stylesheet" href="${basename(made("style.css")[0])}">`,
@@ -66,10 +56,10 @@ function page(room, outputs) {
       .map(({ path }) => `<link rel="modulepreload" href="${basename(path)}">`),
     `<script type="module" blocking="render" src="${basename(script)}"></script>`,
   ];
-  return readFileSync(join(here, room, "page.html"), "utf8").replace("<!-- files -->", links.join("\n  "));
+  return readFileSync(join(here, name, "page.html"), "utf8").replace("<!-- files -->", links.join("\n  "));
 }
 
-/** The licence of every package that has code in the bundle. */
+/** Returns the licence of every package that has code in the bundle. */
 function licenses(outputs) {
   const used = Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs));
   const names = new Set(used.flatMap((path) => path.match(/node_modules\/((?:@[^/]+\/)?[^/]+)/)?.[1] ?? []));
@@ -84,7 +74,7 @@ function licenses(outputs) {
     .join(`\n${"-".repeat(80)}\n`);
 }
 
-/** A string literal, which compiles many times faster than a list of numbers. */
+/** Returns the bytes as a C string literal, which compiles many times faster than a list of numbers. */
 function literal(bytes) {
   const escaped = bytes
     .toString("latin1")
@@ -107,7 +97,7 @@ function table(files) {
 const { outputFiles, metafile } = await bundle();
 const named = (path, name, content, immutable) => ({ path, name, bytes: Buffer.from(content), immutable });
 const files = [
-  ...PAGES.map(({ room, path }) => named(path, `${room}.html`, page(room, metafile.outputs), false)),
+  ...PAGES.map(({ name, path }) => named(path, `${name}.html`, page(name, metafile.outputs), false)),
   ...outputFiles.map(({ path, contents }) => named(`/${basename(path)}`, basename(path), contents, true)),
   named("/licenses.txt", "licenses.txt", licenses(metafile.outputs), false),
 ];

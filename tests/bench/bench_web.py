@@ -38,7 +38,7 @@ def succeeds(*command, **options):
 def viewer_size():
     page = PAGES / "viewer.html"
     files = [page, *(PAGES / name for name in re.findall(r'(?:src|href)="([^":]+)"', page.read_text()))]
-    row(SIZE_ROW, value=sum(len(gzip.compress(file.read_bytes())) for file in files) / 1000, unit="KB", at_most=200)
+    row(SIZE_ROW, value=sum(len(gzip.compress(file.read_bytes())) for file in files) / 1000, unit="KB", at_most=50)
 
 
 def install_peer():

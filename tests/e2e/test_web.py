@@ -121,7 +121,7 @@ def test_the_viewer_is_small_and_served_compressed(serve):
     page = fetch("")
     files = re.findall(r'(?:src|href)="([^":]+)"', gzip.decompress(page).decode())
     assert any(name.endswith(".js") for name in files)
-    assert len(page) + sum(len(fetch(name)) for name in files) <= 200_000
+    assert len(page) + sum(len(fetch(name)) for name in files) <= 50_000
 
 
 @pytest.mark.parametrize("secure", [False, True], ids=["plain-http-on-a-lan", "behind-nginx"])

@@ -26,10 +26,7 @@ async function open(options) {
   const log = { errors: [], urls: [] };
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => log.errors.push(error.stack));
-  page.on(
-    "console",
-    (line) => /scenecast|PixiJS|GL_INVALID|Content Security/.test(line.text()) && log.errors.push(line.text()),
-  );
+  page.on("console", (line) => /scenecast|INVALID_|Content Security/.test(line.text()) && log.errors.push(line.text()));
   page.on("request", (request) => log.urls.push(request.url()));
   page.on("websocket", (socket) => log.urls.push(socket.url()));
   page.on("dialog", (dialog) => dialog.accept());

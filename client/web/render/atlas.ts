@@ -1,11 +1,17 @@
-import { CanvasSource } from "pixi.js";
+import type { Batch } from "./batch";
+import type { Affine } from "./geometry";
+import { Mode } from "./shader";
+import { Texture } from "./texture";
+
+/** Every GPU can hold a cell with sides this long. A larger picture is scaled up from one. */
+export const LARGEST_CELL = 2040;
 
 const PAGE_SIDE = 1024;
 const SMALLEST_BUDGET_PIXELS = 8 * PAGE_SIDE * PAGE_SIDE;
 
-/** A place in the atlas. `left` and `top` say where its corner lies from the origin of what was drawn there. */
+/** A cell is one picture's place in the atlas. `left` and `top` locate its corner from the picture's own origin. */
 export interface Cell {
-  texture: CanvasSource;
+  texture: Texture;
   x: number;
   y: number;
   width: number;
@@ -14,10 +20,19 @@ export interface Cell {
   top: number;
 }
 
-/** A canvas that is filled by shelves. */
+/** Draws a cell in the batch's colour. `t` takes the pixels of the cell's picture to the canvas. */
+export function addCell(batch: Batch, t: Affine, { texture, x, y, width, height, left, top }: Cell): void {
+  const { width: w, height: h } = texture;
+  batch.mode = Mode.Cell;
+  batch.texture = texture;
+  batch.setShape(w, h, (x + width / 2) / w, (y + height / 2) / h, width / 2 / w, height / 2 / h);
+  batch.quad(t, left, top, left + width, top + height, x / w, y / h, (x + width) / w, (y + height) / h);
+}
+
+/** A page is a canvas on which cells are packed in rows of equal height (shelves). */
 class Page {
   readonly context: CanvasRenderingContext2D;
-  readonly texture: CanvasSource;
+  readonly texture: Texture;
   private readonly shelves: { x: number; y: number; height: number }[] = [];
   private bottom = 0;
 
@@ -30,7 +45,7 @@ class Page {
     const context = canvas.getContext("2d", { willReadFrequently: true });
     if (!context) throw new Error("The browser has no memory left for text.");
     this.context = context;
-    this.texture = new CanvasSource({ resource: canvas });
+    this.texture = new Texture(canvas, width, height);
   }
 
   place(width: number, height: number): { x: number; y: number } | undefined {
@@ -52,11 +67,11 @@ class Page {
   }
 }
 
-/** Glyphs and QR codes, rasterised at the sizes they are shown. When it is over its budget, it starts afresh. */
+/** The atlas caches glyphs and QR codes at the sizes that they are drawn. It empties itself when over its budget. */
 export class Atlas {
   private pages: Page[] = [];
   private cells = new WeakMap<object, Map<number, Cell>>();
-  private readonly changed = new Set<Page>();
+
   private pixels = 0;
   private budget = SMALLEST_BUDGET_PIXELS;
   private fresh = true;
@@ -66,9 +81,7 @@ export class Atlas {
   }
 
   endFrame(): void {
-    for (const page of this.changed) page.texture.update();
-    this.changed.clear();
-    // What one picture needs must fit, or every frame would start afresh.
+    // The budget must hold what one frame needs, or every frame would empty the atlas.
     if (this.fresh) this.budget = Math.max(SMALLEST_BUDGET_PIXELS, 2 * this.pixels);
     this.fresh = false;
   }
@@ -95,7 +108,7 @@ export class Atlas {
     const { page, x, y } = this.place(bounds.width, bounds.height);
     page.context.setTransform(1, 0, 0, 1, x - bounds.left, y - bounds.top);
     paint(page.context);
-    this.changed.add(page);
+    page.texture.changed = true;
     const cell = { texture: page.texture, x, y, ...bounds };
     this.cells.set(owner, (this.cells.get(owner) ?? new Map<number, Cell>()).set(variant, cell));
     return cell;

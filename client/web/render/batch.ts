@@ -1,14 +1,14 @@
-import type { TextureSource } from "pixi.js";
 import { Clip, type Polygon } from "./clip";
 import type { Affine } from "./geometry";
 import { Mode } from "./shader";
+import type { Texture } from "./texture";
 
-/** Position, point, density, shape, colour and stroke: the attributes of the shader, in that order. */
+/** A vertex holds the shader's attributes in this order: position, point, density, shape, colour and stroke. */
 export const VERTEX_WORDS = 12;
 
-/** One draw call. */
+/** A run is a range of indices that takes one draw call. */
 export interface Run {
-  texture: TextureSource | undefined;
+  texture: Texture | undefined;
   clip: Clip;
   start: number;
   size: number;
@@ -21,7 +21,10 @@ function setCorner(vertices: Float32Array, at: number, x: number, y: number, u: 
   vertices[at + 3] = v;
 }
 
-/** The triangles of one frame, in canvas pixels with y down. The public fields are the brush for the next quad. */
+/**
+ * A batch holds the triangles of one frame, in canvas pixels with y down. Its clip, texture, mode, colours and shape
+ * apply to the quads that are added next.
+ */
 export class Batch {
   vertices = new Float32Array(1024 * VERTEX_WORDS);
   indices = new Uint32Array(1024 * 3);
@@ -30,13 +33,13 @@ export class Batch {
   readonly runs: Run[] = [];
 
   clip = new Clip(0, 0, 0, 0);
-  texture: TextureSource | undefined;
+  texture: Texture | undefined;
   mode = Mode.Rect;
-  /** Bytes from the lowest: red, green, blue, and for `color` the opacity. */
+  /** The bytes of a colour, from the lowest, are red, green and blue. The highest byte of `color` is the opacity. */
   color = 0;
   strokeColor = 0;
-  /** The shader's density, then its shape. */
-  private readonly look = new Float64Array(6);
+  /** These are the shader's attributes aDensity and aShape. */
+  private readonly shape = new Float64Array(6);
   private words = new Int32Array(this.vertices.buffer);
 
   reset(): void {
@@ -46,17 +49,17 @@ export class Batch {
     this.texture = undefined;
   }
 
-  setLook(densityX: number, densityY: number, a: number, b: number, c: number, d: number): void {
-    const { look } = this;
-    look[0] = densityX;
-    look[1] = densityY;
-    look[2] = a;
-    look[3] = b;
-    look[4] = c;
-    look[5] = d;
+  setShape(densityX: number, densityY: number, a: number, b: number, c: number, d: number): void {
+    const { shape } = this;
+    shape[0] = densityX;
+    shape[1] = densityY;
+    shape[2] = a;
+    shape[3] = b;
+    shape[4] = c;
+    shape[5] = d;
   }
 
-  /** Whether any of the box may show. */
+  /** Returns whether any of the box may show. */
   shows(t: Affine, x0: number, y0: number, x1: number, y1: number): boolean {
     const { clip } = this;
     const x = t.x((x0 + x1) / 2, (y0 + y1) / 2);
@@ -110,7 +113,7 @@ export class Batch {
     }
   }
 
-  /** Adds a polygon in the brush, and returns the word at which its corners are to be set. */
+  /** Adds a convex polygon, and returns the word at which the caller must set its corners. */
   private fan(corners: number): number {
     if ((this.vertexCount + corners) * VERTEX_WORDS > this.vertices.length) this.grow(corners);
     const run = this.run();
@@ -125,20 +128,20 @@ export class Batch {
     this.indexCount = count;
     this.vertexCount += corners;
     run.size = count - run.start;
-    this.brush(first * VERTEX_WORDS, this.vertexCount * VERTEX_WORDS);
+    this.setAttributes(first * VERTEX_WORDS, this.vertexCount * VERTEX_WORDS);
     return first * VERTEX_WORDS;
   }
 
-  private brush(start: number, end: number): void {
-    const { vertices, words, look, color } = this;
+  private setAttributes(start: number, end: number): void {
+    const { vertices, words, shape, color } = this;
     const stroke = this.strokeColor | (this.mode << 24);
     for (let at = start; at < end; at += VERTEX_WORDS) {
-      vertices[at + 4] = look[0];
-      vertices[at + 5] = look[1];
-      vertices[at + 6] = look[2];
-      vertices[at + 7] = look[3];
-      vertices[at + 8] = look[4];
-      vertices[at + 9] = look[5];
+      vertices[at + 4] = shape[0];
+      vertices[at + 5] = shape[1];
+      vertices[at + 6] = shape[2];
+      vertices[at + 7] = shape[3];
+      vertices[at + 8] = shape[4];
+      vertices[at + 9] = shape[5];
       words[at + 10] = color;
       words[at + 11] = stroke;
     }

@@ -2,7 +2,7 @@
 
 import type { Affine } from "./geometry";
 
-/** Corners, as x, y, u, v. */
+/** A polygon is a flat list of corners, each as x, y, u, v. */
 export type Polygon = number[];
 
 /** Keeps the side where nx x + ny y + offset >= 0. */
@@ -20,7 +20,7 @@ function cut(polygon: Polygon, nx: number, ny: number, offset: number): Polygon 
   return kept;
 }
 
-/** The four sides of a transformed box, each as nx, ny, offset: a point's distance inside it, in pixels. */
+/** Returns a transformed box's four sides, each as nx, ny, offset, which give a point's depth inside it in pixels. */
 function sidesOf(t: Affine, width: number, height: number): number[] {
   const turn = Math.sign(t.determinant);
   const pair = (nx: number, ny: number): number[] => [
@@ -34,11 +34,11 @@ function sidesOf(t: Affine, width: number, height: number): number[] {
 }
 
 /**
- * A convex part of the canvas: upright bounds, less what the turned boxes around it cut away. Quads are cut half a
- * pixel outside the innermost edges, which the shader then fades.
+ * A clip is a convex part of the canvas: upright bounds, less what the turned boxes around it cut away. Quads are cut
+ * half a pixel outside the innermost edges, which the shader then fades.
  */
 export class Clip {
-  /** The four sides that fade. */
+  /** The shader fades these four sides. */
   readonly edges: readonly number[];
 
   constructor(
@@ -46,7 +46,7 @@ export class Clip {
     readonly top: number,
     readonly right: number,
     readonly bottom: number,
-    /** The sides of the turned boxes, innermost last. */
+    /** These are the sides of the turned boxes, innermost last. */
     readonly turned: readonly number[] = [],
   ) {
     this.edges = turned.length > 0 ? turned.slice(-12) : [1, 0, -left, -1, 0, right, 0, 1, -top, 0, -1, bottom];
@@ -56,7 +56,7 @@ export class Clip {
     return !(this.left < this.right && this.top < this.bottom);
   }
 
-  /** By its upright bounds alone. */
+  /** Returns whether the point is within the upright bounds, whatever the turned boxes cut away. */
   holds(x: number, y: number): boolean {
     return x >= this.left && x <= this.right && y >= this.top && y <= this.bottom;
   }
@@ -76,7 +76,7 @@ export class Clip {
     );
   }
 
-  /** With its bounds on whole pixels, which makes them hard. */
+  /** Returns the clip with its bounds on whole pixels, so that its edges do not fade. */
   rounded(): Clip {
     return new Clip(Math.round(this.left), Math.round(this.top), Math.round(this.right), Math.round(this.bottom));
   }

@@ -5,7 +5,7 @@ export interface Rect {
   height: number;
 }
 
-/** (x, y) goes to (a x + c y + tx, b x + d y + ty). Changed in place, so that a frame allocates none. */
+/** An Affine takes (x, y) to (a x + c y + tx, b x + d y + ty). It changes in place, so that a frame allocates none. */
 export class Affine {
   a = 1;
   b = 0;
@@ -24,7 +24,7 @@ export class Affine {
     return this;
   }
 
-  /** Becomes the six numbers first, then `outer`, which may be this one. */
+  /** Sets this transform to the six numbers followed by `outer`, which may be this transform itself. */
   compose(outer: Affine, a: number, b: number, c: number, d: number, tx: number, ty: number): this {
     return this.set(
       outer.a * a + outer.c * b,
@@ -48,7 +48,7 @@ export class Affine {
     return this.a * this.d - this.b * this.c;
   }
 
-  /** How far one step along x, or along y, goes. */
+  /** `lengthX` and `lengthY` are the lengths that a unit step along each axis has after the transform. */
   get lengthX(): number {
     return Math.sqrt(this.a * this.a + this.b * this.b);
   }
@@ -57,7 +57,7 @@ export class Affine {
     return Math.sqrt(this.c * this.c + this.d * this.d);
   }
 
-  /** Whether boxes stay parallel to the axes, as they do after any number of quarter turns. */
+  /** This is true if boxes stay parallel to the axes, as they do after any number of quarter turns. */
   get square(): boolean {
     const straight = Math.abs(this.a) + Math.abs(this.d);
     const across = Math.abs(this.b) + Math.abs(this.c);
@@ -65,7 +65,7 @@ export class Affine {
   }
 }
 
-/** The largest rectangle of the first shape, centred in one of the second: a letterbox. */
+/** Returns the largest rectangle with the proportions `width` by `height` that fits, centred, in the room. */
 export function fitRect(width: number, height: number, roomWidth: number, roomHeight: number): Rect {
   if (!(width > 0 && height > 0)) return { x: 0, y: 0, width: roomWidth, height: roomHeight };
   const scale = Math.min(roomWidth / width, roomHeight / height);

@@ -1,107 +1,71 @@
-// PixiJS owns the WebGL context, its buffers and its textures, and uploads them again after the context is lost. Its
-// scene graph is not used: the mirror is one already, and a second would have to be kept in step on every frame.
+// The Gpu hands a batch to WebGL 2, or to WebGL 1 where that is all there is. twgl.js builds the program and sets its
+// attributes and uniforms.
 
-import "pixi.js/unsafe-eval"; // despite its name, this is what lets PixiJS run without eval
-import {
-  Buffer,
-  BufferUsage,
-  Geometry,
-  GlProgram,
-  RenderContainer,
-  Shader,
-  State,
-  Texture,
-  Ticker,
-  UniformGroup,
-  WebGLRenderer,
-} from "pixi.js";
+import { createProgramInfo, type ProgramInfo, setBuffersAndAttributes, setUniforms } from "twgl.js";
 import { type Batch, VERTEX_WORDS } from "./batch";
 import { FRAGMENT_SHADER, VERTEX_SHADER } from "./shader";
+import { Texture } from "./texture";
 
+const CONTEXT: WebGLContextAttributes = { antialias: false, depth: false, stencil: false };
+
+/** A Gpu lasts as long as its WebGL context. When a lost context is restored, make a new one on the same canvas. */
 export class Gpu {
-  private readonly vertices = new Buffer({ data: new Float32Array(1), usage: BufferUsage.VERTEX });
-  private readonly indices = new Buffer({ data: new Uint32Array(1), usage: BufferUsage.INDEX });
-  private readonly geometry = this.makeGeometry();
-  private readonly state = State.for2d();
-  private readonly group = new UniformGroup({
-    uCanvas: { value: new Float32Array(2), type: "vec2<f32>" },
-    uTexel: { value: new Float32Array(2), type: "vec2<f32>" },
-    uSides: { value: new Float32Array(12), type: "vec3<f32>", size: 4 },
-  });
-  private readonly shader = new Shader({
-    glProgram: GlProgram.from({
-      name: "scene",
-      vertex: VERTEX_SHADER,
-      fragment: FRAGMENT_SHADER,
-      preferredFragmentPrecision: "highp",
-    }),
-    resources: { frame: this.group, uTexture: Texture.WHITE.source },
-  });
-  private readonly root = new RenderContainer({ render: () => this.drawRuns() });
+  readonly maxTextureSize: number;
+  private readonly gl: WebGLRenderingContext;
+  private readonly program: ProgramInfo;
+  /** Runs that hold only shapes sample this texture, and ignore the result. */
+  private readonly blank = new Texture(new ImageData(1, 1), 1, 1);
 
-  private constructor(
-    private readonly renderer: WebGLRenderer,
-    private readonly batch: Batch,
-  ) {}
-
-  /** Rejects if the browser has no WebGL. */
-  static async create(canvas: HTMLCanvasElement, batch: Batch): Promise<Gpu> {
-    // PixiJS would otherwise wake on every display frame, only to look for textures to free.
-    Ticker.system.autoStart = false;
-    const renderer = new WebGLRenderer();
-    await renderer.init({ canvas, backgroundAlpha: 0, antialias: false, depth: false, skipExtensionImports: true });
-    return new Gpu(renderer, batch);
-  }
-
-  get maxTextureSize(): number {
-    const { gl } = this.renderer;
-    return Number(gl.getParameter(gl.MAX_TEXTURE_SIZE)) || 2048;
+  /** Throws if the browser has no WebGL. */
+  constructor(private readonly canvas: HTMLCanvasElement) {
+    const gl = canvas.getContext("webgl2", CONTEXT) ?? canvas.getContext("webgl", CONTEXT);
+    if (!gl) throw new Error("The browser gave no WebGL context.");
+    this.gl = gl;
+    this.maxTextureSize = Number(gl.getParameter(gl.MAX_TEXTURE_SIZE)) || 2048;
+    this.program = createProgramInfo(gl, [VERTEX_SHADER, FRAGMENT_SHADER]);
+    if (!this.program) throw new Error("The browser could not compile the shader.");
+    gl.getExtension("OES_element_index_uint");
+    gl.useProgram(this.program.program);
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
+    this.bindBuffers();
   }
 
   get lost(): boolean {
-    return this.renderer.gl.isContextLost();
+    return this.gl.isContextLost();
   }
 
-  destroy(): void {
-    this.renderer.destroy();
-  }
-
-  draw(width: number, height: number, transparent: boolean): void {
-    const { renderer, batch } = this;
-    if (renderer.width !== width || renderer.height !== height) renderer.resize(width, height);
-    this.group.uniforms.uCanvas.set([width, height]);
-    if (batch.indexCount > 0) {
-      this.vertices.setDataWithSize(batch.vertices, batch.vertexCount * VERTEX_WORDS, true);
-      this.indices.setDataWithSize(batch.indices, batch.indexCount, true);
-    }
-    renderer.render({ container: this.root, clearColor: [0, 0, 0, transparent ? 0 : 1] });
-    // A shader that still held a texture when that was destroyed would be destroyed with it.
-    this.shader.resources.uTexture = Texture.WHITE.source;
-  }
-
-  private drawRuns(): void {
-    const { geometry, shader, state, group } = this;
-    for (const { texture = Texture.WHITE.source, clip, start, size } of this.batch.runs) {
-      shader.resources.uTexture = texture;
-      group.uniforms.uTexel.set([1 / texture.pixelWidth, 1 / texture.pixelHeight]);
-      group.uniforms.uSides.set(clip.edges);
-      group.update();
-      this.renderer.encoder.draw({ geometry, shader, state, start, size });
+  draw(batch: Batch, width: number, height: number, transparent: boolean): void {
+    const { gl, canvas, program } = this;
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
+    gl.clearColor(0, 0, 0, transparent ? 0 : 1);
+    gl.clear(gl.COLOR_BUFFER_BIT);
+    gl.bufferData(gl.ARRAY_BUFFER, batch.vertices.subarray(0, batch.vertexCount * VERTEX_WORDS), gl.STREAM_DRAW);
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, batch.indices.subarray(0, batch.indexCount), gl.STREAM_DRAW);
+    setUniforms(program, { uCanvas: [width, height] });
+    for (const { texture = this.blank, clip, start, size } of batch.runs) {
+      texture.bind(gl, this);
+      setUniforms(program, { uTexel: [1 / texture.width, 1 / texture.height], uSides: clip.edges });
+      gl.drawElements(gl.TRIANGLES, size, gl.UNSIGNED_INT, 4 * start);
     }
   }
 
-  private makeGeometry(): Geometry {
-    const from = (word: number) => ({ buffer: this.vertices, stride: 4 * VERTEX_WORDS, offset: 4 * word });
-    return new Geometry({
-      indexBuffer: this.indices,
-      attributes: {
-        aPosition: { ...from(0), format: "float32x2" },
-        aPoint: { ...from(2), format: "float32x2" },
-        aDensity: { ...from(4), format: "float32x2" },
-        aShape: { ...from(6), format: "float32x4" },
-        aColor: { ...from(10), format: "unorm8x4" },
-        aStroke: { ...from(11), format: "unorm8x4" },
-      },
-    });
+  /** Makes the vertex buffer and the index buffer, which stay bound for the life of the context. */
+  private bindBuffers(): void {
+    const { gl } = this;
+    const buffer = gl.createBuffer();
+    const floats = (word: number, size: number) => ({ buffer, size, stride: 4 * VERTEX_WORDS, offset: 4 * word });
+    const bytes = (word: number) => ({ ...floats(word, 4), type: gl.UNSIGNED_BYTE, normalize: true });
+    const attribs = {
+      aPosition: floats(0, 2),
+      aPoint: floats(2, 2),
+      aDensity: floats(4, 2),
+      aShape: floats(6, 4),
+      aColor: bytes(10),
+      aStroke: bytes(11),
+    };
+    setBuffersAndAttributes(gl, this.program, { attribs, indices: gl.createBuffer(), numElements: 0 });
   }
 }

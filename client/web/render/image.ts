@@ -1,13 +1,13 @@
-import { ImageSource } from "pixi.js";
+import { Texture } from "./texture";
 
 /** Tiles repeat this much of their neighbours, so that filtering shows no seam down to a 32nd of full size. */
 const TILE_OVERLAP = 32;
 const LARGEST_TILE = 4096;
 const DECODING: ImageBitmapOptions = { premultiplyAlpha: "premultiply", colorSpaceConversion: "none" };
 
-/** The part of an image from (left, top) to (right, bottom), in a texture whose corner is at (x, y) of it. */
+/** A tile draws an image from (left, top) to (right, bottom), from a texture whose corner is at (x, y) of the image. */
 export interface Tile {
-  texture: ImageSource;
+  texture: Texture;
   x: number;
   y: number;
   left: number;
@@ -16,7 +16,7 @@ export interface Tile {
   bottom: number;
 }
 
-/** One axis, as the spans that tiles draw and the wider ones that they hold. */
+/** Splits one axis into the spans that tiles draw (`from`, `to`) and the wider ones that they hold (`start`, `size`). */
 function split(length: number, side: number): { from: number; to: number; start: number; size: number }[] {
   const stride = length <= side ? length : side - 2 * TILE_OVERLAP;
   return Array.from({ length: Math.ceil(length / stride) }, (_, i) => {
@@ -26,7 +26,7 @@ function split(length: number, side: number): { from: number; to: number; start:
   });
 }
 
-/** A decoded image, in as many textures as the GPU needs for it. Each is uploaded when it is first drawn. */
+/** A decoded image is cut into as many textures as the GPU needs. Each is uploaded when it is first drawn. */
 export class TiledImage {
   private constructor(readonly tiles: readonly Tile[]) {}
 
@@ -39,7 +39,7 @@ export class TiledImage {
       for (const column of split(whole.width, side)) {
         const [x, y] = [column.start, row.start];
         const resource = fits ? whole : await createImageBitmap(whole, x, y, column.size, row.size, DECODING);
-        const texture = new ImageSource({ resource, autoGenerateMipmaps: true, alphaMode: "premultiplied-alpha" });
+        const texture = new Texture(resource, column.size, row.size, true);
         tiles.push({ texture, x, y, left: column.from, top: row.from, right: column.to, bottom: row.to });
       }
     }
@@ -49,9 +49,8 @@ export class TiledImage {
 
   destroy(): void {
     for (const { texture } of this.tiles) {
-      const bitmap = texture.resource as ImageBitmap;
       texture.destroy();
-      bitmap.close();
+      (texture.source as ImageBitmap).close();
     }
   }
 }

@@ -1,23 +1,13 @@
 import type { Mirror } from "../protocol/mirror";
-import { Channel, Flag, Kind } from "../protocol/props";
-import { type Resource, ResourceType, type Text } from "../protocol/resource";
-import type { Atlas } from "./atlas";
-import type { Batch } from "./batch";
+import { Channel, Flag } from "../protocol/props";
 import { Clip } from "./clip";
 import { Affine, clamp, type Rect } from "./geometry";
-import type { TiledImage } from "./image";
-import { RasterPainter } from "./raster";
+import { DRAWINGS } from "./kinds";
+import { colorOf, type DrawContext, DrawnNode } from "./node";
 import { Mode } from "./shader";
-import { SpritePainter } from "./sprite";
+import { addShape } from "./shape";
 
 const RADIANS = Math.PI / 180;
-
-/** Red, green and blue, from the channel `red` on, as the three low bytes. */
-function colorOf(values: Float64Array, red: Channel): number {
-  let color = 0;
-  for (let i = 0; i < 3; i++) color |= clamp((values[red + i] + 0.5) | 0, 0, 255) << (8 * i);
-  return color;
-}
 
 /** Makes `t` a node's transform: position + rotate(scale(skew(point - anchor))), and then its parent's. */
 function place(t: Affine, parent: Affine, values: Float64Array): Affine {
@@ -37,10 +27,10 @@ function place(t: Affine, parent: Affine, values: Float64Array): Affine {
   return t.compose(parent, a, b, c, d, values[Channel.X] - a * x - c * y, values[Channel.Y] - b * x - d * y);
 }
 
-/** A node on the way down to the one that is being drawn. */
+/** A level holds what one ancestor of the current node hands down, and how far its children have been walked. */
 class Level {
   slot = 0;
-  /** From its own space to the canvas. */
+  /** This transform takes the node's own space to the canvas. */
   readonly t = new Affine();
   opacity = 1;
   clip = new Clip(0, 0, 0, 0);
@@ -49,54 +39,42 @@ class Level {
   painted = false;
 }
 
-/** Walks a mirror in paint order and fills a batch. */
+/** The painter walks a mirror in paint order and fills a batch. */
 export class Painter {
-  /** Some label was drawn while its size changed, and is sharper when drawn once more at rest. */
-  unsettled = false;
-
-  private readonly sprites: SpritePainter;
-  private readonly rasters: RasterPainter;
-  /** The first is what the root inherits. */
+  /** The first level is what the root inherits. */
   private readonly levels = [new Level()];
+  private readonly node = new DrawnNode();
   private readonly own = new Affine();
-  private readonly lastEms = new WeakMap<Mirror, number[]>();
   private mirror!: Mirror;
   private blend = 1;
 
-  constructor(
-    private readonly batch: Batch,
-    atlas: Atlas,
-    imageOf: (asset: string) => TiledImage | undefined,
-  ) {
-    this.sprites = new SpritePainter(batch, imageOf);
-    this.rasters = new RasterPainter(batch, atlas);
-  }
+  constructor(private readonly context: DrawContext) {}
 
   /** Draws the part `rect` of a stage. `t` takes that rectangle, from its lower left, to the canvas. */
   stage(mirror: Mirror, blend: number, t: Affine, rect: Rect, within: Clip, background: boolean): void {
-    const { batch } = this;
-    this.mirror = mirror;
+    const { batch } = this.context;
+    this.mirror = this.node.mirror = mirror;
     this.blend = blend;
     batch.clip = within.within(t, rect.width, rect.height).rounded();
     if (batch.clip.empty) return;
     if (background && mirror.store.flags[0] & Flag.Filled) {
-      // Wider than the clip, whose edges are hard: a wall's panels show no seam.
+      // The background is wider than the clip, whose edges are hard, so a wall's panels show no seam.
       this.own.compose(t, 1, 0, 0, 1, -rect.width, -rect.height);
       batch.color = colorOf(mirror.motion.read(0, blend), Channel.Red) | (255 << 24);
-      this.shape(this.own, Mode.Rect, 3 * rect.width, 3 * rect.height, 0, 0);
+      addShape(batch, this.own, Mode.Rect, 3 * rect.width, 3 * rect.height);
     }
     this.levels[0].t.compose(t, 1, 0, 0, 1, -rect.x, -rect.y);
     this.levels[0].clip = batch.clip;
     this.walk();
   }
 
-  /** Without recursion, since the deepest tree that is allowed would overflow a browser's stack. */
+  /** The walk uses no recursion, since the deepest tree that is allowed would overflow a browser's stack. */
   private walk(): void {
     const { store, motion } = this.mirror;
     for (let depth = this.enter(0, 0) ? 1 : 0; depth > 0; ) {
       const level = this.levels[depth];
       const more = level.next < level.children.length;
-      this.batch.clip = level.clip;
+      this.context.batch.clip = level.clip;
       if (!level.painted && !(more && store.z[level.children[level.next]] < 0)) {
         this.picture(level.slot, level.t, motion.read(level.slot, this.blend), level.opacity);
         level.painted = true;
@@ -125,69 +103,32 @@ export class Painter {
     level.next = 0;
     level.painted = false;
     if (level.children.length > 0) return true;
-    this.batch.clip = level.clip;
+    this.context.batch.clip = level.clip;
     this.picture(slot, t, values, level.opacity);
     return false;
   }
 
+  /** Draws a node's own picture, without its children. */
   private picture(slot: number, t: Affine, values: Float64Array, opacity: number): void {
-    const { batch } = this;
+    const { context, node } = this;
     const { store } = this.mirror;
-    const kind = store.kinds[slot];
-    if (kind < Kind.Rect || kind > Kind.Qr || !(Math.abs(t.determinant) > 1e-12)) return;
+    const drawing = DRAWINGS[store.kinds[slot]];
+    if (!drawing || !(Math.abs(t.determinant) > 1e-12)) return;
     const width = Math.max(values[Channel.Width], 0);
     const height = Math.max(values[Channel.Height], 0);
-    // Only a label's glyphs may reach outside its box.
-    if (kind !== Kind.Label && !(width > 0 && height > 0 && batch.shows(t, 0, 0, width, height))) return;
-    batch.color = colorOf(values, Channel.Red) | (Math.round(opacity * 255) << 24);
-    const content = kind >= Kind.Sprite ? store.contents.get(slot) : undefined;
-    if (content) {
-      this.content(slot, content, t, width, height);
-    } else if (kind === Kind.Rect || kind === Kind.Circle) {
-      const hollow = store.flags[slot] & Flag.Filled ? 0 : 1;
-      const stroke = Math.max(values[Channel.Stroke], 0);
-      if (hollow && stroke === 0) return;
-      if (stroke > 0) batch.strokeColor = colorOf(values, Channel.StrokeRed);
-      const corner = Math.min(Math.max(values[Channel.CornerRadius], 0), width / 2, height / 2);
-      this.shape(t, (kind === Kind.Rect ? Mode.Rect : Mode.Ellipse) + hollow, width, height, corner, stroke);
-    }
-  }
-
-  private shape(t: Affine, mode: Mode, width: number, height: number, corner: number, stroke: number): void {
-    const area = Math.abs(t.determinant);
-    const densityX = area / t.lengthY;
-    const densityY = area / t.lengthX;
-    const x = width / 2;
-    const y = height / 2;
-    const reachX = x + 0.5 / densityX;
-    const reachY = y + 0.5 / densityY;
-    this.batch.mode = mode;
-    this.batch.setLook(densityX, densityY, x, y, corner, stroke);
-    this.batch.quad(t, x - reachX, y - reachY, x + reachX, y + reachY, -reachX, -reachY, reachX, reachY);
-  }
-
-  private content(slot: number, content: Resource, box: Affine, width: number, height: number): void {
-    const { store } = this.mirror;
-    const flipX = store.flags[slot] & Flag.FlipX ? 1 : 0;
-    const flipY = store.flags[slot] & Flag.FlipY ? 1 : 0;
-    const t = this.own.compose(box, 1 - 2 * flipX, 0, 0, 1 - 2 * flipY, flipX * width, flipY * height);
-    if (content.type === ResourceType.FrameList) {
-      this.sprites.paint(t, width, height, content, store.frames[slot]);
-    } else if (content.type === ResourceType.Text) {
-      this.rasters.label(t, content, this.steady(slot, t, content));
-    } else if (content.type === ResourceType.Qr) {
-      this.batch.color |= 0xffffff;
-      this.rasters.qr(t, width, height, content);
-    }
-  }
-
-  private steady(slot: number, t: Affine, text: Text): boolean {
-    const ems = this.lastEms.get(this.mirror) ?? [];
-    this.lastEms.set(this.mirror, ems);
-    const em = RasterPainter.emOf(t, text);
-    const steady = Math.abs((ems[slot] ?? em) - em) < 1e-4;
-    ems[slot] = em;
-    this.unsettled ||= !steady;
-    return steady;
+    if (!drawing.overflows && !(width > 0 && height > 0 && context.batch.shows(t, 0, 0, width, height))) return;
+    const flags = store.flags[slot];
+    const flipX = flags & Flag.FlipX ? 1 : 0;
+    const flipY = flags & Flag.FlipY ? 1 : 0;
+    node.t = flipX | flipY ? this.own.compose(t, 1 - 2 * flipX, 0, 0, 1 - 2 * flipY, flipX * width, flipY * height) : t;
+    node.slot = slot;
+    node.flags = flags;
+    node.values = values;
+    node.content = store.contentIds[slot] ? store.contents.get(slot) : undefined;
+    node.width = width;
+    node.height = height;
+    node.opacity = opacity;
+    context.batch.color = colorOf(values, Channel.Red) | (Math.round(opacity * 255) << 24);
+    drawing.paint(context, node);
   }
 }

@@ -5,21 +5,22 @@ import { Clip } from "./clip";
 import { Affine, fitRect, type Rect } from "./geometry";
 import { Gpu } from "./gpu";
 import type { TiledImage } from "./image";
+import type { DrawContext } from "./node";
 import { Painter } from "./painter";
 
-/** The canvas's pixels, and how far the picture is turned clockwise on it. */
+/** A display gives the canvas's size in pixels, and how far the picture is turned clockwise on it. */
 export interface Display {
   width: number;
   height: number;
   rotate: number;
 }
 
-/** The size of the picture, which is the display upright. */
+/** Returns the size of the picture, which is that of the display turned upright. */
 export function pictureOf({ width, height, rotate }: Display): { width: number; height: number } {
   return rotate % 180 === 0 ? { width, height } : { width: height, height: width };
 }
 
-/** From fractions of the display to fractions of the picture, both from the top left. */
+/** Converts from fractions of the display to fractions of the picture, both from the top left. */
 export function upright(rotate: number, x: number, y: number): { x: number; y: number } {
   if (rotate === 90) return { x: y, y: 1 - x };
   if (rotate === 180) return { x: 1 - x, y: 1 - y };
@@ -38,39 +39,40 @@ function onto(display: Display, place: Rect, { width, height }: Rect): Affine {
   return t.compose(t, place.width / width, 0, 0, -place.height / height, place.x, place.y + place.height);
 }
 
+/** A renderer draws what a session shows on one canvas. */
 export class Renderer {
-  private readonly atlas = new Atlas();
+  gpu: Gpu;
+  private readonly context: DrawContext;
   private readonly painter: Painter;
 
-  private constructor(
-    readonly gpu: Gpu,
-    private readonly batch: Batch,
+  /** Throws if the browser has no WebGL. */
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
     imageOf: (asset: string) => TiledImage | undefined,
   ) {
-    this.painter = new Painter(batch, this.atlas, imageOf);
+    this.gpu = new Gpu(canvas);
+    this.context = { batch: new Batch(), atlas: new Atlas(), imageOf, unsettled: false };
+    this.painter = new Painter(this.context);
   }
 
-  static async create(
-    canvas: HTMLCanvasElement,
-    imageOf: (asset: string) => TiledImage | undefined,
-  ): Promise<Renderer> {
-    const batch = new Batch();
-    return new Renderer(await Gpu.create(canvas, batch), batch, imageOf);
+  /** Call this when the browser has restored the canvas's lost context. */
+  restore(): void {
+    this.gpu = new Gpu(this.canvas);
   }
 
   destroy(): void {
-    this.atlas.clear();
-    this.gpu.destroy();
+    this.context.atlas.clear();
   }
 
   /** Returns whether drawing the same again would look better. */
   draw({ stage, overlay, rect, transparent }: Showing, display: Display): boolean {
-    const { painter, atlas } = this;
+    const { painter, context } = this;
+    const { atlas, batch } = context;
     const picture = pictureOf(display);
     const canvas = new Clip(0, 0, display.width, display.height);
-    this.batch.reset();
+    batch.reset();
     atlas.beginFrame();
-    painter.unsettled = false;
+    context.unsettled = false;
     if (stage) {
       const watched = rect ?? stage.mirror.bounds(stage.blend);
       const place = fitRect(watched.width, watched.height, picture.width, picture.height);
@@ -82,7 +84,7 @@ export class Renderer {
       painter.stage(overlay.mirror, overlay.blend, t, whole, canvas, !transparent);
     }
     atlas.endFrame();
-    this.gpu.draw(display.width, display.height, transparent);
-    return painter.unsettled;
+    this.gpu.draw(batch, display.width, display.height, transparent);
+    return context.unsettled;
   }
 }

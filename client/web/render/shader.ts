@@ -6,7 +6,7 @@ export enum Mode {
   HollowRect,
   Ellipse,
   HollowEllipse,
-  /** From the atlas, where a clear border makes the edge smooth. */
+  /** A cell of the atlas has a clear border, which makes its edge smooth. */
   Cell,
   Image,
 }
@@ -34,6 +34,11 @@ void main() {
 // For a texture, vShape is the centre and half the size of the region that may be read.
 // vDensity is the pixels in one unit of vPoint, and the mode rides in vStroke's alpha.
 export const FRAGMENT_SHADER = `
+#ifdef GL_FRAGMENT_PRECISION_HIGH
+precision highp float;
+#else
+precision mediump float;
+#endif
 uniform sampler2D uTexture;
 uniform vec2 uTexel;
 varying vec2 vPoint, vDensity;
@@ -44,7 +49,7 @@ float box(vec2 p, vec2 reach) {
   return part.x * part.y;
 }
 
-// The point of an ellipse that is nearest to p, found by stepping along the circles that touch it.
+// Finds the point of an ellipse that is nearest to p, by stepping along the circles that touch it.
 vec2 nearest(vec2 p, vec2 radii) {
   vec2 t = normalize(p / radii);
   for (int i = 0; i < 3; i++) {
@@ -56,7 +61,7 @@ vec2 nearest(vec2 p, vec2 radii) {
   return radii * t;
 }
 
-// How much of the pixel is inside the shape, and inside its stroke. The corners are quarters of an ellipse.
+// Returns how much of the pixel is inside the shape, and inside its stroke. The corners are quarters of an ellipse.
 vec2 cover(vec2 p, vec2 reach, vec2 radii, float stroke) {
   vec2 boxes = vec2(box(p, reach), box(p, reach - stroke));
   vec2 q = p - reach + radii;

@@ -1,10 +1,11 @@
-import { Fit, type FrameList } from "../protocol/resource";
+import { Fit, ResourceType } from "../protocol/resource";
 import type { Batch } from "./batch";
 import { Affine } from "./geometry";
 import type { TiledImage } from "./image";
+import type { DrawContext, DrawnNode } from "./node";
 import { Mode } from "./shader";
 
-/** For each number of quarter turns that a packer gave a frame, the matrix that takes its pixels back upright. */
+/** These matrices turn a frame's pixels back upright, for each number of quarter turns that a packer gave it. */
 const UNTURN = [
   [1, 0, 0, 1],
   [0, -1, 1, 0],
@@ -12,73 +13,76 @@ const UNTURN = [
   [0, 1, -1, 0],
 ];
 
-export class SpritePainter {
-  private readonly fromImage = new Affine();
+const fromImage = new Affine();
 
-  constructor(
-    private readonly batch: Batch,
-    private readonly imageOf: (asset: string) => TiledImage | undefined,
-  ) {}
+export function paintSprite({ batch, imageOf }: DrawContext, node: DrawnNode): void {
+  const { t, width, height, content: frameList } = node;
+  if (frameList?.type !== ResourceType.FrameList) return;
+  const picture = frameList.pictures[node.mirror.store.frames[node.slot] % frameList.pictures.length];
+  const image = imageOf(picture.asset);
+  if (!image) return;
+  let scaleX = width / picture.wholeWidth;
+  let scaleY = height / picture.wholeHeight;
+  if (frameList.fit === Fit.Contain) scaleX = scaleY = Math.min(scaleX, scaleY);
+  if (frameList.fit === Fit.Cover) scaleX = scaleY = Math.max(scaleX, scaleY);
+  if (!(scaleX > 0 && scaleY > 0)) return;
 
-  /** `t` takes the box, whose origin is its lower left, to the canvas. */
-  paint(t: Affine, width: number, height: number, frameList: FrameList, frame: number): void {
-    const picture = frameList.pictures[frame % frameList.pictures.length];
-    const image = this.imageOf(picture.asset);
-    if (!image) return;
-    let scaleX = width / picture.wholeWidth;
-    let scaleY = height / picture.wholeHeight;
-    if (frameList.fit === Fit.Contain) scaleX = scaleY = Math.min(scaleX, scaleY);
-    if (frameList.fit === Fit.Cover) scaleX = scaleY = Math.max(scaleX, scaleY);
-    if (!(scaleX > 0 && scaleY > 0)) return;
+  // The visible part of the trimmed frame is measured in its pixels from the centre of the whole one, y down.
+  const reachX = width / scaleX / 2;
+  const reachY = height / scaleY / 2;
+  const centreX = picture.left + (picture.width - picture.wholeWidth) / 2;
+  const centreY = picture.top + (picture.height - picture.wholeHeight) / 2;
+  const left = Math.max(centreX - picture.width / 2, -reachX) - centreX;
+  const right = Math.min(centreX + picture.width / 2, reachX) - centreX;
+  const top = Math.max(centreY - picture.height / 2, -reachY) - centreY;
+  const bottom = Math.min(centreY + picture.height / 2, reachY) - centreY;
+  if (left >= right || top >= bottom) return;
 
-    // What shows of the trimmed frame, in its pixels from the centre of the whole one, y down.
-    const reachX = width / scaleX / 2;
-    const reachY = height / scaleY / 2;
-    const centreX = picture.left + (picture.width - picture.wholeWidth) / 2;
-    const centreY = picture.top + (picture.height - picture.wholeHeight) / 2;
-    const left = Math.max(centreX - picture.width / 2, -reachX) - centreX;
-    const right = Math.min(centreX + picture.width / 2, reachX) - centreX;
-    const top = Math.max(centreY - picture.height / 2, -reachY) - centreY;
-    const bottom = Math.min(centreY + picture.height / 2, reachY) - centreY;
-    if (left >= right || top >= bottom) return;
+  // That part is then located in the image, where the frame may lie turned.
+  const [a, b, c, d] = UNTURN[picture.turns & 3];
+  const odd = (picture.turns & 1) === 1;
+  const regionX = picture.x + (odd ? picture.height : picture.width) / 2;
+  const regionY = picture.y + (odd ? picture.width : picture.height) / 2;
+  fromImage
+    .compose(t, scaleX, 0, 0, -scaleY, width / 2 + centreX * scaleX, height / 2 - centreY * scaleY)
+    .compose(fromImage, a, b, c, d, -a * regionX - c * regionY, -b * regionX - d * regionY);
+  addRegion(
+    batch,
+    fromImage,
+    image,
+    regionX + (a * (left + right) + b * (top + bottom)) / 2,
+    regionY + (c * (left + right) + d * (top + bottom)) / 2,
+    (odd ? bottom - top : right - left) / 2,
+    (odd ? right - left : bottom - top) / 2,
+  );
+}
 
-    // The same, in the image, where the frame may lie turned.
-    const [a, b, c, d] = UNTURN[picture.turns & 3];
-    const odd = (picture.turns & 1) === 1;
-    const regionX = picture.x + (odd ? picture.height : picture.width) / 2;
-    const regionY = picture.y + (odd ? picture.width : picture.height) / 2;
-    this.fromImage
-      .compose(t, scaleX, 0, 0, -scaleY, width / 2 + centreX * scaleX, height / 2 - centreY * scaleY)
-      .compose(this.fromImage, a, b, c, d, -a * regionX - c * regionY, -b * regionX - d * regionY);
-    this.region(
-      image,
-      regionX + (a * (left + right) + b * (top + bottom)) / 2,
-      regionY + (c * (left + right) + d * (top + bottom)) / 2,
-      (odd ? bottom - top : right - left) / 2,
-      (odd ? right - left : bottom - top) / 2,
-    );
-  }
-
-  /** Draws the part of the image that reaches this far around (x, y). */
-  private region(image: TiledImage, x: number, y: number, reachX: number, reachY: number): void {
-    const { batch, fromImage: t } = this;
-    const area = Math.abs(t.determinant);
-    const densityX = area / t.lengthY;
-    const densityY = area / t.lengthX;
-    const marginX = 0.5 / densityX;
-    const marginY = 0.5 / densityY;
-    batch.mode = Mode.Image;
-    for (const tile of image.tiles) {
-      if (tile.right <= x - reachX || tile.left >= x + reachX) continue;
-      if (tile.bottom <= y - reachY || tile.top >= y + reachY) continue;
-      const x0 = tile.left > x - reachX ? tile.left : x - reachX - marginX;
-      const x1 = tile.right < x + reachX ? tile.right : x + reachX + marginX;
-      const y0 = tile.top > y - reachY ? tile.top : y - reachY - marginY;
-      const y1 = tile.bottom < y + reachY ? tile.bottom : y + reachY + marginY;
-      const { pixelWidth: w, pixelHeight: h } = tile.texture;
-      batch.texture = tile.texture;
-      batch.setLook(densityX * w, densityY * h, (x - tile.x) / w, (y - tile.y) / h, reachX / w, reachY / h);
-      batch.quad(t, x0, y0, x1, y1, (x0 - tile.x) / w, (y0 - tile.y) / h, (x1 - tile.x) / w, (y1 - tile.y) / h);
-    }
+/** Draws the part of the image that reaches this far around (x, y). */
+function addRegion(
+  batch: Batch,
+  t: Affine,
+  image: TiledImage,
+  x: number,
+  y: number,
+  reachX: number,
+  reachY: number,
+): void {
+  const area = Math.abs(t.determinant);
+  const densityX = area / t.lengthY;
+  const densityY = area / t.lengthX;
+  const marginX = 0.5 / densityX;
+  const marginY = 0.5 / densityY;
+  batch.mode = Mode.Image;
+  for (const tile of image.tiles) {
+    if (tile.right <= x - reachX || tile.left >= x + reachX) continue;
+    if (tile.bottom <= y - reachY || tile.top >= y + reachY) continue;
+    const x0 = tile.left > x - reachX ? tile.left : x - reachX - marginX;
+    const x1 = tile.right < x + reachX ? tile.right : x + reachX + marginX;
+    const y0 = tile.top > y - reachY ? tile.top : y - reachY - marginY;
+    const y1 = tile.bottom < y + reachY ? tile.bottom : y + reachY + marginY;
+    const { width: w, height: h } = tile.texture;
+    batch.texture = tile.texture;
+    batch.setShape(densityX * w, densityY * h, (x - tile.x) / w, (y - tile.y) / h, reachX / w, reachY / h);
+    batch.quad(t, x0, y0, x1, y1, (x0 - tile.x) / w, (y0 - tile.y) / h, (x1 - tile.x) / w, (y1 - tile.y) / h);
   }
 }

@@ -2,15 +2,15 @@ import { type Finger, Phase } from "../protocol/messages";
 import { MAX_FINGERS } from "../protocol/props";
 
 export interface TouchTarget {
-  /** Where a point of the page is in the picture, as fractions from its top left. */
+  /** Returns where a point of the page is in the picture, as fractions from its top left. */
   locate(clientX: number, clientY: number): { x: number; y: number };
   touch(phase: Phase, fingers: Finger[]): void;
 }
 
-/** What a browser does with fingers unless it is told not to. Safari ignores touch-action for some of it. */
+/** By default these events scroll, zoom or select. Safari ignores touch-action for some of them. */
 const GESTURES = ["touchstart", "touchmove", "gesturestart", "dblclick", "contextmenu", "selectstart", "dragstart"];
 
-/** Turns pointers into fingers, numbered from 0 with the lowest free number. The mouse is one while it is pressed. */
+/** Input turns pointers into fingers, each with the lowest free number. The mouse is a finger while it is pressed. */
 export class Input {
   private readonly down = new Map<number, Finger>();
   private readonly moved = new Set<Finger>();

@@ -1,11 +1,11 @@
 import type { Introduction } from "../protocol/messages";
-import { Stash } from "./stash";
+import { TabStorage } from "./tab-storage";
 import { Viewer } from "./viewer";
 
-/** Set by the bundler. */
+/** The bundler defines this constant. */
 declare const SCENECAST_VERSION: string;
 
-/** The first that fits names it, since every user agent also claims to be those after it. */
+/** The first pattern that matches names the browser, since each user agent also claims to be the browsers after it. */
 const BROWSERS = { OBS: /OBS\//, Edge: /Edg/, Firefox: /Firefox|FxiOS/, Chrome: /Chrome|CriOS/, Safari: /Safari/ };
 const SYSTEMS = {
   iPhone: /iPhone/,
@@ -27,7 +27,7 @@ function introduce(): Introduction {
   return { screen, key, params, device: describeDevice(), version: SCENECAST_VERSION };
 }
 
-/** Browsers offer this only over https, and let go whenever the page is hidden. */
+/** Browsers offer the wake lock only over https, and release it whenever the page is hidden. */
 function keepAwake(): void {
   if (!document.hidden && "wakeLock" in navigator) navigator.wakeLock.request("screen").catch(() => undefined);
 }
@@ -39,12 +39,12 @@ else document.body.classList.add("opaque"); // only a screen can be transparent,
 
 // The token is stored only while the page is out of sight, when a reload or the system may end it. A duplicate of a
 // visible tab then finds none, and becomes a client of its own.
-const stash = new Stash(`resume ${location.search}`);
-const stow = (): void => stash.write(viewer.token);
-viewer.join(introduction, stash.read());
-stash.write(undefined);
-window.addEventListener("pagehide", stow);
-document.addEventListener("visibilitychange", () => (document.hidden ? stow() : stash.write(undefined)));
+const savedToken = new TabStorage(`resume ${location.search}`);
+const saveToken = (): void => savedToken.write(viewer.token);
+viewer.join(introduction, savedToken.read());
+savedToken.write(undefined);
+window.addEventListener("pagehide", saveToken);
+document.addEventListener("visibilitychange", () => (document.hidden ? saveToken() : savedToken.write(undefined)));
 
 document.addEventListener("visibilitychange", keepAwake);
 keepAwake();

@@ -5,11 +5,11 @@ import { Assets } from "../session/assets";
 import { Session } from "../session/session";
 import { Input } from "./input";
 import { dial, download } from "./network";
-import { explain, type Message, Signs } from "./signs";
+import { explain, type Message, Notices } from "./notices";
 
-/** A shorter loss of the server is not worth a word. */
+/** The viewer tells the visitor about a lost connection only after this long. */
 const QUIET_OFFLINE_MS = 2000;
-/** A browser that has not given a lost WebGL context back by then never will. */
+/** A browser that has not restored a lost WebGL context after this long never will. */
 const LOST_CONTEXT_MS = 5000;
 const FPS_WINDOW_MS = 1000;
 const NO_WEBGL: Message = {
@@ -17,10 +17,10 @@ const NO_WEBGL: Message = {
   detail: "It needs WebGL, which is missing or switched off.",
 };
 
-/** Shows a session in an element. It draws only when the picture has changed. */
+/** A viewer shows a session in an element. It draws only when the picture has changed. */
 export class Viewer {
   private readonly surface = Object.assign(document.createElement("div"), { className: "surface" });
-  private readonly signs: Signs;
+  private readonly notices: Notices;
   private readonly input: Input | undefined;
   private readonly assets = new Assets<TiledImage>({
     load: (id) => this.loadImage(id),
@@ -29,7 +29,7 @@ export class Viewer {
   });
   private session: Session | undefined;
   private renderer: Renderer | undefined;
-  private starting: Promise<void>;
+
   private broken = false;
   private pixels = { width: 0, height: 0 };
   private placed = "";
@@ -46,9 +46,9 @@ export class Viewer {
   ) {
     frame.classList.add("viewer");
     frame.append(this.surface);
-    this.signs = new Signs(frame, () => this.rejoin());
+    this.notices = new Notices(frame, () => this.rejoin());
     if (!options.preview) this.input = new Input(this.surface, this);
-    this.starting = this.startRenderer();
+    this.startRenderer();
     this.watchSize();
     document.addEventListener("visibilitychange", () => (document.hidden ? this.hide() : this.wake()));
     document.addEventListener("resume", () => this.wake());
@@ -57,7 +57,7 @@ export class Viewer {
     window.addEventListener("pageshow", ({ persisted }) => persisted && this.rejoin());
   }
 
-  /** The token that resumes this client. */
+  /** This token resumes the client on a later connection. */
   get token(): string | undefined {
     return this.session?.token;
   }
@@ -91,34 +91,37 @@ export class Viewer {
     return { ...this.pixels, rotate: this.options.preview ? 0 : (this.session?.playout.showing.rotate ?? 0) };
   }
 
-  private async startRenderer(): Promise<void> {
+  private startRenderer(): void {
     const canvas = document.createElement("canvas");
     let timer = 0;
-    canvas.addEventListener("webglcontextlost", () => {
+    canvas.addEventListener("webglcontextlost", (event) => {
+      event.preventDefault(); // Without this, the browser never restores the context.
       timer = setTimeout(() => {
         this.renderer?.destroy();
         this.renderer = undefined;
-        this.starting = this.startRenderer();
+        this.startRenderer();
       }, LOST_CONTEXT_MS);
     });
     canvas.addEventListener("webglcontextrestored", () => {
+      if (!canvas.isConnected) return;
+      this.renderer?.restore(); // If this throws, the timer starts a new renderer.
       clearTimeout(timer);
       this.redraw();
     });
     this.surface.replaceChildren(canvas);
     try {
-      this.renderer = await Renderer.create(canvas, (id) => this.assets.get(id));
+      this.renderer = new Renderer(canvas, (id) => this.assets.get(id));
     } catch (error) {
       console.warn("scenecast: no WebGL", error);
       // The GPU may only be restarting.
-      setTimeout(() => void this.startRenderer(), 2 * LOST_CONTEXT_MS);
+      setTimeout(() => this.startRenderer(), 2 * LOST_CONTEXT_MS);
     }
     this.broken = !this.renderer;
     this.redraw();
   }
 
   private async loadImage(id: string): Promise<TiledImage> {
-    const [file] = await Promise.all([download(id), this.starting]);
+    const file = await download(id);
     return TiledImage.decode(file, this.renderer?.gpu.maxTextureSize ?? 2048);
   }
 
@@ -158,7 +161,7 @@ export class Viewer {
     this.update();
   }
 
-  /** After every event: lets the session do what is due, and plans the next frame and the next call. */
+  /** This runs after every event. It lets the session do what is due, and schedules the next frame and its next call. */
   private update(): void {
     const { session } = this;
     if (!session) return;
@@ -166,15 +169,15 @@ export class Viewer {
     const size = this.options.preview ? {} : pictureOf(this.display);
     session.display = { ...size, fps: this.countFrames(now), hidden: document.hidden };
     const due = Math.min(session.poll(now), session.identify?.until ?? Infinity);
-    this.showSigns(session, now);
+    this.showNotices(session, now);
     if (this.stale || session.playout.changed || session.playout.busy) this.requestFrame();
     if (due >= this.timer.at) return;
     clearTimeout(this.timer.id);
-    const ring = (): void => {
+    const expire = (): void => {
       this.timer.at = Infinity;
       this.update();
     };
-    this.timer = { id: setTimeout(ring, Math.ceil(due - now)), at: due };
+    this.timer = { id: setTimeout(expire, Math.ceil(due - now)), at: due };
   }
 
   private requestFrame(): void {
@@ -209,7 +212,7 @@ export class Viewer {
     return this.counted.fps;
   }
 
-  private showSigns(session: Session, now: number): void {
+  private showNotices(session: Session, now: number): void {
     const { link, playout } = session;
     const { notice, transparent } = playout.showing;
     if (link.online) this.onlineAt = now;
@@ -217,15 +220,15 @@ export class Viewer {
     const offline = now - this.onlineAt >= QUIET_OFFLINE_MS && !link.refusal;
     let message = link.refusal ? explain(link.refusal) : notice ? { title: notice } : undefined;
     if (offline && !playout.started) message = { title: "Looking for the server…" };
-    // A transparent screen is on air, where a word about the network would go out with it.
+    // A transparent screen is part of a broadcast, which must not show a message about the network.
     const pill = offline && playout.started && !transparent ? "Reconnecting…" : undefined;
-    this.signs.show(this.broken ? NO_WEBGL : message, pill, session.identify?.text);
+    this.notices.show(this.broken ? NO_WEBGL : message, pill, session.identify?.text);
 
     const { display } = this;
     const placed = `${Object.values(display)} ${devicePixelRatio}`;
     if (placed === this.placed) return;
     const { width, height } = pictureOf(display);
-    this.signs.place(width / devicePixelRatio, height / devicePixelRatio, display.rotate);
+    this.notices.place(width / devicePixelRatio, height / devicePixelRatio, display.rotate);
     this.placed = placed;
   }
 }

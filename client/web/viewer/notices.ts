@@ -1,4 +1,4 @@
-// What the viewer itself has to say, over the picture. All of it is set as text.
+// Notices are the viewer's own messages, shown over the picture. They are always set as text, never as HTML.
 
 import { Bye } from "../protocol/messages";
 import type { Refusal } from "../session/link";
@@ -6,7 +6,7 @@ import type { Refusal } from "../session/link";
 export interface Message {
   title: string;
   detail?: string;
-  /** The label of a button that joins again. */
+  /** This is the label of a button that joins again. */
   action?: string;
 }
 
@@ -38,7 +38,7 @@ function show(element: HTMLElement, text: string | undefined): void {
   if (text && element.textContent !== text) element.textContent = text;
 }
 
-export class Signs {
+export class Notices {
   private readonly root: HTMLElement;
   private readonly card: HTMLElement;
   private readonly title: HTMLElement;
@@ -48,19 +48,19 @@ export class Signs {
   private readonly name: HTMLElement;
 
   constructor(parent: HTMLElement, onAction: () => void) {
-    this.root = Object.assign(add(parent, "div", "signs"), { hidden: false });
-    this.name = add(this.root, "div", "sign-name");
-    this.card = add(this.root, "div", "sign-card");
+    this.root = Object.assign(add(parent, "div", "notices"), { hidden: false });
+    this.name = add(this.root, "div", "notice-name");
+    this.card = add(this.root, "div", "notice-card");
     this.title = add(this.card, "strong");
     this.detail = add(this.card, "p");
     this.action = add(this.card, "button");
-    this.pill = add(this.root, "div", "sign-pill");
+    this.pill = add(this.root, "div", "notice-pill");
     this.card.setAttribute("role", "alert");
     this.pill.setAttribute("role", "status");
     this.action.addEventListener("click", onAction);
   }
 
-  /** Lays them over the picture, which is this many CSS pixels when upright. */
+  /** Lays the notices over the picture, which is this many CSS pixels when upright. */
   place(width: number, height: number, rotate: number): void {
     const transform = `translate(-50%, -50%) rotate(${rotate}deg)`;
     Object.assign(this.root.style, { width: `${width}px`, height: `${height}px`, transform });

@@ -1,0 +1,128 @@
+// Canvas 2D fills each glyph's outline into the atlas, at the size in pixels that it is drawn.
+
+import type { Mirror } from "../protocol/mirror";
+import { GLYPH_EM, type Glyph, ResourceType, TEXT_UNITS, Verb } from "../protocol/resource";
+import { type Atlas, addCell, type Cell, LARGEST_CELL } from "./atlas";
+import { Affine } from "./geometry";
+import type { DrawContext, DrawnNode } from "./node";
+
+/** Text at rest is rasterised for its exact size, and for this many positions within a pixel on each axis. */
+const PHASES = 4;
+/** Text that is growing or shrinking is rasterised at this many sizes for each doubling, and scaled down from them. */
+const SIZES_PER_DOUBLING = 2;
+const LARGEST_EXACT_EM = 256;
+
+interface GlyphOutline {
+  path: Path2D;
+  left: number;
+  right: number;
+  bottom: number;
+  top: number;
+}
+
+function trace({ path: words }: Glyph): GlyphOutline {
+  const path = new Path2D();
+  const outline = { path, left: Infinity, right: -Infinity, bottom: Infinity, top: -Infinity };
+  let at = 0;
+  const point = (): [number, number] => {
+    const [x, y] = [words[at++], words[at++]];
+    outline.left = Math.min(outline.left, x);
+    outline.right = Math.max(outline.right, x);
+    outline.bottom = Math.min(outline.bottom, y);
+    outline.top = Math.max(outline.top, y);
+    return [x, y];
+  };
+  while (at < words.length) {
+    const verb = words[at++];
+    if (verb === Verb.Move) path.moveTo(...point());
+    else if (verb === Verb.Line) path.lineTo(...point());
+    else if (verb === Verb.Quad) path.quadraticCurveTo(...point(), ...point());
+    else if (verb === Verb.Cubic) path.bezierCurveTo(...point(), ...point(), ...point());
+    else path.closePath();
+  }
+  return outline;
+}
+
+const outlines = new WeakMap<Glyph, GlyphOutline>();
+/** For each slot of each mirror, this holds the pixels in one em when its label was last drawn. */
+const lastEms = new WeakMap<Mirror, number[]>();
+const fromCell = new Affine();
+
+function outlineOf(glyph: Glyph): GlyphOutline {
+  let outline = outlines.get(glyph);
+  if (!outline) {
+    outline = trace(glyph);
+    outlines.set(glyph, outline);
+  }
+  return outline;
+}
+
+function cellOf(atlas: Atlas, glyph: Glyph, em: number, phaseX: number, phaseY: number): Cell {
+  const variant = ((em * 16 + phaseX) * PHASES + phaseY) * PHASES;
+  const known = atlas.find(glyph, variant);
+  if (known) return known;
+  const outline = outlineOf(glyph);
+  const scale = em / GLYPH_EM;
+  const left = Math.floor(outline.left * scale + phaseX) - 1;
+  const top = Math.floor(phaseY - outline.top * scale) - 1;
+  const width = Math.ceil(outline.right * scale + phaseX) + 1 - left;
+  const height = Math.ceil(phaseY - outline.bottom * scale) + 1 - top;
+  return atlas.add(glyph, variant, { left, top, width, height }, (context) => {
+    context.transform(scale, 0, 0, -scale, phaseX, phaseY);
+    context.fillStyle = "#fff";
+    context.fill(outline.path);
+  });
+}
+
+/** Draws a glyph texel for pixel, with its origin at (x, y) of the canvas. */
+function addExactGlyph({ batch, atlas }: DrawContext, t: Affine, glyph: Glyph, em: number, x: number, y: number): void {
+  const a = Math.round(t.a / t.lengthX);
+  const b = Math.round(t.b / t.lengthX);
+  const c = -Math.round(t.c / t.lengthY);
+  const d = -Math.round(t.d / t.lengthY);
+  // The origin is measured along the glyph's own axes, which a turned display exchanges.
+  const along = Math.round((a * x + b * y) * PHASES) / PHASES;
+  const down = Math.round((c * x + d * y) * PHASES) / PHASES;
+  const [u, v] = [Math.floor(along), Math.floor(down)];
+  fromCell.set(a, b, c, d, a * u + c * v, b * u + d * v);
+  addCell(batch, fromCell, cellOf(atlas, glyph, em, along - u, down - v));
+}
+
+/** Returns whether the label's size on the canvas is what it was when the label was last drawn. */
+function isSteady({ mirror, slot }: DrawnNode, em: number): boolean {
+  const ems = lastEms.get(mirror) ?? [];
+  lastEms.set(mirror, ems);
+  const steady = Math.abs((ems[slot] ?? em) - em) < 1e-4;
+  ems[slot] = em;
+  return steady;
+}
+
+export function paintLabel(context: DrawContext, node: DrawnNode): void {
+  const { batch, atlas } = context;
+  const { t, content: text } = node;
+  if (text?.type !== ResourceType.Text) return;
+  const shown = text.size * Math.max(t.lengthX, t.lengthY);
+  const steady = isSteady(node, shown);
+  context.unsettled ||= !steady;
+  if (!(shown > 0.25)) return;
+  const even = t.square && Math.abs(t.lengthX - t.lengthY) * text.size < 0.01;
+  const exact = steady && even && shown <= LARGEST_EXACT_EM;
+  // Turned text is sampled between texels, so it starts from a finer raster.
+  const doublings = Math.ceil(Math.log2(shown < 64 ? 1.4 * shown : shown) * SIZES_PER_DOUBLING) / SIZES_PER_DOUBLING;
+  const em = exact ? Math.round(shown * 16) / 16 : 2 ** doublings;
+  const unit = text.size / GLYPH_EM;
+  for (const { glyph, x: wireX, y: wireY } of text.glyphs) {
+    const o = outlineOf(glyph);
+    const [x, y] = [wireX / TEXT_UNITS, wireY / TEXT_UNITS];
+    if (!(o.left < o.right)) continue;
+    if (!batch.shows(t, x + o.left * unit, y + o.bottom * unit, x + o.right * unit, y + o.top * unit)) continue;
+    const largest = (LARGEST_CELL * GLYPH_EM) / Math.max(o.right - o.left, o.top - o.bottom);
+    if (exact && em <= largest) {
+      addExactGlyph(context, t, glyph, em, t.x(x, y), t.y(x, y));
+    } else {
+      const rounded = Math.floor(Math.min(em, largest) * 16) / 16;
+      fromCell.compose(t, text.size / rounded, 0, 0, -text.size / rounded, x, y);
+      addCell(batch, fromCell, cellOf(atlas, glyph, rounded, 0, 0));
+    }
+  }
+}
