@@ -1,22 +1,22 @@
-/* Entering Lua from C, and reporting what goes wrong in there. */
+/* Calls from C into Lua, and the reporting of their errors. */
 #include <string.h>
 
 #include "server/script/state.h"
 #include "shared/log.h"
 
-enum { MAX_CALL_DEPTH = 50, FRAMES_OF_A_PLACE = 8 };
+enum { MAX_CALL_DEPTH = 50, HASHED_FRAMES = 8 };
 
 static uint64_t mix(uint64_t hash, const char *text, int number) {
-    const uint64_t prime = UINT64_C(0x100000001b3); /* FNV-1a */
+    const uint64_t prime = UINT64_C(0x100000001b3); /* The hash is FNV-1a. */
     for (; *text; text++) hash = (hash ^ (unsigned char)*text) * prime;
     return (hash ^ (uint64_t)number) * prime;
 }
 
-/* Errors are told apart by where they were raised, since their words often hold a value that changes. */
+/* Errors are told apart by where they were raised, since their messages often hold a value that changes. */
 static uint64_t place_of(lua_State *thread) {
     uint64_t hash = 1;
     lua_Debug frame;
-    for (int level = 0; level < FRAMES_OF_A_PLACE && lua_getstack(thread, level, &frame); level++)
+    for (int level = 0; level < HASHED_FRAMES && lua_getstack(thread, level, &frame); level++)
         if (lua_getinfo(thread, "Sl", &frame) && frame.currentline > 0)
             hash = mix(hash, frame.short_src, frame.currentline);
     return hash == 1 ? 0 : hash;
@@ -26,19 +26,19 @@ static bool ends_with(const char *text, size_t size, const char *end) {
     return size >= strlen(end) && !memcmp(text + size - strlen(end), end, strlen(end));
 }
 
-/* Replaces the error at the top of L's stack with its words and the thread's traceback. */
+/* Replaces the error at the top of L's stack with its message and the thread's traceback. */
 static void trace(lua_State *L, lua_State *thread, int level) {
     sc_script *script = sc_lua_script(L);
     /* A runaway is stopped at a different line each time. */
     script->error_place =
-        script->guard.verdict ? mix(script->guard.offender_count, script->guard.verdict, 0) : place_of(thread);
-    bool speaks =
-        lua_isstring(L, -1) || (!script->guard.verdict && luaL_callmeta(L, -1, "__tostring") && lua_isstring(L, -1));
-    if (!speaks) lua_pushfstring(L, "(the error is a %s value)", luaL_typename(L, -1));
+        script->guard.stop_reason ? mix(script->guard.runaway_count, script->guard.stop_reason, 0) : place_of(thread);
+    bool has_message = lua_isstring(L, -1) ||
+                       (!script->guard.stop_reason && luaL_callmeta(L, -1, "__tostring") && lua_isstring(L, -1));
+    if (!has_message) lua_pushfstring(L, "(the error is a %s value)", luaL_typename(L, -1));
     luaL_traceback(L, thread, lua_tostring(L, -1), level);
     size_t size = 0;
     const char *text = lua_tolstring(L, -1, &size);
-    /* Our own way in tells the reader nothing. */
+    /* The host's own frames tell the scene's author nothing, so they are cut off. */
     static const char entry[] = "\n\t[C]: in ?", heading[] = "\nstack traceback:";
     while (ends_with(text, size, entry)) size -= strlen(entry);
     if (ends_with(text, size, heading)) size -= strlen(heading);
@@ -75,10 +75,10 @@ bool sc_lua_call_traced(lua_State *L, int argument_count, int budget_ms) {
     int base = lua_gettop(L) - argument_count;
     lua_pushcfunction(L, add_traceback);
     lua_insert(L, base);
-    sc_guard_enter(&script->guard, L, budget_ms);
-    lua_State *before = sc_guard_switch(&script->guard, L);
+    sc_script_guard_enter(&script->guard, L, budget_ms);
+    lua_State *before = sc_script_guard_switch(&script->guard, L);
     int status = lua_pcall(L, argument_count, 0, base);
-    sc_guard_switch(&script->guard, before);
+    sc_script_guard_switch(&script->guard, before);
     lua_remove(L, base);
     return status == LUA_OK;
 }
@@ -91,7 +91,7 @@ bool sc_lua_call_reported(lua_State *L, int argument_count) {
 
 bool sc_script_call(sc_script *script, lua_CFunction body, void *argument) {
     if (script->closing) return false;
-    /* On the thread that is running, so that a traceback is whole and Lua's own limit on C recursion holds. */
+    /* The call is made on the running thread, so that a traceback is whole and Lua's limit on C recursion holds. */
     lua_State *L = script->guard.running ? script->guard.running : script->L;
     if (script->call_depth >= MAX_CALL_DEPTH || !lua_checkstack(L, 3)) {
         report(script, "a callback was not called: callbacks may start one another at most 50 deep");
@@ -106,17 +106,17 @@ bool sc_script_call(sc_script *script, lua_CFunction body, void *argument) {
 }
 
 int sc_lua_resume(lua_State *L, lua_State *coroutine, int argument_count, int *result_count) {
-    sc_guard *guard = &sc_lua_script(L)->guard;
-    sc_guard_enter(guard, L, SC_CALLBACK_BUDGET_MS);
-    lua_State *before = sc_guard_switch(guard, coroutine);
+    sc_script_guard *guard = &sc_lua_script(L)->guard;
+    sc_script_guard_enter(guard, L, SC_CALLBACK_BUDGET_MS);
+    lua_State *before = sc_script_guard_switch(guard, coroutine);
     int status = lua_resume(coroutine, L, argument_count, result_count);
-    sc_guard_switch(guard, before);
+    sc_script_guard_switch(guard, before);
     if (status == LUA_OK || status == LUA_YIELD) return status;
     int top = lua_gettop(L);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     lua_xmove(coroutine, L, 1);
     lua_pushvalue(L, -1);
-    lua_xmove(L, coroutine, 1); /* closing the coroutine expects its error there */
+    lua_xmove(L, coroutine, 1); /* Closing the coroutine expects its error on its own stack. */
     trace(L, coroutine, 0);
     report_top(L);
     lua_settop(L, top);

@@ -3,17 +3,18 @@
 
 typedef struct {
     lua_State *old, *L;
-    int copies;        /* in L: the copy of each old table and string, by its address, so that sharing survives */
-    int unfilled;      /* in old: a stack of the tables whose copies are still empty; recursion would limit the depth */
-    lua_Integer count; /* of those */
-} carrier;
+    int copies; /* This table in L maps each old table and string to its copy, so that shared values stay shared. */
+    /* This list in `old` holds the tables whose copies are still empty. Recursion would limit the depth. */
+    int unfilled;
+    lua_Integer count; /* This is the length of that list. */
+} keep_copier;
 
 static bool is_plain(lua_State *L, int index) {
     int type = lua_type(L, index);
     return type == LUA_TBOOLEAN || type == LUA_TNUMBER || type == LUA_TSTRING || type == LUA_TTABLE;
 }
 
-static void push_new_object(carrier *c, int index) {
+static void push_new_object(keep_copier *c, int index) {
     if (lua_istable(c->old, index)) {
         lua_pushvalue(c->old, index);
         lua_rawseti(c->old, c->unfilled, ++c->count);
@@ -27,8 +28,8 @@ static void push_new_object(carrier *c, int index) {
     lua_rawsetp(c->L, c->copies, lua_topointer(c->old, index));
 }
 
-/* Of the old state's plain value at `index`. */
-static void push_copy(carrier *c, int index) {
+/* Pushes a copy of the old state's plain value at `index`. */
+static void push_copy(keep_copier *c, int index) {
     if (lua_isboolean(c->old, index)) {
         lua_pushboolean(c->L, lua_toboolean(c->old, index));
     } else if (lua_isinteger(c->old, index)) {
@@ -41,7 +42,7 @@ static void push_copy(carrier *c, int index) {
     }
 }
 
-static void fill_next(carrier *c) {
+static void fill_next(keep_copier *c) {
     lua_rawgeti(c->old, c->unfilled, c->count--);
     push_copy(c, -1);
     for (lua_pushnil(c->old); lua_next(c->old, -2); lua_pop(c->old, 1)) {
@@ -54,11 +55,12 @@ static void fill_next(carrier *c) {
     lua_pop(c->old, 1);
 }
 
-/* Its argument is the new state. It runs in the old one because even looking up a name may allocate there. */
-static int hand_over(lua_State *old) {
+/* Copies sc.keep into the state that is its argument. It runs in the old state, because even a lookup may allocate
+ * there. */
+static int copy_keep(lua_State *old) {
     lua_State *L = lua_touserdata(old, 1);
     lua_newtable(old);
-    carrier c = {old, L, lua_gettop(L), lua_gettop(old), 0};
+    keep_copier c = {old, L, lua_gettop(L), lua_gettop(old), 0};
     lua_getfield(old, LUA_REGISTRYINDEX, SC_LUA_MODULE_KEY);
     lua_pushliteral(old, "keep");
     if (lua_rawget(old, -2) == LUA_TTABLE) push_copy(&c, -1);
@@ -67,10 +69,10 @@ static int hand_over(lua_State *old) {
 }
 
 void sc_lua_carry_keep(lua_State *L, sc_script *previous) {
-    lua_newtable(L); /* the copies so far; the result, if there is nothing to carry */
+    lua_newtable(L); /* This table holds the copies, and is the result if there is nothing to carry. */
     if (!previous) return;
     int copies = lua_gettop(L);
-    lua_pushcfunction(previous->L, hand_over);
+    lua_pushcfunction(previous->L, copy_keep);
     lua_pushlightuserdata(previous->L, L);
     if (lua_pcall(previous->L, 1, 0, 0) != LUA_OK) lua_pop(previous->L, 1);
     if (lua_gettop(L) > copies) lua_copy(L, copies + 1, copies);

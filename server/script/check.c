@@ -64,7 +64,7 @@ const char *sc_lua_check_text(lua_State *L, int index, const char *what, size_t 
     return "";
 }
 
-/* -1 and an error if it is not among the names, which end with NULL. */
+/* Returns the word's index among the names, which end with NULL, or -1 with an error. */
 static int choose(const char *word, const char *what, const char *const *names, sc_error *err) {
     size_t count = 0;
     while (names[count]) count++;
@@ -131,7 +131,8 @@ void sc_lua_push_value(lua_State *L, const sc_value *value) {
     switch (value->type) {
     case SC_VALUE_BOOL: lua_pushboolean(L, value->boolean); break;
     case SC_VALUE_NUMBER:
-        /* So that "x is " .. node.x reads 440, as it was written. Small ones only: integer arithmetic wraps. */
+        /* A whole number becomes an integer, so that it prints as 440 and not 440.0. A large one stays a float, because
+         * integer arithmetic wraps. */
         if (fabs(value->number) <= INT32_MAX && (double)(whole = (lua_Integer)value->number) == value->number)
             lua_pushinteger(L, whole);
         else

@@ -1,4 +1,4 @@
-/* Classes: names looked up in one table, so that a misspelt one is an error and not a nil. */
+/* Classes. Every member is looked up in one table, so that a misspelt name is an error and not a nil. */
 #include <string.h>
 
 #include "server/script/state.h"
@@ -35,7 +35,7 @@ int sc_lua_set_member(lua_State *L, const char *class_name) {
     return 0;
 }
 
-/* Upvalues: the members and the class's name. */
+/* Pushes the member that the key names. The upvalues are the table of members and the class's name. */
 static const char *push_member(lua_State *L) {
     const char *class_name = lua_tostring(L, lua_upvalueindex(2));
     lua_pushvalue(L, 2);
@@ -67,7 +67,7 @@ void sc_lua_push_members(lua_State *L, const char *class_name) {
         add_accessor(L, class_name, "__index", index_object);
         add_accessor(L, class_name, "__newindex", assign_object);
         lua_pushstring(L, class_name);
-        lua_setfield(L, -2, "__metatable"); /* hides it, so the accessors get no other kind of object */
+        lua_setfield(L, -2, "__metatable"); /* Hiding the metatable keeps other objects from the accessors. */
     }
     lua_getfield(L, -1, "members");
     lua_remove(L, -2);

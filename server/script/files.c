@@ -53,12 +53,12 @@ static int search_folder(lua_State *L) {
         return 2;
     }
     const char *likeliest = lua_tostring(L, -(int)SC_COUNT(forms));
-    note_file(L, likeliest); /* so that --watch sees it appear */
+    note_file(L, likeliest); /* --watch then sees the file appear. */
     lua_pushfstring(L, "no file '%s'", likeliest);
     return 1;
 }
 
-/* dofile and loadfile, with a relative path taken from the scene's folder. */
+/* Wraps dofile or loadfile, so that a relative path starts from the scene's folder. */
 static int from_folder(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
     if (path[0] != '/') {
@@ -82,7 +82,8 @@ void sc_lua_open_files(lua_State *L) {
     }
     lua_getglobal(L, "package");
     lua_getfield(L, -1, "searchers");
-    for (lua_Integer i = luaL_len(L, -1); i >= 2; i--) { /* after `preload`, before the system's modules */
+    /* The scene's folder is searched after `preload` and before the system. */
+    for (lua_Integer i = luaL_len(L, -1); i >= 2; i--) {
         lua_rawgeti(L, -1, i);
         lua_rawseti(L, -2, i + 1);
     }

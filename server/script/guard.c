@@ -7,15 +7,15 @@
 #include "server/script/state.h"
 #include "shared/log.h"
 
-enum { PERIOD_MS = 25, FIRST_REST_S = 60, MAX_DOUBLINGS = 10 };
+enum { PERIOD_MS = 25, FIRST_SUSPENSION_S = 60, MAX_DOUBLINGS = 10 };
 #define GUARD_SIGNAL (SIGRTMIN + 1)
 #define MEGABYTE ((size_t)1024 * 1024)
 #define ALARM_BYTES (SC_SCRIPT_MEMORY_MB * MEGABYTE)
 #define HEADROOM_BYTES (32 * MEGABYTE)
 
-/* The script function that C called: the outermost one on the main thread's stack. */
+/* Finds the script function that C called, which is the outermost one on the main thread's stack. */
 static bool find_entry(lua_State *L, lua_Debug *frame) {
-    int low = 0, high = 1; /* lua_getstack walks the stack, so the depth is found by halving */
+    int low = 0, high = 1; /* lua_getstack walks the stack, so the depth is found by bisection. */
     for (; lua_getstack(L, high, frame); high *= 2) low = high;
     while (high - low > 1) {
         int middle = (low + high) / 2;
@@ -26,29 +26,29 @@ static bool find_entry(lua_State *L, lua_Debug *frame) {
     return false;
 }
 
-static sc_offender *find_offender(sc_guard *guard, const lua_Debug *frame) {
-    for (size_t i = 0; i < SC_MIN(guard->offender_count, (size_t)SC_MAX_OFFENDERS); i++) {
-        sc_offender *offender = &guard->offenders[i];
-        if (offender->line == frame->linedefined && !strcmp(offender->source, frame->short_src)) return offender;
+static sc_runaway *find_runaway(sc_script_guard *guard, const lua_Debug *frame) {
+    for (size_t i = 0; i < SC_MIN(guard->runaway_count, (size_t)SC_MAX_RUNAWAYS); i++) {
+        sc_runaway *runaway = &guard->runaways[i];
+        if (runaway->line == frame->linedefined && !strcmp(runaway->source, frame->short_src)) return runaway;
     }
     return NULL;
 }
 
-static void blame(sc_script *script) {
-    sc_guard *guard = &script->guard;
+static void record_runaway(sc_script *script) {
+    sc_script_guard *guard = &script->guard;
     lua_Debug frame;
     if (!find_entry(script->L, &frame)) return;
-    sc_offender *offender = find_offender(guard, &frame);
-    if (!offender) {
-        offender = &guard->offenders[guard->offender_count++ % SC_MAX_OFFENDERS];
-        *offender = (sc_offender){.line = frame.linedefined};
-        memcpy(offender->source, frame.short_src, sizeof offender->source);
+    sc_runaway *runaway = find_runaway(guard, &frame);
+    if (!runaway) {
+        runaway = &guard->runaways[guard->runaway_count++ % SC_MAX_RUNAWAYS];
+        *runaway = (sc_runaway){.line = frame.linedefined};
+        memcpy(runaway->source, frame.short_src, sizeof runaway->source);
     }
-    if (++offender->strikes < 2) return;
-    int rest_s = FIRST_REST_S << SC_MIN(offender->strikes - 2, MAX_DOUBLINGS);
-    offender->rested_until = script->desc.engine->tick + (uint64_t)rest_s * (uint64_t)script->desc.engine->hz;
-    sc_log_error("%s:%d: this function ran away again, so it will not be called for %d s", offender->source,
-                 offender->line, rest_s);
+    if (++runaway->times < 2) return;
+    int suspension_s = FIRST_SUSPENSION_S << SC_MIN(runaway->times - 2, MAX_DOUBLINGS);
+    runaway->suspended_until = script->desc.engine->tick + (uint64_t)suspension_s * (uint64_t)script->desc.engine->hz;
+    sc_log_error("%s:%d: this function ran away again, so it will not be called for %d s", runaway->source,
+                 runaway->line, suspension_s);
 }
 
 static int raise_at_line(lua_State *L, const char *message) {
@@ -58,11 +58,11 @@ static int raise_at_line(lua_State *L, const char *message) {
     return lua_error(L);
 }
 
-static const char *judge(sc_guard *guard, lua_State *L) {
+static const char *check_limits(sc_script_guard *guard, lua_State *L) {
     if (guard->bytes > guard->alarm_bytes) {
         lua_gc(L, LUA_GCCOLLECT);
         bool over = guard->bytes > guard->alarm_bytes - HEADROOM_BYTES / 2;
-        /* What it holds may never be let go, and the other callbacks still need room. */
+        /* The script may never free what it holds, and its other callbacks still need memory. */
         if (over) guard->alarm_bytes = guard->bytes + HEADROOM_BYTES;
         if (over) return "stopped a runaway allocation: the script holds more than 512 MB of memory";
     }
@@ -72,35 +72,35 @@ static const char *judge(sc_guard *guard, lua_State *L) {
                                                     : "stopped a runaway loop: a callback may run for 1 s";
 }
 
-/* Once there is a verdict the hook stays and raises at every instruction, so that pcall cannot swallow it. */
-static void inspect(lua_State *L, lua_Debug *unused) {
+/* Once a call is being stopped, this hook raises at every instruction, so that pcall cannot swallow the error. */
+static void on_hook(lua_State *L, lua_Debug *unused) {
     (void)unused;
     sc_script *script = sc_lua_script(L);
-    sc_guard *guard = &script->guard;
-    if (!guard->verdict && (guard->verdict = judge(guard, L))) blame(script);
-    if (guard->verdict) raise_at_line(L, guard->verdict);
+    sc_script_guard *guard = &script->guard;
+    if (!guard->stop_reason && (guard->stop_reason = check_limits(guard, L))) record_runaway(script);
+    if (guard->stop_reason) raise_at_line(L, guard->stop_reason);
     lua_sethook(L, NULL, 0, 0);
 }
 
-static void summon(lua_State *L) {
-    if (L) lua_sethook(L, inspect, LUA_MASKCOUNT, 1);
+static void arm_hook(lua_State *L) {
+    if (L) lua_sethook(L, on_hook, LUA_MASKCOUNT, 1);
 }
 
-static void turn_away_rested(lua_State *L, lua_Debug *frame) {
+static void refuse_suspended(lua_State *L, lua_Debug *frame) {
     if (!lua_getinfo(L, "S", frame) || !strcmp(frame->what, "C")) return;
     lua_sethook(L, NULL, 0, 0);
-    const sc_offender *offender = find_offender(&sc_lua_script(L)->guard, frame);
-    if (offender && sc_lua_engine(L)->tick < offender->rested_until)
+    const sc_runaway *runaway = find_runaway(&sc_lua_script(L)->guard, frame);
+    if (runaway && sc_lua_engine(L)->tick < runaway->suspended_until)
         raise_at_line(L, "not called, because it keeps running away");
 }
 
 static void on_signal(int number, siginfo_t *info, void *unused) {
     (void)number, (void)unused;
-    if (info->si_code == SI_TIMER) summon(((sc_guard *)info->si_value.sival_ptr)->running);
+    if (info->si_code == SI_TIMER) arm_hook(((sc_script_guard *)info->si_value.sival_ptr)->running);
 }
 
-void sc_guard_init(sc_guard *guard) {
-    *guard = (sc_guard){.alarm_bytes = ALARM_BYTES};
+void sc_script_guard_init(sc_script_guard *guard) {
+    *guard = (sc_script_guard){.alarm_bytes = ALARM_BYTES};
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigaction(GUARD_SIGNAL, &action, NULL);
     sigaddset(&action.sa_mask, GUARD_SIGNAL);
@@ -115,13 +115,13 @@ void sc_guard_init(sc_guard *guard) {
         sc_log_warning("this system gives no CPU timer, so a script's runaway loop cannot be stopped");
 }
 
-void sc_guard_finish(sc_guard *guard) {
+void sc_script_guard_finish(sc_script_guard *guard) {
     if (guard->has_timer) timer_delete(guard->timer);
 }
 
-void *sc_guard_allocate(void *context, void *block, size_t old_size, size_t size) {
-    sc_guard *guard = context;
-    size_t others = guard->bytes - (block ? old_size : 0); /* without a block, old_size is a type tag */
+void *sc_script_guard_allocate(void *context, void *block, size_t old_size, size_t size) {
+    sc_script_guard *guard = context;
+    size_t others = guard->bytes - (block ? old_size : 0); /* Without a block, old_size is a type tag. */
     if (!size) {
         free(block);
         guard->bytes = others;
@@ -130,22 +130,22 @@ void *sc_guard_allocate(void *context, void *block, size_t old_size, size_t size
     }
     if (size > 2 * ALARM_BYTES - others || !(block = realloc(block, size))) return NULL;
     guard->bytes = others + size;
-    if (guard->bytes > guard->alarm_bytes) summon(guard->running);
+    if (guard->bytes > guard->alarm_bytes) arm_hook(guard->running);
     return block;
 }
 
-void sc_guard_enter(sc_guard *guard, lua_State *L, int budget_ms) {
+void sc_script_guard_enter(sc_script_guard *guard, lua_State *L, int budget_ms) {
     lua_Debug frame;
     if (guard->running && (guard->running != sc_lua_script(L)->L || find_entry(guard->running, &frame))) return;
-    guard->verdict = NULL;
+    guard->stop_reason = NULL;
     guard->budget_ms = budget_ms;
     guard->spent_ms = 0;
-    lua_sethook(L, guard->offender_count ? turn_away_rested : NULL, LUA_MASKCALL, 0);
+    lua_sethook(L, guard->runaway_count ? refuse_suspended : NULL, LUA_MASKCALL, 0);
 }
 
-lua_State *sc_guard_switch(sc_guard *guard, lua_State *thread) {
+lua_State *sc_script_guard_switch(sc_script_guard *guard, lua_State *thread) {
     lua_State *before = guard->running;
     guard->running = thread;
-    if (guard->verdict) summon(thread);
+    if (guard->stop_reason) arm_hook(thread);
     return before;
 }

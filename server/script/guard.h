@@ -13,34 +13,36 @@
 enum {
     SC_CALLBACK_BUDGET_MS = 1000,
     SC_LOADING_BUDGET_MS = 10000,
-    SC_SCRIPT_MEMORY_MB = 512, /* a callback that goes past this is stopped; twice as much is never given */
-    SC_MAX_OFFENDERS = 32,
+    /* A callback that passes this is stopped, and the allocator refuses twice as much. */
+    SC_SCRIPT_MEMORY_MB = 512,
+    SC_MAX_RUNAWAYS = 32,
 };
 
-/* A function that ran away. If it does so again it is rested, or a bad tick callback would take every tick's time. */
+/* A record of a function that ran away. After a second time the function is suspended, because a bad tick callback
+ * would otherwise take every tick's time. */
 typedef struct {
     char source[LUA_IDSIZE];
-    int line, strikes;
-    uint64_t rested_until; /* a tick */
-} sc_offender;
+    int line, times;
+    uint64_t suspended_until; /* The function is not called before this tick. */
+} sc_runaway;
 
 typedef struct {
-    lua_State *volatile running; /* the thread that is executing; NULL outside Lua */
+    lua_State *volatile running; /* This is the thread that is executing, or NULL outside Lua. */
     timer_t timer;
     bool has_timer;
     int budget_ms, spent_ms;
-    const char *verdict; /* why the call under way is being stopped, or NULL */
+    const char *stop_reason; /* This says why the call under way is being stopped, or is NULL. */
     size_t bytes, alarm_bytes;
-    sc_offender offenders[SC_MAX_OFFENDERS];
-    size_t offender_count;
-} sc_guard;
+    sc_runaway runaways[SC_MAX_RUNAWAYS];
+    size_t runaway_count;
+} sc_script_guard;
 
-void sc_guard_init(sc_guard *guard);
-void sc_guard_finish(sc_guard *guard);
-/* A lua_Alloc whose context is the guard. */
-void *sc_guard_allocate(void *context, void *block, size_t old_size, size_t size);
+void sc_script_guard_init(sc_script_guard *guard);
+void sc_script_guard_finish(sc_script_guard *guard);
+/* This is a lua_Alloc whose context is the guard. */
+void *sc_script_guard_allocate(void *context, void *block, size_t old_size, size_t size);
 
-/* Gives a new budget to what `L` is about to call, unless it is part of a script's call that has one. */
-void sc_guard_enter(sc_guard *guard, lua_State *L, int budget_ms);
-/* Says which thread executes from now on, and returns the one that did. */
-lua_State *sc_guard_switch(sc_guard *guard, lua_State *thread);
+/* Starts a new time budget for the call that `L` is about to make, unless that is nested in a call of the script. */
+void sc_script_guard_enter(sc_script_guard *guard, lua_State *L, int budget_ms);
+/* Tells the guard which thread executes from now on, and returns the previous thread. */
+lua_State *sc_script_guard_switch(sc_script_guard *guard, lua_State *thread);

@@ -6,39 +6,39 @@
 
 enum { MAX_MOVED_VALUES = 1 << 25 };
 
-/* In the replacement's own frame, so that its errors name the script's line and it may yield. */
+/* Calls the original in the replacement's own frame, so that its errors name the script's line and it may yield. */
 static int call_original(lua_State *L) { return lua_tocfunction(L, lua_upvalueindex(1))(L); }
 
-/* Tells the guard which thread runs meanwhile. */
+/* Calls the original, and tells the guard that the coroutine runs meanwhile. */
 static int call_original_for(lua_State *L, lua_State *coroutine) {
-    sc_guard *guard = &sc_lua_script(L)->guard;
+    sc_script_guard *guard = &sc_lua_script(L)->guard;
     lua_pushvalue(L, lua_upvalueindex(1));
     lua_insert(L, 1);
-    sc_guard_switch(guard, coroutine);
+    sc_script_guard_switch(guard, coroutine);
     int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
-    sc_guard_switch(guard, L);
+    sc_script_guard_switch(guard, L);
     return status == LUA_OK ? lua_gettop(L) : lua_error(L);
 }
 
-/* coroutine.resume and coroutine.close. */
+/* This function replaces coroutine.resume and coroutine.close. */
 static int in_coroutine(lua_State *L) {
     luaL_checktype(L, 1, LUA_TTHREAD);
     return call_original_for(L, lua_tothread(L, 1));
 }
 
-/* What coroutine.wrap returns. Its second upvalue is the coroutine. */
+/* coroutine.wrap returns this function. Its second upvalue is the coroutine. */
 static int resume_wrapped(lua_State *L) { return call_original_for(L, lua_tothread(L, lua_upvalueindex(2))); }
 
 static int wrap(lua_State *L) {
     call_original(L);
-    lua_getupvalue(L, -1, 1); /* where Lua's own closure keeps its coroutine */
+    lua_getupvalue(L, -1, 1); /* Lua's own closure keeps its coroutine in this upvalue. */
     lua_pushcclosure(L, resume_wrapped, 2);
     return 1;
 }
 
-/* Upvalue: the script's handler. */
+/* Calls the script's error handler, which is the upvalue, unless the guard is stopping the call. */
 static int handle_unless_stopping(lua_State *L) {
-    if (sc_lua_script(L)->guard.verdict) return 1;
+    if (sc_lua_script(L)->guard.stop_reason) return 1;
     lua_pushvalue(L, lua_upvalueindex(1));
     lua_insert(L, 1);
     lua_call(L, 1, 1);

@@ -1,14 +1,14 @@
 /* Named lists of listeners, and sc.on. A list is an array of handles that only grows, until it is replaced by one
  * without the cancelled ones. So a listener may add and cancel others while the list is being called. */
-#include <string.h>
+#include <assert.h>
 
 #include "server/script/state.h"
 
 #define LISTS "listener lists"
-#define EVENTS "events of sc.on"
+#define EVENTS "events of sc.on" /* This table lists the names, and maps each to the function that subscribes. */
 #define HANDLE "listener"
-enum { HANDLE_FUNCTION = 1, HANDLE_LIST }; /* user values */
-enum { LIVE_COUNT = 0 };                   /* where a list keeps the number of its handles that are not cancelled */
+enum { HANDLE_FUNCTION = 1, HANDLE_LIST }; /* A handle has these user values. */
+enum { LIVE_COUNT = 0 };                   /* A list keeps the number of its live handles under this key. */
 enum { MAX_LISTENERS = 10000, MAX_EVENTS = 32 };
 
 static bool is_live(lua_State *L, int handle) {
@@ -17,7 +17,7 @@ static bool is_live(lua_State *L, int handle) {
     return live;
 }
 
-/* Pushes the table of lists, then the list, which is made if need be. Returns its live count. */
+/* Pushes the table of lists and then the list, which is made if need be. Returns the number of live handles. */
 static lua_Integer push_list(lua_State *L, const char *list) {
     lua_getfield(L, LUA_REGISTRYINDEX, LISTS);
     luaL_getsubtable(L, -1, list);
@@ -33,7 +33,7 @@ static void set_live_count(lua_State *L, lua_Integer live) {
 }
 
 /* Pushes a list of the live handles in the one at the top of the stack, or nil if there are none. */
-static void push_survivors(lua_State *L) {
+static void push_live_handles(lua_State *L) {
     int old = lua_gettop(L);
     lua_Integer live = 0;
     lua_newtable(L);
@@ -74,7 +74,7 @@ static int cancel(lua_State *L) {
     set_live_count(L, live);
     if (2 * live >= luaL_len(L, -1)) return 0;
     int lists = lua_gettop(L) - 1;
-    push_survivors(L);
+    push_live_handles(L);
     lua_setfield(L, lists, list);
     return 0;
 }
@@ -108,12 +108,22 @@ int sc_lua_fire(lua_State *L, const char *list, int argument_count) {
     return called;
 }
 
-void sc_lua_declare_event(lua_State *L, const char *name) {
+void sc_lua_declare_custom_event(lua_State *L, const char *name, lua_CFunction subscribe) {
     lua_getfield(L, LUA_REGISTRYINDEX, EVENTS);
+    assert(luaL_len(L, -1) < MAX_EVENTS);
     lua_pushstring(L, name);
     lua_rawseti(L, -2, luaL_len(L, -2) + 1);
+    lua_pushcfunction(L, subscribe);
+    lua_setfield(L, -2, name);
     lua_pop(L, 1);
 }
+
+static int subscribe_to_list(lua_State *L) {
+    sc_lua_listen(L, lua_tostring(L, 1), 2);
+    return 1;
+}
+
+void sc_lua_declare_event(lua_State *L, const char *name) { sc_lua_declare_custom_event(L, name, subscribe_to_list); }
 
 static int on(lua_State *L) {
     const char *names[MAX_EVENTS + 1] = {0};
@@ -121,12 +131,11 @@ static int on(lua_State *L) {
     lua_getfield(L, LUA_REGISTRYINDEX, EVENTS);
     for (int i = 0; i < MAX_EVENTS; i++, lua_pop(L, 1))
         if (lua_rawgeti(L, -1, i + 1) == LUA_TSTRING) names[i] = lua_tostring(L, -1);
-    lua_pop(L, 1);
     sc_lua_check_choice(L, 1, NULL, names);
-    const char *name = lua_tostring(L, 1);
-    if (!strcmp(name, "tick")) return sc_lua_on_tick(L);
-    sc_lua_listen(L, name, 2);
-    return 1;
+    lua_getfield(L, -1, lua_tostring(L, 1));
+    lua_CFunction subscribe = lua_tocfunction(L, -1);
+    lua_pop(L, 2);
+    return subscribe(L);
 }
 
 void sc_lua_open_listeners(lua_State *L) {
@@ -134,7 +143,6 @@ void sc_lua_open_listeners(lua_State *L) {
     lua_setfield(L, LUA_REGISTRYINDEX, LISTS);
     lua_newtable(L);
     lua_setfield(L, LUA_REGISTRYINDEX, EVENTS);
-    sc_lua_declare_event(L, "tick");
     sc_lua_class(L, HANDLE, (const luaL_Reg[]){{"cancel", cancel}, {0}},
                  (const sc_lua_field[]){{"done", get_done, NULL}, {0}});
     sc_lua_class(L, SC_LUA_MODULE, (const luaL_Reg[]){{"on", on}, {0}}, NULL);

@@ -1,7 +1,7 @@
-/* The arguments of an action's constructor: from Lua's values to the engine's, which checks them. */
+/* Converts the arguments of an action's constructor from Lua values to sc_values, which the engine checks. */
 #include "server/script/lua_actions.h"
 
-#define FUNCTIONS "scenecast.action_functions" /* by address, weakly */
+#define FUNCTIONS "scenecast.action_functions" /* This weak table finds a function by its address. */
 
 enum { MAX_TABLE_DEPTH = 2 * SC_MAX_ACTION_DEPTH, MAX_VALUES = 2 * SC_MAX_ACTION_NUMBERS, FEW_ARGUMENTS = 8 };
 
@@ -22,7 +22,7 @@ static int call_function(lua_State *L) {
     const invocation *what = lua_touserdata(L, 1);
     const sc_lua_run *run = (const sc_lua_run *)what->call->listener;
     lua_getfield(L, LUA_REGISTRYINDEX, FUNCTIONS);
-    if (lua_rawgetp(L, -1, what->function) != LUA_TFUNCTION) return 0; /* its node has been collected */
+    if (lua_rawgetp(L, -1, what->function) != LUA_TFUNCTION) return 0; /* The run's node has been collected. */
     if (run && run->removed_node && sc_node_id_equal(run->removed_id, what->call->node)) {
         sc_lua_push_kept(L, run->removed_node);
     } else {
@@ -70,7 +70,7 @@ void sc_lua_make_anchor(lua_State *L, int count) {
     lua_remove(L, functions);
 }
 
-/* ---- Converting. Nothing here raises an error or allocates in Lua, so what it makes is always freed. */
+/* ---- The conversion raises no error and allocates nothing in Lua, so its own memory is always freed. */
 
 typedef struct {
     lua_State *L;

@@ -8,24 +8,24 @@
 
 enum {
     MAX_HELD_MEGABYTES = 512,
-    DEBT_STEP_BYTES = 64 * 1024,
+    REPORT_STEP_BYTES = 64 * 1024,
 };
 
-/* A plain action lies in its userdata. Any other is held by a box with a finalizer, and since Lua does not see the
- * memory behind that, it is counted here. */
+/* A plain action lies inside its userdata. Any other is held by a box with a finalizer. Lua cannot see the memory
+ * behind a box, so it is counted here and reported to the collector. */
 typedef struct {
-    size_t held, debt;
-} ledger;
+    size_t held, unreported;
+} action_memory;
 
 typedef struct {
     sc_action *action;
-    ledger *ledger;
-} box;
+    action_memory *memory;
+} action_box;
 
 sc_action *sc_lua_to_action(lua_State *L, int index) {
     if (lua_type(L, index) != LUA_TUSERDATA) return NULL;
     sc_action *plain = luaL_testudata(L, index, ACTION);
-    const box *boxed = plain ? NULL : luaL_testudata(L, index, BOXED_ACTION);
+    const action_box *boxed = plain ? NULL : luaL_testudata(L, index, BOXED_ACTION);
     return boxed ? boxed->action : plain;
 }
 
@@ -42,41 +42,41 @@ bool sc_lua_push_anchor(lua_State *L, int index) { return lua_getiuservalue(L, i
 
 /* ---- The constructors. */
 
-static void settle_debt(lua_State *L, ledger *books) {
+static void report_memory(lua_State *L, action_memory *memory) {
     size_t limit = (size_t)MAX_HELD_MEGABYTES << 20;
-    if (books->debt >= DEBT_STEP_BYTES) {
-        int kilobytes = (int)(books->debt / 1024);
-        books->debt = 0;
+    if (memory->unreported >= REPORT_STEP_BYTES) {
+        int kilobytes = (int)(memory->unreported / 1024);
+        memory->unreported = 0;
         if (lua_gc(L, LUA_GCISRUNNING) == 1) lua_gc(L, LUA_GCSTEP, kilobytes);
     }
-    if (books->held > limit) lua_gc(L, LUA_GCCOLLECT);
-    if (books->held > limit) luaL_error(L, "the actions that a scene holds take at most %d MB", MAX_HELD_MEGABYTES);
+    if (memory->held > limit) lua_gc(L, LUA_GCCOLLECT);
+    if (memory->held > limit) luaL_error(L, "the actions that a scene holds take at most %d MB", MAX_HELD_MEGABYTES);
 }
 
-/* Protected, since running out of memory here would leak the action. */
+/* Pushes the action. The caller protects this call, since running out of memory here would leak the action. */
 static int push_action(lua_State *L) {
-    const box *made = lua_touserdata(L, 1);
+    const action_box *made = lua_touserdata(L, 1);
     size_t bytes = sc_action_bytes(made->action);
     if (sc_action_is_plain(made->action)) {
         sc_action_embed(lua_newuserdatauv(L, bytes, 0), made->action);
         luaL_setmetatable(L, ACTION);
         return 1;
     }
-    *(box *)lua_newuserdatauv(L, sizeof(box), 1) = *made;
+    *(action_box *)lua_newuserdatauv(L, sizeof(action_box), 1) = *made;
     luaL_setmetatable(L, BOXED_ACTION);
     sc_action_retain(made->action);
-    made->ledger->held += bytes;
-    made->ledger->debt += bytes;
+    made->memory->held += bytes;
+    made->memory->unreported += bytes;
     return 1;
 }
 
-/* Upvalues: the ledger, and the action's name or nil. */
+/* Builds an action. The upvalues are the memory count, and the action's name or nil. */
 static int construct(lua_State *L) {
     int count = lua_gettop(L);
-    box made = {.ledger = lua_touserdata(L, lua_upvalueindex(1))};
+    action_box made = {.memory = lua_touserdata(L, lua_upvalueindex(1))};
     const char *name = lua_tostring(L, lua_upvalueindex(2));
     if (!name && count > 1) return luaL_error(L, "sc.action takes one list, such as {\"move_by\", 1, 100, 0}");
-    settle_debt(L, made.ledger);
+    report_memory(L, made.memory);
 
     sc_error err;
     bool calls;
@@ -96,8 +96,8 @@ static int construct(lua_State *L) {
 }
 
 static int collect_action(lua_State *L) {
-    box *self = luaL_checkudata(L, 1, BOXED_ACTION);
-    if (self->action) self->ledger->held -= sc_action_bytes(self->action);
+    action_box *self = luaL_checkudata(L, 1, BOXED_ACTION);
+    if (self->action) self->memory->held -= sc_action_bytes(self->action);
     sc_action_release(self->action);
     self->action = NULL;
     return 0;
@@ -117,15 +117,15 @@ static int get_duration(lua_State *L) {
     return 1;
 }
 
-/* sc.actions.NAME, for a name that is not there. */
+/* Raises the error for an unknown name in sc.actions. */
 static int refuse_name(lua_State *L) {
     sc_error err;
     sc_action_release(sc_action_build(luaL_tolstring(L, 2, NULL), NULL, 0, NULL, &err));
     return sc_lua_raise(L, &err);
 }
 
-static void push_constructor(lua_State *L, int books, const char *name) {
-    lua_pushvalue(L, books);
+static void push_constructor(lua_State *L, int memory, const char *name) {
+    lua_pushvalue(L, memory);
     lua_pushstring(L, name);
     lua_pushcclosure(L, construct, 2);
 }
@@ -133,24 +133,24 @@ static void push_constructor(lua_State *L, int books, const char *name) {
 void sc_lua_open_actions(lua_State *L) {
     static const luaL_Reg methods[] = {{"__tostring", describe_action}, {0}};
     static const sc_lua_field fields[] = {{"duration", get_duration, NULL}, {0}};
-    int module = lua_gettop(L), books = module + 1;
+    int module = lua_gettop(L), memory = module + 1;
     sc_lua_class(L, ACTION, methods, fields);
     sc_lua_class(L, BOXED_ACTION, methods, fields);
     sc_lua_class(L, BOXED_ACTION, (const luaL_Reg[]){{"__gc", collect_action}, {0}}, NULL);
 
     sc_lua_open_action_arguments(L);
 
-    *(ledger *)lua_newuserdatauv(L, sizeof(ledger), 0) = (ledger){0};
-    lua_pushvalue(L, books);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, lua_touserdata(L, books)); /* it must outlive every action */
+    *(action_memory *)lua_newuserdatauv(L, sizeof(action_memory), 0) = (action_memory){0};
+    lua_pushvalue(L, memory);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, lua_touserdata(L, memory)); /* The count must outlive every action. */
     lua_pushliteral(L, "action");
-    push_constructor(L, books, NULL);
+    push_constructor(L, memory, NULL);
     lua_rawset(L, module);
 
     lua_pushliteral(L, "actions");
     lua_newtable(L);
     for (size_t i = 0; sc_action_kind_name(i); i++) {
-        push_constructor(L, books, sc_action_kind_name(i));
+        push_constructor(L, memory, sc_action_kind_name(i));
         lua_setfield(L, -2, sc_action_kind_name(i));
     }
     lua_newtable(L);
@@ -159,5 +159,4 @@ void sc_lua_open_actions(lua_State *L) {
     lua_setmetatable(L, -2);
     lua_rawset(L, module);
     lua_settop(L, module);
-    sc_lua_open_runs(L);
 }

@@ -5,33 +5,32 @@
 #include "server/engine/scheduler.h"
 #include "server/script/binding.h"
 
-/* ---- Actions. The functions that an action calls are held by its *anchor*, a Lua table, and not by C. Whoever runs
- * the action keeps the anchor, on behalf of the node. */
+/* ---- The functions that an action calls are held by its anchor, which is a Lua table, and not by C. Whoever runs the
+ * action keeps the anchor, on behalf of the node. */
 
-/* NULL if it is none. */
+/* Returns NULL if the value is not an action. */
 sc_action *sc_lua_to_action(lua_State *L, int index);
 sc_action *sc_lua_check_action(lua_State *L, int index);
-/* Pushes the anchor of the action at `index`, or nil if it calls nothing, and says which. */
+/* Pushes the anchor of the action at `index`, or nil if the action calls nothing. Returns whether it has an anchor. */
 bool sc_lua_push_anchor(lua_State *L, int index);
 
 void sc_lua_open_action_arguments(lua_State *L);
-/* A new reference, from the first `count` values on the stack; without a name, the first is the action as data. Raises
- * no error, and may leave values above them. *calls says whether it needs an anchor. */
+/* Builds an action from the first `count` values on the stack, and returns a new reference. Without a name, the first
+ * value is the action as data. Building raises no error, and may leave values on the stack. *calls says whether the
+ * action needs an anchor. */
 sc_action *sc_lua_build_action(lua_State *L, const char *name, int count, bool *calls, sc_error *err);
 /* Pushes a new anchor for the action that was built from those values. */
 void sc_lua_make_anchor(lua_State *L, int count);
 
 /* ---- Runs. */
 
-void sc_lua_open_runs(lua_State *L);
-
 typedef struct {
     sc_run_listener listener;
     sc_script *script;
     sc_engine *engine;
     sc_ref anchor;
-    sc_ref task;         /* waiting in node:play */
-    sc_ref removed_node; /* for the calls that follow remove_self */
+    sc_ref task;         /* This task is waiting in node:play. */
+    sc_ref removed_node; /* The calls that follow remove_self get this node. */
     sc_node_id removed_id;
 } sc_lua_run;
 
@@ -46,9 +45,8 @@ typedef struct {
     sc_ref kept;
 } sc_lua_timer;
 
-/* A callback that runs `body` with an sc_lua_timer, and drops `kept` when it is released. */
+/* Returns a callback that runs `body` with an sc_lua_timer, and drops `kept` when it is released. */
 sc_timer_callback sc_lua_timer_callback(sc_script *script, lua_CFunction body, sc_ref kept);
 
-void sc_lua_open_tasks(lua_State *L);
 /* Wakes a task whose run has ended, now or as soon as scripts may run, and drops the reference. */
 void sc_lua_end_play(sc_script *script, sc_engine *engine, sc_ref kept, sc_run_ending ending);

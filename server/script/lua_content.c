@@ -26,7 +26,7 @@ static int load_sheet(lua_State *L) {
     return 1;
 }
 
-/* Puts a sheet's path in its place. */
+/* Checks for a path or a sheet. A sheet is replaced on the stack by its path. */
 static const char *check_path(lua_State *L, int index) {
     if (lua_istable(L, index)) {
         luaL_argexpected(L, lua_getfield(L, index, "path") == LUA_TSTRING, index, "a path or a sheet");

@@ -46,7 +46,7 @@ static int release_holder(lua_State *L) {
 }
 
 void sc_lua_push_json_text(lua_State *L, sc_bytes text) {
-    /* Running out of memory skips our cleanup, but not the holder's. */
+    /* A Lua memory error skips this function's cleanup, but the holder's finalizer still runs. */
     json_t **holder = lua_newuserdatauv(L, sizeof *holder, 0);
     *holder = NULL;
     if (luaL_newmetatable(L, HOLDER)) {
@@ -64,7 +64,7 @@ void sc_lua_push_json_text(lua_State *L, sc_bytes text) {
 
 typedef struct {
     lua_State *L;
-    size_t bytes; /* no more than the text will have, so that a table used many times over is stopped early */
+    size_t bytes; /* This lower bound on the text's size stops a table that is used many times over. */
     sc_error *err;
 } printer;
 
@@ -75,7 +75,7 @@ static json_t *refuse(const printer *p, const char *what) {
     return NULL;
 }
 
-/* How long a list the table at the top is; -1 if its keys are all strings, and -2 if it is neither. */
+/* Returns the length of the table at the top if it is a list, -1 if its keys are all strings, and otherwise -2. */
 static lua_Integer list_length(lua_State *L) {
     lua_Integer strings = 0, indexes = 0, others = 0, last = 0;
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
@@ -127,7 +127,7 @@ static json_t *table_to_json(printer *p, int depth) {
     return length < 0 ? to_object(p, depth) : to_list(p, length, depth);
 }
 
-/* The value at the top. After a failure the stack is left as it was at that moment. */
+/* Converts the value at the top of the stack. A failure leaves the stack unbalanced. */
 static json_t *to_json(printer *p, int depth) {
     lua_State *L = p->L;
     size_t size = 0;
@@ -150,7 +150,8 @@ static json_t *to_json(printer *p, int depth) {
 
 sc_buffer *sc_lua_print_json(lua_State *L, int index, sc_error *err) {
     int top = lua_gettop(L);
-    sc_error_set(err, "a value has at most %d bytes as JSON", SC_MAX_JSON_BYTES); /* unless it is something else */
+    /* Any other failure replaces this error. */
+    sc_error_set(err, "a value has at most %d bytes as JSON", SC_MAX_JSON_BYTES);
     lua_pushvalue(L, index);
     json_t *value = to_json(&(printer){L, 0, err}, 0);
     lua_settop(L, top);

@@ -4,9 +4,9 @@
 #include "server/api/json.h"
 #include "server/script/binding.h"
 
-/* NULL and null are nil. A whole number is an integer, however it was written. */
+/* Pushes a JSON value. NULL and null become nil, and a whole number becomes an integer however it was written. */
 void sc_lua_push_json(lua_State *L, json_t *value);
-/* The same from text. */
+/* Parses JSON text and pushes its value. */
 void sc_lua_push_json_text(lua_State *L, sc_bytes text);
-/* The value as JSON text. Raises no Lua error, and gives NULL for what JSON cannot hold. */
+/* Returns the value as JSON text, or NULL with an error if JSON cannot hold it. No Lua error is raised. */
 sc_buffer *sc_lua_print_json(lua_State *L, int index, sc_error *err);

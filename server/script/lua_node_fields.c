@@ -6,7 +6,7 @@
 #include "server/script/state.h"
 #include "shared/limits.h"
 
-enum { NODE_MEMBERS = 1, STAGE_MEMBERS }; /* upvalues */
+enum { NODE_MEMBERS = 1, STAGE_MEMBERS }; /* The accessors have these upvalues. */
 
 /* A list's items lie in a userdata that is left on the stack, so that an error frees them. */
 static sc_value to_list(lua_State *L, int index) {
@@ -20,7 +20,7 @@ static sc_value to_list(lua_State *L, int index) {
     return (sc_value){SC_VALUE_LIST, .items = items, .count = count};
 }
 
-/* May leave one value on the stack, which the result borrows from. */
+/* Converts a property's value. The result may borrow from one value that is left on the stack. */
 static sc_value to_value(lua_State *L, int index, const sc_field *field) {
     bool content = field->type == SC_FIELD_CONTENT;
     if (content && field->key == SC_CONTENT_TEXT && lua_type(L, index) == LUA_TNUMBER) {
@@ -39,10 +39,10 @@ static sc_value to_value(lua_State *L, int index, const sc_field *field) {
 typedef struct {
     sc_setting items[SC_MAX_FIELDS];
     size_t count;
-} settings;
+} setting_list;
 
 /* Reads a table of properties. What they borrow stays on the stack. */
-static void read_settings(lua_State *L, int table, sc_kind kind, settings *out) {
+static void read_settings(lua_State *L, int table, sc_kind kind, setting_list *out) {
     out->count = 0;
     luaL_checktype(L, table, LUA_TTABLE);
     luaL_checkstack(L, SC_MAX_FIELDS, NULL);
@@ -62,7 +62,7 @@ static void read_settings(lua_State *L, int table, sc_kind kind, settings *out) 
             sc_lua_raise(L, &err);
         }
         lua_remove(L, key + 1);
-        lua_rotate(L, key, -1); /* the key back to the top, over anything borrowed */
+        lua_rotate(L, key, -1); /* The key goes back to the top, above any borrowed value. */
     }
 }
 
@@ -79,9 +79,9 @@ static int construct(lua_State *L) {
     sc_kind kind = (sc_kind)lua_tointeger(L, lua_upvalueindex(2));
     sc_lua_default_to_table(L, 1);
     sc_node_id *id = sc_lua_new_node_value(L);
-    settings given;
+    setting_list given;
     read_settings(L, 1, kind, &given);
-    if (engine->node_count >= SC_MAX_NODES) { /* some may be garbage */
+    if (engine->node_count >= SC_MAX_NODES) { /* Some of the nodes may be garbage. */
         lua_gc(L, LUA_GCCOLLECT);
         sc_script_remove_orphans(sc_lua_script(L));
     }
@@ -104,7 +104,7 @@ static int construct(lua_State *L) {
 static int set_many(lua_State *L) {
     sc_engine *engine = sc_lua_engine(L);
     sc_node_id id = sc_lua_check_node(L, 1);
-    settings given;
+    setting_list given;
     sc_error err;
     read_settings(L, 2, sc_node_kind(sc_engine_node(engine, id)), &given);
     sc_node *node = sc_engine_node(engine, sc_lua_check_node(L, 1));

@@ -1,7 +1,7 @@
-/* The tree, as scripts see it. */
+/* The methods of the node tree: adding, removing, finding and transforming. */
 #include "server/script/state.h"
 
-static sc_node *check_entry(lua_State *L, int index) {
+static sc_node *check_live_node(lua_State *L, int index) {
     return sc_engine_node(sc_lua_engine(L), sc_lua_check_node(L, index));
 }
 
@@ -18,7 +18,7 @@ static int add(lua_State *L) {
 }
 
 static int detach(lua_State *L) {
-    if (sc_node_kind(check_entry(L, 1)) == SC_KIND_STAGE) return luaL_error(L, "a stage cannot be detached");
+    if (sc_node_kind(check_live_node(L, 1)) == SC_KIND_STAGE) return luaL_error(L, "a stage cannot be detached");
     sc_node_detach(sc_lua_engine(L), sc_lua_check_node(L, 1));
     sc_lua_relink_node(L, 1);
     lua_settop(L, 1);
@@ -37,7 +37,7 @@ static bool is_internal(const sc_engine *engine, const sc_stage *stage, uint32_t
     return engine->nodes.items[stage->table.slots[slot].owner].flags & SC_NODE_INTERNAL;
 }
 
-/* To the list at the top of the stack. */
+/* Appends the node to the list at the top of the stack, unless it is internal. */
 static void append_node(lua_State *L, const sc_stage *stage, uint32_t slot, lua_Integer *count) {
     sc_engine *engine = sc_lua_engine(L);
     if (is_internal(engine, stage, slot)) return;
@@ -46,7 +46,7 @@ static void append_node(lua_State *L, const sc_stage *stage, uint32_t slot, lua_
 }
 
 static int children(lua_State *L) {
-    const sc_node *node = check_entry(L, 1);
+    const sc_node *node = check_live_node(L, 1);
     lua_Integer count = 0;
     lua_newtable(L);
     SC_EACH_CHILD(child, sc_node_store(node), node->slot) append_node(L, node->stage, child, &count);
@@ -63,7 +63,7 @@ static int draw_order(lua_State *L) {
 }
 
 static int find(lua_State *L) {
-    const sc_node *node = check_entry(L, 1);
+    const sc_node *node = check_live_node(L, 1);
     const char *path = sc_lua_check_text(L, 2, NULL, SIZE_MAX);
     uint32_t slot = sc_node_table_find(sc_node_store(node), node->slot, node->slot, path);
     sc_lua_push_node(L, slot == SC_NO_SLOT ? SC_NO_NODE : sc_engine_id_at(sc_lua_engine(L), node->stage, slot));
@@ -71,7 +71,7 @@ static int find(lua_State *L) {
 }
 
 static sc_affine check_world(lua_State *L) {
-    const sc_node *node = check_entry(L, 1);
+    const sc_node *node = check_live_node(L, 1);
     return sc_node_table_world(sc_node_store(node), node->slot);
 }
 
@@ -106,7 +106,7 @@ static int to_local(lua_State *L) {
 }
 
 static int snap(lua_State *L) {
-    sc_node_snap(check_entry(L, 1));
+    sc_node_snap(check_live_node(L, 1));
     return 0;
 }
 
@@ -132,12 +132,12 @@ static int get_parent(lua_State *L) {
 }
 
 static int get_stage(lua_State *L) {
-    sc_lua_push_node(L, check_entry(L, 1)->stage->root);
+    sc_lua_push_node(L, check_live_node(L, 1)->stage->root);
     return 1;
 }
 
 static int get_kind(lua_State *L) {
-    lua_pushstring(L, sc_kind_names[sc_node_kind(check_entry(L, 1))]);
+    lua_pushstring(L, sc_kind_names[sc_node_kind(check_live_node(L, 1))]);
     return 1;
 }
 

@@ -2,9 +2,9 @@
 #include "server/script/lua_actions.h"
 
 #define RUN "run"
-#define TAGGED_RUNS "scenecast.tagged_runs" /* weakly, so that find_run gives the value that node:run gave */
+#define TAGGED_RUNS "scenecast.tagged_runs" /* This weak table lets find_run return the value that node:run did. */
 
-enum { NODE_VALUE = 1, TAG_VALUE }; /* a run's user values */
+enum { NODE_VALUE = 1, TAG_VALUE }; /* A run has these user values. */
 
 static sc_tag check_tag(lua_State *L, int index, bool required) {
     if (lua_isinteger(L, index)) return (sc_tag){SC_TAG_INTEGER, lua_tointeger(L, index), NULL};
@@ -16,7 +16,7 @@ static sc_tag check_tag(lua_State *L, int index, bool required) {
     return tag;
 }
 
-/* ---- What a run keeps of Lua's. */
+/* ---- A run holds references to Lua values until it ends. */
 
 static void on_ended(sc_run_listener *listener, sc_run_ending ending) {
     sc_lua_run run = *(sc_lua_run *)listener;
@@ -68,7 +68,7 @@ sc_run_id sc_lua_start_run(lua_State *L, bool replace, int task) {
 
 /* ---- Runs. */
 
-/* For the node at index 1. */
+/* Pushes the value of a run of the node at index 1. */
 static void push_run(lua_State *L, sc_run_id id, int tag) {
     bool tagged = !lua_isnil(L, tag);
     if (tagged) {
@@ -184,7 +184,8 @@ static int get_paused(lua_State *L) {
 
 static int pause_all(lua_State *L) {
     sc_engine *engine = sc_lua_engine(L);
-    sc_node_list nodes = {.capacity = sc_actions_count(engine)}; /* so it never grows out of Lua's memory */
+    /* The list lies in Lua's memory, so it must be large enough never to grow. */
+    sc_node_list nodes = {.capacity = sc_actions_count(engine)};
     nodes.items = lua_newuserdatauv(L, nodes.capacity * sizeof *nodes.items, 0);
     sc_actions_unpaused(engine, &nodes);
     lua_createtable(L, (int)nodes.count, 0);

@@ -1,13 +1,14 @@
-/* Tasks: coroutines that wait for time to pass or for an action to end. What a task waits for is what keeps it. */
+/* Tasks are coroutines that wait for time to pass or for an action to end. The timer or run that a task waits for keeps
+ * it alive. */
 #include "server/script/lua_actions.h"
 
 #define TASK "task"
-#define TASKS "scenecast.tasks" /* by coroutine, weakly */
+#define TASKS "scenecast.tasks" /* This weak table finds a task by its coroutine. */
 
 typedef struct {
     sc_timer_id timer;
     sc_run_id run;
-    double lateness; /* of its last wait, which the next one makes up for */
+    double lateness; /* The next wait makes up for how late the last one ended. */
     bool waiting, done;
 } task;
 
@@ -28,11 +29,11 @@ static void resume(lua_State *L, int index, int arguments) {
         return;
     }
     lua_pop(coroutine, results);
-    if (!self->waiting && !self->done) set_timer(L, index, 0); /* a bare coroutine.yield() waits for a tick */
+    if (!self->waiting && !self->done) set_timer(L, index, 0); /* A bare coroutine.yield() waits for a tick. */
 }
 
-/* Pushes the task that a timer or run has kept. NULL if it is not to be woken. */
-static task *push_sleeper(lua_State *L) {
+/* Pushes the task that a timer or run has kept. Returns NULL if the task must not be woken. */
+static task *push_waiting_task(lua_State *L) {
     sc_lua_push_kept(L, ((const sc_lua_timer *)lua_touserdata(L, 1))->kept);
     task *self = lua_touserdata(L, 2);
     return self && !self->done && self->waiting ? self : NULL;
@@ -40,7 +41,7 @@ static task *push_sleeper(lua_State *L) {
 
 static int wake_from_wait(lua_State *L) {
     const sc_engine *engine = sc_lua_engine(L);
-    task *self = push_sleeper(L);
+    task *self = push_waiting_task(L);
     if (!self) return 0;
     self->lateness = SC_MIN(sc_timer_lateness(engine), engine->dt);
     resume(L, 2, 0);
@@ -48,7 +49,7 @@ static int wake_from_wait(lua_State *L) {
 }
 
 static int wake_from_play(lua_State *L, bool completed) {
-    task *self = push_sleeper(L);
+    task *self = push_waiting_task(L);
     if (!self) return 0;
     self->lateness = 0;
     lua_pushboolean(L, completed);
@@ -121,7 +122,7 @@ static int start_task(lua_State *L) {
     lua_setiuservalue(L, -2, 1);
     lua_pushvalue(L, 1);
     lua_xmove(L, coroutine, 1);
-    lua_replace(L, 1); /* the task, in place of its function */
+    lua_replace(L, 1); /* The task takes the place of its function. */
     resume(L, 1, arguments);
     lua_settop(L, 1);
     return 1;

@@ -66,7 +66,7 @@ static void read_options(lua_State *L, int options, sc_timer_desc *desc) {
     desc->delayed = desc->delay >= 0;
 }
 
-/* `owner` is 1 if the first argument is a node, and else 0. */
+/* Starts a timer. `owner` is 1 if the first argument is a node, and otherwise 0. */
 static int start_timer(lua_State *L, int owner, bool once) {
     sc_timer_desc desc = {.node = owner ? sc_lua_check_node(L, owner) : SC_NO_NODE, .times = once};
     desc.interval = sc_lua_check_range(L, owner + 1, NULL, 0, SC_MAX_SECONDS);
@@ -80,7 +80,7 @@ static int start_timer(lua_State *L, int owner, bool once) {
     return timer->id.index ? 1 : refuse(L, desc.callback, &err);
 }
 
-/* The function is the second argument, after the node or after "tick". */
+/* Starts a tick callback. Its function is the second argument, after the node or after "tick". */
 static int start_ticker(lua_State *L, int owner) {
     sc_node_id node = owner ? sc_lua_check_node(L, owner) : SC_NO_NODE;
     luaL_checktype(L, 2, LUA_TFUNCTION);
@@ -97,7 +97,7 @@ static int every(lua_State *L) { return start_timer(L, 0, false); }
 static int node_after(lua_State *L) { return start_timer(L, 1, true); }
 static int node_every(lua_State *L) { return start_timer(L, 1, false); }
 static int node_on_tick(lua_State *L) { return start_ticker(L, 1); }
-int sc_lua_on_tick(lua_State *L) { return start_ticker(L, 0); }
+static int on_tick(lua_State *L) { return start_ticker(L, 0); }
 
 static handle *check_handle(lua_State *L) {
     handle *ticker = luaL_testudata(L, 1, TICKER);
@@ -167,5 +167,5 @@ void sc_lua_open_time(lua_State *L) {
     sc_lua_class(L, TICKER, handle_methods, ticker_fields);
     sc_lua_class(L, SC_LUA_NODE, node_methods, NULL);
     sc_lua_class(L, SC_LUA_MODULE, functions, fields);
-    sc_lua_open_tasks(L);
+    sc_lua_declare_custom_event(L, "tick", on_tick);
 }

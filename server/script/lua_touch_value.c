@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define TOUCH "touch"
-enum { TOUCH_CLIENT = 1 }; /* user value */
+enum { TOUCH_CLIENT = 1 }; /* A touch keeps its client in this user value. */
 
 typedef struct {
     sc_touch *touch;
@@ -31,7 +31,8 @@ void sc_lua_push_touch(lua_State *L, sc_touch *touch, int layer) {
 
 static touch_value *check_touch(lua_State *L) {
     touch_value *value = luaL_checkudata(L, 1, TOUCH);
-    luaL_argcheck(L, value->touch, 1, "this touch is gone"); /* a table with weak keys shows it a while longer */
+    /* A table with weak keys can still show a finalized touch. */
+    luaL_argcheck(L, value->touch, 1, "this touch is gone");
     return value;
 }
 
@@ -62,7 +63,7 @@ static int get_client(lua_State *L) {
     return 1;
 }
 
-/* Serves every coordinate: its name says which. */
+/* Returns the coordinate that the field's name asks for. */
 static int get_coordinate(lua_State *L) {
     const touch_value *value = check_touch(L);
     const char *name = lua_tostring(L, 2);

@@ -5,7 +5,7 @@
 #include "server/script/binding.h"
 
 void sc_lua_open_touch_values(lua_State *L);
-/* In the coordinates of that layer. It is the same Lua value in every phase. */
+/* Pushes the touch in the coordinates of that layer. It is the same Lua value in every phase. */
 void sc_lua_push_touch(lua_State *L, sc_touch *touch, int layer);
-/* sc_script_drop, in the form that touches and handlers call. */
+/* Calls sc_script_drop, with the signature that touches and handlers expect. */
 void sc_lua_drop_touch_ref(void *script, int64_t ref);

@@ -13,14 +13,14 @@ static const char *const event_names[SC_TOUCH_EVENT_COUNT] = {"began", "moved", 
 typedef struct {
     const sc_touch_call *call;
     bool claims;
-} delivery;
+} touch_delivery;
 
 static int deliver(lua_State *L) {
-    delivery *d = lua_touserdata(L, 1);
+    touch_delivery *d = lua_touserdata(L, 1);
     const sc_touch_call *call = d->call;
     const sc_handler_desc *desc = &call->handler->desc;
     bool of_node = sc_handler_of_node(desc);
-    d->claims = of_node; /* even if its callback is missing or fails */
+    d->claims = of_node; /* A node claims a touch even if its callback is missing or fails. */
     if (!sc_lua_push_kept(L, desc->ref) || lua_rawgeti(L, -1, call->event + 1) == LUA_TNIL) return 0;
     if (of_node) sc_lua_push_node(L, desc->owner);
     if (desc->kind == SC_HANDLER_STANDARD) lua_createtable(L, (int)call->count, 0);
@@ -34,12 +34,12 @@ static int deliver(lua_State *L) {
 }
 
 static bool call_script(const sc_touch_call *call) {
-    delivery d = {call, false};
+    touch_delivery d = {call, false};
     sc_script_call(call->handler->desc.context, deliver, &d);
     return d.claims;
 }
 
-/* The owner is at 1 and the checked options at 2. */
+/* Adds a handler whose owner is at index 1 and whose checked options are at 2. */
 static int add_handler(lua_State *L, sc_handler_desc desc) {
     sc_handler **handle = lua_newuserdatauv(L, sizeof *handle, 0);
     *handle = NULL;
@@ -87,7 +87,7 @@ static int on_touch(lua_State *L) {
     return add_handler(L, (sc_handler_desc){.kind = SC_HANDLER_NODE, .swallows = true});
 }
 
-/* Reads the option as {1, 2} or as {a = 1, b = 2}. False if it is nil or false. */
+/* Reads the option as {1, 2} or as {a = 1, b = 2}. Returns false if the option is nil or false. */
 static bool read_numbers(lua_State *L, const char *option, const char *const *names, double *numbers) {
     lua_getfield(L, 2, option);
     int table = lua_gettop(L);
@@ -175,7 +175,8 @@ static int set_debug(lua_State *L) {
 
 static sc_handler *check_handler(lua_State *L) {
     sc_handler *handler = *(sc_handler **)luaL_checkudata(L, 1, HANDLER);
-    luaL_argcheck(L, handler, 1, "this handler is gone"); /* a table with weak keys shows it a while longer */
+    /* A table with weak keys can still show a finalized handler. */
+    luaL_argcheck(L, handler, 1, "this handler is gone");
     return handler;
 }
 

@@ -1,5 +1,6 @@
 #include "server/script/script.h"
 
+#include <assert.h>
 #include <lualib.h>
 #include <string.h>
 
@@ -11,13 +12,10 @@
  * it times the next. At its usual pause of 200, a scene that makes and removes nodes grows without end. */
 enum { COLLECTOR_PAUSE_PERCENT = 150 };
 
-sc_script *sc_lua_script(lua_State *L) { return *(sc_script **)lua_getextraspace(L); }
-const sc_script_desc *sc_lua_desc(lua_State *L) { return &sc_lua_script(L)->desc; }
-bool sc_script_closing(const sc_script *script) { return script->closing; }
 uint64_t sc_script_error_count(const sc_script *script) { return script->error_count; }
 size_t sc_script_memory_bytes(const sc_script *script) { return script->guard.bytes; }
 
-static void add_facts(lua_State *L, const sc_script_desc *desc) {
+static void add_constants(lua_State *L, const sc_script_desc *desc) {
     lua_createtable(L, desc->arg_count, 0);
     for (int i = 0; i < desc->arg_count; i++) {
         lua_pushstring(L, desc->args[i]);
@@ -36,12 +34,16 @@ static void add_facts(lua_State *L, const sc_script_desc *desc) {
 
 static int open_module(lua_State *L) {
     static void (*const areas[])(lua_State *) = {
-        sc_lua_open_listeners, sc_lua_open_nodes,   sc_lua_open_actions, sc_lua_open_time,
-        sc_lua_open_touches,   sc_lua_open_content, sc_lua_open_clients, sc_lua_open_scene_io,
+        sc_lua_open_listeners, sc_lua_open_nodes,   sc_lua_open_actions, sc_lua_open_runs,    sc_lua_open_time,
+        sc_lua_open_tasks,     sc_lua_open_touches, sc_lua_open_content, sc_lua_open_clients, sc_lua_open_scene_io,
     };
     lua_newtable(L);
-    add_facts(L, sc_lua_desc(L));
-    for (size_t i = 0; i < SC_COUNT(areas); i++) areas[i](L);
+    add_constants(L, sc_lua_desc(L));
+    int module = lua_gettop(L);
+    for (size_t i = 0; i < SC_COUNT(areas); i++) {
+        areas[i](L);
+        assert(lua_gettop(L) == module);
+    }
     luaL_setmetatable(L, SC_LUA_MODULE);
     lua_pushvalue(L, -1);
     lua_setfield(L, LUA_REGISTRYINDEX, SC_LUA_MODULE_KEY);
@@ -72,8 +74,8 @@ static int open_state(lua_State *L) {
 sc_script *sc_script_create(const sc_script_desc *desc) {
     sc_script *script = SC_NEW(sc_script);
     script->desc = *desc;
-    sc_guard_init(&script->guard);
-    lua_State *L = script->L = lua_newstate(sc_guard_allocate, &script->guard);
+    sc_script_guard_init(&script->guard);
+    lua_State *L = script->L = lua_newstate(sc_script_guard_allocate, &script->guard);
     if (L) {
         *(sc_script **)lua_getextraspace(L) = script;
         lua_pushcfunction(L, open_state);
@@ -87,8 +89,8 @@ sc_script *sc_script_create(const sc_script_desc *desc) {
 
 void sc_script_end_tick(sc_script *script) {
     const sc_engine *engine = script->desc.engine;
-    /* Lua does not see what a detached node weighs, which may be a whole photograph, so it is in no hurry to find it.
-     */
+    /* Lua cannot see the memory behind a detached node, which may be a whole photograph, so the collector is given an
+     * extra step each second. */
     bool any_detached = engine->backstage->table.count > 1;
     if (any_detached && engine->tick % (uint64_t)engine->hz == 0 && lua_gc(script->L, LUA_GCISRUNNING) == 1)
         lua_gc(script->L, LUA_GCSTEP, 0);
@@ -97,15 +99,16 @@ void sc_script_end_tick(sc_script *script) {
 
 void sc_script_destroy(sc_script *script) {
     if (!script) return;
+    assert(!script->call_depth);
     script->closing = true;
-    sc_guard_finish(&script->guard);
+    sc_script_guard_finish(&script->guard);
     lua_close(script->L);
     free(script->orphans.items);
     free(script);
 }
 
 typedef struct {
-    const char *name, *source; /* no source: the name is a path */
+    const char *name, *source; /* Without a source, the name is a path. */
 } chunk;
 
 static int run_chunk(lua_State *L) {

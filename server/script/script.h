@@ -1,4 +1,4 @@
-/* A scene's Lua state, from loading to closing. A reload makes a second one beside the first. */
+/* A script is a scene's Lua state, from loading to closing. A reload makes a second script beside the first. */
 #pragma once
 
 #include "server/engine/engine.h"
@@ -7,18 +7,18 @@ typedef struct sc_script sc_script;
 
 typedef struct {
     sc_engine *engine;
-    struct sc_content *content; /* these three are the rooms behind the API's other areas */
+    struct sc_content *content; /* The bindings reach the rest of the server through these three. */
     struct sc_screen_table *screen_table;
     struct sc_scene_io *io;
-    const char *folder; /* where `require` looks; NULL: nowhere */
+    const char *folder; /* `require` looks in this folder, if there is one. */
     char *const *args;
     int arg_count;
     int64_t seed;
-    sc_script *previous; /* on a reload: where sc.keep comes from */
-    void *context;       /* for the two below, which may be NULL */
-    /* Every error of a callback. `repeated` says that it has been logged before and was not logged again. */
+    sc_script *previous; /* On a reload, sc.keep is copied from this script. */
+    void *context;       /* The two hooks below get this context. Either may be NULL. */
+    /* This hook hears every error of a callback. `repeated` says that the log already had the error. */
     void (*on_error)(void *context, const char *traceback, bool repeated);
-    /* Every Lua file that it reads or tries to, for --watch. */
+    /* This hook hears of every Lua file that the script reads or looks for, for --watch. */
     void (*on_file)(void *context, const char *path);
 } sc_script_desc;
 
@@ -26,12 +26,12 @@ typedef struct {
 sc_script *sc_script_create(const sc_script_desc *desc);
 /* Runs a file's top level. The error names the file and the line. */
 bool sc_script_run_file(sc_script *script, const char *path, sc_error *err);
-/* The same from memory, for tests. */
+/* Runs source text as a file's top level, for tests. */
 bool sc_script_run_text(sc_script *script, const char *name, const char *source, sc_error *err);
-/* Once a tick, after the engine's step: frees the detached nodes that Lua has let go of. */
+/* Frees the detached nodes that Lua no longer holds. Call it once a tick, after the engine's step. */
 void sc_script_end_tick(sc_script *script);
-/* Destroy the engine and the rooms first, since they hand back what they hold of the script. Closing runs none of the
- * scene's code, and a binding's __gc must not reach the engine: sc_script_closing tells it when. */
+/* Closes the script. Destroy the engine and the other modules first, since they drop their references into it. Closing
+ * runs none of the scene's code, and a binding's __gc must not reach the engine while sc_script_closing is true. */
 void sc_script_destroy(sc_script *script);
 
 uint64_t sc_script_error_count(const sc_script *script);

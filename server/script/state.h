@@ -1,45 +1,45 @@
-/* The inside of a script, for the files that host it. Bindings use binding.h. */
+/* The state of the Lua host, for the host's own files and the bindings of nodes. Other bindings use binding.h. */
 #pragma once
 
 #include "server/script/binding.h"
 #include "server/script/guard.h"
 
 enum { SC_REMEMBERED_ERRORS = 256 };
-#define SC_LUA_MODULE_KEY "the module" /* where the registry holds `sc` */
+#define SC_LUA_MODULE_KEY "the module" /* The registry holds `sc` under this key. */
 
 struct sc_script {
     lua_State *L;
-    lua_State *scratch; /* an idle thread: stack room that is there at any moment, whatever is running */
+    lua_State *scratch; /* This idle thread has stack room at any moment, whatever is running. */
     sc_script_desc desc;
-    sc_guard guard;
+    sc_script_guard guard;
     bool closing;
     int call_depth;
 
-    int nodes, holders, anchors; /* registry references; see keep.c and lua_node_value.c */
+    int nodes, holders, anchors; /* These are registry references; see refs.c and node_values.c. */
     sc_ref last_ref;
-    SC_ARRAY(sc_node_id) orphans; /* detached nodes whose Lua values were collected */
+    SC_ARRAY(sc_node_id) orphans; /* The Lua values of these detached nodes have been collected. */
 
     uint64_t error_count;
-    uint64_t error_place; /* a hash of where the latest error was raised; 0: unknown */
+    uint64_t error_place; /* This hashes where the latest error was raised, or is 0 if that is unknown. */
     uint64_t logged_places[SC_REMEMBERED_ERRORS];
     size_t logged_count;
 };
 
-/* A new table whose values are weak, as a registry reference. */
+/* Returns a registry reference to a new table whose values are weak. */
 int sc_lua_weak_table(lua_State *L);
 /* Pushes the table of values that live as long as the node at `owner` does, or as the script if `owner` is 0. */
 void sc_lua_push_anchors(lua_State *L, int owner);
-/* A node's user values. */
+/* A node's userdata has these user values. */
 enum { SC_LUA_NODE_DATA = 1, SC_LUA_NODE_ANCHORS, SC_LUA_NODE_PARENT, SC_LUA_NODE_VALUES = SC_LUA_NODE_PARENT };
 
-/* Calls what is under the arguments, dropping its results. On failure the message is left on the stack. */
+/* Calls the function under the arguments, and drops its results. On failure the message is left on the stack. */
 bool sc_lua_call_traced(lua_State *L, int argument_count, int budget_ms);
-/* The same, but a failure is counted, logged and popped. */
+/* Calls like sc_lua_call_traced, but counts, logs and pops a failure. */
 bool sc_lua_call_reported(lua_State *L, int argument_count);
 
 /* Pushes a class's table of names. A name stands for a method, an sc_lua_field, or, as light userdata, an sc_field. */
 void sc_lua_push_members(lua_State *L, const char *class_name);
-/* Carry out a read or write of the member at the top of the stack, with the usual arguments below it. */
+/* These two read or write the member at the top of the stack, above the arguments of __index or __newindex. */
 int sc_lua_get_member(lua_State *L);
 int sc_lua_set_member(lua_State *L, const char *class_name);
 /* Raises the error for the unknown key at index 2, choosing from the keys of the `tables` at the top of the stack. */
@@ -54,12 +54,13 @@ void sc_lua_open_files(lua_State *L);
 void sc_lua_load_file(lua_State *L, const char *path);
 /* Pushes a copy of the plain values in the old script's sc.keep. */
 void sc_lua_carry_keep(lua_State *L, sc_script *previous);
-/* Follows a change of parent, so that a tree's Lua values live and die together. */
+/* Updates a node's value after a change of parent, so that a tree's Lua values live and die together. */
 void sc_lua_relink_node(lua_State *L, int index);
-/* The pushed value of a node that has just been made. It is made first, so that running out of memory leaks nothing. */
+/* Pushes the value for a node that is about to be made. The value comes first, so that running out of memory leaks no
+ * node. */
 sc_node_id *sc_lua_new_node_value(lua_State *L);
 void sc_lua_register_node(lua_State *L, int index);
-/* Like sc_lua_check_node, but it may have been removed. */
+/* Checks for a node, which may have been removed. */
 sc_node_id sc_lua_check_node_value(lua_State *L, int index);
 /* Removes the detached nodes whose Lua values have been collected. */
 void sc_script_remove_orphans(sc_script *script);

@@ -1,4 +1,4 @@
-/* Lua values that C holds on to.
+/* References from C to Lua values.
  *
  * A registry reference would keep a detached node alive through any callback that mentions it. So a value lies in its
  * owner's table of anchors, and the script's weak `holders` table says which table that is. */
@@ -67,7 +67,7 @@ void sc_script_drop(sc_script *script, sc_ref ref) {
     if (lua_rawgeti(L, -1, ref) == LUA_TTABLE) {
         for (int table = top + 1; table <= top + 2; table++) {
             lua_pushnil(L);
-            lua_rawseti(L, table, ref); /* storing nil allocates nothing */
+            lua_rawseti(L, table, ref); /* Storing nil allocates nothing. */
         }
     }
     lua_settop(L, top);

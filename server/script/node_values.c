@@ -24,7 +24,7 @@ static bool push_existing(lua_State *L, sc_node_id id) {
     return type != LUA_TNIL;
 }
 
-/* Allocates nothing. */
+/* Takes a node's value out of its parent's anchors, without allocating. */
 static void unlink_value(lua_State *L, int index, sc_node_id id) {
     int top = lua_gettop(L);
     if (lua_getiuservalue(L, index, SC_LUA_NODE_PARENT) == LUA_TNIL)
@@ -37,7 +37,7 @@ static void unlink_value(lua_State *L, int index, sc_node_id id) {
     lua_settop(L, top);
 }
 
-/* `parent` 0: to the script. */
+/* Anchors a node's value in its parent's, or in the script if `parent` is 0. */
 static void link_value(lua_State *L, int index, int parent) {
     sc_lua_push_anchors(L, parent);
     lua_pushvalue(L, index);
@@ -90,7 +90,7 @@ void sc_lua_push_node(lua_State *L, sc_node_id id) {
     if (!push_or_make(L, id)) return;
     int result = lua_gettop(L), child = result + 1;
     lua_pushvalue(L, result);
-    for (bool made = true; made;) { /* a node made over HTTP may have ancestors that have no value either */
+    for (bool made = true; made;) { /* A node made over HTTP may have ancestors that have no value either. */
         sc_node_id parent = sc_node_parent(engine, id);
         if (!parent.index) {
             if (sc_node_kind(sc_engine_node(engine, id)) == SC_KIND_STAGE) link_value(L, child, 0);

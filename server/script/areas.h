@@ -1,0 +1,15 @@
+/* The areas of the Lua API. Each has one binding file, and adds its names to the module `sc`, which is at the top of
+ * the stack and stays there. To add an area, declare it here and list it in script.c. */
+#pragma once
+
+#include <lua.h>
+
+void sc_lua_open_nodes(lua_State *L);
+void sc_lua_open_actions(lua_State *L);
+void sc_lua_open_runs(lua_State *L);
+void sc_lua_open_time(lua_State *L);
+void sc_lua_open_tasks(lua_State *L);
+void sc_lua_open_touches(lua_State *L);
+void sc_lua_open_content(lua_State *L);
+void sc_lua_open_clients(lua_State *L);
+void sc_lua_open_scene_io(lua_State *L);
