@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
-/* A time this near to a boundary is on it. The second term matters after weeks, when doubles are coarser than that. */
+/* A time this near to a boundary counts as on it. The second term matters after weeks, when doubles are coarser than a
+ * nanosecond. */
 static inline double sc_slack(double time) { return 1e-9 + time * 0x1p-50; }
 static inline bool sc_reached(double time, double boundary) { return time >= boundary - sc_slack(boundary); }

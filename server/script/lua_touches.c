@@ -138,7 +138,7 @@ static sc_contact read_contact(lua_State *L) {
     luaL_argcheck(L, whole, 3, "each touch needs a whole number as its id");
     contact.view.x = sc_lua_check_number(L, table + 2, "x");
     contact.view.y = sc_lua_check_number(L, table + 3, "y");
-    contact.at[SC_SURFACE] = contact.view;
+    contact.at[SC_TOUCH_STAGE] = contact.view;
     lua_settop(L, table - 1);
     return contact;
 }
@@ -147,7 +147,7 @@ static int inject(lua_State *L) {
     const char *const phases[] = {sc_phase_names[0], sc_phase_names[1], sc_phase_names[2], sc_phase_names[3], NULL};
     sc_contact contacts[SC_MAX_FINGERS];
     sc_touch_batch batch = {
-        .layers[SC_SURFACE] = sc_lua_check_stage(L, 1)->root, .shown_tick = UINT64_MAX, .contacts = contacts};
+        .layers[SC_TOUCH_STAGE] = sc_lua_check_stage(L, 1)->root, .shown_tick = UINT64_MAX, .contacts = contacts};
     batch.phase = (sc_phase)sc_lua_check_choice(L, 2, NULL, phases);
     luaL_checktype(L, 3, LUA_TTABLE);
     batch.count = lua_rawlen(L, 3);

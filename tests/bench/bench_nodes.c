@@ -37,7 +37,8 @@ static double tap_us(const char *variant) {
     for (int tick = 0; tick < LATENCY_TICKS + TICKS; tick++) {
         double began = bench_cpu_ns();
         for (int tap = 0; tick >= LATENCY_TICKS && tap < TAPS_PER_TICK; tap++) {
-            sc_contact contact = {.at[SC_SURFACE] = {sc_random_below(&random, 1920), sc_random_below(&random, 1080)}};
+            sc_contact contact = {
+                .at[SC_TOUCH_STAGE] = {sc_random_below(&random, 1920), sc_random_below(&random, 1080)}};
             sc_touch_batch batch = {0,        SC_BEGAN, engine->tick - LATENCY_TICKS, {SC_NO_NODE, engine->main->root},
                                     &contact, 1};
             sc_touches_dispatch(engine, &batch);

@@ -111,7 +111,7 @@ TEST(test_the_short_cut_equals_seeking_from_the_top) {
         sc_shapes shapes = {0};
         sc_pool pool = {0};
         sc_play play = {.engine = engine, .budget = &(sc_lap_budget){INT64_MAX, INT64_MAX, false}};
-        sc_play_aim(&play, plain);
+        sc_play_set_target(&play, plain);
         sc_play_load(&play, sc_run_create(&pool, &shapes, action, (sc_tag){0}));
         sc_play_start(&play);
         sc_run_id run = run_action(engine, managed, action);

@@ -220,11 +220,11 @@ static void add_any_handler(riot *r) {
 static void touch_anywhere(riot *r) {
     sc_contact contact = {.finger = sc_random_below(&r->random, 2)};
     contact.view.x = contact.at[0].x = contact.at[1].x = sc_random_below(&r->random, 60);
-    sc_touch_batch batch = {.contacts = &contact, .count = 1, .layers[SC_SURFACE] = r->engine->main->root};
+    sc_touch_batch batch = {.contacts = &contact, .count = 1, .layers[SC_TOUCH_STAGE] = r->engine->main->root};
     batch.client = sc_random_below(&r->random, CLIENTS);
     batch.phase = sc_random_below(&r->random, SC_PHASE_COUNT);
     batch.shown_tick = r->engine->tick - sc_random_below(&r->random, 3);
-    if (r->engine->stages.count > 1) batch.layers[SC_OVERLAY] = r->engine->stages.items[1]->root;
+    if (r->engine->stages.count > 1) batch.layers[SC_TOUCH_OVERLAY] = r->engine->stages.items[1]->root;
     sc_touches_dispatch(r->engine, &batch);
 }
 

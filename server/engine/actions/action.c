@@ -1,4 +1,4 @@
-/* The kinds by name, and what can be asked of a finished action. */
+/* Finding a kind of action by name, and the queries on a finished action. */
 #include <string.h>
 
 #include "server/engine/actions/part.h"
@@ -79,5 +79,5 @@ bool sc_part_fits(const sc_action *action, const sc_part *part, const sc_engine 
 }
 
 bool sc_action_fits(const sc_action *action, const sc_engine *engine, sc_kind kind, sc_error *err) {
-    return !action->picky || sc_part_fits(action, action->parts, engine, kind, err);
+    return !action->needs_fit_check || sc_part_fits(action, action->parts, engine, kind, err);
 }

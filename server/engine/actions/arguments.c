@@ -1,9 +1,9 @@
-/* From a name and values to an action. */
+/* Reads a name and a list of values into an action. */
 #include <stdio.h>
 
 #include "server/engine/actions/builder.h"
 
-/* An error inside nested lists says where it is for the outer levels and the innermost, and the cause still fits. */
+/* An error inside nested lists names this many outer levels and the innermost, so that the cause still fits. */
 enum { NAMED_LEVELS = 4 };
 
 static bool is_finite(const sc_value *value) { return value->type == SC_VALUE_NUMBER && isfinite(value->number); }

@@ -11,7 +11,7 @@ bool sc_builder_open(sc_builder *builder, const sc_action_kind *kind, uint32_t *
     if (builder->depth >= SC_MAX_ACTION_DEPTH)
         return sc_fail(err, "actions may be nested at most %d deep", SC_MAX_ACTION_DEPTH);
     if (builder->parts.count >= SC_MAX_ACTION_PARTS || ++builder->effort > MAX_EFFORT) return too_large(err);
-    if (!builder->parts.capacity) { /* so that a usual action is built without growing them */
+    if (!builder->parts.capacity) { /* A usual action is then built without growing the arrays. */
         SC_RESERVE(builder->parts, USUAL_PARTS);
         SC_RESERVE(builder->durations, USUAL_PARTS);
         SC_RESERVE(builder->words, 2 * (size_t)USUAL_PARTS);
@@ -46,7 +46,8 @@ void sc_builder_push(sc_builder *builder, sc_word word) {
 }
 
 /* Opens a part like the given one, without its children. */
-static bool echo(sc_builder *builder, const sc_action *source, const sc_part *part, uint32_t *outer, sc_error *err) {
+static bool open_copy(sc_builder *builder, const sc_action *source, const sc_part *part, uint32_t *outer,
+                      sc_error *err) {
     if (!sc_builder_open(builder, part->kind, outer, err)) return false;
     sc_builder_part(builder)->option = part->option;
     if (!part->kind->endless) builder->durations.items[builder->open] = source->words[part->duration].number;
@@ -57,7 +58,7 @@ static bool echo(sc_builder *builder, const sc_action *source, const sc_part *pa
 
 bool sc_builder_copy(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
     uint32_t outer;
-    if (!echo(builder, source, part, &outer, err)) return false;
+    if (!open_copy(builder, source, part, &outer, err)) return false;
     SC_EACH_PART(child, part) {
         if (!sc_builder_copy(builder, source, child, err)) return false;
     }
@@ -65,13 +66,13 @@ bool sc_builder_copy(sc_builder *builder, const sc_action *source, const sc_part
 }
 
 bool sc_builder_reverse(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
-    if (part->kind->undone) return sc_builder_copy(builder, source, part + 1, err);
+    if (part->kind->reverses_to_child) return sc_builder_copy(builder, source, part + 1, err);
     if (!part->kind->reverse)
         return sc_fail(err,
                        "%s has no reverse, since it does not know where it began; use a _by action or reverse_time",
                        part->kind->name);
     uint32_t outer;
-    return echo(builder, source, part, &outer, err) && part->kind->reverse(builder, source, part, err) &&
+    return open_copy(builder, source, part, &outer, err) && part->kind->reverse(builder, source, part, err) &&
            sc_builder_close(builder, outer, err);
 }
 
@@ -82,7 +83,7 @@ void sc_builder_discard(sc_builder *builder) {
     free(builder->words.items);
 }
 
-/* ---- What many kinds have in common. */
+/* ---- Many kinds share these functions. */
 
 bool sc_close_like_child(sc_builder *builder, sc_error *err) {
     (void)err;

@@ -1,15 +1,15 @@
-/* Puts an action together, parents first. One part is open at a time: words and children go into it. */
+/* A builder puts an action together, parents first. One part is open at a time, and words and children go into it. */
 #pragma once
 
 #include "server/engine/actions/part.h"
 
 struct sc_builder {
     SC_ARRAY(sc_part) parts;
-    SC_ARRAY(double) durations; /* by part */
+    SC_ARRAY(double) durations; /* The index is the part's. */
     SC_ARRAY(sc_word) words;
     uint32_t open, depth;
-    size_t effort; /* parts and words handled, also those of actions that were only built to be reversed */
-    bool located;  /* the error already says which argument is at fault */
+    size_t effort; /* This counts the parts and words handled, including those built only to be reversed. */
+    bool located;  /* The error already says which argument is at fault. */
     const sc_action_resolver *resolver;
 };
 
@@ -21,11 +21,11 @@ void sc_builder_push(sc_builder *builder, sc_word word);
 /* These two add a part of another action, with all under it, as a child of the open part. */
 bool sc_builder_copy(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err);
 bool sc_builder_reverse(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err);
-/* Either of these ends the builder. */
+/* Either of these two frees the builder's memory. */
 sc_action *sc_builder_seal(sc_builder *builder, sc_error *err);
 void sc_builder_discard(sc_builder *builder);
 
-/* Of the open part; good until something is added. */
+/* These return pointers into the open part, which are valid until something is added. */
 static inline sc_part *sc_builder_part(const sc_builder *builder) { return &builder->parts.items[builder->open]; }
 static inline sc_word *sc_builder_words(const sc_builder *builder) {
     return &builder->words.items[sc_builder_part(builder)->words];
@@ -38,11 +38,11 @@ static inline bool sc_builder_push_number(sc_builder *builder, double number) {
     return true;
 }
 
-/* ---- What many kinds have in common. */
+/* ---- Many kinds share these functions. */
 
-/* For `close`: it lasts as long as its child. */
+/* This `close` function makes the part last as long as its child. */
 bool sc_close_like_child(sc_builder *builder, sc_error *err);
-/* For `reverse`. */
+/* These are the common `reverse` functions. */
 sc_reverser sc_reverse_unchanged, sc_reverse_negated, sc_reverse_option, sc_reverse_child;
 
 /* ---- Arguments. */
@@ -51,10 +51,10 @@ bool sc_check_range(const sc_value *value, double min, double max, sc_error *err
 bool sc_check_whole(const sc_value *value, double min, double max, sc_error *err);
 bool sc_check_bool(const sc_value *value, sc_error *err);
 
-sc_reader sc_read_duration, sc_read_number, sc_read_count, sc_read_node, sc_read_callback;
-sc_reader sc_read_reversed;   /* the reverse of an action, as a child */
-sc_reader sc_read_action;     /* a child with a duration */
-sc_reader sc_read_any_action; /* a child, endless or not */
+sc_argument_reader sc_read_duration, sc_read_number, sc_read_count, sc_read_node, sc_read_callback;
+sc_argument_reader sc_read_reversed;   /* This adds the reverse of an action as a child. */
+sc_argument_reader sc_read_action;     /* This adds a child that has a duration. */
+sc_argument_reader sc_read_any_action; /* This adds a child, endless or not. */
 
 #define SC_DURATION                                                                                                    \
     { "duration", sc_read_duration }

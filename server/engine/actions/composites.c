@@ -2,13 +2,13 @@
 #include "server/engine/actions/builder.h"
 #include "server/engine/actions/plan.h"
 
-enum { SEQUENCE, SPAWN, DELAY }; /* places in the table */
+enum { SEQUENCE, SPAWN, DELAY }; /* These index sc_composite_kinds. */
 
 /* ---- sequence */
 
 typedef struct {
-    uint32_t child;   /* the current one, counted in parts from the sequence */
-    uint32_t started; /* the furthest that has been started; the first is started by the first seek */
+    uint32_t child;   /* This is the current child, counted in parts from the sequence. */
+    uint32_t started; /* This is the furthest child that has started. The first seek starts the first. */
 } cursor;
 
 static double beginning(const sc_play *play, const sc_part *child) {
@@ -37,20 +37,20 @@ static void start_sequence(sc_play *play, const sc_part *part) {
 }
 
 /* The calls that directly follow remove_self still fire. How sequences are nested makes no difference to that. */
-static void bid_farewell(sc_play *play, const sc_part *next, const sc_part *end) {
-    for (; play->farewell && next < end; next++) {
+static void fire_trailing_calls(sc_play *play, const sc_part *next, const sc_part *end) {
+    for (; play->just_removed && next < end; next++) {
         if (sc_part_is_call(next))
             sc_play_call(play, next, false, 1);
         else if (next->kind != &sc_composite_kinds[SEQUENCE])
-            play->farewell = false;
+            play->just_removed = false;
     }
 }
 
-/* False if that stopped the run. */
+/* Seeks one child. Returns false if that stopped the run. */
 static bool seek_in_sequence(sc_play *play, const sc_part *part, const sc_part *child, double time) {
     sc_part_seek(play, child, time);
     if (!sc_play_stopped(play)) return true;
-    bid_farewell(play, child + child->size, part + part->size);
+    fire_trailing_calls(play, child + child->size, part + part->size);
     return false;
 }
 
@@ -99,14 +99,14 @@ static const sc_part *current_of_sequence(const sc_play *play, const sc_part *pa
     return part + at->child;
 }
 
-/* ---- spawn. Its option says that its children differ in length; then its state is the time of the last seek. */
+/* ---- spawn. Its option is set if its children differ in length, and its state is then the time of the last seek. */
 
 static void seek_even_spawn(sc_play *play, const sc_part *part, double time) {
     SC_EACH_PART(child, part) {
         sc_part_seek(play, child, time);
         if (sc_play_stopped(play)) break;
     }
-    play->farewell = false;
+    play->just_removed = false;
 }
 
 static void seek_uneven_spawn(sc_play *play, const sc_part *part, double time) {
@@ -122,11 +122,11 @@ static void seek_uneven_spawn(sc_play *play, const sc_part *part, double time) {
         } else if (!sc_reached(before, duration)) {
             sc_part_seek(play, child, duration);
             if (!sc_play_stopped(play)) sc_part_finish(play, child);
-            sc_play_forget_current(play); /* the last one that is still going can then be stepped by itself */
+            sc_play_forget_current(play); /* The last child that is still going can then be stepped by itself. */
         }
         if (sc_play_stopped(play)) break;
     }
-    play->farewell = false;
+    play->just_removed = false;
 }
 
 static bool close_spawn(sc_builder *builder, sc_error *err) {
@@ -209,7 +209,7 @@ const sc_action_kind sc_composite_kinds[] = {
     [SEQUENCE] = {.name = "sequence",
                   .parameters = {SC_CHILD},
                   .variadic = true,
-                  .in_turn = true,
+                  .sequential = true,
                   .state_size = sizeof(cursor) / sizeof(sc_word),
                   .close = close_sequence,
                   .reverse = reverse_sequence,

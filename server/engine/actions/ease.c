@@ -24,8 +24,8 @@ static double power(double p, double rate) { return pow(p, rate); }
 static double root(double p, double rate) { return pow(p, 1 / rate); }
 JOIN(power_in_out, power)
 
-/* The sine of up to a quarter turn either way, from its series, within 1e-15. The library's, which must take any angle,
- * costs as much as all the rest of a step. */
+/* Returns the sine of up to a quarter turn either way, from its series, within 1e-15. The library's sine must take any
+ * angle, and costs as much as all the rest of a step. */
 static inline double quarter_sine(double quarters) {
     double x = M_PI_2 * quarters, x2 = x * x, x4 = x2 * x2, x8 = x4 * x4;
     double low = (1 - x2 * (1 / 6.0)) + x4 * (1 / 120.0 - x2 * (1 / 5040.0));
@@ -62,7 +62,7 @@ PLAIN(bounce_out, bounce(2.75 * p))
 MIRROR(bounce_in, bounce_out)
 JOIN(bounce_in_out, bounce_in)
 
-/* Families of three: in, out, in_out. */
+/* The eases come in families of three: in, out and in_out. */
 enum { IN, OUT, IN_OUT, FORMS };
 
 static const struct {
@@ -77,7 +77,7 @@ static const struct {
     {"sine_in", sine_in, NOTHING, false},
     {"sine_out", sine_out, NOTHING, false},
     {"sine_in_out", sine_in_out, NOTHING, false},
-    {"exponential_in", exponential_in, NOTHING, true}, /* it dips just below 0 */
+    {"exponential_in", exponential_in, NOTHING, true}, /* This curve dips just below 0. */
     {"exponential_out", exponential_out, NOTHING, false},
     {"exponential_in_out", exponential_in_out, NOTHING, false},
     {"elastic_in", elastic_in, PERIOD, true},
@@ -130,7 +130,7 @@ static bool reverse_ease(sc_builder *builder, const sc_action *source, const sc_
 
 static void seek_ease(sc_play *play, const sc_part *part, double time) {
     double duration = sc_play_duration(play, part);
-    if (time > 0 && time < duration) /* a part without words points at the first, which is as good as any */
+    if (time > 0 && time < duration) /* A part without words points at word 0, which its curve ignores. */
         time = duration * eases[part->option].curve(time / duration, sc_play_words(play, part)->number);
     else
         time = time > 0 ? duration : 0;

@@ -1,14 +1,14 @@
-/* The actions that go in steps, and put back what they found: blink and animate. */
+/* blink and animate go in discrete steps, and restore the value that they found. */
 #include "server/engine/actions/builder.h"
 #include "server/engine/actions/play.h"
 #include "shared/limits.h"
 
 typedef struct {
     uint32_t before;
-    uint32_t showing; /* it has not been finished since it was last started or sought */
-} memory;
+    uint32_t showing; /* The part has not been finished since it was last started or sought. */
+} saved_value;
 
-/* How many periods have passed, and in *rest how much of the next. */
+/* Returns how many periods have passed, and stores in *rest how much of the next has. */
 static double periods(double time, double period, double *rest) {
     double count = floor((time + sc_slack(time)) / period);
     *rest = time - count * period;
@@ -16,7 +16,8 @@ static double periods(double time, double period, double *rest) {
 }
 
 static void start_blink(sc_play *play, const sc_part *part) {
-    *(memory *)sc_play_state(play, part) = (memory){sc_node_table_flag(play->table, play->slot, SC_VISIBLE), true};
+    *(saved_value *)sc_play_state(play, part) =
+        (saved_value){sc_node_table_flag(play->table, play->slot, SC_VISIBLE), true};
 }
 
 static void seek_blink(sc_play *play, const sc_part *part, double time) {
@@ -27,12 +28,12 @@ static void seek_blink(sc_play *play, const sc_part *part, double time) {
         periods(time, period, &rest);
         visible = rest > period / 2 + sc_slack(time);
     }
-    ((memory *)sc_play_state(play, part))->showing = true;
+    ((saved_value *)sc_play_state(play, part))->showing = true;
     sc_node_table_set_flag(play->table, play->slot, SC_VISIBLE, visible);
 }
 
 static void finish_blink(sc_play *play, const sc_part *part) {
-    memory *state = sc_play_state(play, part);
+    saved_value *state = sc_play_state(play, part);
     if (state->showing) sc_node_table_set_flag(play->table, play->slot, SC_VISIBLE, state->before);
     state->showing = false;
 }
@@ -71,7 +72,7 @@ static void set_frame(const sc_play *play, uint16_t frame) {
 }
 
 static void start_animate(sc_play *play, const sc_part *part) {
-    *(memory *)sc_play_state(play, part) = (memory){play->table->slots[play->slot].frame, true};
+    *(saved_value *)sc_play_state(play, part) = (saved_value){play->table->slots[play->slot].frame, true};
 }
 
 static void seek_animate(sc_play *play, const sc_part *part, double time) {
@@ -80,12 +81,12 @@ static void seek_animate(sc_play *play, const sc_part *part, double time) {
     time = fmax(time, 0);
     if (!sc_reached(time, sc_play_duration(play, part)))
         frame = fmod(periods(time, words[DELAY].number, &rest), words[FRAMES].number);
-    ((memory *)sc_play_state(play, part))->showing = true;
+    ((saved_value *)sc_play_state(play, part))->showing = true;
     set_frame(play, (uint16_t)(part->option ? last - frame : frame));
 }
 
 static void finish_animate(sc_play *play, const sc_part *part) {
-    memory *state = sc_play_state(play, part);
+    saved_value *state = sc_play_state(play, part);
     if (state->showing && sc_play_words(play, part)[RESTORE].number != 0) set_frame(play, (uint16_t)state->before);
     state->showing = false;
 }

@@ -1,4 +1,4 @@
-/* The camera. Its words are the subject and, if it has them, the bounds. */
+/* `follow` moves a node like a camera. Its words are the subject and, optionally, the bounds. */
 #include "server/engine/actions/builder.h"
 #include "server/engine/actions/play.h"
 

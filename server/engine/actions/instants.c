@@ -66,14 +66,14 @@ static void seek_remove(sc_play *play, const sc_part *part, double time) {
     sc_run_listener *listener = listener_of(play);
     if (listener && listener->removing) listener->removing(listener, play->node);
     sc_node_remove(play->engine, play->node);
-    sc_play_aim(play, play->node);
-    play->farewell = sc_play_stopped(play);
+    sc_play_set_target(play, play->node);
+    play->just_removed = sc_play_stopped(play);
 }
 
 void sc_play_call(sc_play *play, const sc_part *part, bool timed, double progress) {
     sc_callback *callback = sc_play_words(play, part)->callback;
     callback->call(callback, &(sc_call){play->node, timed, progress, listener_of(play)});
-    sc_play_aim(play, play->node);
+    sc_play_set_target(play, play->node);
 }
 
 static void seek_call(sc_play *play, const sc_part *part, double time) {

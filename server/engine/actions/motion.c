@@ -2,26 +2,26 @@
 #include "server/engine/actions/builder.h"
 #include "server/engine/actions/plan.h"
 
-enum { BY, TO };                     /* a part's option */
-enum { BY_STATE = 2, TO_STATE = 4 }; /* the words of an sc_track */
+enum { BY, TO };                     /* A part's option is one of these. */
+enum { BY_STATE = 2, TO_STATE = 4 }; /* These count the words of an sc_motion_state. */
 #define ROUNDING_ERROR 1e-9
 
 static sc_pair position(const sc_play *play) { return (sc_pair){sc_play_get(play, SC_X), sc_play_get(play, SC_Y)}; }
 
 static void start(sc_play *play, const sc_part *part) {
-    sc_track *track = sc_play_state(play, part);
-    track->shown = (sc_pair){0, 0};
-    if (part->option == TO) track->start = position(play);
+    sc_motion_state *motion = sc_play_state(play, part);
+    motion->shown = (sc_pair){0, 0};
+    if (part->option == TO) motion->start = position(play);
 }
 
-/* What the part's points are measured from. */
+/* Returns the point that the part's points are measured from. */
 static sc_pair origin(const sc_play *play, const sc_part *part) {
-    return part->option == TO ? ((const sc_track *)sc_play_state(play, part))->start : (sc_pair){0, 0};
+    return part->option == TO ? ((const sc_motion_state *)sc_play_state(play, part))->start : (sc_pair){0, 0};
 }
 
 static void show(const sc_play *play, const sc_part *part, sc_pair offset, double progress, const sc_word *target) {
     sc_pair to =
-        sc_track_move(sc_play_state(play, part), position(play), progress == 1 ? offset : sc_track_round(offset));
+        sc_motion_move(sc_play_state(play, part), position(play), progress == 1 ? offset : sc_motion_round(offset));
     for (int axis = 0; axis < 2; axis++) {
         /* start + (target - start) is not always the target. */
         bool arrived = part->option == TO && progress == 1 && fabs(to[axis] - target[axis].number) < ROUNDING_ERROR;

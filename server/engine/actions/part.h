@@ -27,47 +27,48 @@ typedef struct sc_builder sc_builder;
 typedef void sc_seek(sc_play *play, const sc_part *part, double time);
 
 enum {
-    SC_PART_REWINDS = 1,  /* it may move its children's time backwards */
-    SC_PART_REWOUND = 2,  /* it is under such a part, so children that it has passed keep their state */
-    SC_PART_RESTORES = 4, /* finishing it, or a part under it, does something */
+    SC_PART_REWINDS = 1,  /* The part may move its children's time backwards. */
+    SC_PART_REWOUND = 2,  /* The part is under one that rewinds, so passed children keep their state. */
+    SC_PART_RESTORES = 4, /* Finishing the part, or one under it, does something. */
 };
 
-/* Has no padding, so that parts can be compared as bytes. */
+/* A part has no padding, so that parts can be compared as bytes. */
 struct sc_part {
     const struct sc_action_kind *kind;
-    sc_seek *seek;              /* the kind's, or one that suits this part better */
-    uint32_t size;              /* in parts: itself and all under it. Its first child is the next part */
-    uint32_t previous;          /* how far back its previous sibling is, or 0 */
-    uint32_t duration;          /* the index of a word; an endless part has none */
-    uint32_t begins;            /* likewise its time in a sequence, unless it is first there */
-    uint32_t words, word_count; /* its own numbers */
+    sc_seek *seek;              /* This is the kind's seek, or one that suits this part better. */
+    uint32_t size;              /* The size counts this part and all under it. The first child is the next part. */
+    uint32_t previous;          /* The previous sibling is this many parts back, or 0 if there is none. */
+    uint32_t duration;          /* This word holds the duration. An endless part has none. */
+    uint32_t begins;            /* This word holds the start time in a sequence, unless the part is first. */
+    uint32_t words, word_count; /* These locate the part's own numbers. */
     uint32_t state,
-        state_size;  /* in a run's state: where its own begins, and the words that it takes with its children */
-    uint32_t option; /* the kind's to use */
+        /* The part's state begins at word `state` of a run's, and takes this many words with its children's. */
+        state_size;
+    uint32_t option; /* Each kind gives the option its own meaning. */
     uint32_t flags;
 };
 
 struct sc_action {
     uint32_t references;
-    uint32_t runs; /* that hold it, so that its memory is counted once */
+    uint32_t runs; /* This counts the runs that hold the action, so that its memory is counted once. */
     uint32_t word_count;
     uint16_t depth;
-    bool calls;            /* some of its words are callbacks */
-    bool picky;            /* some of its parts do not fit every node */
-    sc_word *words;        /* after the parts; NULL in a shape */
-    struct sc_plan *plans; /* by part; only in a shape */
+    bool calls;            /* Some of the words are callbacks. */
+    bool needs_fit_check;  /* Some of the parts do not fit every kind of node. */
+    sc_word *words;        /* The words follow the parts. A shape has none. */
+    struct sc_plan *plans; /* Only a shape has plans, one for each part. */
     sc_part parts[];
 };
 
 /* Reads one argument, which is nil if it was left out, into the part that is open. */
-typedef bool sc_reader(sc_builder *builder, const sc_value *value, sc_error *err);
+typedef bool sc_argument_reader(sc_builder *builder, const sc_value *value, sc_error *err);
 
 /* Turns the open part, a copy of `part` without its children, into the reverse of `part`. */
 typedef bool sc_reverser(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err);
 
 typedef struct {
     const char *name;
-    sc_reader *read;
+    sc_argument_reader *read;
 } sc_parameter;
 
 enum { SC_MAX_PARAMETERS = 7 };
@@ -76,42 +77,45 @@ enum { SC_MAX_PARAMETERS = 7 };
 typedef struct sc_action_kind {
     const char *name;
     sc_parameter parameters[SC_MAX_PARAMETERS];
-    bool variadic; /* its one parameter is given once or more */
-    bool endless;  /* it has no duration, so it must be outermost */
-    bool builds;   /* it is no part itself: reading its argument adds the part that it stands for */
-    bool undone;   /* its reverse is its child */
-    bool calls;    /* its first word is a callback */
-    bool snaps;    /* with no duration, viewers must jump to its result */
-    bool restores; /* its own `finish` does something */
-    bool in_turn;  /* its children follow one another, so they can use the same state */
-    bool repeats;  /* its first word says how often its child is played */
+    bool variadic;          /* The one parameter is given once or more. */
+    bool endless;           /* The kind has no duration, so it must be outermost. */
+    bool builds;            /* The kind is no part itself: reading its argument adds the part that it stands for. */
+    bool reverses_to_child; /* The part's reverse is its child. */
+    bool calls;             /* The first word is a callback. */
+    bool snaps;             /* When the duration is 0, viewers must jump to the result. */
+    bool restores;          /* The kind's own `finish` does something. */
+    bool sequential;        /* The children follow one another, so they can share their state. */
+    bool repeats;           /* The first word says how often the child is played. */
     uint16_t option;
-    uint32_t state_size; /* words of its own */
+    uint32_t state_size; /* A part needs this many words of state for itself. */
 
-    /* Once its arguments are read: checks them together, and works out its duration if that is not one of them. */
+    /* `close` checks the arguments together once they are read, and works out the duration if that is not one of
+     * them. */
     bool (*close)(sc_builder *builder, sc_error *err);
-    sc_reverser *reverse; /* NULL: it has none */
-    /* Answers for its children too. NULL: it fits any node that they do. */
+    sc_reverser *reverse; /* A kind without a reverse leaves this NULL. */
+    /* `fits` answers for the children too. Without it, the part fits any node that its children fit. */
     bool (*fits)(const sc_action *action, const sc_part *part, const sc_engine *engine, sc_kind kind, sc_error *err);
 
-    void (*start)(sc_play *play, const sc_part *part); /* calls no callback */
+    void (*start)(sc_play *play, const sc_part *part); /* `start` calls no callback. */
     sc_seek *seek;
-    void (*finish)(sc_play *play, const sc_part *part); /* calls no callback, and does no harm if called twice */
-    /* After a seek: the child that every seek goes straight to while the time stays inside it. Adds its start to
-     * *origin. The part itself if it must see those seeks, and NULL if every one must come from the top. */
+    /* `finish` calls no callback, and is harmless if called twice. */
+    void (*finish)(sc_play *play, const sc_part *part);
+    /* After a seek, `current` returns the child that later seeks may go straight to while the time stays inside it, and
+     * adds that child's start to *origin. It returns the part itself if that must see those seeks, and NULL if every
+     * seek must come from the top. */
     const sc_part *(*current)(const sc_play *play, const sc_part *part, double *origin);
-    /* Adds what `seek` does to a plan, if it can (plan.h). */
+    /* `plan` adds what `seek` does to a plan, if it can (plan.h). */
     bool (*plan)(struct sc_plan *plan, const sc_part *part);
 } sc_action_kind;
 
-/* Each ends with an entry that has no name. */
+/* Each table ends with an entry that has no name. */
 extern const sc_action_kind sc_motion_kinds[], sc_property_kinds[], sc_tween_kinds[], sc_flipbook_kinds[],
     sc_instant_kinds[], sc_composite_kinds[], sc_repeat_kinds[], sc_wrapper_kinds[], sc_ease_kinds[], sc_follow_kinds[];
 
-/* NULL, with an error that suggests the nearest name, if there is none. */
+/* Returns the kind, or NULL with an error that suggests the nearest name. */
 const sc_action_kind *sc_action_kind_find(const char *name, sc_error *err);
 bool sc_part_fits(const sc_action *action, const sc_part *part, const sc_engine *engine, sc_kind kind, sc_error *err);
-/* Take or give up a reference to each callback among the words. */
+/* These two retain or release each callback among the words. */
 void sc_parts_retain(const sc_part *parts, size_t count, const sc_word *words);
 void sc_parts_release(const sc_part *parts, size_t count, const sc_word *words);
 

@@ -7,7 +7,7 @@ bool sc_plan_curve(sc_plan *plan, const sc_part *part, sc_curve curve, bool abso
     plan->curve = curve;
     plan->curve_words = plan->words + part->words;
     plan->curve_word_count = part->word_count;
-    plan->track = part->state;
+    plan->motion = part->state;
     plan->absolute = absolute;
     plan->curve_eased = plan->easing;
     return true;
@@ -33,47 +33,47 @@ sc_plan *sc_plans_create(const sc_action *shape) {
     return plans;
 }
 
-/* ---- Following plans. */
+/* ---- Running plans. */
 
-enum { VALUES_AHEAD = 2 * SC_BATCH_SIZE * sizeof(double) };
+enum { VALUES_AHEAD = 2 * SC_PLAN_BATCH_SIZE * sizeof(double) };
 
-/* Collects the changes to one channel within 64 neighbouring slots, to note them at once. */
+/* Records at once the changes to one channel within 64 neighbouring slots. */
 static inline void note_block(sc_node_table *table, sc_channel channel, uint32_t block, uint64_t changed) {
     if (!changed) return;
     sc_node_table_note(table, block * 64 + (uint32_t)__builtin_ctzll(changed), channel);
     table->changes[channel][block] |= changed;
 }
 
-/* Out of line, so that the commoner curves keep the registers. */
+/* This function is out of line, so that the commoner curves keep the registers. */
 static __attribute__((noinline)) sc_pair spline_offset(const sc_word *words, size_t count, sc_pair from, double p) {
     return sc_curve_spline(words, count, from, p);
 }
 
-static inline sc_pair offset_of(const sc_follower *item, const sc_track *track) {
+static inline sc_pair offset_of(const sc_plan_item *item, const sc_motion_state *motion) {
     const sc_plan *plan = item->plan;
     const sc_word *words = item->state + plan->curve_words;
     double p = item->progress[plan->curve_eased];
-    sc_pair from = plan->absolute ? track->start : (sc_pair){0, 0};
+    sc_pair from = plan->absolute ? motion->start : (sc_pair){0, 0};
     if (plan->curve == SC_CURVE_LINE) return sc_curve_line(words, from, p);
     if (plan->curve == SC_CURVE_JUMP) return sc_curve_jump(words, from, p);
     if (plan->curve == SC_CURVE_BEZIER) return sc_curve_bezier(words, from, p);
     return spline_offset(words, plan->curve_word_count, from, p);
 }
 
-static void follow_curves(const sc_follower *item, const sc_follower *end, sc_node_table *table) {
+static void run_curves(const sc_plan_item *item, const sc_plan_item *end, sc_node_table *table) {
     double *xs = sc_node_table_column(table, SC_X), *ys = sc_node_table_column(table, SC_Y);
     while (item < end) {
         uint32_t block = item->slot / 64;
         uint64_t new_x = 0, new_y = 0;
         for (; item < end && item->slot / 64 == block; item++) {
-            sc_follower_fetch(item, 2);
-            sc_follower_fetch(item, 3);
+            sc_plan_item_fetch(item, 2);
+            sc_plan_item_fetch(item, 3);
             if (!item->plan->curve) continue;
             uint32_t slot = item->slot;
             sc_fetch_at((slot % 2 ? xs : ys) + slot, VALUES_AHEAD);
-            sc_track *track = (sc_track *)(item->state + item->plan->track);
+            sc_motion_state *motion = (sc_motion_state *)(item->state + item->plan->motion);
             sc_pair from = {xs[slot], ys[slot]},
-                    to = sc_track_move(track, from, sc_track_round(offset_of(item, track)));
+                    to = sc_motion_move(motion, from, sc_motion_round(offset_of(item, motion)));
             xs[slot] = to[0];
             ys[slot] = to[1];
             __typeof__(to != from) moved = to != from;
@@ -85,7 +85,7 @@ static void follow_curves(const sc_follower *item, const sc_follower *end, sc_no
     }
 }
 
-static void follow_ramps(const sc_follower *item, sc_node_table *table) {
+static void run_ramps(const sc_plan_item *item, sc_node_table *table) {
     const sc_word *state = item->state;
     uint32_t slot = item->slot;
     for (const sc_ramp *each = item->plan->ramps, *end = each + item->plan->ramp_count; each < end; each++) {
@@ -99,18 +99,18 @@ static void follow_ramps(const sc_follower *item, sc_node_table *table) {
     }
 }
 
-void sc_batch_follow(sc_batch *batch, size_t count) {
+void sc_plan_batch_run(sc_plan_batch *batch, size_t count) {
     if (!count) return;
-    sc_follower *first = batch->items, *end = first + count;
-    const sc_follower *ramped[SC_BATCH_SIZE];
+    sc_plan_item *first = batch->items, *end = first + count;
+    const sc_plan_item *ramped[SC_PLAN_BATCH_SIZE];
     size_t ramped_count = 0;
-    for (sc_follower *item = first; item < end; item++) {
+    for (sc_plan_item *item = first; item < end; item++) {
         const sc_plan *plan = item->plan;
-        sc_follower_fetch(item, 1);
+        sc_plan_item_fetch(item, 1);
         ramped[ramped_count] = item;
         ramped_count += plan->ramp_count != 0;
         if (plan->ease) item->progress[1] = plan->ease(item->progress[0], item->state[plan->ease_parameter].number);
     }
-    follow_curves(first, end, batch->table);
-    for (size_t i = 0; i < ramped_count; i++) follow_ramps(ramped[i], batch->table);
+    run_curves(first, end, batch->table);
+    for (size_t i = 0; i < ramped_count; i++) run_ramps(ramped[i], batch->table);
 }

@@ -1,4 +1,5 @@
-/* A run, and what its parts see while it is started, sought or finished. */
+/* A run is an action in progress on a node. A play is the context that its parts get while they are started, sought or
+ * finished. */
 #pragma once
 
 #include "server/engine/actions.h"
@@ -6,17 +7,17 @@
 #include "server/engine/node.h"
 
 enum {
-    SC_RUN_FRESH = 1,      /* its first step is still to come */
-    SC_RUN_BUSY = 2,       /* it is being sought, so it cannot be freed */
-    SC_RUN_OVER = 4,       /* stopped or completed */
-    SC_RUN_BORN = 8,       /* started by a callback, and not yet past its first step */
-    SC_RUN_WAITS = 16,     /* too far down a chain of such runs to be stepped in this tick */
-    SC_RUN_FINISHING = 32, /* its own callback has asked for its end */
-    SC_RUN_OWN_WORDS = 64, /* `action` is a shape, and the words follow the state */
-    SC_RUN_PLANNED = 128,  /* the current part has a plan */
+    SC_RUN_FRESH = 1,      /* The run's first step is still to come. */
+    SC_RUN_BUSY = 2,       /* The run is being sought, so it cannot be freed. */
+    SC_RUN_OVER = 4,       /* The run was stopped or has completed. */
+    SC_RUN_CHAINED = 8,    /* A callback started the run, which is not yet past its first step. */
+    SC_RUN_WAITS = 16,     /* The run is too far down a chain of such runs to be stepped in this tick. */
+    SC_RUN_FINISHING = 32, /* The run's own callback has asked for its end. */
+    SC_RUN_OWN_WORDS = 64, /* `action` is a shape, and the words follow the state. */
+    SC_RUN_PLANNED = 128,  /* The current part has a plan. */
 };
 
-/* What most runs do without. */
+/* These fields are allocated apart, because most runs need none of them. */
 typedef struct {
     double speed;
     sc_run_listener *listener;
@@ -24,29 +25,29 @@ typedef struct {
     char text[];
 } sc_run_extra;
 
-/* One block, so that a step reads a few neighbouring cache lines and nothing else that is the run's own. */
+/* A run is one block of memory, so that a step reads only a few neighbouring cache lines of it. */
 typedef struct {
     sc_action *action;
     sc_run_extra *extra;
-    double time;   /* under `forever`: of the lap */
-    double origin; /* when the current part began; infinite if the next step must start from the top */
-    float excess;  /* what rounding has added to `time` */
+    double time;   /* Under `forever`, this is the time within the lap. */
+    double origin; /* The current part began at this time. Infinity makes the next step start from the top. */
+    float excess;  /* Rounding has added this much to `time`. */
     uint16_t current, flags;
     uint32_t index, serial;
-    uint32_t next, prev; /* the node's other runs; the first one's `prev` is the last one */
+    uint32_t next, prev; /* These link the node's runs. The first run's `prev` is the last run. */
     sc_word state[];
 } sc_run;
 
-/* What is left of a tick's allowance for laps, in parts. Each step of a run has a few laps for nothing. */
+/* This is what is left of a tick's budget for laps, in parts. The first few laps of each step are free. */
 typedef struct {
     int64_t counted, endless;
     bool reported;
 } sc_lap_budget;
 
 struct sc_play {
-    sc_node_table *table; /* of the node that is acted on; a spare one if that has been removed */
+    sc_node_table *table; /* This is the target's table, or the spare if the target was removed. */
     uint32_t slot;
-    uint32_t laps; /* taken in this step */
+    uint32_t laps; /* This counts the laps taken in this step. */
     const sc_word *words;
     sc_word *state;
     sc_run *run;
@@ -54,19 +55,19 @@ struct sc_play {
     sc_engine *engine;
     sc_node_table *spare;
     sc_lap_budget *budget;
-    bool ended;    /* an endless part has nothing more to do */
-    bool farewell; /* remove_self has stopped the run, and nothing but calls has come since */
+    bool ended;        /* An endless part has nothing more to do. */
+    bool just_removed; /* remove_self has stopped the run, and only calls have come since. */
 };
 
-/* Turns the play to a node, or finds the same one again after a callback. */
-static inline void sc_play_aim(sc_play *play, sc_node_id id) {
+/* Sets the node that the play acts on, or finds the same node again after a callback. */
+static inline void sc_play_set_target(sc_play *play, sc_node_id id) {
     const sc_node *node = sc_engine_node(play->engine, id);
     play->node = id;
     play->table = node ? sc_node_store(node) : play->spare;
     play->slot = node ? node->slot : SC_ROOT;
 }
 
-/* After any seek of a child: if so, return at once. */
+/* Returns whether the run was stopped. A part checks this after seeking any child, and then returns at once. */
 static inline bool sc_play_stopped(const sc_play *play) { return play->run->flags & SC_RUN_OVER; }
 
 /* Makes the next step start from the top, and ask each kind for its `current` again. */
@@ -87,7 +88,7 @@ static inline double sc_play_progress(const sc_play *play, const sc_part *part, 
 static inline double sc_play_get(const sc_play *play, sc_channel channel) {
     return sc_node_table_get(play->table, play->slot, channel);
 }
-/* Every value passes through this, which also turns NaN into a number. */
+/* Every value that an action writes passes through this clamp, which also turns NaN into a number. */
 static inline double sc_bounded(double value) { return sc_clamp(value, -SC_MAX_AMOUNT, SC_MAX_AMOUNT); }
 static inline void sc_play_set(const sc_play *play, sc_channel channel, double value) {
     sc_node_table_set(play->table, play->slot, channel, sc_bounded(value));
@@ -96,7 +97,7 @@ static inline double sc_level(double value) { return (int)sc_clamp(value, 0, 255
 static inline void sc_play_set_level(const sc_play *play, sc_channel channel, double value) {
     sc_node_table_set(play->table, play->slot, channel, sc_level(value));
 }
-/* Arrives exactly. */
+/* Interpolates, and gives exactly `to` at progress 1. */
 static inline double sc_between(double from, double to, double progress) {
     return progress == 1 ? to : from + (to - from) * progress;
 }
@@ -109,19 +110,19 @@ static inline void sc_part_finish(sc_play *play, const sc_part *part) {
     if (part->flags & SC_PART_RESTORES) part->kind->finish(play, part);
 }
 
-/* A child's local time, put on its end or its start if it is within the slack of one. */
+/* Returns a child's local time, moved to its end or its start if it is within the slack of either. */
 static inline double sc_settle(double time, double origin, double duration) {
     double local = time - origin, slack = sc_slack(origin + duration);
     return fabs(local - duration) <= slack ? duration : fabs(local) <= slack ? 0 : local;
 }
 
-/* For kinds that have one child and nothing of their own to start or finish. */
+/* These two serve the kinds that have one child and nothing of their own to start or finish. */
 void sc_start_child(sc_play *play, const sc_part *part);
 void sc_finish_child(sc_play *play, const sc_part *part);
 
 /* Calls the part's callback, and finds the node again. */
 void sc_play_call(sc_play *play, const sc_part *part, bool timed, double progress);
-/* Whether the part is a `call`. */
+/* Returns whether the part is a `call`. */
 bool sc_part_is_call(const sc_part *part);
-/* The run's rate if the part is a `speed`; else NULL. */
+/* Returns the run's rate if the part is a `speed`, and otherwise NULL. */
 const sc_word *sc_part_rate(const sc_part *part, const sc_word *words);

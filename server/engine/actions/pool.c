@@ -1,5 +1,6 @@
 #include "server/engine/actions/pool.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -37,6 +38,7 @@ static void add_block(sc_pool *pool, sc_pool_class *class, size_t size) {
 }
 
 void *sc_pool_take(sc_pool *pool, size_t size) {
+    assert(size % SC_POOL_GRAIN == 0);
     if (!is_pooled(size)) return sc_alloc(1, size);
     sc_pool_class *class = &pool->classes[size / SC_POOL_GRAIN];
     if (!class->free && class->next == class->end) add_block(pool, class, size);

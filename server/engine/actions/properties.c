@@ -66,9 +66,9 @@ static void seek_skew_by(sc_play *play, const sc_part *part, double time) {
     sc_play_set(play, SC_SKEW_Y, from[1] + by[1].number * p);
 }
 
-/* ---- Levels. */
+/* ---- Opacity and colour, which are whole levels from 0 to 255. */
 
-enum { FADES_OUT, FADES_IN }; /* the option of those two */
+enum { FADES_OUT, FADES_IN }; /* These are the options of fade_out and fade_in. */
 
 static void start_fade(sc_play *play, const sc_part *part) {
     double *ends = sc_play_state(play, part);

@@ -1,18 +1,19 @@
-/* Laps: repeat_n and forever. */
+/* repeat_n and forever play their child in laps. */
 #include "server/engine/actions/builder.h"
 #include "server/engine/actions/play.h"
 #include "shared/log.h"
 
 enum { FREE_LAPS = 4 };
 
-/* Whether this tick has time for one more lap. Without a bound, tiny laps or a huge speed would hang the server. */
-static bool afford_lap(sc_play *play, const sc_part *lap, int64_t *allowance) {
+/* Returns whether this tick has time for one more lap. Without a bound, tiny laps or a huge speed would hang the
+ * server. */
+static bool budget_allows_lap(sc_play *play, const sc_part *lap, int64_t *budget) {
     if (play->laps < FREE_LAPS) {
         play->laps++;
         return true;
     }
-    if (*allowance > 0 && play->budget->counted > 0) {
-        *allowance -= lap->size;
+    if (*budget > 0 && play->budget->counted > 0) {
+        *budget -= lap->size;
         return true;
     }
     if (!play->budget->reported)
@@ -26,10 +27,10 @@ static bool afford_lap(sc_play *play, const sc_part *lap, int64_t *allowance) {
 
 typedef struct {
     double lap;
-    double started; /* the furthest lap that has been */
+    double started; /* This is the furthest lap that has started. */
 } counter;
 
-/* Turns the play to the current lap's state. The caller puts back what this returns. */
+/* Points the play at the current lap's state, and returns the old state for the caller to restore. */
 static sc_word *enter_lap(sc_play *play, const sc_part *part, const counter *at) {
     sc_word *state = play->state;
     if (part->flags & SC_PART_REWOUND) play->state += (size_t)at->lap * part[1].state_size;
@@ -43,12 +44,12 @@ static void start_lap(sc_play *play, const sc_part *part, counter *at) {
     play->state = state;
 }
 
-/* False if that stopped the run. */
+/* Seeks the current lap. Returns false if that stopped the run. */
 static bool seek_lap(sc_play *play, const sc_part *part, const counter *at, double time) {
     sc_word *state = enter_lap(play, part, at);
     sc_part_seek(play, part + 1, time);
     play->state = state;
-    play->farewell = false;
+    play->just_removed = false;
     return !sc_play_stopped(play);
 }
 
@@ -77,7 +78,7 @@ static void seek_repeat(sc_play *play, const sc_part *part, double time) {
         bool forward = wanted > at->lap;
         /* Laps that can be rewound into are never skipped. The action would have been refused if they were many. */
         if (rewound) play->budget->counted -= part[1].size;
-        bool played = rewound || afford_lap(play, part + 1, &play->budget->counted);
+        bool played = rewound || budget_allows_lap(play, part + 1, &play->budget->counted);
         if (played && !seek_lap(play, part, at, forward ? length : 0)) return;
         finish_repeat(play, part);
         at->lap = !played ? wanted : forward ? at->lap + 1 : at->lap - 1;
@@ -107,7 +108,8 @@ static bool close_forever(sc_builder *builder, sc_error *err) {
                    SC_MIN_LAP_SECONDS, length);
 }
 
-/* Returns how many laps have ended. A lap that ends on a tick also ends what rounding has built up. */
+/* Takes whole laps off the run's time, and returns how many. A lap that ends on a tick also clears the accumulated
+ * rounding error. */
 static double wrap(sc_run *run, double length) {
     double rest = run->time < 2 * length ? run->time - length : fmod(run->time, length);
     double slack = sc_slack(run->time), laps = floor((run->time - rest) / length + 0.5);
@@ -122,7 +124,7 @@ static void seek_forever(sc_play *play, const sc_part *part, double time) {
     const sc_part *lap = part + 1;
     double length = sc_play_duration(play, lap);
     for (int64_t laps = sc_reached(time, length) ? (int64_t)wrap(play->run, length) : 0; laps > 0; laps--) {
-        if (!afford_lap(play, lap, &play->budget->endless)) break;
+        if (!budget_allows_lap(play, lap, &play->budget->endless)) break;
         sc_part_seek(play, lap, length);
         if (sc_play_stopped(play)) return;
         sc_part_finish(play, lap);

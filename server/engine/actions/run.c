@@ -75,7 +75,7 @@ void sc_run_destroy(sc_pool *pool, sc_run *run) {
     sc_action_release(action);
 }
 
-/* The outermost part that is played. */
+/* Returns the outermost part that is played. */
 static const sc_part *top_of(const sc_play *play) {
     const sc_part *top = play->run->action->parts;
     return sc_part_rate(top, play->words) ? top + 1 : top;

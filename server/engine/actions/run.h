@@ -1,4 +1,4 @@
-/* One run by itself: its memory and its clock. Which node has it, and when its turn comes, is the manager's matter. */
+/* The memory and the clock of one run. The action manager knows which node has the run, and when to step it. */
 #pragma once
 
 #include "server/engine/actions/plan.h"
@@ -7,9 +7,9 @@
 
 sc_run *sc_run_create(sc_pool *pool, sc_shapes *shapes, sc_action *action, sc_tag tag);
 void sc_run_destroy(sc_pool *pool, sc_run *run);
-/* The memory that would be freed with it. */
+/* Returns how much memory destroying the run would free. */
 size_t sc_run_bytes(const sc_run *run);
-/* Made if need be. */
+/* Returns the run's extra fields, which are allocated if need be. */
 sc_run_extra *sc_run_extend(sc_run *run);
 bool sc_run_has_tag(const sc_run *run, sc_tag tag);
 
@@ -17,7 +17,7 @@ static inline const sc_word *sc_run_words(const sc_run *run) {
     return run->flags & SC_RUN_OWN_WORDS ? run->state + run->action->parts->state_size : run->action->words;
 }
 
-/* Turns the play to a run. All the functions below act on that one. */
+/* Sets the run that the play, and so every function below, acts on. */
 static inline void sc_play_load(sc_play *play, sc_run *run) {
     play->run = run;
     play->state = run->state;
@@ -25,11 +25,11 @@ static inline void sc_play_load(sc_play *play, sc_run *run) {
 }
 
 void sc_play_start(sc_play *play);
-/* Puts back what blink and animate found. */
+/* Restores the values that blink and animate found. */
 void sc_play_finish(sc_play *play);
 /* Seeks to the end of the action or, if it has none, of its lap. */
 void sc_play_seek_end(sc_play *play);
-/* Seeks to the run's time from the top of the tree. True if that is its end. */
+/* Seeks to the run's time from the top of the tree. Returns whether that is the run's end. */
 bool sc_play_seek(sc_play *play);
 
 /* Adds to the run's time. The sum is compensated: a plain one would be past the slack within the hour. */
@@ -40,8 +40,9 @@ static inline void sc_run_advance(sc_run *run, double dt) {
     run->time = time;
 }
 
-/* The short cuts that nearly every step takes. While the time is well inside the part that the last seek ended in, the
- * sequences and laps around that part have nothing to do. Each is false, with nothing done, if it is not. */
+/* Nearly every step takes one of these fast paths. While the time is well inside the part where the last seek ended,
+ * the sequences and laps around that part have nothing to do. Otherwise each function does nothing and returns
+ * false. */
 
 #define SC_MARGIN 1e-6
 
@@ -50,15 +51,15 @@ static inline bool sc_run_inside(const sc_run *run, double duration) {
     return local > SC_MARGIN && local < duration - SC_MARGIN;
 }
 
-/* Gives the follower its plan, its state and its progress. */
-static inline bool sc_run_follow_plan(sc_run *run, sc_follower *follower) {
+/* Fills in a batch item's plan, state and progress. */
+static inline bool sc_run_fill_plan_item(sc_run *run, sc_plan_item *item) {
     if (!(run->flags & SC_RUN_PLANNED)) return false;
     const sc_plan *plan = &run->action->plans[run->current];
     double duration = run->state[plan->duration].number;
     if (!sc_run_inside(run, duration)) return false;
-    follower->plan = plan;
-    follower->state = run->state;
-    follower->progress[0] = (run->time - run->origin) / duration;
+    item->plan = plan;
+    item->state = run->state;
+    item->progress[0] = (run->time - run->origin) / duration;
     return true;
 }
 

@@ -7,11 +7,11 @@
 
 enum { SC_SHAPE_SETS = 64, SC_SHAPE_WAYS = 4 };
 
-/* The shapes last used. All zeros is an empty one. */
+/* This set-associative cache holds the shapes last used. A zeroed cache is empty. */
 typedef struct {
     sc_action *sets[SC_SHAPE_SETS][SC_SHAPE_WAYS];
 } sc_shapes;
 
-/* A new reference, or NULL if the action is too large for its words to be copied. */
+/* Returns a new reference to the action's shape, or NULL if the action is too large for its words to be copied. */
 sc_action *sc_shapes_get(sc_shapes *shapes, const sc_action *action);
 void sc_shapes_finish(sc_shapes *shapes);

@@ -3,9 +3,9 @@
 #include "server/engine/actions/play.h"
 #include "server/engine/field.h"
 
-/* A tween's words are one of these for each number that it moves, and its state is where each began. */
+/* A tween's words hold one goal for each number that it moves, and its state holds where each number began. */
 typedef struct {
-    uint32_t field, component; /* an index into sc_fields; for a colour, which of the three */
+    uint32_t field, component; /* These are an index into sc_fields and, for a colour, which component. */
     double to;
 } goal;
 
@@ -39,7 +39,7 @@ static bool read_goal(sc_builder *builder, const sc_field *field, const sc_value
     return true;
 }
 
-/* In the order of the table of fields, as node:set does it, so that `scale_x` wins over `scale`. */
+/* Reads the goals in the order of the table of fields, as node:set does, so that `scale_x` wins over `scale`. */
 static bool read_goals(sc_builder *builder, const sc_value *value, sc_error *err) {
     if (value->type != SC_VALUE_MAP || !value->count)
         return sc_fail(err, "expected one or more properties by name, such as {width = 300}, got %s",
@@ -81,7 +81,8 @@ static void start_tween(sc_play *play, const sc_part *part) {
     for (uint32_t i = 0; node && i < part->state_size; i++) {
         sc_value rgb[3], value = sc_field_get(play->engine, node, &sc_fields[goals[i].field], rgb);
         if (value.type == SC_VALUE_LIST) value = rgb[goals[i].component];
-        from[i] = value.type == SC_VALUE_NUMBER ? value.number : goals[i].to; /* a setting that is unset */
+        /* An unset value starts at its goal. */
+        from[i] = value.type == SC_VALUE_NUMBER ? value.number : goals[i].to;
     }
 }
 

@@ -2,7 +2,7 @@
 #include "server/engine/actions/builder.h"
 #include "server/engine/actions/play.h"
 
-enum { SPEED }; /* its place in the table */
+enum { SPEED }; /* This indexes sc_wrapper_kinds. */
 
 void sc_start_child(sc_play *play, const sc_part *part) { sc_part_start(play, part + 1); }
 void sc_finish_child(sc_play *play, const sc_part *part) { sc_part_finish(play, part + 1); }
@@ -44,29 +44,29 @@ static bool target_fits(const sc_action *action, const sc_part *part, const sc_e
     return !target || sc_part_fits(action, part + 1, engine, sc_node_kind(target), err);
 }
 
-/* Returns the node that the play was turned to before. */
-static sc_node_id aim_at_target(sc_play *play, const sc_part *part) {
+/* Makes the play act on the part's target, and returns the node that it acted on before. */
+static sc_node_id switch_to_target(sc_play *play, const sc_part *part) {
     sc_node_id before = play->node;
-    sc_play_aim(play, sc_play_words(play, part)->node);
+    sc_play_set_target(play, sc_play_words(play, part)->node);
     return before;
 }
 
 static void start_targeted(sc_play *play, const sc_part *part) {
-    sc_node_id before = aim_at_target(play, part);
+    sc_node_id before = switch_to_target(play, part);
     sc_part_start(play, part + 1);
-    sc_play_aim(play, before);
+    sc_play_set_target(play, before);
 }
 
 static void seek_targeted(sc_play *play, const sc_part *part, double time) {
-    sc_node_id before = aim_at_target(play, part);
+    sc_node_id before = switch_to_target(play, part);
     sc_part_seek(play, part + 1, time);
-    sc_play_aim(play, before);
+    sc_play_set_target(play, before);
 }
 
 static void finish_targeted(sc_play *play, const sc_part *part) {
-    sc_node_id before = aim_at_target(play, part);
+    sc_node_id before = switch_to_target(play, part);
     sc_part_finish(play, part + 1);
-    sc_play_aim(play, before);
+    sc_play_set_target(play, before);
 }
 
 const sc_action_kind sc_wrapper_kinds[] = {
@@ -78,7 +78,7 @@ const sc_action_kind sc_wrapper_kinds[] = {
     {.name = "reverse", .parameters = {{"action", sc_read_reversed}}, .builds = true},
     {.name = "reverse_time",
      .parameters = {SC_CHILD},
-     .undone = true,
+     .reverses_to_child = true,
      .close = close_reverse_time,
      .start = sc_start_child,
      .seek = seek_reverse_time,

@@ -1,10 +1,10 @@
-/* stage.debug: hit boxes and touch points, drawn with ordinary nodes so that every viewer shows them. */
+/* stage.debug draws hit boxes and touch points with ordinary nodes, so that every viewer shows them. */
 #include <math.h>
 
 #include "server/engine/touch/parts.h"
 
 #define OVER_EVERYTHING 1e30
-#define STROKE_PART 0.003 /* of the stage's shorter side */
+#define STROKE_PART 0.003 /* These two are fractions of the stage's shorter side. */
 #define DOT_PART 0.05
 
 static const double box_color[3] = {0, 255, 128}, dot_color[3] = {255, 64, 128};
@@ -37,7 +37,7 @@ typedef struct {
     sc_engine *engine;
     sc_stage *stage;
     sc_node_id layer;
-    uint32_t next; /* the slot of the first mark that is not used yet */
+    uint32_t next; /* This is the slot of the first mark that is not used yet. */
     double side;
 } pen;
 
@@ -92,7 +92,7 @@ static void draw_target(pen *p, uint32_t slot) {
 }
 
 static void draw_touch(pen *p, const sc_touch *touch) {
-    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) {
+    for (int layer = 0; layer < SC_TOUCH_LAYER_COUNT; layer++) {
         sc_point at;
         double size = p->side * DOT_PART;
         if (!touch->over && sc_node_id_equal(touch->layers[layer], p->stage->root) &&
@@ -115,8 +115,8 @@ void sc_debug_draw(sc_touches *touches) {
             const sc_watched *watched = touches->watched.items[at];
             if (watched->dispatcher == p.stage->dispatcher && watched->handlers.count) draw_target(&p, watched->slot);
         }
-        for (const sc_hand *hand = touches->hands; hand; hand = hand->hh.next)
-            for (size_t at = 0; at < hand->touches.count; at++) draw_touch(&p, hand->touches.items[at]);
+        for (const sc_touch_source *source = touches->sources; source; source = source->hh.next)
+            for (size_t at = 0; at < source->touches.count; at++) draw_touch(&p, source->touches.items[at]);
         erase_unused(&p);
     }
     touches->debugged.count = kept;

@@ -1,4 +1,6 @@
-/* Takes one batch down the handlers: each layer's targeted ones, touch by touch, and then its standard ones. */
+/* Dispatch takes one batch through each layer's handlers: the targeted ones touch by touch, and then the standard
+ * ones. */
+#include <assert.h>
 #include <string.h>
 
 #include "server/engine/touch/parts.h"
@@ -11,7 +13,7 @@ typedef struct {
     uint64_t shown_tick;
 } pass;
 
-/* NULL if the stage is gone or has no handlers. */
+/* Returns NULL if the stage is gone or has no handlers. */
 static sc_dispatcher *dispatcher_at(const pass *p, sc_node_id root) {
     const sc_node *node = sc_engine_node(p->touches->engine, root);
     return node ? node->stage->dispatcher : NULL;
@@ -28,7 +30,7 @@ static void end_walk(sc_touches *touches, size_t first) {
     while (touches->walked.count > first) sc_handler_release(touches->walked.items[--touches->walked.count]);
 }
 
-static bool tell(const pass *p, sc_handler *handler, sc_phase phase, sc_touch *touch) {
+static bool deliver(const pass *p, sc_handler *handler, sc_phase phase, sc_touch *touch) {
     if (handler->removed) return false;
     if (handler->drag) return sc_drag_touch(p->touches, handler, phase, touch, p->layer);
     return sc_handler_call(handler, (int)phase, touch, p->layer);
@@ -36,9 +38,9 @@ static bool tell(const pass *p, sc_handler *handler, sc_phase phase, sc_touch *t
 
 static bool offer(const pass *p, sc_handler *handler, sc_touch *touch) {
     if (!sc_handler_listens(handler)) return false;
-    /* The claim stands during the call, so that whatever the call does to the handler revokes it too. */
+    /* The claim exists during the call, so that a callback that disables the handler revokes it too. */
     SC_PUSH(touch->claims, (sc_claim){sc_handler_retain(handler), p->layer, false});
-    bool claimed = tell(p, handler, SC_BEGAN, touch);
+    bool claimed = deliver(p, handler, SC_BEGAN, touch);
     if (!claimed) sc_handler_release(touch->claims.items[--touch->claims.count].handler);
     touch->swallowed |= claimed && handler->desc.swallows;
     return claimed;
@@ -61,22 +63,22 @@ static void offer_to_nodes(const pass *p, sc_touch *touch) {
 }
 
 /* Passes a later phase on to one claim. */
-static void honour(const pass *p, sc_touch *touch, size_t index) {
+static void deliver_to_claim(const pass *p, sc_touch *touch, size_t index) {
     sc_claim claim = touch->claims.items[index];
     if (claim.layer != p->layer || (claim.revoked && p->phase == SC_MOVED)) return;
     sc_phase phase = claim.revoked ? SC_CANCELLED : p->phase;
-    tell(p, claim.handler, phase, touch);
+    deliver(p, claim.handler, phase, touch);
     if (phase == SC_ENDED && claim.handler->desc.kind == SC_HANDLER_NODE)
         sc_handler_tap(claim.handler, touch, p->layer);
 }
 
-/* `handler` NULL stands for the nodes' handlers, which act as one. */
+/* Gives the touch to one handler. NULL stands for all the nodes' handlers, which share one priority. */
 static void visit(const pass *p, sc_handler *handler, sc_touch *touch) {
     if (p->phase != SC_BEGAN) {
         for (size_t i = 0; i < touch->claims.count; i++)
             if (handler ? touch->claims.items[i].handler == handler
                         : sc_handler_of_node(&touch->claims.items[i].handler->desc))
-                honour(p, touch, i);
+                deliver_to_claim(p, touch, i);
     } else if (handler && !touch->swallowed) {
         offer(p, handler, touch);
     } else if (!touch->swallowed) {
@@ -84,7 +86,7 @@ static void visit(const pass *p, sc_handler *handler, sc_touch *touch) {
     }
 }
 
-static void go_down_targeted(const pass *p, sc_touch *touch) {
+static void visit_targeted(const pass *p, sc_touch *touch) {
     sc_touches *touches = p->touches;
     const sc_dispatcher *dispatcher = dispatcher_at(p, touch->layers[p->layer]);
     size_t first = dispatcher ? begin_walk(touches, &dispatcher->targeted) : touches->walked.count;
@@ -117,9 +119,10 @@ static void call_standard(const pass *p, sc_touch *const *batch, size_t count) {
     }
 }
 
-/* Forgets the claims of handlers removed before this batch, and notes the layer at which the touch is swallowed. */
+/* Drops the claims of handlers that were removed before this batch. Returns the layer at which the touch is
+ * swallowed. */
 static int review_claims(sc_touch *touch) {
-    int swallowed_at = SC_LAYER_COUNT;
+    int swallowed_at = SC_TOUCH_LAYER_COUNT;
     size_t kept = 0;
     for (size_t i = 0; i < touch->claims.count; i++) {
         sc_claim claim = touch->claims.items[i];
@@ -135,15 +138,16 @@ static int review_claims(sc_touch *touch) {
 }
 
 void sc_dispatch(sc_touches *touches, sc_phase phase, sc_touch *const *batch, size_t count, uint64_t shown_tick) {
+    assert(touches->busy && count <= SC_MAX_FINGERS);
     int swallowed_at[SC_MAX_FINGERS];
     for (size_t i = 0; i < count; i++) {
         swallowed_at[i] = review_claims(batch[i]);
         batch[i]->swallowed = false;
     }
-    for (pass p = {touches, phase, 0, shown_tick}; p.layer < SC_LAYER_COUNT; p.layer++) {
+    for (pass p = {touches, phase, 0, shown_tick}; p.layer < SC_TOUCH_LAYER_COUNT; p.layer++) {
         for (size_t i = 0; i < count; i++) {
             batch[i]->swallowed |= swallowed_at[i] == p.layer;
-            go_down_targeted(&p, batch[i]);
+            visit_targeted(&p, batch[i]);
         }
         call_standard(&p, batch, count);
     }
@@ -157,7 +161,7 @@ void sc_dispatch_revoked(sc_touches *touches, sc_touch *touch) {
             continue;
         }
         memmove(claims + i, claims + i + 1, (--touch->claims.count - i) * sizeof *claims);
-        tell(&(pass){touches, SC_CANCELLED, claim.layer, 0}, claim.handler, SC_CANCELLED, touch);
+        deliver(&(pass){touches, SC_CANCELLED, claim.layer, 0}, claim.handler, SC_CANCELLED, touch);
         sc_handler_release(claim.handler);
     }
 }

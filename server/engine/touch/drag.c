@@ -1,4 +1,4 @@
-/* node:draggable: one client at a time moves a node with one finger, pinches and turns it with two, and flicks it.
+/* With node:draggable, one client at a time moves a node with one finger, pinches and turns it with two, and flicks it.
  * Every change is added to where the node is now, so actions may move or scale it meanwhile. */
 #include <math.h>
 #include <string.h>
@@ -6,30 +6,30 @@
 #include "server/engine/touch/parts.h"
 
 enum { MAX_HOLDING = 16, TRAVEL_SAMPLES = 32 };
-#define FLICK_WINDOW_S 0.1 /* the speed of a flick is that of its last moments */
-#define REST_SPEED 2.0     /* units a second */
-#define BOUNCE 0.3         /* the part of its speed that a gliding node keeps at its bounds */
-#define MIN_SPAN 1e-3      /* between two fingers that pinch */
+#define FLICK_WINDOW_S 0.1 /* A flick's speed is measured over this last part of the drag. */
+#define REST_SPEED 2.0     /* A gliding node stops below this many units a second. */
+#define BOUNCE 0.3         /* A gliding node keeps this fraction of its speed at its bounds. */
+#define MIN_SPAN 1e-3      /* Two fingers must be this far apart to pinch. */
 
 typedef struct {
     int64_t id;
-    sc_point at; /* on the stage */
+    sc_point at; /* The point is in the stage's coordinates. */
 } finger;
 
 typedef struct sc_drag {
     uint64_t client;
-    finger fingers[MAX_HOLDING]; /* the first two steer */
+    finger fingers[MAX_HOLDING]; /* Only the first two fingers move the node. */
     size_t finger_count;
-    bool pinched;        /* it has had a second finger since it was grabbed, so letting go is no tap */
-    sc_point overshoot;  /* how far past the bounds the fingers have gone */
-    double wanted_scale; /* what the pinch would give without limits */
+    bool pinched;        /* A second finger has come since the grab, so the release is no tap. */
+    sc_point overshoot;  /* The fingers have gone this far past the bounds. */
+    double wanted_scale; /* The pinch would give this scale if it had no limits. */
 
     struct {
         uint64_t tick;
         sc_point moved;
-    } travel[TRAVEL_SAMPLES]; /* by tick */
+    } travel[TRAVEL_SAMPLES]; /* This ring is indexed by tick. */
     sc_point velocity;
-    bool listed; /* in touches->gliding */
+    bool listed; /* The handler is in touches->gliding. */
 } sc_drag;
 
 sc_drag *sc_drag_create(void) { return SC_NEW(sc_drag); }
@@ -41,7 +41,7 @@ static sc_point position_of(const sc_node *node) {
     return (sc_point){sc_node_get(node, SC_X), sc_node_get(node, SC_Y)};
 }
 
-/* Returns how far the bounds held it back. */
+/* Moves the node, and returns how far the bounds held it back. */
 static sc_point move_to(const sc_node *node, const sc_drag_desc *desc, sc_point wanted) {
     sc_point at = wanted;
     if (!isfinite(at.x) || !isfinite(at.y)) return (sc_point){0, 0};
@@ -55,7 +55,7 @@ static sc_point move_to(const sc_node *node, const sc_drag_desc *desc, sc_point 
 }
 
 typedef struct {
-    sc_point centre, span; /* of the steering fingers, in the parent's space */
+    sc_point centre, span; /* These describe the first two fingers, in the parent's space. */
 } grip;
 
 static bool measure(const sc_drag *drag, sc_affine parent, grip *out) {
@@ -67,7 +67,8 @@ static bool measure(const sc_drag *drag, sc_affine parent, grip *out) {
     return true;
 }
 
-/* Turns and scales the node as the fingers have, and returns `arm` (from them to its position) likewise. */
+/* Turns and scales the node as the fingers did. Returns `arm`, the vector from the fingers to the node, turned and
+ * scaled too. */
 static sc_point pinch(sc_drag *drag, const sc_drag_desc *desc, const sc_node *node, sc_point from, sc_point to,
                       sc_point arm) {
     double before = hypot(from.x, from.y), after = hypot(to.x, to.y), scale = fabs(sc_node_get(node, SC_SCALE_X));
@@ -151,13 +152,13 @@ bool sc_drag_touch(sc_touches *touches, sc_handler *handler, sc_phase phase, sc_
     memmove(drag->fingers + index, drag->fingers + index + 1, (--drag->finger_count - index) * sizeof(finger));
     regrip(drag, sc_engine_node(touches->engine, handler->desc.owner));
     if (drag->finger_count) return true;
-    if (phase == SC_ENDED && handler->desc.drag.glide_s > 0 && touch->strayed) flick(touches, handler);
+    if (phase == SC_ENDED && handler->desc.drag.glide_s > 0 && touch->past_tap_slop) flick(touches, handler);
     sc_handler_call(handler, SC_RELEASED, touch, layer);
     if (phase == SC_ENDED && !drag->pinched) sc_handler_tap(handler, touch, layer);
     return true;
 }
 
-/* False once it has come to rest. */
+/* Moves a flicked node by one tick. Returns false once it has come to rest. */
 static bool glide(const sc_engine *engine, const sc_handler *handler) {
     const sc_drag_desc *desc = &handler->desc.drag;
     sc_point *velocity = &handler->drag->velocity;

@@ -52,10 +52,10 @@ bool sc_handler_call(sc_handler *handler, int event, sc_touch *touch, int layer)
 }
 
 void sc_handler_tap(sc_handler *handler, sc_touch *touch, int layer) {
-    if (!touch->strayed && handler->enabled) sc_handler_call(handler, SC_TAPPED, touch, layer);
+    if (!touch->past_tap_slop && handler->enabled) sc_handler_call(handler, SC_TAPPED, touch, layer);
 }
 
-/* Where handlers like this one are kept; NULL if its stage is gone, or its node has none. */
+/* Returns the list that such a handler belongs in, or NULL if its stage is gone or its node has no handlers. */
 static sc_handler_list *list_for(sc_engine *engine, const sc_handler_desc *desc) {
     const sc_node *owner = sc_engine_node(engine, desc->owner);
     if (!owner) return NULL;
@@ -64,7 +64,7 @@ static sc_handler_list *list_for(sc_engine *engine, const sc_handler_desc *desc)
     return owner->touch ? &sc_watched_of(engine->touches, owner)->handlers : NULL;
 }
 
-/* An insertion sort, because it is stable and the list is in order but for one handler. */
+/* This is an insertion sort, because that is stable and only one handler is out of order. */
 static void sort(sc_handler_list *list) {
     for (size_t i = 1; i < list->count; i++) {
         sc_handler *handler = list->items[i];
@@ -81,7 +81,7 @@ void sc_handler_insert(sc_engine *engine, sc_handler *handler) {
     if (!list || handler->removed) return;
     SC_PUSH(*list, NULL);
     memmove(list->items + 1, list->items, (list->count - 1) * sizeof *list->items);
-    list->items[0] = sc_handler_retain(handler); /* the newest goes first among equals */
+    list->items[0] = sc_handler_retain(handler); /* The newest handler goes first among equals. */
     sort(list);
 }
 
@@ -123,7 +123,8 @@ void sc_handler_remove(sc_engine *engine, sc_handler *handler) {
     if (!list) return;
     size_t count = list->count;
     SC_DROP(*list, handler);
-    if (list->count < count) sc_handler_release(handler); /* it is not there while its adding waits */
+    /* A handler whose adding is deferred is not in the list yet. */
+    if (list->count < count) sc_handler_release(handler);
 }
 
 bool sc_handler_set_priority(sc_engine *engine, sc_handler *handler, double priority, sc_error *err) {
@@ -138,10 +139,10 @@ bool sc_handler_set_priority(sc_engine *engine, sc_handler *handler, double prio
 }
 
 void sc_handler_revoke(sc_touches *touches, sc_handler *handler) {
-    if (handler->references == 1) return; /* a claim would hold another */
-    for (const sc_hand *hand = touches->hands; hand; hand = hand->hh.next) {
-        for (size_t i = 0; i < hand->touches.count; i++) {
-            sc_touch *touch = hand->touches.items[i];
+    if (handler->references == 1) return; /* A claim would hold another reference. */
+    for (const sc_touch_source *source = touches->sources; source; source = source->hh.next) {
+        for (size_t i = 0; i < source->touches.count; i++) {
+            sc_touch *touch = source->touches.items[i];
             for (size_t at = 0; at < touch->claims.count; at++) {
                 sc_claim *claim = &touch->claims.items[at];
                 if (claim->handler != handler || claim->revoked) continue;

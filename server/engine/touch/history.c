@@ -1,4 +1,4 @@
-/* Where watched nodes have been in the last half second. A pose is written only when it changes. */
+/* The history records where watched nodes have been in the last half second. A pose is written only when it changes. */
 #include <math.h>
 
 #include "server/engine/touch/parts.h"
@@ -18,7 +18,7 @@ static sc_pose *pose_at(const sc_watched *watched, uint32_t age) {
 }
 
 const sc_pose *sc_history_pose(const sc_watched *watched, uint64_t tick) {
-    if (tick < watched->born || !watched->pose_count) return NULL;
+    if (tick < watched->staged_at || !watched->pose_count) return NULL;
     uint32_t age = 0;
     while (age + 1 < watched->pose_count && pose_at(watched, age)->tick > tick) age++;
     return pose_at(watched, age);
@@ -32,20 +32,21 @@ static bool covers(sc_box a, sc_box b) {
     return a.left <= b.left && a.bottom <= b.bottom && a.right >= b.right && a.top >= b.top;
 }
 
-/* Around the node in that pose and its watched descendants, in its parent's space. */
+/* Returns a box around the node in that pose and its watched descendants, in its parent's space. */
 static sc_box box_of(const sc_watched *watched, const sc_pose *pose) {
     sc_box own = pose->width > 0 && pose->height > 0 ? (sc_box){0, 0, pose->width, pose->height} : SC_EMPTY_BOX;
     own = join(own, watched->inner);
     if (own.left > own.right) return own;
     sc_rect r = sc_affine_bounds(sc_pose_affine(pose), (sc_rect){own.left, own.bottom, (double)own.right - own.left,
                                                                  (double)own.top - own.bottom});
-    double margin = (fabs(r.x) + fabs(r.y) + r.width + r.height) * 1e-3; /* covers rounding, and the edges' tolerance */
+    /* The margin covers rounding and the edge tolerance. */
+    double margin = (fabs(r.x) + fabs(r.y) + r.width + r.height) * 1e-3;
     return (sc_box){sc_narrow(r.x - margin), sc_narrow(r.y - margin), sc_narrow(r.x + r.width + margin),
                     sc_narrow(r.y + r.height + margin)};
 }
 
-/* The place for this tick's pose. The ring keeps one pose from before the start of history, since it held until the
- * next one. */
+/* Returns the entry for this tick's pose. The ring keeps one pose from before the start of history, since that pose
+ * held until the next one. */
 static sc_pose *next_pose(const sc_engine *engine, sc_watched *watched) {
     if (watched->pose_count && pose_at(watched, 0)->tick == engine->tick) return pose_at(watched, 0);
     while (watched->pose_count > 1 && pose_at(watched, watched->pose_count - 2)->tick <= sc_history_start(engine))
@@ -65,13 +66,13 @@ static sc_pose *next_pose(const sc_engine *engine, sc_watched *watched) {
     return pose_at(watched, 0);
 }
 
-/* Hands its box to its parent, and widens the boxes of its ancestors as far as they must grow. */
+/* Gives the node's box to its parent, and widens its ancestors' boxes as far as they must grow. */
 static void pass_up(sc_watched *watched) {
     for (sc_watched *parent; (parent = watched->parent); watched = parent) {
         sc_box box = parent->children.items[watched->branch].box = join(watched->older, watched->newer);
         if (covers(parent->inner, box)) return;
         parent->inner = join(parent->inner, box);
-        if (!parent->pose_count) return; /* it is stale, so its own turn is to come */
+        if (!parent->pose_count) return; /* The parent is stale, so it will be recorded anyway. */
         parent->newer = join(parent->newer, box_of(parent, pose_at(parent, 0)));
     }
 }
@@ -90,7 +91,7 @@ static void note(const sc_engine *engine, sc_watched *watched, const sc_node_tab
                     sc_narrow(sc_node_table_get(table, slot, SC_HEIGHT)),
                     table->slots[slot].flags};
     sc_box box = box_of(watched, &pose);
-    /* Two boxes take turns, so that together they always reach back far enough, with no pass over the ring. */
+    /* Two boxes alternate, so that together they always reach back far enough without a pass over the ring. */
     if (!watched->pose_count) {
         watched->older = watched->newer = box;
         watched->boxed_at = engine->tick;

@@ -1,10 +1,10 @@
-/* Finds the nodes under a point, as they were at some tick.
+/* A hit test finds the nodes under a point, as they were at some tick.
  *
- * It goes down the boxes that hold the point, and sorts the few nodes hit. A tree kept in paint order would have to be
- * rebuilt whenever a touch brings a node to the front. */
+ * The test descends through the boxes that hold the point, and sorts the few nodes that it hits. A tree kept in paint
+ * order would have to be rebuilt whenever a touch brings a node to the front. */
 #include "server/engine/touch/parts.h"
 
-#define EDGE_TOLERANCE 1e-3 /* poses are floats, and a point on the edge is inside */
+#define EDGE_TOLERANCE 1e-3 /* Poses are floats, and a point on the edge is inside. */
 
 typedef struct {
     sc_touches *touches;
@@ -24,7 +24,7 @@ static bool in_shape(const sc_pose *pose, sc_kind kind, sc_point point) {
     return kind != SC_KIND_CIRCLE || x * x + y * y <= 1 + EDGE_TOLERANCE;
 }
 
-static void look_into(const query *q, sc_probe probe) {
+static void visit_probe(const query *q, sc_probe probe) {
     const sc_watched *watched = probe.watched;
     const sc_pose *pose = sc_history_pose(watched, q->tick);
     sc_point point;
@@ -37,7 +37,7 @@ static void look_into(const query *q, sc_probe probe) {
     float x = sc_narrow(point.x), y = sc_narrow(point.y);
     for (size_t i = 0; i < watched->children.count; i++) {
         const sc_branch *child = &watched->children.items[i];
-        /* Without branches, which would be mispredicted half the time. */
+        /* The comparisons avoid branches, which would be mispredicted half the time. */
         if ((x >= child->box.left) & (x <= child->box.right) & (y >= child->box.bottom) & (y <= child->box.top))
             SC_PUSH(q->touches->probes, (sc_probe){child->watched, point});
     }
@@ -47,7 +47,8 @@ static int topmost_first(const void *a, const void *b, void *context) {
     const query *q = context;
     const sc_node *nodes = q->touches->engine->nodes.items;
     uint32_t first = nodes[((const sc_node_id *)a)->index].slot, second = nodes[((const sc_node_id *)b)->index].slot;
-    if (first == SC_ROOT || second == SC_ROOT) return first == SC_ROOT ? 1 : -1; /* the background is under all */
+    /* The stage is under all its nodes. */
+    if (first == SC_ROOT || second == SC_ROOT) return first == SC_ROOT ? 1 : -1;
     return sc_node_table_paints_over(q->table, first, second) ? -1 : 1;
 }
 
@@ -56,8 +57,8 @@ void sc_hit_test(sc_touches *touches, sc_dispatcher *dispatcher, sc_point point,
     sc_history_note(touches, dispatcher);
     touches->hits.count = 0;
     const sc_watched *root = sc_watched_of(touches, sc_engine_node(touches->engine, dispatcher->stage->root));
-    if (root) look_into(&q, (sc_probe){root, point});
-    while (touches->probes.count) look_into(&q, touches->probes.items[--touches->probes.count]);
+    if (root) visit_probe(&q, (sc_probe){root, point});
+    while (touches->probes.count) visit_probe(&q, touches->probes.items[--touches->probes.count]);
     if (touches->hits.count > 1)
         qsort_r(touches->hits.items, touches->hits.count, sizeof(sc_node_id), topmost_first, &q);
 }

@@ -1,4 +1,5 @@
-/* Keeps a record of each finger that is down, and turns batches of contacts into batches of touches. */
+/* This file keeps a record of each finger that is down, and turns batches of contacts into batches of touches. */
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -28,73 +29,74 @@ static void close_touch(sc_touches *touches, sc_touch *touch) {
     for (size_t i = 0; i < touch->claims.count; i++) sc_handler_release(touch->claims.items[i].handler);
     free(touch->claims.items);
     memset(&touch->claims, 0, sizeof touch->claims);
-    for (int layer = 0; layer < SC_LAYER_COUNT; layer++)
+    for (int layer = 0; layer < SC_TOUCH_LAYER_COUNT; layer++)
         if (touch->refs[layer]) touch->drop(touch->context, touch->refs[layer]);
 }
 
-static sc_hand_key key_of(uint64_t client, const sc_node_id layers[SC_LAYER_COUNT]) {
-    return (sc_hand_key){client, client ? SC_NO_NODE : layers[SC_SURFACE]};
+static sc_touch_source_key key_of(uint64_t client, const sc_node_id layers[SC_TOUCH_LAYER_COUNT]) {
+    return (sc_touch_source_key){client, client ? SC_NO_NODE : layers[SC_TOUCH_STAGE]};
 }
 
-static sc_hand *find_hand(const sc_touches *touches, sc_hand_key key) {
-    sc_hand *hand = NULL;
-    HASH_FIND(hh, touches->hands, &key, sizeof key, hand);
-    return hand;
+static sc_touch_source *find_source(const sc_touches *touches, sc_touch_source_key key) {
+    sc_touch_source *source = NULL;
+    HASH_FIND(hh, touches->sources, &key, sizeof key, source);
+    return source;
 }
 
-static void free_hand(sc_touches *touches, sc_hand *hand) {
-    HASH_DEL(touches->hands, hand);
-    free(hand->touches.items);
-    free(hand);
+static void free_source(sc_touches *touches, sc_touch_source *source) {
+    HASH_DEL(touches->sources, source);
+    free(source->touches.items);
+    free(source);
 }
 
 static void lift(sc_touches *touches, sc_touch *touch) {
-    sc_hand *hand = find_hand(touches, key_of(touch->client, touch->layers));
+    sc_touch_source *source = find_source(touches, key_of(touch->client, touch->layers));
+    assert(source);
     close_touch(touches, touch);
-    SC_DROP(hand->touches, touch);
-    if (!hand->touches.count) free_hand(touches, hand);
+    SC_DROP(source->touches, touch);
+    if (!source->touches.count) free_source(touches, source);
     sc_touch_release(touch);
 }
 
 static sc_touch *find_touch(const sc_touches *touches, const sc_touch_batch *batch, int64_t finger) {
-    const sc_hand *hand = find_hand(touches, key_of(batch->client, batch->layers));
-    for (size_t i = 0; hand && i < hand->touches.count; i++)
-        if (hand->touches.items[i]->finger == finger) return hand->touches.items[i];
+    const sc_touch_source *source = find_source(touches, key_of(batch->client, batch->layers));
+    for (size_t i = 0; source && i < source->touches.count; i++)
+        if (source->touches.items[i]->finger == finger) return source->touches.items[i];
     return NULL;
 }
 
 static sc_touch *press(sc_touches *touches, const sc_touch_batch *batch, const sc_contact *contact) {
-    sc_hand_key key = key_of(batch->client, batch->layers);
-    sc_hand *hand = find_hand(touches, key);
-    if (!hand) {
-        hand = SC_NEW(sc_hand);
-        hand->key = key;
-        HASH_ADD(hh, touches->hands, key, sizeof key, hand);
+    sc_touch_source_key key = key_of(batch->client, batch->layers);
+    sc_touch_source *source = find_source(touches, key);
+    if (!source) {
+        source = SC_NEW(sc_touch_source);
+        source->key = key;
+        HASH_ADD(hh, touches->sources, key, sizeof key, source);
     }
-    if (hand->touches.count == SC_MAX_FINGERS) return NULL;
+    if (source->touches.count == SC_MAX_FINGERS) return NULL;
     sc_touch *touch = SC_NEW(sc_touch);
     *touch = (sc_touch){.references = 1,
                         .id = batch->client ? ++touches->last_id : contact->finger,
                         .finger = contact->finger,
                         .client = batch->client,
                         .view = {contact->view, contact->view, contact->view}};
-    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) {
+    for (int layer = 0; layer < SC_TOUCH_LAYER_COUNT; layer++) {
         touch->trails[layer] = (sc_trail){contact->at[layer], contact->at[layer], contact->at[layer]};
-        touch->layers[layer] = layer == SC_SURFACE && contact->off_stage ? SC_NO_NODE : batch->layers[layer];
+        touch->layers[layer] = layer == SC_TOUCH_STAGE && contact->off_stage ? SC_NO_NODE : batch->layers[layer];
     }
-    SC_PUSH(hand->touches, touch);
+    SC_PUSH(source->touches, touch);
     touches->down_count++;
     return touch;
 }
 
-/* No contact: it stays where it is. */
+/* Moves the touch to the contact. Without a contact, the touch stays where it is. */
 static void advance(sc_touch *touch, const sc_contact *contact) {
     touch->view.prev = touch->view.at;
-    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) touch->trails[layer].prev = touch->trails[layer].at;
+    for (int layer = 0; layer < SC_TOUCH_LAYER_COUNT; layer++) touch->trails[layer].prev = touch->trails[layer].at;
     if (!contact) return;
     touch->view.at = contact->view;
-    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) touch->trails[layer].at = contact->at[layer];
-    touch->strayed |=
+    for (int layer = 0; layer < SC_TOUCH_LAYER_COUNT; layer++) touch->trails[layer].at = contact->at[layer];
+    touch->past_tap_slop |=
         hypot(contact->view.x - touch->view.start.x, contact->view.y - touch->view.start.y) > SC_TAP_SLOP_PX;
 }
 
@@ -123,10 +125,10 @@ static size_t run_batch(sc_touches *touches, const sc_touch_batch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         const sc_contact *contact = &batch->contacts[i];
         sc_touch *touch = find_touch(touches, batch, contact->finger);
-        if (listed(list, count, touch)) { /* twice in one batch */
+        if (listed(list, count, touch)) { /* The finger appears twice in this batch. */
             touch = NULL;
         } else if (batch->phase == SC_BEGAN) {
-            if (touch) { /* its end was lost */
+            if (touch) { /* The end of the finger's last touch was lost. */
                 cancel(touches, touch);
                 lift(touches, touch);
             }
@@ -146,19 +148,19 @@ static size_t run_batch(sc_touches *touches, const sc_touch_batch *batch) {
     return dropped;
 }
 
-static void cancel_hand(sc_touches *touches, sc_hand_key key) {
-    const sc_hand *hand = find_hand(touches, key);
-    if (!hand) return;
+static void cancel_source(sc_touches *touches, sc_touch_source_key key) {
+    const sc_touch_source *source = find_source(touches, key);
+    if (!source) return;
     sc_touch *list[SC_MAX_FINGERS];
     size_t count = 0;
-    for (size_t i = 0; i < hand->touches.count; i++) {
-        if (hand->touches.items[i]->over) continue;
-        list[count] = hand->touches.items[i];
+    for (size_t i = 0; i < source->touches.count; i++) {
+        if (source->touches.items[i]->over) continue;
+        list[count] = source->touches.items[i];
         advance(list[count++], NULL);
     }
     qsort(list, count, sizeof *list, by_id);
     sc_dispatch(touches, SC_CANCELLED, list, count, touches->engine->tick);
-    while ((hand = find_hand(touches, key))) lift(touches, hand->touches.items[0]);
+    while ((source = find_source(touches, key))) lift(touches, source->touches.items[0]);
 }
 
 static void run_deferred(sc_touches *touches, const sc_deferred *deferred) {
@@ -167,7 +169,7 @@ static void run_deferred(sc_touches *touches, const sc_deferred *deferred) {
     case SC_DEFER_PRIORITY: sc_handler_move(touches->engine, deferred->handler, deferred->priority); break;
     case SC_DEFER_REVOKED: sc_dispatch_revoked(touches, deferred->touch); break;
     case SC_DEFER_CANCEL: cancel(touches, deferred->touch); break;
-    case SC_DEFER_HAND: cancel_hand(touches, deferred->hand); break;
+    case SC_DEFER_SOURCE: cancel_source(touches, deferred->source); break;
     case SC_DEFER_BATCH: run_batch(touches, &deferred->batch); break;
     }
 }
@@ -219,26 +221,26 @@ size_t sc_touches_dispatch(sc_engine *engine, const sc_touch_batch *batch) {
 }
 
 void sc_touch_cancel(sc_engine *engine, sc_touch *touch) {
-    if (touch->doomed) return;
-    touch->doomed = true;
+    if (touch->cancel_requested) return;
+    touch->cancel_requested = true;
     SC_PUSH(engine->touches->deferred, (sc_deferred){.type = SC_DEFER_CANCEL, .touch = sc_touch_retain(touch)});
     sc_touches_settle(engine->touches);
 }
 
-void sc_touches_drop_hand(sc_touches *touches, sc_hand_key hand) {
-    SC_PUSH(touches->deferred, (sc_deferred){.type = SC_DEFER_HAND, .hand = hand});
+void sc_touches_drop_source(sc_touches *touches, sc_touch_source_key source) {
+    SC_PUSH(touches->deferred, (sc_deferred){.type = SC_DEFER_SOURCE, .source = source});
 }
 
 void sc_touches_cancel_client(sc_engine *engine, uint64_t client) {
-    sc_hand_key key = {client, SC_NO_NODE};
-    if (!find_hand(engine->touches, key)) return;
-    sc_touches_drop_hand(engine->touches, key);
+    sc_touch_source_key key = {client, SC_NO_NODE};
+    if (!find_source(engine->touches, key)) return;
+    sc_touches_drop_source(engine->touches, key);
     sc_touches_settle(engine->touches);
 }
 
 void sc_touches_cancel_all(sc_engine *engine) {
-    for (const sc_hand *hand = engine->touches->hands; hand; hand = hand->hh.next)
-        sc_touches_drop_hand(engine->touches, hand->key);
+    for (const sc_touch_source *source = engine->touches->sources; source; source = source->hh.next)
+        sc_touches_drop_source(engine->touches, source->key);
     sc_touches_settle(engine->touches);
 }
 
@@ -253,7 +255,7 @@ sc_touches *sc_touches_create(sc_engine *engine) {
 }
 
 void sc_touches_destroy(sc_touches *touches) {
-    while (touches->hands) lift(touches, touches->hands->touches.items[0]);
+    while (touches->sources) lift(touches, touches->sources->touches.items[0]);
     for (size_t i = 0; i < touches->deferred.count; i++) {
         if (touches->deferred.items[i].type == SC_DEFER_ADD) sc_handler_retire(touches->deferred.items[i].handler);
         free_deferred(&touches->deferred.items[i]);

@@ -1,18 +1,18 @@
-/* Follows the nodes that have handlers, and their ancestors, through changes of the tree. Nodes that have neither cost
- * the touch system nothing. */
+/* This file tracks the nodes that have handlers, and their ancestors, through changes of the tree. Other nodes cost the
+ * touch system nothing. */
 #include "server/engine/touch/parts.h"
 
 static sc_node *node_of(const sc_touches *touches, const sc_watched *watched) {
     return sc_engine_node(touches->engine, watched->id);
 }
 
-/* Has its poses start again from the present. */
+/* Makes the node's history start again from the present. */
 static void forget_history(sc_watched *watched) {
     watched->pose_count = 0;
     if (!watched->dispatcher) return;
     sc_bits_add(watched->dispatcher->stale, watched->slot);
     watched->dispatcher->has_stale = true;
-    /* Puts the stage on the list of those that the tick's end looks at. */
+    /* Opening a change puts the stage on the list that the tick's end visits. */
     sc_node_table_open_change(&watched->dispatcher->stage->table, SC_CHANGE_FLAGS);
 }
 
@@ -22,7 +22,7 @@ static void join(sc_watched *parent, sc_watched *child) {
     SC_PUSH(parent->children, (sc_branch){.watched = child});
 }
 
-/* Returns the parent that it had. */
+/* Takes the child out of its parent's list, and returns that parent. */
 static sc_watched *leave_parent(sc_watched *child) {
     sc_watched *parent = child->parent;
     if (!parent) return NULL;
@@ -45,7 +45,7 @@ static void enlist(sc_touches *touches, sc_watched *watched) {
         dispatcher->words = words;
     }
     watched->slot = node->slot;
-    watched->born = sc_node_table_changed(table, node->slot, SC_CHANGE_MADE) ? touches->engine->tick : 0;
+    watched->staged_at = sc_node_table_changed(table, node->slot, SC_CHANGE_MADE) ? touches->engine->tick : 0;
     sc_bits_add(dispatcher->watched, node->slot);
     forget_history(watched);
 }
@@ -73,7 +73,7 @@ static void free_watched(sc_watched *watched) {
     free(watched);
 }
 
-/* Joins it to its parent, and watches whichever ancestors are not watched yet. */
+/* Links the node to its parent, and watches the ancestors that are not watched yet. */
 static void link_up(sc_touches *touches, sc_watched *watched) {
     for (bool fresh = true; fresh; watched = watched->parent) {
         sc_node_id parent = sc_node_parent(touches->engine, watched->id);
@@ -84,7 +84,7 @@ static void link_up(sc_touches *touches, sc_watched *watched) {
     }
 }
 
-/* Stops watching it, and then its ancestors, as far as nothing needs them. */
+/* Stops watching the node and then its ancestors, until one is still needed. */
 static void prune(sc_touches *touches, sc_watched *watched) {
     while (watched && !watched->children.count && !watched->handlers.count) {
         sc_watched *parent = leave_parent(watched), *last = touches->watched.items[--touches->watched.count];
@@ -121,7 +121,7 @@ static void on_removing(void *context, sc_node_id id) {
     }
     if (sc_node_kind(node) != SC_KIND_STAGE) return;
     sc_dispatcher_destroy(node->stage->dispatcher);
-    sc_touches_drop_hand(touches, (sc_hand_key){.stage = id}); /* no inject can lift those fingers now */
+    sc_touches_drop_source(touches, (sc_touch_source_key){.stage = id}); /* No inject can lift those fingers now. */
 }
 
 static void on_restaged(void *context, sc_node_id id, sc_stage *from) {
@@ -141,7 +141,7 @@ static void on_reparented(void *context, sc_node_id id) {
     if (watched->parent && sc_node_id_equal(watched->parent->id, sc_node_parent(touches->engine, id))) return;
     sc_watched *old = leave_parent(watched);
     link_up(touches, watched);
-    forget_history(watched); /* its poses were in the old parent's space */
+    forget_history(watched); /* The recorded poses were in the old parent's space. */
     prune(touches, old);
 }
 
