@@ -1,4 +1,4 @@
-/* A stage, a few images and the software rasteriser, for tests of the viewer's drawing. */
+/* A render fixture holds a stage, a few images and the software rasteriser, for tests of the viewer's drawing. */
 #pragma once
 
 #include "client/view/builtin_font.h"

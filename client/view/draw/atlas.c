@@ -1,5 +1,7 @@
 #include "client/view/draw/atlas.h"
 
+#include <assert.h>
+
 /* Every GPU that SDL drives takes 2048. Larger pages and tiles would save few calls, and take longer to fill. */
 enum { PAGE_SIDE = 2048, TILE_SIDE = 1024 + 2 * SC_APRON, WHITE_SIDE = 4, SHELF_STEP = 8 };
 #define OWN_TEXEL_BUDGET ((size_t)32 << 20)
@@ -35,7 +37,7 @@ static size_t forget(sc_atlas *atlas, int page, uint64_t before) {
             destroy_texture(atlas, cell->uv.texture);
             atlas->own_texels -= cell->texels;
         }
-        HASH_DEL(atlas->cells, cell); // NOLINT(clang-analyzer-unix.Malloc): it loses track of uthash's links
+        HASH_DEL(atlas->cells, cell); // NOLINT(clang-analyzer-unix.Malloc): the analyser loses track of uthash's links.
         free(cell);
     }
     return kept;
@@ -90,7 +92,7 @@ static bool open_page(sc_atlas *atlas, int index) {
     return true;
 }
 
-/* A shelf of about the right height with room at its end, or NULL. */
+/* Returns a shelf of about the right height with room at its end, or NULL. */
 static sc_shelf *find_shelf(sc_page *page, int side, int width, int height) {
     if (!page->texture) return NULL;
     height = (height + SHELF_STEP - 1) / SHELF_STEP * SHELF_STEP;
@@ -102,8 +104,8 @@ static sc_shelf *find_shelf(sc_page *page, int side, int width, int height) {
     return &page->shelves.items[page->shelves.count - 1];
 }
 
-/* An empty page, or -1. One that holds mostly what is no longer shown is used again before another is opened, so text
- * that zooms for ever stays on one page. */
+/* Returns an empty page, or -1. A page that holds mostly what is no longer shown is used again before another is
+ * opened, so text that zooms for ever stays on one page. */
 static int make_room(sc_atlas *atlas) {
     size_t shown[SC_MAX_PAGES] = {0};
     for (sc_cell *cell = atlas->cells; cell; cell = cell->hh.next)
@@ -166,6 +168,8 @@ static bool has_clear_rim(sc_bitmap b) {
 }
 
 sc_cell *sc_atlas_add(sc_atlas *atlas, const sc_cell_key *key, sc_bitmap bitmap) {
+    assert(SC_MIN(bitmap.width, bitmap.height) > 2 * SC_APRON &&
+           SC_MAX(bitmap.width, bitmap.height) <= atlas->tile_side);
     sc_cell *cell = SC_NEW(sc_cell);
     *cell = (sc_cell){.key = *key,
                       .used = atlas->frame,

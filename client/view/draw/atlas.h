@@ -1,4 +1,4 @@
-/* The textures: a bounded cache of cells, each a bitmap that can be made again from the scene. Small ones share pages
+/* The atlas is a bounded cache of cells, each a bitmap that can be made again from the scene. Small cells share pages
  * with each other and with the white texel that shapes use, so most pictures are one draw call. */
 #pragma once
 
@@ -9,7 +9,7 @@
 
 enum { SC_MIN_TEXTURE = 256, SC_MAX_PAGES = 8 };
 
-/* Says what a cell shows. Its makers give the words their meaning. */
+/* A key says what a cell shows. Whoever makes the cell gives the words their meaning. */
 enum { SC_CELL_KEY_WORDS = 7 };
 typedef struct {
     uint64_t words[SC_CELL_KEY_WORDS];
@@ -17,10 +17,10 @@ typedef struct {
 
 typedef struct {
     sc_cell_key key;
-    sc_uv_rect uv;  /* (0, 0) is the first texel inside the apron */
-    uint64_t used;  /* the last frame that drew it */
-    int page;       /* -1 if it has a texture of its own */
-    bool clear_rim; /* its outermost texels are transparent, so its sides need no smoothing */
+    sc_uv_rect uv;  /* Its (0, 0) is the first texel inside the apron. */
+    uint64_t used;  /* This is the last frame that drew the cell. */
+    int page;       /* The page is -1 for a cell with a texture of its own. */
+    bool clear_rim; /* The outermost texels are transparent, so the sides need no smoothing. */
     size_t texels;
     UT_hash_handle hh;
 } sc_cell;
@@ -30,20 +30,20 @@ typedef struct {
 } sc_shelf;
 
 typedef struct {
-    void *texture; /* NULL if the page is not in use */
+    void *texture; /* The texture is NULL while the page is not in use. */
     SC_ARRAY(sc_shelf) shelves;
-    int bottom; /* of the last shelf */
+    int bottom; /* The last shelf ends at this row. */
 } sc_page;
 
 typedef struct {
     sc_draw_batch *batch;
     int page_side;
-    int shared_side, tile_side; /* the longest side, with the apron, of a cell on a page and of any cell */
+    int shared_side, tile_side; /* These limit the sides, with the apron, of a cell on a page and of any cell. */
     sc_cell *cells;
     sc_page pages[SC_MAX_PAGES];
-    size_t own_texels; /* of the cells that are on no page */
+    size_t own_texels; /* This counts the texels of the cells that are on no page. */
     uint64_t frame, swept_frame;
-    uint64_t made; /* cells, ever */
+    uint64_t made; /* This counts the cells ever made. */
 } sc_atlas;
 
 void sc_atlas_init(sc_atlas *atlas, sc_draw_batch *batch);
@@ -60,7 +60,7 @@ static inline unsigned sc_cell_hash(const sc_cell_key *key) {
     return (unsigned)(hash >> 32);
 }
 
-/* A cell is good until the next one is added. */
+/* Returns NULL if the cell is not cached. A cell stays valid only until the next one is added. */
 static inline sc_cell *sc_atlas_find(sc_atlas *atlas, const sc_cell_key *key) {
     sc_cell *cell;
     unsigned hash = sc_cell_hash(key);
@@ -69,7 +69,7 @@ static inline sc_cell *sc_atlas_find(sc_atlas *atlas, const sc_cell_key *key) {
     return cell;
 }
 
-/* The bitmap includes the apron. NULL if the device has no room. */
+/* The bitmap includes the apron. Returns NULL if the device has no room. */
 sc_cell *sc_atlas_add(sc_atlas *atlas, const sc_cell_key *key, sc_bitmap bitmap);
-/* Plain white, from the texture in use if that has it. Its texture is NULL if the device has no room. */
+/* Returns a white texel, from the texture in use if that has one. The texture is NULL if the device has no room. */
 sc_uv_rect sc_atlas_white(sc_atlas *atlas);

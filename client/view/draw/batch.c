@@ -22,12 +22,12 @@ void sc_batch_flush(sc_draw_batch *batch) {
 
 static void add_polygon(void *user, const sc_vertex *vertices, size_t count) {
     sc_draw_batch *batch = user;
-    sc_figure figure = sc_batch_open(batch, batch->texture, count, 3 * (count - 2));
-    for (size_t i = 0; i < count; i++) figure.vertices[i] = vertices[i];
+    sc_batch_span span = sc_batch_open(batch, batch->texture, count, 3 * (count - 2));
+    for (size_t i = 0; i < count; i++) span.vertices[i] = vertices[i];
     for (uint32_t i = 2; i < count; i++) {
-        *figure.indices++ = figure.first;
-        *figure.indices++ = figure.first + i - 1;
-        *figure.indices++ = figure.first + i;
+        *span.indices++ = span.first;
+        *span.indices++ = span.first + i - 1;
+        *span.indices++ = span.first + i;
     }
     batch->vertices.count += count;
     batch->indices.count += 3 * (count - 2);
@@ -43,7 +43,7 @@ void sc_batch_close_cut(sc_draw_batch *batch, size_t indices) {
 typedef float float_pair __attribute__((vector_size(8)));
 typedef uint32_t four_indices __attribute__((vector_size(16), aligned(4), may_alias));
 
-/* A box, and its place in the texture. */
+/* An extent is a box and its place in the texture. */
 typedef struct {
     sc_pair low, high, low_texel, high_texel;
 } quad_extent;
@@ -66,7 +66,7 @@ static inline __attribute__((always_inline)) void put_corners(sc_vertex *out, co
     sc_pair base = {uv->u, uv->v}, per = {uv->per_x, uv->per_y};
     float_pair low = __builtin_convertvector(base + per * e.low_texel, float_pair);
     float_pair high = __builtin_convertvector(base + per * e.high_texel, float_pair);
-    uint32_t word; /* or the compiler stores it a byte at a time */
+    uint32_t word; /* Without this copy, the compiler stores the colour a byte at a time. */
     memcpy(&word, &color, sizeof word);
     put_vertex(out, left + bottom, word, low[0], low[1]);
     put_vertex(out + 1, right + bottom, word, high[0], low[1]);
@@ -74,23 +74,23 @@ static inline __attribute__((always_inline)) void put_corners(sc_vertex *out, co
     put_vertex(out + 3, left + top, word, low[0], high[1]);
 }
 
-/* The middle, then the four sides between the inner and outer corners. A side that is not smooth has no area. They are
- * written four at a time, so two more land in the spare room after them. */
+/* The indices make the middle, then the four sides between the inner and outer corners. A side that is not smooth has
+ * no area. They are written four at a time, so two more land in the spare room after them. */
 enum { SHARP_INDICES = 6, SMOOTH_INDICES = 30, SPARE_INDICES = 2 };
 static const uint32_t quad_indices[SMOOTH_INDICES + SPARE_INDICES] = {0, 1, 2, 0, 2, 3, 0, 4, 5, 0, 5, 1, 1, 5, 6,
                                                                       1, 6, 2, 2, 6, 7, 2, 7, 3, 3, 7, 4, 3, 4, 0};
 
-static inline void put_indices(sc_figure figure, size_t count) {
+static inline void put_indices(sc_batch_span span, size_t count) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i += 4)
-        *(four_indices *)(figure.indices + i) = *(const four_indices *)(quad_indices + i) + figure.first;
+        *(four_indices *)(span.indices + i) = *(const four_indices *)(quad_indices + i) + span.first;
 }
 
 static inline void add_sharp(sc_draw_batch *batch, const sc_affine *t, sc_pair low, sc_pair high, const sc_uv_rect *uv,
                              sc_color color, bool cut) {
-    sc_figure figure = sc_batch_open(batch, uv->texture, 4, SHARP_INDICES + SPARE_INDICES);
-    put_corners(figure.vertices, t, uv, (quad_extent){low, high, low, high}, color);
-    put_indices(figure, SHARP_INDICES);
+    sc_batch_span span = sc_batch_open(batch, uv->texture, 4, SHARP_INDICES + SPARE_INDICES);
+    put_corners(span.vertices, t, uv, (quad_extent){low, high, low, high}, color);
+    put_indices(span, SHARP_INDICES);
     sc_batch_close(batch, 4, SHARP_INDICES, cut);
 }
 
@@ -108,7 +108,7 @@ static sc_color uncross(quad_extent *inner, sc_pair low, sc_pair high, sc_color 
     return color;
 }
 
-/* Stays half a texel within the apron, where filtering reads no stranger's texels. */
+/* Limits a reach to half a texel within the apron, where filtering reads no texel of another cell. */
 static inline sc_pair within_apron(sc_pair reach) {
     return (sc_pair){SC_MIN(reach[0], SC_APRON - 0.5), SC_MIN(reach[1], SC_APRON - 0.5)};
 }
@@ -117,7 +117,7 @@ static inline void add_smooth(sc_draw_batch *batch, const sc_affine *t, sc_pair 
                               sc_color color, unsigned smooth, bool cut) {
     double area = fabs(t->a * t->d - t->b * t->c);
     if (!(area > 0)) return;
-    /* Half a pixel across each pair of sides, in the box's units. */
+    /* `half` is half a pixel across each pair of sides, in the box's units. */
     sc_pair half = t->b == 0 && t->c == 0 ? (sc_pair){fabs(t->d), fabs(t->a)}
                                           : (sc_pair){sqrt(t->c * t->c + t->d * t->d), sqrt(t->a * t->a + t->b * t->b)};
     half *= 0.5 / area;
@@ -126,14 +126,14 @@ static inline void add_smooth(sc_draw_batch *batch, const sc_affine *t, sc_pair 
     quad_extent inner = {low + below, high - above, low + below, high - above};
     quad_extent outer = {low - below, high + above, low - within_apron(below), high + within_apron(above)};
     if (inner.low[0] > inner.high[0] || inner.low[1] > inner.high[1]) {
-        quad_extent thin = inner; /* a copy, so that the usual case stays in registers */
+        quad_extent thin = inner; /* The copy lets the usual case stay in registers. */
         color = uncross(&thin, low, high, color);
         inner = thin;
     }
-    sc_figure figure = sc_batch_open(batch, uv->texture, 8, SMOOTH_INDICES + SPARE_INDICES);
-    put_corners(figure.vertices, t, uv, inner, color);
-    put_corners(figure.vertices + 4, t, uv, outer, (sc_color){0});
-    put_indices(figure, SMOOTH_INDICES);
+    sc_batch_span span = sc_batch_open(batch, uv->texture, 8, SMOOTH_INDICES + SPARE_INDICES);
+    put_corners(span.vertices, t, uv, inner, color);
+    put_corners(span.vertices + 4, t, uv, outer, (sc_color){0});
+    put_indices(span, SMOOTH_INDICES);
     sc_batch_close(batch, 8, SMOOTH_INDICES, cut);
 }
 

@@ -1,4 +1,4 @@
-/* Gathers triangles, and hands them to the device in one call for each change of texture. */
+/* A batch gathers triangles, and hands them to the device in one call for each change of texture. */
 #pragma once
 
 #include "client/view/draw/clip.h"
@@ -14,32 +14,32 @@ typedef struct {
     void *texture;
     SC_ARRAY(sc_vertex) vertices;
     SC_ARRAY(uint32_t) indices;
-    SC_ARRAY(sc_vertex) uncut; /* scratch */
-    sc_draw_counts counts;     /* of what the device has been given */
+    SC_ARRAY(sc_vertex) uncut; /* Triangles wait here while the clip cuts them. */
+    sc_draw_counts counts;     /* These count what the device has been given. */
 } sc_draw_batch;
 
 void sc_batch_finish(sc_draw_batch *batch);
 void sc_batch_flush(sc_draw_batch *batch);
 
-/* Room for one figure, which the caller fills. Its indices count from `first`. */
+/* A span is room in the batch for one mesh, which the caller fills. Its indices count from `first`. */
 typedef struct {
     sc_vertex *vertices;
     uint32_t *indices;
     uint32_t first;
-} sc_figure;
+} sc_batch_span;
 
-static inline sc_figure sc_batch_open(sc_draw_batch *batch, void *texture, size_t vertices, size_t indices) {
+static inline sc_batch_span sc_batch_open(sc_draw_batch *batch, void *texture, size_t vertices, size_t indices) {
     if (texture != batch->texture) sc_batch_flush(batch);
     batch->texture = texture;
     SC_RESERVE(batch->vertices, batch->vertices.count + vertices);
     SC_RESERVE(batch->indices, batch->indices.count + indices);
-    return (sc_figure){batch->vertices.items + batch->vertices.count, batch->indices.items + batch->indices.count,
-                       (uint32_t)batch->vertices.count};
+    return (sc_batch_span){batch->vertices.items + batch->vertices.count, batch->indices.items + batch->indices.count,
+                           (uint32_t)batch->vertices.count};
 }
 
 void sc_batch_close_cut(sc_draw_batch *batch, size_t indices);
 
-/* Adds the open figure, or if it may be `cut`, what the clip leaves of it. */
+/* Adds the open span to the batch. If `cut` is set, it adds only what the clip leaves of the span. */
 static inline void sc_batch_close(sc_draw_batch *batch, size_t vertices, size_t indices, bool cut) {
     if (cut) {
         sc_batch_close_cut(batch, indices);
@@ -51,10 +51,10 @@ static inline void sc_batch_close(sc_draw_batch *batch, size_t vertices, size_t 
 
 typedef enum { SC_LOW_X = 1, SC_LOW_Y = 2, SC_HIGH_X = 4, SC_HIGH_Y = 8, SC_ALL_SIDES = 15 } sc_sides;
 
-/* Texels beyond a quad's own that its fading sides may read. */
+/* The apron is the border of texels, beyond a quad's own, that its fading sides may read. */
 enum { SC_APRON = 2 };
 
-/* A box of texels: the point (x, y) of it is at (u + x per_x, v + y per_y) in the texture. */
+/* A UV rectangle locates a box of texels: its point (x, y) is at (u + x per_x, v + y per_y) in the texture. */
 typedef struct {
     void *texture;
     double u, v, per_x, per_y;

@@ -45,7 +45,7 @@ static sc_clip_edge edge_through(sc_point point, double a, double b) {
 
 static void add_edge(sc_clip *clip, sc_clip_edge edge, sc_bounds shown) {
     if (least_depth(&edge, shown) >= edge.blur) return;
-    unsigned i = 0; /* of two parallel edges only the inner one matters */
+    unsigned i = 0; /* Of two parallel edges, only the inner one matters. */
     while (i < clip->count && fabs(clip->edges[i].a - edge.a) + fabs(clip->edges[i].b - edge.b) > 1e-9) i++;
     if (i == SC_MAX_CLIP_EDGES || (i < clip->count && clip->edges[i].c <= edge.c)) return;
     if (i == clip->count) clip->count++;
@@ -99,7 +99,7 @@ static void add_corner(polygon *to, sc_vertex corner) {
     if (to->count < MAX_CORNERS) to->corners[to->count++] = corner;
 }
 
-/* Parts a polygon along the line that is `level` pixels inside the edge. */
+/* Splits a polygon along the line that is `level` pixels inside the edge. */
 static void split(const polygon *whole, const sc_clip_edge *edge, double level, polygon *inside, polygon *outside) {
     inside->count = outside->count = 0;
     for (size_t i = 0; i < whole->count; i++) {
@@ -107,7 +107,8 @@ static void split(const polygon *whole, const sc_clip_edge *edge, double level, 
         double from = depth(edge, p->x, p->y) - level, to = depth(edge, q->x, q->y) - level;
         add_corner(from >= 0 ? inside : outside, *p);
         if ((from >= 0) == (to >= 0)) continue;
-        /* Always from the inner end, so that the triangle on the other side finds the very same point. */
+        /* The cut is always measured from the inner end, so that the triangle on the other side finds the very same
+         * point. */
         sc_vertex cut = from >= 0 ? between(p, q, from / (from - to)) : between(q, p, to / (to - from));
         add_corner(inside, cut);
         add_corner(outside, cut);

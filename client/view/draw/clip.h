@@ -1,16 +1,16 @@
-/* Clipping by geometry. Boxes within boxes leave a convex region whatever their angles, so triangles are cut along its
- * edges: that needs no stencil or scissor, ends no batch, and gives smooth edges. */
+/* Clipping is done by geometry. Boxes within boxes leave a convex region whatever their angles, so triangles are cut
+ * along its edges: that needs no stencil or scissor, ends no batch, and gives smooth edges. */
 #pragma once
 
 #include "client/view/draw/device.h"
 #include "shared/geometry.h"
 
-enum { SC_MAX_CLIP_EDGES = 32 }; /* further ones, of that many differently turned boxes, do not cut */
+enum { SC_MAX_CLIP_EDGES = 32 }; /* Further edges, which take many differently turned boxes, do not cut. */
 
-/* A point is a x + b y + c pixels inside it. */
+/* The point (x, y) is a x + b y + c pixels inside an edge. */
 typedef struct {
     double a, b, c;
-    double blur; /* how far to either side it fades: half a pixel, or 0 */
+    double blur; /* The edge fades over this distance to either side: half a pixel, or 0. */
 } sc_clip_edge;
 
 typedef struct {
@@ -18,22 +18,23 @@ typedef struct {
 } sc_bounds;
 
 typedef struct {
-    sc_bounds bounds; /* nothing outside them shows */
-    sc_bounds safe;   /* no edge cuts inside them; may be empty */
+    sc_bounds bounds; /* Nothing outside these bounds shows. */
+    sc_bounds safe;   /* No edge cuts inside these bounds, which may be empty. */
     sc_clip_edge edges[SC_MAX_CLIP_EDGES];
     unsigned count;
 } sc_clip;
 
-/* A whole target. Its edges lie well outside it, because the device cuts what is nearer for free. */
+/* Makes the clip of a whole target. Its edges lie well outside the target, because the device cuts what is nearer for
+ * free. */
 void sc_clip_init(sc_clip *clip, int width, int height);
-/* Narrows it to a box, given the transform to pixels. False if nothing is left. */
+/* Narrows the clip to a box, given the box's transform to pixels. Returns false if nothing is left. */
 bool sc_clip_narrow(sc_clip *clip, sc_affine to_pixels, sc_rect box);
 
 typedef void sc_polygon_sink(void *user, const sc_vertex *vertices, size_t count);
 /* Hands over what is left of a triangle, as convex polygons. */
 void sc_clip_triangle(const sc_clip *clip, const sc_vertex corners[3], sc_polygon_sink *sink, void *user);
 
-/* Around a transformed box, with the pixel over which edges fade. */
+/* Returns the bounds around a transformed box, with the pixel over which edges fade. */
 static inline sc_bounds sc_bounds_around(const sc_affine *t, sc_rect box) {
     sc_pair across = {t->a, t->b}, up = {t->c, t->d}, half = (sc_pair){box.width, box.height} / 2;
     sc_pair centre = across * (box.x + half[0]) + up * (box.y + half[1]) + (sc_pair){t->tx, t->ty};
@@ -45,7 +46,7 @@ static inline sc_bounds sc_bounds_around(const sc_affine *t, sc_rect box) {
 static inline sc_pair sc_bounds_low(sc_bounds b) { return (sc_pair){b.left, b.top}; }
 static inline sc_pair sc_bounds_high(sc_bounds b) { return (sc_pair){b.right, b.bottom}; }
 
-/* Also false for bounds that overflowed, or soon would. */
+/* Returns whether anything in the bounds may show. It is false for bounds that overflowed, or soon would. */
 static inline bool sc_clip_shows(const sc_clip *clip, sc_bounds b) {
     sc_pair low = sc_bounds_low(b), high = sc_bounds_high(b), size = high - low;
     return sc_both((high > sc_bounds_low(clip->bounds)) & (low < sc_bounds_high(clip->bounds))) &&

@@ -60,7 +60,7 @@ static void discard_rows(const SDL_Surface *surface, int rows) {
     if (size > skipped) madvise((char *)surface->pixels + skipped, (size - skipped) / page * page, MADV_DONTNEED);
 }
 
-/* Through SDL's blitter, because it alone knows palettes and colour keys. `strip` is zeroed. */
+/* Converts rows through SDL's blitter, which alone knows palettes and colour keys. `strip` must be zeroed. */
 static bool convert_strip(SDL_Surface *surface, int top, sc_bitmap strip) {
     SDL_Surface *straight = SDL_CreateRGBSurfaceWithFormatFrom(
         strip.pixels, strip.width, strip.height, 32, strip.width * (int)sizeof(uint32_t), SDL_PIXELFORMAT_ARGB8888);

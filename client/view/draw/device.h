@@ -1,16 +1,16 @@
-/* What the painter draws on: textured triangles with premultiplied alpha, in pixels from the top left. A graphics
- * driver is one such device, and the software rasteriser another. */
+/* A device draws textured triangles with premultiplied alpha, in pixels from the top left. A graphics driver is one
+ * device, and the software rasteriser is another. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* Premultiplied. */
+/* Red, green and blue are premultiplied by alpha. */
 typedef struct {
     uint8_t r, g, b, a;
 } sc_color;
 
-/* Rows of premultiplied 0xAARRGGBB from the top, with no gap between them. */
+/* A bitmap holds rows of premultiplied 0xAARRGGBB from the top, with no gap between them. */
 typedef struct {
     uint32_t *pixels;
     int width, height;
@@ -18,21 +18,21 @@ typedef struct {
 
 typedef struct {
     float x, y;
-    sc_color color; /* multiplies the texture */
-    float u, v;     /* from 0 to 1 */
+    sc_color color; /* The colour multiplies the texture. */
+    float u, v;     /* Texture coordinates run from 0 to 1. */
 } sc_vertex;
 
 typedef struct {
     void *texture;
     const sc_vertex *vertices;
-    const uint32_t *indices; /* three for each triangle */
+    const uint32_t *indices; /* Each triangle has three indices. */
     size_t vertex_count, index_count;
 } sc_mesh;
 
 typedef struct sc_device sc_device;
 struct sc_device {
-    int max_texture; /* the longest side */
-    /* NULL if there is no room for it. */
+    int max_texture; /* No texture may have a longer side. */
+    /* This returns NULL if there is no room for the texture. */
     void *(*create_texture)(sc_device *device, int width, int height);
     void (*write_texture)(sc_device *device, void *texture, int x, int y, sc_bitmap bitmap);
     void (*destroy_texture)(sc_device *device, void *texture);

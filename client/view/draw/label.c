@@ -6,32 +6,36 @@
 #include "client/view/draw/tiles.h"
 
 enum {
-    PHASES = 4,      /* positions within a pixel, on each axis */
-    SMALL_EM = 64,   /* up to this size a glyph is worth keeping in every phase */
-    EM_UNITS = 64,   /* sizes are rounded to this part of a pixel */
-    MAX_EM = 1 << 16 /* larger glyphs are enlarged from this size, which keeps within Cairo's coordinates */
+    PHASES = 4,      /* A glyph is made for this many positions within a pixel, on each axis. */
+    SMALL_EM = 64,   /* Up to this size a glyph is worth keeping in every phase. */
+    EM_UNITS = 64,   /* Sizes are rounded to this part of a pixel. */
+    MAX_EM = 1 << 16 /* Larger glyphs are enlarged from this size, which keeps within Cairo's coordinates. */
 };
-#define ZOOM_STEPS 3.0 /* sizes for each doubling */
+#define ZOOM_STEPS 3.0 /* Zooming text is made at this many sizes for each doubling. */
+
+/* A label's motion says what changed since the last frame. The sharpest glyphs are made for one size and one position
+ * within a pixel, so text that keeps changing those gets glyphs that it can use again. */
+typedef enum { LABEL_STILL, LABEL_MOVING, LABEL_ZOOMING } label_motion;
 
 typedef struct {
     uint64_t digest;
-    sc_rect bounds; /* in ems; no width if it has no ink */
-} glyph_facts;
+    sc_rect bounds; /* The bounds are in ems, and have no width if the glyph has no ink. */
+} glyph_info;
 
-/* One glyph at one size. */
+/* A glyph raster is one glyph at one size. */
 typedef struct {
     const sc_glyph *glyph;
-    double em_x, em_y; /* in texels */
-    sc_point origin;   /* in the bitmap */
-} impression;
+    double em_x, em_y; /* An em is this many texels on each axis. */
+    sc_point origin;   /* The glyph's origin lies here in the bitmap. */
+} glyph_raster;
 
 static uint32_t coordinates_after(int16_t verb) {
     return verb == SC_PATH_CUBIC ? 6 : verb == SC_PATH_QUAD ? 4 : verb == SC_PATH_CLOSE ? 0 : 2;
 }
 
-static void release_facts(sc_resource *resource) { free(resource->attachment); }
+static void free_attachment(sc_resource *resource) { free(resource->attachment); }
 
-static const glyph_facts *facts_of(sc_resource *resource) {
+static const glyph_info *info_of(sc_resource *resource) {
     if (resource->attachment) return resource->attachment;
     const sc_glyph *glyph = &resource->glyph;
     int low[2] = {INT16_MAX, INT16_MAX}, high[2] = {INT16_MIN, INT16_MIN};
@@ -40,22 +44,23 @@ static const glyph_facts *facts_of(sc_resource *resource) {
             low[i % 2] = SC_MIN(low[i % 2], glyph->path[at + 1 + i]);
             high[i % 2] = SC_MAX(high[i % 2], glyph->path[at + 1 + i]);
         }
-    glyph_facts *facts = SC_NEW(glyph_facts);
+    glyph_info *info = SC_NEW(glyph_info);
     double em = SC_GLYPH_EM;
     if (low[0] < high[0] && low[1] < high[1])
-        *facts = (glyph_facts){sc_tiles_digest(glyph->path, glyph->length * sizeof *glyph->path),
-                               {low[0] / em, low[1] / em, (high[0] - low[0]) / em, (high[1] - low[1]) / em}};
-    resource->release_attachment = release_facts;
-    return resource->attachment = facts;
+        *info = (glyph_info){sc_tiles_digest(glyph->path, glyph->length * sizeof *glyph->path),
+                             {low[0] / em, low[1] / em, (high[0] - low[0]) / em, (high[1] - low[1]) / em}};
+    resource->release_attachment = free_attachment;
+    return resource->attachment = info;
 }
 
-sc_rect sc_label_ink(sc_resource *resource) {
+/* Returns the box around the outlines of a text resource, which may reach outside the label's own box. */
+static sc_rect ink_of(sc_resource *resource) {
     if (resource->attachment) return *(const sc_rect *)resource->attachment;
     const sc_text *text = &resource->text;
     if (!text->count) return (sc_rect){0};
     sc_point low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
     for (const sc_placed_glyph *g = text->glyphs; g < text->glyphs + text->count; g++) {
-        sc_rect ems = facts_of(g->glyph)->bounds;
+        sc_rect ems = info_of(g->glyph)->bounds;
         double x = (double)g->x / SC_TEXT_UNITS + ems.x * text->size,
                y = (double)g->y / SC_TEXT_UNITS + ems.y * text->size;
         low = (sc_point){fmin(low.x, x), fmin(low.y, y)};
@@ -63,7 +68,7 @@ sc_rect sc_label_ink(sc_resource *resource) {
     }
     sc_rect ink = {low.x, low.y, high.x - low.x, high.y - low.y};
     resource->attachment = sc_copy(&ink, sizeof ink);
-    resource->release_attachment = release_facts;
+    resource->release_attachment = free_attachment;
     return ink;
 }
 
@@ -87,7 +92,7 @@ static void trace(cairo_t *cairo, const sc_glyph *glyph) {
 }
 
 static bool make_texels(const void *source, int x, int y, sc_bitmap into) {
-    const impression *i = source;
+    const glyph_raster *i = source;
     cairo_surface_t *surface = cairo_image_surface_create_for_data(
         (unsigned char *)into.pixels, CAIRO_FORMAT_ARGB32, into.width, into.height, into.width * (int)sizeof(uint32_t));
     cairo_t *cairo = cairo_create(surface);
@@ -102,12 +107,12 @@ static bool make_texels(const void *source, int x, int y, sc_bitmap into) {
     return true;
 }
 
-/* How all the glyphs of a label are made. */
+/* All the glyphs of a label are made at one scale. */
 typedef struct {
     double em_x, em_y;
-    sc_affine axes; /* from texels to pixels, without the glyph's position */
-    bool on_grid;   /* texels fall exactly on pixels */
-} setting;
+    sc_affine axes; /* This transform takes texels to pixels, without the glyph's position. */
+    bool on_grid;   /* Texels fall exactly on pixels. */
+} glyph_scale;
 
 static double texels_for(double pixels, bool stepped) {
     if (stepped) pixels = exp2(ceil(log2(pixels) * ZOOM_STEPS) / ZOOM_STEPS);
@@ -119,13 +124,13 @@ static bool is_upright(const sc_affine *t) {
     return fmin(straight, turned) < 1e-7 * fmax(straight, turned);
 }
 
-static setting choose_setting(const sc_affine *t, double size, sc_label_motion motion) {
+static glyph_scale choose_scale(const sc_affine *t, double size, label_motion motion) {
     double wide = hypot(t->a, t->b) * size, tall = hypot(t->c, t->d) * size;
-    bool exact = motion != SC_LABEL_ZOOMING && is_upright(t) && fmin(wide, tall) >= 1 && fmax(wide, tall) <= MAX_EM;
+    bool exact = motion != LABEL_ZOOMING && is_upright(t) && fmin(wide, tall) >= 1 && fmax(wide, tall) <= MAX_EM;
     /* Glyphs that filtering will blur are made larger, which keeps more of their edges. */
     double spare = exact || fmax(wide, tall) > SMALL_EM ? 1 : 1.25;
-    setting s = {.em_x = texels_for(wide * spare, !exact), .em_y = texels_for(tall * spare, !exact)};
-    s.on_grid = exact && (motion == SC_LABEL_STILL || fmax(wide, tall) <= SMALL_EM);
+    glyph_scale s = {.em_x = texels_for(wide * spare, !exact), .em_y = texels_for(tall * spare, !exact)};
+    s.on_grid = exact && (motion == LABEL_STILL || fmax(wide, tall) <= SMALL_EM);
     s.axes =
         (sc_affine){t->a * size / s.em_x, t->b * size / s.em_x, -t->c * size / s.em_y, -t->d * size / s.em_y, 0, 0};
     if (exact) s.axes = (sc_affine){round(s.axes.a), round(s.axes.b), round(s.axes.c), round(s.axes.d), 0, 0};
@@ -141,19 +146,19 @@ static sc_point snap_to_grid(const sc_affine *axes, sc_point *at) {
     return (sc_point){x - whole.x * PHASES, y - whole.y * PHASES};
 }
 
-static void draw_glyph(sc_atlas *atlas, const setting *s, sc_resource *glyph, sc_point at, sc_color color) {
-    const glyph_facts *facts = facts_of(glyph);
-    sc_rect ink = {facts->bounds.x * s->em_x, -(facts->bounds.y + facts->bounds.height) * s->em_y,
-                   facts->bounds.width * s->em_x, facts->bounds.height * s->em_y};
+static void draw_glyph(sc_atlas *atlas, const glyph_scale *s, sc_resource *glyph, sc_point at, sc_color color) {
+    const glyph_info *info = info_of(glyph);
+    sc_rect ink = {info->bounds.x * s->em_x, -(info->bounds.y + info->bounds.height) * s->em_y,
+                   info->bounds.width * s->em_x, info->bounds.height * s->em_y};
     sc_affine t = s->axes;
     t.tx = at.x, t.ty = at.y;
     if (ink.width == 0 || !sc_clip_shows(atlas->batch->clip, sc_bounds_around(&t, ink))) return;
 
     sc_point phase = s->on_grid ? snap_to_grid(&s->axes, &at) : (sc_point){0, 0};
-    sc_point corner = {floor(ink.x) - 1, floor(ink.y) - 1}; /* with a clear texel all round */
-    impression i = {&glyph->glyph, s->em_x, s->em_y, {phase.x / PHASES - corner.x, phase.y / PHASES - corner.y}};
-    sc_tiles tiles = {{{facts->digest, (uint64_t)(s->em_x * EM_UNITS), (uint64_t)(s->em_y * EM_UNITS),
-                        (uint64_t)phase.x, (uint64_t)phase.y, SC_TILES_GLYPH}},
+    sc_point corner = {floor(ink.x) - 1, floor(ink.y) - 1}; /* A clear texel surrounds the ink. */
+    glyph_raster i = {&glyph->glyph, s->em_x, s->em_y, {phase.x / PHASES - corner.x, phase.y / PHASES - corner.y}};
+    sc_tiles tiles = {{{info->digest, (uint64_t)(s->em_x * EM_UNITS), (uint64_t)(s->em_y * EM_UNITS), (uint64_t)phase.x,
+                        (uint64_t)phase.y, SC_TILES_GLYPH}},
                       (int)ceil(ink.x + ink.width + i.origin.x) + 1,
                       (int)ceil(ink.y + ink.height + i.origin.y) + 1,
                       make_texels,
@@ -163,13 +168,33 @@ static void draw_glyph(sc_atlas *atlas, const setting *s, sc_resource *glyph, sc
     sc_tiles_draw(atlas, &tiles, &t, (sc_rect){0, 0, tiles.width, tiles.height}, color);
 }
 
-bool sc_label_draw(sc_atlas *atlas, const sc_affine *t, const sc_text *text, sc_color color, sc_label_motion motion) {
+static label_motion track_motion(sc_draw_context *context, const sc_drawn_node *node, double size) {
+    const sc_affine *t = node->to_pixels;
+    sc_pose_list *poses = context->poses;
+    while (poses->count <= node->slot) SC_PUSH(*poses, (sc_pose){0});
+    sc_pose before = poses->items[node->slot];
+    sc_pose now = {(float)(hypot(t->a, t->b) * size), (float)(hypot(t->c, t->d) * size), (float)t->tx, (float)t->ty,
+                   (uint32_t)context->atlas->frame};
+    poses->items[node->slot] = now;
+    if (!before.frame || before.frame + 1 != now.frame) return LABEL_STILL;
+    if (before.zoom_x != now.zoom_x || before.zoom_y != now.zoom_y) return LABEL_ZOOMING;
+    return before.x != now.x || before.y != now.y ? LABEL_MOVING : LABEL_STILL;
+}
+
+void sc_label_paint(sc_draw_context *context, const sc_drawn_node *node) {
+    sc_atlas *atlas = context->atlas;
+    const sc_affine *t = node->to_pixels;
+    sc_resource *content = sc_drawn_content(node, SC_RESOURCE_TEXT);
+    if (!content || !sc_clip_shows(atlas->batch->clip, sc_bounds_around(t, ink_of(content)))) return;
+    const sc_text *text = &content->text;
+    label_motion motion = track_motion(context, node, text->size);
     if (!(fabs(t->a * t->d - t->b * t->c) * text->size * text->size > 1e-2) || !(text->size > 0) || !text->count)
-        return true;
-    setting s = choose_setting(t, text->size, motion);
+        return;
+    sc_color color = sc_drawn_color(node, SC_RED);
+    glyph_scale s = choose_scale(t, text->size, motion);
     for (const sc_placed_glyph *g = text->glyphs; g < text->glyphs + text->count; g++) {
         sc_point at = {(double)g->x / SC_TEXT_UNITS, (double)g->y / SC_TEXT_UNITS};
         draw_glyph(atlas, &s, g->glyph, sc_affine_apply(*t, at), color);
     }
-    return s.on_grid || motion == SC_LABEL_STILL;
+    if (!s.on_grid && motion != LABEL_STILL) context->settled = false;
 }

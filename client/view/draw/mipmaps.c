@@ -6,43 +6,43 @@
 
 #define LARGE_PIXELS ((size_t)512 * 512)
 
-/* A trimmed frame, seen upright: its pixel (x, y) is origin[x * right + y * down]. */
+/* An upright frame is a view of a trimmed frame in its image: its pixel (x, y) is origin[x * right + y * down]. */
 typedef struct {
     const uint32_t *origin;
     ptrdiff_t right, down;
     int64_t left, top, width, height, whole_width, whole_height;
-} upright;
+} upright_frame;
 
-/* False if the region is not inside the bitmap. */
-static bool turn_upright(sc_bitmap b, const sc_picture *p, upright *out) {
+/* Returns false if the region is not inside the bitmap. */
+static bool turn_upright(sc_bitmap b, const sc_picture *p, upright_frame *out) {
     int64_t width = p->turns % 2 ? p->height : p->width, height = p->turns % 2 ? p->width : p->height;
     if (!width || !height || p->x + width > b.width || p->y + height > b.height) return false;
     ptrdiff_t row = b.width, last_column = width - 1, last_row = (height - 1) * row;
     const ptrdiff_t start[] = {0, last_column, last_row + last_column, last_row}, step[] = {1, row, -1, -row};
-    *out = (upright){b.pixels + p->y * row + p->x + start[p->turns % 4],
-                     step[p->turns % 4],
-                     step[(p->turns + 1) % 4],
-                     p->left,
-                     p->top,
-                     p->width,
-                     p->height,
-                     p->whole_width,
-                     p->whole_height};
+    *out = (upright_frame){b.pixels + p->y * row + p->x + start[p->turns % 4],
+                           step[p->turns % 4],
+                           step[(p->turns + 1) % 4],
+                           p->left,
+                           p->top,
+                           p->width,
+                           p->height,
+                           p->whole_width,
+                           p->whole_height};
     return true;
 }
 
-/* The pixels behind one texel, on one axis: `from` and `to` in the trimmed frame, and how many in the whole one. */
+/* One texel averages `count` pixels of the whole frame on an axis. Those from `from` to `to` are in the trimmed one. */
 typedef struct {
     int64_t from, to, count;
-} run;
+} pixel_range;
 
-static inline run run_of(int64_t texel, int halvings, int64_t offset, int64_t length, int64_t whole) {
+static inline pixel_range pixels_behind(int64_t texel, int halvings, int64_t offset, int64_t length, int64_t whole) {
     int64_t from = SC_MAX(0, SC_MIN(texel, (whole - 1) >> halvings)) << halvings;
     int64_t to = SC_MIN(from + ((int64_t)1 << halvings), whole);
-    return (run){SC_MAX(from - offset, 0), SC_MIN(to - offset, length), to - from};
+    return (pixel_range){SC_MAX(from - offset, 0), SC_MIN(to - offset, length), to - from};
 }
 
-static inline uint32_t average(const upright *f, run across, run down) {
+static inline uint32_t average(const upright_frame *f, pixel_range across, pixel_range down) {
     if (across.from >= across.to || down.from >= down.to) return 0;
     uint64_t count = (uint64_t)(across.count * down.count), sums[4] = {0};
     if (count == 1) return f->origin[across.from * f->right + down.from * f->down];
@@ -59,13 +59,13 @@ static inline uint32_t average(const upright *f, run across, run down) {
 
 static void cut(sc_bitmap from, const sc_picture *picture, int halvings_x, int halvings_y, int x, int y,
                 sc_bitmap into) {
-    upright f;
+    upright_frame f;
     if (!turn_upright(from, picture, &f)) return;
     uint32_t *out = into.pixels;
     for (int row = 0; row < into.height; row++) {
-        run down = run_of(y + row, halvings_y, f.top, f.height, f.whole_height);
+        pixel_range down = pixels_behind(y + row, halvings_y, f.top, f.height, f.whole_height);
         for (int column = 0; column < into.width; column++)
-            *out++ = average(&f, run_of(x + column, halvings_x, f.left, f.width, f.whole_width), down);
+            *out++ = average(&f, pixels_behind(x + column, halvings_x, f.left, f.width, f.whole_width), down);
     }
 }
 

@@ -1,4 +1,4 @@
-/* A decoded image file, and cutting a sprite's frame out of one. */
+/* Mipmaps hold a decoded image at several sizes, from which a sprite's frame is cut. */
 #pragma once
 
 #include "client/view/draw/device.h"
@@ -15,9 +15,9 @@ typedef struct {
     int level_count;
 } sc_mipmaps;
 
-/* PNG, JPEG or WebP. One past the pixel limit is refused unread. Safe on any thread. */
+/* Decodes a PNG, JPEG or WebP file, on any thread. An image past the pixel limit is refused before it is decoded. */
 sc_mipmaps *sc_mipmaps_decode(sc_bytes file, sc_error *err);
-/* Takes the bitmap's pixels. */
+/* The mipmaps take ownership of the bitmap's pixels. */
 sc_mipmaps *sc_mipmaps_create(sc_bitmap bitmap);
 void sc_mipmaps_destroy(sc_mipmaps *image);
 

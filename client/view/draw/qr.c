@@ -8,7 +8,7 @@ enum { MAX_MODULE_TEXELS = 1024 };
 
 typedef struct {
     const sc_qr *qr;
-    int across, down; /* texels in a module */
+    int across, down; /* A module is this many texels on each axis. */
 } enlarged;
 
 static bool is_dark(const sc_qr *qr, int x, int y) {
@@ -25,7 +25,7 @@ static bool make_texels(const void *source, int x, int y, sc_bitmap into) {
     return true;
 }
 
-/* At least one for each pixel, in steps that grow, so that a code that zooms is not made again on every frame. */
+/* Returns at least one texel for each pixel. The steps grow, so that a zooming code is not made anew on every frame. */
 static int texels_for(double pixels) {
     int texels = 1;
     while (texels < pixels - 1e-6 && texels < MAX_MODULE_TEXELS) texels += 1 + texels / 16;
@@ -43,8 +43,11 @@ static uint64_t digest_of(sc_resource *code) {
     return *(const uint64_t *)code->attachment;
 }
 
-void sc_qr_draw(sc_atlas *atlas, const sc_affine *t, sc_resource *code, double width, double height, sc_color color) {
-    if (!(width > 0 && height > 0)) return;
+void sc_qr_paint(sc_draw_context *context, const sc_drawn_node *node) {
+    sc_resource *code = sc_drawn_content(node, SC_RESOURCE_QR);
+    const sc_affine *t = node->to_pixels;
+    double width = node->width, height = node->height;
+    if (!code || !(width > 0 && height > 0)) return;
     int modules = (int)code->qr.side + 2 * SC_QR_MARGIN;
     enlarged e = {&code->qr, texels_for(hypot(t->a, t->b) * width / modules),
                   texels_for(hypot(t->c, t->d) * height / modules)};
@@ -55,5 +58,6 @@ void sc_qr_draw(sc_atlas *atlas, const sc_affine *t, sc_resource *code, double w
                       &e};
     sc_affine from_texels =
         sc_affine_multiply(*t, (sc_affine){width / tiles.width, 0, 0, -height / tiles.height, 0, height});
-    sc_tiles_draw(atlas, &tiles, &from_texels, (sc_rect){0, 0, tiles.width, tiles.height}, color);
+    sc_color white = sc_color_fade((sc_color){255, 255, 255, 255}, (float)node->opacity);
+    sc_tiles_draw(context->atlas, &tiles, &from_texels, (sc_rect){0, 0, tiles.width, tiles.height}, white);
 }

@@ -1,8 +1,6 @@
+/* A QR code and its margin fill the node's box as one bitmap, because separate squares would show seams. */
 #pragma once
 
-#include "client/view/draw/atlas.h"
-#include "protocol/resource.h"
+#include "client/view/draw/node.h"
 
-/* Fills the box with the code and its margin. It is one bitmap, because separate squares would show seams. */
-void sc_qr_draw(sc_atlas *atlas, const sc_affine *to_pixels, sc_resource *code, double width, double height,
-                sc_color color);
+sc_kind_painter sc_qr_paint;

@@ -13,12 +13,12 @@ enum { RED, GREEN, BLUE, ALPHA, U, V, ATTRIBUTES };
 
 typedef struct {
     int64_t x, y;
-    double values[ATTRIBUTES]; /* U and V in texels, from the centre of the first */
+    double values[ATTRIBUTES]; /* U and V are in texels, from the centre of the first texel. */
 } corner;
 
-/* How the attributes run across a triangle. */
+/* A shading says how the attributes change across a triangle, from their `origin` at the centre of pixel (0, 0). */
 typedef struct {
-    double origin[ATTRIBUTES], per_x[ATTRIBUTES], per_y[ATTRIBUTES]; /* origin: at the centre of pixel (0, 0) */
+    double origin[ATTRIBUTES], per_x[ATTRIBUTES], per_y[ATTRIBUTES];
     const sc_bitmap *texture;
     bool one_color, one_texel;
     uint32_t color, texel;
@@ -99,7 +99,7 @@ static shading shading_of(const corner c[3], int64_t area, const sc_bitmap *text
     return s;
 }
 
-/* The first pixel whose centre is at or after numerator / denominator, in grid units. */
+/* Returns the first pixel whose centre is at or after numerator / denominator, in grid units. */
 static inline int64_t first_pixel(int64_t numerator, int64_t denominator) {
     numerator -= denominator * (GRID / 2);
     denominator *= GRID;
@@ -139,7 +139,7 @@ static void fill_triangle(sc_bitmap target, const sc_bitmap *texture, corner c[3
     }
 }
 
-/* The painter keeps corners near the target; the clamp only makes that unnecessary for safety. */
+/* The painter keeps corners near the target. The clamp prevents an overflow even if it did not. */
 static int64_t snap(float position) { return llrint(sc_clamp(position, -1e6, 1e6) * GRID); }
 
 static void draw(sc_device *device, const sc_mesh *mesh) {

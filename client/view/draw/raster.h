@@ -1,5 +1,6 @@
-/* A device that draws into memory, for screenshots and for machines without OpenGL. SDL's software renderer will not
- * do: it cannot blend premultiplied colours, and it neither filters turned textures nor draws their last row. */
+/* The software rasteriser is a device that draws into memory, for screenshots and for machines without OpenGL. SDL's
+ * software renderer will not do: it cannot blend premultiplied colours, and it neither filters turned textures nor
+ * draws their last row. */
 #pragma once
 
 #include "client/view/draw/device.h"

@@ -5,9 +5,16 @@
 #include "client/view/draw/tiles.h"
 
 enum { MAX_RINGS = 4, MAX_STEPS = 512 };
-#define FLATNESS 0.08 /* how far a chord may stray from its arc, in pixels */
+#define FLATNESS 0.08 /* A chord strays at most this many pixels from its arc. */
 
-/* An outline at some depth inside the edge: so many of the shape's units, and so many pixels more. */
+typedef struct {
+    double width, height;
+    bool ellipse;
+    double corner_radius, stroke;
+    sc_color fill, stroke_color; /* Either colour may be transparent. */
+} shape_desc;
+
+/* A ring is an outline inside the edge, at a depth of so many of the shape's units and so many pixels more. */
 typedef struct {
     double units, pixels;
     sc_color color;
@@ -15,16 +22,16 @@ typedef struct {
 
 typedef struct {
     const sc_affine *t;
-    const sc_shape *shape;
+    const shape_desc *shape;
     double half_x, half_y, radius;
-    double per_area;         /* 1 over the transform's determinant */
-    double pixel_x, pixel_y; /* a pixel across each pair of sides, in the shape's units */
+    double per_area;         /* This is 1 over the transform's determinant. */
+    double pixel_x, pixel_y; /* A pixel measures this many of the shape's units across each pair of sides. */
     ring rings[MAX_RINGS];
     uint32_t ring_count;
-    uint32_t steps; /* chords in each quarter */
+    uint32_t steps; /* Each quarter has this many chords. */
 } shape_outline;
 
-/* The shape's units in one pixel, across an edge that has the given unit normal. */
+/* Returns the shape's units in one pixel, across an edge that has the given unit normal. */
 static double pixel_across(const shape_outline *o, double x, double y) {
     double u = o->t->d * x - o->t->b * y, v = o->t->a * y - o->t->c * x;
     return sqrt(u * u + v * v) * o->per_area;
@@ -35,10 +42,10 @@ static sc_color blend(sc_color a, double part_a, sc_color b, double part_b) {
                       (uint8_t)(a.b * part_a + b.b * part_b + 0.5), (uint8_t)(a.a * part_a + b.a * part_b + 0.5)};
 }
 
-/* A ring wherever a pixel starts or stops overlapping the outer edge or the stroke's inner one. Between them the
+/* Puts a ring wherever a pixel starts or stops overlapping the outer edge or the stroke's inner one. Between them the
  * colours are linear, so a stroke thinner than a pixel gets exactly its share. */
 static void choose_rings(shape_outline *o) {
-    const sc_shape *s = o->shape;
+    const shape_desc *s = o->shape;
     double peak = fmin(s->width / o->pixel_x, 1) * fmin(s->height / o->pixel_y, 1);
     bool all_stroke = s->stroke >= fmin(o->half_x, o->half_y);
     sc_color fill = sc_color_fade(all_stroke ? s->stroke_color : s->fill, (float)peak);
@@ -59,11 +66,11 @@ static void choose_rings(shape_outline *o) {
     o->ring_count = 4;
 }
 
-/* The points of each ring in the first quarter, from the shape's centre, for one angle. */
+/* Finds the point of each ring in the first quarter, from the shape's centre, for one angle. */
 static void trace_ellipse(const shape_outline *o, double cosine, double sine, sc_point points[MAX_RINGS]) {
     double a = o->half_x, b = o->half_y, length = sqrt(b * b * cosine * cosine + a * a * sine * sine);
     double normal_x = b * cosine / length, normal_y = a * sine / length, pixel = pixel_across(o, normal_x, normal_y);
-    double deepest = length * SC_MIN(a, b) / SC_MAX(a, b); /* where the normal meets the long axis */
+    double deepest = length * SC_MIN(a, b) / SC_MAX(a, b); /* The normal meets the long axis at this depth. */
     for (uint32_t i = 0; i < o->ring_count; i++) {
         double depth = SC_MIN(o->rings[i].units + o->rings[i].pixels * pixel, deepest);
         points[i] = (sc_point){a * cosine - depth * normal_x, b * sine - depth * normal_y};
@@ -83,7 +90,7 @@ static void trace_corner(const shape_outline *o, double cosine, double sine, sc_
     }
 }
 
-/* Spoke by spoke round the shape, each with one vertex for each ring. One quarter is traced, and mirrored. */
+/* Goes round the shape in spokes, each with one vertex for each ring. One quarter is traced, and mirrored. */
 static void put_vertices(const shape_outline *o, const sc_uv_rect *white, sc_vertex *out) {
     uint32_t quarter = o->steps + 1;
     double turn = o->steps ? M_PI_2 / o->steps : 0, turn_cosine = cos(turn), turn_sine = sin(turn);
@@ -111,22 +118,22 @@ static uint32_t *put_triangle(uint32_t *out, uint32_t a, uint32_t b, uint32_t c)
     return out + 3;
 }
 
-static size_t put_indices(const shape_outline *o, uint32_t spokes, sc_figure figure) {
-    uint32_t *out = figure.indices, rings = o->ring_count, innermost = figure.first + rings - 1;
+static size_t put_indices(const shape_outline *o, uint32_t spokes, sc_batch_span span) {
+    uint32_t *out = span.indices, rings = o->ring_count, innermost = span.first + rings - 1;
     for (uint32_t spoke = 0; spoke < spokes; spoke++) {
-        uint32_t a = figure.first + spoke * rings, b = spoke + 1 < spokes ? a + rings : figure.first;
+        uint32_t a = span.first + spoke * rings, b = spoke + 1 < spokes ? a + rings : span.first;
         for (uint32_t i = 0; i + 1 < rings; i++) {
             out = put_triangle(out, a + i, b + i, b + i + 1);
             out = put_triangle(out, a + i, b + i + 1, a + i + 1);
         }
     }
-    /* The middle as a strip from side to side: a fan's long slivers cost every rasteriser more. */
+    /* The middle is a strip from side to side, because a fan's long slivers cost every rasteriser more. */
     for (uint32_t low = 0, high = spokes - 1; high - low > 1 && o->rings[rings - 1].color.a; low++, high--) {
         out = put_triangle(out, innermost + low * rings, innermost + (low + 1) * rings, innermost + high * rings);
         out =
             put_triangle(out, innermost + (low + 1) * rings, innermost + (high - 1) * rings, innermost + high * rings);
     }
-    return (size_t)(out - figure.indices);
+    return (size_t)(out - span.indices);
 }
 
 static uint32_t count_steps(const shape_outline *o) {
@@ -136,7 +143,7 @@ static uint32_t count_steps(const shape_outline *o) {
     return (uint32_t)sc_clamp(ceil(M_PI_2 * sqrt(radius * scale / (8 * FLATNESS))), 2, MAX_STEPS);
 }
 
-static void draw_outline(sc_draw_batch *batch, const sc_affine *t, const sc_shape *shape, const sc_uv_rect *white) {
+static void draw_outline(sc_draw_batch *batch, const sc_affine *t, const shape_desc *shape, const sc_uv_rect *white) {
     double area = fabs(t->a * t->d - t->b * t->c);
     if (!(area > 1e-30)) return;
     shape_outline o = {
@@ -148,10 +155,10 @@ static void draw_outline(sc_draw_batch *batch, const sc_affine *t, const sc_shap
     choose_rings(&o);
     uint32_t spokes = 4 * (o.steps + 1);
     size_t vertices = (size_t)spokes * o.ring_count;
-    sc_figure figure = sc_batch_open(batch, white->texture, vertices, 6 * vertices);
-    put_vertices(&o, white, figure.vertices);
+    sc_batch_span span = sc_batch_open(batch, white->texture, vertices, 6 * vertices);
+    put_vertices(&o, white, span.vertices);
     sc_bounds bounds = sc_bounds_around(t, (sc_rect){0, 0, shape->width, shape->height});
-    sc_batch_close(batch, vertices, put_indices(&o, spokes, figure), sc_clip_cuts(batch->clip, bounds));
+    sc_batch_close(batch, vertices, put_indices(&o, spokes, span), sc_clip_cuts(batch->clip, bounds));
 }
 
 /* A small plain circle is one quad from the atlas, and not a hundred triangles. The disc there has two texels for each
@@ -168,8 +175,8 @@ static bool make_disc(const void *source, int x, int y, sc_bitmap into) {
     return true;
 }
 
-/* False unless it is round and small on the display. */
-static bool draw_disc(sc_atlas *atlas, const sc_affine *t, const sc_shape *shape) {
+/* Returns false, having drawn nothing, unless the ellipse is round and small on the display. */
+static bool draw_disc(sc_atlas *atlas, const sc_affine *t, const shape_desc *shape) {
     sc_point across = {t->a * shape->width, t->b * shape->width}, up = {t->c * shape->height, t->d * shape->height};
     double wide = across.x * across.x + across.y * across.y, tall = up.x * up.x + up.y * up.y;
     bool round = fabs(wide - tall) + 2 * fabs(across.x * up.x + across.y * up.y) < 0.2 * wide;
@@ -187,7 +194,7 @@ static bool draw_disc(sc_atlas *atlas, const sc_affine *t, const sc_shape *shape
     return true;
 }
 
-void sc_shape_draw(sc_atlas *atlas, const sc_affine *to_pixels, const sc_shape *shape) {
+static void draw_shape(sc_atlas *atlas, const sc_affine *to_pixels, const shape_desc *shape) {
     if (!(shape->width > 0 && shape->height > 0) || (!shape->fill.a && !(shape->stroke > 0))) return;
     if (shape->ellipse && !(shape->stroke > 0) && draw_disc(atlas, to_pixels, shape)) return;
     sc_uv_rect white = sc_atlas_white(atlas);
@@ -198,3 +205,17 @@ void sc_shape_draw(sc_atlas *atlas, const sc_affine *to_pixels, const sc_shape *
         sc_batch_add_quad(atlas->batch, to_pixels, (sc_rect){0, 0, shape->width, shape->height}, &white, shape->fill,
                           SC_ALL_SIDES);
 }
+
+static inline void paint(sc_draw_context *context, const sc_drawn_node *node, bool ellipse) {
+    shape_desc shape = {.width = node->width,
+                        .height = node->height,
+                        .ellipse = ellipse,
+                        .corner_radius = sc_drawn_value(node, SC_CORNER_RADIUS),
+                        .stroke = sc_drawn_value(node, SC_STROKE)};
+    if (sc_node_table_flag(node->table, node->slot, SC_FILLED)) shape.fill = sc_drawn_color(node, SC_RED);
+    if (shape.stroke > 0) shape.stroke_color = sc_drawn_color(node, SC_STROKE_RED);
+    draw_shape(context->atlas, node->to_pixels, &shape);
+}
+
+void sc_rect_paint(sc_draw_context *context, const sc_drawn_node *node) { paint(context, node, false); }
+void sc_circle_paint(sc_draw_context *context, const sc_drawn_node *node) { paint(context, node, true); }

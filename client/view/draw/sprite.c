@@ -6,17 +6,24 @@
 
 /* A frame is halved while it would be drawn at under this scale: bilinear filtering starts to skip texels at 0.5. */
 #define SMALLEST_SCALE 0.55
-/* Transparent texels kept round a trimmed frame, for filtering to fade into as it would have without the trim. */
+/* A trimmed frame keeps a MARGIN of transparent texels, for filtering to fade into as it would without the trim. */
 enum { MARGIN = 2, LONGEST_FRAME = 1 << 30 };
 
-/* One axis of a frame's cut-out. */
+typedef struct {
+    const sc_picture *picture;
+    sc_fit fit;
+    double width, height; /* These measure the sprite's box. */
+    sc_color color;
+} sprite_desc;
+
+/* An axis describes one direction of a frame's cut-out. */
 typedef struct {
     int halvings;
-    int first, count; /* its texels, among those of the whole frame */
-    double size;      /* of a texel, in the box's units */
-    double origin;    /* where it starts, from the box's left or top */
+    int first, count; /* The cut-out has these texels, among those of the whole frame. */
+    double size;      /* A texel has this size, in the box's units. */
+    double origin;    /* The cut-out starts this far from the box's left or top. */
     double least_zoom, most_zoom;
-    double from, to; /* the part of it to draw, in texels */
+    double from, to; /* This part of the cut-out is drawn, in texels. */
 } axis;
 
 typedef struct {
@@ -49,13 +56,13 @@ static inline void measure(axis *a, int64_t offset, int64_t length, int64_t whol
     a->from = 0;
     a->to = SC_MIN(a->count, (double)whole * per_pixel - a->first);
     if (inset > -1e-9) return;
-    a->from = SC_MAX(a->from, -a->origin / scale); /* `cover` is cut to the box */
+    a->from = SC_MAX(a->from, -a->origin / scale); /* A frame that covers the box is cut to it. */
     a->to = SC_MIN(a->to, (box - a->origin) / scale);
 }
 
 static inline uint64_t pair(uint32_t high, uint32_t low) { return (uint64_t)high << 32 | low; }
 
-static bool lay_out(cutout *c, const sc_sprite *sprite, sc_point zoom) {
+static bool lay_out(cutout *c, const sprite_desc *sprite, sc_point zoom) {
     const sc_picture *p = sprite->picture;
     if (p->whole_width - 1 >= LONGEST_FRAME || p->whole_height - 1 >= LONGEST_FRAME) return false;
     double scale_x = sprite->width / p->whole_width, scale_y = sprite->height / p->whole_height;
@@ -86,7 +93,7 @@ static inline sc_affine from_texels(const sc_affine *t, const sc_sprite_layout *
 static inline uint64_t epoch_of(const sc_atlas *atlas) { return atlas->frame + atlas->made; }
 
 /* Leaves the layout without a cell if there is nothing to draw, or if it took several tiles and has been drawn. */
-static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sc_sprite *sprite, sc_point zoom,
+static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sprite_desc *sprite, sc_point zoom,
                            sc_sprite_layout *layout) {
     cutout c = {.images = &sprites->images, .picture = sprite->picture};
     layout->cell = NULL;
@@ -109,7 +116,7 @@ static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sc_spr
     }
 }
 
-void sc_sprite_draw(sc_sprites *sprites, const sc_affine *t, const sc_sprite *sprite) {
+static inline void draw_sprite(sc_sprites *sprites, const sc_affine *t, const sprite_desc *sprite) {
     sc_point zoom = {t->a * t->a + t->b * t->b, t->c * t->c + t->d * t->d};
     sc_sprite_layout *l = &sprites->recent[(uintptr_t)sprite->picture / sizeof(sc_picture) % SC_COUNT(sprites->recent)];
     bool known = l->cell && l->picture == sprite->picture && l->epoch == epoch_of(sprites->atlas) &&
@@ -119,4 +126,14 @@ void sc_sprite_draw(sc_sprites *sprites, const sc_affine *t, const sc_sprite *sp
     if (!l->cell) return;
     sc_affine to_pixels = from_texels(t, l);
     sc_batch_add_quad(sprites->atlas->batch, &to_pixels, l->part, &l->cell->uv, sprite->color, l->smooth);
+}
+
+void sc_sprite_paint(sc_draw_context *context, const sc_drawn_node *node) {
+    const sc_resource *content = sc_drawn_content(node, SC_RESOURCE_FRAME_LIST);
+    if (!content) return;
+    const sc_frame_list *list = &content->frame_list;
+    uint32_t frame = node->table->slots[node->slot].frame;
+    sprite_desc sprite = {&list->pictures[frame < list->count ? frame : frame % list->count], list->fit, node->width,
+                          node->height, sc_drawn_color(node, SC_RED)};
+    draw_sprite(context->sprites, node->to_pixels, &sprite);
 }

@@ -25,13 +25,13 @@ static inline sc_cell *get_cell(sc_atlas *atlas, sc_tiles *tiles, int x, int y, 
     return cell ? cell : make_cell(atlas, tiles, x, y, width, height);
 }
 
-/* The side of equal tiles, so that the last is never a sliver. */
+/* Returns the side of equal tiles, so that the last is never a sliver. */
 static int even_side(int length, int most) {
     int count = (length + most - 1) / most;
     return (length + count - 1) / count;
 }
 
-/* The texels of `part` that may show. False if there are none. */
+/* Finds the texels of `part` that may show. Returns false if there are none. */
 static bool find_shown(const sc_clip *clip, const sc_affine *t, sc_rect part, sc_bounds *shown) {
     sc_bounds b = clip->bounds, seen = {INFINITY, INFINITY, -INFINITY, -INFINITY};
     for (int i = 0; i < 4; i++) {

@@ -1,0 +1,63 @@
+/* The tree walk in canvas.c hands each node to the painter of its kind. This header says what they exchange. */
+#pragma once
+
+#include "client/view/draw/atlas.h"
+#include "protocol/node_table.h"
+
+/* A pose records the size and position, in pixels, at which a node was last drawn. */
+typedef struct {
+    float zoom_x, zoom_y, x, y;
+    uint32_t frame;
+} sc_pose;
+
+typedef SC_ARRAY(sc_pose) sc_pose_list;
+typedef struct sc_sprites sc_sprites;
+
+/* The painters of all kinds share one context. */
+typedef struct {
+    sc_atlas *atlas;
+    sc_sprites *sprites;
+    sc_pose_list *poses; /* These belong to the pane that is being painted, and are indexed by slot. */
+    bool settled;        /* A painter clears this when what it drew in motion would be sharper at rest. */
+} sc_draw_context;
+
+typedef struct {
+    const sc_node_table *table;
+    uint32_t slot;
+    const sc_affine *to_pixels; /* The transform starts from the lower left of the box, and includes the flips. */
+    double width, height;
+    double opacity; /* The opacity is from 0 to 1, and includes that of the ancestors. */
+} sc_drawn_node;
+
+typedef void sc_kind_painter(sc_draw_context *context, const sc_drawn_node *node);
+
+typedef struct {
+    sc_kind_painter *paint; /* A kind without a painter is drawn as a group. */
+    bool overflows;         /* The picture may reach outside the node's box, so the walk does not cull it by that. */
+} sc_kind_drawing;
+
+extern const sc_kind_drawing sc_kind_drawings[SC_KIND_COUNT];
+
+static inline double sc_drawn_value(const sc_drawn_node *node, sc_channel channel) {
+    return sc_node_table_get(node->table, node->slot, channel);
+}
+
+/* Returns the node's content, or NULL if it has none of that type. */
+static inline sc_resource *sc_drawn_content(const sc_drawn_node *node, sc_resource_type type) {
+    sc_resource *content = sc_node_table_content(node->table, node->slot);
+    return content && content->type == type ? content : NULL;
+}
+
+static inline uint8_t sc_drawn_level(const sc_drawn_node *node, sc_channel channel, double opacity) {
+    return (uint8_t)(sc_clamp(sc_drawn_value(node, channel), 0, 255) * opacity + 0.5);
+}
+
+/* Returns the colour in the three channels from `red` on, faded by the node's opacity. */
+static inline sc_color sc_drawn_color(const sc_drawn_node *node, sc_channel red) {
+    double opacity = node->opacity;
+    uint8_t alpha = (uint8_t)(255 * opacity + 0.5);
+    double *const *columns = node->table->values + red;
+    if (!columns[0] && !columns[1] && !columns[2]) return (sc_color){alpha, alpha, alpha, alpha};
+    return (sc_color){sc_drawn_level(node, red, opacity), sc_drawn_level(node, red + 1, opacity),
+                      sc_drawn_level(node, red + 2, opacity), alpha};
+}
