@@ -18,7 +18,8 @@ lint: ## install and run every linter, and the type checkers
 	@$(MAKE) check-layers
 	@scripts/lint
 
-check-layers: all ## check that includes and calls go only downwards, and that no type is defined twice
+check-layers: ## check that includes and calls go only downwards, and that no type is defined twice
+	@$(MAKE) -s $(patsubst %.c,$(BUILD)/obj/%.o,$(shell find shared protocol server client -name node_modules -prune -o -name '*.c' -print))
 	@scripts/check-layers $(BUILD)
 
 print-flags:
