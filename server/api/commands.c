@@ -8,17 +8,17 @@
 #include "shared/limits.h"
 #include "shared/text.h"
 
-typedef struct verb verb;
+typedef struct command_type command_type;
 
-/* One command that has passed its check, with all that applying it needs. */
+/* A checked command holds everything that applying it needs. */
 typedef struct {
-    const verb *verb;
+    const command_type *type;
     json_t *json;
     sc_node_id node;
-    sc_node_id made; /* by `add`: it waits on no stage, so that later commands can refer to it */
+    sc_node_id made; /* The node that `add` made stays detached until then, and later commands can refer to it. */
     sc_patch patch;
     sc_run_desc run;
-} step;
+} checked_command;
 
 typedef struct {
     sc_engine *engine;
@@ -26,13 +26,13 @@ typedef struct {
     sc_transaction *transaction;
     SC_ARRAY(void *) memory;
     size_t runs;
-} batch;
+} command_batch;
 
-struct verb {
+struct command_type {
     const char *name, *form;
-    size_t min_size, max_size; /* of its list */
-    bool (*check)(batch *b, step *s, sc_error *err);
-    void (*apply)(batch *b, step *s);
+    size_t min_size, max_size; /* These bound the length of the command's list. */
+    bool (*check)(command_batch *b, checked_command *s, sc_error *err);
+    void (*apply)(command_batch *b, checked_command *s);
 };
 
 bool sc_check_label(const char *what, const char *text, sc_error *err) {
@@ -46,26 +46,26 @@ bool sc_check_label(const char *what, const char *text, sc_error *err) {
 
 /* ---- Arguments. */
 
-static void *borrow(batch *b, size_t count, size_t size) {
+static void *batch_alloc(command_batch *b, size_t count, size_t size) {
     void *items = sc_alloc(count + 1, size);
     SC_PUSH(b->memory, items);
     return items;
 }
 
 /* jansson's limit on depth bounds the recursion. */
-static sc_value to_value(batch *b, json_t *json) {
+static sc_value to_value(command_batch *b, json_t *json) {
     if (json_is_string(json))
         return (sc_value){SC_VALUE_STRING, .text = json_string_value(json), .size = json_string_length(json)};
     if (json_is_number(json)) return sc_value_number(json_number_value(json));
     if (json_is_boolean(json)) return sc_value_bool(json_is_true(json));
     if (json_is_array(json)) {
         size_t count = json_array_size(json);
-        sc_value *items = borrow(b, count, sizeof *items);
+        sc_value *items = batch_alloc(b, count, sizeof *items);
         for (size_t i = 0; i < count; i++) items[i] = to_value(b, json_array_get(json, i));
         return (sc_value){SC_VALUE_LIST, .items = items, .count = count};
     }
     if (!json_is_object(json)) return (sc_value){.type = SC_VALUE_NIL};
-    sc_value *items = borrow(b, 2 * json_object_size(json), sizeof *items);
+    sc_value *items = batch_alloc(b, 2 * json_object_size(json), sizeof *items);
     size_t count = 0;
     const char *key;
     json_t *member;
@@ -76,10 +76,10 @@ static sc_value to_value(batch *b, json_t *json) {
     return (sc_value){SC_VALUE_MAP, .items = items, .count = count};
 }
 
-static json_t *argument(const step *s, size_t index) { return json_array_get(s->json, index); }
-static sc_kind kind_of(const batch *b, sc_node_id id) { return sc_node_kind(sc_engine_node(b->engine, id)); }
+static json_t *argument(const checked_command *s, size_t index) { return json_array_get(s->json, index); }
+static sc_kind kind_of(const command_batch *b, sc_node_id id) { return sc_node_kind(sc_engine_node(b->engine, id)); }
 
-static bool check_node(batch *b, step *s, sc_error *err) {
+static bool check_node(command_batch *b, checked_command *s, sc_error *err) {
     json_t *path = argument(s, 1);
     s->node = b->engine->main->root;
     if (json_is_null(path)) return true;
@@ -87,10 +87,10 @@ static bool check_node(batch *b, step *s, sc_error *err) {
     return sc_fail(err, "a node is a name, a path, or null for the main stage; got %s", sc_json_describe(path));
 }
 
-static bool check_properties(batch *b, step *s, sc_node_id id, json_t *properties, sc_error *err) {
+static bool check_properties(command_batch *b, checked_command *s, sc_node_id id, json_t *properties, sc_error *err) {
     if (properties && !json_is_object(properties))
         return sc_fail(err, "the properties are an object such as {\"x\": 100}; got %s", sc_json_describe(properties));
-    sc_setting *settings = borrow(b, json_object_size(properties), sizeof *settings);
+    sc_setting *settings = batch_alloc(b, json_object_size(properties), sizeof *settings);
     sc_kind kind = kind_of(b, id);
     s->patch.settings = settings;
     const char *key;
@@ -108,7 +108,7 @@ static bool check_properties(batch *b, step *s, sc_node_id id, json_t *propertie
     return true;
 }
 
-static bool check_tag(batch *b, step *s, size_t index, bool required, sc_error *err) {
+static bool check_tag(command_batch *b, checked_command *s, size_t index, bool required, sc_error *err) {
     sc_value tag = to_value(b, argument(s, index));
     if (!sc_tag_parse(&tag, &s->run.tag, err)) return false;
     return !required || s->run.tag.type != SC_TAG_NONE || sc_fail(err, "a tag is a whole number or a string; got null");
@@ -121,10 +121,10 @@ typedef struct {
     sc_engine *engine;
     sc_event_sink events;
     char *name;
-} event_call;
+} event_callback;
 
 static void raise_from_action(sc_callback *callback, const sc_call *call) {
-    const event_call *event = (const event_call *)callback;
+    const event_callback *event = (const event_callback *)callback;
     const sc_node *node = sc_engine_node(event->engine, call->node);
     json_t *payload = json_pack("{s:s?}", "node", node ? sc_node_table_name(sc_node_store(node), node->slot) : NULL);
     if (call->timed) json_object_set_new(payload, "progress", json_real(call->progress));
@@ -132,26 +132,26 @@ static void raise_from_action(sc_callback *callback, const sc_call *call) {
     json_decref(payload);
 }
 
-static void free_event_call(sc_callback *callback) {
-    free(((event_call *)callback)->name);
+static void free_event_callback(sc_callback *callback) {
+    free(((event_callback *)callback)->name);
     free(callback);
 }
 
 static sc_callback *resolve_event(void *context, const char *name, sc_error *err) {
-    const batch *b = context;
+    const command_batch *b = context;
     if (!sc_check_label("an event's name", name, err)) return NULL;
-    event_call *event = SC_NEW(event_call);
-    *event = (event_call){{1, raise_from_action, free_event_call}, b->engine, b->events, sc_copy_text(name)};
+    event_callback *event = SC_NEW(event_callback);
+    *event = (event_callback){{1, raise_from_action, free_event_callback}, b->engine, b->events, sc_copy_text(name)};
     return &event->callback;
 }
 
 static bool resolve_node(void *context, const char *name, sc_node_id *node, sc_error *err) {
-    return sc_transaction_find(((batch *)context)->transaction, name, node, err);
+    return sc_transaction_find(((command_batch *)context)->transaction, name, node, err);
 }
 
 /* ---- The commands. */
 
-static bool check_add(batch *b, step *s, sc_error *err) {
+static bool check_add(command_batch *b, checked_command *s, sc_error *err) {
     static const char *const names[] = {"node", "rect", "circle", "sprite", "label", "qr"};
     if (!check_node(b, s, err)) return false;
     const char *name = json_string_value(argument(s, 2));
@@ -168,18 +168,20 @@ static bool check_add(batch *b, step *s, sc_error *err) {
     return check_properties(b, s, s->made, argument(s, 3), err);
 }
 
-static void apply_add(batch *b, step *s) {
+static void apply_add(command_batch *b, checked_command *s) {
     sc_node_add(b->engine, s->node, s->made, NULL);
     sc_patch_apply(&s->patch, sc_engine_node(b->engine, s->made));
 }
 
-static bool check_set(batch *b, step *s, sc_error *err) {
+static bool check_set(command_batch *b, checked_command *s, sc_error *err) {
     return check_node(b, s, err) && check_properties(b, s, s->node, argument(s, 2), err);
 }
 
-static void apply_set(batch *b, step *s) { sc_patch_apply(&s->patch, sc_engine_node(b->engine, s->node)); }
+static void apply_set(command_batch *b, checked_command *s) {
+    sc_patch_apply(&s->patch, sc_engine_node(b->engine, s->node));
+}
 
-static bool check_run(batch *b, step *s, sc_error *err) {
+static bool check_run(command_batch *b, checked_command *s, sc_error *err) {
     if (!check_node(b, s, err) || !check_tag(b, s, 3, s->run.replace, err)) return false;
     sc_value action = to_value(b, argument(s, 2));
     s->run.action = sc_action_parse(&action, &(sc_action_resolver){b, resolve_node, resolve_event}, err);
@@ -189,53 +191,53 @@ static bool check_run(batch *b, step *s, sc_error *err) {
     return ++b->runs <= SC_MAX_RUNS || sc_fail(err, "a scene runs at most %d actions at once", SC_MAX_RUNS);
 }
 
-static bool check_replace(batch *b, step *s, sc_error *err) {
+static bool check_replace(command_batch *b, checked_command *s, sc_error *err) {
     s->run.replace = true;
     return check_run(b, s, err);
 }
 
-static void apply_run(batch *b, step *s) { sc_run_start(b->engine, s->node, &s->run, NULL, NULL); }
+static void apply_run(command_batch *b, checked_command *s) { sc_run_start(b->engine, s->node, &s->run, NULL, NULL); }
 
-static bool check_remove(batch *b, step *s, sc_error *err) {
+static bool check_remove(command_batch *b, checked_command *s, sc_error *err) {
     if (!check_node(b, s, err)) return false;
     if (kind_of(b, s->node) == SC_KIND_STAGE) return sc_fail(err, "a command cannot remove a stage");
     sc_transaction_remove(b->transaction, s->node);
     return true;
 }
 
-static void apply_remove(batch *b, step *s) { sc_node_remove(b->engine, s->node); }
+static void apply_remove(command_batch *b, checked_command *s) { sc_node_remove(b->engine, s->node); }
 
-static bool check_stop_all(batch *b, step *s, sc_error *err) {
+static bool check_stop_all(command_batch *b, checked_command *s, sc_error *err) {
     if (!argument(s, 1)) return true;
     if (!check_node(b, s, err)) return false;
     sc_transaction_node_of(b->transaction, s->node)->runs = 0;
     return true;
 }
 
-static void apply_stop_all(batch *b, step *s) {
+static void apply_stop_all(command_batch *b, checked_command *s) {
     if (s->node.index)
         sc_node_stop_all(b->engine, s->node);
     else
         sc_actions_stop_all(b->engine);
 }
 
-static bool check_stop_tag(batch *b, step *s, sc_error *err) {
+static bool check_stop_tag(command_batch *b, checked_command *s, sc_error *err) {
     return check_node(b, s, err) && check_tag(b, s, 2, true, err);
 }
 
-static void apply_stop_tag(batch *b, step *s) { sc_node_stop_tag(b->engine, s->node, s->run.tag); }
-static void apply_pause(batch *b, step *s) { sc_node_set_paused(b->engine, s->node, true); }
-static void apply_resume(batch *b, step *s) { sc_node_set_paused(b->engine, s->node, false); }
+static void apply_stop_tag(command_batch *b, checked_command *s) { sc_node_stop_tag(b->engine, s->node, s->run.tag); }
+static void apply_pause(command_batch *b, checked_command *s) { sc_node_set_paused(b->engine, s->node, true); }
+static void apply_resume(command_batch *b, checked_command *s) { sc_node_set_paused(b->engine, s->node, false); }
 
-static bool check_event(batch *b, step *s, sc_error *err) {
+static bool check_event(command_batch *b, checked_command *s, sc_error *err) {
     (void)b;
     const char *name = json_string_value(argument(s, 1));
     if (!name) return sc_fail(err, "an event's name is a string; got %s", sc_json_describe(argument(s, 1)));
     return sc_check_label("an event's name", name, err);
 }
 
-/* One without `apply` is an event, which waits until the rest is applied. */
-static const verb verbs[] = {
+/* The command with no `apply` function is an event, which is raised after all the others are applied. */
+static const command_type command_types[] = {
     {"add", "parent, kind, properties", 3, 4, check_add, apply_add},
     {"set", "node, properties", 3, 3, check_set, apply_set},
     {"run", "node, action, tag", 3, 4, check_run, apply_run},
@@ -250,23 +252,23 @@ static const verb verbs[] = {
 
 /* ---- The batch. */
 
-static bool check_step(batch *b, step *s, sc_error *err) {
+static bool check_command(command_batch *b, checked_command *s, sc_error *err) {
     if (json_is_string(s->json))
         return sc_fail(err,
                        "a command is a list; even a single one goes inside another, as in [[\"remove\", \"bar\"]]");
-    const char *name = json_string_value(argument(s, 0)), *names[SC_COUNT(verbs)];
+    const char *name = json_string_value(argument(s, 0)), *names[SC_COUNT(command_types)];
     if (!name) return sc_fail(err, "a command is a list that begins with its name, such as [\"remove\", \"bar\"]");
-    for (size_t i = 0; i < SC_COUNT(verbs); i++) names[i] = verbs[i].name;
+    for (size_t i = 0; i < SC_COUNT(command_types); i++) names[i] = command_types[i].name;
     int index = sc_text_index(name, names, SC_COUNT(names));
     if (index < 0) {
         sc_error_unknown(err, "command", name, names, SC_COUNT(names));
         return false;
     }
-    s->verb = &verbs[index];
+    s->type = &command_types[index];
     size_t size = json_array_size(s->json);
-    if (size < s->verb->min_size || size > s->verb->max_size)
-        return sc_fail(err, "%s: expected [\"%s\", %s], got a list of %zu", name, name, s->verb->form, size);
-    return s->verb->check(b, s, err) || sc_fail_within(err, "%s", name);
+    if (size < s->type->min_size || size > s->type->max_size)
+        return sc_fail(err, "%s: expected [\"%s\", %s], got a list of %zu", name, name, s->type->form, size);
+    return s->type->check(b, s, err) || sc_fail_within(err, "%s", name);
 }
 
 /* Any string in a list but its first may be a path. */
@@ -278,11 +280,11 @@ static void mention_paths(sc_transaction *transaction, json_t *list) {
     }
 }
 
-static void apply_steps(batch *b, step *steps, size_t count) {
-    for (step *s = steps; s < steps + count; s++)
-        if (s->verb->apply) s->verb->apply(b, s);
-    for (step *s = steps; s < steps + count; s++)
-        if (!s->verb->apply)
+static void apply_commands(command_batch *b, checked_command *commands, size_t count) {
+    for (checked_command *s = commands; s < commands + count; s++)
+        if (s->type->apply) s->type->apply(b, s);
+    for (checked_command *s = commands; s < commands + count; s++)
+        if (!s->type->apply)
             b->events.raise(b->events.context, json_string_value(argument(s, 1)), argument(s, 2), false);
 }
 
@@ -293,21 +295,21 @@ bool sc_commands_apply(sc_engine *engine, json_t *list, sc_event_sink events, si
     if (count > SC_MAX_COMMANDS)
         return sc_fail(err, "a batch has at most %d commands, not %zu", SC_MAX_COMMANDS, count);
 
-    batch b = {engine, events, sc_transaction_create(engine), .runs = sc_actions_count(engine)};
-    step *steps = borrow(&b, count, sizeof *steps);
+    command_batch b = {engine, events, sc_transaction_create(engine), .runs = sc_actions_count(engine)};
+    checked_command *commands = batch_alloc(&b, count, sizeof *commands);
     mention_paths(b.transaction, list);
     for (size_t i = 0; i < count && *fault == SC_NO_COMMAND; i++) {
-        steps[i].json = json_array_get(list, i);
-        if (!check_step(&b, &steps[i], err)) *fault = i;
+        commands[i].json = json_array_get(list, i);
+        if (!check_command(&b, &commands[i], err)) *fault = i;
     }
     sc_transaction_destroy(b.transaction);
 
     bool good = *fault == SC_NO_COMMAND;
     if (good)
-        apply_steps(&b, steps, count);
+        apply_commands(&b, commands, count);
     else
         sc_error_prefix(err, "command %zu", *fault);
-    for (step *s = steps; s < steps + count; s++) {
+    for (checked_command *s = commands; s < commands + count; s++) {
         sc_patch_discard(&s->patch);
         sc_action_release(s->run.action);
         if (!good) sc_node_remove(engine, s->made);

@@ -1,4 +1,4 @@
-/* JSON as people send it. */
+/* This module parses JSON as people send it, and prints it. */
 #pragma once
 
 #include <jansson.h>
@@ -8,11 +8,11 @@
 
 enum { SC_MAX_JSON_BYTES = 4 * 1024 * 1024 };
 
-/* The text as UTF-8, from that or UTF-16, without a byte order mark or the space around it. */
+/* Converts UTF-8 or UTF-16 to UTF-8 without a byte order mark or the space around it. */
 sc_buffer *sc_json_tidy(sc_bytes bytes);
-/* Any one value, from UTF-8. The error names the line and the column. */
+/* Parses one value of any type from UTF-8. The error names the line and the column. */
 json_t *sc_json_parse(sc_bytes text, sc_error *err);
-/* On one line, with sorted keys and no more digits than its numbers need. */
+/* Prints the value on one line, with sorted keys and no more digits than its numbers need. */
 sc_buffer *sc_json_print(const json_t *value);
-/* "a list", "null". */
+/* Names the type of the value for an error message, as in "a list" or "null". */
 const char *sc_json_describe(const json_t *value);

@@ -1,4 +1,4 @@
-/* The routes behind the console: who is there, how the server is doing, and what an operator may do about it. */
+/* These routes serve the console: they report the status and the clients, and kick or identify clients. */
 #include "server/api/routes.h"
 
 #include <math.h>
@@ -29,23 +29,24 @@ static void write_qr(sc_buffer *out, const char *text) {
     sc_resource_release(code);
 }
 
-void sc_route_status(const sc_call_in *call) {
-    const sc_control *control = call->control;
-    const sc_counters *counters = sc_clients_counters(control->desc.clients);
-    sc_buffer *out = sc_answer_begin_at_tick(call);
+void sc_route_status(const sc_api_call *call) {
+    const sc_api *api = call->api;
+    const sc_counters *counters = sc_clients_counters(api->desc.clients);
+    sc_buffer *out = sc_answer_begin_at(sc_api_engine(call->api)->tick);
     sc_json_number(out, "now", (double)sc_clock_unix_us() / 1e6);
     sc_json_text(out, "version", SC_VERSION);
-    sc_json_number(out, "hz", control->io->engine->hz);
-    sc_json_number(out, "uptime", (double)(sc_clock_monotonic_us() - control->started_us) / 1e6);
-    sc_json_number(out, "nodes", control->io->engine->node_count);
-    sc_json_number(out, "clients", (double)sc_clients_census(control->desc.clients).connected);
+    sc_json_number(out, "hz", sc_api_engine(api)->hz);
+    sc_json_number(out, "uptime", (double)(sc_clock_monotonic_us() - api->started_us) / 1e6);
+    sc_json_number(out, "nodes", sc_api_engine(api)->node_count);
+    sc_json_number(out, "clients", (double)sc_clients_census(api->desc.clients).connected);
     sc_json_number(out, "overruns", (double)counters->overruns);
     sc_json_number(out, "script_errors", (double)counters->script_errors);
     sc_json_open(out, "join", '{');
-    sc_json_text(out, "url", control->join_url);
-    write_qr(out, control->join_url);
+    const char *join_url = api->desc.join_url ? api->desc.join_url : "";
+    sc_json_text(out, "url", join_url);
+    write_qr(out, join_url);
     sc_json_close(out, '}');
-    sc_stats_history_write(&control->history, out);
+    sc_stats_history_write(&api->history, out);
     sc_answer_send(call, 200, out);
 }
 
@@ -54,23 +55,24 @@ void sc_route_status(const sc_call_in *call) {
 typedef struct {
     char *screen;
     sc_client_id id;
-} assignment;
+} screen_client;
 
 typedef struct {
     sc_buffer *out;
-    int64_t unix_offset_us; /* from monotonic time */
-    SC_ARRAY(assignment) seats;
-} roll;
+    int64_t unix_offset_us; /* Adding this to a monotonic time gives Unix time. */
+    SC_ARRAY(screen_client) screen_clients;
+} client_list_writer;
 
 static double or_unknown(double figure) { return figure > 0 ? figure : NAN; }
 
-/* Strangers choose these, and an open console asks for all of them every second. */
+/* The parameters are cut short, because strangers choose them and an open console asks for all of them every second. */
 static void write_params(sc_buffer *out, const sc_client_report *client) {
     sc_json_open(out, "params", '{');
-    for (size_t i = 0, room = REPORTED_PARAM_BYTES; i < client->param_count; i++) {
-        size_t size = strnlen(client->params[i].name, room + 1) + strnlen(client->params[i].value, room + 1);
-        if (size > room) continue;
-        room -= size;
+    for (size_t i = 0, bytes_left = REPORTED_PARAM_BYTES; i < client->param_count; i++) {
+        size_t size =
+            strnlen(client->params[i].name, bytes_left + 1) + strnlen(client->params[i].value, bytes_left + 1);
+        if (size > bytes_left) continue;
+        bytes_left -= size;
         sc_json_name(out, client->params[i].name);
         sc_json_text(out, NULL, client->params[i].value);
     }
@@ -78,9 +80,9 @@ static void write_params(sc_buffer *out, const sc_client_report *client) {
 }
 
 static void write_client(void *context, const sc_client_report *client) {
-    roll *r = context;
-    sc_buffer *out = r->out;
-    if (client->screen) SC_PUSH(r->seats, (assignment){sc_copy_text(client->screen), client->id});
+    client_list_writer *w = context;
+    sc_buffer *out = w->out;
+    if (client->screen) SC_PUSH(w->screen_clients, (screen_client){sc_copy_text(client->screen), client->id});
     sc_json_open(out, NULL, '{');
     sc_json_number(out, "id", (double)client->id);
     sc_json_text(out, "screen", client->screen);
@@ -95,7 +97,7 @@ static void write_client(void *context, const sc_client_report *client) {
     sc_json_bool(out, "ready", client->ready);
     sc_json_bool(out, "hidden", client->hidden);
     sc_json_bool(out, "behind", client->behind);
-    sc_json_number(out, "last_seen", (double)(client->heard_us + r->unix_offset_us) / 1e6);
+    sc_json_number(out, "last_seen", (double)(client->heard_us + w->unix_offset_us) / 1e6);
     sc_json_number(out, "rtt_ms", or_unknown(client->rtt_ms));
     sc_json_number(out, "fps", or_unknown(client->fps));
     sc_json_number(out, "asset_errors", (double)client->asset_errors);
@@ -103,30 +105,30 @@ static void write_client(void *context, const sc_client_report *client) {
     sc_json_close(out, '}');
 }
 
-static int compare_seats(const void *first, const void *second) {
-    const assignment *a = first, *b = second;
+static int compare_screen_clients(const void *first, const void *second) {
+    const screen_client *a = first, *b = second;
     int order = strcmp(a->screen, b->screen);
     return order ? order : (a->id > b->id) - (a->id < b->id);
 }
 
-static void write_seats(const roll *r, const char *screen) {
+static void write_client_ids(const client_list_writer *w, const char *screen) {
     size_t low = 0;
-    for (size_t high = r->seats.count; low < high;) {
+    for (size_t high = w->screen_clients.count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (strcmp(r->seats.items[middle].screen, screen) < 0)
+        if (strcmp(w->screen_clients.items[middle].screen, screen) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    sc_json_open(r->out, "clients", '[');
-    for (; low < r->seats.count && strcmp(r->seats.items[low].screen, screen) == 0; low++)
-        sc_json_number(r->out, NULL, (double)r->seats.items[low].id);
-    sc_json_close(r->out, ']');
+    sc_json_open(w->out, "clients", '[');
+    for (; low < w->screen_clients.count && strcmp(w->screen_clients.items[low].screen, screen) == 0; low++)
+        sc_json_number(w->out, NULL, (double)w->screen_clients.items[low].id);
+    sc_json_close(w->out, ']');
 }
 
 static void write_screen(void *context, const sc_screen_report *screen) {
-    const roll *r = context;
-    sc_buffer *out = r->out;
+    const client_list_writer *w = context;
+    sc_buffer *out = w->out;
     if (!screen->declared) return;
     sc_json_open(out, NULL, '{');
     sc_json_text(out, "name", screen->name);
@@ -138,55 +140,55 @@ static void write_screen(void *context, const sc_screen_report *screen) {
     sc_json_number(out, "rotate", screen->rotate);
     sc_json_bool(out, "transparent", screen->transparent);
     sc_json_bool(out, "missing", screen->client_count == 0);
-    write_seats(r, screen->name);
-    sc_json_number(out, "last_seen", screen->seen ? (double)(screen->heard_us + r->unix_offset_us) / 1e6 : NAN);
+    write_client_ids(w, screen->name);
+    sc_json_number(out, "last_seen", screen->seen ? (double)(screen->heard_us + w->unix_offset_us) / 1e6 : NAN);
     sc_json_close(out, '}');
 }
 
-void sc_route_clients(const sc_call_in *call) {
+void sc_route_clients(const sc_api_call *call) {
     int64_t unix_us = sc_clock_unix_us();
-    roll r = {sc_answer_begin(), .unix_offset_us = unix_us - sc_clock_monotonic_us()};
-    sc_json_number(r.out, "now", (double)unix_us / 1e6);
-    sc_json_open(r.out, "clients", '[');
-    sc_clients_each_client(call->control->desc.clients, write_client, &r);
-    sc_json_close(r.out, ']');
-    if (r.seats.count) qsort(r.seats.items, r.seats.count, sizeof(assignment), compare_seats);
-    sc_json_open(r.out, "screens", '[');
-    sc_clients_each_screen(call->control->desc.clients, write_screen, &r);
-    sc_json_close(r.out, ']');
-    sc_answer_send(call, 200, r.out);
-    for (size_t i = 0; i < r.seats.count; i++) free(r.seats.items[i].screen);
-    free(r.seats.items);
+    client_list_writer w = {sc_answer_begin(), .unix_offset_us = unix_us - sc_clock_monotonic_us()};
+    sc_json_number(w.out, "now", (double)unix_us / 1e6);
+    sc_json_open(w.out, "clients", '[');
+    sc_clients_each_client(call->api->desc.clients, write_client, &w);
+    sc_json_close(w.out, ']');
+    if (w.screen_clients.count)
+        qsort(w.screen_clients.items, w.screen_clients.count, sizeof(screen_client), compare_screen_clients);
+    sc_json_open(w.out, "screens", '[');
+    sc_clients_each_screen(call->api->desc.clients, write_screen, &w);
+    sc_json_close(w.out, ']');
+    sc_answer_send(call, 200, w.out);
+    for (size_t i = 0; i < w.screen_clients.count; i++) free(w.screen_clients.items[i].screen);
+    free(w.screen_clients.items);
 }
 
-/* ---- Acting on them. */
+/* ---- Kicking and identifying. */
 
-void sc_route_kick(const sc_call_in *call) {
+void sc_route_kick(const sc_api_call *call) {
     const char *reason = "removed by the operator";
     if (call->body &&
         (json_unpack(call->body, "{s?s!}", "reason", &reason) != 0 || strlen(reason) > MAX_REASON_BYTES)) {
-        sc_request_refuse(call->request, 400, NULL, "the body is {\"reason\": \"at most %d bytes\"}, or nothing",
-                          MAX_REASON_BYTES);
+        sc_answer_error(call, 400, "the body is {\"reason\": \"at most %d bytes\"}, or nothing", MAX_REASON_BYTES);
         return;
     }
     char *end;
     sc_client_id id = strtoull(call->name, &end, 10);
-    if (!*end && sc_clients_kick(call->control->desc.clients, id, reason))
-        sc_request_respond(call->request, &(sc_response){.status = 204});
+    if (!*end && sc_clients_kick(call->api->desc.clients, id, reason))
+        sc_answer_done(call);
     else
-        sc_request_refuse(call->request, 404, NULL, "there is no client %s", call->name);
+        sc_answer_error(call, 404, "there is no client %s", call->name);
 }
 
-void sc_route_identify(const sc_call_in *call) {
+void sc_route_identify(const sc_api_call *call) {
     const char *screen = NULL;
     double id = NAN;
     bool understood = !call->body || json_unpack(call->body, "{s?s s?F!}", "screen", &screen, "client", &id) == 0;
     if (!understood || (!isnan(id) && (screen || id < 1 || id > 0x1p53 || id != trunc(id)))) {
-        sc_request_refuse(call->request, 400, NULL, "the body is {\"screen\": \"name\"}, {\"client\": id}, or nothing");
+        sc_answer_error(call, 400, "the body is {\"screen\": \"name\"}, {\"client\": id}, or nothing");
         return;
     }
-    size_t told = sc_clients_identify(call->control->desc.clients, isnan(id) ? 0 : (sc_client_id)id, screen, NULL,
-                                      IDENTIFY_SECONDS);
+    size_t told =
+        sc_clients_identify(call->api->desc.clients, isnan(id) ? 0 : (sc_client_id)id, screen, NULL, IDENTIFY_SECONDS);
     sc_buffer *out = sc_answer_begin();
     sc_json_number(out, "clients", (double)told);
     sc_answer_send(call, 200, out);

@@ -1,12 +1,13 @@
 #include "server/api/routes.h"
 
+#include <assert.h>
 #include <string.h>
 #include <strings.h>
 
 enum {
-    TAKES_BODY = 2, /* JSON, which may be left out */
+    TAKES_BODY = 2, /* The route takes a JSON body, which may be left out. */
     NEEDS_BODY = 4 | TAKES_BODY,
-    ON_TICK = 8, /* it goes through the inbox, and so happens in order with touches and OSC */
+    ON_TICK = 8, /* The call changes the show, so it is an input, and is applied in order with touches and OSC. */
 };
 
 typedef struct {
@@ -23,8 +24,8 @@ static const route routes[] = {
     {SC_POST, NEEDS_BODY | ON_TICK, "/api/v1/commands", sc_route_commands},
     {SC_POST, 0, "/api/v1/reload", sc_route_reload},
     {SC_GET, 0, "/api/v1/clients", sc_route_clients},
-    {SC_POST, TAKES_BODY, "/api/v1/clients/{id}/kick", sc_route_kick},
-    {SC_POST, TAKES_BODY, "/api/v1/identify", sc_route_identify},
+    {SC_POST, TAKES_BODY | ON_TICK, "/api/v1/clients/{id}/kick", sc_route_kick},
+    {SC_POST, TAKES_BODY | ON_TICK, "/api/v1/identify", sc_route_identify},
     {SC_GET, 0, "/api/v1/store", sc_route_keys},
     {SC_GET, 0, "/api/v1/store/{key}", sc_route_get},
     {SC_PUT, NEEDS_BODY | ON_TICK, "/api/v1/store/{key}", sc_route_put},
@@ -35,29 +36,9 @@ static const route routes[] = {
 
 static const char *const method_names[] = {"GET", "POST", "PUT", "DELETE"};
 
-/* ---- Answers. */
-
-sc_buffer *sc_answer_begin(void) {
-    sc_buffer *out = sc_buffer_create(256);
-    sc_json_open(out, NULL, '{');
-    return out;
-}
-
-sc_buffer *sc_answer_begin_at_tick(const sc_call_in *call) {
-    sc_buffer *out = sc_answer_begin();
-    sc_json_number(out, "tick", (double)call->control->io->engine->tick);
-    return out;
-}
-
-void sc_answer_send(const sc_call_in *call, int status, sc_buffer *out) {
-    sc_buffer_append(out, "}\n", 2);
-    sc_request_respond(call->request, &(sc_response){status, "application/json", .body = out});
-    sc_buffer_release(out);
-}
-
 /* ---- Finding the route. */
 
-/* If it fits, *name is what stands for the braces, which may hold slashes, or has no data. */
+/* Matches a path against a route. *name becomes what its braces stand for, which may hold slashes, or has no data. */
 static bool fits(const route *r, const char *path, sc_bytes *name) {
     const char *open = strchr(r->path, '{');
     *name = (sc_bytes){0};
@@ -76,7 +57,7 @@ static const route *find(const sc_request *request, sc_bytes *name) {
     return NULL;
 }
 
-static bool is_guarded(const char *path) { return strncmp(path, "/api/", 5) == 0 || strcmp(path, "/metrics") == 0; }
+static bool needs_token(const char *path) { return strncmp(path, "/api/", 5) == 0 || strcmp(path, "/metrics") == 0; }
 
 static void refuse_unknown(sc_request *request) {
     const char *path = sc_request_about(request)->path;
@@ -90,7 +71,7 @@ static void refuse_unknown(sc_request *request) {
         char *header = sc_format("Allow: %s\r\n", (const char *)allowed->data);
         sc_request_refuse(request, 405, header, "%.200s takes %s", path, (const char *)allowed->data);
         free(header);
-    } else if (is_guarded(path)) {
+    } else if (needs_token(path)) {
         sc_request_refuse(request, 404, NULL, "no route %.200s; there are %s", path, (const char *)all->data);
     } else {
         sc_request_refuse(request, 404, NULL, "nothing is at %.200s", path);
@@ -99,7 +80,7 @@ static void refuse_unknown(sc_request *request) {
     sc_buffer_release(all);
 }
 
-static bool authorize(sc_control *control, sc_request *request) {
+static bool authorize(sc_api *api, sc_request *request) {
     static const char scheme[] = "Bearer ";
     const char *header = sc_request_about(request)->authorization;
     bool bearer = strncasecmp(header, scheme, strlen(scheme)) == 0;
@@ -108,32 +89,47 @@ static bool authorize(sc_control *control, sc_request *request) {
         token += strspn(token, " ");
         size_t size = strlen(token);
         while (size && token[size - 1] == ' ') size--;
-        if (sc_control_token_matches(control, token, size)) return true;
+        if (sc_api_is_control_token(api, token, size)) return true;
     }
-    control->refusals[SC_CONTROL_REFUSED_TOKEN]++;
+    api->refusals.token++;
     sc_request_refuse(request, 401, "WWW-Authenticate: Bearer\r\n", "%s",
                       bearer ? "the token is wrong" : "this needs the header Authorization: Bearer TOKEN");
     return false;
 }
 
-/* ---- Calling it. */
+/* ---- Calling the handler. */
 
 static void call_route(void *context, sc_request *request, sc_bytes body) {
     sc_bytes name;
     const route *r = find(request, &name);
-    sc_call_in call = {context, request, .name = name.data ? sc_copy(name.data, name.size) : NULL};
+    sc_api *api = context;
+    sc_api_call call = {api, .request = request, .name = name.data ? sc_copy(name.data, name.size) : NULL};
+    sc_error err;
+    if (call.name && !sc_check_label("the name in the path", call.name, &err)) {
+        sc_answer_error(&call, 400, "%s", err.message);
+        free((char *)call.name);
+        return;
+    }
     if (r->flags & TAKES_BODY) call.text = sc_json_tidy(body);
     if (call.text && !call.text->size && (r->flags & NEEDS_BODY) != NEEDS_BODY) {
         sc_buffer_release(call.text);
         call.text = NULL;
     }
-    sc_calls_take(call, r->handle, r->flags & ON_TICK);
+    if (r->flags & ON_TICK)
+        sc_pending_calls_post(api->pending, call, (uint32_t)(r - routes));
+    else
+        sc_pending_calls_run(api->pending, call, r->handle);
+}
+
+void sc_api_apply_request(sc_api *api, const sc_input *input) {
+    assert(input->request.route < SC_COUNT(routes) && (routes[input->request.route].flags & ON_TICK));
+    sc_pending_calls_apply(api->pending, api, input, routes[input->request.route].handle);
 }
 
 void sc_routes_dispatch(void *context, sc_request *request) {
-    sc_control *control = context;
-    if (sc_web_handle(control->web, request)) return;
-    if (is_guarded(sc_request_about(request)->path) && !authorize(control, request)) return;
+    sc_api *api = context;
+    if (sc_web_handle(api->web, request)) return;
+    if (needs_token(sc_request_about(request)->path) && !authorize(api, request)) return;
     sc_bytes name;
     const route *r = find(request, &name);
     if (!r) {

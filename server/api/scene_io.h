@@ -1,44 +1,63 @@
-/* What one show has of the outside world. Until its swap, what it does there is held back, so that a reload that fails
- * has changed nothing. */
+/* Scene I/O is one show's access to the store, events, OSC and TUIO. What the show does through it is held back until
+ * it is committed, so that a reload that fails has changed nothing. */
 #pragma once
 
-#include "server/api/control.h"
+#include "server/api/event_stream.h"
 #include "server/api/json.h"
-#include "server/clients/clients.h"
 #include "server/kv/kv.h"
-#include "server/net/udp.h"
-#include "server/osc/osc.h"
+#include "server/osc/osc_port.h"
+#include "server/osc/sender.h"
+#include "server/osc/tuio_port.h"
 
-/* How the script hears of things. A NULL payload or value is none. */
+typedef struct sc_scene_io sc_scene_io;
+
+/* The services last for the whole run of the server, and every show shares them. */
+typedef struct {
+    sc_kv *kv;
+    sc_osc_port *osc_port;     /* This is NULL without --osc. */
+    sc_osc_sender *osc_sender; /* This is NULL under --ticks, which opens no socket. */
+    sc_tuio_ports *tuio;
+} sc_scene_services;
+
+sc_scene_io *sc_scene_io_create(const sc_scene_services *services, sc_event_stream *events, sc_engine *engine);
+/* Drops whatever is still held back. It uses neither the engine nor the hooks. Accepts NULL. */
+void sc_scene_io_destroy(sc_scene_io *io);
+/* Carries out what was held back. From now on everything takes effect at once. */
+void sc_scene_io_commit(sc_scene_io *io);
+/* Marks the show as replaced, so that it can open no more ports. */
+void sc_scene_io_retire(sc_scene_io *io);
+sc_engine *sc_scene_io_engine(const sc_scene_io *io);
+
+/* ---- Calls into the scene. */
+
+/* The script sets these hooks, and each gets `context`. A NULL hook stands for a scene that does not listen. */
 typedef struct {
     void *context;
-    /* These two return how many listeners there were. */
     int (*event)(void *context, const char *name, json_t *payload);
-    int (*osc)(void *context, const sc_osc_message *message);
-    /* Before a PUT, and after a PUT or a DELETE. */
+    sc_osc_listener *osc;
     bool (*check)(void *context, const char *key, json_t *value, sc_error *reason);
     void (*stored)(void *context, const char *key, json_t *value);
 } sc_scene_io_hooks;
 
-/* All of the functions must be there. */
-void sc_scene_io_set_hooks(sc_scene_io *io, sc_scene_io_hooks hooks);
+sc_scene_io_hooks *sc_scene_io_hooks_of(sc_scene_io *io);
 
-/* Sees the show's own writes, held back or not. */
+/* Returns how many listeners the event had. `payload` may be NULL. */
+int sc_scene_io_deliver_event(sc_scene_io *io, const char *name, json_t *payload);
+/* Applies an SC_INPUT_OSC_PACKET. */
+void sc_scene_io_deliver_osc(sc_scene_io *io, sc_bytes packet);
+/* Asks whether the scene accepts a value that a PUT wants to store. */
+bool sc_scene_io_check_value(sc_scene_io *io, const char *key, json_t *value, sc_error *reason);
+/* Tells the scene that a PUT has stored a value, or with NULL that a DELETE has removed it. */
+void sc_scene_io_deliver_stored(sc_scene_io *io, const char *key, json_t *value);
+
+/* ---- Calls from the scene. Each takes its own reference to a buffer, and fails past a limit. */
+
+/* The show reads its own writes, even while they are held back. */
 sc_kv_value sc_scene_io_get(const sc_scene_io *io, const char *key);
-
-/* These take their own references, and fail past a limit. A NULL text deletes the key. */
+/* A NULL text deletes the key. */
 bool sc_scene_io_set(sc_scene_io *io, const char *key, sc_buffer *text, sc_error *err);
 bool sc_scene_io_emit(sc_scene_io *io, const char *name, sc_buffer *payload, sc_error *err);
-bool sc_scene_io_send(sc_scene_io *io, const sc_endpoint *to, sc_buffer *packet, sc_error *err);
-
-/* The scene has begun to listen for OSC. Logs a warning if none can come. */
+bool sc_scene_io_send_osc(sc_scene_io *io, const sc_endpoint *to, sc_buffer *packet, sc_error *err);
+/* Logs a warning if no OSC can arrive. Call it when the scene begins to listen for OSC. */
 void sc_scene_io_expect_osc(const sc_scene_io *io);
-
-/* A port for TUIO trackers, and where their touches go. */
-typedef struct {
-    sc_endpoint listen;
-    sc_local_desc place; /* without its device and peer */
-    double stuck_after;  /* seconds of silence */
-} sc_surface_desc;
-
-bool sc_scene_io_add_surface(sc_scene_io *io, const sc_surface_desc *desc, sc_error *err);
+bool sc_scene_io_add_tuio_port(sc_scene_io *io, const sc_tuio_port_desc *desc, sc_error *err);

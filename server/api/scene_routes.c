@@ -1,4 +1,4 @@
-/* The routes that read, change and reload the scene. */
+/* These routes read, change and reload the scene. */
 #include "server/api/routes.h"
 
 #include <stdio.h>
@@ -9,14 +9,14 @@
 #include "shared/limits.h"
 
 /* Common JSON readers give up a few hundred levels down, and a node takes two. */
-enum { USUAL_NODES = 5000, MAX_LEVELS = 256 };
+enum { DEFAULT_NODES = 5000, MAX_LEVELS = 256 };
 
 typedef struct {
     sc_engine *engine;
     sc_buffer *out;
-    long left; /* nodes */
+    long left; /* This many more nodes may be written. */
     bool truncated;
-} writer;
+} tree_writer;
 
 static void write_value(sc_buffer *out, const char *name, const sc_value *value) {
     switch (value->type) {
@@ -32,7 +32,7 @@ static void write_value(sc_buffer *out, const char *name, const sc_value *value)
     }
 }
 
-static void write_fields(const writer *w, const sc_node *node) {
+static void write_fields(const tree_writer *w, const sc_node *node) {
     for (const sc_field *field = sc_fields; field < sc_fields + sc_field_count; field++) {
         if (!(field->kinds >> sc_node_kind(node) & 1)) continue;
         sc_value parts[3], value = sc_field_get(w->engine, node, field, parts);
@@ -46,7 +46,7 @@ static void write_fields(const writer *w, const sc_node *node) {
     }
 }
 
-static void write_node(writer *w, sc_stage *stage, uint32_t slot, int level) {
+static void write_node(tree_writer *w, sc_stage *stage, uint32_t slot, int level) {
     sc_node_id id = sc_engine_id_at(w->engine, stage, slot);
     const sc_node *node = sc_engine_node(w->engine, id);
     if (node->flags & SC_NODE_INTERNAL) return;
@@ -71,16 +71,16 @@ static void write_node(writer *w, sc_stage *stage, uint32_t slot, int level) {
     sc_json_close(w->out, '}');
 }
 
-void sc_route_scene(const sc_call_in *call) {
-    writer w = {call->control->io->engine, .left = USUAL_NODES};
+void sc_route_scene(const sc_api_call *call) {
+    tree_writer w = {sc_api_engine(call->api), .left = DEFAULT_NODES};
     const char *limit = strstr(sc_request_about(call->request)->query, "limit=");
     char *end = "";
     if (limit) w.left = strtol(limit + strlen("limit="), &end, 10);
     if (w.left < 1 || w.left > SC_MAX_NODES || (*end && *end != ',' && *end != '&')) {
-        sc_request_refuse(call->request, 400, NULL, "limit is a number of nodes from 1 to %d", SC_MAX_NODES);
+        sc_answer_error(call, 400, "limit is a number of nodes from 1 to %d", SC_MAX_NODES);
         return;
     }
-    w.out = sc_answer_begin_at_tick(call);
+    w.out = sc_answer_begin_at(sc_api_engine(call->api)->tick);
     sc_json_open(w.out, "stages", '[');
     for (size_t i = 0; i < w.engine->stages.count; i++) write_node(&w, w.engine->stages.items[i], SC_ROOT, 0);
     sc_json_close(w.out, ']');
@@ -88,29 +88,46 @@ void sc_route_scene(const sc_call_in *call) {
     sc_answer_send(call, 200, w.out);
 }
 
-void sc_route_commands(const sc_call_in *call) {
-    sc_control *control = call->control;
+/* Whoever started an action over HTTP may have no scene to handle its calls, so subscribers get them too. */
+static void raise_event(void *context, const char *name, json_t *payload, bool from_action) {
+    sc_api *api = context;
+    if (from_action && sc_event_stream_subscribers(api->events)) {
+        sc_buffer *text = sc_json_print(payload);
+        sc_event_stream_publish(api->events, name, sc_buffer_bytes(text));
+        sc_buffer_release(text);
+    }
+    sc_scene_io_deliver_event(api->io, name, payload);
+}
+
+void sc_route_commands(const sc_api_call *call) {
+    sc_api *api = call->api;
     size_t fault;
     sc_error err;
-    if (sc_commands_apply(control->io->engine, call->body, sc_events_sink(control), &fault, &err)) {
-        control->commands += json_array_size(call->body);
-        sc_buffer *out = sc_answer_begin_at_tick(call);
+    if (sc_commands_apply(sc_api_engine(api), call->body, (sc_event_sink){api, raise_event}, &fault, &err)) {
+        api->commands_applied += json_array_size(call->body);
+        sc_buffer *out = sc_answer_begin_at(sc_api_engine(call->api)->tick);
         sc_json_number(out, "applied", (double)json_array_size(call->body));
         sc_answer_send(call, 200, out);
         return;
     }
-    control->refusals[SC_CONTROL_REFUSED_COMMAND]++;
+    api->refusals.command++;
     sc_buffer *out = sc_answer_begin();
     sc_json_text(out, "error", err.message);
     if (fault != SC_NO_COMMAND) sc_json_number(out, "index", (double)fault);
     sc_answer_send(call, 400, out);
 }
 
-void sc_route_reload(const sc_call_in *call) {
-    const sc_control_desc *desc = &call->control->desc;
-    sc_error err;
-    if (desc->reload(desc->context, &err))
-        sc_answer_send(call, 200, sc_answer_begin_at_tick(call));
+void sc_route_reload(const sc_api_call *call) {
+    sc_pending_calls_retain(call->api->pending, call->id);
+    sc_input_queue_push(call->api->desc.inputs, SC_QUOTA_UNLIMITED, &(sc_input){SC_INPUT_RELOAD, .reload = {call->id}});
+}
+
+void sc_api_finish_reload(sc_api *api, uint64_t request_id, const char *failure) {
+    const sc_api_call *call = sc_pending_calls_find(api->pending, request_id);
+    if (!call) return;
+    if (failure)
+        sc_answer_error(call, 422, "%s", failure);
     else
-        sc_request_refuse(call->request, 422, NULL, "%s", err.message);
+        sc_answer_send(call, 200, sc_answer_begin_at(sc_api_engine(api)->tick));
+    sc_pending_calls_release(api->pending, request_id);
 }

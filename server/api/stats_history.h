@@ -1,4 +1,4 @@
-/* The recent past, for the console: a line for each second, and the latest errors. */
+/* The stats history holds a sample for each recent second and the latest errors, which the console shows. */
 #pragma once
 
 #include <stdbool.h>
@@ -20,24 +20,24 @@ typedef struct {
     char *message;
 } sc_stats_history_error;
 
-/* Start from {0}. */
+/* A zeroed history is empty. */
 typedef struct {
     sc_stats_history_second seconds[SC_STATS_HISTORY_SECONDS], current;
     uint64_t second_count;
-    uint64_t bytes_sent, bytes_received;                    /* in all of those */
-    sc_stats_history_error errors[SC_STATS_HISTORY_ERRORS]; /* the newest first */
+    uint64_t bytes_sent, bytes_received;                    /* These are the totals at the last sample. */
+    sc_stats_history_error errors[SC_STATS_HISTORY_ERRORS]; /* The newest error comes first. */
     size_t error_count;
 } sc_stats_history;
 
 void sc_stats_history_finish(sc_stats_history *history);
 
-/* True once a second's ticks are in: then end it. */
+/* Returns true once a second's ticks have been added. The caller then ends the second. */
 bool sc_stats_history_add_tick(sc_stats_history *history, int64_t duration_us, int hz);
-/* The bytes are those since the start. */
+/* The byte counts are totals since the server started. */
 void sc_stats_history_end_second(sc_stats_history *history, uint64_t bytes_sent, uint64_t bytes_received,
                                  size_t clients);
 /* `kind` is a literal. A repeated error takes the place of the one from the same line, whatever its words. */
 void sc_stats_history_add_error(sc_stats_history *history, const char *kind, const char *message, bool repeated);
 
-/* The members "history" and "errors" of a JSON object. */
+/* Writes the members "history" and "errors" of a JSON object. */
 void sc_stats_history_write(const sc_stats_history *history, sc_buffer *out);

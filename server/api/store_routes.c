@@ -1,4 +1,4 @@
-/* The store's routes. */
+/* These routes list, read, write and delete the values in the store. */
 #include "server/api/routes.h"
 
 #include "shared/clock.h"
@@ -13,49 +13,50 @@ static void write_key(void *out, const char *key, sc_kv_value value) {
     sc_json_close(out, '}');
 }
 
-void sc_route_keys(const sc_call_in *call) {
+void sc_route_keys(const sc_api_call *call) {
     sc_buffer *out = sc_answer_begin();
     sc_json_open(out, "keys", '[');
-    sc_kv_each(call->control->kv, write_key, out);
+    sc_kv_each(call->api->desc.services.kv, write_key, out);
     sc_json_close(out, ']');
     sc_answer_send(call, 200, out);
 }
 
-void sc_route_get(const sc_call_in *call) {
-    sc_kv_value value = sc_kv_get(call->control->kv, call->name);
+void sc_route_get(const sc_api_call *call) {
+    sc_kv_value value = sc_kv_get(call->api->desc.services.kv, call->name);
     if (value.text)
-        sc_request_respond(call->request, &(sc_response){200, "application/json", .body = value.text});
+        sc_answer(call, &(sc_response){200, "application/json", .body = value.text});
     else
-        sc_request_refuse(call->request, 404, NULL, "the store has no key '%s'", call->name);
+        sc_answer_error(call, 404, "the store has no key '%s'", call->name);
 }
 
-static void on_saved(void *context, sc_kv_outcome outcome, const char *failure) {
-    sc_call_in *call = context;
-    const sc_scene_io *io = call->control->io;
-    if (outcome == SC_KV_STORED && io) io->hooks.stored(io->hooks.context, call->name, call->body);
+void sc_api_finish_save(sc_api *api, uint64_t id, sc_kv_outcome outcome, const char *failure) {
+    const sc_api_call *call = sc_pending_calls_find(api->pending, id);
+    if (!call) return;
+    if (outcome == SC_KV_STORED && api->io) sc_scene_io_deliver_stored(api->io, call->name, call->body);
     if (outcome == SC_KV_FAILED)
-        sc_request_refuse(call->request, 507, NULL, "it was not saved, and nothing has changed: %s", failure);
+        sc_answer_error(call, 507, "it was not saved, and nothing has changed: %s", failure);
     else
-        sc_request_respond(call->request, &(sc_response){.status = 204});
-    sc_calls_drop(call);
+        sc_answer_done(call);
+    sc_pending_calls_release(api->pending, id);
 }
 
-static void commit(const sc_call_in *call) {
-    sc_kv_value value = {call->text, sc_clock_unix_us()};
-    sc_kv_commit(call->control->kv, call->name, value, on_saved, sc_calls_keep(call));
+static void commit(const sc_api_call *call) {
+    sc_api *api = call->api;
+    sc_pending_calls_retain(api->pending, call->id);
+    if (sc_kv_commit(api->desc.services.kv, call->name, (sc_kv_value){call->text, sc_clock_unix_us()}, call->id))
+        sc_api_finish_save(api, call->id, SC_KV_STORED, NULL);
 }
 
-void sc_route_put(const sc_call_in *call) {
-    const sc_scene_io_hooks *hooks = &call->control->io->hooks;
+void sc_route_put(const sc_api_call *call) {
     sc_error err;
-    if (!sc_kv_fits(call->control->kv, call->name, call->text, &err)) {
-        sc_request_refuse(call->request, 507, NULL, "%s", err.message);
-    } else if (!hooks->check(hooks->context, call->name, call->body, &err)) {
-        call->control->refusals[SC_CONTROL_REFUSED_STORE_CHECK]++;
-        sc_request_refuse(call->request, 422, NULL, "%s", err.message);
+    if (!sc_kv_fits(call->api->desc.services.kv, call->name, call->text, &err)) {
+        sc_answer_error(call, 507, "%s", err.message);
+    } else if (!sc_scene_io_check_value(call->api->io, call->name, call->body, &err)) {
+        call->api->refusals.store_check++;
+        sc_answer_error(call, 422, "%s", err.message);
     } else {
         commit(call);
     }
 }
 
-void sc_route_delete(const sc_call_in *call) { commit(call); }
+void sc_route_delete(const sc_api_call *call) { commit(call); }

@@ -15,7 +15,7 @@
 
 enum { MAX_TOKEN_BYTES = 1024, NEW_TOKEN_BYTES = 20 };
 
-static bool adopt(sc_token *token, sc_bytes text, const char *source, sc_error *err) {
+static bool set_token(sc_token *token, sc_bytes text, const char *source, sc_error *err) {
     while (text.size && isspace(text.data[0])) text = (sc_bytes){text.data + 1, text.size - 1};
     while (text.size && isspace(text.data[text.size - 1])) text.size--;
     if (!text.size) return sc_fail(err, "the control token in %s is empty", source);
@@ -28,17 +28,17 @@ static bool adopt(sc_token *token, sc_bytes text, const char *source, sc_error *
     return true;
 }
 
-static bool adopt_file(sc_token *token, const char *path, sc_error *err) {
+static bool read_token_file(sc_token *token, const char *path, sc_error *err) {
     sc_buffer *file = sc_file_read(path, 4 * MAX_TOKEN_BYTES, err);
     if (!file) return sc_fail_within(err, "the control token");
     sc_buffer *text = sc_json_tidy(sc_buffer_bytes(file));
-    bool good = adopt(token, sc_buffer_bytes(text), path, err);
+    bool good = set_token(token, sc_buffer_bytes(text), path, err);
     sc_buffer_release(text);
     sc_buffer_release(file);
     return good;
 }
 
-/* `path` NULL: it is logged, not kept. */
+/* Makes a random token and saves it at `path`, or logs it if `path` is NULL. */
 static bool generate(sc_token *token, const char *path, sc_error *err) {
     uint8_t random[NEW_TOKEN_BYTES];
     char text[2 * NEW_TOKEN_BYTES + 2];
@@ -47,16 +47,17 @@ static bool generate(sc_token *token, const char *path, sc_error *err) {
     sc_bytes line = {(const uint8_t *)text, strlen(text)};
     if (path && !sc_file_replace(path, line, 0600, err)) return false;
     if (!path) sc_log_info("control token: %.*s", 2 * NEW_TOKEN_BYTES, text);
-    return adopt(token, line, "memory", err);
+    return set_token(token, line, "memory", err);
 }
 
 bool sc_token_find(sc_token *token, const char *file, const char *state_folder, sc_error *err) {
-    if (file) return adopt_file(token, file, err);
+    if (file) return read_token_file(token, file, err);
     const char *given = getenv("SCENECAST_TOKEN");
-    if (given && *given) return adopt(token, (sc_bytes){(const uint8_t *)given, strlen(given)}, "SCENECAST_TOKEN", err);
+    if (given && *given)
+        return set_token(token, (sc_bytes){(const uint8_t *)given, strlen(given)}, "SCENECAST_TOKEN", err);
     if (!state_folder) return generate(token, NULL, err);
     char *path = sc_format("%s/token", state_folder);
-    bool good = access(path, F_OK) == 0 ? adopt_file(token, path, err) : generate(token, path, err);
+    bool good = access(path, F_OK) == 0 ? read_token_file(token, path, err) : generate(token, path, err);
     if (good) sc_log_info("the control token is in %s", path);
     free(path);
     return good;

@@ -7,36 +7,37 @@
 
 enum {
     MAX_PATH_PARTS = 64,
-    MAX_STEPS = 20000000, /* of searching, in one batch: only crowds of namesakes come near it */
+    MAX_STEPS = 20000000, /* This bounds one batch's searching. Only many nodes with one name come near it. */
     MAX_SUGGESTIONS = 2000,
     FILTER_BITS = 1 << 16,
 };
 
-/* A name that the batch mentions. */
+/* Only the names that the batch mentions are indexed. */
 typedef struct {
     const char *text;
     size_t size;
     uint32_t number;
-    struct shelf *last_shelf; /* saves a lookup for each of a crowd of namesakes */
+    struct name_bucket *last_bucket; /* This saves a lookup for each of many nodes with one name. */
     UT_hash_handle hh;
-} word;
+} mentioned_name;
 
-/* The nodes of one name on one stage, or under one parent. Those since renamed or removed are weeded out on sight. */
-typedef struct shelf {
+/* A bucket lists the nodes of one name on one stage, or under one parent. A search drops those that have since been
+ * renamed or removed. */
+typedef struct name_bucket {
     uint64_t key;
     sc_node_list nodes;
     UT_hash_handle hh;
-} shelf;
+} name_bucket;
 
 struct sc_transaction {
     sc_engine *engine;
     sc_transaction_node *nodes;
-    word *words;
-    shelf *shelves;
-    uint64_t filter[FILTER_BITS / 64]; /* the words' sc_name_hash */
-    uint64_t *scanned;                 /* nodes, by index */
-    size_t real_count;                 /* of that set */
-    sc_node_list found, children;      /* scratch */
+    mentioned_name *names;
+    name_bucket *buckets;
+    uint64_t filter[FILTER_BITS / 64]; /* This set holds the sc_name_hash of each mentioned name. */
+    uint64_t *scanned;                 /* This set holds the index of each node whose stage or children are indexed. */
+    size_t real_count;                 /* The engine had this many nodes before the batch. */
+    sc_node_list found, children;      /* A search uses these lists as scratch space. */
     size_t steps;
     bool has_removals;
 };
@@ -60,10 +61,10 @@ sc_transaction *sc_transaction_create(sc_engine *engine) {
     } while (0)
 
 void sc_transaction_destroy(sc_transaction *transaction) {
-    for (shelf *each = transaction->shelves; each; each = each->hh.next) free(each->nodes.items);
+    for (name_bucket *each = transaction->buckets; each; each = each->hh.next) free(each->nodes.items);
     FREE_TABLE(transaction->nodes);
-    FREE_TABLE(transaction->words);
-    FREE_TABLE(transaction->shelves);
+    FREE_TABLE(transaction->names);
+    FREE_TABLE(transaction->buckets);
     free(transaction->scanned);
     free(transaction->found.items);
     free(transaction->children.items);
@@ -83,7 +84,7 @@ static sc_node_id parent_of(const sc_transaction *transaction, sc_node_id id) {
     return node ? node->parent : sc_node_parent(transaction->engine, id);
 }
 
-static bool is_named(const sc_transaction *transaction, sc_node_id id, const word *name) {
+static bool is_named(const sc_transaction *transaction, sc_node_id id, const mentioned_name *name) {
     const sc_transaction_node *node = changed(transaction, id);
     const sc_node *real = sc_engine_node(transaction->engine, id);
     const char *text = node ? node->name : sc_node_table_name(sc_node_store(real), real->slot);
@@ -116,9 +117,9 @@ sc_transaction_node *sc_transaction_node_of(sc_transaction *transaction, sc_node
 
 /* ---- The index. */
 
-static word *find_word(const sc_transaction *transaction, const char *text, size_t size) {
-    word *found;
-    HASH_FIND(hh, transaction->words, text, size, found);
+static mentioned_name *find_name(const sc_transaction *transaction, const char *text, size_t size) {
+    mentioned_name *found;
+    HASH_FIND(hh, transaction->names, text, size, found);
     return found;
 }
 
@@ -131,51 +132,53 @@ void sc_transaction_mention(sc_transaction *transaction, const char *path) {
     const char *part = after_stage(path);
     for (int count = 0; *part && count < MAX_PATH_PARTS; count++) {
         size_t size = strcspn(part, "/");
-        if (size && !find_word(transaction, part, size)) {
-            word *added = SC_NEW(word);
-            *added = (word){part, size, .number = HASH_COUNT(transaction->words)};
-            HASH_ADD_KEYPTR(hh, transaction->words, part, size, added);
+        if (size && !find_name(transaction, part, size)) {
+            mentioned_name *added = SC_NEW(mentioned_name);
+            *added = (mentioned_name){part, size, .number = HASH_COUNT(transaction->names)};
+            HASH_ADD_KEYPTR(hh, transaction->names, part, size, added);
             sc_bits_add(transaction->filter, sc_name_hash(part, size));
         }
         part += size + (part[size] == '/');
     }
 }
 
-static uint64_t key_of(sc_node_id owner, const word *name, bool whole_stage) {
+static uint64_t key_of(sc_node_id owner, const mentioned_name *name, bool whole_stage) {
     return (uint64_t)owner.index << 32 | (uint64_t)name->number << 1 | whole_stage;
 }
 
-static shelf *find_shelf(const sc_transaction *transaction, sc_node_id owner, const word *name, bool whole_stage) {
+static name_bucket *find_bucket(const sc_transaction *transaction, sc_node_id owner, const mentioned_name *name,
+                                bool whole_stage) {
     uint64_t key = key_of(owner, name, whole_stage);
-    shelf *found;
-    HASH_FIND(hh, transaction->shelves, &key, sizeof key, found);
+    name_bucket *found;
+    HASH_FIND(hh, transaction->buckets, &key, sizeof key, found);
     return found;
 }
 
-static void shelve(sc_transaction *transaction, sc_node_id owner, word *name, bool whole_stage, sc_node_id id) {
-    shelf *place = name->last_shelf;
+static void index_node(sc_transaction *transaction, sc_node_id owner, mentioned_name *name, bool whole_stage,
+                       sc_node_id id) {
+    name_bucket *place = name->last_bucket;
     if (!place || place->key != key_of(owner, name, whole_stage))
-        place = find_shelf(transaction, owner, name, whole_stage);
+        place = find_bucket(transaction, owner, name, whole_stage);
     if (!place) {
-        place = SC_NEW(shelf);
+        place = SC_NEW(name_bucket);
         place->key = key_of(owner, name, whole_stage);
-        HASH_ADD(hh, transaction->shelves, key, sizeof place->key, place);
+        HASH_ADD(hh, transaction->buckets, key, sizeof place->key, place);
     }
-    name->last_shelf = place;
+    name->last_bucket = place;
     SC_PUSH(place->nodes, id);
 }
 
-static void shelve_slot(sc_transaction *transaction, const sc_node *owner, bool whole_stage, uint32_t slot) {
+static void index_slot(sc_transaction *transaction, const sc_node *owner, bool whole_stage, uint32_t slot) {
     const sc_stage *stage = owner->stage;
     const char *text = sc_node_table_name(&stage->table, slot);
-    word *name = text ? find_word(transaction, text, strlen(text)) : NULL;
+    mentioned_name *name = text ? find_name(transaction, text, strlen(text)) : NULL;
     if (!name) return;
     sc_node_id id = sc_engine_id_at(transaction->engine, stage, slot);
     if (!(sc_engine_node(transaction->engine, id)->flags & SC_NODE_INTERNAL))
-        shelve(transaction, sc_engine_id_at(transaction->engine, stage, owner->slot), name, whole_stage, id);
+        index_node(transaction, sc_engine_id_at(transaction->engine, stage, owner->slot), name, whole_stage, id);
 }
 
-/* Shelves a stage's nodes or a node's children, the first time. A node that the batch made has no real children. */
+/* Indexes a stage's nodes or a node's children, the first time. A node that the batch made has no real children. */
 static void scan(sc_transaction *transaction, sc_node_id id, bool whole_stage) {
     if (id.index >= transaction->real_count || sc_bits_has(transaction->scanned, id.index)) return;
     sc_bits_add(transaction->scanned, id.index);
@@ -184,11 +187,10 @@ static void scan(sc_transaction *transaction, sc_node_id id, bool whole_stage) {
     if (!table->names) return;
     if (whole_stage) {
         for (uint32_t slot = 1; slot < table->end; slot++)
-            if (sc_bits_has(transaction->filter, table->name_hashes[slot])) shelve_slot(transaction, owner, true, slot);
+            if (sc_bits_has(transaction->filter, table->name_hashes[slot])) index_slot(transaction, owner, true, slot);
     } else {
         for (uint32_t slot = table->slots[owner->slot].first_child; slot; slot = table->slots[slot].next)
-            if (sc_bits_has(transaction->filter, table->name_hashes[slot]))
-                shelve_slot(transaction, owner, false, slot);
+            if (sc_bits_has(transaction->filter, table->name_hashes[slot])) index_slot(transaction, owner, false, slot);
     }
 }
 
@@ -203,10 +205,10 @@ void sc_transaction_add(sc_transaction *transaction, sc_node_id parent, sc_node_
 void sc_transaction_rename(sc_transaction *transaction, sc_node_id id, const char *name) {
     sc_transaction_node *node = sc_transaction_node_of(transaction, id);
     node->name = name;
-    word *wanted = name ? find_word(transaction, name, strlen(name)) : NULL;
+    mentioned_name *wanted = name ? find_name(transaction, name, strlen(name)) : NULL;
     if (!wanted || !node->parent.index) return;
-    shelve(transaction, node->stage, wanted, true, id);
-    shelve(transaction, node->parent, wanted, false, id);
+    index_node(transaction, node->stage, wanted, true, id);
+    index_node(transaction, node->parent, wanted, false, id);
 }
 
 void sc_transaction_remove(sc_transaction *transaction, sc_node_id id) {
@@ -216,7 +218,7 @@ void sc_transaction_remove(sc_transaction *transaction, sc_node_id id) {
 
 /* ---- Finding. */
 
-static void gather(sc_transaction *transaction, shelf *from, const word *name, sc_node_list *into) {
+static void gather(sc_transaction *transaction, name_bucket *from, const mentioned_name *name, sc_node_list *into) {
     if (!from) return;
     size_t kept = 0;
     transaction->steps += from->nodes.count;
@@ -229,8 +231,8 @@ static void gather(sc_transaction *transaction, shelf *from, const word *name, s
     from->nodes.count = kept;
 }
 
-/* Whether the parts before the one at `index` are the names of the node's ancestors. */
-static bool fits_above(sc_transaction *transaction, sc_node_id id, const word *const *parts, size_t index,
+/* Checks that the parts before the one at `index` are the names of the node's ancestors. */
+static bool fits_above(sc_transaction *transaction, sc_node_id id, const mentioned_name *const *parts, size_t index,
                        sc_node_id root) {
     for (; index > 0; index--, transaction->steps++) {
         id = parent_of(transaction, id);
@@ -239,13 +241,13 @@ static bool fits_above(sc_transaction *transaction, sc_node_id id, const word *c
     return true;
 }
 
-/* Leaves what fits in draft->found. It starts from the rarest name, since a path is there to tell namesakes apart. */
-static void search(sc_transaction *transaction, sc_node_id root, const word *const *parts, size_t count) {
+/* Leaves the nodes that fit the path in transaction->found. The search starts from the path's rarest name. */
+static void search(sc_transaction *transaction, sc_node_id root, const mentioned_name *const *parts, size_t count) {
     transaction->found.count = transaction->children.count = 0;
-    shelf *rarest = NULL;
+    name_bucket *rarest = NULL;
     size_t start = 0;
     for (size_t i = 0; i < count; i++) {
-        shelf *candidates = parts[i] ? find_shelf(transaction, root, parts[i], true) : NULL;
+        name_bucket *candidates = parts[i] ? find_bucket(transaction, root, parts[i], true) : NULL;
         if (!candidates) return;
         if (rarest && rarest->nodes.count < candidates->nodes.count) continue;
         rarest = candidates;
@@ -261,7 +263,7 @@ static void search(sc_transaction *transaction, sc_node_id root, const word *con
         transaction->found.count = 0;
         for (size_t i = 0; i < parents.count; i++) {
             scan(transaction, parents.items[i], false);
-            gather(transaction, find_shelf(transaction, parents.items[i], parts[part], false), parts[part],
+            gather(transaction, find_bucket(transaction, parents.items[i], parts[part], false), parts[part],
                    &transaction->found);
         }
         transaction->children = parents;
@@ -300,12 +302,12 @@ bool sc_transaction_find(sc_transaction *transaction, const char *path, sc_node_
     *id = stage->root;
     if (part != path && !*part) return true;
 
-    const word *parts[MAX_PATH_PARTS];
+    const mentioned_name *parts[MAX_PATH_PARTS];
     size_t count = 0;
     for (bool more = true; more;) {
         if (count == MAX_PATH_PARTS) return sc_fail(err, "a path has at most %d parts", MAX_PATH_PARTS);
         size_t size = strcspn(part, "/");
-        parts[count++] = find_word(transaction, part, size);
+        parts[count++] = find_name(transaction, part, size);
         more = part[size] == '/';
         part += size + more;
     }

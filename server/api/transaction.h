@@ -1,4 +1,4 @@
-/* The tree as it will be after the commands checked so far, laid over the real one, which stays as it is. It finds
+/* A transaction is the tree as it will be after the commands checked so far. It leaves the real tree alone. It finds
  * nodes by name: one pass over a stage picks out the names that the batch mentions, and each lookup after that costs
  * about as much as its path has parts. */
 #pragma once
@@ -24,10 +24,11 @@ void sc_transaction_destroy(sc_transaction *transaction);
 
 /* Every path must be mentioned before the first is looked up. It is borrowed. */
 void sc_transaction_mention(sc_transaction *transaction, const char *path);
-/* "name", "a/b", "stage:a/b", or "stage:" for a stage itself. Fails unless exactly one node fits. */
+/* A path is "name", "a/b", "stage:a/b", or "stage:" for a stage itself. The search fails unless exactly one node fits.
+ */
 bool sc_transaction_find(sc_transaction *transaction, const char *path, sc_node_id *id, sc_error *err);
 
-/* What is known of a node, to read or to change. */
+/* Returns the transaction's copy of a node, which the caller may change. */
 sc_transaction_node *sc_transaction_node_of(sc_transaction *transaction, sc_node_id id);
 /* `id` is a new node that is on no stage. */
 void sc_transaction_add(sc_transaction *transaction, sc_node_id parent, sc_node_id id);

@@ -20,7 +20,9 @@ struct sc_server {
     sc_input_queue *inputs;
     sc_clients *clients;
     sc_counters *counters;
-    sc_control *control;
+    sc_scene_services services;
+    sc_api *api;
+    SC_ARRAY(uint64_t) reload_requests; /* These SC_INPUT_RELOADs were applied in this tick. */
     sc_show *show;
     old_content old_contents[KEPT_CONTENTS]; /* newest first */
     sc_pace pace;
@@ -33,10 +35,8 @@ struct sc_server {
 
 static bool is_control_token(void *context, const char *token) {
     const sc_server *server = context;
-    return sc_control_token_matches(server->control, token, strlen(token));
+    return sc_api_is_control_token(server->api, token, strlen(token));
 }
-
-static bool reload_for_control(void *context, sc_error *err) { return sc_server_reload(context, err); }
 
 static const sc_asset *find_asset(void *context, sc_asset_id id) {
     const sc_server *server = context;
@@ -49,7 +49,7 @@ static const sc_asset *find_asset(void *context, sc_asset_id id) {
 static void note_error(void *context, const char *traceback, bool repeated) {
     sc_server *server = context;
     server->counters->script_errors++;
-    sc_control_note_error(server->control, traceback, repeated);
+    sc_api_record_script_error(server->api, traceback, repeated);
 }
 
 static void note_file(void *context, const char *path) {
@@ -66,7 +66,7 @@ static sc_show *load_show(sc_server *server, sc_error *err) {
     if (desc->scene.path) note_file(server, desc->scene.path);
     return sc_show_create(&(sc_show_desc){.scene = &desc->scene,
                                           .clients = server->clients,
-                                          .control = server->control,
+                                          .api = server->api,
                                           .hz = desc->hz,
                                           .first_tick = server->show ? server->show->engine->tick : desc->first_tick,
                                           .previous = server->show,
@@ -96,7 +96,7 @@ static void swap_in(sc_server *server, sc_show *show) {
     sc_show *old = server->show;
     if (old) sc_touches_cancel_all(old->engine);
     server->show = show;
-    sc_control_swap(server->control, show->io);
+    sc_api_swap(server->api, show->io);
     sc_clients_seat(server->clients, show->screen_table);
     if (old) keep_content(server, sc_show_dismantle(old));
 }
@@ -109,7 +109,7 @@ bool sc_server_reload(sc_server *server, sc_error *err) {
     if (!show) {
         server->counters->failed_reloads++;
         sc_log_error("the reload failed, so the show goes on as it was: %s", fault.message);
-        sc_control_note_failed_reload(server->control, fault.message);
+        sc_api_record_failed_reload(server->api, fault.message);
         return sc_fail(err, "%s", fault.message);
     }
     swap_in(server, show);
@@ -136,24 +136,59 @@ static void open_audience(sc_server *server) {
     if (desc->net) sc_net_on_connection(desc->net, pass_to_audience, server->clients);
 }
 
+static bool open_services(sc_server *server, sc_error *err) {
+    const sc_server_desc *desc = &server->desc;
+    sc_scene_services *services = &server->services;
+    services->tuio = sc_tuio_ports_create(desc->net, server->inputs, server->clients);
+    if (!(services->kv = sc_kv_create(desc->state_folder, server->inputs, err))) return false;
+    if (!desc->net) return true;
+    services->osc_sender = sc_osc_sender_create();
+    return !desc->osc || (services->osc_port = sc_osc_port_open(desc->net, server->inputs, desc->osc, err));
+}
+
+static void close_services(const sc_scene_services *services) {
+    sc_osc_port_close(services->osc_port);
+    sc_tuio_ports_destroy(services->tuio);
+    sc_kv_destroy(services->kv);
+    sc_osc_sender_destroy(services->osc_sender);
+}
+
+static bool open_api(sc_server *server, sc_error *err) {
+    const sc_server_desc *desc = &server->desc;
+    server->api = sc_api_create(&(sc_api_desc){.net = desc->net,
+                                               .inputs = server->inputs,
+                                               .clients = server->clients,
+                                               .services = server->services,
+                                               .state_folder = desc->state_folder,
+                                               .token_file = desc->token_file,
+                                               .join_url = desc->join_url,
+                                               .context = server,
+                                               .find_asset = find_asset},
+                                err);
+    return server->api != NULL;
+}
+
+static void apply_saved(sc_server *server, const sc_input *input, int64_t now_us) {
+    sc_kv_outcome outcome = sc_kv_apply_saved(server->services.kv, input, now_us);
+    sc_api_finish_save(server->api, input->saved.id, outcome, input->saved.failure);
+}
+
+/* Drops the inputs that wait, except for saves: a request whose value has reached the disk must be told so. */
+static void finish_saves(sc_server *server) {
+    if (!server->api) return;
+    sc_kv_wait(server->services.kv);
+    sc_input_queue_begin_batch(server->inputs);
+    for (sc_input input; sc_input_queue_next(server->inputs, &input);)
+        if (input.type == SC_INPUT_SAVED) apply_saved(server, &input, 0);
+}
+
 sc_server *sc_server_create(const sc_server_desc *desc, sc_error *err) {
     sc_server *server = SC_NEW(sc_server);
     server->desc = *desc;
     server->pace.hz = desc->hz;
     server->inputs = sc_input_queue_create();
     open_audience(server);
-    server->control = sc_control_create(&(sc_control_desc){.net = desc->net,
-                                                           .clients = server->clients,
-                                                           .inbox = sc_clients_inbox(server->clients),
-                                                           .state_folder = desc->state_folder,
-                                                           .token_file = desc->token_file,
-                                                           .osc = desc->osc,
-                                                           .join_url = desc->join_url,
-                                                           .context = server,
-                                                           .reload = reload_for_control,
-                                                           .find_asset = find_asset},
-                                        err);
-    sc_show *show = server->control ? load_show(server, err) : NULL;
+    sc_show *show = open_services(server, err) && open_api(server, err) ? load_show(server, err) : NULL;
     if (!show) {
         sc_server_destroy(server);
         return NULL;
@@ -167,9 +202,13 @@ void sc_server_destroy(sc_server *server) {
     if (server->desc.net) sc_net_on_connection(server->desc.net, NULL, NULL);
     sc_clients_dismiss(server->clients);
     sc_inbox_discard(sc_clients_inbox(server->clients));
+    sc_api_stop(server->api);
+    finish_saves(server);
     sc_content_destroy(sc_show_dismantle(server->show));
     forget_contents(server, UINT64_MAX);
-    sc_control_destroy(server->control);
+    close_services(&server->services);
+    sc_api_destroy(server->api);
+    free(server->reload_requests.items);
     sc_clients_destroy(server->clients);
     sc_input_queue_destroy(server->inputs);
     free(server);
@@ -203,21 +242,46 @@ static void account(sc_server *server, int64_t start_us, uint64_t dropped_ticks)
         server->slowest_us = 0;
     }
     log_drops(server, end_us);
-    sc_control_end_tick(server->control, duration_us, sc_script_memory_bytes(server->show->script));
+    sc_api_end_tick(server->api, duration_us, sc_script_memory_bytes(server->show->script));
 }
 
 /* Everything that reaches a tick from outside is applied here. */
-static void apply_input(sc_server *server, const sc_input *input) {
-    (void)server;
+static void apply_input(sc_server *server, const sc_input *input, int64_t now_us) {
     switch (input->type) {
+    case SC_INPUT_HTTP_REQUEST: sc_api_apply_request(server->api, input); break;
+    case SC_INPUT_OSC_PACKET: sc_scene_io_deliver_osc(server->show->io, input->packet.bytes); break;
+    case SC_INPUT_TUIO_PACKET: sc_tuio_ports_apply(server->services.tuio, input); break;
+    case SC_INPUT_SAVED: apply_saved(server, input, now_us); break;
+    case SC_INPUT_RELOAD: SC_PUSH(server->reload_requests, input->reload.request); break;
     default: break;
     }
 }
 
-static void apply_inputs(sc_server *server) {
+static void apply_inputs(sc_server *server, int64_t now_us) {
     sc_input input;
     sc_input_queue_begin_batch(server->inputs);
-    while (sc_input_queue_next(server->inputs, &input)) apply_input(server, &input);
+    while (sc_input_queue_next(server->inputs, &input)) apply_input(server, &input, now_us);
+}
+
+/* Whatever the workers have finished since the last tick joins the input queue here. */
+static void collect_finished_work(sc_server *server, int64_t now_us) {
+    sc_api_poll(server->api, now_us);
+    sc_kv_poll(server->services.kv, now_us);
+    if (server->services.osc_sender) sc_osc_sender_poll(server->services.osc_sender);
+}
+
+/* A show can be replaced only between ticks. One reload serves all the requests of a tick. */
+static void reload_if_requested(sc_server *server) {
+    if (!server->reload_requests.count) return;
+    sc_error err;
+    bool reloaded = sc_server_reload(server, &err);
+    for (size_t i = 0; i < server->reload_requests.count; i++)
+        sc_api_finish_reload(server->api, server->reload_requests.items[i], reloaded ? NULL : err.message);
+    server->reload_requests.count = 0;
+}
+
+void sc_server_request_reload(sc_server *server) {
+    sc_input_queue_push(server->inputs, SC_QUOTA_UNLIMITED, &(sc_input){SC_INPUT_RELOAD, .reload = {0}});
 }
 
 void sc_server_tick(sc_server *server, int64_t now_us) {
@@ -225,9 +289,11 @@ void sc_server_tick(sc_server *server, int64_t now_us) {
     sc_beat beat = sc_pace_take(&server->pace, now_us);
 
     sc_engine_begin_tick(show->engine);
+    collect_finished_work(server, now_us);
     sc_clients_take_in(server->clients, beat.due_us);
-    apply_inputs(server);
-    sc_control_begin_tick(server->control, now_us);
+    apply_inputs(server, now_us);
+    sc_osc_port_tick(server->services.osc_port);
+    sc_tuio_ports_tick(server->services.tuio, now_us);
     sc_engine_step(show->engine);
     sc_script_end_tick(show->script);
     sc_clients_send_out(server->clients);
@@ -235,4 +301,5 @@ void sc_server_tick(sc_server *server, int64_t now_us) {
 
     forget_contents(server, show->engine->tick);
     account(server, now_us, beat.dropped_ticks);
+    reload_if_requested(server);
 }

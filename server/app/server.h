@@ -34,7 +34,10 @@ void sc_server_destroy(sc_server *server);
 int64_t sc_server_due_us(const sc_server *server);
 /* Runs the next tick. Call it once that is due, however late: it catches up a little, and gives up the rest. */
 void sc_server_tick(sc_server *server, int64_t now_us);
-/* Between ticks: runs the scene afresh and swaps it in, or logs why not and changes nothing. `err` may be NULL. */
+/* Posts an SC_INPUT_RELOAD, which makes the server reload after its next tick. */
+void sc_server_request_reload(sc_server *server);
+/* Runs the scene afresh and swaps it in, or logs why not and changes nothing. Call it between ticks. `err` may be NULL.
+ */
 bool sc_server_reload(sc_server *server, sc_error *err);
 
 sc_clients *sc_server_clients(const sc_server *server);

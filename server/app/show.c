@@ -17,7 +17,7 @@ sc_show *sc_show_create(const sc_show_desc *desc, sc_error *err) {
     show->content = sc_content_create(&(sc_content_desc){show->folder, desc->context, desc->on_file});
     show->engine = sc_engine_create(&(sc_engine_desc){desc->hz, desc->first_tick, sc_content_as_source(show->content)});
     show->screen_table = sc_screen_table_create(desc->clients, show->engine, show->content);
-    show->io = sc_scene_io_create(desc->control, show->engine);
+    show->io = sc_api_create_scene_io(desc->api, show->engine);
     show->script = sc_script_create(&(sc_script_desc){.engine = show->engine,
                                                       .content = show->content,
                                                       .screen_table = show->screen_table,

@@ -1,7 +1,7 @@
 /* What one run of the scene makes. A reload builds a second show beside the first. */
 #pragma once
 
-#include "server/api/control.h"
+#include "server/api/api.h"
 #include "server/clients/screen_table.h"
 #include "server/content/content.h"
 #include "server/script/script.h"
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     const sc_scene *scene;
     sc_clients *clients;
-    sc_control *control;
+    sc_api *api;
     int hz;
     uint64_t first_tick;
     const sc_show *previous; /* NULL unless this is a reload */

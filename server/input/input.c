@@ -33,7 +33,7 @@ static const input_field fields[SC_INPUT_END][MAX_FIELDS + 1] = {
     [SC_INPUT_HTTP_REQUEST] = {FIELD(request.id), FIELD(request.route), FIELD(request.name), FIELD(request.body)},
     [SC_INPUT_OSC_PACKET] = {FIELD(packet.listener), FIELD(packet.host), FIELD(packet.port), FIELD(packet.bytes)},
     [SC_INPUT_TUIO_PACKET] = {FIELD(packet.listener), FIELD(packet.host), FIELD(packet.port), FIELD(packet.bytes)},
-    [SC_INPUT_SAVED] = {FIELD(saved.id), FIELD(saved.outcome), FIELD(saved.failure)},
+    [SC_INPUT_SAVED] = {FIELD(saved.id), FIELD(saved.failure)},
     [SC_INPUT_RELOAD] = {FIELD(reload.request)},
 };
 

@@ -55,9 +55,8 @@ typedef struct {
             sc_bytes bytes;
         } packet;
         struct {
-            uint64_t id; /* Whoever began the save chose this id. */
-            uint32_t outcome;
-            const char *failure;
+            uint64_t id;         /* Whoever began the save chose this id. */
+            const char *failure; /* This is NULL if the value is on the disk. */
         } saved;
         struct {
             uint64_t request; /* The id of the HTTP request that waits for the outcome, or 0. */

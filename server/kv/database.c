@@ -15,7 +15,7 @@ enum { APPLICATION_ID = 0x53435354 /* "SCST" */, BUSY_MS = 2000 };
 
 struct sc_database {
     char *path;
-    int folder; /* locked */
+    int folder; /* This descriptor holds the lock. */
     sqlite3 *sql;
     sqlite3_stmt *put, *delete;
 };
@@ -28,9 +28,9 @@ static int execute(sc_database *database, const char *statements) {
     return sqlite3_exec(database->sql, statements, NULL, NULL, NULL);
 }
 
-static bool ask(sc_database *database, const char *question, int *answer) {
+static bool query_int(sc_database *database, const char *query, int *answer) {
     sqlite3_stmt *statement = NULL;
-    bool answered = sqlite3_prepare_v2(database->sql, question, -1, &statement, NULL) == SQLITE_OK &&
+    bool answered = sqlite3_prepare_v2(database->sql, query, -1, &statement, NULL) == SQLITE_OK &&
                     sqlite3_step(statement) == SQLITE_ROW;
     if (answered) *answer = sqlite3_column_int(statement, 0);
     sqlite3_finalize(statement);
@@ -46,14 +46,15 @@ static bool lock_folder(sc_database *database, const char *folder, sc_error *err
     return sc_fail(err, "another server is using the state folder %s", folder);
 }
 
-/* Writes nothing. */
+/* Checks that the file is empty or is a store that this version can read. The check writes nothing. */
 static bool check_format(sc_database *database, bool *empty, sc_error *err) {
     /* A later format may keep a write-ahead log, which closing would otherwise fold into the file. */
     if (faccessat(database->folder, "store.sqlite-wal", F_OK, 0) == 0)
         sqlite3_db_config(database->sql, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     int application = 0, format = 0, tables = 0;
-    if (!ask(database, "PRAGMA application_id", &application) || !ask(database, "PRAGMA user_version", &format) ||
-        !ask(database, "SELECT count(*) FROM sqlite_master", &tables))
+    if (!query_int(database, "PRAGMA application_id", &application) ||
+        !query_int(database, "PRAGMA user_version", &format) ||
+        !query_int(database, "SELECT count(*) FROM sqlite_master", &tables))
         return fail_sql(database, err);
     *empty = !application && !format && !tables;
     if (*empty) return true;
@@ -78,7 +79,7 @@ static bool prepare(sc_database *database, sc_error *err) {
     sqlite3_busy_timeout(database->sql, BUSY_MS);
     bool empty;
     if (!check_format(database, &empty, err)) return false;
-    /* A journal and not a write-ahead log: the one file is then the whole store, and writes are batched anyway. */
+    /* With a rollback journal, unlike a write-ahead log, one file is the whole store. Writes are batched anyway. */
     if (execute(database, "PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON") ||
         (empty && !create_table(database)) ||
         sqlite3_prepare_v2(database->sql, "REPLACE INTO store VALUES (?, ?, ?)", -1, &database->put, NULL) ||
@@ -88,7 +89,7 @@ static bool prepare(sc_database *database, sc_error *err) {
 }
 
 sc_database *sc_database_open(const char *folder, sc_error *err) {
-    signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails the write, as a full disk does */
+    signal(SIGXFSZ, SIG_IGN); /* A limit on file size then fails the write, as a full disk does. */
     sc_database *database = SC_NEW(sc_database);
     /* SQLite would take a folder named file:x for a URI. */
     database->path = sc_format("%s%s/store.sqlite", strncmp(folder, "file:", 5) ? "" : "./", folder);
@@ -135,7 +136,7 @@ static int write_row(sc_database *database, const sc_database_row *row) {
     return sqlite3_reset(statement);
 }
 
-/* The rows from `first` up to `end`, in one transaction. */
+/* Writes the rows from `first` up to `end`, in one transaction. */
 static int commit(sc_database *database, sc_job *first, const sc_job *end) {
     int status = execute(database, "BEGIN IMMEDIATE");
     for (sc_job *job = first; job != end && status == SQLITE_OK; job = job->next)

@@ -1,4 +1,4 @@
-/* The store's file: store.sqlite in the state folder. For one thread at a time. */
+/* The database is the store's file, store.sqlite in the state folder. Only one thread may use it at a time. */
 #pragma once
 
 #include "server/net/worker.h"
@@ -12,9 +12,9 @@ typedef struct sc_database sc_database;
 typedef struct {
     sc_job job;
     const char *key;
-    sc_bytes value;      /* JSON; with no data, the key is deleted */
-    int64_t written_us;  /* Unix time */
-    const char *failure; /* a literal, set by sc_database_write; NULL: it is on the disk */
+    sc_bytes value;      /* The value is JSON. If it has no data, the key is deleted. */
+    int64_t written_us;  /* This is Unix time. */
+    const char *failure; /* sc_database_write sets this to a literal, or to NULL once the row is on the disk. */
 } sc_database_row;
 
 /* Makes the folder and the file if need be. Refuses, and leaves as it is, a file of a newer format, one that is no

@@ -13,10 +13,10 @@ typedef struct {
     void (*visit)(void *context, const sc_osc_message *message);
     void *context;
     sc_error *err;
-} reader;
+} packet_reader;
 
-/* 0.1 was meant, and not the 0.10000000149 that its 32 bits widen to. This rounds to seven digits, in a tenth of the
- * time that printing and reading them takes. */
+/* Widens a float to the double that its sender meant: 0.1, and not 0.10000000149. Rounding to seven digits takes a
+ * tenth of the time that printing and parsing them would. */
 static double widen(float narrow) {
     if (!isnormal(narrow)) return narrow;
     double places = 6 - floor(log10(fabs((double)narrow))), scale = pow(10, fabs(places));
@@ -44,7 +44,7 @@ static sc_value to_value(char type, const char *bytes) {
     case LO_MIDI: return (sc_value){SC_VALUE_STRING, .text = bytes, .size = 4};
     case LO_BLOB: return (sc_value){SC_VALUE_STRING, .text = bytes + 4, .size = LOAD(uint32_t, bytes)};
     case LO_TRUE:
-    case LO_INFINITUM: return sc_value_bool(true); /* the "impulse" of OSC 1.1 */
+    case LO_INFINITUM: return sc_value_bool(true); /* OSC 1.1 calls this type "impulse". */
     case LO_FALSE: return sc_value_bool(false);
     default: return (sc_value){.type = SC_VALUE_NIL};
     }
@@ -52,10 +52,10 @@ static sc_value to_value(char type, const char *bytes) {
 
 static size_t padded(size_t size) { return (size + 3) & ~(size_t)3; }
 
-/* The size of the padded string that the bytes begin with; more than there are if it has no end. */
+/* Returns the padded size of the string at the start of the bytes, which exceeds their size if it has no NUL. */
 static size_t string_size(sc_bytes bytes) { return padded(strnlen((const char *)bytes.data, bytes.size) + 1); }
 
-/* Whether the arguments fill the bytes exactly. liblo 0.31 reads a blob's size before it knows that there is one. */
+/* Checks that the arguments fill the bytes exactly, since liblo 0.31 reads a blob's size without a bounds check. */
 static bool check_arguments(const char *types, sc_bytes rest, sc_error *err) {
     for (; *types; types++) {
         size_t size = 0;
@@ -75,7 +75,7 @@ static bool check_arguments(const char *types, sc_bytes rest, sc_error *err) {
     return !rest.size || sc_fail(err, "bytes follow the last argument");
 }
 
-static bool visit_message(const reader *r, const char *address, lo_message message) {
+static bool visit_message(const packet_reader *r, const char *address, lo_message message) {
     size_t count = (size_t)lo_message_get_argc(message);
     const char *types = lo_message_get_types(message);
     lo_arg **arguments = lo_message_get_argv(message);
@@ -89,11 +89,11 @@ static bool visit_message(const reader *r, const char *address, lo_message messa
     return true;
 }
 
-static bool read_message(const reader *r, sc_bytes bytes) {
+static bool read_message(const packet_reader *r, sc_bytes bytes) {
     const char *address = (const char *)bytes.data;
     size_t start = string_size(bytes);
     if (start > bytes.size || address[0] != '/') return sc_fail(r->err, "it does not begin with an OSC address");
-    if (start == bytes.size) { /* old senders leave out the types when there are no arguments */
+    if (start == bytes.size) { /* Old senders leave out the types when there are no arguments. */
         if (r->visit) r->visit(r->context, &(sc_osc_message){.address = address});
         return true;
     }
@@ -120,7 +120,7 @@ sc_bytes sc_osc_first_address(sc_bytes packet) {
     return (sc_bytes){packet.data, strnlen((const char *)packet.data, SC_MIN(packet.size, (size_t)SC_MAX_NAME_BYTES))};
 }
 
-static bool read_element(const reader *r, sc_bytes bytes, int depth) {
+static bool read_element(const packet_reader *r, sc_bytes bytes, int depth) {
     if (!bytes.size || bytes.size % 4) return sc_fail(r->err, "its size is not a multiple of four bytes");
     if (!sc_osc_is_bundle(bytes)) return read_message(r, bytes);
     if (depth == SC_MAX_OSC_DEPTH) return sc_fail(r->err, "bundles are nested more than %d deep", SC_MAX_OSC_DEPTH);
@@ -135,7 +135,7 @@ static bool read_element(const reader *r, sc_bytes bytes, int depth) {
 
 bool sc_osc_read(sc_bytes packet, void (*visit)(void *context, const sc_osc_message *message), void *context,
                  sc_error *err) {
-    return read_element(&(reader){visit, context, err}, packet, 0);
+    return read_element(&(packet_reader){visit, context, err}, packet, 0);
 }
 
 static void add_argument(lo_message message, const sc_osc_argument *argument) {

@@ -1,76 +1,121 @@
-/* The port of --osc. The socket is emptied as packets arrive, and a tick delivers all that has come, so a stream builds
- * up no queue; a packet, and so a bundle, is never split between ticks. */
-#include "server/api/state.h"
+#include "server/osc/osc_port.h"
 
 #include <string.h>
+#include <uthash.h>
 
-#include "shared/log.h"
+#include "shared/memory.h"
+#include "shared/rate_limited_log.h"
 #include "shared/text.h"
 
-/* One address may not take all of a tick's share and keep a cue waiting. */
-enum { STREAM_BYTES_A_TICK = SC_UDP_BYTES_A_TICK / 4 };
+enum {
+    ADDRESS_QUOTA_BYTES = SC_UDP_BYTES_A_TICK / 4, /* A stream to one address must leave room in the tick for a cue. */
+    ADDRESS_BUCKETS = 1024,
+    MAX_UNKNOWN_ADDRESSES = 256,
+};
 
-static void note_unknown(sc_control *control, const char *address) {
-    sc_scene_io *io = control->io;
-    control->refusals[SC_CONTROL_REFUSED_OSC_UNKNOWN]++;
-    size_t count = io->unknown_addresses.count;
-    if (count == SC_MAX_UNKNOWN_ADDRESSES) return;
-    if (sc_text_index(address, (const char *const *)io->unknown_addresses.items, count) >= 0) return;
-    SC_PUSH(io->unknown_addresses, sc_copy_text(address));
-    sc_log_warning("no sc.on_osc matches the OSC address %.200s%s", address,
-                   count + 1 == SC_MAX_UNKNOWN_ADDRESSES ? "; further unknown addresses are only counted" : "");
-}
+struct sc_osc_port {
+    sc_udp_port *socket;
+    sc_input_queue *inputs;
+    uint32_t bytes_this_tick[ADDRESS_BUCKETS]; /* The index is a hash of a packet's first address. */
+    bool received_this_tick;
+    SC_ARRAY(char *) unknown_addresses; /* These addresses have been logged. */
+    sc_osc_counts counts;
+    int64_t next_malformed_log_us, next_flood_log_us;
+};
 
-static void deliver(void *context, const sc_osc_message *message) {
-    sc_control *control = context;
-    const sc_scene_io_hooks *hooks = &control->io->hooks;
-    control->osc_messages++;
-    if (!hooks->osc(hooks->context, message)) note_unknown(control, message->address);
-}
+/* ---- Receiving packets. */
 
-static void open_letter(void *context, void *payload, size_t size, bool apply) {
-    if (apply) sc_osc_read((sc_bytes){payload, size}, deliver, context, NULL);
-}
-
-static uint32_t *bytes_of_stream(sc_control *control, sc_bytes packet) {
+static uint32_t *quota_used_by(sc_osc_port *port, sc_bytes packet) {
     sc_bytes address = sc_osc_first_address(packet);
     uint32_t hash;
     HASH_FNV(address.data, address.size, hash);
-    return &control->osc_bytes_this_tick[hash % SC_OSC_STREAMS];
+    return &port->bytes_this_tick[hash % ADDRESS_BUCKETS];
 }
 
-static bool refuse_flood(sc_control *control, const sc_endpoint *from) {
-    sc_control_refuse(control, SC_CONTROL_REFUSED_OSC_FLOOD, "dropping OSC from %s: too much in one tick", from->host);
+static bool refuse_flood(sc_osc_port *port, const sc_endpoint *from) {
+    port->counts.flooded++;
+    sc_log_warning_rate_limited(&port->next_flood_log_us, "dropping OSC from %s: too much in one tick", from->host);
     return false;
 }
 
 static bool receive(void *context, sc_bytes packet, const sc_endpoint *from) {
-    sc_control *control = context;
-    uint32_t *stream_bytes = bytes_of_stream(control, packet);
-    if (*stream_bytes >= STREAM_BYTES_A_TICK) return refuse_flood(control, from);
-    *stream_bytes += (uint32_t)sc_udp_weight(packet);
-    control->osc_arrived = true;
+    sc_osc_port *port = context;
+    uint32_t *used = quota_used_by(port, packet);
+    if (*used >= ADDRESS_QUOTA_BYTES) return refuse_flood(port, from);
+    *used += (uint32_t)sc_udp_weight(packet);
+    port->received_this_tick = true;
     sc_error err;
     if (!sc_osc_read(packet, NULL, NULL, &err)) {
-        sc_control_refuse(control, SC_CONTROL_REFUSED_OSC_MALFORMED, "dropped a malformed OSC packet from %s: %s",
-                          from->host, err.message);
+        port->counts.malformed++;
+        sc_log_warning_rate_limited(&port->next_malformed_log_us, "dropped a malformed OSC packet from %s: %s",
+                                    from->host, err.message);
         return true;
     }
-    void *letter = sc_inbox_post(control->desc.inbox, SC_LANE_OSC, open_letter, control, packet.size);
-    if (!letter) return refuse_flood(control, from);
-    memcpy(letter, packet.data, packet.size);
-    return true;
+    sc_input input = {SC_INPUT_OSC_PACKET, .packet = {.host = from->host, .port = from->port, .bytes = packet}};
+    return sc_input_queue_push(port->inputs, SC_QUOTA_OSC, &input) || refuse_flood(port, from);
 }
 
-bool sc_osc_port_open(sc_control *control, const char *where, sc_error *err) {
+void sc_osc_port_tick(sc_osc_port *port) {
+    if (!port) return;
+    sc_udp_tick(port->socket);
+    if (port->received_this_tick) memset(port->bytes_this_tick, 0, sizeof port->bytes_this_tick);
+    port->received_this_tick = false;
+}
+
+/* ---- Applying packets. */
+
+typedef struct {
+    sc_osc_port *port;
+    sc_osc_listener *listener;
+    void *context;
+} osc_dispatch;
+
+static void count_unknown(sc_osc_port *port, const char *address) {
+    port->counts.unknown++;
+    size_t count = port->unknown_addresses.count;
+    if (count == MAX_UNKNOWN_ADDRESSES) return;
+    if (sc_text_index(address, (const char *const *)port->unknown_addresses.items, count) >= 0) return;
+    SC_PUSH(port->unknown_addresses, sc_copy_text(address));
+    sc_log_warning("no sc.on_osc matches the OSC address %.200s%s", address,
+                   count + 1 == MAX_UNKNOWN_ADDRESSES ? "; further unknown addresses are only counted" : "");
+}
+
+static void dispatch_message(void *context, const sc_osc_message *message) {
+    const osc_dispatch *dispatch = context;
+    dispatch->port->counts.messages++;
+    if (!dispatch->listener(dispatch->context, message)) count_unknown(dispatch->port, message->address);
+}
+
+void sc_osc_port_apply(sc_osc_port *port, sc_bytes packet, sc_osc_listener *listener, void *context) {
+    sc_osc_read(packet, dispatch_message, &(osc_dispatch){port, listener, context}, NULL);
+}
+
+void sc_osc_port_forget_unknown(sc_osc_port *port) {
+    while (port && port->unknown_addresses.count) free(port->unknown_addresses.items[--port->unknown_addresses.count]);
+}
+
+sc_osc_counts sc_osc_port_count(const sc_osc_port *port) { return port ? port->counts : (sc_osc_counts){0}; }
+
+/* ---- Opening and closing. */
+
+sc_osc_port *sc_osc_port_open(sc_net *net, sc_input_queue *inputs, const char *where, sc_error *err) {
     sc_endpoint endpoint;
-    if (!sc_endpoint_parse(where, "127.0.0.1", &endpoint, err)) return sc_fail_within(err, "--osc");
-    control->osc_port = sc_udp_listen(control->desc.net, &endpoint, "OSC", receive, control, err);
-    return control->osc_port != NULL;
+    if (!sc_endpoint_parse(where, "127.0.0.1", &endpoint, err)) {
+        sc_error_prefix(err, "--osc");
+        return NULL;
+    }
+    sc_osc_port *port = SC_NEW(sc_osc_port);
+    port->inputs = inputs;
+    port->socket = sc_udp_listen(net, &endpoint, "OSC", receive, port, err);
+    if (port->socket) return port;
+    free(port);
+    return NULL;
 }
 
-void sc_osc_port_tick(sc_control *control) {
-    sc_udp_tick(control->osc_port);
-    if (control->osc_arrived) memset(control->osc_bytes_this_tick, 0, sizeof control->osc_bytes_this_tick);
-    control->osc_arrived = false;
+void sc_osc_port_close(sc_osc_port *port) {
+    if (!port) return;
+    sc_udp_close(port->socket);
+    sc_osc_port_forget_unknown(port);
+    free(port->unknown_addresses.items);
+    free(port);
 }

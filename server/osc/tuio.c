@@ -7,13 +7,13 @@
 #include "server/osc/osc.h"
 #include "shared/text.h"
 
-/* A frame further behind than this is from a tracker that has started again. */
+/* A frame further behind than this comes from a tracker that has started again. */
 enum { MAX_LATE_FRAMES = 100 };
 
 typedef struct {
     sc_tuio_frame *frame;
     const char *fault;
-} reader;
+} frame_reader;
 
 static bool is_whole(const sc_value *value) {
     return value->type == SC_VALUE_NUMBER && fabs(value->number) < 0x1p53 && value->number == trunc(value->number);
@@ -25,7 +25,7 @@ static size_t index_of(const sc_local_finger *fingers, size_t count, int64_t id)
     return i;
 }
 
-/* These take the arguments after the command's name, and return what is wrong with them or NULL. */
+/* Each read_ function takes the arguments after the command's name, and returns what is wrong with them, or NULL. */
 
 static const char *read_source(sc_tuio_frame *frame, const sc_value *arguments, size_t count) {
     if (!count || arguments[0].type != SC_VALUE_STRING) return "source needs a name";
@@ -72,7 +72,7 @@ static void read_message(void *context, const sc_osc_message *message) {
         const char *name;
         const char *(*read)(sc_tuio_frame *frame, const sc_value *arguments, size_t count);
     } commands[] = {{"set", read_set}, {"alive", read_alive}, {"fseq", read_fseq}, {"source", read_source}};
-    reader *r = context;
+    frame_reader *r = context;
     if (r->fault) return;
     if (strcmp(message->address, "/tuio/2Dcur") != 0) {
         if (strncmp(message->address, "/tuio2/", 7) == 0)
@@ -92,7 +92,7 @@ static void read_message(void *context, const sc_osc_message *message) {
 
 bool sc_tuio_read(sc_bytes packet, sc_tuio_frame *frame, sc_error *err) {
     *frame = (sc_tuio_frame){0};
-    reader r = {frame, NULL};
+    frame_reader r = {frame, NULL};
     return sc_osc_read(packet, read_message, &r, err) && (!r.fault || sc_fail(err, "%s", r.fault));
 }
 
@@ -102,7 +102,7 @@ static bool is_alive(const sc_tuio_frame *frame, int64_t id) {
     return !frame->has_alive;
 }
 
-static void note(sc_tuio_changes *changes, sc_phase phase, sc_local_finger finger) {
+static void add_change(sc_tuio_changes *changes, sc_phase phase, sc_local_finger finger) {
     changes->fingers[phase][changes->counts[phase]++] = finger;
 }
 
@@ -118,7 +118,7 @@ void sc_tuio_apply(sc_tuio_cursors *cursors, const sc_tuio_frame *frame, sc_tuio
         if (is_alive(frame, cursors->fingers[i].finger))
             cursors->fingers[kept++] = cursors->fingers[i];
         else
-            note(changes, SC_ENDED, cursors->fingers[i]);
+            add_change(changes, SC_ENDED, cursors->fingers[i]);
     }
     cursors->count = kept;
     for (const sc_local_finger *moved = frame->moved; moved < frame->moved + frame->moved_count; moved++) {
@@ -127,9 +127,9 @@ void sc_tuio_apply(sc_tuio_cursors *cursors, const sc_tuio_frame *frame, sc_tuio
         sc_local_finger *known = &cursors->fingers[index];
         if (index == cursors->count) {
             cursors->count++;
-            note(changes, SC_BEGAN, *moved);
+            add_change(changes, SC_BEGAN, *moved);
         } else if (known->x != moved->x || known->y != moved->y) {
-            note(changes, SC_MOVED, *moved);
+            add_change(changes, SC_MOVED, *moved);
         }
         *known = *moved;
     }

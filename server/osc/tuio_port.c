@@ -1,11 +1,12 @@
-/* The ports of sc.tuio, and the trackers that send to them. Each tracker is a client. */
-#include "server/api/state.h"
+#include "server/osc/tuio_port.h"
 
 #include <stdio.h>
 #include <string.h>
 
+#include "server/osc/osc.h"
 #include "server/osc/tuio.h"
-#include "shared/log.h"
+#include "shared/memory.h"
+#include "shared/rate_limited_log.h"
 
 enum { MAX_TRACKERS = 16, LEAVE_US = 60 * 1000000, REBIND_US = 1000000 };
 
@@ -13,46 +14,48 @@ typedef struct {
     char name[sizeof(((sc_tuio_frame *)0)->source) + sizeof(sc_endpoint)];
     sc_client_id client;
     sc_tuio_cursors cursors;
-    bool heard; /* since the last tick */
+    bool heard; /* A packet has come since the last tick. */
     int64_t heard_us;
 } tracker;
 
-struct sc_surface {
-    sc_control *control;
-    uint64_t id; /* letters hold this, since a reload may close the port while they wait */
-    sc_surface_desc desc;
-    sc_udp_port *port;
-    int64_t next_bind_us; /* 0 until a bind has failed */
+typedef struct {
+    sc_tuio_ports *owner;
+    uint64_t id; /* Inputs name the port by this id, because a reload may close it while they wait. */
+    sc_tuio_port_desc desc;
+    sc_udp_port *socket;
+    int64_t next_bind_us; /* This is 0 until a bind has failed. */
     SC_ARRAY(tracker) trackers;
+} tuio_port;
+
+struct sc_tuio_ports {
+    sc_net *net;
+    sc_input_queue *inputs;
+    sc_clients *clients;
+    SC_ARRAY(tuio_port *) ports;
+    uint64_t last_id;
+    sc_tuio_counts counts;
+    int64_t next_malformed_log_us, next_flood_log_us;
 };
 
-typedef struct {
-    uint64_t surface;
-    sc_endpoint from;
-    uint8_t packet[];
-} letter;
+/* ---- Trackers. These functions run the scene's callbacks, which may add a port but cannot remove one. */
 
-/* ---- Trackers. The scene's callbacks run in here, and may add a surface but not take one away. */
-
-static sc_clients *audience_of(const sc_surface *surface) { return surface->control->desc.clients; }
-
-static void drop_tracker(sc_surface *surface, size_t index) {
-    sc_client_id client = surface->trackers.items[index].client;
-    surface->trackers.items[index] = surface->trackers.items[--surface->trackers.count];
-    sc_clients_remove_local(audience_of(surface), client);
+static void drop_tracker(tuio_port *port, size_t index) {
+    sc_client_id client = port->trackers.items[index].client;
+    port->trackers.items[index] = port->trackers.items[--port->trackers.count];
+    sc_clients_remove_local(port->owner->clients, client);
 }
 
-static bool make_room(sc_surface *surface) {
-    if (surface->trackers.count < MAX_TRACKERS) return true;
-    const tracker *all = surface->trackers.items, *idlest = NULL;
+static bool evict_idle_tracker(tuio_port *port) {
+    if (port->trackers.count < MAX_TRACKERS) return true;
+    const tracker *all = port->trackers.items, *idlest = NULL;
     for (const tracker *t = all; t < all + MAX_TRACKERS; t++)
         if (!t->cursors.count && !t->heard && (!idlest || t->heard_us < idlest->heard_us)) idlest = t;
-    if (idlest) drop_tracker(surface, (size_t)(idlest - all));
+    if (idlest) drop_tracker(port, (size_t)(idlest - all));
     return idlest != NULL;
 }
 
-/* One that gives no name is known by its port too, unless it sends bare messages: a command-line tool does, each from
- * a new port. */
+/* A tracker that gives no source name is identified by its host and UDP port. One that sends bare messages is
+ * identified by its host alone, because a command-line tool sends each from a new UDP port. */
 static void name_tracker(tracker *t, const sc_tuio_frame *frame, const sc_endpoint *from, sc_bytes packet) {
     if (frame->source[0])
         snprintf(t->name, sizeof t->name, "%s (%s)", from->host, frame->source);
@@ -62,161 +65,169 @@ static void name_tracker(tracker *t, const sc_tuio_frame *frame, const sc_endpoi
         snprintf(t->name, sizeof t->name, "%s", from->host);
 }
 
-static tracker *find_tracker(sc_surface *surface, const sc_tuio_frame *frame, const sc_endpoint *from,
-                             sc_bytes packet) {
+static tracker *find_tracker(tuio_port *port, const sc_tuio_frame *frame, const sc_endpoint *from, sc_bytes packet) {
     tracker wanted = {0};
     name_tracker(&wanted, frame, from, packet);
-    for (size_t i = 0; i < surface->trackers.count; i++)
-        if (strcmp(surface->trackers.items[i].name, wanted.name) == 0) return &surface->trackers.items[i];
-    if (!make_room(surface)) return NULL;
-    SC_PUSH(surface->trackers, wanted);
-    return &surface->trackers.items[surface->trackers.count - 1];
+    for (size_t i = 0; i < port->trackers.count; i++)
+        if (strcmp(port->trackers.items[i].name, wanted.name) == 0) return &port->trackers.items[i];
+    if (!evict_idle_tracker(port)) return NULL;
+    SC_PUSH(port->trackers, wanted);
+    return &port->trackers.items[port->trackers.count - 1];
 }
 
-/* One that was kicked joins afresh. */
-static bool seat_tracker(sc_surface *surface, tracker *t) {
-    if (t->client && sc_clients_touch_local(audience_of(surface), t->client, SC_MOVED, NULL, 0)) return true;
-    sc_local_desc place = surface->desc.place;
+/* Gives the tracker a client if it has none. A tracker that was kicked joins again as a new client. */
+static bool ensure_client(tuio_port *port, tracker *t) {
+    if (t->client && sc_clients_touch_local(port->owner->clients, t->client, SC_MOVED, NULL, 0)) return true;
+    sc_local_desc place = port->desc.place;
     place.device = "tuio";
     place.peer = t->name;
     t->cursors = (sc_tuio_cursors){0};
-    t->client = sc_clients_add_local(audience_of(surface), &place);
+    t->client = sc_clients_add_local(port->owner->clients, &place);
     return t->client != 0;
 }
 
-static void take_frame(sc_surface *surface, tracker *t, const sc_tuio_frame *frame) {
+static void apply_frame(tuio_port *port, tracker *t, const sc_tuio_frame *frame) {
     static const sc_phase order[] = {SC_ENDED, SC_MOVED, SC_BEGAN};
     sc_tuio_changes changes;
     t->heard = true;
-    if (!seat_tracker(surface, t)) return;
+    if (!ensure_client(port, t)) return;
     sc_tuio_apply(&t->cursors, frame, &changes);
     for (const sc_phase *phase = order; phase < order + SC_COUNT(order); phase++)
         if (changes.counts[*phase])
-            sc_clients_touch_local(audience_of(surface), t->client, *phase, changes.fingers[*phase],
+            sc_clients_touch_local(port->owner->clients, t->client, *phase, changes.fingers[*phase],
                                    changes.counts[*phase]);
 }
 
-static void open_letter(void *context, void *payload, size_t size, bool apply) {
-    sc_control *control = context;
-    const letter *l = payload;
-    sc_surface *surface = NULL;
-    for (size_t i = 0; i < control->surfaces.count; i++)
-        if (control->surfaces.items[i]->id == l->surface) surface = control->surfaces.items[i];
-    if (!apply || !surface) return;
-    sc_bytes packet = {l->packet, size - sizeof *l};
+static void count_flood(sc_tuio_ports *ports, const char *host, const char *cause) {
+    ports->counts.flooded++;
+    sc_log_warning_rate_limited(&ports->next_flood_log_us, "dropping TUIO from %s: %s", host, cause);
+}
+
+void sc_tuio_ports_apply(sc_tuio_ports *ports, const sc_input *input) {
+    tuio_port *port = NULL;
+    for (size_t i = 0; i < ports->ports.count; i++)
+        if (ports->ports.items[i]->id == input->packet.listener) port = ports->ports.items[i];
+    if (!port) return;
+    sc_endpoint from = {.port = (int)input->packet.port};
+    snprintf(from.host, sizeof from.host, "%s", input->packet.host);
     sc_tuio_frame frame;
     sc_error err;
-    if (!sc_tuio_read(packet, &frame, &err)) {
-        sc_control_refuse(control, SC_CONTROL_REFUSED_TUIO_MALFORMED, "dropped a malformed TUIO packet from %s: %s",
-                          l->from.host, err.message);
+    if (!sc_tuio_read(input->packet.bytes, &frame, &err)) {
+        ports->counts.malformed++;
+        sc_log_warning_rate_limited(&ports->next_malformed_log_us, "dropped a malformed TUIO packet from %s: %s",
+                                    from.host, err.message);
         return;
     }
     if (!frame.has_cursors) return;
-    control->tuio_frames++;
-    tracker *t = find_tracker(surface, &frame, &l->from, packet);
-    if (t)
-        take_frame(surface, t, &frame);
-    else
-        sc_control_refuse(control, SC_CONTROL_REFUSED_TUIO_FLOOD, "dropping TUIO from %s: its port has %d trackers",
-                          l->from.host, MAX_TRACKERS);
+    ports->counts.frames++;
+    tracker *t = find_tracker(port, &frame, &from, input->packet.bytes);
+    if (t) {
+        apply_frame(port, t, &frame);
+        return;
+    }
+    sc_error_set(&err, "its port has %d trackers", MAX_TRACKERS);
+    count_flood(ports, from.host, err.message);
 }
 
 /* A finger that is held still sends no `set`, but its tracker goes on sending `alive`. */
-static void check_trackers(sc_surface *surface, int64_t now_us) {
-    for (size_t i = surface->trackers.count; i-- > 0;) {
-        tracker *t = &surface->trackers.items[i];
+static void check_trackers(tuio_port *port, int64_t now_us) {
+    for (size_t i = port->trackers.count; i-- > 0;) {
+        tracker *t = &port->trackers.items[i];
         if (t->heard) t->heard_us = now_us;
         t->heard = false;
-        if ((double)(now_us - t->heard_us) / 1e6 <= surface->desc.stuck_after) continue;
+        if ((double)(now_us - t->heard_us) / 1e6 <= port->desc.stuck_after) continue;
         if (t->cursors.count)
-            sc_clients_touch_local(audience_of(surface), t->client, SC_CANCELLED, t->cursors.fingers, t->cursors.count);
+            sc_clients_touch_local(port->owner->clients, t->client, SC_CANCELLED, t->cursors.fingers, t->cursors.count);
         t->cursors.count = 0;
         t->cursors.sequence = 0;
-        if (now_us - t->heard_us > LEAVE_US) drop_tracker(surface, i);
+        if (now_us - t->heard_us > LEAVE_US) drop_tracker(port, i);
     }
 }
 
 /* ---- Ports. */
 
 static bool receive(void *context, sc_bytes packet, const sc_endpoint *from) {
-    const sc_surface *surface = context;
-    sc_control *control = surface->control;
-    letter *l = sc_inbox_post(control->desc.inbox, SC_LANE_TUIO, open_letter, control, sizeof *l + packet.size);
-    if (!l) {
-        sc_control_refuse(control, SC_CONTROL_REFUSED_TUIO_FLOOD, "dropping TUIO from %s: too much in one tick",
-                          from->host);
-        return false;
-    }
-    l->surface = surface->id;
-    l->from = *from;
-    memcpy(l->packet, packet.data, packet.size);
-    return true;
+    const tuio_port *port = context;
+    sc_input input = {SC_INPUT_TUIO_PACKET,
+                      .packet = {.listener = port->id, .host = from->host, .port = from->port, .bytes = packet}};
+    if (sc_input_queue_push(port->owner->inputs, SC_QUOTA_TUIO, &input)) return true;
+    count_flood(port->owner, from->host, "too much in one tick");
+    return false;
 }
 
-static void bind_port(sc_surface *surface, int64_t now_us) {
+static void bind_port(tuio_port *port, int64_t now_us) {
     sc_error err;
-    surface->port = sc_udp_listen(surface->control->desc.net, &surface->desc.listen, "TUIO", receive, surface, &err);
-    if (surface->port) return;
-    if (!surface->next_bind_us) sc_log_error("%s; trying again every second", err.message);
-    surface->next_bind_us = now_us + REBIND_US;
+    port->socket = sc_udp_listen(port->owner->net, &port->desc.listen, "TUIO", receive, port, &err);
+    if (port->socket) return;
+    if (!port->next_bind_us) sc_log_error("%s; trying again every second", err.message);
+    port->next_bind_us = now_us + REBIND_US;
 }
 
-static void destroy_surface(sc_surface *surface) {
-    sc_udp_close(surface->port);
-    free(surface->trackers.items);
-    free(surface);
+static tuio_port *append_port(sc_tuio_ports *ports, const sc_tuio_port_desc *desc) {
+    tuio_port *port = SC_NEW(tuio_port);
+    *port = (tuio_port){ports, ++ports->last_id, .desc = *desc};
+    SC_PUSH(ports->ports, port);
+    return port;
 }
 
-static sc_surface *create_surface(sc_control *control, const sc_surface_desc *desc) {
-    sc_surface *surface = SC_NEW(sc_surface);
-    *surface = (sc_surface){control, ++control->last_surface_id, .desc = *desc};
-    return surface;
+static void close_ports_from(sc_tuio_ports *ports, size_t first) {
+    while (ports->ports.count > first) {
+        tuio_port *port = ports->ports.items[--ports->ports.count];
+        sc_udp_close(port->socket);
+        free(port->trackers.items);
+        free(port);
+    }
 }
 
-void sc_surfaces_add(sc_control *control, const sc_surface_desc *desc) {
-    if (!control->desc.net) return;
-    sc_surface *surface = create_surface(control, desc);
-    SC_PUSH(control->surfaces, surface);
-    bind_port(surface, 0);
+void sc_tuio_ports_add(sc_tuio_ports *ports, const sc_tuio_port_desc *desc) {
+    if (ports->net) bind_port(append_port(ports, desc), 0);
 }
 
-/* The first of the surfaces from `start` on that listens there, or their count. */
-static size_t find_port(const sc_control *control, size_t start, const sc_endpoint *listen) {
-    for (; start < control->surfaces.count; start++) {
-        const sc_endpoint *its = &control->surfaces.items[start]->desc.listen;
+/* Returns the index of the first port from `start` on that listens at the endpoint, or the number of ports. */
+static size_t find_port(const sc_tuio_ports *ports, size_t start, const sc_endpoint *listen) {
+    for (; start < ports->ports.count; start++) {
+        const sc_endpoint *its = &ports->ports.items[start]->desc.listen;
         if (its->port == listen->port && strcmp(its->host, listen->host) == 0) break;
     }
     return start;
 }
 
-void sc_surfaces_arrange(sc_control *control) {
-    if (!control->desc.net) return;
-    size_t wanted = control->io->surfaces.count;
-    for (size_t i = 0; i < wanted; i++) {
-        const sc_surface_desc *desc = &control->io->surfaces.items[i];
-        size_t found = find_port(control, i, &desc->listen);
-        if (found == control->surfaces.count) SC_PUSH(control->surfaces, create_surface(control, desc));
-        sc_surface *surface = control->surfaces.items[found];
-        control->surfaces.items[found] = control->surfaces.items[i];
-        control->surfaces.items[i] = surface;
-        surface->desc = *desc;
-        surface->trackers.count = 0; /* a reload ends local clients */
+void sc_tuio_ports_replace(sc_tuio_ports *ports, const sc_tuio_port_desc *descs, size_t count) {
+    if (!ports->net) return;
+    for (size_t i = 0; i < count; i++) {
+        size_t found = find_port(ports, i, &descs[i].listen);
+        if (found == ports->ports.count) append_port(ports, &descs[i]);
+        tuio_port *port = ports->ports.items[found];
+        ports->ports.items[found] = ports->ports.items[i];
+        ports->ports.items[i] = port;
+        port->desc = descs[i];
+        port->trackers.count = 0; /* A reload ends the trackers' clients. */
     }
-    while (control->surfaces.count > wanted) destroy_surface(control->surfaces.items[--control->surfaces.count]);
-    for (size_t i = 0; i < wanted; i++)
-        if (!control->surfaces.items[i]->port) bind_port(control->surfaces.items[i], 0);
+    close_ports_from(ports, count);
+    for (size_t i = 0; i < count; i++)
+        if (!ports->ports.items[i]->socket) bind_port(ports->ports.items[i], 0);
 }
 
-void sc_surfaces_tick(sc_control *control, int64_t now_us) {
-    for (size_t i = 0; i < control->surfaces.count; i++) {
-        sc_surface *surface = control->surfaces.items[i];
-        if (!surface->port && now_us >= surface->next_bind_us) bind_port(surface, now_us);
-        sc_udp_tick(surface->port);
-        check_trackers(surface, now_us);
+void sc_tuio_ports_tick(sc_tuio_ports *ports, int64_t now_us) {
+    for (size_t i = 0; i < ports->ports.count; i++) {
+        tuio_port *port = ports->ports.items[i];
+        if (!port->socket && now_us >= port->next_bind_us) bind_port(port, now_us);
+        sc_udp_tick(port->socket);
+        check_trackers(port, now_us);
     }
 }
 
-void sc_surfaces_finish(sc_control *control) {
-    for (size_t i = 0; i < control->surfaces.count; i++) destroy_surface(control->surfaces.items[i]);
-    free(control->surfaces.items);
+sc_tuio_counts sc_tuio_ports_count(const sc_tuio_ports *ports) { return ports->counts; }
+
+sc_tuio_ports *sc_tuio_ports_create(sc_net *net, sc_input_queue *inputs, sc_clients *clients) {
+    sc_tuio_ports *ports = SC_NEW(sc_tuio_ports);
+    *ports = (sc_tuio_ports){.net = net, .inputs = inputs, .clients = clients};
+    return ports;
+}
+
+void sc_tuio_ports_destroy(sc_tuio_ports *ports) {
+    if (!ports) return;
+    close_ports_from(ports, 0);
+    free(ports->ports.items);
+    free(ports);
 }

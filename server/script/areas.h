@@ -12,4 +12,6 @@ void sc_lua_open_tasks(lua_State *L);
 void sc_lua_open_touches(lua_State *L);
 void sc_lua_open_content(lua_State *L);
 void sc_lua_open_clients(lua_State *L);
-void sc_lua_open_scene_io(lua_State *L);
+void sc_lua_open_events(lua_State *L);
+void sc_lua_open_store(lua_State *L);
+void sc_lua_open_osc(lua_State *L);

@@ -19,7 +19,7 @@ static sc_input example_of(sc_input_type type) {
     case SC_INPUT_HTTP_REQUEST: return (sc_input){type, .request = {UINT64_C(1) << 53, 5, "not \xff UTF-8", BODY}};
     case SC_INPUT_OSC_PACKET:
     case SC_INPUT_TUIO_PACKET: return (sc_input){type, .packet = {1, "", 3333, BODY}};
-    case SC_INPUT_SAVED: return (sc_input){type, .saved = {8, 2, NULL}};
+    case SC_INPUT_SAVED: return (sc_input){type, .saved = {8, NULL}};
     default: return (sc_input){type, .client = {12}}; /* The other variants start with a number. */
     }
 }

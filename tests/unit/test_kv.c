@@ -9,13 +9,20 @@
 
 static const char *const keys[] = {"a", "b", "c"};
 
-static void count_answer(void *waiting, sc_kv_outcome outcome, const char *failure) {
-    assert_int_not_equal(outcome, SC_KV_FAILED);
-    assert_null(failure);
-    --*(int *)waiting;
+static sc_input_queue *inputs;
+
+/* Applies the saves that have ended, as a tick does, and counts off those that were commits. */
+static void apply_saves(sc_kv *kv, int *waiting) {
+    sc_kv_poll(kv, 0);
+    sc_input_queue_begin_batch(inputs);
+    for (sc_input input; sc_input_queue_next(inputs, &input);) {
+        assert_null(input.saved.failure);
+        assert_int_not_equal(sc_kv_apply_saved(kv, &input, 0), SC_KV_FAILED);
+        *waiting -= input.saved.id != 0;
+    }
 }
 
-/* A value is told by its time, which is 0 for none. */
+/* A value is identified by its time, and 0 stands for no value. */
 static void assert_holds(const sc_kv *kv, const int64_t *expected) {
     for (size_t i = 0; i < SC_COUNT(keys); i++) {
         sc_kv_value value = sc_kv_get(kv, keys[i]);
@@ -32,10 +39,10 @@ static void write_at_random(sc_kv *kv, sc_random *random, int64_t *expected, int
         sc_kv_set(kv, keys[key], value);
     } else {
         ++*waiting;
-        sc_kv_commit(kv, keys[key], value, count_answer, waiting);
+        assert_false(sc_kv_commit(kv, keys[key], value, 1));
     }
     sc_buffer_release(value.text);
-    if (!sc_random_below(random, 3)) sc_kv_poll(kv, 0);
+    if (!sc_random_below(random, 3)) apply_saves(kv, waiting);
 }
 
 TEST(test_the_last_write_wins) {
@@ -44,20 +51,23 @@ TEST(test_the_last_write_wins) {
     int64_t expected[SC_COUNT(keys)] = {0};
     for (uint64_t seed = 0; seed < 60; seed++) {
         sc_random random = {seed};
-        sc_kv *kv = sc_kv_create(folder, NULL);
+        inputs = sc_input_queue_create();
+        sc_kv *kv = sc_kv_create(folder, inputs, NULL);
         assert_non_null(kv);
         assert_holds(kv, expected);
         int waiting = 0;
         for (int i = 0; i < 12; i++) write_at_random(kv, &random, expected, &waiting);
-        if (seed % 2) { /* the others are closed with writes under way */
-            for (; waiting; usleep(200)) sc_kv_poll(kv, 0);
+        if (seed % 2) { /* With the other seeds, the store is closed with writes under way. */
+            sc_kv_wait(kv);
+            apply_saves(kv, &waiting);
+            assert_int_equal(waiting, 0);
             assert_holds(kv, expected);
         }
         sc_kv_destroy(kv);
-        assert_int_equal(waiting, 0);
+        sc_input_queue_destroy(inputs);
     }
-    for (int history = 0; history < 2; history++) {
-        char *path = sc_format("%s/store.sqlite%s", folder, history ? "-journal" : "");
+    for (int journal = 0; journal < 2; journal++) {
+        char *path = sc_format("%s/store.sqlite%s", folder, journal ? "-journal" : "");
         unlink(path);
         free(path);
     }

@@ -1,4 +1,4 @@
-// The parts of the HTTP API that the console uses. docs/http.md describes them.
+// This file wraps the parts of the HTTP API that the console uses. docs/http.md describes them.
 
 export interface ClientReport {
   id: number;
@@ -32,7 +32,7 @@ export interface ScreenReport {
   last_seen: number | null;
 }
 
-export interface Audience {
+export interface ClientList {
   now: number;
   clients: ClientReport[];
   screens: ScreenReport[];
@@ -83,8 +83,8 @@ export interface SceneReport {
 const TIMEOUT_MS = 8000;
 const RELOAD_TIMEOUT_MS = 120_000;
 
-/** The server answered, and said no. */
-export class Refusal extends Error {
+/** An answer from the server that has an error status. */
+export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -100,7 +100,7 @@ export class Api {
     return this.request("GET", "status");
   }
 
-  audience(): Promise<Audience> {
+  clients(): Promise<ClientList> {
     return this.request("GET", "clients");
   }
 
@@ -108,9 +108,9 @@ export class Api {
     return this.request("GET", "scene");
   }
 
-  /** With neither, every screen. */
-  identify(whom: { screen?: string; client?: number }): Promise<{ clients: number }> {
-    return this.request("POST", "identify", whom);
+  /** Flashes the name on one screen or one client, or on every screen if the target names neither. */
+  identify(target: { screen?: string; client?: number }): Promise<{ clients: number }> {
+    return this.request("POST", "identify", target);
   }
 
   kick(client: number): Promise<void> {
@@ -136,7 +136,7 @@ export class Api {
       });
       if (response.ok) return (response.status === 204 ? undefined : await response.json()) as T;
       const answer = (await response.json().catch(() => ({}))) as { error?: string };
-      throw new Refusal(response.status, answer.error ?? `The server answered ${response.status}.`);
+      throw new ApiError(response.status, answer.error ?? `The server answered ${response.status}.`);
     } finally {
       clearTimeout(timer);
     }
@@ -144,5 +144,5 @@ export class Api {
 }
 
 export function describeFailure(error: unknown): string {
-  return error instanceof Refusal ? error.message : "The server does not answer.";
+  return error instanceof ApiError ? error.message : "The server does not answer.";
 }

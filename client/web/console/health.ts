@@ -1,6 +1,6 @@
-// The figures at the top, the plots, the script errors and the join code.
+// This panel shows the figures at the top, the plots, the script errors and the join code.
 
-import type { Audience, ErrorReport, Sample, Status } from "./api";
+import type { ClientList, ErrorReport, Sample, Status } from "./api";
 import { byId, KeyedList, make, type Row, setText } from "./dom";
 import { ago, byteRate, count, duration, milliseconds, plural, UNKNOWN } from "./format";
 
@@ -14,7 +14,7 @@ function tile(id: string, value: string, note: string, alarm = false): void {
   byId(id).classList.toggle("bad", alarm);
 }
 
-/** The first of 1, 2, 5, 10, 20... that holds the value. */
+/** Returns the first of 1, 2, 5, 10, 20... that holds the value. */
 function roundUp(value: number): number {
   const power = 10 ** Math.floor(Math.log10(value));
   return power * ([1, 2, 5].find((step) => step * power >= value) ?? 10);
@@ -66,7 +66,7 @@ export class HealthPanel {
     (error) => this.makeError(error),
   );
 
-  show(status: Status, { screens, clients }: Audience): void {
+  show(status: Status, { screens, clients }: ClientList): void {
     const { history, hz } = status;
     const last: Sample | undefined = history[history.length - 1];
     const missing = screens.filter((screen) => screen.missing).length;

@@ -1,6 +1,6 @@
 import { Stash } from "../viewer/stash";
-import { Api, describeFailure, Refusal } from "./api";
-import { AudiencePanel } from "./audience";
+import { Api, ApiError, describeFailure } from "./api";
+import { ClientsPanel } from "./clients";
 import { byId, setText } from "./dom";
 import { plural } from "./format";
 import { HealthPanel } from "./health";
@@ -10,7 +10,7 @@ import { TreePanel } from "./tree";
 const POLL_MS = 1000;
 const TOAST_MS = 5000;
 /** The server builds the tree between two ticks, so a larger one is fetched only on request. */
-const MOST_POLLED_NODES = 1000;
+const MAX_POLLED_NODES = 1000;
 
 const savedToken = new Stash("control token");
 
@@ -23,12 +23,12 @@ class Console {
   private readonly health = new HealthPanel();
   private readonly tree = new TreePanel();
   private readonly preview: Preview;
-  private readonly audience = new AudiencePanel({
+  private readonly clients = new ClientsPanel({
     preview: (screen) => {
       this.preview.watch(screen);
       this.preview.reveal();
     },
-    identify: (whom) => this.identify(whom),
+    identify: (target) => this.identify(target),
     kick: (id) => this.confirmed(`Kick client #${id}?`, () => this.api.kick(id), `Kicked #${id}.`),
   });
   private treeWanted = true;
@@ -49,33 +49,33 @@ class Console {
   async poll(): Promise<void> {
     try {
       if (!document.hidden) await this.refresh();
-      this.showContact(true);
+      this.showConnection(true);
     } catch (error) {
-      if (error instanceof Refusal && error.status === 401) return lock();
-      this.showContact(false);
+      if (error instanceof ApiError && error.status === 401) return lock();
+      this.showConnection(false);
     }
     setTimeout(() => void this.poll(), POLL_MS);
   }
 
   private async refresh(): Promise<void> {
-    const [status, audience] = await Promise.all([this.api.status(), this.api.audience()]);
-    this.health.show(status, audience);
-    this.audience.show(audience);
-    this.preview.offer(audience.screens);
-    byId("tree-refresh").hidden = status.nodes <= MOST_POLLED_NODES;
-    if (this.treeWanted || status.nodes <= MOST_POLLED_NODES) this.tree.show(await this.api.scene());
+    const [status, clientList] = await Promise.all([this.api.status(), this.api.clients()]);
+    this.health.show(status, clientList);
+    this.clients.show(clientList);
+    this.preview.offer(clientList.screens);
+    byId("tree-refresh").hidden = status.nodes <= MAX_POLLED_NODES;
+    if (this.treeWanted || status.nodes <= MAX_POLLED_NODES) this.tree.show(await this.api.scene());
     this.treeWanted = false;
   }
 
-  /** Old figures must not look current. */
-  private showContact(live: boolean): void {
+  /** Dims the panels while the server does not answer, so that old figures do not look current. */
+  private showConnection(live: boolean): void {
     byId("contact").className = `badge ${live ? "good" : "bad"}`;
     setText(byId("contact"), live ? "live" : "no answer");
     byId("panels").classList.toggle("stale", !live);
   }
 
-  private identify(whom: { screen?: string; client?: number }): void {
-    this.report(this.api.identify(whom).then(({ clients }) => `Flashing on ${plural(clients, "display")}.`));
+  private identify(target: { screen?: string; client?: number }): void {
+    this.report(this.api.identify(target).then(({ clients }) => `Flashing on ${plural(clients, "display")}.`));
   }
 
   private confirmed(question: string, act: () => Promise<void>, done: string): void {
@@ -115,7 +115,7 @@ function ask(): void {
       await new Api(token).status();
       open(token);
     } catch (error) {
-      const wrong = error instanceof Refusal && error.status === 401;
+      const wrong = error instanceof ApiError && error.status === 401;
       setText(byId("gate-error"), wrong ? "That is not this server's token." : describeFailure(error));
       unlock.disabled = false;
     }

@@ -2,7 +2,7 @@ import { Viewer } from "../viewer/viewer";
 import type { ScreenReport } from "./api";
 import { byId, KeyedList, make } from "./dom";
 
-/** A live picture of one screen: a viewer that the scene never hears of. */
+/** The preview draws one screen with a viewer of its own, which the scene does not count as a client. */
 export class Preview {
   private readonly choice = byId<HTMLSelectElement>("preview-choice");
   private readonly frame = byId("preview");
@@ -18,7 +18,7 @@ export class Preview {
     this.choice.addEventListener("change", () => this.watch(this.choice.value));
   }
 
-  /** Screens come and go with reloads. */
+  /** Updates the choice of screens, which a reload may change. */
   offer(screens: ScreenReport[]): void {
     const names = screens.map(({ name }) => name).sort(new Intl.Collator("en", { numeric: true }).compare);
     this.options.show(["", ...names]);

@@ -33,12 +33,12 @@ function makeProperty([name]: [string, unknown]): Row<[string, unknown]> {
   };
 }
 
-/** A list of siblings. A node is known by its name and its turn among namesakes, so what is open stays open. */
+/** A branch lists siblings. Each is keyed by its name and its index among those of that name, so it stays open. */
 class Branch {
   readonly element = make("div");
   private readonly list = make("div");
   private readonly more = button("", () => this.showMore(), "more");
-  private readonly turns = new Map<string, number>();
+  private readonly occurrences = new Map<string, number>();
   private readonly rows = new KeyedList<NodeReport>(this.list, (node) => this.keyOf(node), makeNode);
   private nodes: NodeReport[] = [];
   private shown = PAGE;
@@ -49,7 +49,7 @@ class Branch {
 
   show(nodes: NodeReport[]): void {
     this.nodes = nodes;
-    this.turns.clear();
+    this.occurrences.clear();
     this.rows.show(nodes.slice(0, this.shown));
     this.more.hidden = nodes.length <= this.shown;
     setText(this.more, `Show more of the other ${count(nodes.length - this.shown)}`);
@@ -62,9 +62,9 @@ class Branch {
 
   private keyOf({ kind, name = "" }: NodeReport): string {
     const key = `${kind}/${name}`;
-    const turn = this.turns.get(key) ?? 0;
-    this.turns.set(key, turn + 1);
-    return `${key}/${turn}`;
+    const occurrence = this.occurrences.get(key) ?? 0;
+    this.occurrences.set(key, occurrence + 1);
+    return `${key}/${occurrence}`;
   }
 }
 

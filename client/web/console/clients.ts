@@ -1,27 +1,27 @@
-// The cards of the screens and the table of the clients.
+// This panel shows a card for each screen and a table of the clients.
 
-import type { Audience, ClientReport, ScreenReport } from "./api";
+import type { ClientList, ClientReport, ScreenReport } from "./api";
 import { button, byId, KeyedList, make, type Row, setText } from "./dom";
 import { ago, count, frameRate, milliseconds, size, UNKNOWN } from "./format";
 
-const MOST_ROWS = 100;
+const MAX_ROWS = 100;
 
-export interface AudienceActions {
+export interface ClientActions {
   preview(screen: string): void;
-  identify(whom: { screen?: string; client?: number }): void;
+  identify(target: { screen?: string; client?: number }): void;
   kick(client: number): void;
 }
 
-interface Card {
+interface ScreenCard {
   name: string;
-  /** Absent if only a viewer gives this name. */
+  /** The declaration is absent if a viewer gives a name that the scene does not declare. */
   declared?: ScreenReport;
   viewers: ClientReport[];
 }
 
-type Verdict = [word: string, tone: "good" | "warn" | "bad"];
+type Badge = [word: string, tone: "good" | "warn" | "bad"];
 
-function judgeClient(client: ClientReport): Verdict {
+function clientBadge(client: ClientReport): Badge {
   if (client.away) return ["away", "warn"];
   if (client.asset_errors > 0) return ["asset errors", "bad"];
   if (client.behind) return ["behind", "warn"];
@@ -29,20 +29,20 @@ function judgeClient(client: ClientReport): Verdict {
   return client.ready ? ["live", "good"] : ["loading", "warn"];
 }
 
-function judgeScreen({ declared, viewers }: Card): Verdict {
+function screenBadge({ declared, viewers }: ScreenCard): Badge {
   if (!declared) return ["not declared", "warn"];
   if (declared.missing) return ["missing", "bad"];
-  const verdicts = viewers.map(judgeClient);
-  return verdicts.find(([, tone]) => tone !== "good") ?? ["live", "good"];
+  const states = viewers.map(clientBadge);
+  return states.find(([, tone]) => tone !== "good") ?? ["live", "good"];
 }
 
-function showVerdict(badge: HTMLElement, [word, tone]: Verdict): void {
+function showBadge(badge: HTMLElement, [word, tone]: Badge): void {
   setText(badge, word);
   badge.className = `badge ${tone}`;
 }
 
-function cardsOf({ screens, clients }: Audience): Card[] {
-  const cards = new Map<string, Card>(
+function cardsOf({ screens, clients }: ClientList): ScreenCard[] {
+  const cards = new Map<string, ScreenCard>(
     screens.map((each) => [each.name, { name: each.name, declared: each, viewers: [] }]),
   );
   for (const client of clients) {
@@ -50,13 +50,13 @@ function cardsOf({ screens, clients }: Audience): Card[] {
     const card = cards.get(client.screen) ?? { name: client.screen, viewers: [] };
     card.viewers.push(client);
     // Any visitor can make names up, so only so many of those get a card.
-    if (cards.size < screens.length + MOST_ROWS) cards.set(card.name, card);
+    if (cards.size < screens.length + MAX_ROWS) cards.set(card.name, card);
   }
   const byName = new Intl.Collator("en", { numeric: true }).compare;
   return [...cards.values()].sort((a, b) => Number(!a.declared) - Number(!b.declared) || byName(a.name, b.name));
 }
 
-/** Of several viewers on one screen, the worst. */
+/** Picks the worst figure among the viewers of one screen. */
 function worst(values: (number | null)[], pick: (a: number, b: number) => number): number | null {
   const known = values.filter((value) => value !== null);
   return known.length > 0 ? known.reduce((a, b) => pick(a, b)) : null;
@@ -68,10 +68,10 @@ function describeParams({ params }: ClientReport): string {
     .join("  ");
 }
 
-export class AudiencePanel {
-  private audience: Audience = { now: 0, clients: [], screens: [] };
+export class ClientsPanel {
+  private list: ClientList = { now: 0, clients: [], screens: [] };
   private readonly filter = byId<HTMLInputElement>("filter");
-  private readonly cards = new KeyedList<Card>(
+  private readonly cards = new KeyedList<ScreenCard>(
     byId("screens"),
     ({ name }) => name,
     (card) => this.makeCard(card),
@@ -82,13 +82,13 @@ export class AudiencePanel {
     (client) => this.makeRow(client),
   );
 
-  constructor(private readonly actions: AudienceActions) {
+  constructor(private readonly actions: ClientActions) {
     this.filter.addEventListener("input", () => this.showClients());
   }
 
-  show(audience: Audience): void {
-    this.audience = audience;
-    const cards = cardsOf(audience);
+  show(list: ClientList): void {
+    this.list = list;
+    const cards = cardsOf(list);
     this.cards.show(cards);
     byId("no-screens").hidden = cards.length > 0;
     byId("identify-all").hidden = cards.length === 0;
@@ -99,14 +99,14 @@ export class AudiencePanel {
     const wanted = this.filter.value.trim().toLowerCase();
     const words = (c: ClientReport): string =>
       `${c.id} ${c.screen ?? ""} ${c.device} ${c.address} ${describeParams(c)}`;
-    const found = this.audience.clients.filter((client) => words(client).toLowerCase().includes(wanted));
-    this.rows.show(found.slice(0, MOST_ROWS));
+    const found = this.list.clients.filter((client) => words(client).toLowerCase().includes(wanted));
+    this.rows.show(found.slice(0, MAX_ROWS));
     byId("client-table").hidden = found.length === 0;
-    const more = found.length > MOST_ROWS ? `And ${count(found.length - MOST_ROWS)} more. Filter to find them.` : "";
+    const more = found.length > MAX_ROWS ? `And ${count(found.length - MAX_ROWS)} more. Filter to find them.` : "";
     setText(byId("clients-note"), found.length > 0 ? more : wanted ? "No client matches." : "Nobody has joined.");
   }
 
-  private makeCard({ name }: Card): Row<Card> {
+  private makeCard({ name }: ScreenCard): Row<ScreenCard> {
     const [badge, about] = [make("span"), make("p", "muted")];
     const facts = ["Last seen", "Round trip", "Frame rate", "Asset errors"].map((label) => ({
       label,
@@ -122,16 +122,16 @@ export class AudiencePanel {
       make("dl", "", ...facts.map(({ label, value }) => make("div", "", make("dt", "", label), value))),
       make("footer", "", preview, flash),
     );
-    const update = (card: Card): void => {
+    const update = (card: ScreenCard): void => {
       const { declared, viewers } = card;
-      const verdict = judgeScreen(card);
+      const state = screenBadge(card);
       const rtts = viewers.map((viewer) => viewer.rtt_ms);
       const rates = viewers.map((viewer) => viewer.fps);
-      showVerdict(badge, verdict);
-      element.className = `screen ${verdict[1]}`;
+      showBadge(badge, state);
+      element.className = `screen ${state[1]}`;
       const parts = declared ? [size(declared.width, declared.height), declared.stage] : ["Unknown to the scene"];
       setText(about, [...parts, viewers.length > 1 && `${viewers.length} viewers`].filter(Boolean).join(" · "));
-      setText(facts[0].value, ago(declared ? declared.last_seen : viewers[0].last_seen, this.audience.now));
+      setText(facts[0].value, ago(declared ? declared.last_seen : viewers[0].last_seen, this.list.now));
       setText(facts[1].value, milliseconds(worst(rtts, Math.max)));
       setText(facts[2].value, frameRate(worst(rates, Math.min)));
       setText(facts[3].value, viewers.length > 0 ? count(viewers.reduce((n, v) => n + v.asset_errors, 0)) : UNKNOWN);
@@ -152,8 +152,8 @@ export class AudiencePanel {
       setText(name, client.screen ? `#${id} · ${client.screen}` : `#${id}`);
       setText(device, [client.device, size(client.width, client.height), client.address].filter(Boolean).join(" · "));
       setText(params, describeParams(client));
-      showVerdict(badge, judgeClient(client));
-      setText(seen, ago(client.last_seen, this.audience.now));
+      showBadge(badge, clientBadge(client));
+      setText(seen, ago(client.last_seen, this.list.now));
       setText(rtt, milliseconds(client.rtt_ms));
       setText(fps, frameRate(client.fps));
       flash.disabled = client.away;
