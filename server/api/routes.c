@@ -62,10 +62,11 @@ static bool needs_token(const char *path) { return strncmp(path, "/api/", 5) == 
 static void refuse_unknown(sc_request *request) {
     const char *path = sc_request_about(request)->path;
     sc_buffer *allowed = sc_buffer_create(32), *all = sc_buffer_create(512);
+    sc_buffer_printf(all, "GET /healthz, GET /assets/{id}"); /* server/web serves these two. */
     for (const route *r = routes; r < routes + SC_COUNT(routes); r++) {
         sc_bytes name;
         if (fits(r, path, &name)) sc_buffer_printf(allowed, "%s%s", allowed->size ? ", " : "", method_names[r->method]);
-        sc_buffer_printf(all, "%s%s %s", all->size ? ", " : "", method_names[r->method], r->path);
+        sc_buffer_printf(all, ", %s %s", method_names[r->method], r->path);
     }
     if (allowed->size) {
         char *header = sc_format("Allow: %s\r\n", (const char *)allowed->data);

@@ -1,10 +1,11 @@
-/* A batch of 1,000 JSON commands, from its text to the scene. It must fit in one tick, in a big scene too. */
+/* This benchmark times a batch of 1,000 JSON commands, from its text to the scene. The batch must fit in one tick, in a
+ * big scene too. */
 #include <stdio.h>
 
 #include "server/api/commands.h"
 #include "tests/bench/bench.h"
 
-enum { ROUNDS = 15, GROUPS = 200 /* of five commands */ };
+enum { ROUNDS = 15, GROUPS = 200 /* Each group has five commands. */ };
 
 /* Every node has a name, and half of them the same one: the worst case for finding them. */
 static const char scene_source[] = "local sc = require 'scenecast'\n"

@@ -1,4 +1,4 @@
-/* A body of JSON commands against a small scene. One that is refused must leave the scene as it was. */
+/* The input is a body of JSON commands for a small scene. A body that is refused must leave the scene as it was. */
 #include <assert.h>
 #include <string.h>
 

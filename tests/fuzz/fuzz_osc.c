@@ -1,4 +1,4 @@
-/* An OSC packet. Every byte of every argument is read, as the script would. */
+/* The input is an OSC packet. Every byte of every argument is read, as the script would. */
 #include <assert.h>
 #include <math.h>
 

@@ -1,4 +1,5 @@
-/* One tracker's packets, each after two bytes of size. The fingers that are down must be those begun and not ended. */
+/* The input is one tracker's packets, each after two bytes of size. The fingers that are down must be those begun and
+ * not ended. */
 #include <assert.h>
 
 #include "server/osc/tuio.h"
