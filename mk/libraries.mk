@@ -5,7 +5,7 @@ KNOWN_LIBRARIES := $(shell $(PKG_CONFIG) --list-all 2>/dev/null | cut -d' ' -f1)
 either = $(firstword $(foreach name,$(1),$(filter $(name),$(KNOWN_LIBRARIES))) $(1))
 
 LUA := $(call either,lua5.4 lua-5.4 lua54)
-COMMON_LIBRARIES := $(call either,msgpack-c msgpack) libwebsockets libssl libcrypto jansson
+COMMON_LIBRARIES := $(call either,msgpack-c msgpack) libwebsockets libssl libcrypto jansson liburiparser
 SERVER_LIBRARIES := $(COMMON_LIBRARIES) libuv $(LUA) pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
                     libqrencode libplist-2.0 libpng libjpeg libwebp
 VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image cairo freetype2

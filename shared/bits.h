@@ -10,7 +10,7 @@ static inline bool sc_bits_has(const uint64_t *set, uint32_t i) { return set[i /
 static inline void sc_bits_add(uint64_t *set, uint32_t i) { set[i / 64] |= UINT64_C(1) << (i % 64); }
 static inline void sc_bits_remove(uint64_t *set, uint32_t i) { set[i / 64] &= ~(UINT64_C(1) << (i % 64)); }
 
-/* The first member from `i` on, or `end` if there is none below it. */
+/* Returns the first member from `i` on, or `end` if there is none below `end`. */
 static inline uint32_t sc_bits_next(const uint64_t *set, uint32_t i, uint32_t end) {
     for (; i < end; i = (i | 63) + 1) {
         uint64_t rest = set[i / 64] >> (i % 64);

@@ -1,5 +1,6 @@
 #include "shared/buffer.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 
 static void set_capacity(sc_buffer *buffer, size_t capacity) {
     uint8_t *block = buffer->data ? buffer->data - SC_BUFFER_HEADROOM : NULL;
-    capacity = SC_MAX(capacity, 1); /* `data` must point into the block, or a leak checker takes that for lost */
+    capacity = SC_MAX(capacity, 1); /* `data` must point into the block, or a leak checker reports the block as lost. */
     buffer->data = (uint8_t *)sc_resize(block, SC_BUFFER_HEADROOM + capacity, 1) + SC_BUFFER_HEADROOM;
     buffer->capacity = capacity;
 }
@@ -27,6 +28,7 @@ sc_buffer *sc_buffer_from(const void *bytes, size_t size) {
 }
 
 sc_buffer *sc_buffer_retain(sc_buffer *buffer) {
+    assert(buffer->references > 0);
     buffer->references++;
     return buffer;
 }

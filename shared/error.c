@@ -16,7 +16,7 @@ __attribute__((format(printf, 2, 3))) static void append(sc_error *err, const ch
 
 void sc_error_set(sc_error *err, const char *format, ...) {
     if (!err) return;
-    sc_error fresh; /* an argument may be the old message */
+    sc_error fresh; /* An argument may point into the old message. */
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fresh.message, sizeof fresh.message, format, arguments);

@@ -1,4 +1,4 @@
-/* Why something failed, in words for whoever caused it. */
+/* An error message, worded for the user who can correct the fault. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,7 +11,7 @@ typedef struct {
 void sc_error_set(sc_error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Puts "context: " in front of the message. */
 void sc_error_prefix(sc_error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* "no WHAT named 'WORD'; did you mean 'NEAREST'? Choose from A, B, C" */
+/* Sets the message "no WHAT named 'WORD'; did you mean 'NEAREST'? Choose from A, B, C". */
 void sc_error_unknown(sc_error *err, const char *what, const char *word, const char *const *choices, size_t count);
 
 /* `return sc_fail(err, ...)` sets the message and gives false. `err` may be NULL in all of these. */

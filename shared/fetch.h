@@ -1,4 +1,4 @@
-/* Asking for memory before it is needed. No address has to be valid. */
+/* Prefetches memory into the CPU cache. The addresses need not be valid. */
 #pragma once
 
 #include <stddef.h>
@@ -11,8 +11,8 @@ static inline void sc_fetch_at(const void *start, size_t offset) {
     __builtin_prefetch((const void *)((uintptr_t)start + offset), 1); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* The same for every line of these bytes. */
+/* Prefetches every cache line of these bytes. */
 static inline void sc_fetch(const void *start, size_t size) {
-    size_t span = (uintptr_t)start % SC_CACHE_LINE + size; /* from the start of its first line */
+    size_t span = (uintptr_t)start % SC_CACHE_LINE + size; /* The span is measured from the start of the first line. */
     for (size_t at = 0; at < span; at += SC_CACHE_LINE) sc_fetch_at(start, at);
 }

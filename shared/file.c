@@ -46,14 +46,14 @@ static bool write_all(int file, sc_bytes bytes) {
 }
 
 bool sc_file_replace(const char *path, sc_bytes bytes, unsigned mode, sc_error *err) {
-    char *draft = sc_format("%s.XXXXXX", path);
-    int file = mkostemp(draft, O_CLOEXEC);
-    bool ok =
-        file >= 0 && fchmod(file, mode) == 0 && write_all(file, bytes) && fsync(file) == 0 && rename(draft, path) == 0;
+    char *temporary = sc_format("%s.XXXXXX", path);
+    int file = mkostemp(temporary, O_CLOEXEC);
+    bool ok = file >= 0 && fchmod(file, mode) == 0 && write_all(file, bytes) && fsync(file) == 0 &&
+              rename(temporary, path) == 0;
     if (!ok) sc_error_set(err, "cannot write '%s': %s", path, strerror(errno));
     if (file >= 0) close(file);
-    if (file >= 0 && !ok) unlink(draft);
-    free(draft);
+    if (file >= 0 && !ok) unlink(temporary);
+    free(temporary);
     return ok;
 }
 

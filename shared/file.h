@@ -1,12 +1,12 @@
-/* Whole files. Errors name the path and the cause. */
+/* Reads and writes whole files. Errors name the path and the cause. */
 #pragma once
 
 #include "shared/buffer.h"
 #include "shared/error.h"
 
-/* NULL if it cannot be read or is larger than `max_size`. A NUL follows the bytes. */
+/* Returns a file's bytes followed by a NUL, or NULL if it cannot be read or is larger than `max_size`. */
 sc_buffer *sc_file_read(const char *path, size_t max_size, sc_error *err);
-/* Writes beside the path, syncs and renames, so that a power cut leaves the old file or the new one. */
+/* Writes a temporary file, syncs it and renames it, so that a power cut leaves the old file or the new one. */
 bool sc_file_replace(const char *path, sc_bytes bytes, unsigned mode, sc_error *err);
 /* Makes the folder and those above it. */
 bool sc_file_make_folder(const char *path, unsigned mode, sc_error *err);

@@ -15,9 +15,9 @@ sc_rect sc_affine_bounds(sc_affine t, sc_rect r) {
     return (sc_rect){centre.x - width / 2, centre.y - height / 2, width, height};
 }
 
-sc_rect sc_rect_fit(double width, double height, double room_width, double room_height) {
-    if (!(width > 0 && height > 0)) return (sc_rect){0, 0, room_width, room_height};
-    double scale = fmin(room_width / width, room_height / height);
-    return (sc_rect){(room_width - width * scale) / 2, (room_height - height * scale) / 2, width * scale,
+sc_rect sc_rect_fit(double width, double height, double outer_width, double outer_height) {
+    if (!(width > 0 && height > 0)) return (sc_rect){0, 0, outer_width, outer_height};
+    double scale = fmin(outer_width / width, outer_height / height);
+    return (sc_rect){(outer_width - width * scale) / 2, (outer_height - height * scale) / 2, width * scale,
                      height * scale};
 }

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* x and y, which the compiler works on together: with SSE2 on a PC, and with NEON on 64-bit ARM. */
+/* A vector of x and y, which the compiler handles with SSE2 on a PC and with NEON on 64-bit ARM. */
 typedef double sc_pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
 typedef int64_t sc_pair_bits __attribute__((vector_size(sizeof(sc_pair))));
 
@@ -30,14 +30,14 @@ static inline double sc_clamp(double value, double low, double high) {
 
 static inline sc_pair sc_pair_abs(sc_pair p) { return (sc_pair)((sc_pair_bits)p & INT64_MAX); }
 
-/* Whether a comparison of pairs came out true for x and for y. */
+/* Returns true if a comparison of pairs is true for both x and y. */
 static inline bool sc_both(sc_pair_bits outcome) { return outcome[0] & outcome[1]; }
 
 static inline sc_point sc_affine_apply(sc_affine t, sc_point p) {
     return (sc_point){t.a * p.x + t.c * p.y + t.tx, t.b * p.x + t.d * p.y + t.ty};
 }
 
-/* `inner` first, then `outer`. */
+/* Returns the transform that applies `inner` first, and then `outer`. */
 static inline sc_affine sc_affine_multiply(sc_affine outer, sc_affine inner) {
     sc_pair across = {outer.a, outer.b}, up = {outer.c, outer.d};
     sc_pair x = across * inner.a + up * inner.b, y = across * inner.c + up * inner.d;
@@ -45,11 +45,11 @@ static inline sc_affine sc_affine_multiply(sc_affine outer, sc_affine inner) {
     return (sc_affine){x[0], x[1], y[0], y[1], origin[0], origin[1]};
 }
 
-/* Clockwise. Quarter turns come out exact. The sine and cosine are from their series, side by side and without a
- * branch: the library's cost a viewer a tenth of its time. */
+/* Returns a clockwise rotation; quarter turns are exact. The sine and cosine come from their Taylor series, computed
+ * together and without a branch, because libm's took a tenth of a viewer's time. */
 static inline sc_affine sc_affine_rotation(double degrees) {
     static const double quarter_sines[] = {0, 1, 0, -1, 0};
-    double quarters = (degrees * (1 / 90.0) + 0x1.8p52) - 0x1.8p52; /* the nearest whole number */
+    double quarters = (degrees * (1 / 90.0) + 0x1.8p52) - 0x1.8p52; /* This rounds to the nearest integer. */
     const double *whole = quarter_sines + ((int64_t)sc_clamp(quarters, -0x1p52, 0x1p52) & 3);
     double x = (degrees - 90 * quarters) * SC_RADIANS_PER_DEGREE, x2 = x * x, x4 = x2 * x2, x8 = x4 * x4;
     sc_pair low = (1 - x2 * (sc_pair){1 / 6.0, 1 / 2.0}) +
@@ -63,14 +63,14 @@ static inline sc_affine sc_affine_rotation(double degrees) {
     return (sc_affine){cosine, -sine, sine, cosine, 0, 0};
 }
 
-/* Edges included. */
+/* A point on an edge counts as inside. */
 static inline bool sc_rect_contains(sc_rect r, sc_point p) {
     return p.x >= r.x && p.x <= r.x + r.width && p.y >= r.y && p.y <= r.y + r.height;
 }
 
-/* The point that `t` takes to `p`; false if `t` flattens the plane. */
+/* Finds the point that `t` maps to `p`. Returns false if `t` has no inverse. */
 bool sc_affine_unapply(sc_affine t, sc_point p, sc_point *out);
-/* The upright rectangle around `r` once it is transformed. */
+/* Returns the axis-aligned bounds of `r` after the transform. */
 sc_rect sc_affine_bounds(sc_affine t, sc_rect r);
-/* The largest rectangle of the first shape, centred in one of the second: a letterbox. */
-sc_rect sc_rect_fit(double width, double height, double room_width, double room_height);
+/* Letterboxes: returns the largest rectangle of the given aspect ratio, centred in the outer size. */
+sc_rect sc_rect_fit(double width, double height, double outer_width, double outer_height);

@@ -1,4 +1,4 @@
-/* The limits that more than one room must agree on. docs/limits.md lists every limit and what happens past it. */
+/* The limits that more than one module must agree on. docs/limits.md lists every limit and what happens past it. */
 #pragma once
 
 enum {

@@ -12,7 +12,7 @@
 void sc_log(sc_log_level level, const char *format, ...) {
     static const char *const labels[] = {"", "warning: ", "error: "};
     int saved_errno = errno;
-    char message[PIPE_BUF], line[PIPE_BUF]; /* a write of this size is never interleaved with another thread's */
+    char message[PIPE_BUF], line[PIPE_BUF]; /* A write of this size is never interleaved with another thread's. */
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);

@@ -1,5 +1,5 @@
-/* Lines on stderr, from any thread. Control characters and broken UTF-8 are escaped and later lines of one message are
- * indented, so a stranger's text can neither forge an entry nor steer a terminal. */
+/* Logs lines on stderr, from any thread. Control characters and broken UTF-8 are escaped, and later lines of one
+ * message are indented, so untrusted text can neither forge an entry nor control a terminal. */
 #pragma once
 
 typedef enum { SC_LOG_INFO, SC_LOG_WARNING, SC_LOG_ERROR } sc_log_level;

@@ -25,13 +25,13 @@ void *sc_alloc_lines(size_t count, size_t size) {
     return checked(given ? memory : NULL);
 }
 
-/* malloc would keep the whole of the mapping that it cut an aligned block from. */
+/* This uses mmap because malloc would keep the whole mapping from which it cut an aligned block. */
 void *sc_huge_page_create(void) {
-    char *room = mmap(NULL, (size_t)2 * SC_HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    checked(room == MAP_FAILED ? NULL : room);
-    size_t before = -(uintptr_t)room % SC_HUGE_PAGE;
-    char *page = room + before;
-    if (before) munmap(room, before);
+    char *mapping = mmap(NULL, (size_t)2 * SC_HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    checked(mapping == MAP_FAILED ? NULL : mapping);
+    size_t before = -(uintptr_t)mapping % SC_HUGE_PAGE;
+    char *page = mapping + before;
+    if (before) munmap(mapping, before);
     munmap(page + SC_HUGE_PAGE, SC_HUGE_PAGE - before);
     madvise(page, SC_HUGE_PAGE, MADV_HUGEPAGE);
     return page;

@@ -9,22 +9,22 @@
 #define SC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SC_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* Zeroed. */
+/* Returns zeroed memory. */
 void *sc_alloc(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 #define SC_NEW(type) ((type *)sc_alloc(1, sizeof(type)))
-/* Starts on a cache line, and is not zeroed. */
+/* Returns memory that starts on a cache line and is not zeroed. */
 void *sc_alloc_lines(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
-/* What is added is not zeroed. */
+/* Resizes a block, without zeroing the added memory. */
 void *sc_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
-/* What is added is zeroed. */
+/* Resizes a block, and zeroes the added memory. */
 void *sc_extend(void *items, size_t old_count, size_t count, size_t size) __attribute__((returns_nonnull));
-/* A copy with a NUL after it. */
+/* Returns a copy of the bytes, followed by a NUL. */
 void *sc_copy(const void *bytes, size_t size) __attribute__((malloc, returns_nonnull));
-/* NULL gives NULL. */
+/* Returns a copy of the text, or NULL if `text` is NULL. */
 char *sc_copy_text(const char *text);
 char *sc_format(const char *format, ...) __attribute__((format(printf, 1, 2), malloc, returns_nonnull));
 
-/* This many bytes, which the system is asked to give as one page. If it does not, they are ordinary memory. */
+/* sc_huge_page_create asks the kernel for this many bytes as one page, and may get ordinary pages. */
 enum { SC_HUGE_PAGE = 2 * 1024 * 1024 };
 void *sc_huge_page_create(void) __attribute__((returns_nonnull));
 void sc_huge_page_destroy(void *page);
@@ -50,5 +50,5 @@ void sc_huge_page_destroy(void *page);
         (array).count = sc_kept;                                                                                       \
     } while (0)
 
-/* Raises *capacity to `needed` or more, by an eighth at least: large arrays waste little. */
+/* Raises *capacity to at least `needed`. Large arrays grow by an eighth, and so waste little. */
 void *sc_grow(void *items, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));

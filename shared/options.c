@@ -27,7 +27,7 @@ int sc_options_refuse(const sc_program *program, const char *format, ...) {
     return SC_EXIT_USAGE;
 }
 
-static bool among(const char *choices, const char *word) {
+static bool is_choice(const char *choices, const char *word) {
     for (size_t length; *choices; choices += length + (choices[length] == '|')) {
         length = strcspn(choices, "|");
         if (length == strlen(word) && !strncmp(choices, word, length)) return true;
@@ -52,14 +52,14 @@ static bool store_number(const sc_option *option, const char *text, void *field,
     return true;
 }
 
-static bool table(const sc_option *option, const char *text, void *settings, sc_error *err) {
+static bool store_value(const sc_option *option, const char *text, void *settings, sc_error *err) {
     void *field = (char *)settings + option->offset;
     if (option->type == SC_OPTION_FLAG) {
         *(bool *)field = true;
         return !text || sc_fail(err, "--%s takes no value", option->name);
     }
     if (!text) return sc_fail(err, "--%s needs a value: %s", option->name, option->argument);
-    if (strchr(option->argument, '|') && !among(option->argument, text))
+    if (strchr(option->argument, '|') && !is_choice(option->argument, text))
         return sc_fail(err, "--%s takes %s, not '%s'", option->name, option->argument, text);
     if (option->type == SC_OPTION_INTEGER || option->type == SC_OPTION_NUMBER)
         return store_number(option, text, field, err);
@@ -97,10 +97,10 @@ static bool read_option(const sc_program *program, int argc, char **argv, int *a
     const char *equals = strchr(argv[*at], '='), *value = equals ? equals + 1 : NULL;
     if (!value && option->type != SC_OPTION_FLAG && *at + 1 < argc && strncmp(argv[*at + 1], "--", 2) != 0)
         value = argv[++*at];
-    return table(option, value, settings, err);
+    return store_value(option, value, settings, err);
 }
 
-static bool answers(const sc_program *program, const char *word) {
+static bool print_help_or_version(const sc_program *program, const char *word) {
     if (!strcmp(word, "--version")) return printf("%s %s\n", program->name, SC_VERSION) > 0;
     if (!strcmp(word, "--help") || !strcmp(word, "-h")) return sc_usage_print(program, "text");
     return !strncmp(word, "--help=", strlen("--help=")) && sc_usage_print(program, word + strlen("--help="));
@@ -123,7 +123,7 @@ int sc_options_parse(const sc_program *program, int argc, char **argv, void *set
             break;
         } else if (!strcmp(word, "--")) {
             only_operands = true;
-        } else if (answers(program, word)) {
+        } else if (print_help_or_version(program, word)) {
             return SC_EXIT_OK;
         } else if (!read_option(program, argc, argv, &at, settings, &err)) {
             return sc_options_refuse(program, "%s", err.message);

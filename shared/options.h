@@ -21,22 +21,23 @@ typedef struct {
 } sc_words;
 
 typedef struct {
-    const char *name;     /* without the dashes */
-    const char *argument; /* as shown in --help; "a|b|c" also makes those the only values */
+    const char *name;     /* The name has no leading dashes. */
+    const char *argument; /* --help shows this. The form "a|b|c" also limits the option to those values. */
     sc_option_type type;
-    size_t offset; /* of its field in the program's settings, which hold the defaults beforehand */
+    size_t
+        offset; /* This is the offset of the option's field in the program's settings, which start with the defaults. */
     const char *help;
     double min, max;
 } sc_option;
 
 typedef struct {
     const char *name, *usage; /* "scenecast-bot", "URL [SCRIPT.lua]" */
-    const char *summary;      /* one line, lower case, no full stop */
-    const char *description;  /* paragraphs */
-    const char *examples;     /* commands, one a line */
+    const char *summary;      /* The summary is one line in lower case, with no full stop. */
+    const char *description;  /* The description is one or more paragraphs. */
+    const char *examples;     /* The examples are commands, one on each line. */
     const sc_option *options;
     size_t option_count, min_operands, max_operands;
-    bool takes_rest; /* words after "--" are passed on, and are not operands */
+    bool takes_rest; /* Words after "--" are passed on, and are not operands. */
 } sc_program;
 
 typedef struct {
@@ -47,7 +48,7 @@ typedef struct {
 
 enum { SC_EXIT_OK = 0, SC_EXIT_FAILURE = 1, SC_EXIT_USAGE = 2, SC_KEEP_GOING = -1 };
 
-/* SC_KEEP_GOING, or the status to exit with once it has printed help or what is wrong. */
+/* Returns SC_KEEP_GOING, or prints the help or an error and returns the status to exit with. */
 int sc_options_parse(const sc_program *program, int argc, char **argv, void *settings, sc_arguments *arguments);
-/* For what the table cannot check: prints the problem with a pointer to --help, and returns SC_EXIT_USAGE. */
+/* Reports a fault that the table cannot check, with a pointer to --help, and returns SC_EXIT_USAGE. */
 int sc_options_refuse(const sc_program *program, const char *format, ...) __attribute__((format(printf, 2, 3)));

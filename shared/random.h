@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 typedef struct {
-    uint64_t state; /* any seed */
+    uint64_t state; /* Any value is a valid seed. */
 } sc_random;
 
 static inline uint64_t sc_random_next(sc_random *random) {
@@ -14,7 +14,7 @@ static inline uint64_t sc_random_next(sc_random *random) {
     return z ^ z >> 31;
 }
 
-/* From 0 to count - 1. */
+/* Returns a number from 0 to count - 1. */
 static inline uint32_t sc_random_below(sc_random *random, uint32_t count) {
     return (uint32_t)((sc_random_next(random) >> 32) * count >> 32);
 }

@@ -1,4 +1,4 @@
-/* Warnings that strangers can cause, and so must not fill the log. */
+/* Rate-limits the warnings that untrusted peers can cause, so that they cannot fill the log. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 #include "shared/clock.h"
 #include "shared/log.h"
 
-/* True at most once a minute. Start from 0. */
+/* Returns true at most once a minute. *quiet_until_us starts at 0. */
 static inline bool sc_log_rate_allows(int64_t *quiet_until_us) {
     int64_t now_us = sc_clock_monotonic_us();
     if (now_us < *quiet_until_us) return false;

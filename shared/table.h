@@ -1,4 +1,4 @@
-/* What uthash leaves to its users. */
+/* Helpers for uthash tables. */
 #pragma once
 
 #include <stdlib.h>

@@ -58,7 +58,7 @@ enum { LONGEST_COMPARED = 64 };
 
 static bool same_letter(char a, char b) { return tolower((unsigned char)a) == tolower((unsigned char)b); }
 
-/* Edits between two words, where letter case is free and swapping neighbours is one edit. */
+/* Returns the edit distance between two words. Letter case is ignored, and swapping neighbours is one edit. */
 static size_t distance(const char *a, const char *b) {
     size_t rows = strnlen(a, LONGEST_COMPARED), columns = strnlen(b, LONGEST_COMPARED);
     uint8_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};

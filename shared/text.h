@@ -1,4 +1,4 @@
-/* Small jobs on UTF-8 text. */
+/* Helpers for UTF-8 text. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,18 +6,18 @@
 
 #include "shared/buffer.h"
 
-/* The size of the well-formed character at the start of `text`, or 0. */
+/* Returns the size of the well-formed character at the start of `text`, or 0. */
 size_t sc_text_character_size(const char *text, size_t size);
-/* Whether it is well-formed UTF-8 with no NUL in it. */
+/* Returns true if the text is well-formed UTF-8 with no NUL in it. */
 bool sc_text_valid(const char *text, size_t size);
-/* The size of the byte order mark that `text` starts with: 3 or 0. */
+/* Returns the size of the byte order mark that `text` starts with: 3 or 0. */
 size_t sc_text_bom_size(const char *text, size_t size);
 /* Returns "UTF-16LE" or "UTF-16BE" for text as PowerShell and Notepad save it, which starts with a byte order mark or
  * an ASCII character. Returns NULL for anything else. */
 const char *sc_text_utf16_encoding(sc_bytes text);
 /* Converts UTF-16 text to UTF-8. Returns NULL if the text is not UTF-16, or is damaged. */
 sc_buffer *sc_text_from_utf16(sc_bytes text);
-/* The choice that `word` is probably a misspelling of, or NULL. */
+/* Returns the choice that `word` is probably a misspelling of, or NULL. */
 const char *sc_text_nearest(const char *word, const char *const *choices, size_t count);
-/* The index of `word` among the choices, or -1. */
+/* Returns the index of `word` among the choices, or -1. */
 int sc_text_index(const char *word, const char *const *choices, size_t count);

@@ -13,7 +13,7 @@ static const sc_option standard_options[] = {
     {.name = "version", .help = "show the version"},
 };
 
-/* The program's options, then the standard ones, then NULL. */
+/* Returns option `i`, counting the program's options and then the standard ones, or NULL past the last. */
 static const sc_option *option_at(const sc_program *program, size_t i) {
     if (i < program->option_count) return &program->options[i];
     i -= program->option_count;

@@ -1,81 +1,49 @@
 #include "client/core/url.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "shared/buffer.h"
-#include "shared/text.h"
+#include "shared/uri.h"
 
 static const struct {
-    const char *prefix;
+    const char *name;
     bool tls;
     int port;
-} schemes[] = {{"http://", false, 80}, {"https://", true, 443}, {"ws://", false, 80}, {"wss://", true, 443}};
+} schemes[] = {
+    {"", false, SC_DEFAULT_PORT}, {"http", false, 80}, {"https", true, 443}, {"ws", false, 80}, {"wss", true, 443},
+};
 
-static bool take_scheme(sc_url *url, const char **text, sc_error *err) {
+static bool take_scheme(sc_url *url, const char *scheme, sc_error *err) {
     for (size_t i = 0; i < SC_COUNT(schemes); i++) {
-        size_t size = strlen(schemes[i].prefix);
-        if (strncasecmp(*text, schemes[i].prefix, size) != 0) continue;
+        if (strcasecmp(scheme, schemes[i].name) != 0) continue;
         url->tls = schemes[i].tls;
         url->port = schemes[i].port;
-        *text += size;
         return true;
     }
-    size_t size = strcspn(*text, ":/?#");
-    if (strncmp(*text + size, "://", 3) == 0)
-        return sc_fail(err, "it begins with '%.*s://'; use http://, https://, ws://, wss:// or host:port", (int)size,
-                       *text);
-    url->port = SC_DEFAULT_PORT;
-    return true;
+    return sc_fail(err, "it begins with '%s://'; use http://, https://, ws://, wss:// or host:port", scheme);
 }
 
-static bool read_port(sc_url *url, const char *digits, size_t size, sc_error *err) {
-    long port = size <= 5 && strspn(digits, "0123456789") == size ? strtol(digits, NULL, 10) : 0;
-    if (port < 1 || port > 65535) return sc_fail(err, "its port is '%.*s', not 1 to 65535", (int)size, digits);
-    url->port = (int)port;
-    return true;
-}
-
-static bool check_host(const char *host, bool bracketed, sc_error *err) {
-    struct in6_addr address;
-    if (bracketed) return inet_pton(AF_INET6, host, &address) == 1 || sc_fail(err, "'%s' is no IPv6 address", host);
-    if (!*host) return sc_fail(err, "it names no host");
-    for (const char *c = host; *c; c++)
+static bool check_host(const char *host, sc_error *err) {
+    for (const char *c = host; *c && *host != '['; c++)
         if (!isalnum((unsigned char)*c) && !strchr("-._", *c))
             return sc_fail(err, "its host may hold only ASCII letters, digits, '-', '_' and '.'");
     return true;
 }
 
-static bool take_authority(sc_url *url, const char **text, sc_error *err) {
-    const char *start = *text, *end = start + strcspn(start, "/?#");
-    if (memchr(start, '@', end - start)) return sc_fail(err, "a user name in it is not supported; use --key");
-    bool bracketed = *start == '[';
-    const char *after = memchr(start, bracketed ? ']' : ':', end - start);
-    if (bracketed && !after) return sc_fail(err, "its '[' has no ']'");
-    if (!after) after = end;
-    url->host = sc_copy(start + bracketed, after - start - bracketed);
-    after += bracketed;
-    if (after < end && *after != ':') return sc_fail(err, "only ':PORT' may follow its ']'");
-    if (after < end && memchr(after + 1, ':', end - after - 1))
-        return sc_fail(err, "an IPv6 address goes in brackets, as in [::1]:%d", SC_DEFAULT_PORT);
-    if (!check_host(url->host, bracketed, err)) return false;
-    if (after < end && !read_port(url, after + 1, end - after - 1, err)) return false;
-
-    char *host = sc_format(bracketed ? "[%s]" : "%s", url->host);
-    url->authority = url->port == (url->tls ? 443 : 80) ? sc_copy_text(host) : sc_format("%s:%d", host, url->port);
-    free(host);
-    *text = end;
-    return true;
+static void take_authority(sc_url *url, const sc_uri *uri) {
+    size_t bracket = *uri->host == '[';
+    url->host = sc_copy(uri->host + bracket, strlen(uri->host) - 2 * bracket);
+    if (uri->port) url->port = uri->port;
+    bool default_port = url->port == (url->tls ? 443 : 80);
+    url->authority = default_port ? sc_copy_text(uri->host) : sc_format("%s:%d", uri->host, url->port);
 }
 
 /* People paste the address of the page or of the socket as well as the base, so those endings are dropped. */
-static void take_base(sc_url *url, const char **text) {
+static void take_base(sc_url *url, const char *path) {
     static const char *const endings[] = {"/ws", "/index.html"};
-    const char *path = *text;
-    size_t size = strcspn(path, "?#");
-    *text += size;
+    size_t size = strlen(path);
     for (size_t i = 0; i < SC_COUNT(endings); i++) {
         size_t ending = strlen(endings[i]);
         if (size < ending || memcmp(path + size - ending, endings[i], ending) != 0) continue;
@@ -92,44 +60,32 @@ static void take_base(sc_url *url, const char **text) {
     sc_buffer_release(base);
 }
 
-/* As a browser reads a query: '+' is a space, and a stray '%' stands for itself. NULL unless it is UTF-8. */
-static char *decode(const char *text, size_t size) {
-    char *out = sc_alloc(size + 1, 1);
-    size_t count = 0;
-    for (size_t i = 0; i < size; i++) {
-        if (text[i] == '%' && i + 2 < size && isxdigit((unsigned char)text[i + 1]) &&
-            isxdigit((unsigned char)text[i + 2])) {
-            out[count++] = (char)strtol((char[]){text[i + 1], text[i + 2], 0}, NULL, 16);
-            i += 2;
-        } else {
-            out[count++] = text[i] == '+' ? ' ' : text[i];
-        }
-    }
-    if (sc_text_valid(out, count)) return out;
-    free(out);
-    return NULL;
-}
-
+/* Reads a query as a browser does. uriDissectQueryMallocA would silently cut a value at %00. */
 static bool take_query(sc_url *url, const char *text, sc_error *err) {
-    while (*text == '?' || *text == '&') {
-        text++;
-        size_t size = strcspn(text, "&#"), name_size = strcspn(text, "=&#");
-        size_t value_start = SC_MIN(name_size + 1, size);
-        char *name = decode(text, name_size), *value = decode(text + value_start, size - value_start);
+    for (size_t size; text && *text; text += size + (text[size] == '&')) {
+        size = strcspn(text, "&");
+        size_t name_size = strcspn(text, "=&"), value_start = SC_MIN(name_size + 1, size);
+        char *name = sc_uri_unescape(text, name_size, true);
+        char *value = sc_uri_unescape(text + value_start, size - value_start, true);
         bool valid = name && value;
         if (valid && *name) sc_url_params_set(&url->params, name, value);
         free(name);
         free(value);
         if (!valid) return sc_fail(err, "its parameter '%.*s' is not UTF-8 text", (int)name_size, text);
-        text += size;
     }
     return true;
 }
 
 static bool parse(sc_url *url, const char *text, sc_error *err) {
-    if (!take_scheme(url, &text, err) || !take_authority(url, &text, err)) return false;
-    take_base(url, &text);
-    return take_query(url, text, err);
+    sc_uri uri;
+    if (!sc_uri_parse(&uri, text, err)) return false;
+    bool valid = take_scheme(url, uri.scheme, err) && check_host(uri.host, err) && take_query(url, uri.query, err);
+    if (valid) {
+        take_authority(url, &uri);
+        take_base(url, uri.path);
+    }
+    sc_uri_finish(&uri);
+    return valid;
 }
 
 bool sc_url_parse(sc_url *url, const char *text, sc_error *err) {

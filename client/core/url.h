@@ -1,4 +1,5 @@
-/* Where a server is, as users type it: http://, https://, ws://, wss:// or host:port, with a sub-path and a query. */
+/* A server's URL as users type it: http://, https://, ws://, wss:// or host:port, with an optional sub-path and query.
+ */
 #pragma once
 
 #include "shared/error.h"
@@ -13,18 +14,18 @@ typedef SC_ARRAY(sc_url_param) sc_url_params;
 
 typedef struct {
     bool tls;
-    char *host; /* an IPv6 address has no brackets */
+    char *host; /* An IPv6 address has no brackets here. */
     int port;
-    char *authority;      /* for the Host header and for messages: "[::1]:7420" */
-    char *base;           /* begins and ends with a slash; the socket is at `ws` under it */
-    sc_url_params params; /* the query, decoded; `screen` and `key` are among them */
+    char *authority;      /* This is for the Host header and for messages, as in "[::1]:7420". */
+    char *base;           /* The base path begins and ends with a slash. The WebSocket is at `ws` under it. */
+    sc_url_params params; /* These are the decoded query parameters, including `screen` and `key`. */
 } sc_url;
 
 bool sc_url_parse(sc_url *url, const char *text, sc_error *err);
 void sc_url_finish(sc_url *url);
 
-/* NULL if there is none. */
+/* Returns a parameter's value, or NULL. */
 const char *sc_url_params_get(const sc_url_params *params, const char *name);
-/* Copies both, and replaces an earlier value. */
+/* Sets a parameter, copying both strings and replacing any earlier value. */
 void sc_url_params_set(sc_url_params *params, const char *name, const char *value);
 void sc_url_params_finish(sc_url_params *params);

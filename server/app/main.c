@@ -1,4 +1,3 @@
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +15,7 @@
 #include "server/app/watcher.h"
 #include "shared/clock.h"
 #include "shared/log.h"
+#include "shared/uri.h"
 
 typedef struct {
     sc_settings settings;
@@ -51,10 +51,10 @@ static char *make_join_url(const process *p) {
     else
         sc_buffer_printf(url, "http://127.0.0.1:%d", (int)settings->port);
     if (url->data[url->size - 1] != '/') sc_buffer_printf(url, "/");
-    if (settings->join_key) sc_buffer_printf(url, "?key=");
-    for (const char *key = settings->join_key; key && *key; key++) {
-        unsigned char byte = (unsigned char)*key;
-        sc_buffer_printf(url, isalnum(byte) || strchr("-._~", byte) ? "%c" : "%%%02X", byte);
+    if (settings->join_key) {
+        char *key = sc_uri_escape(settings->join_key);
+        sc_buffer_printf(url, "?key=%s", key);
+        free(key);
     }
     char *text = sc_copy(url->data, url->size);
     sc_buffer_release(url);
@@ -97,7 +97,7 @@ static bool create_server(process *p, sc_error *err) {
 
 /* ---- --ticks. */
 
-static bool rehearse(process *p, sc_error *err) {
+static bool run_ticks(process *p, sc_error *err) {
     p->signals = sc_signals_start(NULL);
     if (!create_server(p, err)) return false;
     for (int64_t tick = 0; tick < p->settings.ticks && !sc_signals_quit(p->signals); tick++) {
@@ -150,11 +150,11 @@ static bool create_server_and_announce(process *p, sc_error *err) {
     return created;
 }
 
-static void tick_until_told_to_quit(process *p) {
+static void tick_until_quit(process *p) {
     sc_notifier notifier;
     sc_notifier_init(&notifier);
     sc_server_tick(p->server, sc_clock_monotonic_us());
-    sc_notifier_say(&notifier, "READY=1");
+    sc_notifier_send(&notifier, "READY=1");
     while (!sc_signals_quit(p->signals)) {
         bool changed = p->watcher && sc_watcher_take_change(p->watcher, sc_clock_monotonic_us());
         bool hung_up = sc_signals_take_reload(p->signals);
@@ -165,7 +165,7 @@ static void tick_until_told_to_quit(process *p) {
         sc_server_tick(p->server, now_us);
         sc_notifier_tick(&notifier, now_us);
     }
-    sc_notifier_say(&notifier, "STOPPING=1");
+    sc_notifier_send(&notifier, "STOPPING=1");
     sc_notifier_finish(&notifier);
 }
 
@@ -174,13 +174,13 @@ static bool serve(process *p, sc_error *err) {
     p->signals = sc_signals_start(p->net);
     if (!create_server_and_announce(p, err)) return false;
     p->output = sc_output_start();
-    tick_until_told_to_quit(p);
+    tick_until_quit(p);
     return true;
 }
 
 static bool run(process *p, sc_error *err) {
     if (p->settings.init) return sc_starter_write(p->settings.init, err);
-    return find_scene(p, err) && (p->settings.ticks >= 0 ? rehearse : serve)(p, err);
+    return find_scene(p, err) && (p->settings.ticks >= 0 ? run_ticks : serve)(p, err);
 }
 
 static void finish(process *p) {
@@ -200,8 +200,8 @@ int main(int argc, char **argv) {
     if (status != SC_KEEP_GOING) return status;
     sc_signals_block();
     sc_error err;
-    bool well = run(&p, &err);
-    if (!well) sc_log_error("%s", err.message);
+    bool ok = run(&p, &err);
+    if (!ok) sc_log_error("%s", err.message);
     finish(&p);
-    return well ? SC_EXIT_OK : SC_EXIT_FAILURE;
+    return ok ? SC_EXIT_OK : SC_EXIT_FAILURE;
 }

@@ -35,7 +35,7 @@ void sc_notifier_finish(sc_notifier *notifier) {
     if (notifier->socket >= 0) close(notifier->socket);
 }
 
-void sc_notifier_say(const sc_notifier *notifier, const char *state) {
+void sc_notifier_send(const sc_notifier *notifier, const char *state) {
     if (notifier->socket < 0) return;
     sendto(notifier->socket, state, strlen(state), MSG_NOSIGNAL, (const struct sockaddr *)&notifier->address,
            notifier->address_size);
@@ -43,6 +43,6 @@ void sc_notifier_say(const sc_notifier *notifier, const char *state) {
 
 void sc_notifier_tick(sc_notifier *notifier, int64_t now_us) {
     if (notifier->watchdog_period_us <= 0 || now_us < notifier->next_watchdog_us) return;
-    sc_notifier_say(notifier, "WATCHDOG=1");
+    sc_notifier_send(notifier, "WATCHDOG=1");
     notifier->next_watchdog_us = now_us + notifier->watchdog_period_us;
 }

@@ -27,18 +27,18 @@ typedef struct {
     char queue[QUEUE_BYTES];
     size_t first, size, dropped_lines;
     bool running, dropping, ended;
-} stream;
+} output_stream;
 
 struct sc_output {
-    stream streams[STREAM_COUNT];
+    output_stream streams[STREAM_COUNT];
 };
 
-static void enqueue(stream *s, const char *bytes, size_t size) {
+static void enqueue(output_stream *s, const char *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) s->queue[(s->first + s->size++) % QUEUE_BYTES] = bytes[i];
 }
 
-/* A piece ends at a line's end or at the end of a read. */
-static void take_piece(stream *s, const char *piece, size_t size) {
+/* Queues or drops a piece of output, which ends at a newline or at the end of a read. */
+static void take_piece(output_stream *s, const char *piece, size_t size) {
     bool ends_line = piece[size - 1] == '\n';
     if (s->size + size > QUEUE_BYTES - PIPE_BUF) s->dropping = true;
     if (!s->dropping) {
@@ -50,7 +50,7 @@ static void take_piece(stream *s, const char *piece, size_t size) {
 }
 
 static void *read_pipe(void *argument) {
-    stream *s = argument;
+    output_stream *s = argument;
     for (bool ended = false; !ended;) {
         char bytes[16 * PIPE_BUF];
         ssize_t got = read(s->pipe, bytes, sizeof bytes);
@@ -68,8 +68,9 @@ static void *read_pipe(void *argument) {
     return NULL;
 }
 
-/* Waits for bytes and returns how many lie in one run at s->first: 0 at the end. */
-static size_t wait_for_run(stream *s, size_t written) {
+/* Removes the `written` bytes from the queue and waits for more. Returns how many are contiguous from s->first, or 0
+ * when the stream has ended. */
+static size_t wait_for_output(output_stream *s, size_t written) {
     pthread_mutex_lock(&s->lock);
     s->first = (s->first + written) % QUEUE_BYTES;
     s->size -= written;
@@ -80,7 +81,7 @@ static size_t wait_for_run(stream *s, size_t written) {
         enqueue(s, note, (size_t)size);
         s->dropped_lines = 0;
     }
-    if (!s->size) s->first = 0; /* keeps the pages in use few */
+    if (!s->size) s->first = 0; /* Starting again at the front keeps few pages of memory in use. */
     while (!s->size && !s->ended) pthread_cond_wait(&s->filled, &s->lock);
     size_t run = SC_MIN(s->size, QUEUE_BYTES - s->first);
     pthread_mutex_unlock(&s->lock);
@@ -88,9 +89,9 @@ static size_t wait_for_run(stream *s, size_t written) {
 }
 
 static void *write_queue(void *argument) {
-    stream *s = argument;
+    output_stream *s = argument;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
-    for (size_t run, done = 0; (run = wait_for_run(s, done));) {
+    for (size_t run, done = 0; (run = wait_for_output(s, done));) {
         pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
         ssize_t written = write(s->real, s->queue + s->first, run);
         bool again = written < 0 && (errno == EINTR || errno == EAGAIN);
@@ -101,7 +102,7 @@ static void *write_queue(void *argument) {
     return NULL;
 }
 
-static void start_stream(stream *s, int descriptor) {
+static void start_stream(output_stream *s, int descriptor) {
     struct stat status;
     int ends[2];
     if (fstat(descriptor, &status) != 0 || pipe2(ends, O_CLOEXEC) != 0) return;
@@ -120,8 +121,8 @@ static void start_stream(stream *s, int descriptor) {
     close(s->pipe);
 }
 
-/* The last words before an abort are the ones that matter most, and they are still in the pipe. */
-static void linger_before_abort(int number) {
+/* The lines logged just before an abort matter most, so this gives them time to leave the pipe. */
+static void wait_before_abort(int number) {
     nanosleep(&(struct timespec){.tv_nsec = ABORT_WAIT_MS * 1000000L}, NULL);
     raise(number);
 }
@@ -136,10 +137,11 @@ static void finish_at_exit(int status, void *output) {
 sc_output *sc_output_start(void) {
     sc_output *output = SC_NEW(sc_output);
     on_exit(finish_at_exit, output);
-    sigaction(SIGABRT, &(struct sigaction){.sa_handler = linger_before_abort, .sa_flags = SA_RESETHAND}, NULL);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = wait_before_abort, .sa_flags = SA_RESETHAND}, NULL);
     sigset_t all, before;
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); /* signals belong to the main thread */
+    pthread_sigmask(SIG_SETMASK, &all,
+                    &before); /* The new threads block every signal, leaving them to the main thread. */
     fflush(stdout);
     start_stream(&output->streams[0], STDOUT_FILENO);
     start_stream(&output->streams[1], STDERR_FILENO);
@@ -147,7 +149,7 @@ sc_output *sc_output_start(void) {
     return output;
 }
 
-/* False if it had to be cancelled. */
+/* Joins a thread, and returns false if it had to be cancelled. */
 static bool join_soon(pthread_t thread) {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
@@ -158,10 +160,10 @@ static bool join_soon(pthread_t thread) {
     return false;
 }
 
-static void stop_stream(stream *s) {
+static void stop_stream(output_stream *s) {
     s->running = false;
     dup2(s->real, s->descriptor);
-    if (!join_soon(s->reader)) { /* a program that the scene started still holds the pipe */
+    if (!join_soon(s->reader)) { /* A child process of the scene still holds the pipe. */
         pthread_mutex_lock(&s->lock);
         s->ended = true;
         pthread_cond_signal(&s->filled);

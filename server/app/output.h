@@ -4,8 +4,8 @@
 
 typedef struct sc_output sc_output;
 
-/* Once in a process; it is freed at the exit. Output stays direct if it cannot start. Not for --ticks, which must lose
- * nothing. */
+/* Starts the redirection, once per process; the result is freed at exit. If it cannot start, output stays direct.
+ * --ticks does not use it, because it must lose no output. */
 sc_output *sc_output_start(void);
 /* Writes what is queued, for a second at most, and puts stdout and stderr back. Accepts NULL. */
 void sc_output_stop(sc_output *output);

@@ -6,6 +6,7 @@
 #include "server/clients/clients.h"
 #include "shared/limits.h"
 #include "shared/text.h"
+#include "shared/uri.h"
 
 #define FIELD(name) offsetof(sc_settings, name)
 
@@ -53,11 +54,14 @@ static const sc_program program = {
 };
 
 static bool is_web_url(const char *url) {
-    size_t scheme = !strncasecmp(url, "http://", 7) ? 7 : !strncasecmp(url, "https://", 8) ? 8 : 0;
-    return scheme && url[scheme] && url[scheme] != '/' && !strpbrk(url, " ?#") && sc_text_valid(url, strlen(url));
+    sc_uri uri;
+    if (strpbrk(url, " ?#") || !sc_text_valid(url, strlen(url)) || !sc_uri_parse(&uri, url, NULL)) return false;
+    bool is_web = strcasecmp(uri.scheme, "http") == 0 || strcasecmp(uri.scheme, "https") == 0;
+    sc_uri_finish(&uri);
+    return is_web;
 }
 
-/* What is wrong with options that are each well formed, or NULL. */
+/* Returns what is wrong with options that are each well formed, or NULL. */
 static const char *fault_of(const sc_settings *settings) {
     const char *key = settings->join_key;
     if (settings->init && settings->arguments.operands.count) return "--init takes no SCENE";

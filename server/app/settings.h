@@ -13,5 +13,5 @@ typedef struct {
     sc_arguments arguments;
 } sc_settings;
 
-/* SC_KEEP_GOING, or the status to exit with. */
+/* Returns SC_KEEP_GOING, or the status to exit with. */
 int sc_settings_parse(sc_settings *settings, int argc, char **argv);

@@ -11,12 +11,12 @@
 #include "shared/memory.h"
 #include "shared/options.h"
 
-enum { PATIENCE_S = 10 };
+enum { QUIT_TIMEOUT_S = 10 };
 
 struct sc_signals {
     pthread_t thread;
     sc_net *net;
-    atomic_bool quit, reload, heeded, stopping;
+    atomic_bool quit, reload, quit_seen, stopping;
 };
 
 static sigset_t our_signals(void) {
@@ -38,19 +38,19 @@ static void *listen_for_signals(void *argument) {
     sigset_t set = our_signals();
     int64_t deadline_us = INT64_MAX;
     while (!signals->stopping) {
-        bool impatient = signals->quit && !signals->heeded;
-        if (impatient && sc_clock_monotonic_us() > deadline_us) {
+        bool quit_pending = signals->quit && !signals->quit_seen;
+        if (quit_pending && sc_clock_monotonic_us() > deadline_us) {
             sc_log_error("the scene has held up the tick for %d seconds, so the server ends without tidying up",
-                         PATIENCE_S);
-            sleep(1); /* for the worker that writes the log */
+                         QUIT_TIMEOUT_S);
+            sleep(1); /* This gives the output thread time to write the log. */
             _exit(SC_EXIT_FAILURE);
         }
-        int number = sigtimedwait(&set, NULL, impatient ? &(struct timespec){.tv_sec = 1} : NULL);
+        int number = sigtimedwait(&set, NULL, quit_pending ? &(struct timespec){.tv_sec = 1} : NULL);
         if (number < 0) continue;
         if (number == SIGHUP)
             signals->reload = true;
         else if (!atomic_exchange(&signals->quit, true))
-            deadline_us = sc_clock_monotonic_us() + PATIENCE_S * INT64_C(1000000);
+            deadline_us = sc_clock_monotonic_us() + QUIT_TIMEOUT_S * INT64_C(1000000);
         if (signals->net) sc_net_wake(signals->net);
     }
     return NULL;
@@ -61,7 +61,7 @@ sc_signals *sc_signals_start(sc_net *net) {
     signals->net = net;
     sigset_t all, before;
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); /* every other signal belongs to the main thread */
+    pthread_sigmask(SIG_SETMASK, &all, &before); /* The new thread leaves every other signal to the main thread. */
     int failure = pthread_create(&signals->thread, NULL, listen_for_signals, signals);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!failure) return signals;
@@ -77,8 +77,8 @@ void sc_signals_stop(sc_signals *signals) {
 }
 
 bool sc_signals_quit(sc_signals *signals) {
-    if (signals->quit) signals->heeded = true;
-    return signals->heeded;
+    if (signals->quit) signals->quit_seen = true;
+    return signals->quit_seen;
 }
 
 bool sc_signals_take_reload(sc_signals *signals) { return signals->reload && atomic_exchange(&signals->reload, false); }

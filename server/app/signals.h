@@ -1,18 +1,19 @@
-/* SIGINT, SIGTERM and SIGHUP, taken by a thread of their own. Unlike a handler it needs no global, and unlike a
- * signalfd it can still end a process whose tick is stuck in a scene's code. */
+/* A thread of its own receives SIGINT, SIGTERM and SIGHUP. Unlike a handler it needs no global, and unlike a signalfd
+ * it can still end a process whose tick is stuck in a scene's code. */
 #pragma once
 
 #include "server/net/net.h"
 
 typedef struct sc_signals sc_signals;
 
-/* Call it before any other thread starts. */
+/* Blocks the three signals. Call it before any other thread starts. */
 void sc_signals_block(void);
-/* A signal wakes the gateway, which may be NULL. */
+/* Starts the thread. Each signal wakes `net`, which may be NULL. */
 sc_signals *sc_signals_start(sc_net *net);
 void sc_signals_stop(sc_signals *signals);
 
-/* Whether the server has been asked to end. If nobody asks within a few seconds, the process is ended with status 1. */
+/* Returns true if a signal has asked the server to end. If this is not called within ten seconds of that signal, the
+ * process exits with status 1. */
 bool sc_signals_quit(sc_signals *signals);
-/* Whether a reload has been asked for since the last call. */
+/* Returns true if SIGHUP has arrived since the last call. */
 bool sc_signals_take_reload(sc_signals *signals);

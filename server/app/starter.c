@@ -8,7 +8,7 @@
 #include "shared/file.h"
 #include "shared/memory.h"
 
-static bool is_free(const char *path, const char *text, sc_error *err) {
+static bool check_absent(const char *path, const char *text, sc_error *err) {
     (void)text;
     struct stat status;
     return lstat(path, &status) != 0 || sc_fail(err, "'%s' is there already, so nothing was written", path);
@@ -35,7 +35,7 @@ static bool each_file(const char *folder, bool (*step)(const char *path, const c
 
 bool sc_starter_write(const char *folder, sc_error *err) {
     if (!*folder) return sc_fail(err, "--init needs the name of a folder");
-    if (!each_file(folder, is_free, err) || !each_file(folder, write_file, err)) return false;
+    if (!each_file(folder, check_absent, err) || !each_file(folder, write_file, err)) return false;
     printf("Wrote main.lua and its editor set-up into %s. In that folder, run\n\n"
            "    scenecast-server . --watch\n\n"
            "and open http://127.0.0.1:7420/ in a browser, or run scenecast-view 127.0.0.1:7420\n",

@@ -7,8 +7,9 @@ typedef struct {
     const char *name, *text;
 } sc_starter_file;
 
-/* Made by the build; ends with a NULL name. */
+/* The build generates this table, which ends with a NULL name. */
 extern const sc_starter_file sc_starter_files[];
 
-/* Makes the folder if need be, and says what to run. Writes nothing if any of the files is there already. */
+/* Writes the starter files, creating the folder if needed, and prints what to run. Writes nothing if any of the files
+ * exists. */
 bool sc_starter_write(const char *folder, sc_error *err);

@@ -12,8 +12,8 @@
 #include "shared/memory.h"
 
 enum {
-    QUIET_US = 100000,        /* an editor's save is several events */
-    OPEN_FILE_US = 5000000,   /* how long a file that is still open for writing must rest to count as whole */
+    QUIET_US = 100000,        /* A reload waits for this long a pause, because an editor's save is several events. */
+    OPEN_FILE_US = 5000000,   /* A file that is still open for writing counts as complete after this long a pause. */
     KEY_SIZE = 16 + NAME_MAX, /* "WATCH/name" */
     FOLDER_EVENTS = IN_CREATE | IN_MOVED_TO,
     FILE_EVENTS = FOLDER_EVENTS | IN_MODIFY | IN_CLOSE_WRITE | IN_DELETE | IN_MOVED_FROM,
@@ -21,18 +21,18 @@ enum {
 
 /* A name in a watched folder. */
 typedef struct {
-    uint64_t round;
+    uint64_t generation;
     bool writing;
     UT_hash_handle hh;
     char key[];
-} entry;
+} watched_name;
 
 struct sc_watcher {
     int descriptor;
-    entry *entries;
-    uint64_t round;
-    size_t writing; /* entries that are */
-    bool changed, complained;
+    watched_name *entries;
+    uint64_t generation;
+    size_t writing; /* This many entries are open for writing. */
+    bool changed, warned;
     int64_t changed_us;
 };
 
@@ -57,11 +57,11 @@ void sc_watcher_destroy(sc_watcher *watcher) {
 
 int sc_watcher_descriptor(const sc_watcher *watcher) { return watcher->descriptor; }
 
-/* Without letter case, since a scene finds "Logo.PNG" by "logo.png". */
-static entry *find_entry(const sc_watcher *watcher, int watch, const char *name, char key[KEY_SIZE]) {
+/* Finds an entry, ignoring letter case, since a scene finds "Logo.PNG" by "logo.png". */
+static watched_name *find_entry(const sc_watcher *watcher, int watch, const char *name, char key[KEY_SIZE]) {
     snprintf(key, KEY_SIZE, "%d/%s", watch, name);
     for (char *letter = key; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
-    entry *found;
+    watched_name *found;
     HASH_FIND_STR(watcher->entries, key, found);
     return found;
 }
@@ -69,23 +69,23 @@ static entry *find_entry(const sc_watcher *watcher, int watch, const char *name,
 static void watch_name(sc_watcher *watcher, const char *folder, const char *name, uint32_t events) {
     int watch = inotify_add_watch(watcher->descriptor, folder, events | IN_MASK_ADD | IN_ONLYDIR);
     if (watch < 0) {
-        if (errno != ENOSPC || watcher->complained) return;
+        if (errno != ENOSPC || watcher->warned) return;
         sc_log_warning("--watch cannot watch %s: fs.inotify.max_user_watches is used up", folder);
-        watcher->complained = true;
+        watcher->warned = true;
         return;
     }
     char key[KEY_SIZE];
-    entry *found = find_entry(watcher, watch, name, key);
+    watched_name *found = find_entry(watcher, watch, name, key);
     if (!found) {
         size_t size = strlen(key);
         found = sc_alloc(1, sizeof *found + size + 1);
         memcpy(found->key, key, size);
         HASH_ADD_KEYPTR(hh, watcher->entries, found->key, size, found);
     }
-    found->round = watcher->round;
+    found->generation = watcher->generation;
 }
 
-/* The file, and each folder on the way to it. */
+/* Watches a file and each folder on the way to it. */
 static void watch_path(sc_watcher *watcher, const char *path) {
     char *folder = *path == '/' ? sc_copy_text(path) : sc_format("./%s", path);
     uint32_t events = FILE_EVENTS;
@@ -103,14 +103,14 @@ void sc_watcher_add(sc_watcher *watcher, const char *path) {
     free(target);
 }
 
-void sc_watcher_mark(sc_watcher *watcher) { watcher->round++; }
+void sc_watcher_mark(sc_watcher *watcher) { watcher->generation++; }
 
 void sc_watcher_sweep(sc_watcher *watcher) {
-    entry *each = watcher->entries;
+    watched_name *each = watcher->entries;
     HASH_CLEAR(hh, watcher->entries);
-    for (entry *next; each; each = next) {
+    for (watched_name *next; each; each = next) {
         next = each->hh.next;
-        if (each->round == watcher->round) {
+        if (each->generation == watcher->generation) {
             HASH_ADD_KEYPTR(hh, watcher->entries, each->key, strlen(each->key), each);
         } else {
             watcher->writing -= each->writing;
@@ -121,7 +121,7 @@ void sc_watcher_sweep(sc_watcher *watcher) {
 
 static void take_event(sc_watcher *watcher, const struct inotify_event *event, int64_t now_us) {
     char key[KEY_SIZE];
-    entry *found = event->len ? find_entry(watcher, event->wd, event->name, key) : NULL;
+    watched_name *found = event->len ? find_entry(watcher, event->wd, event->name, key) : NULL;
     if (!found && !(event->mask & IN_Q_OVERFLOW)) return;
     watcher->changed = true;
     watcher->changed_us = now_us;
@@ -143,7 +143,7 @@ void sc_watcher_read(sc_watcher *watcher, int64_t now_us) {
 
 bool sc_watcher_take_change(sc_watcher *watcher, int64_t now_us) {
     if (!watcher->changed || now_us - watcher->changed_us < (watcher->writing ? OPEN_FILE_US : QUIET_US)) return false;
-    for (entry *each = watcher->entries; each; each = each->hh.next) each->writing = false;
+    for (watched_name *each = watcher->entries; each; each = each->hh.next) each->writing = false;
     watcher->writing = 0;
     watcher->changed = false;
     return true;

@@ -15,10 +15,10 @@ void sc_watcher_destroy(sc_watcher *watcher);
 /* Call sc_watcher_read when this is readable. */
 int sc_watcher_descriptor(const sc_watcher *watcher);
 void sc_watcher_read(sc_watcher *watcher, int64_t now_us);
-/* True once for each burst of changes, when it is over. */
+/* Returns true once for each burst of changes, when the burst is over. */
 bool sc_watcher_take_change(sc_watcher *watcher, int64_t now_us);
 
-/* The file need not exist. */
+/* Starts watching a path, which need not exist. */
 void sc_watcher_add(sc_watcher *watcher, const char *path);
 /* Sweeping stops watching the files that have not been added again since the mark. */
 void sc_watcher_mark(sc_watcher *watcher);

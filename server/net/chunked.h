@@ -1,5 +1,5 @@
-/* Takes apart a request body of Transfer-Encoding: chunked, which libwebsockets 4.1 hands over as it came: it has a
- * decoder only for the responses that its client reads. Node's and Go's clients send a body of unknown length so. */
+/* Decodes a request body with Transfer-Encoding: chunked, which is how Node and Go send a body of unknown length.
+ * libwebsockets 4.1 hands such a body over undecoded: it has a decoder only for responses. */
 #pragma once
 
 #include <stdbool.h>
@@ -18,11 +18,11 @@ typedef enum {
     SC_CHUNK_BROKEN,
 } sc_chunk_state;
 
-/* Start from {0}. */
+/* All zeros is a decoder at the start of a body. */
 typedef struct {
     sc_chunk_state state;
     uint64_t left;
 } sc_chunked;
 
-/* Appends the data among the input to `body`, unless that is NULL. */
+/* Decodes `input`, and appends its data to `body` unless that is NULL. */
 void sc_chunked_read(sc_chunked *chunked, sc_bytes input, sc_buffer *body);

@@ -17,7 +17,7 @@
 
 enum {
     BACKLOG = 4096,
-    OWN_DESCRIPTORS = 48, /* kept for the scene's files, fonts and the store */
+    OWN_DESCRIPTORS = 48, /* These are kept for the scene's files, fonts and the store. */
     SPARE_SOCKETS = 1024,
     UNSENT_BYTES = 64 * 1024,
 };
@@ -26,7 +26,7 @@ static void set_option(int descriptor, int level, int name, int value) {
     setsockopt(descriptor, level, name, &value, sizeof value);
 }
 
-static void detach(int descriptor) {
+static void set_nonblocking_cloexec(int descriptor) {
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     fcntl(descriptor, F_SETFL, O_NONBLOCK);
 }
@@ -34,7 +34,7 @@ static void detach(int descriptor) {
 static int listen_at(const struct addrinfo *address) {
     int descriptor = socket(address->ai_family, SOCK_STREAM, 0);
     if (descriptor < 0) return -1;
-    detach(descriptor);
+    set_nonblocking_cloexec(descriptor);
     set_option(descriptor, SOL_SOCKET, SO_REUSEADDR, 1);
     if (address->ai_family == AF_INET6) set_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     if (bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 && listen(descriptor, BACKLOG) == 0)
@@ -82,8 +82,8 @@ static void describe(sc_listener *listener) {
     const void *address = v6 ? (const void *)&bound.v6.sin6_addr : (const void *)&bound.v4.sin_addr;
     if (!everywhere) inet_ntop(bound.any.sa_family, address, text, sizeof text);
     snprintf(listener->host, sizeof listener->host, strchr(text, ':') ? "[%s]" : "%s", text);
-    memcpy(listener->outer_host, listener->host, sizeof listener->host);
-    if (everywhere) find_lan_address(listener->outer_host, sizeof listener->outer_host);
+    memcpy(listener->lan_host, listener->host, sizeof listener->host);
+    if (everywhere) find_lan_address(listener->lan_host, sizeof listener->lan_host);
 }
 
 static const char *advice(int cause) {
@@ -125,27 +125,27 @@ bool sc_listener_open(sc_listener *listener, const char *address, int port, sc_e
 int sc_listener_accept(const sc_listener *listener) {
     int descriptor = accept(listener->descriptor, NULL, NULL);
     if (descriptor < 0) return -1;
-    detach(descriptor);
+    set_nonblocking_cloexec(descriptor);
     set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
 #ifdef TCP_NOTSENT_LOWAT
-    /* Otherwise the system takes megabytes for a reader that has stalled, and nobody learns that it has. */
+    /* Without this option, the kernel buffers megabytes for a stalled reader, and the server never sees the stall. */
     set_option(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES);
 #endif
     return descriptor;
 }
 
-size_t sc_listener_make_room(size_t clients) {
-    /* A client may hold a second socket for its assets. libwebsockets sizes its tables by the limit, so one that is
-     * needlessly high is brought down. */
+size_t sc_listener_set_descriptor_limit(size_t clients) {
+    /* A client may hold a second socket for its assets. libwebsockets sizes its tables by the descriptor limit, so a
+     * needlessly high limit is lowered. */
     rlim_t wanted = 2 * (rlim_t)clients + SPARE_SOCKETS + OWN_DESCRIPTORS;
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     struct rlimit changed = {SC_MIN(wanted, limit.rlim_max), limit.rlim_max};
     if (setrlimit(RLIMIT_NOFILE, &changed) == 0) limit = changed;
-    size_t room = limit.rlim_cur > OWN_DESCRIPTORS ? (size_t)limit.rlim_cur - OWN_DESCRIPTORS : 1;
-    if (room < clients)
+    size_t available = limit.rlim_cur > OWN_DESCRIPTORS ? (size_t)limit.rlim_cur - OWN_DESCRIPTORS : 1;
+    if (available < clients)
         sc_log_warning("the limit on open files leaves room for %zu connections, fewer than --max-clients %zu; raise "
                        "it with `ulimit -n` or LimitNOFILE",
-                       room, clients);
-    return room;
+                       available, clients);
+    return available;
 }

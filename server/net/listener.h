@@ -1,5 +1,5 @@
-/* The listening socket. It is ours and not libwebsockets', which cannot say why a bind failed, may listen on every
- * interface when told one, and spins when descriptors run out. */
+/* The listening socket. The server opens it itself, because libwebsockets cannot say why a bind failed, may listen on
+ * every interface when told one, and spins when descriptors run out. */
 #pragma once
 
 #include <netdb.h>
@@ -10,16 +10,16 @@
 typedef struct {
     int descriptor, port;
     bool loopback;
-    /* Addresses as they stand in a URL: the one for this machine, and the one for others. */
-    char host[INET6_ADDRSTRLEN + 2], outer_host[INET6_ADDRSTRLEN + 2];
+    /* These addresses are written as in a URL: `host` is for this machine, and `lan_host` for others. */
+    char host[INET6_ADDRSTRLEN + 2], lan_host[INET6_ADDRSTRLEN + 2];
 } sc_listener;
 
-/* Of a name's addresses, the one that the most peers can reach: show equipment mostly knows IPv4 alone. */
+/* Returns a name's first IPv4 address, or else its first address. Most show equipment knows only IPv4. */
 const struct addrinfo *sc_prefer_ipv4(const struct addrinfo *found);
 
 bool sc_listener_open(sc_listener *listener, const char *address, int port, sc_error *err);
-/* A non-blocking socket that is ready for streaming, or -1 with errno set. */
+/* Returns a non-blocking socket that is set up for streaming, or -1 with errno set. */
 int sc_listener_accept(const sc_listener *listener);
 
 /* Sets the process's descriptor limit to suit that many clients, and returns how many sockets may then be open. */
-size_t sc_listener_make_room(size_t clients);
+size_t sc_listener_set_descriptor_limit(size_t clients);

@@ -19,7 +19,7 @@ struct sc_loop {
     uv_loop_t uv;
     uv_async_t waker;
     uv_timer_t seconds, coarse_alarm;
-    int alarm; /* a timerfd, since libuv's timers count in milliseconds; -1 where there is none */
+    int alarm; /* This is a timerfd, or -1 without one. libuv's own timers count only milliseconds. */
     sc_watch *alarm_watch;
     bool woken, drained;
     void (*each_second)(void *context);
@@ -29,7 +29,7 @@ struct sc_loop {
 static void on_readable(uv_poll_t *poll, int status, int events) {
     (void)events;
     sc_watch *watch = poll->data;
-    /* libuv stops watching after an error, which on a datagram socket is passing: the read clears it. */
+    /* libuv stops watching after an error. On a datagram socket the error is temporary, and the next read clears it. */
     if (status < 0) uv_poll_start(poll, UV_READABLE, on_readable);
     watch->ready(watch->context);
 }
@@ -59,7 +59,7 @@ static void on_second(uv_timer_t *timer) {
     loop->each_second(loop->context);
 }
 
-/* Ending the wait is all that an alarm is for. Setting it again clears it. */
+/* An alarm only has to end the wait. Setting the timerfd again clears it. */
 static void on_alarm(void *context) { (void)context; }
 static void on_coarse_alarm(uv_timer_t *timer) { uv_stop(timer->loop); }
 
@@ -115,7 +115,7 @@ void sc_loop_destroy(sc_loop *loop) {
 
 void *sc_loop_native(sc_loop *loop) { return &loop->uv; }
 
-bool sc_loop_glance(sc_loop *loop) {
+bool sc_loop_poll(sc_loop *loop) {
     uv_run(&loop->uv, UV_RUN_NOWAIT);
     bool woken = loop->woken;
     loop->woken = false;

@@ -1,5 +1,5 @@
-/* The event loop: libuv's, so that a wake-up costs as much as there are events and not as much as there are sockets,
- * which is what libwebsockets' own poll() would cost. */
+/* The event loop. It is libuv's, so that the cost of a wake-up grows with the number of events. With libwebsockets' own
+ * poll() it would grow with the number of sockets. */
 #pragma once
 
 #include "server/net/net.h"
@@ -8,16 +8,16 @@ typedef struct sc_loop sc_loop;
 
 /* Calls `each_second` from sc_loop_run. */
 sc_loop *sc_loop_create(void (*each_second)(void *context), void *context, sc_error *err);
-/* Stops its own events, and runs until all that is closing has closed. Everything else must be closed or closing. */
+/* Closes the loop's own handles, and runs until every closing handle has closed. Close all other handles first. */
 void sc_loop_drain(sc_loop *loop);
 void sc_loop_destroy(sc_loop *loop);
-/* The uv_loop_t. */
+/* Returns the uv_loop_t. */
 void *sc_loop_native(sc_loop *loop);
 
-/* Takes what has arrived, without waiting. True if it has been woken. */
-bool sc_loop_glance(sc_loop *loop);
+/* Handles the events that have arrived, without waiting. Returns true if sc_loop_wake was called. */
+bool sc_loop_poll(sc_loop *loop);
 
-/* As sc_net_serve without the writing, and as their namesakes in gateway.h. */
+/* These implement sc_net_serve (apart from its writing), sc_net_wake and sc_net_watch, which net.h describes. */
 bool sc_loop_run(sc_loop *loop, int64_t deadline_us);
 void sc_loop_wake(sc_loop *loop);
 sc_watch *sc_loop_watch(sc_loop *loop, int descriptor, void (*ready)(void *context), void *context);

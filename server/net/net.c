@@ -1,6 +1,5 @@
-#include "server/net/private.h"
+#include "server/net/http.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,87 +9,50 @@
 #include "shared/clock.h"
 
 enum {
-    ACCEPTS_AT_ONCE = 32,
-    READ_BYTES = 512, /* a buffer that every WebSocket keeps; longer messages come in parts */
+    READ_BYTES = 512, /* Every WebSocket keeps a buffer of this size; longer messages arrive in parts. */
     MAX_HEADER_BYTES = 16 * 1024,
     WRITE_BYTES = SC_PIECE_BYTES + 1024,
-    FAREWELL_US = 250000,
+    SHUTDOWN_US = 250000,
 };
 
+static int http_callback(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
+    (void)user;
+    switch (reason) {
+    case LWS_CALLBACK_HTTP:
+    case LWS_CALLBACK_HTTP_BODY:
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+    case LWS_CALLBACK_CLOSED_HTTP:
+    case LWS_CALLBACK_WSI_DESTROY: break;
+    case LWS_CALLBACK_RAW_ADOPT:                             /* libwebsockets reports CONNECT in this way. */
+    case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION: return -1; /* The "http" protocol is not a WebSocket subprotocol. */
+    default: return 0;                                       /* Some other callbacks come with a fake `wsi`. */
+    }
+    sc_socket *socket = lws_get_opaque_user_data(wsi);
+    if (!socket) return 0;
+    switch (reason) {
+    case LWS_CALLBACK_HTTP: return sc_http_on_head(socket);
+    case LWS_CALLBACK_HTTP_BODY: return sc_http_on_body(socket, (sc_bytes){in, size});
+    case LWS_CALLBACK_HTTP_WRITEABLE: return sc_http_on_writable(socket);
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return sc_socket_upgrade(socket, in);
+    case LWS_CALLBACK_CLOSED_HTTP: sc_request_detach(socket); return 0;
+    default:
+        lws_set_opaque_user_data(wsi, NULL);
+        sc_socket_destroy(socket);
+        return 0;
+    }
+}
+
 static const struct lws_protocols protocols[] = {
-    {.name = "http", .callback = sc_http_callback, .tx_packet_size = WRITE_BYTES},
+    {.name = "http", .callback = http_callback, .tx_packet_size = WRITE_BYTES},
     {SC_SUBPROTOCOL, sc_websocket_callback, .rx_buffer_size = READ_BYTES, .tx_packet_size = WRITE_BYTES},
     {SC_SUBPROTOCOL_JSON, sc_websocket_callback, .rx_buffer_size = READ_BYTES, .tx_packet_size = WRITE_BYTES},
     {0},
 };
 
-/* Turns off libwebsockets' pings: websocket.c has its own. */
-static const lws_retry_bo_t no_idle_checks = {0};
-
-/* ---- Accepting. */
-
-static void adopt(sc_net *net, int descriptor) {
-    struct lws *wsi = lws_adopt_socket_vhost(net->vhost, descriptor);
-    if (!wsi) return; /* it has closed the socket */
-    sc_socket *link = SC_NEW(sc_socket);
-    *link = (sc_socket){.net = net, .wsi = wsi};
-    sc_socket_allow(link, SC_HANDSHAKE_SECONDS);
-    lws_set_opaque_user_data(wsi, link);
-    DL_APPEND(net->links, link);
-    net->counts.sockets++;
-}
-
-static void refuse_for_room(sc_net *net) {
-    sc_net_refuse(net, SC_NET_REFUSED_DESCRIPTORS,
-                  "refusing connections: %zu are open, and the limit on open files allows no more",
-                  (size_t)net->counts.sockets);
-}
-
-static void on_callers(void *context) {
-    sc_net *net = context;
-    for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
-        int descriptor = sc_listener_accept(&net->listener);
-        if (descriptor < 0) {
-            if (errno != EMFILE && errno != ENFILE && errno != ENOBUFS && errno != ENOMEM) return;
-            /* The caller stays queued and the listener readable, so rest until the next second. */
-            refuse_for_room(net);
-            sc_watch_cancel(net->accepting);
-            net->accepting = NULL;
-            return;
-        }
-        if (net->counts.sockets + net->guards < net->max_sockets) {
-            adopt(net, descriptor);
-        } else {
-            refuse_for_room(net);
-            close(descriptor);
-        }
-    }
-}
-
-static void start_accepting(sc_net *net) {
-    if (!net->accepting && net->listener.descriptor >= 0)
-        net->accepting = sc_loop_watch(net->loop, net->listener.descriptor, on_callers, net);
-}
-
-static void check_link(sc_socket *link, int64_t now_us) {
-    if (link->state == SC_SOCKET_GONE) sc_socket_drop(link);
-    if (link->state == SC_SOCKET_GONE || !link->deadline_us) return;
-    if (now_us < link->deadline_us) {
-        sc_websocket_check(link, now_us);
-        return;
-    }
-    uint64_t *refusals = link->net->counts.refusals;
-    if (link->state == SC_SOCKET_HANDSHAKE) refusals[SC_NET_REFUSED_HANDSHAKE]++;
-    if (link->request && link->outbox.bytes) refusals[SC_NET_REFUSED_SLOW_READER]++;
-    sc_socket_drop(link);
-}
-
 static void each_second(void *context) {
-    sc_net *net = context;
-    int64_t now_us = sc_clock_monotonic_us();
-    sc_socket *link;
-    DL_FOREACH(net->links, link) check_link(link, now_us);
-    start_accepting(net);
+    sc_accept_check_deadlines(context);
+    sc_accept_start(context);
 }
 
 /* ---- Starting and stopping. */
@@ -115,7 +77,7 @@ static bool start_libwebsockets(sc_net *net, const sc_net_desc *desc, sc_error *
         .timeout_secs = SC_KEEP_ALIVE_SECONDS,
         .timeout_secs_ah_idle = SC_KEEP_ALIVE_SECONDS,
         .keepalive_timeout = SC_KEEP_ALIVE_SECONDS,
-        .retry_and_idle_policy = &no_idle_checks,
+        .retry_and_idle_policy = &sc_lws_no_idle_checks,
     };
     net->context = lws_create_context(&info);
     if (!net->context)
@@ -129,7 +91,7 @@ static void name_urls(sc_net *net, const char *public_url) {
     const sc_listener *listener = &net->listener;
     net->url = sc_format("%s://%s:%d/", scheme, listener->host, listener->port);
     net->join_url = public_url ? sc_format("%s%s", public_url, public_url[strlen(public_url) - 1] == '/' ? "" : "/")
-                               : sc_format("%s://%s:%d/", scheme, listener->outer_host, listener->port);
+                               : sc_format("%s://%s:%d/", scheme, listener->lan_host, listener->port);
 }
 
 static bool start(sc_net *net, const sc_net_desc *desc, sc_error *err) {
@@ -140,10 +102,10 @@ static bool start(sc_net *net, const sc_net_desc *desc, sc_error *err) {
     if (!sc_listener_open(&net->listener, desc->listen ? desc->listen : "127.0.0.1", desc->port, err)) return false;
     if (!sc_origins_init(&net->origins, desc, net->listener.loopback, err)) return false;
     name_urls(net, desc->public_url);
-    net->max_sockets = sc_listener_make_room(desc->max_clients);
+    net->max_sockets = sc_listener_set_descriptor_limit(desc->max_clients);
     net->loop = sc_loop_create(each_second, net, err);
     if (!net->loop || !start_libwebsockets(net, desc, err)) return false;
-    start_accepting(net);
+    sc_accept_start(net);
     return true;
 }
 
@@ -155,22 +117,22 @@ sc_net *sc_net_create(const sc_net_desc *desc, sc_error *err) {
     return NULL;
 }
 
-static bool has_more_to_say(const sc_net *net) {
-    const sc_socket *link;
-    DL_FOREACH(net->links, link) {
-        if (link->state == SC_SOCKET_CLOSING || link->outbox.bytes) return true;
+static bool has_unsent_output(const sc_net *net) {
+    const sc_socket *socket;
+    DL_FOREACH(net->sockets, socket) {
+        if (socket->state == SC_SOCKET_CLOSING || socket->outbox.bytes) return true;
     }
     return false;
 }
 
-static void say_farewell(sc_net *net) {
+static void close_websockets(sc_net *net) {
     sc_port port = sc_net_port(net);
-    sc_socket *link;
-    DL_FOREACH(net->links, link) {
-        port.close(net, link->id, LWS_CLOSE_STATUS_GOINGAWAY, "the server is stopping");
+    sc_socket *socket;
+    DL_FOREACH(net->sockets, socket) {
+        port.close(net, socket->id, LWS_CLOSE_STATUS_GOINGAWAY, "the server is stopping");
     }
-    int64_t deadline_us = sc_clock_monotonic_us() + FAREWELL_US;
-    for (int64_t now_us; has_more_to_say(net) && (now_us = sc_clock_monotonic_us()) < deadline_us;)
+    int64_t deadline_us = sc_clock_monotonic_us() + SHUTDOWN_US;
+    for (int64_t now_us; has_unsent_output(net) && (now_us = sc_clock_monotonic_us()) < deadline_us;)
         sc_loop_run(net->loop, now_us + 2000);
 }
 
@@ -183,22 +145,19 @@ void sc_net_destroy(sc_net *net) {
     net->listener.descriptor = -1;
     if (net->context) {
         /* A body that is still arriving would call a handler. */
-        sc_socket *link;
-        DL_FOREACH(net->links, link) {
-            if (link->request && !link->outbox.bytes) sc_socket_drop(link);
+        sc_socket *socket;
+        DL_FOREACH(net->sockets, socket) {
+            if (socket->request && !socket->outbox.bytes) sc_socket_drop(socket);
         }
-        say_farewell(net);
-        /* On a loop that is not its own it needs two calls, with its handles closing in between. */
-        lws_context_destroy(net->context);
-        sc_loop_drain(net->loop);
-        if (net->context) lws_context_destroy(net->context);
+        close_websockets(net);
+        sc_lws_destroy_context(&net->context, net->loop);
     }
-    while (net->links) sc_socket_destroy(net->links);
+    while (net->sockets) sc_socket_destroy(net->sockets);
     sc_loop_destroy(net->loop);
     sc_origins_finish(&net->origins);
     sc_buffer_release(net->joined);
     free(net->slots.items);
-    free(net->turns.items);
+    free(net->write_queue.items);
     free(net->tls_cert);
     free(net->tls_key);
     free(net->url);

@@ -8,29 +8,30 @@
 typedef struct sc_net sc_net;
 
 typedef struct {
-    const char *listen;             /* an address or a name; NULL: 127.0.0.1 */
-    int port;                       /* 0 picks one */
-    const char *tls_cert, *tls_key; /* PEM files: both or neither */
-    const char *public_url;         /* may be NULL */
-    const char *const *origins;     /* further ones whose pages may connect; "*" is any */
+    const char *listen;             /* This is an address or a host name. NULL means 127.0.0.1. */
+    int port;                       /* With port 0, the system picks a free one. */
+    const char *tls_cert, *tls_key; /* Give both PEM files or neither. */
+    const char *public_url;         /* This may be NULL. */
+    const char *const *origins;     /* Pages from these origins may connect too; "*" allows any. */
     size_t origin_count;
-    size_t max_clients; /* it raises the descriptor limit to fit them, and warns if it cannot */
+    size_t max_clients; /* The descriptor limit is raised to fit this many, with a warning if it cannot be. */
 } sc_net_desc;
 
-/* Listens, but accepts nobody before sc_net_serve. Copies what it needs, and ignores SIGPIPE from then on. */
+/* Starts listening, but accepts no connection before sc_net_serve. Copies the strings, and makes the process ignore
+ * SIGPIPE. */
 sc_net *sc_net_create(const sc_net_desc *desc, sc_error *err);
-/* Gives what is queued a short try, then closes every connection and calls no handler. So destroy it last, after
- * whatever holds requests or watches. Accepts NULL. */
+/* Tries briefly to send what is queued, then closes every connection without calling a handler. Call it after
+ * destroying whatever holds requests or watches. Accepts NULL. */
 void sc_net_destroy(sc_net *net);
 
-/* Reads the TLS files again, if there are any, for connections to come. If they are wrong it logs why and keeps the
- * old ones. */
+/* Reads the TLS files again, for future connections. If the files are faulty, this logs why and keeps the old
+ * certificate. */
 void sc_net_renew_certificate(sc_net *net);
 
-/* "http://127.0.0.1:7420/": where this machine reaches it. */
+/* Returns the URL at which this machine reaches the server, such as "http://127.0.0.1:7420/". */
 const char *sc_net_url(const sc_net *net);
-/* Where others reach it: the public URL, or this machine's LAN address if it listens on all, or else the same as
- * sc_net_url. It ends with a slash. */
+/* Returns the URL for other devices, ending with a slash. That is the public URL if there is one, or the LAN address if
+ * the server listens on all addresses, or else sc_net_url. */
 const char *sc_net_join_url(const sc_net *net);
 
 /* ---- WebSockets, at /ws. Setting NULL stops the events. */
@@ -44,22 +45,22 @@ void sc_net_on_request(sc_net *net, void (*handler)(void *context, sc_request *r
 
 /* ---- The loop. */
 
-/* Writes what is queued and calls handlers, until the monotonic clock reaches `deadline_us` (true) or it is woken
- * (false). Even past the deadline it first takes what has arrived. */
+/* Writes queued output and calls handlers. Returns true when the monotonic clock reaches `deadline_us`, or false if
+ * sc_net_wake ends it early. Even past the deadline, it first handles the input that has arrived. */
 bool sc_net_serve(sc_net *net, int64_t deadline_us);
 /* Ends the current or the next sc_net_serve early. Safe from any thread and from a signal handler. */
 void sc_net_wake(sc_net *net);
 
-/* Calls `ready` from sc_net_serve for as long as the descriptor is readable. Makes it non-blocking. NULL if it is
- * not of a kind that can be watched. */
+/* Calls `ready` from sc_net_serve for as long as the descriptor is readable, and makes the descriptor non-blocking.
+ * Returns NULL if that kind of descriptor cannot be watched. */
 typedef struct sc_watch sc_watch;
 sc_watch *sc_net_watch(sc_net *net, int descriptor, void (*ready)(void *context), void *context);
-/* Call it before closing the descriptor. Accepts NULL. */
+/* Cancels a watch. Call it before closing the descriptor. Accepts NULL. */
 void sc_watch_cancel(sc_watch *watch);
 
 /* ---- Counts, since the start. */
 
-/* id, the label in metrics */
+/* Each row gives an enum suffix and its label in /metrics. */
 #define SC_NET_REFUSALS(X)                                                                                             \
     X(HOST, host)                                                                                                      \
     X(ORIGIN, origin)                                                                                                  \
@@ -74,11 +75,11 @@ void sc_watch_cancel(sc_watch *watch);
 typedef enum { SC_NET_REFUSALS(SC_NET_REFUSAL_ENUM) SC_NET_REFUSAL_COUNT } sc_net_refusal;
 
 typedef struct {
-    uint64_t sockets, websockets; /* open now */
+    uint64_t sockets, websockets; /* These two count what is open now. */
     uint64_t requests;
-    uint64_t messages_sent, messages_received; /* these four are of WebSockets, without their framing */
+    uint64_t messages_sent, messages_received; /* These four count WebSocket payloads, without framing. */
     uint64_t bytes_sent, bytes_received;
-    uint64_t deferred_writes; /* connections whose turn had not come by a deadline */
+    uint64_t deferred_writes; /* This counts connections still in the write queue at a deadline. */
     uint64_t http_bytes_sent;
     uint64_t refusals[SC_NET_REFUSAL_COUNT];
 } sc_net_counts;

@@ -1,18 +1,18 @@
-/* Who may connect, going by the Host and Origin headers. They keep a web page that the operator happens to visit from
- * reaching the server, directly or by rebinding its own name to a loopback address. */
+/* Decides who may connect, from the Host and Origin headers. The checks keep a web page that the operator happens to
+ * visit from reaching the server, directly or by DNS rebinding. */
 #pragma once
 
 #include "server/net/net.h"
 
 typedef struct {
-    char scheme[8], host[256]; /* lower case; the scheme is empty for a Host header */
-    int port;                  /* 0: not given */
+    char scheme[8], host[256]; /* Both are in lower case. A Host header has an empty scheme. */
+    int port;                  /* This is 0 if no port was given. */
 } sc_origin;
 
 typedef struct {
     bool loopback;
     bool any;
-    sc_origin public_url; /* its host is empty if there is none */
+    sc_origin public_url; /* The host is empty if there is no public URL. */
     sc_origin *allowed;
     size_t allowed_count;
 } sc_origins;
@@ -20,6 +20,6 @@ typedef struct {
 bool sc_origins_init(sc_origins *origins, const sc_net_desc *desc, bool loopback, sc_error *err);
 void sc_origins_finish(sc_origins *origins);
 
-/* A header that is absent is NULL. */
+/* Pass NULL for a header that is absent. */
 bool sc_origins_accept_host(const sc_origins *origins, const char *host);
 bool sc_origins_accept_origin(const sc_origins *origins, const char *origin, const char *host);

@@ -24,7 +24,7 @@ static bool check_key(X509 *certificate, const char *path, sc_error *err) {
     return fits || sc_fail(err, "--tls-key %s is not the key of the certificate", path);
 }
 
-/* The rest of the chain may be cut short, or a key too weak. */
+/* Checks that OpenSSL accepts the whole chain, which may be truncated or have a weak key. */
 static bool check_chain(const char *path, sc_error *err) {
     SSL_CTX *trial = SSL_CTX_new(TLS_server_method());
     bool good = trial && SSL_CTX_use_certificate_chain_file(trial, path) == 1;
@@ -48,6 +48,6 @@ static bool check_files(const char *certificate_path, const char *key_path, sc_e
 bool sc_tls_check(const char *certificate_path, const char *key_path, sc_error *err) {
     ERR_clear_error();
     bool good = check_files(certificate_path, key_path, err);
-    ERR_clear_error(); /* what is left there would be blamed on the next connection to read or write */
+    ERR_clear_error(); /* An error left in the queue would be blamed on the next connection that reads or writes. */
     return good;
 }

@@ -2,5 +2,5 @@
 
 #include "shared/error.h"
 
-/* Says what is wrong with a certificate and its key, which libwebsockets would not. */
+/* Checks a certificate and its key. libwebsockets would refuse faulty ones without saying why. */
 bool sc_tls_check(const char *certificate_path, const char *key_path, sc_error *err);

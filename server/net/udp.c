@@ -16,7 +16,7 @@ enum { PACKETS_AT_ONCE = 256, RECEIVE_BUFFER_BYTES = 2 * 1024 * 1024 };
 struct sc_udp_port {
     int descriptor;
     sc_net *net;
-    sc_watch *watch; /* NULL once it has had its share of this tick */
+    sc_watch *watch; /* This is NULL once the port has used its quota for this tick. */
     size_t taken_bytes;
     sc_udp_receiver *receive;
     void *context;
@@ -102,7 +102,7 @@ sc_udp_port *sc_udp_listen(sc_net *net, const sc_endpoint *endpoint, const char 
         return NULL;
     }
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    /* Room for what arrives during a reload. */
+    /* The large buffer holds the packets that arrive during a reload. */
     setsockopt(descriptor, SOL_SOCKET, SO_RCVBUF, &(int){RECEIVE_BUFFER_BYTES}, sizeof(int));
     getsockname(descriptor, (struct sockaddr *)&address.storage, &address.size);
     sc_endpoint bound = name_of(&address);

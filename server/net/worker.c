@@ -42,7 +42,7 @@ sc_worker *sc_worker_create(void (*work)(void *context, sc_job *jobs), void *con
     sc_worker *worker = SC_NEW(sc_worker);
     *worker = (sc_worker){
         .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER, .work = work, .context = context};
-    sigset_t all, before; /* signals are the main thread's */
+    sigset_t all, before; /* The new thread blocks every signal, leaving them to the main thread. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int status = pthread_create(&worker->thread, NULL, run, worker);

@@ -1,7 +1,7 @@
-/* The gateway's end of sc_port: connections with something queued wait in one line, and are written to in turn.
+/* Implements sc_port. Connections with output wait in one queue, and are written to in order.
  *
- * A write costs microseconds whatever its size, so a crowd can need more than a tick for one round. Then the tick goes
- * ahead on time, and whoever is still waiting keeps its place and gets both frames in one write. */
+ * A write costs microseconds whatever its size, so many connections can need more than a tick for one pass. Then the
+ * tick runs on time, and a connection that is still queued keeps its place and gets both frames in one write. */
 #include "server/net/private.h"
 
 #include <string.h>
@@ -9,39 +9,40 @@
 #include "shared/clock.h"
 
 enum {
-    FLUSH_US = 3000, /* of writing that a flush does itself, however late the ticks are */
-    SLICE_US = 1000, /* of writing between two looks at what has arrived */
+    FLUSH_US = 3000, /* A flush writes for at most this long, even if ticks are late. */
+    SLICE_US = 1000, /* Input is polled after this much writing. */
 };
 
 static sc_socket *find(const sc_net *net, sc_connection_id id) {
     uint32_t index = (uint32_t)id;
-    sc_socket *link = index < net->slots.count ? net->slots.items[index].link : NULL;
-    return link && link->id == id ? link : NULL;
+    sc_socket *socket = index < net->slots.count ? net->slots.items[index].socket : NULL;
+    return socket && socket->id == id ? socket : NULL;
 }
 
-static size_t waiting(const sc_net *net) { return net->turns.count - net->first_turn; }
+static size_t waiting(const sc_net *net) { return net->write_queue.count - net->write_queue_head; }
 
-static void write_now(sc_socket *link) {
-    if (link->state == SC_SOCKET_WEBSOCKET && !link->blocked && !sc_websocket_write(link)) sc_socket_drop(link);
+static void write_now(sc_socket *socket) {
+    if (socket->state == SC_SOCKET_WEBSOCKET && !socket->blocked && !sc_websocket_write(socket)) sc_socket_drop(socket);
 }
 
 static void write_until(sc_net *net, int64_t end_us) {
     do {
-        sc_socket *link = find(net, net->turns.items[net->first_turn++]);
-        if (!link) continue;
-        link->listed = false;
-        write_now(link);
+        sc_socket *socket = find(net, net->write_queue.items[net->write_queue_head++]);
+        if (!socket) continue;
+        socket->queued = false;
+        write_now(socket);
     } while (waiting(net) && sc_clock_monotonic_us() < end_us);
-    if (net->first_turn < waiting(net)) return;
-    memmove(net->turns.items, net->turns.items + net->first_turn, waiting(net) * sizeof(sc_connection_id));
-    net->turns.count = waiting(net);
-    net->first_turn = 0;
+    if (net->write_queue_head < waiting(net)) return;
+    memmove(net->write_queue.items, net->write_queue.items + net->write_queue_head,
+            waiting(net) * sizeof(sc_connection_id));
+    net->write_queue.count = waiting(net);
+    net->write_queue_head = 0;
 }
 
 bool sc_net_serve(sc_net *net, int64_t deadline_us) {
     for (int64_t now_us; waiting(net) && (now_us = sc_clock_monotonic_us()) < deadline_us;) {
         write_until(net, SC_MIN(now_us + SLICE_US, deadline_us));
-        if (sc_loop_glance(net->loop)) return false;
+        if (sc_loop_poll(net->loop)) return false;
     }
     net->counts.deferred_writes += waiting(net);
     return sc_loop_run(net->loop, deadline_us);
@@ -51,32 +52,34 @@ bool sc_net_serve(sc_net *net, int64_t deadline_us) {
 
 static void port_send(void *context, sc_connection_id id, sc_buffer *buffer) {
     sc_net *net = context;
-    sc_socket *link = find(net, id);
-    if (!link || link->state != SC_SOCKET_WEBSOCKET) return;
-    sc_outbox_push(&link->outbox, buffer);
-    if (link->listed || link->blocked) return;
-    link->listed = true;
-    SC_PUSH(net->turns, id);
+    sc_socket *socket = find(net, id);
+    if (!socket || socket->state != SC_SOCKET_WEBSOCKET) return;
+    sc_outbox_push(&socket->outbox, buffer);
+    if (socket->queued || socket->blocked) return;
+    socket->queued = true;
+    SC_PUSH(net->write_queue, id);
 }
 
 static void port_flush(void *context) {
     if (waiting(context)) write_until(context, sc_clock_monotonic_us() + FLUSH_US);
 }
 
-/* It keeps its place in the line too, for whatever it is sent next. */
-static void port_hurry(void *context, sc_connection_id id) {
-    sc_socket *link = find(context, id);
-    if (link) write_now(link);
+/* The connection also keeps its place in the queue, for whatever it is sent next. */
+static void port_flush_now(void *context, sc_connection_id id) {
+    sc_socket *socket = find(context, id);
+    if (socket) write_now(socket);
 }
 
 static size_t port_backlog(void *context, sc_connection_id id) {
-    const sc_socket *link = find(context, id);
-    return link && link->blocked ? link->outbox.bytes + link->unwritten : 0;
+    const sc_socket *socket = find(context, id);
+    return socket && socket->blocked ? socket->outbox.bytes + socket->unwritten : 0;
 }
 
 static void port_close(void *context, sc_connection_id id, uint16_t code, const char *reason) {
-    sc_socket *link = find(context, id);
-    if (link) sc_websocket_close(link, code, reason ? reason : "");
+    sc_socket *socket = find(context, id);
+    if (socket) sc_websocket_close(socket, code, reason ? reason : "");
 }
 
-sc_port sc_net_port(sc_net *net) { return (sc_port){net, port_send, port_flush, port_hurry, port_backlog, port_close}; }
+sc_port sc_net_port(sc_net *net) {
+    return (sc_port){net, port_send, port_flush, port_flush_now, port_backlog, port_close};
+}

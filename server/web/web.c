@@ -11,7 +11,7 @@
 
 #define PAGE_POLICY                                                                                                    \
     "Referrer-Policy: no-referrer\r\n"                                                                                 \
-    "Content-Security-Policy: default-src 'self'; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; " \
+    "Content-Security-Policy: default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; "               \
     "img-src 'self' data: blob:; connect-src 'self' ws: wss: data: blob:; worker-src 'self' blob:; "                   \
     "object-src 'none'; base-uri 'none'"
 

@@ -1,4 +1,4 @@
-/* The order in which the gateway writes to its connections, on loopback. */
+/* The order in which sc_net writes to its connections, on loopback. */
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -9,7 +9,7 @@
 #include "tests/unit/loopback.h"
 #include "tests/unit/unit.h"
 
-enum { CLIENTS = 3, PATIENCE_S = 60, LONG_PAST = 0 };
+enum { CLIENTS = 3, TIMEOUT_S = 60, LONG_PAST = 0 };
 
 typedef struct {
     sc_net *net;
@@ -18,21 +18,21 @@ typedef struct {
     sc_connection_id ids[CLIENTS];
     int sockets[CLIENTS];
     size_t opened;
-} rig;
+} fixture;
 
 static void on_event(void *context, const sc_connection_event *event) {
-    rig *r = context;
+    fixture *r = context;
     if (event->type == SC_CONNECTION_OPENED) r->ids[r->opened++] = event->connection;
 }
 
 #define SERVE_UNTIL(r, condition)                                                                                      \
-    for (int64_t end_us = sc_clock_monotonic_us() + PATIENCE_S * 1000000; !(condition);) {                             \
+    for (int64_t end_us = sc_clock_monotonic_us() + TIMEOUT_S * 1000000; !(condition);) {                              \
         assert_true(sc_clock_monotonic_us() < end_us);                                                                 \
         sc_net_serve((r)->net, sc_clock_monotonic_us() + 1000);                                                        \
     }
 
 static int set_up(void **state) {
-    rig *r = *state = SC_NEW(rig);
+    fixture *r = *state = SC_NEW(fixture);
     r->net = sc_net_create(&(sc_net_desc){.max_clients = CLIENTS}, NULL);
     r->counts = sc_net_count(r->net);
     r->port = sc_net_port(r->net);
@@ -41,7 +41,7 @@ static int set_up(void **state) {
     for (size_t i = 0; i < CLIENTS; i++) {
         char answer[1024];
         r->sockets[i] = loopback_ask_for_websocket(port);
-        setsockopt(r->sockets[i], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){PATIENCE_S, 0}, sizeof(struct timeval));
+        setsockopt(r->sockets[i], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){TIMEOUT_S, 0}, sizeof(struct timeval));
         SERVE_UNTIL(r, r->opened > i)
         assert_true(recv(r->sockets[i], answer, sizeof answer, 0) > 0);
     }
@@ -49,20 +49,20 @@ static int set_up(void **state) {
 }
 
 static int tear_down(void **state) {
-    rig *r = *state;
+    fixture *r = *state;
     for (size_t i = 0; i < CLIENTS; i++) close(r->sockets[i]);
     sc_net_destroy(r->net);
     free(r);
     return 0;
 }
 
-static void send_to_all(const rig *r, const void *bytes, size_t size) {
+static void send_to_all(const fixture *r, const void *bytes, size_t size) {
     sc_buffer *buffer = sc_buffer_from(bytes, size);
     for (size_t i = 0; i < CLIENTS; i++) r->port.send(r->port.context, r->ids[i], buffer);
     sc_buffer_release(buffer);
 }
 
-static void expect_message(const rig *r, size_t client, const char *text) {
+static void expect_message(const fixture *r, size_t client, const char *text) {
     char got[64] = "";
     size_t size = strlen(text);
     assert_int_equal(recv(r->sockets[client], got, 2 + size, MSG_WAITALL), 2 + size);
@@ -71,7 +71,7 @@ static void expect_message(const rig *r, size_t client, const char *text) {
 }
 
 static void what_misses_a_tick_shares_the_next_write(void **state) {
-    rig *r = *state;
+    fixture *r = *state;
     send_to_all(r, "one", 3);
     assert_true(sc_net_serve(r->net, LONG_PAST));
     assert_int_equal(r->counts->deferred_writes, CLIENTS);
@@ -83,7 +83,7 @@ static void what_misses_a_tick_shares_the_next_write(void **state) {
 }
 
 static void flushes_alone_reach_everyone(void **state) {
-    rig *r = *state;
+    fixture *r = *state;
     for (size_t i = 0; i < CLIENTS; i++) {
         send_to_all(r, "x", 1);
         r->port.flush(r->port.context);
@@ -96,7 +96,7 @@ static void flushes_alone_reach_everyone(void **state) {
 }
 
 static void one_that_is_hurried_goes_ahead_and_still_gets_what_follows(void **state) {
-    rig *r = *state;
+    fixture *r = *state;
     send_to_all(r, "one", 3);
     r->port.hurry(r->port.context, r->ids[1]);
     r->port.hurry(r->port.context, r->ids[2]);
@@ -113,7 +113,7 @@ static void one_that_is_hurried_goes_ahead_and_still_gets_what_follows(void **st
 
 static void only_a_socket_that_is_full_has_a_backlog(void **state) {
     enum { BYTES = 32 * 1024 * 1024 };
-    rig *r = *state;
+    fixture *r = *state;
     void *bytes = sc_alloc(BYTES, 1);
     send_to_all(r, bytes, BYTES);
     free(bytes);
