@@ -101,7 +101,7 @@ static bool run_ticks(process *p, sc_error *err) {
     p->signals = sc_signals_start(NULL);
     if (!create_server(p, err)) return false;
     for (int64_t tick = 0; tick < p->settings.ticks && !sc_signals_quit(p->signals); tick++) {
-        if (sc_signals_take_reload(p->signals)) sc_server_reload(p->server, NULL);
+        if (sc_signals_take_reload(p->signals)) sc_server_request_reload(p->server);
         sc_server_tick(p->server, sc_server_due_us(p->server));
     }
     unsigned long long errors = sc_clients_counters(sc_server_clients(p->server))->script_errors;
@@ -159,7 +159,7 @@ static void tick_until_quit(process *p) {
         bool changed = p->watcher && sc_watcher_take_change(p->watcher, sc_clock_monotonic_us());
         bool hung_up = sc_signals_take_reload(p->signals);
         if (hung_up) sc_net_renew_certificate(p->net);
-        if (hung_up || changed) sc_server_reload(p->server, NULL);
+        if (hung_up || changed) sc_server_request_reload(p->server);
         if (!sc_net_serve(p->net, sc_server_due_us(p->server))) continue;
         int64_t now_us = sc_clock_monotonic_us();
         sc_server_tick(p->server, now_us);
