@@ -9,7 +9,7 @@
 
 struct sc_api {
     sc_api_desc desc;
-    sc_token token;
+    sc_api_token token;
     sc_web *web;
     sc_pending_calls *pending;
     sc_event_stream *events;

@@ -15,7 +15,7 @@
 
 enum { MAX_TOKEN_BYTES = 1024, NEW_TOKEN_BYTES = 20 };
 
-static bool set_token(sc_token *token, sc_bytes text, const char *source, sc_error *err) {
+static bool set_token(sc_api_token *token, sc_bytes text, const char *source, sc_error *err) {
     while (text.size && isspace(text.data[0])) text = (sc_bytes){text.data + 1, text.size - 1};
     while (text.size && isspace(text.data[text.size - 1])) text.size--;
     if (!text.size) return sc_fail(err, "the control token in %s is empty", source);
@@ -28,7 +28,7 @@ static bool set_token(sc_token *token, sc_bytes text, const char *source, sc_err
     return true;
 }
 
-static bool read_token_file(sc_token *token, const char *path, sc_error *err) {
+static bool read_token_file(sc_api_token *token, const char *path, sc_error *err) {
     sc_buffer *file = sc_file_read(path, 4 * MAX_TOKEN_BYTES, err);
     if (!file) return sc_fail_within(err, "the control token");
     sc_buffer *text = sc_json_tidy(sc_buffer_bytes(file));
@@ -39,7 +39,7 @@ static bool read_token_file(sc_token *token, const char *path, sc_error *err) {
 }
 
 /* Makes a random token and saves it at `path`, or logs it if `path` is NULL. */
-static bool generate(sc_token *token, const char *path, sc_error *err) {
+static bool generate(sc_api_token *token, const char *path, sc_error *err) {
     uint8_t random[NEW_TOKEN_BYTES];
     char text[2 * NEW_TOKEN_BYTES + 2];
     if (RAND_bytes(random, sizeof random) != 1) return sc_fail(err, "no random numbers for a control token");
@@ -50,7 +50,7 @@ static bool generate(sc_token *token, const char *path, sc_error *err) {
     return set_token(token, line, "memory", err);
 }
 
-bool sc_token_find(sc_token *token, const char *file, const char *state_folder, sc_error *err) {
+bool sc_token_find(sc_api_token *token, const char *file, const char *state_folder, sc_error *err) {
     if (file) return read_token_file(token, file, err);
     const char *given = getenv("SCENECAST_TOKEN");
     if (given && *given)
@@ -63,7 +63,7 @@ bool sc_token_find(sc_token *token, const char *file, const char *state_folder, 
     return good;
 }
 
-bool sc_token_matches(const sc_token *token, const char *text, size_t size) {
+bool sc_token_matches(const sc_api_token *token, const char *text, size_t size) {
     uint8_t hash[sizeof token->hash];
     return token->known && SHA256((const uint8_t *)text, size, hash) &&
            CRYPTO_memcmp(hash, token->hash, sizeof hash) == 0;

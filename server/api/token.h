@@ -8,9 +8,9 @@
 typedef struct {
     bool known; /* Nothing matches a token that is not known. */
     uint8_t hash[32];
-} sc_token;
+} sc_api_token;
 
 /* Takes the control token from the file, or else SCENECAST_TOKEN, or else the state folder. Failing those it makes a
  * new one, and saves it in the folder or logs it. The file and the folder may be NULL. */
-bool sc_token_find(sc_token *token, const char *file, const char *state_folder, sc_error *err);
-bool sc_token_matches(const sc_token *token, const char *text, size_t size);
+bool sc_token_find(sc_api_token *token, const char *file, const char *state_folder, sc_error *err);
+bool sc_token_matches(const sc_api_token *token, const char *text, size_t size);
