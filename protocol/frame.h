@@ -6,23 +6,22 @@
 #include "protocol/node_table.h"
 #include "shared/fetch.h"
 
-typedef enum {
-    SC_SECTION_GLYPH = 1,
-    SC_SECTION_FRAME_LIST,
-    SC_SECTION_TEXT,
-    SC_SECTION_QR,
-    SC_SECTION_REMOVED = 16,
-    SC_SECTION_MADE,
-    SC_SECTION_PLACED,
-    SC_SECTION_FLAGS,
-    SC_SECTION_FRAMES,
-    SC_SECTION_NAMES,
-    SC_SECTION_CONTENTS,
-    SC_SECTION_FORGOTTEN,
-    SC_SECTION_MOTION = 32, /* + SC_MOTION_STRIDE * channel + operation */
-} sc_section;
+/* A frame's sections have three ranges of codes. A resource's code is its sc_resource_type. The sections about nodes
+ * follow from 16, in the order of this table. A motion section's code is given by sc_motion_code. */
+#define SC_NODE_SECTIONS(X) X(REMOVED) X(MADE) X(PLACED) X(FLAGS) X(FRAMES) X(NAMES) X(CONTENTS) X(FORGOTTEN)
 
-typedef enum { SC_OP_JUMP, SC_OP_STEP, SC_OP_FIX, SC_OP_SET, SC_OP_STATE, SC_OP_COUNT } sc_operation;
+#define SC_SECTION_ENUM(ID) SC_SECTION_##ID,
+typedef enum {
+    SC_SECTION_LAST_RESOURCE = 15,
+    SC_NODE_SECTIONS(SC_SECTION_ENUM) SC_SECTION_NODES_END,
+    SC_SECTION_MOTION = 32,
+} sc_section;
+_Static_assert(SC_RESOURCE_TYPE_END <= SC_SECTION_LAST_RESOURCE + 1, "resources have the codes from 1 to 15");
+_Static_assert(SC_SECTION_NODES_END <= SC_SECTION_MOTION, "the sections about nodes have the codes from 16 to 31");
+
+#define SC_OPERATIONS(X) X(JUMP) X(STEP) X(FIX) X(SET) X(STATE)
+#define SC_OPERATION_ENUM(ID) SC_OP_##ID,
+typedef enum { SC_OPERATIONS(SC_OPERATION_ENUM) SC_OP_COUNT } sc_operation;
 
 enum {
     SC_MOTION_STRIDE = 8,

@@ -1,7 +1,7 @@
 /* The conversation between a client and the server. docs/protocol.md describes the bytes. */
 #pragma once
 
-#include "protocol/resource.h"
+#include "protocol/asset.h"
 #include "shared/buffer.h"
 #include "shared/error.h"
 #include "shared/geometry.h"

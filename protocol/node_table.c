@@ -20,8 +20,9 @@ static void reserve(sc_node_table *table, size_t needed) {
     table->slots = sc_grow(table->slots, &table->capacity, needed, sizeof *table->slots);
     size_t capacity = table->capacity;
     memset(table->slots + old, 0, (capacity - old) * sizeof *table->slots);
-    for (int channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
-        if (!table->values[channel]) continue;
+    SC_EACH_CHANNEL(channel, table->columns) {
+        uint64_t **changes = &table->channel_changes[channel];
+        if (*changes) *changes = extend_set(*changes, old, capacity);
         table->values[channel] = sc_resize(table->values[channel], capacity, sizeof(double));
         fill(table->values[channel], old, capacity, sc_channels[channel].initial);
     }
@@ -47,7 +48,10 @@ void sc_node_table_finish(sc_node_table *table) {
         if (slot < table->name_capacity) free(table->names[slot]);
         if (table->contents) sc_resource_release(table->contents[slot]);
     }
-    for (int channel = 0; channel < SC_CHANNEL_COUNT; channel++) free(table->values[channel]);
+    SC_EACH_CHANNEL(channel, table->columns) {
+        free(table->values[channel]);
+        free(table->channel_changes[channel]);
+    }
     for (int change = 0; change < SC_CHANGE_COUNT; change++) free(table->changes[change]);
     free(table->slots);
     free(table->z);
@@ -68,7 +72,7 @@ uint32_t sc_node_table_make(sc_node_table *table, sc_kind kind) {
 }
 
 void sc_node_table_make_at(sc_node_table *table, uint32_t slot, sc_kind kind) {
-    assert(!sc_node_table_live(table, slot));
+    assert(!sc_node_table_live(table, slot) && kind < SC_KIND_COUNT);
     reserve(table, (size_t)slot + 1);
     table->end = SC_MAX(table->end, slot + 1);
     table->count++;
@@ -82,13 +86,13 @@ void sc_node_table_remove(sc_node_table *table, uint32_t slot) {
     sc_node_table_unplace(table, slot);
     sc_node_table_set_name(table, slot, NULL, 0);
     sc_node_table_set_content(table, slot, NULL);
-    for (int channel = 0; channel < SC_CHANNEL_COUNT; channel++)
-        if (table->values[channel]) table->values[channel][slot] = sc_channels[channel].initial;
+    SC_EACH_CHANNEL(channel, table->columns) table->values[channel][slot] = sc_channels[channel].initial;
     if (table->z) table->z[slot] = 0;
 
     if (!sc_node_table_changed(table, slot, SC_CHANGE_MADE)) sc_node_table_note(table, slot, SC_CHANGE_REMOVED);
-    for (uint32_t rest = table->changed & ~(1u << SC_CHANGE_REMOVED); rest; rest &= rest - 1)
-        sc_bits_remove(table->changes[__builtin_ctz(rest)], slot);
+    SC_EACH_IN_WORD(change, 0, table->change_kinds & ~(1u << SC_CHANGE_REMOVED))
+        sc_bits_remove(table->changes[change], slot);
+    SC_EACH_CHANNEL(channel, table->changed_channels) sc_bits_remove(table->channel_changes[channel], slot);
     sc_bits_remove(table->live, slot);
     sc_bits_remove(table->unsorted, slot);
     table->first_free = SC_MIN(table->first_free, slot);
@@ -102,7 +106,7 @@ uint32_t sc_node_table_copy(sc_node_table *to, const sc_node_table *from, uint32
     to->slots[copy].owner = original->owner;
     to->slots[copy].frame = original->frame;
     to->slots[copy].flags = original->flags;
-    for (int channel = 0; channel < SC_CHANNEL_COUNT; channel++)
+    SC_EACH_CHANNEL(channel, from->columns)
         sc_node_table_set(to, copy, channel, sc_node_table_get(from, slot, channel));
     sc_node_table_set_z(to, copy, sc_node_table_z(from, slot));
     if (name) sc_node_table_set_name(to, copy, name, strlen(name));
@@ -110,20 +114,39 @@ uint32_t sc_node_table_copy(sc_node_table *to, const sc_node_table *from, uint32
     return copy;
 }
 
-void sc_node_table_open_change(sc_node_table *table, unsigned change) {
+static void mark_changed(sc_node_table *table) {
     if (!table->changed && table->changed_tables) SC_PUSH(*table->changed_tables, table);
-    table->changed |= 1u << change;
+    table->changed = true;
+}
+
+void sc_node_table_open_change(sc_node_table *table, sc_change change) {
+    assert(change < SC_CHANGE_COUNT);
+    mark_changed(table);
+    table->change_kinds |= 1u << change;
     if (!table->changes[change]) table->changes[change] = extend_set(NULL, 0, table->capacity);
-    if (change < SC_CHANNEL_COUNT) sc_node_table_column(table, change);
+}
+
+void sc_node_table_open_channel(sc_node_table *table, sc_channel channel) {
+    assert(channel < SC_CHANNEL_COUNT);
+    mark_changed(table);
+    table->changed_channels |= SC_CHANNEL_BIT(channel);
+    if (table->channel_changes[channel]) return;
+    table->channel_changes[channel] = extend_set(NULL, 0, table->capacity);
+    sc_node_table_column(table, channel);
 }
 
 void sc_node_table_clear_changes(sc_node_table *table) {
-    for (; table->changed; table->changed &= table->changed - 1)
-        memset(table->changes[__builtin_ctz(table->changed)], 0, sc_bits_words(table->end) * sizeof(uint64_t));
+    size_t bytes = sc_bits_words(table->end) * sizeof(uint64_t);
+    SC_EACH_IN_WORD(change, 0, table->change_kinds) memset(table->changes[change], 0, bytes);
+    SC_EACH_CHANNEL(channel, table->changed_channels) memset(table->channel_changes[channel], 0, bytes);
+    table->change_kinds = 0;
+    table->changed_channels = 0;
+    table->changed = false;
 }
 
 double *sc_node_table_column(sc_node_table *table, sc_channel channel) {
     if (!table->values[channel]) {
+        table->columns |= SC_CHANNEL_BIT(channel);
         table->values[channel] = sc_resize(NULL, table->capacity, sizeof(double));
         fill(table->values[channel], 0, table->capacity, sc_channels[channel].initial);
     }

@@ -31,9 +31,9 @@ typedef struct {
 /* What happened to a slot since the last sc_node_table_clear_changes. The first SC_CHANNEL_COUNT say that a channel was
  * written. Removing a node forgets its other changes, so a slot that is both REMOVED and MADE holds a new node. */
 typedef enum {
-    SC_CHANGE_REMOVED = SC_CHANNEL_COUNT, /* the node that the slot held at the last clear is gone */
-    SC_CHANGE_MADE,                       /* other changes may or may not be listed too: read everything */
-    SC_CHANGE_PLACED,                     /* a new parent or z: it arrived again */
+    SC_CHANGE_REMOVED, /* the node that the slot held at the last clear is gone */
+    SC_CHANGE_MADE,    /* other changes may or may not be listed too: read everything */
+    SC_CHANGE_PLACED,  /* a new parent or z: it arrived again */
     SC_CHANGE_FLAGS,
     SC_CHANGE_FRAME,
     SC_CHANGE_NAME,
@@ -42,6 +42,7 @@ typedef enum {
     SC_CHANGE_RESIZED, /* its box followed its content: viewers must jump to its width and height */
     SC_CHANGE_COUNT,
 } sc_change;
+_Static_assert(SC_CHANGE_COUNT <= 32, "a set of kinds of change is one 32-bit word");
 
 typedef struct sc_node_table sc_node_table;
 typedef SC_ARRAY(sc_node_table *) sc_node_table_list;
@@ -51,21 +52,28 @@ struct sc_node_table {
     uint32_t count; /* live nodes, the root included */
     size_t capacity;
     sc_slot *slots;
-    double *values[SC_CHANNEL_COUNT]; /* each of these four is NULL until needed */
+    /* The columns from here to `contents` are NULL until some node needs them. */
     double *z;
     char **names;
-    size_t name_capacity;  /* `names` grows only for a slot that gets one: often the root alone is named */
-    uint16_t *name_hashes; /* there with `names`: a search passes over these, and reads only the names that may fit */
+    size_t name_capacity;  /* `names` grows only when a slot gets a name, since often only the root has one. */
+    uint16_t *name_hashes; /* A search compares these hashes first, and reads only the names that may match. */
     sc_resource **contents;
     uint64_t *live;
-    uint64_t *unsorted;  /* parents whose children are not in paint order */
-    uint32_t first_free; /* no slot below this is free */
+    uint64_t *unsorted;  /* This is the set of parents whose children are not in paint order. */
+    uint32_t first_free; /* No slot below this one is free. */
     uint64_t arrivals;
 
-    uint32_t changed;                   /* bit c: changes[c] exists and may have members */
-    uint64_t *changes[SC_CHANGE_COUNT]; /* sets of slots */
-    uint64_t notes; /* counts calls of sc_node_table_note, so that a reader can tell that it has seen them all */
-    sc_node_table_list *changed_tables; /* if set, the store adds itself at its first change after a clear */
+    /* If this is set, the table adds itself to the list at its first change after a clear. */
+    sc_node_table_list *changed_tables;
+    uint64_t notes;                     /* This counts changes, so that a reader can tell that it has seen them all. */
+    bool changed;                       /* Something has changed since the last clear. */
+    uint32_t change_kinds;              /* Bit c is set if changes[c] may have members. */
+    sc_channel_set changed_channels;    /* Bit c is set if channel_changes[c] may have members. */
+    uint64_t *changes[SC_CHANGE_COUNT]; /* Each kind of change has a set of slots. */
+
+    sc_channel_set columns; /* These are the channels that have a column in `values`. */
+    double *values[SC_CHANNEL_COUNT];
+    uint64_t *channel_changes[SC_CHANNEL_COUNT]; /* Each channel has the set of slots in which it was written. */
 };
 
 /* Makes the root: black, with its anchor at (0, 0). Its colour is the background, drawn if it is SC_FILLED. */
@@ -122,18 +130,41 @@ bool sc_node_table_paint_next(sc_node_table *table, sc_painter *painter);
 
 /* ---- Changes. */
 
-void sc_node_table_open_change(sc_node_table *table, unsigned change);
+/* Loops over the members that one word of a set holds. `index` is the word's place in the set. */
+#define SC_EACH_IN_WORD(slot, index, word)                                                                             \
+    for (uint64_t slot##_rest = (word), slot;                                                                          \
+         slot##_rest && ((slot) = (uint64_t)(index)*64 + __builtin_ctzll(slot##_rest), true);                          \
+         slot##_rest &= slot##_rest - 1)
+
+/* These two mark the table as changed, and make the set of slots for a kind of change or for a channel. */
+void sc_node_table_open_change(sc_node_table *table, sc_change change);
+void sc_node_table_open_channel(sc_node_table *table, sc_channel channel);
 void sc_node_table_clear_changes(sc_node_table *table);
 
-/* `change` is an sc_change or an sc_channel. */
-static inline void sc_node_table_note(sc_node_table *table, uint32_t slot, unsigned change) {
-    if (!(table->changed >> change & 1)) sc_node_table_open_change(table, change);
+static inline void sc_node_table_note(sc_node_table *table, uint32_t slot, sc_change change) {
+    if (!(table->change_kinds >> change & 1)) sc_node_table_open_change(table, change);
     sc_bits_add(table->changes[change], slot);
     table->notes++;
 }
 
-static inline bool sc_node_table_changed(const sc_node_table *table, uint32_t slot, unsigned change) {
-    return (table->changed >> change & 1) && sc_bits_has(table->changes[change], slot);
+/* Notes that a channel was written. It also makes the channel's column, if there is none. */
+static inline void sc_node_table_note_channel(sc_node_table *table, uint32_t slot, sc_channel channel) {
+    if (!(table->changed_channels >> channel & 1)) sc_node_table_open_channel(table, channel);
+    sc_bits_add(table->channel_changes[channel], slot);
+    table->notes++;
+}
+
+/* Returns the set of slots that had this kind of change, or NULL if there are none. */
+static inline const uint64_t *sc_node_table_changes(const sc_node_table *table, sc_change change) {
+    return table->change_kinds >> change & 1 ? table->changes[change] : NULL;
+}
+
+static inline bool sc_node_table_changed(const sc_node_table *table, uint32_t slot, sc_change change) {
+    return (table->change_kinds >> change & 1) && sc_bits_has(table->changes[change], slot);
+}
+
+static inline bool sc_node_table_channel_changed(const sc_node_table *table, uint32_t slot, sc_channel channel) {
+    return (table->changed_channels >> channel & 1) && sc_bits_has(table->channel_changes[channel], slot);
 }
 
 /* ---- Properties. Writing the value that is there already does nothing. */
@@ -147,7 +178,7 @@ static inline double sc_node_table_get(const sc_node_table *table, uint32_t slot
 
 static inline void sc_node_table_set(sc_node_table *table, uint32_t slot, sc_channel channel, double value) {
     if (sc_node_table_get(table, slot, channel) == value) return;
-    sc_node_table_note(table, slot, channel); /* which also makes the column */
+    sc_node_table_note_channel(table, slot, channel);
     table->values[channel][slot] = value;
 }
 

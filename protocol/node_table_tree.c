@@ -1,6 +1,7 @@
 /* The store's tree: placing nodes, paint order, and walks that need no stack however deep the tree is. */
 #include "protocol/node_table.h"
 
+#include <assert.h>
 #include <string.h>
 
 static void write_z(sc_node_table *table, uint32_t slot, double z) {
@@ -22,6 +23,7 @@ void sc_node_table_unplace(sc_node_table *table, uint32_t slot) {
 }
 
 void sc_node_table_place(sc_node_table *table, uint32_t slot, uint32_t parent, double z) {
+    assert(slot != SC_ROOT && slot != parent && sc_node_table_live(table, slot) && sc_node_table_live(table, parent));
     sc_node_table_unplace(table, slot);
     write_z(table, slot, z);
     sc_slot *slots = table->slots, *node = &slots[slot];

@@ -1,14 +1,32 @@
-/* The property table. Storage, Lua, JSON commands, encoding and blending all follow it. */
+/* These tables describe the kinds of node and their properties. Storage, Lua, commands, the codec and the browser's
+ * generated tables all follow them. */
 #pragma once
 
 #include <stdint.h>
 
-/* On the wire, so never renumbered. A viewer draws a kind that it does not know as a group. */
-#define SC_KINDS(X)                                                                                                    \
-    X(NODE, node) X(STAGE, stage) X(RECT, rect) X(CIRCLE, circle) X(SPRITE, sprite) X(LABEL, label) X(QR, qr)
+#include "protocol/resource.h"
 
-#define SC_KIND_ENUM(ID, name) SC_KIND_##ID,
+/* Each row has an id, the name that users type, and the type of resource that the kind shows. A row's place is the
+ * kind's number on the wire, so new rows go last. A viewer draws a kind that it does not know as a group. */
+#define SC_KINDS(X)                                                                                                    \
+    X(NODE, node, NONE)                                                                                                \
+    X(STAGE, stage, NONE)                                                                                              \
+    X(RECT, rect, NONE)                                                                                                \
+    X(CIRCLE, circle, NONE)                                                                                            \
+    X(SPRITE, sprite, FRAME_LIST)                                                                                      \
+    X(LABEL, label, TEXT)                                                                                              \
+    X(QR, qr, QR)
+
+#define SC_KIND_ENUM(ID, ...) SC_KIND_##ID,
 typedef enum { SC_KINDS(SC_KIND_ENUM) SC_KIND_COUNT } sc_kind;
+_Static_assert(SC_KIND_COUNT <= 32, "a set of kinds is one 32-bit word");
+
+typedef struct {
+    sc_resource_type content; /* This is SC_RESOURCE_NONE for a kind that shows no resource. */
+} sc_kind_info;
+
+#define SC_KIND_INFO(ID, name, content) {SC_RESOURCE_##content},
+static const sc_kind_info sc_kinds[SC_KIND_COUNT] = {SC_KINDS(SC_KIND_INFO)};
 extern const char *const sc_kind_names[SC_KIND_COUNT];
 
 /* What a channel measures, which decides its range and how finely it must travel. */
@@ -47,6 +65,15 @@ typedef enum {
 #define SC_CHANNEL_ENUM(ID, name, initial, measure, units) SC_##ID,
 typedef enum { SC_CHANNELS(SC_CHANNEL_ENUM) SC_CHANNEL_COUNT } sc_channel;
 
+/* A set of channels has a bit for each. Loops run over such sets, so that a channel which no node uses takes no time.
+ */
+typedef uint64_t sc_channel_set;
+_Static_assert(SC_CHANNEL_COUNT <= 64, "a set of channels is one 64-bit word");
+#define SC_CHANNEL_BIT(channel) ((sc_channel_set)1 << (channel))
+#define SC_ALL_CHANNELS (UINT64_MAX >> (64 - SC_CHANNEL_COUNT))
+#define SC_EACH_CHANNEL(channel, set)                                                                                  \
+    for (sc_channel_set set_ = (set), channel; set_ && ((channel) = __builtin_ctzll(set_), true); set_ &= set_ - 1)
+
 typedef struct {
     const char *name;
     double initial;
@@ -64,3 +91,6 @@ static const sc_channel_info sc_channels[SC_CHANNEL_COUNT] = {SC_CHANNELS(SC_CHA
 
 #define SC_FLAG_ENUM(ID, name, bit) SC_##ID = (bit),
 typedef enum { SC_FLAGS(SC_FLAG_ENUM) SC_INITIAL_FLAGS = SC_VISIBLE | SC_FILLED } sc_flag;
+
+#define SC_FLAG_BIT(ID, name, bit) | (bit)
+_Static_assert((0 SC_FLAGS(SC_FLAG_BIT)) <= UINT8_MAX, "a node's flags are one byte");

@@ -1,42 +1,14 @@
 #include "protocol/resource.h"
 
-#include <openssl/sha.h>
-#include <string.h>
+#include <assert.h>
 
-#include "shared/json.h"
-#include "shared/limits.h"
-#include "shared/memory.h"
+#include "protocol/resources/class.h"
 
-static const char hex_digits[] = "0123456789abcdef";
-
-sc_asset_id sc_asset_id_of(const void *bytes, size_t size) {
-    uint8_t digest[SHA256_DIGEST_LENGTH];
-    sc_asset_id id;
-    memcpy(id.bytes, SHA256(bytes, size, digest), sizeof id.bytes);
-    return id;
-}
-
-void sc_asset_id_to_hex(sc_asset_id id, char hex[SC_ASSET_HEX_SIZE]) {
-    for (size_t i = 0; i < SC_ASSET_HEX_SIZE - 1; i++) hex[i] = hex_digits[id.bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
-    hex[SC_ASSET_HEX_SIZE - 1] = '\0';
-}
-
-bool sc_asset_id_from_hex(const char *hex, sc_asset_id *id) {
-    if (strspn(hex, hex_digits) != SC_ASSET_HEX_SIZE - 1 || hex[SC_ASSET_HEX_SIZE - 1]) return false;
-    for (size_t i = 0; i < SC_ASSET_ID_BYTES; i++) {
-        char pair[] = {hex[2 * i], hex[2 * i + 1], '\0'};
-        id->bytes[i] = (uint8_t)strtoul(pair, NULL, 16);
-    }
-    return true;
-}
-
-bool sc_image_check_size(uint32_t width, uint32_t height, sc_error *err) {
-    if (SC_MAX(width, height) <= SC_MAX_IMAGE_SIDE && (uint64_t)width * height <= SC_MAX_IMAGE_PIXELS) return true;
-    return sc_fail(err, "it has %u x %u pixels; the limit is %d on a side and %d in all", width, height,
-                   SC_MAX_IMAGE_SIDE, SC_MAX_IMAGE_PIXELS);
-}
+#define CLASS(ID, name) [SC_RESOURCE_##ID] = &sc_##name##_class,
+const sc_resource_class *const sc_resource_classes[SC_RESOURCE_TYPE_END] = {SC_RESOURCE_TYPES(CLASS)};
 
 sc_resource *sc_resource_create(sc_resource_type type) {
+    assert(type > SC_RESOURCE_NONE && type < SC_RESOURCE_TYPE_END);
     sc_resource *resource = SC_NEW(sc_resource);
     resource->references = 1;
     resource->type = type;
@@ -49,23 +21,12 @@ sc_resource *sc_resource_retain(sc_resource *resource) {
 }
 
 void sc_resource_release(sc_resource *resource) {
-    if (!resource || --resource->references) return;
+    if (!resource) return;
+    assert(resource->references);
+    if (--resource->references) return;
     if (resource->release_attachment) resource->release_attachment(resource);
-    switch (resource->type) {
-    case SC_RESOURCE_FRAME_LIST: free(resource->frame_list.pictures); break;
-    case SC_RESOURCE_GLYPH: free(resource->glyph.path); break;
-    case SC_RESOURCE_QR: free(resource->qr.bits); break;
-    case SC_RESOURCE_TEXT:
-        for (uint32_t i = 0; i < resource->text.count; i++) sc_resource_release(resource->text.glyphs[i].glyph);
-        free(resource->text.glyphs);
-        free(resource->text.text);
-        break;
-    }
+    sc_resource *part;
+    for (uint32_t i = 0; (part = sc_resource_part(resource, i)); i++) sc_resource_release(part);
+    sc_class_of(resource)->free(resource);
     free(resource);
-}
-
-void sc_json_put_asset(sc_buffer *out, sc_asset_id asset) {
-    char hex[SC_ASSET_HEX_SIZE];
-    sc_asset_id_to_hex(asset, hex);
-    sc_json_put_text(out, hex, sizeof hex - 1);
 }

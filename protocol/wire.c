@@ -50,11 +50,11 @@ static sc_refusal refuse(sc_cursor *cursor, sc_refusal refusal) {
 }
 
 sc_refusal sc_wire_skip(sc_cursor *cursor) {
-    uint64_t ends[SC_MAX_NESTING]; /* what `owed` falls to when each open container is over */
-    uint64_t owed = 1;
+    uint64_t ends[SC_MAX_NESTING]; /* what `pending` falls to when each open container is over */
+    uint64_t pending = 1;
     unsigned depth = 0;
     sc_cursor in = *cursor;
-    for (; owed; owed--) {
+    for (; pending; pending--) {
         head next = take_head(&in);
         if (next.family == INVALID) return refuse(cursor, SC_REFUSED_SYNTAX);
         if (next.family < TEXT) continue;
@@ -63,11 +63,11 @@ sc_refusal sc_wire_skip(sc_cursor *cursor) {
             in.at += next.value;
             continue;
         }
-        while (depth && ends[depth - 1] >= owed) depth--;
+        while (depth && ends[depth - 1] >= pending) depth--;
         if (depth == SC_MAX_NESTING) return refuse(cursor, SC_REFUSED_DEPTH);
-        ends[depth++] = owed - 1;
-        owed += next.family == MAP ? 2 * next.value : next.value;
-        if (owed - 1 > bytes_left(&in)) return refuse(cursor, SC_REFUSED_SYNTAX);
+        ends[depth++] = pending - 1;
+        pending += next.family == MAP ? 2 * next.value : next.value;
+        if (pending - 1 > bytes_left(&in)) return refuse(cursor, SC_REFUSED_SYNTAX);
     }
     *cursor = in;
     return SC_ACCEPTED;

@@ -5,7 +5,7 @@
 #include <utlist.h>
 
 #include "protocol/frame.h"
-#include "protocol/wire.h"
+#include "protocol/resources/class.h"
 #include "shared/table.h"
 
 struct sc_catalog_entry {
@@ -20,7 +20,7 @@ typedef struct sc_catalog_image {
     sc_asset_id asset;
     size_t uses;
     UT_hash_handle hh;
-} image;
+} catalog_image;
 
 static sc_catalog_entry *find(const sc_catalog *catalog, const sc_resource *resource) {
     sc_catalog_entry *entry;
@@ -29,10 +29,10 @@ static sc_catalog_entry *find(const sc_catalog *catalog, const sc_resource *reso
 }
 
 static void use_image(sc_catalog *catalog, sc_asset_id asset, uint64_t tick) {
-    image *found;
+    catalog_image *found;
     HASH_FIND(hh, catalog->images, &asset, sizeof asset, found);
     if (!found) {
-        found = SC_NEW(image);
+        found = SC_NEW(catalog_image);
         found->asset = asset;
         HASH_ADD(hh, catalog->images, asset, sizeof asset, found);
         catalog->image_tick = tick;
@@ -41,7 +41,7 @@ static void use_image(sc_catalog *catalog, sc_asset_id asset, uint64_t tick) {
 }
 
 static void unuse_image(sc_catalog *catalog, sc_asset_id asset) {
-    image *found;
+    catalog_image *found;
     HASH_FIND(hh, catalog->images, &asset, sizeof asset, found);
     assert(found);
     if (--found->uses) return;
@@ -50,10 +50,10 @@ static void unuse_image(sc_catalog *catalog, sc_asset_id asset) {
 }
 
 static sc_catalog_entry *add(sc_catalog *catalog, sc_resource *resource, uint64_t tick) {
-    for (uint32_t i = 0; resource->type == SC_RESOURCE_TEXT && i < resource->text.count; i++)
-        sc_catalog_use(catalog, resource->text.glyphs[i].glyph, tick);
-    for (uint32_t i = 0; resource->type == SC_RESOURCE_FRAME_LIST && i < resource->frame_list.count; i++)
-        use_image(catalog, resource->frame_list.pictures[i].asset, tick);
+    sc_resource *part;
+    const sc_asset_id *asset;
+    for (uint32_t i = 0; (part = sc_resource_part(resource, i)); i++) sc_catalog_use(catalog, part, tick);
+    for (uint32_t i = 0; (asset = sc_resource_image(resource, i)); i++) use_image(catalog, *asset, tick);
 
     sc_catalog_entry *entry = SC_NEW(sc_catalog_entry);
     entry->resource = sc_resource_retain(resource);
@@ -86,7 +86,7 @@ uint32_t sc_catalog_use(sc_catalog *catalog, sc_resource *resource, uint64_t tic
 void sc_catalog_unuse(sc_catalog *catalog, uint32_t id) {
     sc_catalog_entry *entry = id ? catalog->by_id.items[id - 1] : NULL;
     if (!entry || --entry->uses) return;
-    if (entry->resource->type != SC_RESOURCE_GLYPH) {
+    if (!sc_class_of(entry->resource)->kept_when_idle) {
         SC_PUSH(catalog->unused, id);
         return;
     }
@@ -96,10 +96,11 @@ void sc_catalog_unuse(sc_catalog *catalog, uint32_t id) {
 
 static void drop(sc_catalog *catalog, sc_catalog_entry *entry, sc_section_writer *section) {
     sc_resource *resource = entry->resource;
-    for (uint32_t i = 0; resource->type == SC_RESOURCE_TEXT && i < resource->text.count; i++)
-        sc_catalog_unuse(catalog, find(catalog, resource->text.glyphs[i].glyph)->id);
-    for (uint32_t i = 0; resource->type == SC_RESOURCE_FRAME_LIST && i < resource->frame_list.count; i++)
-        unuse_image(catalog, resource->frame_list.pictures[i].asset);
+    sc_resource *part;
+    const sc_asset_id *asset;
+    for (uint32_t i = 0; (part = sc_resource_part(resource, i)); i++)
+        sc_catalog_unuse(catalog, find(catalog, part)->id);
+    for (uint32_t i = 0; (asset = sc_resource_image(resource, i)); i++) unuse_image(catalog, *asset);
     sc_put_integer(section->out, entry->id);
     section->count++;
     catalog->by_id.items[entry->id - 1] = NULL;
@@ -139,60 +140,17 @@ void sc_catalog_finish(sc_catalog *catalog) {
 
 /* ---- Sections. */
 
-static void put_head(sc_buffer *out, sc_section code, uint32_t id, size_t fields) {
-    sc_put_array(out, 2 + fields);
-    sc_put_integer(out, code);
-    sc_put_integer(out, id);
-}
-
-static void put_picture(sc_buffer *out, const sc_picture *picture) {
-    const int64_t fields[] = {picture->x,    picture->y,   picture->width,       picture->height,      picture->turns,
-                              picture->left, picture->top, picture->whole_width, picture->whole_height};
-    sc_put_array(out, 1 + SC_COUNT(fields));
-    sc_put_bin(out, picture->asset.bytes, SC_ASSET_ID_BYTES);
-    for (size_t i = 0; i < SC_COUNT(fields); i++) sc_put_integer(out, fields[i]);
-}
-
-static void put_text(const sc_catalog *catalog, sc_buffer *out, const sc_text *text) {
-    sc_placed_glyph before = {0};
-    sc_put_text(out, text->text ? text->text : "");
-    sc_put_number(out, text->size);
-    sc_put_array(out, 3 * (size_t)text->count);
-    for (uint32_t i = 0; i < text->count; before = text->glyphs[i++]) {
-        sc_put_integer(out, find(catalog, text->glyphs[i].glyph)->id);
-        sc_put_integer(out, (int64_t)text->glyphs[i].x - before.x);
-        sc_put_integer(out, (int64_t)text->glyphs[i].y - before.y);
-    }
-}
-
-static void put_resource(const sc_catalog *catalog, sc_buffer *out, uint32_t id, const sc_resource *resource) {
-    switch (resource->type) {
-    case SC_RESOURCE_GLYPH:
-        put_head(out, SC_SECTION_GLYPH, id, 1);
-        sc_put_array(out, resource->glyph.length);
-        for (uint32_t i = 0; i < resource->glyph.length; i++) sc_put_integer(out, resource->glyph.path[i]);
-        break;
-    case SC_RESOURCE_FRAME_LIST:
-        put_head(out, SC_SECTION_FRAME_LIST, id, 2);
-        sc_put_integer(out, resource->frame_list.fit);
-        sc_put_array(out, resource->frame_list.count);
-        for (uint32_t i = 0; i < resource->frame_list.count; i++) put_picture(out, &resource->frame_list.pictures[i]);
-        break;
-    case SC_RESOURCE_TEXT:
-        put_head(out, SC_SECTION_TEXT, id, 3);
-        put_text(catalog, out, &resource->text);
-        break;
-    case SC_RESOURCE_QR:
-        put_head(out, SC_SECTION_QR, id, 2);
-        sc_put_integer(out, resource->qr.side);
-        sc_put_bin(out, resource->qr.bits, ((size_t)resource->qr.side * resource->qr.side + 7) / 8);
-        break;
-    }
-}
+static uint32_t id_of(const void *catalog, const sc_resource *part) { return find(catalog, part)->id; }
 
 static size_t write_from(const sc_catalog *catalog, const sc_catalog_entry *entry, sc_buffer *out) {
+    const sc_resource_writer writer = {out, catalog, id_of};
     size_t sections = 0;
-    for (; entry; entry = entry->hh.next, sections++) put_resource(catalog, out, entry->id, entry->resource);
+    for (; entry; entry = entry->hh.next, sections++) {
+        size_t opened = sc_put_open(out);
+        sc_put_integer(out, entry->resource->type);
+        sc_put_integer(out, entry->id);
+        sc_put_close_array(out, opened, 2 + sc_class_of(entry->resource)->write(entry->resource, &writer));
+    }
     return sections;
 }
 

@@ -16,7 +16,7 @@ void sc_encoder_destroy(sc_encoder *encoder) {
     if (!encoder) return;
     sc_motion_finish(&encoder->motion);
     sc_catalog_finish(&encoder->catalog);
-    free(encoder->told);
+    free(encoder->sent);
     free(encoder->known);
     free(encoder->removed);
     free(encoder);
@@ -25,23 +25,23 @@ void sc_encoder_destroy(sc_encoder *encoder) {
 static void reserve(sc_encoder *encoder) {
     size_t old = encoder->capacity, capacity = encoder->table->capacity;
     if (capacity <= old) return;
-    encoder->told = sc_extend(encoder->told, old, capacity, sizeof *encoder->told);
+    encoder->sent = sc_extend(encoder->sent, old, capacity, sizeof *encoder->sent);
     encoder->known = sc_extend(encoder->known, sc_bits_words(old), sc_bits_words(capacity), sizeof(uint64_t));
     encoder->removed = sc_extend(encoder->removed, sc_bits_words(old), sc_bits_words(capacity), sizeof(uint64_t));
     encoder->capacity = capacity;
 }
 
-static void retell(sc_encoder *encoder, uint32_t slot, bool content_changed, uint64_t tick) {
+static void record_sent(sc_encoder *encoder, uint32_t slot, bool content_changed, uint64_t tick) {
     const sc_node_table *table = encoder->table;
-    sc_told *told = &encoder->told[slot];
+    sc_sent_node *sent = &encoder->sent[slot];
     if (content_changed) {
-        uint32_t old = told->content;
-        told->content = sc_catalog_use(&encoder->catalog, sc_node_table_content(table, slot), tick);
+        uint32_t old = sent->content;
+        sent->content = sc_catalog_use(&encoder->catalog, sc_node_table_content(table, slot), tick);
         sc_catalog_unuse(&encoder->catalog, old);
     }
-    encoder->tree_hash -= told->hash;
-    encoder->tree_hash += told->hash = sc_hash_node(table, slot, table->slots[slot].kind, told->content);
-    told->parent = table->slots[slot].parent;
+    encoder->tree_hash -= sent->hash;
+    encoder->tree_hash += sent->hash = sc_hash_node(table, slot, table->slots[slot].kind, sent->content);
+    sent->parent = table->slots[slot].parent;
     sc_bits_add(encoder->known, slot);
 }
 
@@ -51,7 +51,7 @@ static void start(sc_encoder *encoder, uint64_t tick) {
     encoder->started = true;
     encoder->start_tick = encoder->frame_tick = tick;
     reserve(encoder);
-    SC_EACH_BIT(slot, table->live, table->end) retell(encoder, slot, sc_node_table_content(table, slot), tick);
+    SC_EACH_BIT(slot, table->live, table->end) record_sent(encoder, slot, sc_node_table_content(table, slot), tick);
     encoder->catalog.unsent = NULL;
     sc_motion_begin(&encoder->motion);
 }
@@ -71,8 +71,8 @@ static uint64_t word_of(const uint64_t *set, size_t i) { return set ? set[i] : 0
 
 /* A stream that starts between ticks knows nodes that the store still lists as made. Those are sent again as new. */
 static void take_removals(sc_encoder *encoder) {
-    const uint64_t *removed = sc_changes(encoder->table, SC_CHANGE_REMOVED);
-    const uint64_t *made = sc_changes(encoder->table, SC_CHANGE_MADE), *live = encoder->table->live;
+    const uint64_t *removed = sc_node_table_changes(encoder->table, SC_CHANGE_REMOVED);
+    const uint64_t *made = sc_node_table_changes(encoder->table, SC_CHANGE_MADE), *live = encoder->table->live;
     bool first = encoder->frame_tick == encoder->start_tick;
     encoder->any_removed = false;
     if (!removed && !made && !first) return;
@@ -80,9 +80,9 @@ static void take_removals(sc_encoder *encoder) {
         encoder->removed[i] = encoder->known[i] & (word_of(made, i) | ~live[i]);
         encoder->known[i] &= ~encoder->removed[i];
         SC_EACH_IN_WORD(slot, i, encoder->removed[i]) {
-            encoder->tree_hash -= encoder->told[slot].hash;
-            sc_catalog_unuse(&encoder->catalog, encoder->told[slot].content);
-            encoder->told[slot] = (sc_told){0};
+            encoder->tree_hash -= encoder->sent[slot].hash;
+            sc_catalog_unuse(&encoder->catalog, encoder->sent[slot].content);
+            encoder->sent[slot] = (sc_sent_node){0};
             encoder->any_removed = true;
         }
     }
@@ -90,13 +90,13 @@ static void take_removals(sc_encoder *encoder) {
 }
 
 static void take_changes(sc_encoder *encoder, uint64_t tick) {
-    static const sc_change retold[] = {SC_CHANGE_MADE,  SC_CHANGE_PLACED,  SC_CHANGE_FLAGS,
-                                       SC_CHANGE_FRAME, SC_CHANGE_CONTENT, SC_CHANGE_SNAPPED};
+    static const sc_change recorded[] = {SC_CHANGE_MADE,  SC_CHANGE_PLACED,  SC_CHANGE_FLAGS,
+                                         SC_CHANGE_FRAME, SC_CHANGE_CONTENT, SC_CHANGE_SNAPPED};
     const sc_node_table *table = encoder->table;
-    const uint64_t *sets[SC_COUNT(retold)];
+    const uint64_t *sets[SC_COUNT(recorded)];
     size_t count = 0;
-    for (size_t i = 0; i < SC_COUNT(retold); i++)
-        if (sc_changes(table, retold[i])) sets[count++] = table->changes[retold[i]];
+    for (size_t i = 0; i < SC_COUNT(recorded); i++)
+        if (sc_node_table_changes(table, recorded[i])) sets[count++] = table->changes[recorded[i]];
     for (size_t i = 0, words = count ? sc_bits_words(table->end) : 0; i < words; i++) {
         uint64_t changed = 0;
         for (size_t set = 0; set < count; set++) changed |= sets[set][i];
@@ -107,11 +107,11 @@ static void take_changes(sc_encoder *encoder, uint64_t tick) {
             if (made)
                 sc_motion_made(&encoder->motion, slot);
             else if (sc_node_table_changed(table, slot, SC_CHANGE_SNAPPED) ||
-                     table->slots[slot].parent != encoder->told[slot].parent)
+                     table->slots[slot].parent != encoder->sent[slot].parent)
                 sc_motion_jump(&encoder->motion, slot);
             else if (content_changed)
-                sc_precision_doubt(&encoder->motion.precision, slot);
-            retell(encoder, slot, made || content_changed, tick);
+                sc_precision_invalidate(&encoder->motion.precision, slot);
+            record_sent(encoder, slot, made || content_changed, tick);
         }
     }
 }
@@ -124,7 +124,7 @@ static inline bool differs_from_initial(const sc_encoder *encoder, sc_section co
     case SC_SECTION_FLAGS: return encoder->table->slots[slot].flags != SC_INITIAL_FLAGS;
     case SC_SECTION_FRAMES: return encoder->table->slots[slot].frame;
     case SC_SECTION_NAMES: return sc_node_table_name(encoder->table, slot);
-    case SC_SECTION_CONTENTS: return encoder->told[slot].content;
+    case SC_SECTION_CONTENTS: return encoder->sent[slot].content;
     default: return slot != SC_ROOT;
     }
 }
@@ -152,7 +152,7 @@ static inline void put_entry(const sc_encoder *encoder, sc_section_writer *secti
         sc_put_text(out, name ? name : "");
         break;
     }
-    case SC_SECTION_CONTENTS: sc_put_integer(out, encoder->told[slot].content); break;
+    case SC_SECTION_CONTENTS: sc_put_integer(out, encoder->sent[slot].content); break;
     default: break;
     }
 }
@@ -178,11 +178,11 @@ __attribute__((always_inline)) static inline size_t write_section(const sc_encod
 static size_t write_nodes(const sc_encoder *encoder, bool key, sc_buffer *out) {
     static const sc_change changes[] = {SC_CHANGE_MADE,  SC_CHANGE_PLACED, SC_CHANGE_FLAGS,
                                         SC_CHANGE_FRAME, SC_CHANGE_NAME,   SC_CHANGE_CONTENT};
-    const uint64_t *made = key ? encoder->table->live : sc_changes(encoder->table, SC_CHANGE_MADE);
+    const uint64_t *made = key ? encoder->table->live : sc_node_table_changes(encoder->table, SC_CHANGE_MADE);
     size_t sections = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < SC_COUNT(changes); i++) {
-        const uint64_t *changed = key ? NULL : sc_changes(encoder->table, changes[i]);
+        const uint64_t *changed = key ? NULL : sc_node_table_changes(encoder->table, changes[i]);
         sections += write_section(encoder, SC_SECTION_MADE + i, made, changed, out);
     }
     return sections;
@@ -230,7 +230,7 @@ void sc_encoder_fetch(const sc_encoder *encoder, unsigned depth) {
     if (depth)
         sc_motion_fetch(&encoder->motion, depth - 1);
     else
-        sc_fetch(encoder, sizeof *encoder);
+        sc_fetch(encoder, offsetof(sc_encoder, motion.channels[SC_HEIGHT + 1]));
 }
 
 bool sc_encoder_still(const sc_encoder *encoder) { return !encoder->motion.awake_count && sc_encoder_ready(encoder); }

@@ -15,9 +15,10 @@ SC_IN_PASS uint32_t list_word(uint64_t word, uint32_t first, uint32_t *entries) 
     return count;
 }
 
-SC_IN_PASS void gather(sc_fixes *fixes, const sc_track *track) {
-    const uint32_t *truths = track->columns[SC_TRACK_TRUTH], *ps = track->columns[SC_TRACK_P];
-    const uint32_t *tolerances = track->columns[SC_TRACK_TOLERANCE], *timings = track->columns[SC_TRACK_TIMING];
+SC_IN_PASS void gather(sc_fixes *fixes, const sc_predictors *predictors) {
+    const uint32_t *truths = predictors->columns[SC_COLUMN_TRUTH], *ps = predictors->columns[SC_COLUMN_P];
+    const uint32_t *tolerances = predictors->columns[SC_COLUMN_TOLERANCE],
+                   *timings = predictors->columns[SC_COLUMN_TIMING];
     memset(fixes->entries + fixes->count, 0, SC_PASS_LANES * sizeof *fixes->entries);
     for (size_t i = 0, count = sc_pass_padded(fixes->count); i < count; i++) {
         uint32_t entry = fixes->entries[i];
@@ -30,12 +31,12 @@ SC_IN_PASS void gather(sc_fixes *fixes, const sc_track *track) {
 /* This must do just what sc_predictor_fix does. It starts from the error and not from `u`, and narrows straight to 32
  * bits (no weight is above 1), because many vector units can neither shift each lane by its own count nor convert to 64
  * bits. An entry that gets no fix goes through as one of size 0, whatever its n. */
-SC_IN_PASS void work_out(sc_fixes *fixes, uint32_t patience) {
+SC_IN_PASS void compute_fixes(sc_fixes *fixes, uint32_t ticks_to_stop) {
     for (size_t i = 0, count = sc_pass_padded(fixes->count); i < count; i++) {
         uint32_t sign = -(fixes->errors[i] >> 31), distance = (fixes->errors[i] ^ sign) - sign;
         uint32_t tolerance = fixes->tolerances[i], step = tolerance / 2, timing = fixes->timings[i];
-        uint32_t wanted =
-            -(uint32_t)((timing >> SC_TRACK_SAME < patience) & (distance > tolerance) & (distance < SC_LARGEST_FIX));
+        uint32_t wanted = -(uint32_t)((timing >> SC_TIMING_SAME < ticks_to_stop) & (distance > tolerance) &
+                                      (distance < SC_LARGEST_FIX));
         uint32_t size = (distance + step / 2) & -step & wanted, e = (size ^ sign) - sign;
         int32_t n = (int32_t)(timing & 63), m = (int32_t)(timing >> SC_TIMING_M & 63);
         int32_t smooth = -((size < 4 * step) | (n <= 2)) & (int32_t)wanted, curved = smooth & -(m != 0);
@@ -45,20 +46,21 @@ SC_IN_PASS void work_out(sc_fixes *fixes, uint32_t patience) {
         fixes->vs[i] = (uint32_t)(int32_t)(error * (1 + ((2 * n + m - 2) & curved)) / divisor);
         fixes->as[i] = (uint32_t)(int32_t)(error * (2 & curved) / divisor);
         fixes->timings[i] =
-            (timing & ~((1u << SC_TIMING_SHIFT) - 1)) | (uint32_t)(n & smooth) << SC_TIMING_M | SC_TRACK_MOVING;
+            (timing & ~((1u << SC_TIMING_SHIFT) - 1)) | (uint32_t)(n & smooth) << SC_TIMING_M | SC_TIMING_MOVING;
     }
 }
 
-SC_PASS size_t plan_fixes(sc_fixes *restrict fixes, const sc_track *track, uint32_t patience, size_t word) {
+SC_PASS size_t plan_fixes(sc_fixes *restrict fixes, const sc_predictors *predictors, uint32_t ticks_to_stop,
+                          size_t word) {
     uint32_t count = 0;
-    for (size_t words = sc_bits_words(track->count); word < words && count < SC_FIX_BATCH; word++)
-        count += list_word(track->attention[word], (uint32_t)word * 64, fixes->entries + count);
+    for (size_t words = sc_bits_words(predictors->count); word < words && count < SC_FIX_BATCH; word++)
+        count += list_word(predictors->attention[word], (uint32_t)word * 64, fixes->entries + count);
     fixes->count = count;
-    gather(fixes, track);
-    work_out(fixes, patience);
+    gather(fixes, predictors);
+    compute_fixes(fixes, ticks_to_stop);
     return word;
 }
 
-size_t sc_fixes_plan(sc_fixes *fixes, const sc_track *track, sc_channel channel, size_t word) {
-    return plan_fixes(fixes, track, sc_track_patience(channel), word);
+size_t sc_fixes_plan(sc_fixes *fixes, const sc_predictors *predictors, sc_channel channel, size_t word) {
+    return plan_fixes(fixes, predictors, sc_ticks_to_stop(channel), word);
 }

@@ -1,8 +1,8 @@
-/* Fixes, worked out a batch at a time. The entries that need one are scattered over a track, so they are first copied
- * side by side, where the arithmetic is one vector pass. */
+/* Fixes, worked out a batch at a time. The entries that need one are scattered over a predictors, so they are first
+ * copied side by side, where the arithmetic is one vector pass. */
 #pragma once
 
-#include "protocol/encoder/track.h"
+#include "protocol/encoder/predictors.h"
 
 enum {
     SC_LARGEST_FIX = 1 << 28,
@@ -21,4 +21,4 @@ typedef struct {
 } sc_fixes;
 
 /* Fills the batch from that word of `attention` on, and returns the word for the next batch. */
-size_t sc_fixes_plan(sc_fixes *fixes, const sc_track *track, sc_channel channel, size_t word);
+size_t sc_fixes_plan(sc_fixes *fixes, const sc_predictors *predictors, sc_channel channel, size_t word);

@@ -13,7 +13,7 @@
 #define HUGE_BOUND 1e30 /* keeps floats finite, so that 0 times a bound is 0 */
 
 enum { COARSEST_SHIFT = 9, LEVEL_TOLERANCE = 2 << SC_DEFAULT_SHIFT };
-enum { SETTLED, DOUBTED, ASSESSED };
+enum { SETTLED, INVALID, ASSESSED };
 
 static const struct {
     sc_channel first; /* of its two */
@@ -46,7 +46,7 @@ sc_aspect sc_precision_aspect(sc_channel channel) {
 void sc_precision_finish(sc_precision *precision) {
     free(precision->envelopes);
     free(precision->stale);
-    free(precision->doubted.items);
+    free(precision->invalid.items);
     free(precision->assessed.items);
 }
 
@@ -57,21 +57,21 @@ void sc_precision_reserve(sc_precision *precision, size_t capacity) {
     precision->capacity = capacity;
 }
 
-void sc_precision_doubt(sc_precision *precision, uint32_t slot) {
+void sc_precision_invalidate(sc_precision *precision, uint32_t slot) {
     if (precision->envelopes[slot].progress != SETTLED) return;
-    precision->envelopes[slot].progress = DOUBTED;
-    SC_PUSH(precision->doubted, slot);
+    precision->envelopes[slot].progress = INVALID;
+    SC_PUSH(precision->invalid, slot);
 }
 
 void sc_precision_made(sc_precision *precision, uint32_t slot) {
     precision->envelopes[slot] = (sc_envelope){.progress = precision->envelopes[slot].progress};
-    sc_precision_doubt(precision, slot);
+    sc_precision_invalidate(precision, slot);
 }
 
 void sc_precision_woken(sc_precision *precision, uint32_t slot, sc_channel channel) {
     sc_aspect aspect = sc_precision_aspect(channel);
     if (aspect != SC_ASPECT_NONE) precision->envelopes[slot].moved |= 1 << aspect;
-    sc_precision_doubt(precision, slot);
+    sc_precision_invalidate(precision, slot);
 }
 
 static double capped(double value) { return value < HUGE_BOUND ? value : HUGE_BOUND; }
@@ -84,7 +84,7 @@ static double gain(const sc_envelope *node) {
 /* From its anchor to the farthest corner of its subtree, in its own space. */
 static double reach(const sc_envelope *node) {
     double own = M_SQRT2 * node->bounds[SC_ASPECT_SIZE] * (0.5 + node->bounds[SC_ASPECT_ANCHOR]);
-    return SC_MAX(own + node->brood, LEAST_REACH);
+    return SC_MAX(own + node->subtree_reach, LEAST_REACH);
 }
 
 static inline double magnitude(const sc_node_table *table, uint32_t slot, sc_aspect aspect) {
@@ -113,12 +113,12 @@ static void assess(sc_envelope *node, const sc_node_table *table, uint32_t slot)
             node->bounds[aspect] < aspects[aspect].least)
             node->bounds[aspect] = (float)wanted;
     }
-    if (!table->slots[slot].first_child) node->brood = node->height = 0;
+    if (!table->slots[slot].first_child) node->subtree_reach = node->height = 0;
 }
 
-/* Children before parents. A parent's brood and height only rise, so its other children need not be visited. */
+/* Children before parents. A parent's subtree_reach and height only rise, so its other children need not be visited. */
 static void climb(sc_precision *precision, const sc_node_table *table, uint32_t slot) {
-    for (sc_envelope *node = &precision->envelopes[slot]; node->progress == DOUBTED && !node->waiting;) {
+    for (sc_envelope *node = &precision->envelopes[slot]; node->progress == INVALID && !node->waiting;) {
         assess(node, table, slot);
         node->progress = ASSESSED;
         precision->assessed.items[precision->assessed.count++] = slot;
@@ -126,7 +126,7 @@ static void climb(sc_precision *precision, const sc_node_table *table, uint32_t 
         slot = table->slots[slot].parent;
         sc_envelope *parent = &precision->envelopes[slot];
         float farthest = (float)capped(M_SQRT2 * node->bounds[SC_ASPECT_POSITION] + gain(node) * reach(node));
-        parent->brood = SC_MAX(parent->brood, farthest);
+        parent->subtree_reach = SC_MAX(parent->subtree_reach, farthest);
         parent->height = SC_MAX(parent->height, node->height + 1);
         parent->waiting--;
         node = parent;
@@ -167,19 +167,19 @@ static void spread(sc_precision *precision, const sc_node_table *table, uint32_t
 }
 
 void sc_precision_settle(sc_precision *precision, const sc_node_table *table) {
-    sc_indices *doubted = &precision->doubted, *assessed = &precision->assessed;
-    if (!doubted->count) return;
-    for (size_t i = 0; i < doubted->count; i++) {
-        uint32_t slot = doubted->items[i], parent = table->slots[slot].parent;
+    sc_indices *invalid = &precision->invalid, *assessed = &precision->assessed;
+    if (!invalid->count) return;
+    for (size_t i = 0; i < invalid->count; i++) {
+        uint32_t slot = invalid->items[i], parent = table->slots[slot].parent;
         if (!sc_node_table_live(table, slot))
-            precision->envelopes[slot].progress = SETTLED; /* doubted on an earlier tick */
+            precision->envelopes[slot].progress = SETTLED; /* invalid on an earlier tick */
         if (parent == SC_NO_SLOT) continue;
         precision->envelopes[parent].waiting++;
-        sc_precision_doubt(precision, parent);
+        sc_precision_invalidate(precision, parent);
     }
-    SC_RESERVE(*assessed, doubted->capacity);
-    for (size_t i = 0; i < doubted->count; i++) climb(precision, table, doubted->items[i]);
-    for (doubted->count = 0; assessed->count;) {
+    SC_RESERVE(*assessed, invalid->capacity);
+    for (size_t i = 0; i < invalid->count; i++) climb(precision, table, invalid->items[i]);
+    for (invalid->count = 0; assessed->count;) {
         uint32_t slot = assessed->items[--assessed->count];
         precision->envelopes[slot].progress = SETTLED;
         spread(precision, table, slot);

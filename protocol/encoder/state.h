@@ -9,7 +9,7 @@
 typedef struct {
     uint32_t parent, content;
     uint32_t hash; /* its terms, less those of its channels */
-} sc_told;
+} sc_sent_node;
 
 struct sc_encoder {
     sc_node_table *table;
@@ -18,7 +18,7 @@ struct sc_encoder {
     uint64_t start_tick, frame_tick; /* the second is of the last delta, or the start */
 
     size_t capacity;
-    sc_told *told;
+    sc_sent_node *sent;
     uint64_t *known;   /* the slots in which viewers have a node */
     uint64_t *removed; /* on this tick */
     bool any_removed;

@@ -4,7 +4,7 @@
 
 #include "shared/limits.h"
 
-enum { MAX_SECTIONS = SC_SECTION_FORGOTTEN - SC_SECTION_REMOVED + 1 + SC_CHANNEL_COUNT * SC_OP_COUNT };
+enum { MAX_SECTIONS = SC_SECTION_NODES_END - SC_SECTION_REMOVED + SC_CHANNEL_COUNT * SC_OP_COUNT };
 
 /* The sections that the second reading applies, each from just after its code. */
 typedef struct {
@@ -22,8 +22,8 @@ static void init(sc_mirror *mirror, uint32_t slot_limit, uint32_t id_limit) {
 }
 
 static void finish(sc_mirror *mirror) {
-    sc_resources_finish(mirror);
-    sc_lanes_finish(mirror);
+    sc_mirror_resources_finish(mirror);
+    sc_mirror_channels_finish(mirror);
     sc_node_table_finish(&mirror->table);
 }
 
@@ -45,12 +45,12 @@ void sc_mirror_limit(sc_mirror *mirror, uint32_t count) {
 
 uint32_t sc_mirror_stream(const sc_mirror *mirror) { return mirror->stream; }
 uint64_t sc_mirror_tick(const sc_mirror *mirror) { return mirror->tick; }
-sc_node_table *sc_mirror_store(sc_mirror *mirror) { return &mirror->table; }
+sc_node_table *sc_mirror_table(sc_mirror *mirror) { return &mirror->table; }
 
 /* From scratch, unlike the encoder's, so that it vouches for what is really here. */
 uint32_t sc_mirror_hash(const sc_mirror *mirror) {
     const sc_node_table *table = &mirror->table;
-    uint32_t hash = sc_lanes_hash(mirror);
+    uint32_t hash = sc_mirror_channels_hash(mirror);
     SC_EACH_BIT(slot, table->live, table->end) {
         uint32_t owner = table->slots[slot].owner;
         hash += sc_hash_node(table, slot, owner >> SC_OWNER_KIND, owner & SC_OWNER_CONTENT_MASK);
@@ -60,7 +60,7 @@ uint32_t sc_mirror_hash(const sc_mirror *mirror) {
 
 /* ---- Reading a frame. */
 
-static bool is_resource(unsigned code) { return code >= SC_SECTION_GLYPH && code <= SC_SECTION_QR; }
+static bool is_resource(unsigned code) { return code > SC_RESOURCE_NONE && code < SC_RESOURCE_TYPE_END; }
 static sc_channel channel_of(unsigned code) { return (code - SC_SECTION_MOTION) / SC_MOTION_STRIDE; }
 static sc_operation operation_of(unsigned code) { return code % SC_MOTION_STRIDE; }
 
@@ -68,7 +68,7 @@ static bool is_known(double number) {
     if (number < 0 || number >= sc_motion_code(SC_CHANNEL_COUNT, 0) || number != (unsigned)number) return false;
     unsigned code = (unsigned)number;
     if (code >= SC_SECTION_MOTION) return operation_of(code) < SC_OP_COUNT;
-    return is_resource(code) || (code >= SC_SECTION_REMOVED && code <= SC_SECTION_FORGOTTEN);
+    return is_resource(code) || (code >= SC_SECTION_REMOVED && code < SC_SECTION_NODES_END);
 }
 
 /* Opens the next section that this version knows, and returns its code; 0 at the end of the frame. */
@@ -86,31 +86,31 @@ static unsigned next_section(sc_list *frame, sc_list *section) {
     return 0;
 }
 
-static bool check_sections(sc_draft *draft, sc_list *frame, bool key, sc_undo *undo, section_list *sections) {
+static bool check_sections(sc_frame_check *check, sc_list *frame, bool key, sc_undo *undo, section_list *sections) {
     unsigned last = 0;
     sc_list list;
     for (unsigned code; (code = next_section(frame, &list));) {
-        if (code <= last) return sc_fail(draft->err, "section %u is out of order", code);
+        if (code <= last) return sc_fail(check->err, "section %u is out of order", code);
         if (is_resource(code)) {
-            sc_resources_define(draft, code, &list, undo);
+            sc_mirror_resources_define(check, code, &list, undo);
         } else {
             sections->items[sections->count].at = list.cursor->at;
             sections->items[sections->count].left = list.left;
             sections->items[sections->count++].code = last = code;
             if (code < SC_SECTION_MOTION)
-                sc_tree_check(draft, code, &list);
+                sc_mirror_tree_check(check, code, &list);
             else if (key == (operation_of(code) == SC_OP_STATE) || operation_of(code) == SC_OP_JUMP)
-                sc_lanes_check(draft, operation_of(code), &list);
+                sc_mirror_channels_check(check, operation_of(code), &list);
             else
-                return sc_fail(draft->err, "section %u does not belong in this type of frame", code);
+                return sc_fail(check->err, "section %u does not belong in this type of frame", code);
         }
         if (sc_list_finish(&list)) continue;
-        if (!draft->explained) sc_error_set(draft->err, "a value is missing, of the wrong type or out of range");
-        return sc_fail_within(draft->err, "section %u", code);
+        if (!check->explained) sc_error_set(check->err, "a value is missing, of the wrong type or out of range");
+        return sc_fail_within(check->err, "section %u", code);
     }
-    if (frame->cursor->failed) return sc_fail(draft->err, "it is not MessagePack, or is cut short");
-    if (frame->cursor->at != frame->cursor->end) return sc_fail(draft->err, "bytes follow it");
-    return sc_tree_check_whole(draft);
+    if (frame->cursor->failed) return sc_fail(check->err, "it is not MessagePack, or is cut short");
+    if (frame->cursor->at != frame->cursor->end) return sc_fail(check->err, "bytes follow it");
+    return sc_mirror_tree_check_whole(check);
 }
 
 static void apply_sections(sc_mirror *mirror, const section_list *sections, const uint8_t *end) {
@@ -119,23 +119,23 @@ static void apply_sections(sc_mirror *mirror, const section_list *sections, cons
         sc_cursor cursor = {sections->items[i].at, end, false};
         sc_list list = {&cursor, sections->items[i].left};
         if (code < SC_SECTION_MOTION)
-            sc_tree_apply(mirror, code, &list);
+            sc_mirror_tree_apply(mirror, code, &list);
         else
-            sc_lanes_apply(mirror, channel_of(code), operation_of(code), &list);
+            sc_mirror_channels_apply(mirror, channel_of(code), operation_of(code), &list);
     }
 }
 
 static bool take_sections(sc_mirror *mirror, sc_list *frame, bool key, sc_error *err) {
-    sc_draft draft = {.mirror = mirror, .err = err};
+    sc_frame_check check = {.mirror = mirror, .err = err};
     sc_undo undo = {0};
     section_list sections;
     sections.count = 0;
-    bool good = check_sections(&draft, frame, key, &undo, &sections);
-    sc_resources_settle(mirror, &undo, good);
-    if (good) sc_tree_loosen(&draft);
-    sc_draft_finish(&draft);
+    bool good = check_sections(&check, frame, key, &undo, &sections);
+    sc_mirror_resources_end_frame(mirror, &undo, good);
+    if (good) sc_mirror_tree_unplace_touched(&check);
+    sc_frame_check_finish(&check);
     if (!good) return false;
-    sc_lanes_advance(mirror);
+    sc_mirror_channels_advance(mirror);
     apply_sections(mirror, &sections, frame->cursor->end);
     return true;
 }
@@ -143,7 +143,7 @@ static bool take_sections(sc_mirror *mirror, sc_list *frame, bool key, sc_error 
 static bool take_key(sc_mirror *mirror, sc_list *frame, sc_error *err) {
     sc_mirror fresh;
     init(&fresh, mirror->slot_limit, mirror->id_limit);
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
+    SC_EACH_CHANNEL(channel, fresh.table.columns)
         sc_node_table_set(&fresh.table, SC_ROOT, channel, sc_channels[channel].initial);
     bool good = take_sections(&fresh, frame, true, err);
     finish(good ? mirror : &fresh);
@@ -158,7 +158,7 @@ static bool take_delta(sc_mirror *mirror, const sc_msg_frame *head, sc_list *fra
     if (mirror->tick < head->tick - since || mirror->tick >= head->tick)
         return sc_fail(err, "it follows tick %" PRIu64 ", but the mirror is at %" PRIu64, head->tick - since,
                        mirror->tick);
-    sc_lanes_fetch(mirror);
+    sc_mirror_channels_fetch(mirror);
     return take_sections(mirror, frame, false, err);
 }
 
@@ -185,34 +185,9 @@ bool sc_mirror_apply(sc_mirror *mirror, sc_bytes bytes, sc_error *err) {
     return true;
 }
 
-/* ---- Images. */
-
-void sc_mirror_each_asset(const sc_mirror *mirror, sc_asset_visitor *visit, void *context) {
-    for (size_t id = 0; id < mirror->resources.count; id++) {
-        const sc_resource *found = sc_resources_find(mirror, id, SC_RESOURCE_FRAME_LIST);
-        const sc_picture *pictures = found ? found->frame_list.pictures : NULL;
-        for (uint32_t i = 0; found && i < found->frame_list.count; i++)
-            if (!i || memcmp(&pictures[i].asset, &pictures[i - 1].asset, SC_ASSET_ID_BYTES) != 0)
-                visit(context, pictures[i].asset);
-    }
-}
-
-static void visit_frame_list(sc_list *section, sc_asset_visitor *visit, void *context) {
-    sc_list_skip(section);
-    sc_list_skip(section);
-    for (sc_list pictures = sc_list_inner(section); sc_list_more(&pictures);) {
-        sc_list picture = sc_list_inner(&pictures);
-        sc_bytes bytes = sc_list_bin(&picture);
-        sc_asset_id asset;
-        if (!sc_list_finish(&picture) || bytes.size != sizeof asset.bytes) continue;
-        memcpy(asset.bytes, bytes.data, sizeof asset.bytes);
-        visit(context, asset);
-    }
-}
-
 void sc_frame_each_asset(sc_bytes bytes, sc_asset_visitor *visit, void *context) {
     sc_cursor cursor = sc_cursor_over(bytes);
     sc_list frame = open_frame(&cursor), section;
     for (unsigned code; is_resource(code = next_section(&frame, &section)); sc_list_finish(&section))
-        if (code == SC_SECTION_FRAME_LIST) visit_frame_list(&section, visit, context);
+        sc_mirror_resources_peek_images(code, &section, visit, context);
 }

@@ -22,19 +22,20 @@ typedef struct {
     uint64_t *moving; /* the slots that have a mover */
     uint32_t *cells;  /* by slot: the index of its mover, or else P less the initial P */
     size_t capacity;
-} sc_mirror_lane;
+} sc_mirror_channel;
 
 typedef struct {
     sc_resource *resource; /* NULL: the id is free */
-    size_t weight;         /* about how much memory it takes */
-} sc_held;
+    size_t bytes;          /* about how much memory it takes */
+} sc_mirror_resource;
 
 struct sc_mirror {
     sc_node_table table; /* a slot's `owner` holds the kind and the content id as they were sent: see below */
-    sc_mirror_lane *lanes[SC_CHANNEL_COUNT];
-    SC_ARRAY(sc_held) resources; /* by id */
-    SC_ARRAY(sc_held) lingering; /* forgotten or replaced, but still in use */
-    size_t weight;
+    sc_channel_set used; /* These are the channels that have an entry in `channels`. */
+    sc_mirror_channel *channels[SC_CHANNEL_COUNT];
+    SC_ARRAY(sc_mirror_resource) resources; /* by id */
+    SC_ARRAY(sc_mirror_resource) lingering; /* forgotten or replaced, but still in use */
+    size_t resource_bytes;
     uint32_t stream, slot_limit, id_limit;
     uint64_t tick;
 };
@@ -46,21 +47,21 @@ enum { SC_OWNER_KIND = 24, SC_OWNER_CONTENT_MASK = (1 << SC_OWNER_KIND) - 1 };
 /* The tree as it will be, while a frame is checked. */
 typedef struct {
     sc_mirror *mirror;
-    struct sc_draft_node *nodes; /* by slot; NULL while the frame has not touched the tree */
+    struct sc_checked_node *nodes; /* by slot; NULL while the frame has not touched the tree */
     size_t capacity;
     SC_ARRAY(uint32_t) touched;
     uint64_t *live; /* likewise NULL until then */
     sc_error *err;
     bool explained; /* `err` says what is wrong */
-} sc_draft;
+} sc_frame_check;
 
-void sc_draft_finish(sc_draft *draft);
+void sc_frame_check_finish(sc_frame_check *check);
 /* Fails the list, and says why: the problem, then the number. */
-void sc_draft_refuse(sc_draft *draft, sc_list *list, const char *problem, uint64_t slot);
+void sc_frame_check_refuse(sc_frame_check *check, sc_list *list, const char *problem, uint64_t slot);
 
-static inline bool sc_draft_live(const sc_draft *draft, uint64_t slot) {
-    if (draft->live) return slot < draft->capacity && sc_bits_has(draft->live, (uint32_t)slot);
-    return slot < draft->mirror->table.end && sc_bits_has(draft->mirror->table.live, (uint32_t)slot);
+static inline bool sc_frame_check_live(const sc_frame_check *check, uint64_t slot) {
+    if (check->live) return slot < check->capacity && sc_bits_has(check->live, (uint32_t)slot);
+    return slot < check->mirror->table.end && sc_bits_has(check->mirror->table.live, (uint32_t)slot);
 }
 
 /* Reads a gap. `next` starts at 0. */
@@ -70,35 +71,37 @@ static inline uint32_t sc_take_slot(sc_list *list, uint32_t *next) {
     return slot;
 }
 
-void sc_tree_check(sc_draft *draft, sc_section code, sc_list *list);
+void sc_mirror_tree_check(sc_frame_check *check, sc_section code, sc_list *list);
 /* Once every section has been checked: no orphans, no cycles, not too deep. */
-bool sc_tree_check_whole(sc_draft *draft);
+bool sc_mirror_tree_check_whole(sc_frame_check *check);
 /* Takes every node that the frame moves or removes from its parent. It goes before the sections are applied. */
-void sc_tree_loosen(const sc_draft *draft);
-void sc_tree_apply(sc_mirror *mirror, sc_section code, sc_list *list);
+void sc_mirror_tree_unplace_touched(const sc_frame_check *check);
+void sc_mirror_tree_apply(sc_mirror *mirror, sc_section code, sc_list *list);
 
 /* ---- Resources (resources.c). They are put in place as they are checked, and taken back if the frame is refused. */
 
 typedef struct {
     uint32_t id;
-    sc_held old;
+    sc_mirror_resource old;
 } sc_displaced;
 typedef SC_ARRAY(sc_displaced) sc_undo;
 
-void sc_resources_finish(sc_mirror *mirror);
-void sc_resources_define(sc_draft *draft, sc_section code, sc_list *list, sc_undo *undo);
-void sc_resources_settle(sc_mirror *mirror, sc_undo *undo, bool keep);
-void sc_resources_forget(sc_mirror *mirror, uint64_t id);
+void sc_mirror_resources_finish(sc_mirror *mirror);
+void sc_mirror_resources_define(sc_frame_check *check, sc_resource_type type, sc_list *list, sc_undo *undo);
+/* Reports the images that a resource's section names, without keeping the resource. */
+void sc_mirror_resources_peek_images(sc_resource_type type, sc_list *list, sc_asset_visitor *visit, void *context);
+void sc_mirror_resources_end_frame(sc_mirror *mirror, sc_undo *undo, bool keep);
+void sc_mirror_resources_forget(sc_mirror *mirror, uint64_t id);
 /* NULL unless the id names one of that type. */
-sc_resource *sc_resources_find(const sc_mirror *mirror, uint64_t id, sc_resource_type type);
+sc_resource *sc_mirror_resources_find(const sc_mirror *mirror, uint64_t id, sc_resource_type type);
 
 /* ---- Motion (lanes.c). */
 
-void sc_lanes_finish(sc_mirror *mirror);
-void sc_lanes_check(sc_draft *draft, sc_operation operation, sc_list *list);
+void sc_mirror_channels_finish(sc_mirror *mirror);
+void sc_mirror_channels_check(sc_frame_check *check, sc_operation operation, sc_list *list);
 /* Starts to bring what a delta will touch into the cache. */
-void sc_lanes_fetch(const sc_mirror *mirror);
-void sc_lanes_advance(sc_mirror *mirror);
-void sc_lanes_remove(sc_mirror *mirror, uint32_t slot);
-void sc_lanes_apply(sc_mirror *mirror, sc_channel channel, sc_operation operation, sc_list *list);
-uint32_t sc_lanes_hash(const sc_mirror *mirror);
+void sc_mirror_channels_fetch(const sc_mirror *mirror);
+void sc_mirror_channels_advance(sc_mirror *mirror);
+void sc_mirror_channels_remove(sc_mirror *mirror, uint32_t slot);
+void sc_mirror_channels_apply(sc_mirror *mirror, sc_channel channel, sc_operation operation, sc_list *list);
+uint32_t sc_mirror_channels_hash(const sc_mirror *mirror);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "protocol/frame.h"
+#include "protocol/messages.h"
 #include "protocol/timing.h"
 #include "shared/limits.h"
 
@@ -25,6 +26,11 @@ static void print_member(const char *name, long value) {
 #define PRINT_CONSTANT(NAME) printf("export const " #NAME " = %ld;\n", (long)SC_##NAME)
 
 #define KIND(ID, ...) print_member(#ID, SC_KIND_##ID);
+#define RESOURCE(ID, ...) print_member(#ID, SC_RESOURCE_##ID);
+#define SECTION(ID) print_member(#ID, SC_SECTION_##ID);
+#define OPERATION(ID) print_member(#ID, SC_OP_##ID);
+#define MESSAGE(ID, ...) print_member(#ID, SC_MSG_##ID);
+#define MESSAGES(X) SC_CLIENT_MESSAGES(X) SC_SERVER_MESSAGES(X)
 #define PLAIN(ID, ...) print_member(#ID, SC_##ID);
 
 static void print_channels(void) {
@@ -37,12 +43,38 @@ static void print_channels(void) {
     printf("];\n");
 }
 
-static void print_props(void) {
+static void print_kinds(void) {
     PRINT_ENUM("Kind", SC_KINDS, KIND);
+    printf("\n/** Each kind's type of content, which is 0 if it shows no resource. */\n"
+           "export const KINDS: readonly { content: ResourceType | 0 }[] = [\n");
+    for (const sc_kind_info *info = sc_kinds; info < sc_kinds + SC_KIND_COUNT; info++)
+        printf("  { content: %d },\n", info->content);
+    printf("];\n");
+}
+
+static void print_props(void) {
+    PRINT_ENUM("Type", MESSAGES, MESSAGE);
+    PRINT_ENUM("ResourceType", SC_RESOURCE_TYPES, RESOURCE);
+    PRINT_ENUM("Section", SC_NODE_SECTIONS, SECTION);
+    PRINT_ENUM("Operation", SC_OPERATIONS, OPERATION);
     PRINT_ENUM("Flag", SC_FLAGS, PLAIN);
+    print_kinds();
     print_channels();
     printf("\n");
     PRINT_CONSTANT(INITIAL_FLAGS);
+    PRINT_CONSTANT(SECTION_NODES_END);
+    PRINT_CONSTANT(SECTION_MOTION);
+    PRINT_CONSTANT(MOTION_STRIDE);
+    PRINT_CONSTANT(TOKEN_OFFSET);
+    PRINT_CONSTANT(MAX_TOKEN_BITS);
+    PRINT_CONSTANT(MAX_SHIFT);
+    PRINT_CONSTANT(HASHED_CHANNELS);
+    PRINT_CONSTANT(HASHED_FLAGS);
+    PRINT_CONSTANT(GLYPH_EM);
+    PRINT_CONSTANT(TEXT_UNITS);
+    PRINT_CONSTANT(QR_MARGIN);
+    PRINT_CONSTANT(MAX_QR_SIDE);
+    PRINT_CONSTANT(MAX_RESOURCES);
     PRINT_CONSTANT(MAX_NODES);
     PRINT_CONSTANT(MAX_DEPTH);
     PRINT_CONSTANT(MAX_FINGERS);

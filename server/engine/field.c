@@ -119,12 +119,10 @@ static bool check(const sc_field *field, const sc_value *value, sc_error *err) {
     }
 }
 
-static bool has_content(sc_kind kind) { return kind == SC_KIND_SPRITE || kind == SC_KIND_LABEL || kind == SC_KIND_QR; }
-
 bool sc_patch_check(sc_engine *engine, sc_patch *patch, sc_kind kind, const sc_resource *old_content, bool fresh,
                     sc_error *err) {
     const sc_value *given[SC_CONTENT_KEY_COUNT] = {0};
-    bool builds = fresh && has_content(kind);
+    bool builds = fresh && sc_kinds[kind].content != SC_RESOURCE_NONE;
     patch->has_content = false;
     patch->content = NULL;
     for (const sc_setting *setting = patch->settings; setting && setting < patch->settings + patch->count; setting++) {

@@ -204,7 +204,7 @@ static void follow_content(const sc_node *node) {
 
 void sc_node_set_frame(const sc_node *node, uint16_t frame) {
     sc_node_table_set_frame(sc_node_store(node), node->slot, frame);
-    if (sc_node_kind(node) == SC_KIND_SPRITE) follow_content(node);
+    if (sc_kinds[sc_node_kind(node)].content == SC_RESOURCE_FRAME_LIST) follow_content(node);
 }
 
 void sc_node_set_content(const sc_node *node, sc_resource *content) {

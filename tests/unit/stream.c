@@ -74,6 +74,7 @@ static bool same_resource(const sc_resource *a, const sc_resource *b) {
             same = first->x == second->x && first->y == second->y && same_resource(first->glyph, second->glyph);
         }
         break;
+    default: return false;
     }
     return same;
 }

@@ -23,7 +23,7 @@ static void check_joiners(uint64_t seed) {
     sc_mirror *joiners[JOINERS] = {0};
     random_scene_init(&scene, seed, seed % 2);
     stream_open(&stream, &scene.table);
-    sc_node_table *first = sc_mirror_store(stream.mirror);
+    sc_node_table *first = sc_mirror_table(stream.mirror);
     while (stream.tick < TICKS) {
         random_scene_step(&scene);
         bool sent = stream_tick(&stream);
@@ -39,9 +39,9 @@ static void check_joiners(uint64_t seed) {
             } else if (sent) {
                 stream_apply(joiners[i], stream.frame);
             }
-            difference = stores_differ(first, sc_mirror_store(joiners[i]));
+            difference = stores_differ(first, sc_mirror_table(joiners[i]));
             CHECK(!difference, difference);
-            CHECK(stores_have_equal_numbers(first, sc_mirror_store(joiners[i])), "a joiner's numbers");
+            CHECK(stores_have_equal_numbers(first, sc_mirror_table(joiners[i])), "a joiner's numbers");
             CHECK(sc_mirror_hash(joiners[i]) == hash, "a joiner's hash");
         }
     }
@@ -69,7 +69,7 @@ static void check_precision(uint64_t seed) {
     test_stream stream;
     random_scene_init(&scene, seed, false);
     stream_open(&stream, &scene.table);
-    sc_node_table *shown = sc_mirror_store(stream.mirror);
+    sc_node_table *shown = sc_mirror_table(stream.mirror);
     while (stream.tick < 2 * TICKS) {
         random_scene_step(&scene);
         stream_tick(&stream);
@@ -99,9 +99,9 @@ TEST(test_a_stream_may_start_between_ticks) {
         stream.mirror = stream_join(&stream);
         for (int i = 0; i < 20; i++) random_scene_step(&scene);
         stream_tick(&stream);
-        const char *difference = stores_differ(&scene.table, sc_mirror_store(stream.mirror));
+        const char *difference = stores_differ(&scene.table, sc_mirror_table(stream.mirror));
         CHECK(!difference, difference);
-        CHECK(stores_corner_error(&scene.table, sc_mirror_store(stream.mirror)) <= 0.25, "a corner");
+        CHECK(stores_corner_error(&scene.table, sc_mirror_table(stream.mirror)) <= 0.25, "a corner");
         CHECK(sc_mirror_hash(stream.mirror) == sc_encoder_hash(stream.encoder, stream.tick), "the hash");
         stream_close(&stream);
         random_scene_finish(&scene);
@@ -134,9 +134,9 @@ TEST(test_a_large_store_is_taken_in_a_slice_at_a_time) {
                 if (tick < 2 - (int)(seed % 2)) continue; /* a key frame need not wait */
                 stream.mirror = stream_join(&stream);
             }
-            const char *difference = stores_differ(&scene.table, sc_mirror_store(stream.mirror));
+            const char *difference = stores_differ(&scene.table, sc_mirror_table(stream.mirror));
             CHECK(!difference, difference);
-            CHECK(stores_corner_error(&scene.table, sc_mirror_store(stream.mirror)) <= 0.25, "a corner");
+            CHECK(stores_corner_error(&scene.table, sc_mirror_table(stream.mirror)) <= 0.25, "a corner");
             CHECK(sc_mirror_hash(stream.mirror) == sc_encoder_hash(stream.encoder, stream.tick), "the hash");
         }
         stream_close(&stream);
@@ -170,10 +170,10 @@ TEST(test_a_damaged_frame_leaves_the_mirror_as_it_was) {
             } else {
                 refused++;
                 sc_mirror_blend(victim, 1);
-                CHECK(!stores_differ(sc_mirror_store(witness), sc_mirror_store(victim)), "the tree");
-                CHECK(stores_have_equal_numbers(sc_mirror_store(witness), sc_mirror_store(victim)), "the numbers");
+                CHECK(!stores_differ(sc_mirror_table(witness), sc_mirror_table(victim)), "the tree");
+                CHECK(stores_have_equal_numbers(sc_mirror_table(witness), sc_mirror_table(victim)), "the numbers");
                 stream_apply(victim, stream.frame);
-                CHECK(!stores_differ(&scene.table, sc_mirror_store(victim)), "the tree after the true frame");
+                CHECK(!stores_differ(&scene.table, sc_mirror_table(victim)), "the tree after the true frame");
                 CHECK(sc_mirror_hash(victim) == sc_mirror_hash(stream.mirror), "the hash after the true frame");
             }
             stream_apply(witness, stream.frame);

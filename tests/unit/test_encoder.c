@@ -31,7 +31,7 @@ static int set_up(void **state) {
     sc_node_table_set(&f->table, RECT, SC_WIDTH, 32);
     sc_node_table_set(&f->table, RECT, SC_HEIGHT, 32);
     stream_open(&f->stream, &f->table);
-    f->shown = sc_mirror_store(f->stream.mirror);
+    f->shown = sc_mirror_table(f->stream.mirror);
     return 0;
 }
 

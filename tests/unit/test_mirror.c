@@ -29,12 +29,12 @@ static sc_mirror *keyed(void) {
 }
 
 static double units(sc_mirror *mirror, uint32_t slot, sc_channel channel) {
-    return sc_node_table_get(sc_mirror_store(mirror), slot, channel) * sc_channels[channel].units;
+    return sc_node_table_get(sc_mirror_table(mirror), slot, channel) * sc_channels[channel].units;
 }
 
 TEST(test_a_key_frame_builds_the_tree_and_its_contents) {
     sc_mirror *mirror = keyed();
-    sc_node_table *table = sc_mirror_store(mirror);
+    sc_node_table *table = sc_mirror_table(mirror);
     assert_int_equal(sc_mirror_stream(mirror), 7);
     assert_int_equal(sc_mirror_tick(mirror), 10);
     assert_int_equal(sc_node_table_find(table, SC_ROOT, SC_ROOT, "group"), 1);
@@ -125,12 +125,12 @@ TEST(test_blending_glides_through_sets_but_not_jumps) {
     assert_float_equal(units(mirror, 1, SC_X), 1.25 * 8192, 0);
     assert_float_equal(units(mirror, 1, SC_Y), 25, 0);
     assert_true(fabs(units(mirror, 1, SC_ROTATION) - (INT32_MAX - 50.0)) < 0.01);
-    assert_float_equal(sc_node_table_get(sc_mirror_store(mirror), 1, SC_OPACITY), 255, 0);
+    assert_float_equal(sc_node_table_get(sc_mirror_table(mirror), 1, SC_OPACITY), 255, 0);
 
     take(mirror, packed("[35, 7, 12, 1, [35, 0, -31, -32], [51, 0, -31, 368]]"));
     sc_mirror_blend(mirror, 0.5);
     assert_float_equal(units(mirror, 1, SC_Y), 100, 0);
-    double turned = sc_node_table_get(sc_mirror_store(mirror), 1, SC_ROTATION) -
+    double turned = sc_node_table_get(sc_mirror_table(mirror), 1, SC_ROTATION) -
                     (INT32_MAX - 50.0) / sc_channels[SC_ROTATION].units;
     assert_true(fabs(remainder(turned, 360) * sc_channels[SC_ROTATION].units - 100) < 0.01);
     assert_true(sc_mirror_moving(mirror));
@@ -143,7 +143,7 @@ TEST(test_blending_glides_through_sets_but_not_jumps) {
 
 TEST(test_the_format_can_grow) {
     sc_mirror *mirror = keyed();
-    sc_node_table *table = sc_mirror_store(mirror);
+    sc_node_table *table = sc_mirror_table(mirror);
     take(mirror,
          packed("[35.0, 7, 11, 1, {'new': 1}, 'text', [], ['x'], [-1, [[1]]], [2.5], [9, 4, 'a later resource'],"
                 "[2, 5, 9, [[" ASSET
@@ -171,8 +171,8 @@ static void assert_refused(sc_buffer *frame, const char *words) {
         fail_msg("wanted \"%s\", got \"%s\"", words, err.message);
     take(mirror, packed("[35, 7, 11, 1, [22, 2, 2, 0, 3]]"));
     take(witness, packed("[35, 7, 11, 1]"));
-    assert_null(stores_differ(sc_mirror_store(witness), sc_mirror_store(mirror)));
-    assert_true(stores_have_equal_numbers(sc_mirror_store(witness), sc_mirror_store(mirror)));
+    assert_null(stores_differ(sc_mirror_table(witness), sc_mirror_table(mirror)));
+    assert_true(stores_have_equal_numbers(sc_mirror_table(witness), sc_mirror_table(mirror)));
     assert_int_equal(sc_mirror_hash(mirror), sc_mirror_hash(witness));
     sc_mirror_destroy(mirror);
     sc_mirror_destroy(witness);
@@ -259,7 +259,7 @@ static sc_buffer *chain(int length, const char *first) {
 TEST(test_the_depth_of_the_tree_is_limited) {
     sc_mirror *mirror = keyed();
     take(mirror, chain(SC_MAX_DEPTH, "4"));
-    assert_int_equal(sc_mirror_store(mirror)->count, 4 + SC_MAX_DEPTH);
+    assert_int_equal(sc_mirror_table(mirror)->count, 4 + SC_MAX_DEPTH);
     assert_refused(chain(SC_MAX_DEPTH + 1, "4"), "deeper than 4096");
     /* The group fits at the end of this chain, but its children do not. */
     assert_refused(chain(SC_MAX_DEPTH - 1, "1, 4098, 0, 5, 2"), "deeper than 4096");
@@ -286,9 +286,9 @@ TEST(test_images_are_reported_from_frames_and_mirrors) {
 
 TEST(test_f1_a_key_frame_leaves_nothing_of_the_old_stream) {
     sc_mirror *mirror = keyed();
-    sc_node_table *table = sc_mirror_store(mirror);
+    sc_node_table *table = sc_mirror_table(mirror);
     take(mirror, packed("[34, 1, 0]"));
-    assert_ptr_equal(sc_mirror_store(mirror), table);
+    assert_ptr_equal(sc_mirror_table(mirror), table);
     assert_true(table->count == 1 && sc_mirror_stream(mirror) == 1 && !sc_mirror_moving(mirror));
     sc_mirror_destroy(mirror);
 }

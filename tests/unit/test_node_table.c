@@ -64,7 +64,7 @@ TEST(changes_are_listed_once_and_only_when_real) {
     assert_int_equal(sc_node_table_make(&table, SC_KIND_CIRCLE), slot);
     assert_true(sc_node_table_changed(&table, slot, SC_CHANGE_REMOVED) &&
                 sc_node_table_changed(&table, slot, SC_CHANGE_MADE));
-    assert_false(sc_node_table_changed(&table, slot, SC_X));
+    assert_false(sc_node_table_channel_changed(&table, slot, SC_X));
     assert_true(sc_node_table_get(&table, slot, SC_X) == 0);
 
     uint32_t brief = sc_node_table_make(&table, SC_KIND_RECT);

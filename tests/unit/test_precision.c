@@ -38,7 +38,7 @@ static size_t check(void (*script)(sc_node_table *table, int tick)) {
     for (int tick = 1; tick <= TICKS + 1; tick++) {
         if (tick <= TICKS) script(&table, tick);
         stream_tick(&stream);
-        double error = stores_corner_error(&table, sc_mirror_store(stream.mirror));
+        double error = stores_corner_error(&table, sc_mirror_table(stream.mirror));
         if (error > (tick <= TICKS ? 0.25 : 0.02)) fail_msg("a corner is off by %g at tick %d", error, tick);
         if (tick > TICKS - 300) bytes += stream.frame->size;
     }

@@ -1,25 +1,24 @@
-// Reads a frame's sections and checks them against the state that they apply to, without changing it.
+// This module reads a frame's sections and checks them against the state that they apply to, without changing it.
 
-import { Operation } from "./motion";
-import { CHANNELS, MAX_DEPTH, MAX_NODES } from "./props";
-import { MAX_RESOURCE_ID, type Resource, ResourceType, readResource } from "./resource";
-import { grown, type Store } from "./store";
+import { grown, type NodeTable } from "./node_table";
+import {
+  CHANNELS,
+  MAX_DEPTH,
+  MAX_NODES,
+  MAX_RESOURCES,
+  MAX_SHIFT,
+  MAX_TOKEN_BITS,
+  MOTION_STRIDE,
+  Operation,
+  SECTION_MOTION,
+  SECTION_NODES_END,
+  Section,
+  TOKEN_OFFSET,
+} from "./props";
+import { isResourceType, type Resource, readResource } from "./resource";
 import { expect, integer, real, text } from "./wire";
 
-enum Section {
-  Removed = 16,
-  Made,
-  Placed,
-  Flags,
-  Frames,
-  Names,
-  Contents,
-  Forgotten,
-  Motion = 32,
-}
-
-const TOKEN_OFFSET = 32;
-const LARGEST_STEP = 24;
+const MAX_RESOURCE_ID = MAX_RESOURCES - 1;
 
 export interface Placing {
   parent: number;
@@ -27,7 +26,7 @@ export interface Placing {
   arrival: number;
 }
 
-/** One motion section, as a stretch of `Changes.entries`. */
+/** A motion list is one motion section, held as a range of `Changes.entries`. */
 export interface MotionList {
   channel: number;
   operation: Operation;
@@ -36,8 +35,8 @@ export interface MotionList {
 }
 
 function isKnown(code: number): boolean {
-  if (code < Section.Motion) return code >= Section.Removed && code <= Section.Forgotten;
-  return code < Section.Motion + 8 * CHANNELS.length && (code & 7) <= Operation.State;
+  if (code < SECTION_MOTION) return code >= Section.Removed && code < SECTION_NODES_END;
+  return code < SECTION_MOTION + MOTION_STRIDE * CHANNELS.length && code % MOTION_STRIDE <= Operation.State;
 }
 
 /** Calls `visit` with each entry's slot and the index of the fields after its gap. */
@@ -50,7 +49,7 @@ function eachEntry(section: unknown[], fields: number, visit: (slot: number, at:
   }
 }
 
-/** What one frame does. The constructor throws Malformed if it must not be applied. */
+/** This class holds what one frame does. Its constructor throws Malformed if the frame must not be applied. */
 export class Changes {
   readonly resources = new Map<number, Resource>();
   readonly removed = new Set<number>();
@@ -61,15 +60,15 @@ export class Changes {
   readonly contents = new Map<number, number>();
   readonly forgotten: number[] = [];
   readonly lists: MotionList[] = [];
-  /** One more than the highest slot that is made. */
+  /** This is one more than the highest slot in which a node is made. */
   slotsNeeded = 0;
   private entryCount = 0;
 
-  /** `entries` is room to work in, which is replaced if it is too small. */
+  /** `entries` is scratch memory, which is replaced if it is too small. */
   constructor(
     sections: unknown[],
     private readonly key: boolean,
-    private readonly store: Store,
+    private readonly table: NodeTable,
     known: ReadonlyMap<number, Resource>,
     public entries: Int32Array,
   ) {
@@ -77,30 +76,30 @@ export class Changes {
     for (const section of sections) {
       if (!Array.isArray(section) || !Number.isInteger(section[0])) continue;
       const code: number = section[0];
-      if (code >= ResourceType.Glyph && code <= ResourceType.Qr) {
+      if (isResourceType(code)) {
         expect(last === 0, "a resource comes late");
-        const resource = readResource(section, (id) => this.resources.get(id) ?? known.get(id));
+        const resource = readResource(code, section, (id) => this.resources.get(id) ?? known.get(id));
         this.resources.set(integer(section[1], 1, MAX_RESOURCE_ID), resource);
       } else if (isKnown(code)) {
         expect(code > last, "sections are out of order");
         last = code;
-        if (code < Section.Motion) this.readNodes(code, section);
-        else this.readMotion((code - Section.Motion) >> 3, code & 7, section);
+        if (code < SECTION_MOTION) this.readNodes(code, section);
+        else this.readMotion(Math.floor((code - SECTION_MOTION) / MOTION_STRIDE), code % MOTION_STRIDE, section);
       }
     }
     if (this.removed.size + this.made.size + this.placed.size > 0) this.checkTree();
   }
 
-  /** Whether the slot holds a node once the frame is applied. */
+  /** Returns whether the slot holds a node once the frame is applied. */
   private live(slot: number): boolean {
-    if (this.store.live(slot) && (this.removed.size === 0 || !this.removed.has(slot))) return true;
+    if (this.table.live(slot) && (this.removed.size === 0 || !this.removed.has(slot))) return true;
     return this.made.has(slot);
   }
 
   private readNodes(code: Section, section: unknown[]): void {
     if (code === Section.Removed) {
       eachEntry(section, 0, (slot) => {
-        expect(slot > 0 && this.store.live(slot), "it removes what is not there");
+        expect(slot > 0 && this.table.live(slot), "it removes what is not there");
         this.removed.add(slot);
       });
     } else if (code === Section.Made) {
@@ -126,7 +125,7 @@ export class Changes {
 
   private readProperty(code: Section, slot: number, value: unknown): void {
     expect(this.live(slot), "it changes what is not there");
-    if (code === Section.Flags) this.flags.set(slot, integer(value) & 31);
+    if (code === Section.Flags) this.flags.set(slot, integer(value) & 255);
     else if (code === Section.Frames) this.frames.set(slot, integer(value, 0, 65535));
     else if (code === Section.Contents) this.contents.set(slot, integer(value, 0, MAX_RESOURCE_ID));
     else text(value);
@@ -139,13 +138,13 @@ export class Changes {
     const room = start + 2 * section.length;
     if (room > this.entries.length) this.entries = grown(this.entries, 2 * room);
     if (operation === Operation.State) this.readStates(section);
-    else this.readTokens(section, operation === Operation.Step ? LARGEST_STEP : 2 ** 32 - 1);
+    else this.readTokens(section, operation === Operation.Step ? MAX_SHIFT : 2 ** 32 - 1);
     this.lists.push({ channel, operation, start, end: this.entryCount });
   }
 
   private readTokens(section: unknown[], largest: number): void {
     const { entries } = this;
-    const k = integer(section[1], 0, 10);
+    const k = integer(section[1], 0, MAX_TOKEN_BITS);
     const top = (1 << k) - 1;
     let count = this.entryCount;
     for (let at = 2, slot = -1; at < section.length; ) {
@@ -162,7 +161,7 @@ export class Changes {
 
   private readStates(section: unknown[]): void {
     eachEntry(section, 3, (slot, at) => {
-      const packed = integer(section[at + 2], 0, (LARGEST_STEP << 12) | 0xfff);
+      const packed = integer(section[at + 2], 0, (MAX_SHIFT << 12) | 0xfff);
       expect(this.live(slot) && (packed & 63) <= 32 && ((packed >> 6) & 63) <= 32, "a state is out of range");
       this.entries[this.entryCount++] = slot;
       this.entries[this.entryCount++] = integer(section[at], -(2 ** 31), 2 ** 31 - 1);
@@ -172,18 +171,18 @@ export class Changes {
   }
 
   private checkTree(): void {
-    const { store, removed, placed } = this;
+    const { table, removed, placed } = this;
     const stays = (child: number): boolean => !removed.has(child) && !placed.has(child);
     for (const slot of this.made.keys()) expect(placed.has(slot), "a new node is not placed");
-    for (const slot of removed) expect(!store.childrenOf(slot).some(stays), "a child is left behind");
+    for (const slot of removed) expect(!table.childrenOf(slot).some(stays), "a child is left behind");
     const depths = new Map([[0, 0]]);
     for (const slot of placed.keys()) {
       let depth = this.depthOf(slot, depths);
       if (this.made.has(slot)) continue;
-      // What it takes along gets deeper with it.
+      // The node's descendants get deeper with it.
       for (let level = [slot]; level.length > 0; depth++) {
         expect(depth <= MAX_DEPTH, "the tree is too deep");
-        level = level.flatMap((each) => store.childrenOf(each).filter(stays));
+        level = level.flatMap((each) => table.childrenOf(each).filter(stays));
       }
     }
   }
@@ -193,7 +192,7 @@ export class Changes {
     let depth = depths.get(slot);
     for (let above = slot; depth === undefined; depth = depths.get(above)) {
       expect(path.push(above) <= MAX_DEPTH, "the tree has a cycle, or is too deep");
-      above = this.placed.get(above)?.parent ?? this.store.parents[above];
+      above = this.placed.get(above)?.parent ?? this.table.parents[above];
     }
     for (const below of path.reverse()) depths.set(below, ++depth);
     expect(depth <= MAX_DEPTH, "the tree is too deep");

@@ -1,29 +1,12 @@
-// The conversation, as docs/protocol.md describes it.
+// These are the messages between a client and the server, as docs/protocol.md describes it.
 
 import { Decoder, Encoder } from "@msgpack/msgpack";
+import { Type } from "./props";
 import { assetId, expect, integer, list, map, real, text } from "./wire";
 
 export const SUBPROTOCOL = "scenecast.v1";
 
-export enum Type {
-  Hello = 1,
-  Touch,
-  Ping,
-  Ack,
-  Status,
-  Resync,
-  Welcome = 32,
-  View,
-  Key,
-  Delta,
-  Heartbeat,
-  Pong,
-  Clock,
-  Touched,
-  Preload,
-  Identify,
-  Bye,
-}
+export { Type };
 
 export enum Phase {
   Began,
@@ -39,14 +22,14 @@ export enum Bye {
   Replaced = 4201,
 }
 
-/** At fractions of the picture, from its top left. */
+/** A finger's position is in fractions of the picture, from its top left. */
 export interface Finger {
   id: number;
   x: number;
   y: number;
 }
 
-/** The part of a hello that says who is asking, and for what. */
+/** This part of a hello says who the client is and what it asks to see. */
 export interface Introduction {
   screen?: string;
   key?: string;
@@ -70,7 +53,7 @@ export interface View {
   notice?: string;
 }
 
-/** Its sections are checked when it is applied. */
+/** A frame's sections are checked when the frame is applied. */
 export interface Frame {
   type: Type.Key | Type.Delta;
   stream: number;
@@ -135,7 +118,7 @@ function readHash(value: unknown): Heartbeat["hashes"][number] {
   return { stream: integer(list(value)[0]), hash: integer(list(value)[1]) };
 }
 
-/** Undefined for a type of a later version. */
+/** Returns undefined for a type of message that this version does not know. */
 function readMessage(fields: unknown[]): ServerMessage | undefined {
   const [, first, second] = fields;
   const type: Type = integer(fields[0]);
@@ -175,7 +158,7 @@ export class Codec {
   private readonly decoder = new Decoder();
   private readonly encoder = new Encoder({ ignoreUndefined: true });
 
-  /** The messages in one WebSocket message. Throws if it is malformed. */
+  /** Returns the messages in one WebSocket message, or throws if it is malformed. */
   read(data: Uint8Array): ServerMessage[] {
     const messages: ServerMessage[] = [];
     for (const value of this.decoder.decodeMulti(data)) {

@@ -2,23 +2,17 @@ import { Changes } from "./changes";
 import { hashOf } from "./hash";
 import { type Frame, Type } from "./messages";
 import { Motion } from "./motion";
-import { Channel, Kind } from "./props";
-import { type Resource, ResourceType } from "./resource";
-import { Store } from "./store";
+import { NodeTable } from "./node_table";
+import { Channel, KINDS } from "./props";
+import { imagesOf, type Resource } from "./resource";
 import { expect } from "./wire";
 
-const CONTENT_OF_KIND: Partial<Record<number, ResourceType>> = {
-  [Kind.Sprite]: ResourceType.FrameList,
-  [Kind.Label]: ResourceType.Text,
-  [Kind.Qr]: ResourceType.Qr,
-};
-
-/** A client's copy of one stage, kept up from a stream's frames. */
+/** A mirror is a client's copy of one stage, kept up to date from a stream's frames. */
 export class Mirror {
-  /** Of the last frame; the stream is 0 before the first key frame. */
+  /** These are the stream and tick of the last frame. The stream is 0 before the first key frame. */
   stream = 0;
   tick = 0;
-  store = new Store();
+  table = new NodeTable();
   motion = new Motion();
   private resources = new Map<number, Resource>();
   private entries: Int32Array = new Int32Array(0);
@@ -28,56 +22,54 @@ export class Mirror {
     const key = frame.type === Type.Key;
     const follows = frame.stream === this.stream && frame.tick - frame.since <= this.tick && this.tick < frame.tick;
     expect(key || follows, "a delta does not follow the frame before it");
-    const store = key ? new Store() : this.store;
+    const table = key ? new NodeTable() : this.table;
     const resources = key ? new Map<number, Resource>() : this.resources;
-    const changes = new Changes(frame.sections, key, store, resources, this.entries);
+    const changes = new Changes(frame.sections, key, table, resources, this.entries);
     this.entries = changes.entries;
-    this.store = store;
+    this.table = table;
     this.resources = resources;
     if (key) this.motion = new Motion();
     this.stream = frame.stream;
     this.tick = frame.tick;
-    for (const column of this.motion.columns) column.advance();
+    for (const column of this.motion.used) column.advance();
     this.commitNodes(changes);
     for (const { channel, operation, start, end } of changes.lists) {
-      this.motion.use(channel, store.capacity).apply(operation, changes.entries, start, end);
+      this.motion.use(channel, table.capacity).apply(operation, changes.entries, start, end);
     }
   }
 
   hash(): number {
-    return hashOf(this.store, this.motion);
+    return hashOf(this.table, this.motion);
   }
 
-  /** The whole stage. */
+  /** Returns the rectangle of the whole stage. */
   bounds(blend: number): { x: number; y: number; width: number; height: number } {
     const values = this.motion.read(0, blend);
     return { x: 0, y: 0, width: values[Channel.Width], height: values[Channel.Height] };
   }
 
-  /** The images that its sprites can show, some more than once. */
+  /** Yields the images that the stage's sprites can show, some more than once. */
   *assets(): Generator<string> {
-    for (const resource of this.resources.values()) {
-      if (resource.type === ResourceType.FrameList) for (const { asset } of resource.pictures) yield asset;
-    }
+    for (const resource of this.resources.values()) yield* imagesOf(resource);
   }
 
   private commitNodes(changes: Changes): void {
-    const { store, resources } = this;
+    const { table, resources } = this;
     for (const [id, resource] of changes.resources) resources.set(id, resource);
     for (const slot of changes.removed) {
-      store.remove(slot);
-      for (const column of this.motion.columns) column.reset(slot);
+      table.remove(slot);
+      for (const column of this.motion.used) column.reset(slot);
     }
-    if (changes.slotsNeeded > store.capacity) store.reserve(Math.max(changes.slotsNeeded, 2 * store.capacity));
-    for (const [slot, kind] of changes.made) store.make(slot, kind);
-    for (const [slot, { parent, z, arrival }] of changes.placed) store.place(slot, parent, z, arrival);
-    for (const [slot, flags] of changes.flags) store.flags[slot] = flags;
-    for (const [slot, frame] of changes.frames) store.frames[slot] = frame;
+    if (changes.slotsNeeded > table.capacity) table.reserve(Math.max(changes.slotsNeeded, 2 * table.capacity));
+    for (const [slot, kind] of changes.made) table.make(slot, kind);
+    for (const [slot, { parent, z, arrival }] of changes.placed) table.place(slot, parent, z, arrival);
+    for (const [slot, flags] of changes.flags) table.flags[slot] = flags;
+    for (const [slot, frame] of changes.frames) table.frames[slot] = frame;
     for (const [slot, id] of changes.contents) {
       const content = resources.get(id);
-      store.contentIds[slot] = id;
-      if (content && content.type === CONTENT_OF_KIND[store.kinds[slot]]) store.contents.set(slot, content);
-      else store.contents.delete(slot);
+      table.contentIds[slot] = id;
+      if (content && content.type === KINDS[table.kinds[slot]]?.content) table.contents.set(slot, content);
+      else table.contents.delete(slot);
     }
     for (const id of changes.forgotten) resources.delete(id);
   }

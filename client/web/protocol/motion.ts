@@ -1,15 +1,7 @@
-// The predictor. It must match the server's to the bit, so every sum wraps as a 32-bit integer.
+// This is the predictor, which must match the server's to the bit, so every sum wraps as a 32-bit integer.
 
-import { CHANNELS, type Channel } from "./props";
-import { grown } from "./store";
-
-export enum Operation {
-  Jump,
-  Step,
-  Fix,
-  Set,
-  State,
-}
+import { grown } from "./node_table";
+import { CHANNELS, type Channel, Operation } from "./props";
 
 // A mover is these four words. The last holds n, m and the step's exponent, packed as a key frame has them.
 const SLOT = 0;
@@ -25,19 +17,22 @@ function signed(u: number): number {
   return (u >>> 1) ^ -(u & 1);
 }
 
-/** One channel of every node. It takes no memory until some node leaves the initial value, and no time at rest. */
+/**
+ * A column is one channel of every node. It takes no memory until a node leaves the initial value, and no time at
+ * rest.
+ */
 export class Column {
   readonly initial: number;
   private readonly unit: number;
   private readonly wraps: boolean;
-  /** P, and what it was before the last frame. */
+  /** These hold each slot's P now, and as it was before the last frame. */
   now = NONE;
   before = NONE;
-  /** For each slot, one more than where its mover starts; 0 at rest. */
+  /** For each slot, this is one more than its mover's offset in `movers`, or 0 if the slot is at rest. */
   private moverOf = NONE;
   private movers = NONE;
   private end = 0;
-  /** Slots that the last frame set: at rest, but still to be blended. */
+  /** The last frame set these slots, so they are at rest but are still to be blended. */
   private readonly settling: number[] = [];
 
   constructor(private readonly channel: Channel) {
@@ -51,7 +46,7 @@ export class Column {
     return this.end > 0 || this.settling.length > 0;
   }
 
-  /** Writes to `values` in place of returning the number, which the engine would have to box. */
+  /** Writes into `values`, because the JavaScript engine would have to box a returned number. */
   read(slot: number, blend: number, values: Float64Array): void {
     const { now } = this;
     if (slot >= now.length) {
@@ -142,7 +137,7 @@ export class Column {
     movers[at + PACKED] = (packed & ~0xfff) | (sharp ? 0 : n << 6);
   }
 
-  /** Where the slot's mover is, after starting one if need be. */
+  /** Returns the offset of the slot's mover, after starting one if the slot was at rest. */
   private mover(slot: number): number {
     if (this.moverOf[slot] !== 0) return this.moverOf[slot] - 1;
     const at = this.end;
@@ -168,15 +163,15 @@ export class Column {
 
 export class Motion {
   readonly columns = CHANNELS.map((_, channel) => new Column(channel));
-  /** Those in which some node has left the initial value. */
-  private readonly used: Column[] = [];
+  /** These are the columns in which some node has left the initial value. */
+  readonly used: Column[] = [];
   private readonly values = Float64Array.from(CHANNELS, ({ initial }) => initial);
 
   get moving(): boolean {
     return this.used.some((column) => column.moving);
   }
 
-  /** The channel's column, ready to be written. */
+  /** Returns the channel's column, ready to be written. */
   use(channel: Channel, capacity: number): Column {
     const column = this.columns[channel];
     if (column.now.length === 0) this.used.push(column);
@@ -185,7 +180,7 @@ export class Motion {
   }
 
   /**
-   * A node's numbers by channel, `blend` of the way from before the last frame (0) to after it (1).
+   * Returns a node's numbers by channel, `blend` of the way from before the last frame (0) to after it (1).
    * They are good until the next call.
    */
   read(slot: number, blend: number): Float64Array {

@@ -1,6 +1,6 @@
-// Checked readings of decoded MessagePack values.
+// Each function here returns a decoded MessagePack value as one type, or throws Malformed.
 
-/** What the server sent breaks the protocol. */
+/** This error means that what the server sent breaks the protocol. */
 export class Malformed extends Error {}
 
 export function expect(condition: boolean, what: string): asserts condition {
@@ -8,36 +8,39 @@ export function expect(condition: boolean, what: string): asserts condition {
 }
 
 export function integer(value: unknown, least = 0, most = Number.MAX_SAFE_INTEGER): number {
-  expect(Number.isInteger(value) && (value as number) >= least && (value as number) <= most, "an integer is amiss");
+  expect(
+    Number.isInteger(value) && (value as number) >= least && (value as number) <= most,
+    "expected an integer in range",
+  );
   return value as number;
 }
 
 export function real(value: unknown): number {
-  expect(Number.isFinite(value), "a number is amiss");
+  expect(Number.isFinite(value), "expected a number");
   return value as number;
 }
 
 export function text(value: unknown): string {
-  expect(typeof value === "string", "a text is amiss");
+  expect(typeof value === "string", "expected a text");
   return value;
 }
 
 export function list(value: unknown): unknown[] {
-  expect(Array.isArray(value), "an array is amiss");
+  expect(Array.isArray(value), "expected an array");
   return value;
 }
 
 export function map(value: unknown): Record<string, unknown> {
-  expect(typeof value === "object" && value !== null && !Array.isArray(value), "a map is amiss");
+  expect(typeof value === "object" && value !== null && !Array.isArray(value), "expected a map");
   return value as Record<string, unknown>;
 }
 
 export function bytes(value: unknown): Uint8Array {
-  expect(value instanceof Uint8Array, "a bin is amiss");
+  expect(value instanceof Uint8Array, "expected a bin");
   return value;
 }
 
-/** In lower-case hex, as its URL has it. */
+/** Returns an asset id in lower-case hex, as its URL has it. */
 export function assetId(value: unknown): string {
   const id = bytes(value);
   expect(id.length === 16, "an asset id is not 16 bytes");

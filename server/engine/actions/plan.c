@@ -40,8 +40,8 @@ enum { VALUES_AHEAD = 2 * SC_PLAN_BATCH_SIZE * sizeof(double) };
 /* Records at once the changes to one channel within 64 neighbouring slots. */
 static inline void note_block(sc_node_table *table, sc_channel channel, uint32_t block, uint64_t changed) {
     if (!changed) return;
-    sc_node_table_note(table, block * 64 + (uint32_t)__builtin_ctzll(changed), channel);
-    table->changes[channel][block] |= changed;
+    sc_node_table_note_channel(table, block * 64 + (uint32_t)__builtin_ctzll(changed), channel);
+    table->channel_changes[channel][block] |= changed;
 }
 
 /* This function is out of line, so that the commoner curves keep the registers. */

@@ -4,10 +4,10 @@
 #include "server/engine/touch/parts.h"
 #include "shared/limits.h"
 
-#define BIT(change) (1u << (change))
-static const uint32_t pose_changes = BIT(SC_X) | BIT(SC_Y) | BIT(SC_ROTATION) | BIT(SC_SCALE_X) | BIT(SC_SCALE_Y) |
-                                     BIT(SC_SKEW_X) | BIT(SC_SKEW_Y) | BIT(SC_ANCHOR_X) | BIT(SC_ANCHOR_Y) |
-                                     BIT(SC_WIDTH) | BIT(SC_HEIGHT) | BIT(SC_CHANGE_FLAGS);
+#define BIT SC_CHANNEL_BIT
+static const sc_channel_set pose_channels = BIT(SC_X) | BIT(SC_Y) | BIT(SC_ROTATION) | BIT(SC_SCALE_X) |
+                                            BIT(SC_SCALE_Y) | BIT(SC_SKEW_X) | BIT(SC_SKEW_Y) | BIT(SC_ANCHOR_X) |
+                                            BIT(SC_ANCHOR_Y) | BIT(SC_WIDTH) | BIT(SC_HEIGHT);
 
 static uint64_t rewind_ticks(const sc_engine *engine) { return ((uint64_t)engine->hz * SC_MAX_REWIND_MS + 999) / 1000; }
 
@@ -113,12 +113,13 @@ void sc_history_note(sc_touches *touches, sc_dispatcher *dispatcher) {
     dispatcher->has_stale = false;
     dispatcher->noted_tick = engine->tick;
     dispatcher->noted_notes = table->notes;
+    const uint64_t *flag_changes = sc_node_table_changes(table, SC_CHANGE_FLAGS);
     for (size_t word = 0; word < SC_MIN(dispatcher->words, sc_bits_words(table->end)); word++) {
         if (!dispatcher->watched[word]) continue;
         uint64_t due = dispatcher->stale[word];
         dispatcher->stale[word] = 0;
-        for (uint32_t rest = table->changed & pose_changes; rest; rest &= rest - 1)
-            due |= table->changes[__builtin_ctz(rest)][word];
+        if (flag_changes) due |= flag_changes[word];
+        SC_EACH_CHANNEL(channel, table->changed_channels & pose_channels) due |= table->channel_changes[channel][word];
         for (due &= dispatcher->watched[word]; due; due &= due - 1) {
             const sc_slot *slot = &table->slots[word * 64 + (size_t)__builtin_ctzll(due)];
             note(engine, sc_watched_of(touches, &engine->nodes.items[slot->owner]), table);

@@ -6,30 +6,30 @@
 enum { FETCHED_BYTES = 8192 };
 enum { STOPPED = 1 << 17 }; /* in a mover's timing: it is at rest, and goes at the next delta */
 
-void sc_lanes_finish(sc_mirror *mirror) {
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
-        sc_mirror_lane *lane = mirror->lanes[channel];
-        if (!lane) continue;
-        free(lane->movers.items);
-        free(lane->slots.items);
-        free(lane->corrections.items);
-        free(lane->moving);
-        free(lane->cells);
-        free(lane);
+void sc_mirror_channels_finish(sc_mirror *mirror) {
+    SC_EACH_CHANNEL(channel, mirror->used) {
+        sc_mirror_channel *state = mirror->channels[channel];
+        free(state->movers.items);
+        free(state->slots.items);
+        free(state->corrections.items);
+        free(state->moving);
+        free(state->cells);
+        free(state);
     }
 }
 
-static sc_mirror_lane *open_lane(sc_mirror *mirror, sc_channel channel) {
-    if (!mirror->lanes[channel]) mirror->lanes[channel] = SC_NEW(sc_mirror_lane);
-    sc_mirror_lane *lane = mirror->lanes[channel];
-    size_t old = lane->capacity, capacity = mirror->table.capacity;
+static sc_mirror_channel *open_channel(sc_mirror *mirror, sc_channel channel) {
+    if (!mirror->channels[channel]) mirror->channels[channel] = SC_NEW(sc_mirror_channel);
+    mirror->used |= SC_CHANNEL_BIT(channel);
+    sc_mirror_channel *state = mirror->channels[channel];
+    size_t old = state->capacity, capacity = mirror->table.capacity;
     if (capacity > old) {
-        lane->moving = sc_extend(lane->moving, sc_bits_words(old), sc_bits_words(capacity), sizeof *lane->moving);
-        lane->cells = sc_extend(lane->cells, old, capacity, sizeof *lane->cells);
-        lane->capacity = capacity;
+        state->moving = sc_extend(state->moving, sc_bits_words(old), sc_bits_words(capacity), sizeof *state->moving);
+        state->cells = sc_extend(state->cells, old, capacity, sizeof *state->cells);
+        state->capacity = capacity;
         sc_node_table_column(&mirror->table, channel);
     }
-    return lane;
+    return state;
 }
 
 /* ---- Lists. */
@@ -73,10 +73,10 @@ __attribute__((always_inline)) static inline uint32_t take_token(token_reader *r
     return u < reader->top ? u : u + take_element(reader, UINT32_MAX - u);
 }
 
-static void check_states(sc_draft *draft, sc_list *list) {
+static void check_states(sc_frame_check *check, sc_list *list) {
     for (uint32_t next = 0; sc_list_more(list);) {
         uint32_t slot = sc_take_slot(list, &next);
-        if (!sc_draft_live(draft, slot)) sc_draft_refuse(draft, list, "there is no node in slot", slot);
+        if (!sc_frame_check_live(check, slot)) sc_frame_check_refuse(check, list, "there is no node in slot", slot);
         sc_list_between(list, INT32_MIN, INT32_MAX);
         sc_list_between(list, INT32_MIN, INT32_MAX);
         uint32_t timing = (uint32_t)sc_list_between(list, 0, SC_TIMING_MASK);
@@ -86,18 +86,18 @@ static void check_states(sc_draft *draft, sc_list *list) {
     }
 }
 
-void sc_lanes_check(sc_draft *draft, sc_operation operation, sc_list *list) {
+void sc_mirror_channels_check(sc_frame_check *check, sc_operation operation, sc_list *list) {
     if (operation == SC_OP_STATE) {
-        check_states(draft, list);
+        check_states(check, list);
         return;
     }
     uint32_t largest = operation == SC_OP_STEP ? SC_MAX_SHIFT : UINT32_MAX, slot;
     token_reader tokens = open_tokens(list);
     while (tokens.left) {
         uint32_t u = take_token(&tokens, &slot);
-        if (u <= largest && sc_draft_live(draft, slot)) continue;
+        if (u <= largest && sc_frame_check_live(check, slot)) continue;
         if (u > largest) sc_list_fail(list);
-        sc_draft_refuse(draft, list, "there is no node in slot", slot);
+        sc_frame_check_refuse(check, list, "there is no node in slot", slot);
         return;
     }
     close_tokens(&tokens);
@@ -112,31 +112,31 @@ static inline double drawn(sc_channel channel, double units) {
 }
 
 static void put_at_rest(sc_mirror *mirror, sc_channel channel, uint32_t slot, uint32_t p) {
-    sc_mirror_lane *lane = mirror->lanes[channel];
-    if (sc_bits_has(lane->moving, slot)) {
-        uint32_t mover = lane->cells[slot], last_slot = lane->slots.items[--lane->slots.count];
-        lane->movers.items[mover] = lane->movers.items[--lane->movers.count];
-        lane->slots.items[mover] = last_slot;
-        lane->cells[last_slot] = mover;
-        sc_bits_remove(lane->moving, slot);
+    sc_mirror_channel *state = mirror->channels[channel];
+    if (sc_bits_has(state->moving, slot)) {
+        uint32_t mover = state->cells[slot], last_slot = state->slots.items[--state->slots.count];
+        state->movers.items[mover] = state->movers.items[--state->movers.count];
+        state->slots.items[mover] = last_slot;
+        state->cells[last_slot] = mover;
+        sc_bits_remove(state->moving, slot);
     }
-    lane->cells[slot] = p - sc_initial_units(channel);
+    state->cells[slot] = p - sc_initial_units(channel);
     mirror->table.values[channel][slot] = drawn(channel, (int32_t)p);
 }
 
-static void start_moving(sc_mirror_lane *lane, sc_channel channel, uint32_t slot) {
-    SC_PUSH(lane->movers, (sc_predictor){lane->cells[slot] + sc_initial_units(channel), 0, 0, SC_TIMING_AT_REST});
-    lane->cells[slot] = (uint32_t)lane->slots.count;
-    sc_bits_add(lane->moving, slot);
-    SC_PUSH(lane->slots, slot);
+static void start_moving(sc_mirror_channel *state, sc_channel channel, uint32_t slot) {
+    SC_PUSH(state->movers, (sc_predictor){state->cells[slot] + sc_initial_units(channel), 0, 0, SC_TIMING_AT_REST});
+    state->cells[slot] = (uint32_t)state->slots.count;
+    sc_bits_add(state->moving, slot);
+    SC_PUSH(state->slots, slot);
 }
 
 /* The slot's predictor, which the caller may then change. Movers keep their places from here to the next frame, since
  * removals and jumps come first. */
-static inline sc_predictor *correct(sc_mirror_lane *lane, sc_channel channel, uint32_t slot) {
-    if (!sc_bits_has(lane->moving, slot)) start_moving(lane, channel, slot);
-    sc_predictor *predictor = &lane->movers.items[lane->cells[slot]];
-    SC_PUSH(lane->corrections, (sc_correction){lane->cells[slot], predictor->p - predictor->v});
+static inline sc_predictor *correct(sc_mirror_channel *state, sc_channel channel, uint32_t slot) {
+    if (!sc_bits_has(state->moving, slot)) start_moving(state, channel, slot);
+    sc_predictor *predictor = &state->movers.items[state->cells[slot]];
+    SC_PUSH(state->corrections, (sc_correction){state->cells[slot], predictor->p - predictor->v});
     return predictor;
 }
 
@@ -144,14 +144,14 @@ static void fetch(const void *start, size_t size) { sc_fetch(start, SC_MIN(size,
 
 /* A load tester turns to another mirror for each frame, and finds it cold. Its lanes are too short for the processor's
  * own prefetching to get going. */
-void sc_lanes_fetch(const sc_mirror *mirror) {
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
-        const sc_mirror_lane *lane = mirror->lanes[channel];
-        if (!lane || !lane->movers.count) continue;
-        fetch(lane->movers.items, lane->movers.count * sizeof(sc_predictor));
-        fetch(lane->moving, 1);
-        fetch(lane->corrections.items, lane->corrections.count * sizeof(sc_correction));
-        fetch(lane->cells, mirror->table.end * sizeof *lane->cells);
+void sc_mirror_channels_fetch(const sc_mirror *mirror) {
+    SC_EACH_CHANNEL(channel, mirror->used) {
+        const sc_mirror_channel *state = mirror->channels[channel];
+        if (!state->movers.count) continue;
+        fetch(state->movers.items, state->movers.count * sizeof(sc_predictor));
+        fetch(state->moving, 1);
+        fetch(state->corrections.items, state->corrections.count * sizeof(sc_correction));
+        fetch(state->cells, mirror->table.end * sizeof *state->cells);
     }
 }
 
@@ -166,41 +166,39 @@ static void advance(sc_predictor *predictors, size_t count) {
     }
 }
 
-void sc_lanes_advance(sc_mirror *mirror) {
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
-        sc_mirror_lane *lane = mirror->lanes[channel];
-        if (!lane) continue;
+void sc_mirror_channels_advance(sc_mirror *mirror) {
+    SC_EACH_CHANNEL(channel, mirror->used) {
+        sc_mirror_channel *state = mirror->channels[channel];
         /* From the back, because a mover that goes is replaced by the last one. */
-        for (size_t i = lane->some_stopped ? lane->movers.count : 0; i--;)
-            if (lane->movers.items[i].timing & STOPPED)
-                put_at_rest(mirror, channel, lane->slots.items[i], lane->movers.items[i].p);
-        lane->some_stopped = false;
-        lane->corrections.count = 0;
-        if (lane->movers.count) advance(lane->movers.items, lane->movers.count);
+        for (size_t i = state->some_stopped ? state->movers.count : 0; i--;)
+            if (state->movers.items[i].timing & STOPPED)
+                put_at_rest(mirror, channel, state->slots.items[i], state->movers.items[i].p);
+        state->some_stopped = false;
+        state->corrections.count = 0;
+        if (state->movers.count) advance(state->movers.items, state->movers.count);
     }
 }
 
-void sc_lanes_remove(sc_mirror *mirror, uint32_t slot) {
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
-        if (mirror->lanes[channel] && slot < mirror->lanes[channel]->capacity)
-            put_at_rest(mirror, channel, slot, sc_initial_units(channel));
+void sc_mirror_channels_remove(sc_mirror *mirror, uint32_t slot) {
+    SC_EACH_CHANNEL(channel, mirror->used)
+        if (slot < mirror->channels[channel]->capacity) put_at_rest(mirror, channel, slot, sc_initial_units(channel));
 }
 
-static void apply_states(sc_mirror_lane *lane, sc_channel channel, sc_list *list) {
-    SC_RESERVE(lane->movers, list->left / 4);
-    SC_RESERVE(lane->slots, list->left / 4);
+static void apply_states(sc_mirror_channel *state, sc_channel channel, sc_list *list) {
+    SC_RESERVE(state->movers, list->left / 4);
+    SC_RESERVE(state->slots, list->left / 4);
     for (uint32_t next = 0; list->left;) {
-        sc_predictor *predictor = correct(lane, channel, sc_take_slot(list, &next));
+        sc_predictor *predictor = correct(state, channel, sc_take_slot(list, &next));
         predictor->v = (uint32_t)sc_list_integer(list);
         predictor->a = (uint32_t)sc_list_integer(list);
         predictor->timing = (uint32_t)sc_list_integer(list);
     }
 }
 
-void sc_lanes_apply(sc_mirror *mirror, sc_channel channel, sc_operation operation, sc_list *list) {
-    sc_mirror_lane *lane = open_lane(mirror, channel);
+void sc_mirror_channels_apply(sc_mirror *mirror, sc_channel channel, sc_operation operation, sc_list *list) {
+    sc_mirror_channel *state = open_channel(mirror, channel);
     if (operation == SC_OP_STATE) {
-        apply_states(lane, channel, list);
+        apply_states(state, channel, list);
         return;
     }
     uint32_t previous = sc_initial_units(channel), slot;
@@ -210,7 +208,7 @@ void sc_lanes_apply(sc_mirror *mirror, sc_channel channel, sc_operation operatio
             put_at_rest(mirror, channel, slot, previous += sc_unzigzag(u));
             continue;
         }
-        sc_predictor *predictor = correct(lane, channel, slot);
+        sc_predictor *predictor = correct(state, channel, slot);
         if (operation == SC_OP_FIX)
             sc_predictor_fix(predictor, u);
         else if (operation == SC_OP_STEP)
@@ -218,19 +216,18 @@ void sc_lanes_apply(sc_mirror *mirror, sc_channel channel, sc_operation operatio
         else
             *predictor = (sc_predictor){predictor->p + sc_unzigzag(u), 0, 0, STOPPED};
     }
-    lane->some_stopped |= operation == SC_OP_SET;
+    state->some_stopped |= operation == SC_OP_SET;
 }
 
-uint32_t sc_lanes_hash(const sc_mirror *mirror) {
+uint32_t sc_mirror_channels_hash(const sc_mirror *mirror) {
     uint32_t hash = 0;
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
-        const sc_mirror_lane *lane = mirror->lanes[channel];
-        if (!lane) continue;
-        for (uint32_t slot = 0, end = (uint32_t)SC_MIN(lane->capacity, mirror->table.end); slot < end; slot++)
-            if (lane->cells[slot] && !sc_bits_has(lane->moving, slot))
-                hash += sc_hash_channel(slot, channel, lane->cells[slot] + sc_initial_units(channel));
-        for (size_t i = 0; i < lane->movers.count; i++)
-            hash += sc_hash_channel(lane->slots.items[i], channel, lane->movers.items[i].p);
+    SC_EACH_CHANNEL(channel, mirror->used) {
+        const sc_mirror_channel *state = mirror->channels[channel];
+        for (uint32_t slot = 0, end = (uint32_t)SC_MIN(state->capacity, mirror->table.end); slot < end; slot++)
+            if (state->cells[slot] && !sc_bits_has(state->moving, slot))
+                hash += sc_hash_channel(slot, channel, state->cells[slot] + sc_initial_units(channel));
+        for (size_t i = 0; i < state->movers.count; i++)
+            hash += sc_hash_channel(state->slots.items[i], channel, state->movers.items[i].p);
     }
     return hash;
 }
@@ -250,32 +247,32 @@ static inline double blend(blender how, uint32_t before, uint32_t now) {
     return value < how.high ? value : how.high;
 }
 
-static void blend_lane(const sc_mirror_lane *lane, sc_channel channel, double alpha, double *values) {
+static void blend_channel(const sc_mirror_channel *state, sc_channel channel, double alpha, double *values) {
     const sc_measure measure = sc_channels[channel].measure;
     const blender how = {.wraps = measure == SC_MEASURE_ANGLE,
                          .unit = 1 / sc_channels[channel].units,
                          .back = 1 - alpha,
                          .low = measure == SC_MEASURE_LEVEL || measure == SC_MEASURE_LENGTH ? 0 : -HUGE_VAL,
                          .high = measure == SC_MEASURE_LEVEL ? 255 : HUGE_VAL};
-    const sc_predictor *movers = lane->movers.items;
-    const uint32_t *slots = lane->slots.items;
-    for (size_t i = 0; i < lane->movers.count; i++)
+    const sc_predictor *movers = state->movers.items;
+    const uint32_t *slots = state->slots.items;
+    for (size_t i = 0; i < state->movers.count; i++)
         values[slots[i]] = blend(how, movers[i].p - movers[i].v, movers[i].p);
     /* From the back, so that a mover's first correction is the one that counts. */
-    for (size_t i = lane->corrections.count; i--;) {
-        sc_correction correction = lane->corrections.items[i];
+    for (size_t i = state->corrections.count; i--;) {
+        sc_correction correction = state->corrections.items[i];
         values[slots[correction.mover]] = blend(how, correction.before, movers[correction.mover].p);
     }
 }
 
 void sc_mirror_blend(sc_mirror *mirror, double alpha) {
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
-        if (mirror->lanes[channel] && mirror->lanes[channel]->movers.count)
-            blend_lane(mirror->lanes[channel], channel, sc_clamp(alpha, 0, 1), mirror->table.values[channel]);
+    SC_EACH_CHANNEL(channel, mirror->used)
+        if (mirror->channels[channel]->movers.count)
+            blend_channel(mirror->channels[channel], channel, sc_clamp(alpha, 0, 1), mirror->table.values[channel]);
 }
 
 bool sc_mirror_moving(const sc_mirror *mirror) {
-    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
-        if (mirror->lanes[channel] && mirror->lanes[channel]->movers.count) return true;
+    SC_EACH_CHANNEL(channel, mirror->used)
+        if (mirror->channels[channel]->movers.count) return true;
     return false;
 }

@@ -4,7 +4,7 @@ import type { Resource } from "./resource";
 const FREE = -1;
 const NO_CHILDREN: readonly number[] = [];
 
-/** A longer copy of a column. */
+/** Returns a longer copy of a column. */
 export function grown<T extends Uint8Array | Uint16Array | Int16Array | Int32Array | Float64Array>(
   column: T,
   length: number,
@@ -16,8 +16,8 @@ export function grown<T extends Uint8Array | Uint16Array | Int16Array | Int32Arr
   return longer;
 }
 
-/** The tree of one stream and its nodes' discrete properties, in columns by slot. Names are not kept. */
-export class Store {
+/** A node table holds one stream's tree and its nodes' discrete properties, in columns by slot. It keeps no names. */
+export class NodeTable {
   kinds = Int16Array.of(Kind.Stage);
   flags = Uint8Array.of(INITIAL_FLAGS);
   frames = new Uint16Array(1);
@@ -25,10 +25,10 @@ export class Store {
   z = new Float64Array(1);
   arrivals = new Float64Array(1);
   contentIds = new Int32Array(1);
-  /** Only those of the type that the node's kind calls for. */
+  /** A node has an entry here only if its content has the type that its kind calls for. */
   readonly contents = new Map<number, Resource>();
-  /** `sorted` is made when somebody looks. */
-  private readonly families = new Map<number, { members: Set<number>; sorted?: number[] }>();
+  /** This maps a parent to its children. `sorted` is built when the children are next asked for. */
+  private readonly siblings = new Map<number, { members: Set<number>; sorted?: number[] }>();
 
   get capacity(): number {
     return this.kinds.length;
@@ -60,7 +60,7 @@ export class Store {
     this.unplace(slot);
     this.kinds[slot] = FREE;
     this.contents.delete(slot);
-    this.families.delete(slot);
+    this.siblings.delete(slot);
   }
 
   place(slot: number, parent: number, z: number, arrival: number): void {
@@ -68,24 +68,24 @@ export class Store {
     this.parents[slot] = parent;
     this.z[slot] = z;
     this.arrivals[slot] = arrival;
-    const family = this.families.get(parent) ?? { members: new Set<number>(), sorted: undefined };
-    family.members.add(slot);
-    family.sorted = undefined;
-    this.families.set(parent, family);
+    const children = this.siblings.get(parent) ?? { members: new Set<number>(), sorted: undefined };
+    children.members.add(slot);
+    children.sorted = undefined;
+    this.siblings.set(parent, children);
   }
 
-  /** In paint order. */
+  /** Returns the node's children in paint order. */
   childrenOf(slot: number): readonly number[] {
-    const family = this.families.get(slot);
-    if (!family) return NO_CHILDREN;
+    const children = this.siblings.get(slot);
+    if (!children) return NO_CHILDREN;
     const { z, arrivals } = this;
     // A set keeps the order of placing, which is nearly this one, so the sort takes about one pass.
-    family.sorted ??= [...family.members].sort((a, b) => z[a] - z[b] || arrivals[a] - arrivals[b]);
-    return family.sorted;
+    children.sorted ??= [...children.members].sort((a, b) => z[a] - z[b] || arrivals[a] - arrivals[b]);
+    return children.sorted;
   }
 
   private unplace(slot: number): void {
-    const family = this.families.get(this.parents[slot]);
-    if (family?.members.delete(slot)) family.sorted = undefined;
+    const children = this.siblings.get(this.parents[slot]);
+    if (children?.members.delete(slot)) children.sorted = undefined;
   }
 }

@@ -6,12 +6,12 @@
 
 typedef struct {
     uint32_t slot, u;
-} sc_token;
+} sc_motion_entry;
 
 /* In rising order of slot. */
-typedef SC_ARRAY(sc_token) sc_tokens;
+typedef SC_ARRAY(sc_motion_entry) sc_motion_list;
 
 /* The k that makes the list shortest, judging by at most `samples` of its entries. */
-unsigned sc_tokens_best_bits(const sc_tokens *tokens, size_t samples);
+unsigned sc_motion_list_best_bits(const sc_motion_list *list, size_t samples);
 /* Writes the section and empties the list. Returns how many sections that made: 1, or 0 for an empty list. */
-size_t sc_tokens_write(sc_tokens *tokens, unsigned code, unsigned bits, sc_buffer *out);
+size_t sc_motion_list_write(sc_motion_list *list, unsigned code, unsigned bits, sc_buffer *out);

@@ -1,0 +1,23 @@
+/* A frame list holds the pictures of a sprite. */
+#pragma once
+
+#include "protocol/asset.h"
+
+/* A picture is one frame of a sprite. It is measured in the pixels of the image as it is stored, with y down. */
+typedef struct {
+    sc_asset_id asset;
+    uint32_t x, y;          /* This is the top left of the picture's region in the image. */
+    uint32_t width, height; /* The trimmed frame has this size when upright; an odd `turns` swaps the region's sides. */
+    uint8_t turns;          /* The packer turned the frame clockwise by this many quarter turns, from 0 to 3. */
+    int32_t left, top;      /* The trimmed frame sits here within the whole frame. */
+    uint32_t whole_width, whole_height;
+} sc_picture;
+
+typedef enum { SC_FIT_STRETCH, SC_FIT_CONTAIN, SC_FIT_COVER } sc_fit;
+
+/* A sprite shows pictures[frame % count]. */
+typedef struct {
+    sc_picture *pictures;
+    uint32_t count; /* There is at least one picture. */
+    sc_fit fit;
+} sc_frame_list;

@@ -1,0 +1,64 @@
+#include "protocol/resources/class.h"
+
+#include "shared/json.h"
+#include "shared/limits.h"
+
+#define MAX_TEXT_SIZE 1e9
+
+static size_t write_text(const sc_resource *resource, const sc_resource_writer *writer) {
+    const sc_text *text = &resource->text;
+    sc_buffer *out = writer->out;
+    sc_placed_glyph before = {0};
+    sc_put_text(out, text->text ? text->text : "");
+    sc_put_number(out, text->size);
+    sc_put_array(out, 3 * (size_t)text->count);
+    for (uint32_t i = 0; i < text->count; before = text->glyphs[i++]) {
+        sc_put_integer(out, writer->id_of(writer->context, text->glyphs[i].glyph));
+        sc_put_integer(out, (int64_t)text->glyphs[i].x - before.x);
+        sc_put_integer(out, (int64_t)text->glyphs[i].y - before.y);
+    }
+    return 3;
+}
+
+static void read_text(sc_resource *resource, sc_resource_reader *reader) {
+    sc_text *text = &resource->text;
+    sc_bytes words = sc_list_text(reader->fields, SC_MAX_TEXT_BYTES);
+    text->text = sc_resource_reader_copy(reader, words);
+    text->size = sc_list_number(reader->fields);
+    sc_list glyphs = sc_list_inner(reader->fields);
+    if (text->size < 0 || text->size > MAX_TEXT_SIZE || glyphs.left % 3) sc_list_fail(&glyphs);
+    text->glyphs = sc_resource_reader_alloc(reader, glyphs.left / 3, sizeof *text->glyphs);
+    for (uint32_t x = 0, y = 0; sc_list_more(&glyphs);) {
+        uint64_t id = (uint64_t)sc_list_integer(&glyphs);
+        x += (uint32_t)sc_list_integer(&glyphs);
+        y += (uint32_t)sc_list_integer(&glyphs);
+        sc_resource *glyph = reader->retain_part(reader->context, id, SC_RESOURCE_GLYPH);
+        if (glyph) text->glyphs[text->count++] = (sc_placed_glyph){glyph, (int32_t)x, (int32_t)y};
+    }
+}
+
+static void write_text_json(const sc_resource *resource, sc_buffer *out) {
+    const char *words = resource->text.text ? resource->text.text : "";
+    sc_json_put(out, "{\"text\":");
+    sc_json_put_text(out, words, strlen(words));
+    sc_json_put(out, ",\"size\":");
+    sc_json_put_number(out, resource->text.size);
+    sc_json_put(out, "}");
+}
+
+static void free_text(sc_resource *resource) {
+    free(resource->text.glyphs);
+    free(resource->text.text);
+}
+
+static sc_resource *glyph_of(const sc_resource *resource, uint32_t index) {
+    return index < resource->text.count ? resource->text.glyphs[index].glyph : NULL;
+}
+
+const sc_resource_class sc_text_class = {
+    .write = write_text,
+    .read = read_text,
+    .write_json = write_text_json,
+    .free = free_text,
+    .part = glyph_of,
+};
