@@ -1,4 +1,4 @@
-/* What the encoder and the mirror must agree on: a frame's section codes, the predictor and the state hash. */
+/* The encoder and the mirror must agree on what is here: a frame's section codes, the predictor and the state hash. */
 #pragma once
 
 #include <string.h>
@@ -25,7 +25,7 @@ typedef enum { SC_OPERATIONS(SC_OPERATION_ENUM) SC_OP_COUNT } sc_operation;
 
 enum {
     SC_MOTION_STRIDE = 8,
-    SC_MAX_TOKEN_BITS = 10, /* so that a token with the largest gap fits in 31 bits */
+    SC_MAX_TOKEN_BITS = 10, /* With this many bits, a token with the largest gap still fits in 31 bits. */
     SC_TOKEN_OFFSET = 32,   /* MessagePack's one-byte integers start at -32 */
     SC_MAX_SHIFT = 24,
     SC_DEFAULT_SHIFT = 8,
@@ -37,7 +37,7 @@ static inline unsigned sc_motion_code(sc_channel channel, sc_operation operation
     return SC_SECTION_MOTION + SC_MOTION_STRIDE * channel + operation;
 }
 
-/* Wire values are unsigned, so that they wrap. */
+/* Returns a channel's initial value in wire units, which are unsigned so that they wrap. */
 static inline uint32_t sc_initial_units(sc_channel channel) {
     return (uint32_t)(sc_channels[channel].initial * sc_channels[channel].units);
 }
@@ -47,7 +47,8 @@ static inline uint32_t sc_unzigzag(uint32_t u) { return u >> 1 ^ -(u & 1); }
 
 /* ---- The predictor. */
 
-/* `timing` is a key frame's `packed`: n, m and the step's shift. Bits above those are the owner's, and are kept. */
+/* A predictor has a position, a velocity and an acceleration. `timing` packs n, m and the step's shift as a key
+ * frame does. Its higher bits belong to the predictor's owner, and the functions here keep them. */
 typedef struct {
     uint32_t p, v, a, timing;
 } sc_predictor;
@@ -65,11 +66,11 @@ static inline uint32_t sc_timing_with_shift(uint32_t timing, unsigned shift) {
     return (timing & ~(31u << SC_TIMING_SHIFT)) | shift << SC_TIMING_SHIFT;
 }
 
-/* Adds 1 to n unless it is 32. Also good for a vector of them. */
+/* This adds 1 to n unless n is 32. It also works on a vector of timings. */
 #define SC_TIMING_ADVANCED(timing) ((timing) + (~(timing) >> 5 & 1))
 
-/* The three cases are one formula with different weights, since a branch here would be unpredictable. It divides
- * doubles, which is exact at these sizes and quicker than 64-bit division on most processors. n must not be 0. */
+/* Applies a fix. Its three cases are one formula with different weights, since a branch here would be unpredictable.
+ * Dividing doubles is exact at these sizes, and quicker than 64-bit division on most processors. n must not be 0. */
 static inline void sc_predictor_fix(sc_predictor *predictor, uint32_t u) {
     int32_t n = predictor->timing & 63, m = predictor->timing >> SC_TIMING_M & 63;
     uint32_t size = ((u >> 1) + 2) << sc_timing_shift(predictor->timing), e = (size ^ -(u & 1)) + (u & 1);
@@ -82,9 +83,9 @@ static inline void sc_predictor_fix(sc_predictor *predictor, uint32_t u) {
     predictor->timing = (predictor->timing & ~((1u << SC_TIMING_SHIFT) - 1)) | (uint32_t)(n & smooth) << SC_TIMING_M;
 }
 
-/* ---- The state hash: a sum of terms, so that the encoder can keep it up as things change. */
+/* ---- The state hash is a sum of terms, so that the encoder can update it as things change. */
 
-/* Frozen for v1, even if there come to be more channels and flags. */
+/* The hash of release 1.0 covers these channels and flags, and no later ones. */
 enum { SC_HASHED_CHANNELS = 20, SC_HASHED_FLAGS = 31 };
 
 static inline uint32_t sc_hash_term(uint32_t slot, uint32_t key, uint32_t value) {
@@ -99,7 +100,7 @@ static inline uint32_t sc_hash_channel(uint32_t slot, sc_channel channel, uint32
     return sc_hash_term(slot, channel, p) & -(uint32_t)hashed;
 }
 
-/* All of a node's terms but its channels. */
+/* Returns the sum of a node's terms, except those of its channels. */
 static inline uint32_t sc_hash_node(const sc_node_table *table, uint32_t slot, uint32_t kind, uint32_t content) {
     const sc_slot *node = &table->slots[slot];
     double z = slot ? sc_node_table_z(table, slot) : 0;

@@ -1,4 +1,4 @@
-/* The conversation between a client and the server. docs/protocol.md describes the bytes. */
+/* These are the messages between a client and the server. docs/protocol.md describes their bytes. */
 #pragma once
 
 #include "protocol/asset.h"
@@ -9,7 +9,7 @@
 #define SC_SUBPROTOCOL "scenecast.v1"
 #define SC_SUBPROTOCOL_JSON "scenecast.v1.json"
 
-/* id, name, number on the wire */
+/* Each row has an id, a name and the message's number on the wire. */
 #define SC_CLIENT_MESSAGES(X)                                                                                          \
     X(HELLO, hello, 1) X(TOUCH, touch, 2) X(PING, ping, 3) X(ACK, ack, 4) X(STATUS, status, 5) X(RESYNC, resync, 6)
 #define SC_SERVER_MESSAGES(X)                                                                                          \
@@ -27,21 +27,21 @@
 
 #define SC_MESSAGE_ENUM(ID, name, number) SC_MSG_##ID = (number),
 typedef enum {
-    SC_MSG_UNKNOWN, /* well formed, of a later version or of the other direction: skip it */
+    SC_MSG_UNKNOWN, /* Skip such a message: it is well formed, but of a later version or for the other direction. */
     SC_CLIENT_MESSAGES(SC_MESSAGE_ENUM) SC_SERVER_MESSAGES(SC_MESSAGE_ENUM) SC_MSG_END
 } sc_message_type;
 
-/* NULL for a number that names no message. */
+/* Returns NULL for a number that names no message. */
 const char *sc_message_name(uint64_t type);
 
 enum {
     SC_MAX_PARAMS = 64,
-    SC_MAX_FIELD_BYTES = 4096, /* of any text in a hello; a screen's name has SC_MAX_NAME_BYTES */
+    SC_MAX_FIELD_BYTES = 4096, /* Any text in a hello may be this long, except for a screen's name. */
     SC_MAX_PICTURE_SIDE = 65535,
     SC_MAX_NESTING = 16,
 };
 
-/* In all of these, text is UTF-8 with a NUL after it. Text that is absent reads as "", and NULL is written as absent.
+/* In every message, text is UTF-8 with a NUL after it. Absent text reads as "", and NULL is written as absent.
  * Stream 0 means none, and so does a rectangle of no width. */
 
 typedef struct {
@@ -50,36 +50,36 @@ typedef struct {
 
 typedef struct {
     const char *screen, *token, *key, *device, *version;
-    const char *preview, *control; /* the console's: a screen's name, and the control token */
-    bool previews;                 /* `preview` was given; "" then means the view of a client with no screen */
-    uint32_t width, height;        /* 0: not given */
+    const char *preview, *control; /* The console sends a screen's name and the control token in these. */
+    bool previews;                 /* If this is set, an empty `preview` means the view of a client with no screen. */
+    uint32_t width, height;        /* The size is 0 if it was not given. */
     const sc_param *params;
     size_t param_count;
 } sc_msg_hello;
 
-/* In the order of the engine's sc_phase. */
+/* The phases are in the order of the engine's sc_phase. */
 typedef enum { SC_TOUCH_BEGAN, SC_TOUCH_MOVED, SC_TOUCH_ENDED, SC_TOUCH_CANCELLED } sc_touch_phase;
 
 typedef struct {
     int64_t id;
-    double x, y; /* fractions of the picture from its top left; a drag may leave 0 to 1 */
+    double x, y; /* These are fractions of the picture from its top left. A drag may leave the range 0 to 1. */
 } sc_finger;
 
 typedef struct {
     uint64_t seq;
     sc_touch_phase phase;
-    uint64_t tick; /* with the next three, what the client was showing */
+    uint64_t tick; /* This and the next three fields say what the client was showing. */
     uint32_t stream, overlay;
     sc_rect rect;
     const sc_finger *fingers;
-    size_t count; /* at most SC_MAX_FINGERS */
+    size_t count; /* There are at most SC_MAX_FINGERS. */
 } sc_msg_touch;
 
 typedef struct {
-    uint32_t width, height; /* 0: not given */
+    uint32_t width, height; /* The size is 0 if it was not given. */
     bool has_ready_tick;
-    uint64_t ready_tick; /* it holds every asset named up to this tick */
-    double fps, rtt;     /* rtt in seconds; 0: not known */
+    uint64_t ready_tick; /* The client holds every asset named up to this tick. */
+    double fps, rtt;     /* The round trip is in seconds. Either is 0 if it is not known. */
     uint32_t asset_errors, desyncs;
     bool hidden;
 } sc_msg_status;
@@ -92,21 +92,21 @@ typedef struct {
 } sc_msg_welcome;
 
 typedef struct {
-    uint64_t tick; /* it holds from this one on */
+    uint64_t tick; /* The view applies from this tick on. */
     uint32_t stream, overlay;
-    sc_rect rect;    /* none: the whole stage */
-    uint32_t rotate; /* 0, 90, 180 or 270 */
+    sc_rect rect;    /* No rectangle means the whole stage. */
+    uint32_t rotate; /* This is 0, 90, 180 or 270. */
     bool has_delay;
-    double delay; /* seconds */
+    double delay; /* The delay is in seconds. */
     bool transparent;
     const char *screen, *notice;
 } sc_msg_view;
 
-/* A key frame or a delta. The encoder writes these, and sc_mirror_apply takes `bytes`. */
+/* A frame is a key frame or a delta. The encoder writes frames, and sc_mirror_apply takes `bytes`. */
 typedef struct {
     uint32_t stream;
     uint64_t tick;
-    sc_bytes bytes; /* the whole message, inside what was read */
+    sc_bytes bytes; /* This is the whole message, borrowed from the bytes that were read. */
 } sc_msg_frame;
 
 typedef struct {
@@ -114,22 +114,22 @@ typedef struct {
 } sc_stream_hash;
 
 typedef struct {
-    uint64_t tick; /* every frame up to this tick has been sent */
+    uint64_t tick; /* Every frame up to this tick has been sent. */
     const sc_stream_hash *hashes;
     size_t count;
 } sc_msg_heartbeat;
 
-/* Also the WebSocket close codes. The hundreds say what a client does next, so codes can be added. */
+/* These are also the WebSocket close codes. The hundreds say what a client does next, so codes can be added. */
 typedef enum {
     SC_BYE_SHUTDOWN = 4000,
-    SC_BYE_SILENT = 4001, /* no hello, or nothing heard for too long */
-    SC_BYE_SLOW = 4002,   /* it does not read */
+    SC_BYE_SILENT = 4001, /* The client sent no hello, or nothing for too long. */
+    SC_BYE_SLOW = 4002,   /* The client does not read what it is sent. */
     SC_BYE_FULL = 4100,
-    SC_BYE_WRONG_KEY = 4101, /* the join key, a screen's key or the control token */
+    SC_BYE_WRONG_KEY = 4101, /* The join key, a screen's key or the control token is wrong. */
     SC_BYE_MALFORMED = 4102,
     SC_BYE_FLOOD = 4103,
     SC_BYE_KICKED = 4200,
-    SC_BYE_REPLACED = 4201, /* another socket resumed this client */
+    SC_BYE_REPLACED = 4201, /* Another socket resumed this client. */
 } sc_bye_code;
 
 typedef enum { SC_RETRY_SOON, SC_RETRY_SLOWLY, SC_RETRY_NEVER } sc_retry;
@@ -143,7 +143,7 @@ typedef struct {
         sc_msg_hello hello;
         sc_msg_touch touch;
         struct {
-            double client_time; /* in any unit: the server only hands it back */
+            double client_time; /* Any unit will do, since the server only echoes the time. */
         } ping;
         struct {
             uint64_t tick;
@@ -155,7 +155,7 @@ typedef struct {
 
         sc_msg_welcome welcome;
         sc_msg_view view;
-        sc_msg_frame frame; /* SC_MSG_KEY and SC_MSG_DELTA */
+        sc_msg_frame frame; /* SC_MSG_KEY and SC_MSG_DELTA both use this. */
         sc_msg_heartbeat heartbeat;
         struct {
             double client_time;
@@ -177,41 +177,42 @@ typedef struct {
             double seconds;
         } identify;
         struct {
-            uint32_t code; /* sc_bye_code */
+            uint32_t code; /* This is an sc_bye_code. */
             const char *reason;
         } bye;
     };
 } sc_message;
 
-/* ---- Writing. Both append. */
+/* ---- Writing. Both functions append to `out`. */
 
 /* Allocates only to grow `out`. */
 void sc_message_write(sc_buffer *out, const sc_message *message);
-/* Not for frames: the encoder has their JSON form. */
+/* This does not take frames, whose JSON form the encoder writes. */
 void sc_message_write_json(sc_buffer *out, const sc_message *message);
 
 /* ---- Reading. */
 
-/* Why a message was refused, for counting. */
+/* A refusal says why a message was refused, so that refusals can be counted. */
 typedef enum {
     SC_ACCEPTED,
-    SC_REFUSED_SYNTAX, /* not MessagePack or JSON, cut short, or claiming more than it holds */
+    SC_REFUSED_SYNTAX, /* The message is not MessagePack or JSON, or is shorter than it declares. */
     SC_REFUSED_DEPTH,
-    SC_REFUSED_SHAPE,  /* a missing field, or one of the wrong type */
-    SC_REFUSED_NUMBER, /* not finite, or out of range */
-    SC_REFUSED_TEXT,   /* not UTF-8 */
-    SC_REFUSED_SIZE,   /* too many bytes, fingers or parameters */
+    SC_REFUSED_SHAPE,  /* A field is missing or of the wrong type. */
+    SC_REFUSED_NUMBER, /* A number is not finite, or is out of range. */
+    SC_REFUSED_TEXT,   /* Some text is not UTF-8. */
+    SC_REFUSED_SIZE,   /* There are too many bytes, fingers or parameters. */
     SC_REFUSAL_COUNT,
 } sc_refusal;
-extern const char *const sc_refusal_names[SC_REFUSAL_COUNT]; /* single words, fit for a metric's label */
+/* The names are single words, so that they can label a metric. */
+extern const char *const sc_refusal_names[SC_REFUSAL_COUNT];
 
-/* Holds the text and lists of the message that it read last. One serves any number of connections. */
+/* A reader holds the text and lists of the message that it read last. One reader serves any number of connections. */
 typedef struct sc_reader sc_reader;
 sc_reader *sc_reader_create(void);
 void sc_reader_destroy(sc_reader *reader);
 
-/* Each takes the first message off `rest`, a WebSocket message: call it while rest->size is not 0, and give up the rest
- * after a refusal. What `message` points to is good until the reader's next use. */
+/* These two take the first message off `rest`, which is a WebSocket message. Call them while rest->size is not 0,
+ * and discard the rest after a refusal. What `message` points to is valid until the reader's next use. */
 sc_refusal sc_read_from_client(sc_reader *reader, sc_bytes *rest, sc_message *message, sc_error *err);
 sc_refusal sc_read_from_server(sc_reader *reader, sc_bytes *rest, sc_message *message, sc_error *err);
 /* These take all of `rest`. A JSON frame reads as its stream and tick, and its text. */
@@ -220,5 +221,5 @@ sc_refusal sc_read_json_from_server(sc_reader *reader, sc_bytes *rest, sc_messag
 
 /* Takes the first message off `rest` without decoding it or allocating. */
 sc_refusal sc_message_split(sc_bytes *rest, sc_bytes *first, sc_error *err);
-/* SC_MSG_KEY or SC_MSG_DELTA if `bytes` starts like one, else SC_MSG_UNKNOWN. Reads only its head. */
+/* Reads only the head of a frame. It returns SC_MSG_KEY or SC_MSG_DELTA, or SC_MSG_UNKNOWN if `bytes` is neither. */
 sc_message_type sc_frame_peek(sc_bytes bytes, sc_msg_frame *frame);

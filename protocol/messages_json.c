@@ -56,7 +56,7 @@ void sc_message_write_json(sc_buffer *out, const sc_message *message) {
     sc_message_write(binary, message);
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
-    /* It is our own message, so only a lack of memory can fail. */
+    /* This program wrote the message, so only a lack of memory can make unpacking fail. */
     if (msgpack_unpack_next(&unpacked, (const char *)binary->data, binary->size, NULL) != MSGPACK_UNPACK_SUCCESS)
         abort();
     const char *name = sc_message_name(message->type);
@@ -68,7 +68,7 @@ void sc_message_write_json(sc_buffer *out, const sc_message *message) {
 
 /* ---- Reading. */
 
-/* Before jansson, which would follow 2,048 levels. */
+/* The depth is checked before jansson parses the text, because jansson would follow 2,048 levels. */
 static bool too_deep(sc_bytes text) {
     int depth = 0;
     bool quoted = false;
@@ -83,7 +83,7 @@ static bool too_deep(sc_bytes text) {
     return depth > SC_MAX_NESTING;
 }
 
-/* Text is borrowed from `value`. */
+/* Converts JSON to a msgpack-c object, which borrows its text from `value`. */
 static msgpack_object translate(sc_reader *reader, json_t *value) {
     size_t i = 0;
     json_t *inner;
@@ -133,7 +133,7 @@ static sc_refusal read_json(sc_reader *reader, bool from_client, sc_bytes *rest,
     size_t mark = sc_text_bom_size(start, text.size);
     json_t *root = json_loadb(start + mark, text.size - mark, JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY, &fault);
     if (!root) {
-        /* Without jansson's own words, which quote the stranger's bytes. */
+        /* The error leaves out jansson's own message, which would quote the client's bytes. */
         enum json_error_code code = json_error_code(&fault);
         bool bad_text = code == json_error_invalid_utf8 || code == json_error_null_character;
         bool bad_number = code == json_error_numeric_overflow;

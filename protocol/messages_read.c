@@ -13,8 +13,8 @@ const char *const sc_refusal_names[SC_REFUSAL_COUNT] = {"accepted", "syntax", "d
 
 enum { ZONE_BYTES = 2048, MAX_DELAY_SECONDS = 3600 };
 #define MAX_COORDINATE 1e9
-#define MAX_FRACTION                                                                                                   \
-    1024.0 /* a mouse can be dragged far from a tiny window, so farther ones are clamped, not refused */
+/* A mouse can be dragged far from a tiny window, so a finger beyond this is clamped, not refused. */
+#define MAX_FRACTION 1024.0
 
 static const msgpack_object nil = {.type = MSGPACK_OBJECT_NIL};
 
@@ -48,7 +48,7 @@ void *sc_reader_alloc(sc_reader *reader, size_t count, size_t size) {
     return memset(memory + (-(uintptr_t)memory & 7), 0, count * size);
 }
 
-/* ---- Values. After a fault each gives something harmless, so that a message is read straight through. */
+/* ---- Values. After a fault each function returns a harmless value, so that a message is read straight through. */
 
 #define REFUSE(reader, why, ...)                                                                                       \
     ((void)((reader)->refusal || ((reader)->refusal = (why), sc_fail((reader)->err, __VA_ARGS__))))

@@ -10,7 +10,7 @@ static const char *const names[SC_MSG_END] = {SC_CLIENT_MESSAGES(MESSAGE_NAME) S
 
 const char *sc_message_name(uint64_t type) { return type < SC_MSG_END ? names[type] : NULL; }
 
-/* A map that leaves out what a reader would assume anyway. */
+/* This writes a map, leaving out the values that a reader assumes by default. */
 typedef struct {
     sc_buffer *out;
     size_t opened, count;
@@ -141,7 +141,7 @@ static size_t put_pair(sc_buffer *out, double first, double second) {
     return 2;
 }
 
-/* Returns how many it wrote. */
+/* Writes a message's fields, and returns how many there are. */
 static size_t put_fields(sc_buffer *out, const sc_message *message) {
     switch (message->type) {
     case SC_MSG_HELLO: put_hello(out, &message->hello); return 1;

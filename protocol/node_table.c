@@ -1,4 +1,4 @@
-/* The store's memory, its properties and its list of changes. The tree is in store_tree.c. */
+/* This file has a node table's memory, properties and list of changes. The tree is in node_table_tree.c. */
 #include "protocol/node_table.h"
 
 #include <assert.h>

@@ -1,8 +1,7 @@
-/* The node store: one stage's tree, properties and list of changes. The engine writes one for each stage, the encoder
- * reads it, and a mirror holds another with the same slots.
- *
- * Numbers lie in columns, one for each channel, because the codec works channel by channel. A column exists only once
- * some node leaves the initial value. Any pointer into a store is good only until the next node is made in it. */
+/* A node table holds one stage's tree, properties and list of changes. The engine writes one for each stage, the
+ * encoder reads it, and a mirror holds another with the same slots. Numbers lie in columns, one for each channel,
+ * because the codec works channel by channel. A column exists only once some node leaves the initial value. A
+ * pointer into a table is valid only until the next node is made in it. */
 #pragma once
 
 #include <math.h>
@@ -13,33 +12,34 @@
 #include "shared/geometry.h"
 #include "shared/memory.h"
 
-/* Slot 0 is the stage itself, which is nobody's child or sibling, so 0 also ends a list of them. */
+/* Slot 0 is the stage itself. It is never a child or a sibling, so 0 also ends a list of siblings. */
 enum { SC_ROOT = 0 };
 #define SC_NO_SLOT UINT32_MAX
 
 typedef struct {
-    uint32_t parent;      /* SC_NO_SLOT for the root, and for a node that is not placed */
-    uint32_t first_child; /* in paint order only through sc_node_table_first_child */
-    uint32_t next, prev;  /* siblings; the first one's `prev` is the last one */
-    uint64_t arrival;     /* rises with each placing; breaks ties in z */
-    uint32_t owner;       /* free for the store's writer: the engine's index of the node */
+    uint32_t parent;      /* This is SC_NO_SLOT for the root, and for a node that is not placed. */
+    uint32_t first_child; /* Children are in paint order only after sc_node_table_first_child. */
+    uint32_t next, prev;  /* These link siblings. The first sibling's `prev` is the last sibling. */
+    uint64_t arrival;     /* The arrival rises with each placing, and breaks ties in z. */
+    uint32_t owner;       /* The table's writer may use this. The engine keeps the node's index in it. */
     uint16_t frame;
-    uint8_t kind;  /* sc_kind */
-    uint8_t flags; /* sc_flag */
+    uint8_t kind;  /* This is an sc_kind. */
+    uint8_t flags; /* These are sc_flag bits. */
 } sc_slot;
 
-/* What happened to a slot since the last sc_node_table_clear_changes. The first SC_CHANNEL_COUNT say that a channel was
- * written. Removing a node forgets its other changes, so a slot that is both REMOVED and MADE holds a new node. */
+/* These are the things, other than writing a channel, that can have happened to a slot since the last
+ * sc_node_table_clear_changes. Removing a node forgets its other changes, so a slot that is both REMOVED and MADE
+ * holds a new node. */
 typedef enum {
-    SC_CHANGE_REMOVED, /* the node that the slot held at the last clear is gone */
-    SC_CHANGE_MADE,    /* other changes may or may not be listed too: read everything */
-    SC_CHANGE_PLACED,  /* a new parent or z: it arrived again */
+    SC_CHANGE_REMOVED, /* The node that the slot held at the last clear is gone. */
+    SC_CHANGE_MADE,    /* A new node's other changes may not be listed, so a reader must read all of it. */
+    SC_CHANGE_PLACED,  /* The node has a new parent or z, and so a new arrival. */
     SC_CHANGE_FLAGS,
     SC_CHANGE_FRAME,
     SC_CHANGE_NAME,
     SC_CHANGE_CONTENT,
-    SC_CHANGE_SNAPPED, /* viewers must jump to its values */
-    SC_CHANGE_RESIZED, /* its box followed its content: viewers must jump to its width and height */
+    SC_CHANGE_SNAPPED, /* Viewers must jump to the node's values. */
+    SC_CHANGE_RESIZED, /* The box followed the content, so viewers must jump to its width and height. */
     SC_CHANGE_COUNT,
 } sc_change;
 _Static_assert(SC_CHANGE_COUNT <= 32, "a set of kinds of change is one 32-bit word");
@@ -48,8 +48,8 @@ typedef struct sc_node_table sc_node_table;
 typedef SC_ARRAY(sc_node_table *) sc_node_table_list;
 
 struct sc_node_table {
-    uint32_t end;   /* slots below this have been used */
-    uint32_t count; /* live nodes, the root included */
+    uint32_t end;   /* The slots below this one have been used. */
+    uint32_t count; /* This counts live nodes, including the root. */
     size_t capacity;
     sc_slot *slots;
     /* The columns from here to `contents` are NULL until some node needs them. */
@@ -76,23 +76,23 @@ struct sc_node_table {
     uint64_t *channel_changes[SC_CHANNEL_COUNT]; /* Each channel has the set of slots in which it was written. */
 };
 
-/* Makes the root: black, with its anchor at (0, 0). Its colour is the background, drawn if it is SC_FILLED. */
+/* Makes the root, black and anchored at (0, 0). Its colour is the background, which is drawn if it is SC_FILLED. */
 void sc_node_table_init(sc_node_table *table);
 void sc_node_table_finish(sc_node_table *table);
 
-/* ---- The tree. Callers see to it that there is no cycle. */
+/* ---- The tree. Callers must not make a cycle. */
 
-/* A node with initial values and no parent, in the lowest free slot. */
+/* Makes a node with initial values and no parent, in the lowest free slot. */
 uint32_t sc_node_table_make(sc_node_table *table, sc_kind kind);
-/* The same in a given free slot, for a mirror. */
+/* Makes a node in a given free slot, as a mirror must. */
 void sc_node_table_make_at(sc_node_table *table, uint32_t slot, sc_kind kind);
-/* Makes it the last to arrive under `parent`. */
+/* Makes the node the last to arrive under `parent`. */
 void sc_node_table_place(sc_node_table *table, uint32_t slot, uint32_t parent, double z);
-/* Takes it from its parent, if it has one. It must be placed or removed before the store is encoded. */
+/* Takes the node from its parent, if it has one. It must be placed or removed before the table is encoded. */
 void sc_node_table_unplace(sc_node_table *table, uint32_t slot);
 /* Frees a node that has no children. */
 void sc_node_table_remove(sc_node_table *table, uint32_t slot);
-/* A copy, in another store, of one node without its parent and children. */
+/* Copies one node into another table, without its parent and children. */
 uint32_t sc_node_table_copy(sc_node_table *to, const sc_node_table *from, uint32_t slot);
 
 static inline bool sc_node_table_live(const sc_node_table *table, uint32_t slot) {
@@ -101,31 +101,32 @@ static inline bool sc_node_table_live(const sc_node_table *table, uint32_t slot)
 
 void sc_node_table_sort_children(sc_node_table *table, uint32_t parent);
 
-/* Children go by z, then by arrival. They are sorted here, when somebody looks. 0 if there are none. */
+/* Returns the first child in paint order, or 0 if there is none. Children are sorted here, by z and then by arrival. */
 static inline uint32_t sc_node_table_first_child(sc_node_table *table, uint32_t parent) {
     if (sc_bits_has(table->unsorted, parent)) sc_node_table_sort_children(table, parent);
     return table->slots[parent].first_child;
 }
 
-/* The node after `slot` in tree order (parents first) under `top`, or SC_NO_SLOT. `descend` false skips its children.
- */
+/* Returns the node after `slot` under `top`, parents first, or SC_NO_SLOT. Its children are skipped unless
+ * `descend`. */
 uint32_t sc_node_table_walk(sc_node_table *table, uint32_t top, uint32_t slot, bool descend);
 
 #define SC_EACH_CHILD(child, table, parent)                                                                            \
     for (uint32_t(child) = sc_node_table_first_child(table, parent); (child); (child) = (table)->slots[child].next)
-/* `top` and its descendants. */
+/* Loops over `top` and its descendants. */
 #define SC_EACH_UNDER(slot, table, top)                                                                                \
     for (uint32_t(slot) = (top); (slot) != SC_NO_SLOT; (slot) = sc_node_table_walk(table, top, slot, true))
 
-/* A walk in paint order, without recursion: a node is entered, its children with z < 0 are walked, it is painted, the
- * others are walked, and it is left. Invisible nodes and their subtrees are passed over. Start from {0}. */
+/* This is the state of a walk in paint order, which needs no recursion. A node is entered, its children with z < 0
+ * are walked, it is painted, its other children are walked, and it is left. Invisible subtrees are skipped. Start
+ * from {0}. */
 typedef enum { SC_PAINT_START, SC_PAINT_ENTER, SC_PAINT_SELF, SC_PAINT_LEAVE } sc_paint_step;
 typedef struct {
     uint32_t slot;
     sc_paint_step step;
-    uint32_t pending; /* private */
+    uint32_t pending; /* This is private to the walk. */
 } sc_painter;
-/* False once the root has been left. Setting `step` to SC_PAINT_LEAVE after an ENTER skips that node's subtree. */
+/* Returns false once the root has been left. Setting `step` to SC_PAINT_LEAVE after an ENTER skips the subtree. */
 bool sc_node_table_paint_next(sc_node_table *table, sc_painter *painter);
 
 /* ---- Changes. */
@@ -169,7 +170,7 @@ static inline bool sc_node_table_channel_changed(const sc_node_table *table, uin
 
 /* ---- Properties. Writing the value that is there already does nothing. */
 
-/* The channel's column, made if need be. Writing to it directly notes no change. */
+/* Returns the channel's column, making it if necessary. Writing to the column directly notes no change. */
 double *sc_node_table_column(sc_node_table *table, sc_channel channel);
 
 static inline double sc_node_table_get(const sc_node_table *table, uint32_t slot, sc_channel channel) {
@@ -188,7 +189,7 @@ static inline double sc_node_table_z(const sc_node_table *table, uint32_t slot) 
 static inline bool sc_node_table_flag(const sc_node_table *table, uint32_t slot, sc_flag flag) {
     return table->slots[slot].flags & flag;
 }
-/* NULL if it has none. */
+/* Returns NULL if the node has no name. */
 static inline const char *sc_node_table_name(const sc_node_table *table, uint32_t slot) {
     return slot < table->name_capacity ? table->names[slot] : NULL;
 }
@@ -201,15 +202,15 @@ void sc_node_table_set_flag(sc_node_table *table, uint32_t slot, sc_flag flag, b
 void sc_node_table_set_flags(sc_node_table *table, uint32_t slot, uint8_t flags);
 void sc_node_table_set_frame(sc_node_table *table, uint32_t slot, uint16_t frame);
 uint16_t sc_name_hash(const char *name, size_t size);
-/* Copies the name; a size of 0 takes it away. */
+/* Copies the name. A size of 0 removes it. */
 void sc_node_table_set_name(sc_node_table *table, uint32_t slot, const char *name, size_t size);
-/* Takes its own reference; NULL takes the content away. */
+/* Takes its own reference to the content. NULL removes the content. */
 void sc_node_table_set_content(sc_node_table *table, uint32_t slot, sc_resource *content);
 
-/* ---- Questions. */
+/* ---- Queries. */
 
-/* From the node's own space, whose origin is the lower left of its box, to its parent's. Inline, because a
- * painter would otherwise wait for the result to pass through memory. */
+/* Returns the transform from the node's own space, whose origin is the lower left of its box, to its parent's. It is
+ * inline because a painter would otherwise wait for the result to pass through memory. */
 static inline sc_affine sc_node_table_local(const sc_node_table *table, uint32_t slot) {
     double scale_x = sc_node_table_get(table, slot, SC_SCALE_X), scale_y = sc_node_table_get(table, slot, SC_SCALE_Y);
     double skew_x = sc_node_table_get(table, slot, SC_SKEW_X), skew_y = sc_node_table_get(table, slot, SC_SKEW_Y);
@@ -225,10 +226,10 @@ static inline sc_affine sc_node_table_local(const sc_node_table *table, uint32_t
     return t;
 }
 
-/* From the node's own space to the stage's. */
+/* Returns the transform from the node's own space to the stage's. */
 sc_affine sc_node_table_world(const sc_node_table *table, uint32_t slot);
-/* The first descendant of `top` after `after` in tree order that "name" or "a/b" fits, or SC_NO_SLOT. In a path each
- * part is the parent of the next. Start with `after` = `top`. */
+/* Returns the first descendant of `top` after `after`, in tree order, that matches "name" or "a/b", or SC_NO_SLOT.
+ * In a path, each part is the parent of the next. Start with `after` equal to `top`. */
 uint32_t sc_node_table_find(sc_node_table *table, uint32_t top, uint32_t after, const char *path);
-/* Whether `a` is painted after, and so over, `b`. */
+/* Returns whether `a` is painted after `b`, and so over it. */
 bool sc_node_table_paints_over(const sc_node_table *table, uint32_t a, uint32_t b);

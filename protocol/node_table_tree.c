@@ -1,4 +1,4 @@
-/* The store's tree: placing nodes, paint order, and walks that need no stack however deep the tree is. */
+/* This file places nodes, sorts them into paint order, and walks a tree of any depth without a stack. */
 #include "protocol/node_table.h"
 
 #include <assert.h>
@@ -65,10 +65,10 @@ static uint32_t merge(sc_node_table *table, uint32_t a, uint32_t b) {
     return head;
 }
 
-/* Merges the runs that are in order already, so one node out of place costs a single pass. */
+/* The sort merges runs that are already in order, so one node out of place costs a single pass. */
 void sc_node_table_sort_children(sc_node_table *table, uint32_t parent) {
     sc_slot *slots = table->slots;
-    uint32_t merged[32] = {0}; /* merged[i] is made of 2^i runs */
+    uint32_t merged[32] = {0}; /* merged[i] is made of 2^i runs. */
     for (uint32_t rest = slots[parent].first_child; rest;) {
         uint32_t run = rest, last = rest;
         while ((rest = slots[last].next) && sibling_over(table, rest, last)) last = rest;
@@ -102,7 +102,7 @@ static uint32_t visible_from(const sc_node_table *table, uint32_t sibling) {
 
 bool sc_node_table_paint_next(sc_node_table *table, sc_painter *painter) {
     uint32_t node = painter->slot, child = 0;
-    bool painted = true; /* whether `node` itself has been */
+    bool painted = true; /* This says whether `node` itself has been painted. */
     switch (painter->step) {
     case SC_PAINT_START:
         *painter = (sc_painter){SC_ROOT, SC_PAINT_ENTER, 0};

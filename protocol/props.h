@@ -29,17 +29,17 @@ typedef struct {
 static const sc_kind_info sc_kinds[SC_KIND_COUNT] = {SC_KINDS(SC_KIND_INFO)};
 extern const char *const sc_kind_names[SC_KIND_COUNT];
 
-/* What a channel measures, which decides its range and how finely it must travel. */
+/* A channel's measure decides its range and how finely it must be sent. */
 typedef enum {
-    SC_MEASURE_POSITION, /* in the parent's space */
-    SC_MEASURE_LENGTH,   /* in the node's own space; never negative */
-    SC_MEASURE_ANGLE,    /* degrees; wraps on the wire */
+    SC_MEASURE_POSITION, /* A position is in the parent's space. */
+    SC_MEASURE_LENGTH,   /* A length is in the node's own space, and is never negative. */
+    SC_MEASURE_ANGLE,    /* An angle is in degrees, and wraps on the wire. */
     SC_MEASURE_FACTOR,
-    SC_MEASURE_LEVEL, /* a whole number from 0 to 255 */
+    SC_MEASURE_LEVEL, /* A level is a whole number from 0 to 255. */
 } sc_measure;
 
-/* The numbers that can move: id, name, initial value, measure, wire units in one of its own.
- * A channel's place here is its wire key, so new ones go last. */
+/* A channel is a number of a node that can move. Each row has an id, a name, the initial value, the measure, and the
+ * wire units in 1. A row's place is the channel's number on the wire, so new rows go last. */
 #define SC_CHANNELS(ROW)                                                                                               \
     ROW(X, x, 0, POSITION, 8192.0)                                                                                     \
     ROW(Y, y, 0, POSITION, 8192.0)                                                                                     \
@@ -81,11 +81,11 @@ typedef struct {
     double units;
 } sc_channel_info;
 
-/* In the header, so that a lookup with a constant channel folds away. */
+/* The table is in the header so that the compiler can fold a lookup of a constant channel. */
 #define SC_CHANNEL_INFO(ID, name, initial, measure, units) {#name, initial, SC_MEASURE_##measure, units},
 static const sc_channel_info sc_channels[SC_CHANNEL_COUNT] = {SC_CHANNELS(SC_CHANNEL_INFO)};
 
-/* The switches: id, name, wire bit. */
+/* A flag is a boolean property. Each row has an id, a name and the flag's bit on the wire. */
 #define SC_FLAGS(X)                                                                                                    \
     X(VISIBLE, visible, 1) X(FLIP_X, flip_x, 2) X(FLIP_Y, flip_y, 4) X(CLIP, clip, 8) X(FILLED, filled, 16)
 

@@ -9,14 +9,14 @@
 
 typedef enum { INVALID, OTHER, UNSIGNED, SIGNED, FLOAT, TEXT, BIN, EXTENSION, ARRAY, MAP } family;
 
-/* A value's first bytes. `value` is a number's bits, a container's count, or the size of the bytes that follow. */
+/* A head is a value's first bytes. `value` is a number's bits, a container's count, or the size of a payload. */
 typedef struct {
     family family;
     uint64_t value;
-    unsigned width; /* of the bytes that `value` came from */
+    unsigned width; /* `value` was read from this many bytes. */
 } head;
 
-/* For the tags from 0xc0 to 0xdf: the family, the bytes of `value`, and what to add to it. */
+/* Each tag from 0xc0 to 0xdf has a family, the width of `value`, and an amount to add to `value`. */
 static const struct {
     uint8_t family, width, extra;
 } tags[32] = {
@@ -50,7 +50,7 @@ static sc_refusal refuse(sc_cursor *cursor, sc_refusal refusal) {
 }
 
 sc_refusal sc_wire_skip(sc_cursor *cursor) {
-    uint64_t ends[SC_MAX_NESTING]; /* what `pending` falls to when each open container is over */
+    uint64_t ends[SC_MAX_NESTING]; /* An open container ends when `pending` falls to its entry. */
     uint64_t pending = 1;
     unsigned depth = 0;
     sc_cursor in = *cursor;

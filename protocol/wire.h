@@ -1,6 +1,6 @@
-/* MessagePack values, read and written in place. Frames use these, because they are mostly one-byte integers and
- * msgpack-c would make a 24-byte object of each. The other messages go through msgpack-c, once sc_wire_skip has shown
- * that they hold what they claim. */
+/* These functions read and write MessagePack values in place. Frames use them, because frames are mostly one-byte
+ * integers, and msgpack-c would make a 24-byte object of each. Other messages go through msgpack-c, once
+ * sc_wire_skip has shown that they are as long as their headers say. */
 #pragma once
 
 #include <string.h>
@@ -20,12 +20,12 @@ static inline sc_cursor sc_cursor_over(sc_bytes bytes) {
     return (sc_cursor){bytes.data, bytes.size ? bytes.data + bytes.size : bytes.data, false};
 }
 
-/* Passes over one value without allocating, in time that follows its bytes and not its claims. */
+/* Skips one value without allocating. The time taken depends on its bytes, not on the lengths that it declares. */
 sc_refusal sc_wire_skip(sc_cursor *cursor);
 bool sc_wire_at_array(const sc_cursor *cursor);
 bool sc_wire_at_number(const sc_cursor *cursor);
 
-/* The elements of an array that are yet to be read. Reading past the last one is a fault. */
+/* A list is the unread elements of an array. Reading past the last one is a fault. */
 typedef struct {
     sc_cursor *cursor;
     uint32_t left;
@@ -34,7 +34,7 @@ typedef struct {
 void sc_list_fail(sc_list *list);
 int64_t sc_list_wide_integer(sc_list *list);
 
-/* Any whole number, even one sent as a float. */
+/* Reads any whole number, even one that was sent as a float. */
 static inline int64_t sc_list_integer(sc_list *list) {
     sc_cursor *cursor = list->cursor;
     if (!list->left || cursor->at == cursor->end || (int8_t)*cursor->at < -32) return sc_list_wide_integer(list);
@@ -42,7 +42,7 @@ static inline int64_t sc_list_integer(sc_list *list) {
     return (int8_t)*cursor->at++;
 }
 
-/* Gives `low` after a fault. */
+/* Reads an integer within a range. It returns `low` after a fault. */
 static inline int64_t sc_list_between(sc_list *list, int64_t low, int64_t high) {
     int64_t value = sc_list_integer(list);
     if (value < low || value > high) sc_list_fail(list);
@@ -51,24 +51,24 @@ static inline int64_t sc_list_between(sc_list *list, int64_t low, int64_t high) 
 
 static inline bool sc_list_more(const sc_list *list) { return list->left && !list->cursor->failed; }
 
-/* The array at the cursor. It is never longer than the bytes that are left. */
+/* Opens the array at the cursor. A list is never longer than the bytes that remain. */
 sc_list sc_list_open(sc_cursor *cursor);
-/* The next element, which must be an array. Finish it before going on with `list`. */
+/* Opens the next element, which must be an array. Finish it before continuing with `list`. */
 sc_list sc_list_inner(sc_list *list);
 double sc_list_number(sc_list *list);
-/* UTF-8 with no NUL. */
+/* Reads text, which must be UTF-8 with no NUL. */
 sc_bytes sc_list_text(sc_list *list, size_t max_size);
 sc_bytes sc_list_bin(sc_list *list);
 void sc_list_skip(sc_list *list);
-/* Skips what is left. False if there has been a fault. */
+/* Skips the remaining elements. It returns false if there has been a fault. */
 bool sc_list_finish(sc_list *list);
 
 /* ---- Writing, always in the shortest form. */
 
 enum { SC_WIRE_NUMBER_BYTES = 9 };
 
-/* The next three are for loops that have reserved their room. Each may scribble on SC_WIRE_NUMBER_BYTES, and returns
- * the end of what it meant to write. */
+/* The next three functions are for loops that have reserved their room. Each may overwrite SC_WIRE_NUMBER_BYTES, and
+ * returns the end of the value. */
 
 static inline uint8_t *sc_wire_big_endian(uint8_t *at, uint64_t top_bytes, unsigned count) {
     if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) top_bytes = __builtin_bswap64(top_bytes);
@@ -76,11 +76,11 @@ static inline uint8_t *sc_wire_big_endian(uint8_t *at, uint64_t top_bytes, unsig
     return at + count;
 }
 
-/* From -2^31 to 2^32 - 1. It has no branch, so it suits values whose size is anybody's guess. */
+/* Writes an integer from -2^31 to 2^32 - 1. It has no branch, so it suits values of unpredictable size. */
 static inline uint8_t *sc_wire_word(uint8_t *at, int64_t value) {
-    /* By the place of the highest bit that differs from the sign; the second half is for negative values. */
+    /* The index is the highest bit that differs from the sign. The second half is for negative values. */
     static const struct {
-        uint8_t tag, size, shift, mask; /* the mask lets a small value be its own tag */
+        uint8_t tag, size, shift, mask; /* The mask lets a small value be its own tag. */
     } forms[64] = {
         [0 ... 6] = {0, 1, 56, 0xff},   [7] = {0xcc, 2, 48, 0},         [8 ... 15] = {0xcd, 3, 40, 0},
         [16 ... 31] = {0xce, 5, 24, 0}, [32 ... 36] = {0, 1, 56, 0xff}, [37 ... 38] = {0xd0, 2, 48, 0},
@@ -92,7 +92,7 @@ static inline uint8_t *sc_wire_word(uint8_t *at, int64_t value) {
     return end;
 }
 
-/* For values that usually take one byte. */
+/* Writes an integer, and is quickest for those that take one byte. */
 static inline uint8_t *sc_wire_integer(uint8_t *at, int64_t value) {
     *at = (uint8_t)value;
     if (__builtin_expect(value >= -32 && value < 128, 1)) return at + 1;
@@ -106,23 +106,23 @@ static inline void sc_put_integer(sc_buffer *out, int64_t value) {
     out->size = (size_t)(sc_wire_integer(out->data + out->size, value) - out->data);
 }
 
-/* msgpack-c's packer, appending to a buffer. */
+/* This is a write callback for msgpack-c's packer, which appends to an sc_buffer. */
 int sc_wire_append(void *buffer, const char *bytes, size_t size);
 
-/* An integer if it is whole, else a float32 if that is exact. */
+/* Writes an integer if the value is whole, a float32 if that is exact, and otherwise a float64. */
 void sc_put_number(sc_buffer *out, double value);
 void sc_put_text(sc_buffer *out, const char *text);
 void sc_put_bin(sc_buffer *out, const void *bytes, size_t size);
 void sc_put_array(sc_buffer *out, size_t count);
-/* For an array or map whose length is known only at its end: keep what `open` returns for `close`. */
+/* Starts an array or map whose length is not yet known. Pass the result to one of the `close` functions. */
 size_t sc_put_open(sc_buffer *out);
 void sc_put_close_array(sc_buffer *out, size_t opened, size_t count);
 void sc_put_close_map(sc_buffer *out, size_t opened, size_t count);
 
-/* A frame's section, being written. One that gets no entries leaves no trace. */
+/* This writes one section of a frame. A section that gets no entries is left out. */
 typedef struct {
     sc_buffer *out;
-    size_t opened, count; /* `count` is of the elements after the code */
+    size_t opened, count; /* `count` is the number of elements after the code. */
     uint32_t next_slot;
 } sc_section_writer;
 
@@ -139,7 +139,7 @@ static inline void sc_section_entry(sc_section_writer *section, uint32_t slot, u
     section->count += 1 + fields;
 }
 
-/* How many sections that made: 1 or 0. */
+/* Ends the section, and returns how many sections were written: 1 or 0. */
 static inline size_t sc_section_close(const sc_section_writer *section) {
     if (section->count)
         sc_put_close_array(section->out, section->opened, 1 + section->count);

@@ -1,3 +1,4 @@
+/* This file runs the first half of a tick, which writes nothing. See sc_motion_advance. */
 #include "protocol/encoder/motion.h"
 
 #include <math.h>
@@ -27,9 +28,9 @@ static void wake(sc_motion *motion, sc_channel channel) {
 /* ---- A move of more than a quarter of the stage's shorter side is a jump. */
 
 typedef struct {
-    double distance; /* on the stage; infinite on one of no size */
-    uint32_t parent; /* the last one asked about, since siblings and chains come in runs */
-    sc_affine world; /* its transform */
+    double distance; /* The distance is measured on the stage, and is infinite if the stage has no size. */
+    uint32_t parent; /* The last parent is cached, since siblings and chains come in runs. */
+    sc_affine world; /* This is that parent's transform. */
 } leap_rule;
 
 static leap_rule leap_rule_of(const sc_node_table *table) {
@@ -37,12 +38,12 @@ static leap_rule leap_rule_of(const sc_node_table *table) {
     return (leap_rule){side > 0 ? side / 4 : HUGE_VAL, SC_NO_SLOT, SC_IDENTITY};
 }
 
-/* In units: a move cannot be a leap unless x or y changes by more. Viewers' errors are allowed for. */
+/* Returns the change in x or y, in units, below which a move cannot be a jump. It allows for viewers' errors. */
 static uint32_t least_leap(const leap_rule *rule, double zoom) {
     return (uint32_t)fmin(rule->distance * 0.7 / zoom * sc_channels[SC_X].units, INT32_MAX);
 }
 
-/* From where viewers had it on the last tick, in its parent's space. */
+/* Returns how far the node is from where viewers had it on the last tick, in its parent's space. */
 static double travel(const sc_motion *motion, sc_channel channel, uint32_t slot) {
     const sc_encoder_channel *state = motion->channels[channel];
     if (!state || !sc_bits_has(state->awake, slot)) return 0;
@@ -86,7 +87,7 @@ static void handle_alarms(sc_motion *motion, sc_channel channel, leap_rule *rule
 
 static void advance(sc_motion *motion) {
     leap_rule rule = leap_rule_of(motion->table);
-    size_t ends[SC_CHANNEL_COUNT], start = 0; /* of each channel's alarms */
+    size_t ends[SC_CHANNEL_COUNT], start = 0; /* Each channel's alarms end at its entry in `ends`. */
     SC_EACH_CHANNEL(channel, motion->awake_channels) {
         sc_encoder_channel *state = motion->channels[channel];
         uint32_t leap = channel <= SC_Y ? least_leap(&rule, fmax(motion->precision.most_zoom, 1)) : INT32_MAX;

@@ -9,9 +9,9 @@
 #include "shared/table.h"
 
 struct sc_catalog_entry {
-    sc_resource *resource; /* holds a reference, so the address cannot come to mean another */
+    sc_resource *resource; /* The entry holds a reference, so that no other resource can take this address. */
     uint32_t id, uses;
-    sc_catalog_entry *prev, *next; /* among the idle; `prev` is NULL otherwise */
+    sc_catalog_entry *prev, *next; /* These link the idle entries. `prev` is NULL in any other entry. */
     UT_hash_handle hh;
 };
 

@@ -1,9 +1,9 @@
-/* Frames, and their sections about the tree. */
+/* This file writes frames, and their sections about the tree. */
 #include "protocol/encoder/state.h"
 
 #include "protocol/wire.h"
 
-enum { SLICE_SLOTS = 8192 }; /* a few milliseconds' work, if they all move */
+enum { SLICE_SLOTS = 8192 }; /* A slice is a few milliseconds' work, if all of its nodes move. */
 
 sc_encoder *sc_encoder_create(sc_node_table *table, uint32_t stream) {
     sc_encoder *encoder = SC_NEW(sc_encoder);
@@ -65,11 +65,11 @@ bool sc_encoder_ready(const sc_encoder *encoder) {
     return encoder->started ? encoder->motion.adopted == SC_ALL_SLOTS : encoder->table->end <= SLICE_SLOTS;
 }
 
-/* ---- Taking in the store's changes. */
+/* ---- Reading the table's changes. */
 
 static uint64_t word_of(const uint64_t *set, size_t i) { return set ? set[i] : 0; }
 
-/* A stream that starts between ticks knows nodes that the store still lists as made. Those are sent again as new. */
+/* A stream that starts between ticks knows nodes that the table still lists as made. Those are sent again as new. */
 static void take_removals(sc_encoder *encoder) {
     const uint64_t *removed = sc_node_table_changes(encoder->table, SC_CHANGE_REMOVED);
     const uint64_t *made = sc_node_table_changes(encoder->table, SC_CHANGE_MADE), *live = encoder->table->live;
@@ -118,7 +118,7 @@ static void take_changes(sc_encoder *encoder, uint64_t tick) {
 
 /* ---- Sections. A key frame is the delta in which every node is made. */
 
-/* Whether a node that has just been made needs an entry. */
+/* Returns whether a node that has just been made needs an entry in the section. */
 static inline bool differs_from_initial(const sc_encoder *encoder, sc_section code, uint32_t slot) {
     switch (code) {
     case SC_SECTION_FLAGS: return encoder->table->slots[slot].flags != SC_INITIAL_FLAGS;
@@ -157,7 +157,7 @@ static inline void put_entry(const sc_encoder *encoder, sc_section_writer *secti
     }
 }
 
-/* Either set may be NULL. Inlined, so that each code gets a loop of its own. */
+/* Either set may be NULL. The function is inlined so that each code gets a loop of its own. */
 __attribute__((always_inline)) static inline size_t write_section(const sc_encoder *encoder, sc_section code,
                                                                   const uint64_t *made, const uint64_t *changed,
                                                                   sc_buffer *out) {
@@ -236,7 +236,8 @@ void sc_encoder_fetch(const sc_encoder *encoder, unsigned depth) {
 bool sc_encoder_still(const sc_encoder *encoder) { return !encoder->motion.awake_count && sc_encoder_ready(encoder); }
 
 void sc_encoder_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
-    enum { USUAL_NODE_BYTES = 24, USUAL_MOVER_BYTES = 20 }; /* so that a large frame is not copied as it grows */
+    /* Reserving room spares a large frame from being copied as it grows. */
+    enum { USUAL_NODE_BYTES = 24, USUAL_MOVER_BYTES = 20 };
     sc_encoder_make_ready(encoder, tick);
     sc_buffer_reserve(out, (size_t)encoder->table->count * USUAL_NODE_BYTES +
                                (size_t)encoder->motion.awake_count * USUAL_MOVER_BYTES);

@@ -2,8 +2,8 @@
 
 #include "protocol/encoder/passes.h"
 
-/* Takes a word's members several at a time without asking whether they are there, since the processor cannot guess how
- * many it has. What it writes past the last one is not counted. */
+/* Lists a word's members eight at a time without testing for the end, since the processor cannot predict how many
+ * there are. What is written past the last member is not counted. */
 SC_IN_PASS uint32_t list_word(uint64_t word, uint32_t first, uint32_t *entries) {
     enum { AT_ONCE = 8 };
     uint32_t count = (uint32_t)__builtin_popcountll(word);

@@ -1,22 +1,22 @@
-/* Fixes, worked out a batch at a time. The entries that need one are scattered over a predictors, so they are first
- * copied side by side, where the arithmetic is one vector pass. */
+/* Fixes are computed a batch at a time. The predictors that need one are scattered, so they are first copied side by
+ * side, where the arithmetic is one vector pass. */
 #pragma once
 
 #include "protocol/encoder/predictors.h"
 
 enum {
     SC_LARGEST_FIX = 1 << 28,
-    SC_FIX_BATCH = 64,                /* a batch ends with the word of `attention` that brings it to this many */
-    SC_FIX_ROOM = SC_FIX_BATCH + 128, /* for that word, and for padding */
+    SC_FIX_BATCH = 64,                /* A batch ends with the word of `attention` that brings it to this many. */
+    SC_FIX_ROOM = SC_FIX_BATCH + 128, /* The extra room is for that last word, and for padding. */
 };
 
 typedef struct {
     uint32_t count;
     uint32_t entries[SC_FIX_ROOM];
     uint32_t errors[SC_FIX_ROOM], tolerances[SC_FIX_ROOM];
-    /* Of the fix: its size in units, or 0 if the entry has stopped, is near enough, or is beyond a fix. */
+    /* This is each fix's size in units, or 0 if the entry has stopped, is near enough, or is too far for a fix. */
     uint32_t sizes[SC_FIX_ROOM];
-    /* What it adds to the predictor, and the timing that it leaves, with the old step. */
+    /* These are what each fix adds to its predictor, and the timing that it leaves, with the old step. */
     uint32_t ps[SC_FIX_ROOM], vs[SC_FIX_ROOM], as[SC_FIX_ROOM], timings[SC_FIX_ROOM];
 } sc_fixes;
 

@@ -1,4 +1,4 @@
-/* Frames for scenecast.v1.json: the store's own values, with no predictor and no table of resources. */
+/* This file writes frames for scenecast.v1.json, which carry the table's own values, with no predictor or catalog. */
 #include "protocol/encoder/state.h"
 
 #include <inttypes.h>
@@ -14,7 +14,7 @@ typedef struct {
 
 #define EVERYTHING ((node_changes){UINT32_MAX, SC_ALL_CHANNELS})
 
-enum { LEAST_NODE_BYTES = 400, USUAL_NODE_BYTES = 512 }; /* with every property */
+enum { LEAST_NODE_BYTES = 400, USUAL_NODE_BYTES = 512 }; /* These are the sizes of a node with every property. */
 
 #define KEY(name) ",\"" #name "\":"
 
@@ -107,7 +107,7 @@ sc_json_outcome sc_encoder_json_key(sc_encoder *encoder, uint64_t tick, sc_buffe
     return SC_JSON_WRITTEN;
 }
 
-/* One word of the slots that have any change, with each one's changes. */
+/* Returns one word of the set of changed slots, and gives each one's changes. */
 static uint64_t gather_changes(const sc_encoder *encoder, size_t word, node_changes changes[64]) {
     const sc_node_table *table = encoder->table;
     uint64_t any = 0, live = table->live[word];

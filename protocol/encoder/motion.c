@@ -8,7 +8,7 @@ enum {
     STOPPED_ONE_IN = 64,
     FEW_SAMPLES = 24,
     MANY_SAMPLES = 256,
-    FIX_BITS_LIFE = 32, /* lists */
+    FIX_BITS_LIFE = 32, /* The k of a channel's fixes is chosen again after this many lists. */
 };
 
 void sc_motion_finish(sc_motion *motion) {
@@ -83,7 +83,7 @@ void sc_motion_made(sc_motion *motion, uint32_t slot) {
     sc_motion_jump(motion, slot);
 }
 
-/* Takes the entries in motion->indices out of the predictors. */
+/* Drops the predictors whose entries are in motion->indices. */
 static void put_to_sleep(sc_motion *motion, sc_channel channel) {
     sc_encoder_channel *state = motion->channels[channel];
     sc_indices *entries = &motion->indices;
@@ -150,7 +150,7 @@ static void rest_entry(sc_predictors *predictors, uint32_t i) {
     columns[SC_COLUMN_TIMING][i] = columns[SC_COLUMN_TIMING][i] >> SC_TIMING_SAME << SC_TIMING_SAME | SC_TIMING_AT_REST;
 }
 
-/* Returns whether viewers must be told. An awake entry stays so: it is likely to move on. */
+/* Jumps one value, and returns whether viewers must be told. An awake entry stays awake, since it is likely to move. */
 static bool jump_slot(sc_motion *motion, sc_channel channel, uint32_t slot, uint32_t *entry, uint32_t *p) {
     sc_encoder_channel *state = motion->channels[channel];
     if (!sc_bits_has(state->awake, slot)) {
@@ -181,7 +181,7 @@ static void list_jumps(sc_motion *motion, sc_channel channel) {
     }
 }
 
-/* The rare cases: it has stopped, or no fix can bring it near enough. */
+/* Sets an entry exactly. This is rare: the entry has stopped, or no fix can bring it near enough. */
 static void set_entry(sc_motion *motion, sc_channel channel, uint32_t i, bool stopped) {
     sc_predictors *predictors = &motion->channels[channel]->predictors;
     uint32_t slot = predictors->columns[SC_COLUMN_SLOT][i], truth = predictors->columns[SC_COLUMN_TRUTH][i];
@@ -194,8 +194,8 @@ static void set_entry(sc_motion *motion, sc_channel channel, uint32_t i, bool st
     SC_PUSH(motion->indices, i);
 }
 
-/* Dropping an entry moves all that follow it, so in a large predictors the stopped ones wait until there are enough.
- * Many move again first: they had only paused at the end of a swing. */
+/* Dropping an entry moves all that follow it, so in a large channel the stopped entries wait until there are enough
+ * of them. Many move again first, because they had only paused at the end of a swing. */
 static void retire_stopped(sc_motion *motion, sc_channel channel) {
     sc_encoder_channel *state = motion->channels[channel];
     sc_indices *stopped = &motion->indices;
@@ -203,14 +203,14 @@ static void retire_stopped(sc_motion *motion, sc_channel channel) {
     for (size_t i = 0; i < stopped->count; i++) {
         uint32_t slot = state->predictors.columns[SC_COLUMN_SLOT][stopped->items[i]];
         sc_motion_put_rest(motion, channel, slot, state->predictors.columns[SC_COLUMN_P][stopped->items[i]]);
-        /* A zoom that is over may leave its subtree needlessly fine. */
+        /* After a zoom, the subtree's tolerances may be needlessly fine. */
         if (sc_precision_aspect(channel) == SC_ASPECT_SCALE && motion->table->slots[slot].first_child)
             sc_precision_invalidate(&motion->precision, slot);
     }
     put_to_sleep(motion, channel);
 }
 
-/* An entry that asked for attention and gets no fix. */
+/* Handles an entry that needed attention but gets no fix. */
 static void set_if_needed(sc_motion *motion, sc_channel channel, uint32_t i) {
     uint32_t *const *columns = motion->channels[channel]->predictors.columns;
     uint32_t error = columns[SC_COLUMN_TRUTH][i] - columns[SC_COLUMN_P][i];
@@ -218,8 +218,8 @@ static void set_if_needed(sc_motion *motion, sc_channel channel, uint32_t i) {
     if (stopped || sc_beyond(error, columns[SC_COLUMN_TOLERANCE][i])) set_entry(motion, channel, i, stopped);
 }
 
-/* A large predictors has left the cache by the time it is corrected. Asking for it a little with each fix lets the
- * waiting overlap the work; asking for a batch's worth at once does not. */
+/* A large channel's predictors have left the cache by the time they are corrected. Prefetching a little with each
+ * fix overlaps the wait with the work, whereas prefetching a whole batch at once does not. */
 __attribute__((always_inline)) static inline void fetch_ahead(const sc_predictors *predictors, uint32_t entry) {
     enum { AHEAD = 1024 };
     if (predictors->count < SC_PREDICTORS_LARGE || entry + AHEAD >= predictors->count) return;

@@ -11,7 +11,7 @@ static unsigned token_size(uint32_t token) {
 unsigned sc_motion_list_best_bits(const sc_motion_list *list, size_t samples) {
     size_t sizes[SC_MAX_TOKEN_BITS + 1] = {0};
     if (!list->count) return 0;
-    /* An odd stride, so that it does not fall in step with a scene that repeats every few nodes. */
+    /* The stride is odd, so that it does not fall in step with a scene that repeats every few nodes. */
     for (size_t i = 0, stride = list->count / samples | 1; i < list->count; i += stride) {
         uint32_t gap = list->items[i].slot - (i ? list->items[i - 1].slot + 1 : 0), u = list->items[i].u;
         for (unsigned bits = 0; bits <= SC_MAX_TOKEN_BITS; bits++) {
@@ -25,7 +25,7 @@ unsigned sc_motion_list_best_bits(const sc_motion_list *list, size_t samples) {
     return best;
 }
 
-/* One byte or two is anybody's guess, so only the rare longer forms take a branch. */
+/* Whether an element takes one byte or two is unpredictable, so only the rare longer forms take a branch. */
 static inline uint8_t *put_element(uint8_t *at, uint32_t element) {
     if (__builtin_expect(element >= 256 + SC_TOKEN_OFFSET, 0)) return sc_wire_word(at, element - SC_TOKEN_OFFSET);
     size_t tagged = element >= 128 + SC_TOKEN_OFFSET;

@@ -1,10 +1,11 @@
-/* Marks for the plain loops that the compiler is to turn into vector code. None of them changes a result. */
+/* These macros mark the plain loops that the compiler should vectorise. None of them changes a result. */
 #pragma once
 
-#include <stdint.h> /* for __GLIBC__ */
+#include <stdint.h> /* This defines __GLIBC__. */
 
 #ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed" /* a sanitiser's checks keep a loop scalar, which is no fault */
+/* A sanitiser's checks keep a loop scalar, which should not be a warning. */
+#pragma clang diagnostic ignored "-Wpass-failed"
 #define SC_VECTORISED
 #define SC_ARRAYS_APART _Pragma("clang loop vectorize(assume_safety)")
 #else
@@ -13,8 +14,8 @@
 #define SC_ARRAYS_APART _Pragma("GCC ivdep")
 #endif
 
-/* A function with such loops. On x86-64 it is built again for AVX2 and AVX-512, and the loader picks one. It must be
- * static, because compilers disagree on how another file would call it. */
+/* SC_PASS marks a function with such loops. On x86-64 it is also built for AVX2 and AVX-512, and the loader picks
+ * one. It must be static, because compilers disagree on how another file would call it. */
 #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
 #define SC_PASS SC_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) static
 #elif defined(__x86_64__) && defined(__GLIBC__)
@@ -23,7 +24,7 @@
 #define SC_PASS SC_VECTORISED static
 #endif
 
-/* A part of such a function, which must be built with it. */
+/* SC_IN_PASS marks a helper that must be inlined into each build of such a function. */
 #define SC_IN_PASS __attribute__((always_inline)) static inline
 
 /* Arrays are padded to a multiple of this, so that no entries are left over for a slow loop. */

@@ -2,25 +2,25 @@
 
 #include <math.h>
 
-/* The promise is 0.25. Of that, 0.02 is left for the units themselves, the root has a little, and the nodes of the
- * longest chain below it share the rest equally. */
+/* A corner may be off by 0.25. Of that, 0.02 is left for the units themselves, the root has a little, and the nodes
+ * of the longest chain below it share the rest equally. */
 #define ROOT_SHARE 0.01
 #define CHAIN_SHARE 0.22
-/* Of a node's share. It lets a lone node's x and y both take a step of 2^9. */
+/* Position gets this part of a node's share, which lets a lone node's x and y both take a step of 2^9. */
 #define POSITION_PART 0.805
-#define OUTLINE_ERROR 0.1 /* of a stroke or a corner's radius */
+#define OUTLINE_ERROR 0.1 /* A stroke or a corner's radius may be off by this much. */
 #define LEAST_REACH 16.0
-#define HUGE_BOUND 1e30 /* keeps floats finite, so that 0 times a bound is 0 */
+#define HUGE_BOUND 1e30 /* This keeps floats finite, so that 0 times a bound is 0. */
 
 enum { COARSEST_SHIFT = 9, LEVEL_TOLERANCE = 2 << SC_DEFAULT_SHIFT };
 enum { SETTLED, INVALID, ASSESSED };
 
 static const struct {
-    sc_channel first; /* of its two */
+    sc_channel first; /* This is the first of the aspect's two channels. */
     double headroom, least;
 } aspects[SC_ASPECT_ROTATION] = {
     [SC_ASPECT_POSITION] = {SC_X, 2, 128},
-    [SC_ASPECT_SCALE] = {SC_SCALE_X, 1.25, 1}, /* little headroom, because it compounds down a chain */
+    [SC_ASPECT_SCALE] = {SC_SCALE_X, 1.25, 1}, /* Scale has little headroom, because it compounds down a chain. */
     [SC_ASPECT_SKEW] = {SC_SKEW_X, 1.5, 0.125},
     [SC_ASPECT_ANCHOR] = {SC_ANCHOR_X, 2, 0.5},
     [SC_ASPECT_SIZE] = {SC_WIDTH, 1.5, 32},
@@ -76,12 +76,12 @@ void sc_precision_woken(sc_precision *precision, uint32_t slot, sc_channel chann
 
 static double capped(double value) { return value < HUGE_BOUND ? value : HUGE_BOUND; }
 
-/* The most that the node's own transform stretches anything. */
+/* Returns the most that the node's own transform stretches anything. */
 static double gain(const sc_envelope *node) {
     return node->bounds[SC_ASPECT_SCALE] * (1.0 + node->bounds[SC_ASPECT_SKEW]);
 }
 
-/* From its anchor to the farthest corner of its subtree, in its own space. */
+/* Returns the distance from the node's anchor to the farthest corner of its subtree, in its own space. */
 static double reach(const sc_envelope *node) {
     double own = M_SQRT2 * node->bounds[SC_ASPECT_SIZE] * (0.5 + node->bounds[SC_ASPECT_ANCHOR]);
     return SC_MAX(own + node->subtree_reach, LEAST_REACH);
@@ -116,7 +116,7 @@ static void assess(sc_envelope *node, const sc_node_table *table, uint32_t slot)
     if (!table->slots[slot].first_child) node->subtree_reach = node->height = 0;
 }
 
-/* Children before parents. A parent's subtree_reach and height only rise, so its other children need not be visited. */
+/* Assesses children before parents. A parent's reach and height only rise, so its other children need no visit. */
 static void climb(sc_precision *precision, const sc_node_table *table, uint32_t slot) {
     for (sc_envelope *node = &precision->envelopes[slot]; node->progress == INVALID && !node->waiting;) {
         assess(node, table, slot);
@@ -152,7 +152,8 @@ static bool inherit(sc_precision *precision, const sc_node_table *table, uint32_
     return changed;
 }
 
-/* In any order of siblings, so that nothing is sorted. It leaves alone the nodes whose own turn is yet to come. */
+/* Passes zoom and depth down a subtree, in any order of siblings so that nothing is sorted. It skips the nodes that
+ * are still to be settled. */
 static void spread(sc_precision *precision, const sc_node_table *table, uint32_t top) {
     for (uint32_t slot = top;;) {
         bool descend = precision->envelopes[slot].progress == SETTLED && inherit(precision, table, slot);
@@ -171,8 +172,8 @@ void sc_precision_settle(sc_precision *precision, const sc_node_table *table) {
     if (!invalid->count) return;
     for (size_t i = 0; i < invalid->count; i++) {
         uint32_t slot = invalid->items[i], parent = table->slots[slot].parent;
-        if (!sc_node_table_live(table, slot))
-            precision->envelopes[slot].progress = SETTLED; /* invalid on an earlier tick */
+        if (!sc_node_table_live(table, slot)) /* The node was marked on an earlier tick, and has since been removed. */
+            precision->envelopes[slot].progress = SETTLED;
         if (parent == SC_NO_SLOT) continue;
         precision->envelopes[parent].waiting++;
         sc_precision_invalidate(precision, parent);
@@ -187,7 +188,7 @@ void sc_precision_settle(sc_precision *precision, const sc_node_table *table) {
     precision->any_stale = true;
 }
 
-/* How far a corner can move on the stage if both channels of the aspect are off by 1. */
+/* Returns how far a corner can move on the stage if both channels of the aspect are off by 1. */
 static double leverage(const sc_envelope *node, double zoom_above, sc_aspect aspect) {
     double skew = node->bounds[SC_ASPECT_SKEW], zoom = zoom_above * gain(node);
     switch (aspect) {

@@ -8,8 +8,7 @@
 #define ROUNDER 0x1.8p52
 #define MAX_ANGLE_UNITS 0x1p50
 
-/* A predictors this small keeps its memory when it empties, so that one ball that stops and starts allocates nothing.
- */
+/* Columns this small keep their memory when they empty, so that one ball that stops and starts allocates nothing. */
 enum { KEPT_ENTRIES = 1024 };
 enum { ENTRIES_PER_LINE = SC_CACHE_LINE / sizeof(uint32_t), VALUES_PER_LINE = SC_CACHE_LINE / sizeof(double) };
 
@@ -18,8 +17,8 @@ void sc_predictors_finish(sc_predictors *predictors) {
     *predictors = (sc_predictors){0};
 }
 
-/* The columns, then `attention`, share one block: a small predictors is a few adjacent cache lines, not nine scattered
- * ones. In a larger one each column starts on a line, so that no vector lies across two. */
+/* The columns and `attention` share one block, so that a few predictors take a few adjacent cache lines. In a larger
+ * block each column starts on a line, so that no vector lies across two. */
 static void reserve(sc_predictors *predictors, uint32_t count) {
     if (count <= predictors->capacity) return;
     size_t old = predictors->capacity, capacity = sc_pass_padded(count + count / 8);
@@ -62,7 +61,7 @@ uint32_t sc_predictors_seek(const sc_predictors *predictors, uint32_t from, uint
     return bisect(slots, from, SC_MIN(high, predictors->count), slot);
 }
 
-/* From the back, so that each old entry moves once. */
+/* The loop runs backwards, so that each old entry moves once. */
 void sc_predictors_insert(sc_predictors *predictors, const sc_indices *slots, const uint32_t *rest, uint32_t initial) {
     uint32_t unmoved = predictors->count;
     reserve(predictors, predictors->count + (uint32_t)slots->count);
@@ -183,7 +182,7 @@ SC_IN_PASS void advance_chunk(const sc_predictors *predictors, uint32_t start, u
     if (alarm) SC_PUSH(*alarms, start);
 }
 
-/* The slots come furthest ahead, since they say which values to ask for. */
+/* The slots are prefetched furthest ahead, since they say which values to prefetch. */
 SC_IN_PASS void fetch_ahead(const sc_predictors *predictors, uint32_t start, const double *values) {
     enum { SLOTS_AHEAD = 8 * SC_PREDICTORS_CHUNK, AHEAD = 3 * SC_PREDICTORS_CHUNK };
     if (predictors->count < SC_PREDICTORS_LARGE || start + SLOTS_AHEAD + SC_PREDICTORS_CHUNK > predictors->count)

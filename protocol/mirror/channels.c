@@ -1,10 +1,12 @@
-/* The motion sections, and blending. A channel at rest is written to the store once; one that moves, by each blend. */
+/* This file applies motion sections and blends. A channel at rest is written to the table once, and a moving one by
+ * each blend. */
 #include "protocol/mirror/state.h"
 
 #include <math.h>
 
 enum { FETCHED_BYTES = 8192 };
-enum { STOPPED = 1 << 17 }; /* in a mover's timing: it is at rest, and goes at the next delta */
+/* This bit of a mover's timing means that it is at rest, and is dropped at the next delta. */
+enum { STOPPED = 1 << 17 };
 
 void sc_mirror_channels_finish(sc_mirror *mirror) {
     SC_EACH_CHANNEL(channel, mirror->used) {
@@ -34,7 +36,7 @@ static sc_mirror_channel *open_channel(sc_mirror *mirror, sc_channel channel) {
 
 /* ---- Lists. */
 
-/* Keeps its own copy of the list's place, which the compiler can hold in registers. */
+/* A token reader keeps its own copy of the list's position, which the compiler can hold in registers. */
 typedef struct {
     sc_list *list;
     const uint8_t *at, *end;
@@ -52,7 +54,7 @@ static inline void close_tokens(const token_reader *reader) {
     reader->list->left = reader->left;
 }
 
-/* The next element with its offset taken off, which must be at most `most`; 127 + SC_TOKEN_OFFSET always is. */
+/* Returns the next element plus SC_TOKEN_OFFSET, which must be at most `most`. A one-byte element always is. */
 __attribute__((always_inline)) static inline uint32_t take_element(token_reader *reader, uint32_t most) {
     if (__builtin_expect(reader->left && reader->at != reader->end && (int8_t)*reader->at >= -SC_TOKEN_OFFSET, 1)) {
         reader->left--;
@@ -65,7 +67,7 @@ __attribute__((always_inline)) static inline uint32_t take_element(token_reader 
     return (uint32_t)(value + SC_TOKEN_OFFSET);
 }
 
-/* Returns u. */
+/* Reads one entry's slot, and returns its value u. */
 __attribute__((always_inline)) static inline uint32_t take_token(token_reader *reader, uint32_t *slot) {
     uint32_t token = take_element(reader, INT32_MAX), u = token & reader->top;
     *slot = reader->next + (token >> reader->bits);
@@ -131,8 +133,8 @@ static void start_moving(sc_mirror_channel *state, sc_channel channel, uint32_t 
     SC_PUSH(state->slots, slot);
 }
 
-/* The slot's predictor, which the caller may then change. Movers keep their places from here to the next frame, since
- * removals and jumps come first. */
+/* Returns the slot's predictor, which the caller may then change. Movers keep their places from here to the next
+ * frame, since removals and jumps come first. */
 static inline sc_predictor *correct(sc_mirror_channel *state, sc_channel channel, uint32_t slot) {
     if (!sc_bits_has(state->moving, slot)) start_moving(state, channel, slot);
     sc_predictor *predictor = &state->movers.items[state->cells[slot]];
@@ -142,8 +144,8 @@ static inline sc_predictor *correct(sc_mirror_channel *state, sc_channel channel
 
 static void fetch(const void *start, size_t size) { sc_fetch(start, SC_MIN(size, (size_t)FETCHED_BYTES)); }
 
-/* A load tester turns to another mirror for each frame, and finds it cold. Its lanes are too short for the processor's
- * own prefetching to get going. */
+/* A load tester applies each frame to a different mirror, which has left the cache. The mirror's arrays are too
+ * short for the processor's own prefetching to start. */
 void sc_mirror_channels_fetch(const sc_mirror *mirror) {
     SC_EACH_CHANNEL(channel, mirror->used) {
         const sc_mirror_channel *state = mirror->channels[channel];
@@ -169,7 +171,7 @@ static void advance(sc_predictor *predictors, size_t count) {
 void sc_mirror_channels_advance(sc_mirror *mirror) {
     SC_EACH_CHANNEL(channel, mirror->used) {
         sc_mirror_channel *state = mirror->channels[channel];
-        /* From the back, because a mover that goes is replaced by the last one. */
+        /* The loop runs backwards, because a dropped mover is replaced by the last one. */
         for (size_t i = state->some_stopped ? state->movers.count : 0; i--;)
             if (state->movers.items[i].timing & STOPPED)
                 put_at_rest(mirror, channel, state->slots.items[i], state->movers.items[i].p);
@@ -239,7 +241,7 @@ typedef struct {
     double unit, back, low, high;
 } blender;
 
-/* Counts back from P, so that an alpha of 1 gives the same number whichever way a mirror came to this tick. */
+/* The blend counts back from P, so that an alpha of 1 gives the same number however a mirror reached this tick. */
 static inline double blend(blender how, uint32_t before, uint32_t now) {
     double p = (int32_t)now, change = how.wraps ? (int32_t)(now - before) : p - (int32_t)before;
     double value = (p - how.back * change) * how.unit;
@@ -258,7 +260,7 @@ static void blend_channel(const sc_mirror_channel *state, sc_channel channel, do
     const uint32_t *slots = state->slots.items;
     for (size_t i = 0; i < state->movers.count; i++)
         values[slots[i]] = blend(how, movers[i].p - movers[i].v, movers[i].p);
-    /* From the back, so that a mover's first correction is the one that counts. */
+    /* The loop runs backwards, so that a mover's first correction is the one that counts. */
     for (size_t i = state->corrections.count; i--;) {
         sc_correction correction = state->corrections.items[i];
         values[slots[correction.mover]] = blend(how, correction.before, movers[correction.mover].p);

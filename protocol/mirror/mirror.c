@@ -6,7 +6,7 @@
 
 enum { MAX_SECTIONS = SC_SECTION_NODES_END - SC_SECTION_REMOVED + SC_CHANNEL_COUNT * SC_OP_COUNT };
 
-/* The sections that the second reading applies, each from just after its code. */
+/* These are the sections that the second reading applies, each from just after its code. */
 typedef struct {
     struct {
         const uint8_t *at;
@@ -47,7 +47,7 @@ uint32_t sc_mirror_stream(const sc_mirror *mirror) { return mirror->stream; }
 uint64_t sc_mirror_tick(const sc_mirror *mirror) { return mirror->tick; }
 sc_node_table *sc_mirror_table(sc_mirror *mirror) { return &mirror->table; }
 
-/* From scratch, unlike the encoder's, so that it vouches for what is really here. */
+/* Unlike the encoder's hash, this one is computed from scratch, so that it proves what the mirror really holds. */
 uint32_t sc_mirror_hash(const sc_mirror *mirror) {
     const sc_node_table *table = &mirror->table;
     uint32_t hash = sc_mirror_channels_hash(mirror);
@@ -162,7 +162,7 @@ static bool take_delta(sc_mirror *mirror, const sc_msg_frame *head, sc_list *fra
     return take_sections(mirror, frame, false, err);
 }
 
-/* Leaves the list after the tick. */
+/* Opens a frame, and skips its type, stream and tick. */
 static sc_list open_frame(sc_cursor *cursor) {
     sc_list frame = sc_list_open(cursor);
     for (int field = 0; field < 3; field++) sc_list_integer(&frame);

@@ -34,7 +34,7 @@ void sc_mirror_resources_define(sc_frame_check *check, sc_resource_type type, sc
     mirror->resource_bytes += held.bytes;
 }
 
-/* One that is still shown keeps its weight, or a server could get round the limit by forgetting what it uses. */
+/* A resource that is still shown keeps counting, or a server could pass the limit by forgetting what it uses. */
 static void release(sc_mirror *mirror, sc_mirror_resource held) {
     if (held.resource && held.resource->references > 1) {
         SC_PUSH(mirror->lingering, held);

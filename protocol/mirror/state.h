@@ -1,14 +1,13 @@
-/* The mirror's insides, for its own files.
- *
- * A frame is read twice. The first reading checks all of it and changes nothing that shows; the second cannot fail.
- * Reading again is about as quick as keeping what was decoded, and thousands of mirrors then hold no scratch memory. */
+/* This header is private to the mirror's files. A frame is read twice. The first reading checks all of it and
+ * changes nothing visible, and the second cannot fail. Reading again is about as quick as keeping what was decoded,
+ * and thousands of mirrors then hold no scratch memory. */
 #pragma once
 
 #include "protocol/frame.h"
 #include "protocol/mirror.h"
 #include "protocol/wire.h"
 
-/* Where a mover was before the last frame corrected it. Any other was at P - V. */
+/* A correction records where a mover was before the last frame corrected it. Any other mover was at P - V. */
 typedef struct {
     uint32_t mover, before;
 } sc_correction;
@@ -16,25 +15,25 @@ typedef struct {
 /* A mover is a channel of one node that moves, or that came to rest in the last frame and is still being blended. */
 typedef struct {
     SC_ARRAY(sc_predictor) movers;
-    SC_ARRAY(uint32_t) slots; /* of each mover; apart, because most frames do not need them */
+    SC_ARRAY(uint32_t) slots; /* The movers' slots are kept apart, because most frames do not need them. */
     SC_ARRAY(sc_correction) corrections;
     bool some_stopped;
-    uint64_t *moving; /* the slots that have a mover */
-    uint32_t *cells;  /* by slot: the index of its mover, or else P less the initial P */
+    uint64_t *moving; /* This is the set of slots that have a mover. */
+    uint32_t *cells;  /* Each slot has the index of its mover, or else P minus the initial P. */
     size_t capacity;
 } sc_mirror_channel;
 
 typedef struct {
-    sc_resource *resource; /* NULL: the id is free */
-    size_t bytes;          /* about how much memory it takes */
+    sc_resource *resource; /* This is NULL if the id is free. */
+    size_t bytes;          /* The resource takes about this much memory. */
 } sc_mirror_resource;
 
 struct sc_mirror {
-    sc_node_table table; /* a slot's `owner` holds the kind and the content id as they were sent: see below */
+    sc_node_table table; /* A slot's `owner` holds the kind and the content id as they were sent. */
     sc_channel_set used; /* These are the channels that have an entry in `channels`. */
     sc_mirror_channel *channels[SC_CHANNEL_COUNT];
-    SC_ARRAY(sc_mirror_resource) resources; /* by id */
-    SC_ARRAY(sc_mirror_resource) lingering; /* forgotten or replaced, but still in use */
+    SC_ARRAY(sc_mirror_resource) resources; /* The index is the resource's id. */
+    SC_ARRAY(sc_mirror_resource) lingering; /* These were forgotten or replaced, but are still in use. */
     size_t resource_bytes;
     uint32_t stream, slot_limit, id_limit;
     uint64_t tick;
@@ -44,19 +43,19 @@ enum { SC_OWNER_KIND = 24, SC_OWNER_CONTENT_MASK = (1 << SC_OWNER_KIND) - 1 };
 
 /* ---- The tree (tree.c). */
 
-/* The tree as it will be, while a frame is checked. */
+/* This is the state of a frame's first reading: the tree as it will be once the frame is applied. */
 typedef struct {
     sc_mirror *mirror;
-    struct sc_checked_node *nodes; /* by slot; NULL while the frame has not touched the tree */
+    struct sc_checked_node *nodes; /* There is one for each slot, or none until the frame touches the tree. */
     size_t capacity;
     SC_ARRAY(uint32_t) touched;
-    uint64_t *live; /* likewise NULL until then */
+    uint64_t *live; /* This set is also NULL until the frame touches the tree. */
     sc_error *err;
-    bool explained; /* `err` says what is wrong */
+    bool explained; /* `err` already says what is wrong. */
 } sc_frame_check;
 
 void sc_frame_check_finish(sc_frame_check *check);
-/* Fails the list, and says why: the problem, then the number. */
+/* Fails the list, with an error that is `problem` followed by the number. */
 void sc_frame_check_refuse(sc_frame_check *check, sc_list *list, const char *problem, uint64_t slot);
 
 static inline bool sc_frame_check_live(const sc_frame_check *check, uint64_t slot) {
@@ -64,7 +63,7 @@ static inline bool sc_frame_check_live(const sc_frame_check *check, uint64_t slo
     return slot < check->mirror->table.end && sc_bits_has(check->mirror->table.live, (uint32_t)slot);
 }
 
-/* Reads a gap. `next` starts at 0. */
+/* Reads a gap, and returns the slot that it leads to. `next` starts at 0. */
 static inline uint32_t sc_take_slot(sc_list *list, uint32_t *next) {
     uint32_t slot = *next + (uint32_t)sc_list_between(list, 0, INT32_MAX);
     *next = slot + 1;
@@ -72,9 +71,9 @@ static inline uint32_t sc_take_slot(sc_list *list, uint32_t *next) {
 }
 
 void sc_mirror_tree_check(sc_frame_check *check, sc_section code, sc_list *list);
-/* Once every section has been checked: no orphans, no cycles, not too deep. */
+/* After the last section, this checks that the tree has no orphans or cycles and is not too deep. */
 bool sc_mirror_tree_check_whole(sc_frame_check *check);
-/* Takes every node that the frame moves or removes from its parent. It goes before the sections are applied. */
+/* Takes every node that the frame moves or removes from its parent. Call it before the sections are applied. */
 void sc_mirror_tree_unplace_touched(const sc_frame_check *check);
 void sc_mirror_tree_apply(sc_mirror *mirror, sc_section code, sc_list *list);
 
@@ -92,14 +91,14 @@ void sc_mirror_resources_define(sc_frame_check *check, sc_resource_type type, sc
 void sc_mirror_resources_peek_images(sc_resource_type type, sc_list *list, sc_asset_visitor *visit, void *context);
 void sc_mirror_resources_end_frame(sc_mirror *mirror, sc_undo *undo, bool keep);
 void sc_mirror_resources_forget(sc_mirror *mirror, uint64_t id);
-/* NULL unless the id names one of that type. */
+/* Returns NULL unless the id names a resource of that type. */
 sc_resource *sc_mirror_resources_find(const sc_mirror *mirror, uint64_t id, sc_resource_type type);
 
-/* ---- Motion (lanes.c). */
+/* ---- Motion (channels.c). */
 
 void sc_mirror_channels_finish(sc_mirror *mirror);
 void sc_mirror_channels_check(sc_frame_check *check, sc_operation operation, sc_list *list);
-/* Starts to bring what a delta will touch into the cache. */
+/* Prefetches what a delta will touch. */
 void sc_mirror_channels_fetch(const sc_mirror *mirror);
 void sc_mirror_channels_advance(sc_mirror *mirror);
 void sc_mirror_channels_remove(sc_mirror *mirror, uint32_t slot);

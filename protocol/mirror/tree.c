@@ -1,4 +1,4 @@
-/* The sections about nodes. */
+/* This file checks and applies the sections about nodes. */
 #include "protocol/mirror/state.h"
 
 #include <inttypes.h>
@@ -8,8 +8,8 @@
 enum { REMOVED = 1, MADE = 2, PLACED = 4, MEASURED = 8 };
 
 typedef struct sc_checked_node {
-    uint32_t parent; /* if PLACED */
-    uint16_t depth;  /* if MEASURED */
+    uint32_t parent; /* The parent is valid if the node is marked PLACED. */
+    uint16_t depth;  /* The depth is valid if the node is marked MEASURED. */
     uint8_t marks;
 } checked_node;
 
@@ -89,14 +89,14 @@ void sc_mirror_tree_check(sc_frame_check *check, sc_section code, sc_list *list)
     }
 }
 
-/* ---- The shape of the tree. Only what the frame moved is looked at, with what is above and below that. */
+/* ---- The shape of the tree. Only the nodes that the frame moved are checked, with their ancestors and descendants. */
 
 static uint32_t parent_of(const sc_frame_check *check, uint32_t slot) {
     const checked_node *node = &check->nodes[slot];
     return node->marks & PLACED ? node->parent : check->mirror->table.slots[slot].parent;
 }
 
-/* Remembers the depth of each node on the way, so that a frame's chains are climbed once. A cycle is too deep. */
+/* Finds a node's depth, and records that of each ancestor so that no chain is climbed twice. A cycle is too deep. */
 static bool measure(sc_frame_check *check, uint32_t start) {
     uint32_t slot = start, depth = 0;
     for (; !(check->nodes[slot].marks & MEASURED) && depth <= SC_MAX_DEPTH; depth++) slot = parent_of(check, slot);
@@ -110,7 +110,7 @@ static bool measure(sc_frame_check *check, uint32_t start) {
     return true;
 }
 
-/* The nodes that it brings along to a new parent. Those that the frame touches have their own turn. */
+/* Measures the descendants that move with `top`. Those that the frame itself touches are measured separately. */
 static bool measure_descendants(sc_frame_check *check, uint32_t top) {
     const sc_slot *slots = check->mirror->table.slots;
     for (uint32_t slot = top;;) {
@@ -166,7 +166,7 @@ static void make(sc_node_table *table, uint32_t slot, uint32_t kind) {
     table->slots[slot].owner = kind << SC_OWNER_KIND;
 }
 
-/* The store numbers arrivals itself, in the order of its calls. Here they come by slot, with the server's numbers. */
+/* The table numbers arrivals in the order of its calls, but a frame lists them by slot with the server's numbers. */
 static void place(sc_node_table *table, sc_list *list, uint32_t slot, int64_t *arrival) {
     uint32_t parent = (uint32_t)sc_list_integer(list);
     sc_node_table_place(table, slot, parent, sc_list_number(list));

@@ -14,9 +14,9 @@ sc_engine *sc_engine_create(const sc_engine_desc *desc) {
     engine->time_scale = 1;
     engine->dt = 1.0 / desc->hz;
     engine->content = desc->content;
-    SC_PUSH(engine->nodes, (sc_node){0}); /* index 0 is "none" */
-    engine->backstage = SC_NEW(sc_stage);
-    sc_node_table_init(&engine->backstage->table);
+    SC_PUSH(engine->nodes, (sc_node){0}); /* Index 0 means no node. */
+    engine->detached = SC_NEW(sc_stage);
+    sc_node_table_init(&engine->detached->table);
     engine->main = sc_stage_create(engine, DEFAULT_WIDTH, DEFAULT_HEIGHT, NULL);
     sc_node_table_set_name(&engine->main->table, SC_ROOT, "main", sizeof "main" - 1);
     engine->actions = sc_actions_create(engine);
@@ -30,7 +30,7 @@ void sc_engine_destroy(sc_engine *engine) {
     sc_touches_destroy(engine->touches);
     sc_scheduler_destroy(engine->scheduler);
     sc_actions_destroy(engine->actions);
-    SC_PUSH(engine->stages, engine->backstage);
+    SC_PUSH(engine->stages, engine->detached);
     for (size_t i = 0; i < engine->stages.count; i++) {
         sc_node_table_finish(&engine->stages.items[i]->table);
         free(engine->stages.items[i]);
@@ -57,9 +57,9 @@ void sc_engine_end_tick(sc_engine *engine) {
     sc_touches_end_tick(engine->touches);
     for (size_t i = 0; i < engine->changed.count; i++) sc_node_table_clear_changes(engine->changed.items[i]);
     engine->changed.count = 0;
-    sc_node_table_clear_changes(&engine->backstage->table);
+    sc_node_table_clear_changes(&engine->detached->table);
     engine->tick++;
-    /* Compensated, because a plain sum of sixtieths is seconds out after a year. */
+    /* The sum is compensated, because a plain sum of sixtieths is seconds out after a year. */
     double step = engine->dt - engine->time_excess, time = engine->time + step;
     engine->time_excess = (time - engine->time) - step;
     engine->time = time;

@@ -158,14 +158,14 @@ static void set_plain_number(sc_node *node, const sc_field *field, double value)
         set_channel(node, SC_WIDTH, fmin(2 * value, DBL_MAX));
         set_channel(node, SC_HEIGHT, fmin(2 * value, DBL_MAX));
         break;
-    case SC_FIELD_Z: sc_node_table_set_z(sc_node_store(node), node->slot, value); break;
+    case SC_FIELD_Z: sc_node_table_set_z(sc_node_table_of(node), node->slot, value); break;
     case SC_FIELD_FRAME: sc_node_set_frame(node, (uint16_t)sc_clamp(value, 0, SC_MAX_FRAMES - 1)); break;
     default: set_channel(node, field->key, value);
     }
 }
 
 static void apply(sc_node *node, const sc_field *field, const sc_value *value) {
-    sc_node_table *table = sc_node_store(node);
+    sc_node_table *table = sc_node_table_of(node);
     double rgb[3] = {0};
     switch (field->type) {
     case SC_FIELD_BACKGROUND:
@@ -202,7 +202,7 @@ void sc_patch_discard(sc_patch *patch) {
 
 bool sc_node_configure(sc_engine *engine, sc_node *node, const sc_setting *settings, size_t count, sc_error *err) {
     sc_patch patch = {.settings = settings, .count = count};
-    const sc_resource *content = sc_node_table_content(sc_node_store(node), node->slot);
+    const sc_resource *content = sc_node_table_content(sc_node_table_of(node), node->slot);
     if (!sc_patch_check(engine, &patch, sc_node_kind(node), content, false, err)) return false;
     sc_patch_apply(&patch, node);
     return true;
@@ -219,7 +219,7 @@ void sc_field_set_number(sc_engine *engine, sc_node *node, const sc_field *field
 }
 
 sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_field *field, sc_value parts[3]) {
-    const sc_node_table *table = sc_node_store(node);
+    const sc_node_table *table = sc_node_table_of(node);
     switch (field->type) {
     case SC_FIELD_COLOR:
     case SC_FIELD_BACKGROUND:

@@ -1,5 +1,6 @@
 #include "server/engine/node.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "shared/limits.h"
@@ -18,7 +19,7 @@ static bool has_room(const sc_engine *engine, sc_error *err) {
 }
 
 /* Free entries are chained through `slot`. */
-static sc_node_id enrol(sc_engine *engine, sc_stage *stage, uint32_t slot) {
+static sc_node_id register_node(sc_engine *engine, sc_stage *stage, uint32_t slot) {
     uint32_t index = engine->first_free_node;
     if (index) {
         engine->first_free_node = engine->nodes.items[index].slot;
@@ -33,12 +34,12 @@ static sc_node_id enrol(sc_engine *engine, sc_stage *stage, uint32_t slot) {
     return (sc_node_id){index, node->generation};
 }
 
-static void strike_off(sc_engine *engine, sc_node_id id) {
+static void unregister_node(sc_engine *engine, sc_node_id id) {
     NOTIFY(engine, removing, id);
     sc_node *node = &engine->nodes.items[id.index];
     node->stage = NULL;
     engine->node_count--;
-    if (node->generation == UINT32_MAX) return; /* retired, so that no old handle comes back to life */
+    if (node->generation == UINT32_MAX) return; /* The entry is retired, so that no old handle becomes valid. */
     node->slot = engine->first_free_node;
     engine->first_free_node = id.index;
 }
@@ -54,7 +55,7 @@ sc_stage *sc_stage_create(sc_engine *engine, double width, double height, sc_err
     stage->table.changed_tables = &engine->changed;
     sc_node_table_set(&stage->table, SC_ROOT, SC_WIDTH, width);
     sc_node_table_set(&stage->table, SC_ROOT, SC_HEIGHT, height);
-    stage->root = enrol(engine, stage, SC_ROOT);
+    stage->root = register_node(engine, stage, SC_ROOT);
     SC_PUSH(engine->stages, stage);
     return stage;
 }
@@ -75,17 +76,18 @@ static void destroy_stage(sc_engine *engine, sc_stage *stage) {
 }
 
 sc_node_id sc_node_create(sc_engine *engine, sc_kind kind, sc_error *err) {
+    assert(kind < SC_KIND_COUNT && kind != SC_KIND_STAGE);
     if (!has_room(engine, err)) return SC_NO_NODE;
-    return enrol(engine, engine->backstage, sc_node_table_make(&engine->backstage->table, kind));
+    return register_node(engine, engine->detached, sc_node_table_make(&engine->detached->table, kind));
 }
 
-/* Frees the slots under `top`, children first, and with `for_good` their nodes too. */
-static void clear_subtree(sc_engine *engine, sc_stage *stage, uint32_t top, bool for_good) {
+/* Frees the slots under `top`, children first, and with `destroy_nodes` their nodes too. */
+static void clear_subtree(sc_engine *engine, sc_stage *stage, uint32_t top, bool destroy_nodes) {
     sc_node_table *table = &stage->table;
     for (uint32_t slot = top, parent;; slot = parent) {
         while (table->slots[slot].first_child) slot = table->slots[slot].first_child;
         parent = table->slots[slot].parent;
-        if (for_good) strike_off(engine, sc_engine_id_at(engine, stage, slot));
+        if (destroy_nodes) unregister_node(engine, sc_engine_id_at(engine, stage, slot));
         if (slot != SC_ROOT) sc_node_table_remove(table, slot);
         if (slot == top) return;
     }
@@ -100,7 +102,7 @@ void sc_node_remove(sc_engine *engine, sc_node_id id) {
     if (top == SC_ROOT) destroy_stage(engine, stage);
 }
 
-/* Copies a subtree into another stage's store, where it has no parent yet, and frees the original. */
+/* Copies a subtree into another stage's table, where it has no parent yet, and frees the original. */
 static void migrate(sc_engine *engine, sc_node *top, sc_stage *to) {
     sc_stage *from = top->stage;
     sc_node_table *source = &from->table;
@@ -116,10 +118,10 @@ static void migrate(sc_engine *engine, sc_node *top, sc_stage *to) {
     clear_subtree(engine, from, old_top, false);
 }
 
-/* `parent` NULL: to the backstage. */
+/* Moves a node under `parent`, or detaches it if `parent` is NULL. */
 static void move(sc_engine *engine, sc_node_id id, const sc_node *parent) {
     sc_node *node = sc_engine_node(engine, id);
-    sc_stage *from = node->stage, *to = parent ? parent->stage : engine->backstage;
+    sc_stage *from = node->stage, *to = parent ? parent->stage : engine->detached;
     sc_node_table *table = &to->table;
     if (from != to)
         migrate(engine, node, to);
@@ -141,14 +143,14 @@ static void move(sc_engine *engine, sc_node_id id, const sc_node *parent) {
 static bool holds(const sc_node *ancestor, const sc_node *node) {
     if (ancestor->stage != node->stage) return false;
     uint32_t slot = node->slot;
-    for (int depth = node->depth; depth > ancestor->depth; depth--) slot = sc_node_store(node)->slots[slot].parent;
+    for (int depth = node->depth; depth > ancestor->depth; depth--) slot = sc_node_table_of(node)->slots[slot].parent;
     return slot == ancestor->slot;
 }
 
 static bool fits_under(const sc_engine *engine, const sc_node *parent, const sc_node *child) {
     int deeper = parent->depth + 1 - child->depth;
     if (deeper <= 0) return true;
-    sc_node_table *table = sc_node_store(child);
+    sc_node_table *table = sc_node_table_of(child);
     SC_EACH_UNDER(slot, table, child->slot) {
         if (node_at(engine, table, slot)->depth + deeper > SC_MAX_DEPTH) return false;
     }
@@ -157,6 +159,7 @@ static bool fits_under(const sc_engine *engine, const sc_node *parent, const sc_
 
 bool sc_node_add(sc_engine *engine, sc_node_id parent_id, sc_node_id child_id, sc_error *err) {
     const sc_node *parent = sc_engine_node(engine, parent_id), *child = sc_engine_node(engine, child_id);
+    assert(parent && child);
     if (sc_node_kind(child) == SC_KIND_STAGE) return sc_fail(err, "a stage cannot be added to a node");
     if (holds(child, parent))
         return sc_fail(err, "a node cannot be added to itself or its descendant: that is a cycle");
@@ -171,7 +174,7 @@ void sc_node_detach(sc_engine *engine, sc_node_id id) {
 
 sc_node_id sc_node_parent(const sc_engine *engine, sc_node_id id) {
     const sc_node *node = sc_engine_node(engine, id);
-    uint32_t parent = sc_node_store(node)->slots[node->slot].parent;
+    uint32_t parent = sc_node_table_of(node)->slots[node->slot].parent;
     return parent == SC_NO_SLOT ? SC_NO_NODE : sc_engine_id_at(engine, node->stage, parent);
 }
 
@@ -186,14 +189,14 @@ void sc_node_set_paused(sc_engine *engine, sc_node_id id, bool paused) {
 static void resize(const sc_node *node, sc_channel side, double size) {
     if (sc_node_get(node, side) == size) return;
     sc_node_set(node, side, size);
-    sc_node_table_note(sc_node_store(node), node->slot, SC_CHANGE_RESIZED);
+    sc_node_table_note(sc_node_table_of(node), node->slot, SC_CHANGE_RESIZED);
 }
 
 static void follow_content(const sc_node *node) {
-    const sc_resource *content = sc_node_table_content(sc_node_store(node), node->slot);
+    const sc_resource *content = sc_node_table_content(sc_node_table_of(node), node->slot);
     double width = content ? content->width : 0, height = content ? content->height : 0;
     if (content && content->type == SC_RESOURCE_FRAME_LIST) {
-        uint16_t frame = sc_node_store(node)->slots[node->slot].frame;
+        uint16_t frame = sc_node_table_of(node)->slots[node->slot].frame;
         const sc_picture *picture = &content->frame_list.pictures[frame % content->frame_list.count];
         width = picture->whole_width;
         height = picture->whole_height;
@@ -203,11 +206,12 @@ static void follow_content(const sc_node *node) {
 }
 
 void sc_node_set_frame(const sc_node *node, uint16_t frame) {
-    sc_node_table_set_frame(sc_node_store(node), node->slot, frame);
+    sc_node_table_set_frame(sc_node_table_of(node), node->slot, frame);
     if (sc_kinds[sc_node_kind(node)].content == SC_RESOURCE_FRAME_LIST) follow_content(node);
 }
 
 void sc_node_set_content(const sc_node *node, sc_resource *content) {
-    sc_node_table_set_content(sc_node_store(node), node->slot, content);
+    assert(!content || content->type == sc_kinds[sc_node_kind(node)].content);
+    sc_node_table_set_content(sc_node_table_of(node), node->slot, content);
     follow_content(node);
 }

@@ -1,5 +1,5 @@
-/* A value from Lua or JSON on its way to the engine, so that both are checked by the same code with the same words.
- * It borrows everything that it points to. */
+/* An sc_value carries a value from Lua or JSON to the engine, so that the same code checks both, with the same
+ * errors. It borrows everything that it points to. */
 #pragma once
 
 #include <stddef.h>
@@ -10,13 +10,13 @@ typedef enum {
     SC_VALUE_NIL,
     SC_VALUE_BOOL,
     SC_VALUE_NUMBER,
-    SC_VALUE_STRING, /* a NUL follows its `size` bytes */
+    SC_VALUE_STRING, /* A NUL follows the string's `size` bytes. */
     SC_VALUE_LIST,
-    SC_VALUE_MAP, /* `count` items: a string, its value, a string, its value */
+    SC_VALUE_MAP, /* The `count` items are keys, which are strings, each followed by its value. */
     SC_VALUE_NODE,
     SC_VALUE_ACTION,
     SC_VALUE_CALLBACK,
-    SC_VALUE_OTHER, /* nothing takes it; `text` names its type */
+    SC_VALUE_OTHER, /* No field accepts this type, which `text` names. */
 } sc_value_type;
 
 typedef struct sc_value {
@@ -42,5 +42,5 @@ static inline sc_value sc_value_number(double number) { return (sc_value){SC_VAL
 static inline sc_value sc_value_bool(bool boolean) { return (sc_value){SC_VALUE_BOOL, .boolean = boolean}; }
 /* NULL gives nil. */
 sc_value sc_value_string(const char *text);
-/* For "expected X, got Y": "a string", "nil", "NaN". */
+/* Describes a value's type for an error of the form "expected X, got Y", such as "a string", "nil" or "NaN". */
 const char *sc_value_describe(const sc_value *value);

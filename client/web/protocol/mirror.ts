@@ -38,6 +38,10 @@ export class Mirror {
     }
   }
 
+  get store(): NodeTable {
+    return this.table;
+  }
+
   hash(): number {
     return hashOf(this.table, this.motion);
   }

@@ -57,7 +57,7 @@ export class Painter {
     this.blend = blend;
     batch.clip = within.within(t, rect.width, rect.height).rounded();
     if (batch.clip.empty) return;
-    if (background && mirror.store.flags[0] & Flag.Filled) {
+    if (background && mirror.table.flags[0] & Flag.Filled) {
       // The background is wider than the clip, whose edges are hard, so a wall's panels show no seam.
       this.own.compose(t, 1, 0, 0, 1, -rect.width, -rect.height);
       batch.color = colorOf(mirror.motion.read(0, blend), Channel.Red) | (255 << 24);
@@ -70,12 +70,12 @@ export class Painter {
 
   /** The walk uses no recursion, since the deepest tree that is allowed would overflow a browser's stack. */
   private walk(): void {
-    const { store, motion } = this.mirror;
+    const { table, motion } = this.mirror;
     for (let depth = this.enter(0, 0) ? 1 : 0; depth > 0; ) {
       const level = this.levels[depth];
       const more = level.next < level.children.length;
       this.context.batch.clip = level.clip;
-      if (!level.painted && !(more && store.z[level.children[level.next]] < 0)) {
+      if (!level.painted && !(more && table.z[level.children[level.next]] < 0)) {
         this.picture(level.slot, level.t, motion.read(level.slot, this.blend), level.opacity);
         level.painted = true;
       }
@@ -86,8 +86,8 @@ export class Painter {
 
   /** Draws a leaf at once. For a node with children, fills the level below `depth` and returns true. */
   private enter(slot: number, depth: number): boolean {
-    const { store, motion } = this.mirror;
-    if (!(store.flags[slot] & Flag.Visible)) return false;
+    const { table, motion } = this.mirror;
+    if (!(table.flags[slot] & Flag.Visible)) return false;
     if (depth + 1 === this.levels.length) this.levels.push(new Level());
     const parent = this.levels[depth];
     const level = this.levels[depth + 1];
@@ -95,11 +95,11 @@ export class Painter {
     level.opacity = parent.opacity * clamp(values[Channel.Opacity] / 255, 0, 1);
     if (level.opacity < 0.5 / 255) return false;
     const t = place(level.t, parent.t, values);
-    const clips = store.flags[slot] & Flag.Clip;
+    const clips = table.flags[slot] & Flag.Clip;
     level.clip = clips ? parent.clip.within(t, values[Channel.Width], values[Channel.Height]) : parent.clip;
     if (level.clip.empty) return false;
     level.slot = slot;
-    level.children = store.childrenOf(slot);
+    level.children = table.childrenOf(slot);
     level.next = 0;
     level.painted = false;
     if (level.children.length > 0) return true;
@@ -111,20 +111,20 @@ export class Painter {
   /** Draws a node's own picture, without its children. */
   private picture(slot: number, t: Affine, values: Float64Array, opacity: number): void {
     const { context, node } = this;
-    const { store } = this.mirror;
-    const drawing = DRAWINGS[store.kinds[slot]];
+    const { table } = this.mirror;
+    const drawing = DRAWINGS[table.kinds[slot]];
     if (!drawing || !(Math.abs(t.determinant) > 1e-12)) return;
     const width = Math.max(values[Channel.Width], 0);
     const height = Math.max(values[Channel.Height], 0);
     if (!drawing.overflows && !(width > 0 && height > 0 && context.batch.shows(t, 0, 0, width, height))) return;
-    const flags = store.flags[slot];
+    const flags = table.flags[slot];
     const flipX = flags & Flag.FlipX ? 1 : 0;
     const flipY = flags & Flag.FlipY ? 1 : 0;
     node.t = flipX | flipY ? this.own.compose(t, 1 - 2 * flipX, 0, 0, 1 - 2 * flipY, flipX * width, flipY * height) : t;
     node.slot = slot;
     node.flags = flags;
     node.values = values;
-    node.content = store.contentIds[slot] ? store.contents.get(slot) : undefined;
+    node.content = table.contentIds[slot] ? table.contents.get(slot) : undefined;
     node.width = width;
     node.height = height;
     node.opacity = opacity;

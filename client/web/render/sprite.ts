@@ -18,7 +18,7 @@ const fromImage = new Affine();
 export function paintSprite({ batch, imageOf }: DrawContext, node: DrawnNode): void {
   const { t, width, height, content: frameList } = node;
   if (frameList?.type !== ResourceType.FrameList) return;
-  const picture = frameList.pictures[node.mirror.store.frames[node.slot] % frameList.pictures.length];
+  const picture = frameList.pictures[node.mirror.table.frames[node.slot] % frameList.pictures.length];
   const image = imageOf(picture.asset);
   if (!image) return;
   let scaleX = width / picture.wholeWidth;
