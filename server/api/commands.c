@@ -126,7 +126,7 @@ typedef struct {
 static void raise_from_action(sc_callback *callback, const sc_call *call) {
     const event_callback *event = (const event_callback *)callback;
     const sc_node *node = sc_engine_node(event->engine, call->node);
-    json_t *payload = json_pack("{s:s?}", "node", node ? sc_node_table_name(sc_node_store(node), node->slot) : NULL);
+    json_t *payload = json_pack("{s:s?}", "node", node ? sc_node_table_name(sc_node_table_of(node), node->slot) : NULL);
     if (call->timed) json_object_set_new(payload, "progress", json_real(call->progress));
     event->events.raise(event->events.context, event->name, payload, true);
     json_decref(payload);

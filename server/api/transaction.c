@@ -87,7 +87,7 @@ static sc_node_id parent_of(const sc_transaction *transaction, sc_node_id id) {
 static bool is_named(const sc_transaction *transaction, sc_node_id id, const mentioned_name *name) {
     const sc_transaction_node *node = changed(transaction, id);
     const sc_node *real = sc_engine_node(transaction->engine, id);
-    const char *text = node ? node->name : sc_node_table_name(sc_node_store(real), real->slot);
+    const char *text = node ? node->name : sc_node_table_name(sc_node_table_of(real), real->slot);
     return text && strncmp(text, name->text, name->size) == 0 && text[name->size] == '\0';
 }
 
@@ -107,8 +107,8 @@ sc_transaction_node *sc_transaction_node_of(sc_transaction *transaction, sc_node
     *node = (sc_transaction_node){.id = id,
                                   .parent = sc_node_parent(transaction->engine, id),
                                   .stage = real->stage->root,
-                                  .name = sc_node_table_name(sc_node_store(real), real->slot),
-                                  .content = sc_node_table_content(sc_node_store(real), real->slot),
+                                  .name = sc_node_table_name(sc_node_table_of(real), real->slot),
+                                  .content = sc_node_table_content(sc_node_table_of(real), real->slot),
                                   .depth = real->depth,
                                   .runs = sc_node_running(transaction->engine, id)};
     HASH_ADD(hh, transaction->nodes, id, sizeof id, node);
@@ -183,7 +183,7 @@ static void scan(sc_transaction *transaction, sc_node_id id, bool whole_stage) {
     if (id.index >= transaction->real_count || sc_bits_has(transaction->scanned, id.index)) return;
     sc_bits_add(transaction->scanned, id.index);
     const sc_node *owner = sc_engine_node(transaction->engine, id);
-    const sc_node_table *table = sc_node_store(owner);
+    const sc_node_table *table = sc_node_table_of(owner);
     if (!table->names) return;
     if (whole_stage) {
         for (uint32_t slot = 1; slot < table->end; slot++)
