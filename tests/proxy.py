@@ -2,8 +2,8 @@
 
 import socket
 
+from api_client import free_port, make_certificate
 from harness import ROOT, Process, wait_until
-from outside import free_port, make_certificate
 
 
 class Proxy(Process):

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import BOT, TOKEN, Server
-from probe import cpu_seconds, memory_kb
+from process_stats import cpu_seconds, memory_kb
 
 HERE = Path(__file__).parent
 TICK_MS = 1000 / 60

@@ -5,7 +5,7 @@ import tempfile
 import time
 
 from harness import Server
-from probe import cpu_seconds
+from process_stats import cpu_seconds
 
 SCENE = 'local sc = require "scenecast" for i = 1, 1000 do sc.stage:add(sc.rect { x = i, width = 9, height = 9 }) end'
 SECONDS = 5

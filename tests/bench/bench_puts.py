@@ -6,8 +6,8 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from api_client import ask, connect, metrics
 from harness import BUILD, Server
-from outside import ask, connect, metrics
 
 RATE, SECONDS, WRITERS = 200, 10, 25
 SCENE = f"""

@@ -6,7 +6,7 @@ import time
 
 from desktop import Desktop, centre_of
 from harness import Server
-from probe import cpu_seconds
+from process_stats import cpu_seconds
 
 SECONDS = 5
 SCENE = """

@@ -11,9 +11,9 @@ import threading
 import pytest
 from PIL import Image
 
+from api_client import ask
 from desktop import Desktop
 from harness import BOT, VIEW, run, wait_until
-from outside import ask
 
 SCENE = """
 local sc = require "scenecast"

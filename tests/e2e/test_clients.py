@@ -10,7 +10,7 @@ import websockets
 from PIL import Image
 
 from harness import TOKEN, wait_until
-from stranger import Stranger, fetch, refusals
+from ws_client import WebSocketClient, fetch, refusals
 
 SCENE = """local sc = require "scenecast"
 sc.stage:set { width = 1000, height = 500 }
@@ -36,7 +36,7 @@ def vote(client, x=0.75):
 @both_forms
 def test_join_watch_tap_and_resume(serve, binary):
     server = serve(SCENE)
-    with Stranger(server, binary, screen="right", params={"name": "Zoë %s"}) as client:
+    with WebSocketClient(server, binary, screen="right", params={"name": "Zoë %s"}) as client:
         messages = [client.next() for _ in range(4)]
         assert [message[0] for message in messages] == ["welcome", "clock", "view", "key"]
         welcome = messages[0][1]
@@ -48,12 +48,12 @@ def test_join_watch_tap_and_resume(serve, binary):
         assert binary or frame[2]["nodes"] == [{"id": 1, "y": 251}]
         server.wait_for("vote from\tZoë %s")
 
-        with Stranger(server, binary, token=welcome["token"]) as again:
+        with WebSocketClient(server, binary, token=welcome["token"]) as again:
             assert again.until("welcome", lambda fields: fields["resumed"])[0]["id"] == welcome["id"]
-            assert client.farewell()[0] == 4201
+            assert client.wait_closed()[0] == 4201
             server.wait_for("back\t1")
             assert server.stop() == 0
-            assert again.farewell() == (4000, "the server is shutting down")
+            assert again.wait_closed() == (4000, "the server is shutting down")
 
 
 def touch(*fingers):
@@ -71,27 +71,27 @@ BAD_MESSAGES = [
 
 def test_bad_messages_are_refused_and_counted_and_the_others_notice_nothing(serve):
     server = serve(SCENE)
-    with Stranger(server) as bystander:
+    with WebSocketClient(server) as bystander:
         bystander.until("key")
         for binary, message, cause in BAD_MESSAGES:
             before = refusals(server).get(cause, 0)
-            with Stranger(server, binary) as client:
+            with WebSocketClient(server, binary) as client:
                 client.send(message)
-                code, reason = client.farewell()
+                code, reason = client.wait_closed()
             assert code == (4103 if cause == "flood" else 4102) and reason, message[:20]
             assert refusals(server).get(cause) == before + 1, (message[:20], reason)
-        with Stranger(server, hello=False) as client:
+        with WebSocketClient(server, hello=False) as client:
             client.say("ping", 1)
-            assert client.farewell() == (4102, "the first message must be hello")
-        with Stranger(server, True) as client, contextlib.suppress(websockets.ConnectionClosed):
+            assert client.wait_closed() == (4102, "the first message must be hello")
+        with WebSocketClient(server, True) as client, contextlib.suppress(websockets.ConnectionClosed):
             client.send(bytes(20000))
-            assert client.farewell()[0] == 1009
+            assert client.wait_closed()[0] == 1009
         vote(bystander)
 
 
 def test_stray_touches_are_counted_and_unknown_messages_skipped(serve):
     server = serve(SCENE)
-    with Stranger(server) as client:
+    with WebSocketClient(server) as client:
         client.until("key")
         client.send(json.dumps(["from_the_future", 1, 2]))
         client.touch("ended", [7, 0.75, 0.5])
@@ -103,10 +103,10 @@ def test_stray_touches_are_counted_and_unknown_messages_skipped(serve):
 
 def test_max_clients_and_join_key(serve):
     server = serve(SCENE, "--max-clients", 1, "--join-key", "sésame")
-    with Stranger(server, key="sesame") as wrong, Stranger(server, key="sésame") as first:
-        assert wrong.farewell() == (4101, "wrong join key")
+    with WebSocketClient(server, key="sesame") as wrong, WebSocketClient(server, key="sésame") as first:
+        assert wrong.wait_closed() == (4101, "wrong join key")
         first.until("welcome")
-        with Stranger(server, key="sésame") as second:
+        with WebSocketClient(server, key="sésame") as second:
             assert second.until("bye") == [4100, "the server is full"]
     assert refusals(server) == {"wrong_key": 1, "full": 1}
     assert "sésame" not in server.output()
@@ -114,15 +114,15 @@ def test_max_clients_and_join_key(serve):
 
 def test_a_preview_needs_the_token_and_is_not_a_client(serve):
     server = serve(SCENE + 'sc.on("join", function(c) c:watch(sc.stage, { width = 800 }) end)', "--join-key", "k")
-    with Stranger(server, preview="right", control="guess") as intruder:
-        assert intruder.farewell() == (4101, "a preview needs the control token")
-    with Stranger(server, preview="right", control=TOKEN) as preview:
+    with WebSocketClient(server, preview="right", control="guess") as intruder:
+        assert intruder.wait_closed() == (4101, "a preview needs the control token")
+    with WebSocketClient(server, preview="right", control=TOKEN) as preview:
         preview.until("key")
         assert preview.view["rect"] == [500, 0, 500, 500]
         preview.touch("began", [0, 0.5, 0.5])
         preview.touch("ended", [0, 0.5, 0.5])
         preview.until("touched", lambda seq, _: seq == 2)
-        with Stranger(server, screen="right", key="k"):
+        with WebSocketClient(server, screen="right", key="k"):
             preview.until("view", lambda _, view: view["rect"] == [0, 0, 800, 500])
             server.wait_for("join")
             assert server.out[1:] == ["join\t2"]
@@ -134,7 +134,7 @@ def test_f23_a_client_is_ready_once_it_holds_what_is_preloaded(serve, tmp_path):
 
     def ready():
         return json.loads(fetch(server, "api/v1/clients"))["clients"][0]["ready"]
-    with Stranger(server, True) as client:
+    with WebSocketClient(server, True) as client:
         [[asset]] = client.until("preload")
         tick = client.until("heartbeat")[0]
         assert fetch(server, f"assets/{asset.hex()}") == (tmp_path / "portrait.png").read_bytes()

@@ -7,9 +7,9 @@ import time
 
 import websockets
 
+from api_client import metrics
 from desktop import Desktop, screenshot
 from harness import BUILD, PATIENCE_S, ROOT, Process, wait_until
-from outside import metrics
 
 EXAMPLES = ROOT / "examples"
 

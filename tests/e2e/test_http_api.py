@@ -12,8 +12,8 @@ import websockets
 import yaml
 from PIL import Image
 
+from api_client import AUTHORIZED, Subscriber, ask, connect, curl, metrics, nodes, refusals
 from harness import ROOT, SERVER, TOKEN, VIEW, Server, run, wait_until
-from outside import AUTHORIZED, Subscriber, ask, connect, curl, metrics, nodes, refusals
 
 BOUNCE = """[["add", null, "rect", {"name": "bar", "x": 100, "y": 100, "width": 80, "height": 20, "color": "#00c853"}],
  ["set", "bar", {"opacity": 128}],

@@ -3,8 +3,8 @@
 import signal
 import socket
 
+from api_client import Subscriber, UdpSender, ask, free_port, metrics, osc_bundle, osc_message, refusals, udp_port
 from harness import SERVER, Process, run, wait_until
-from outside import Datagrams, Subscriber, ask, free_port, metrics, osc_bundle, osc_message, refusals, udp_port
 
 ECHO = """
 local sc = require "scenecast"
@@ -42,7 +42,7 @@ def test_f24_oscsend_with_every_usual_type(serve):
 def test_f23_f24_a_nested_bundle_lands_on_one_tick_and_a_broken_one_not_at_all(serve):
     server = serve(ECHO, "--osc", "127.0.0.1:0")
     one, two, three = (osc_message(f"/cue/{n}/go") for n in (1, 2, 3))
-    with Subscriber(server) as events, Datagrams(udp_port(server, "OSC")) as desk:
+    with Subscriber(server) as events, UdpSender(udp_port(server, "OSC")) as desk:
         broken = [b"", b"/cue/1/go", osc_bundle(three, two)[:-4], osc_message("/cue/1/go", 1)[:-4], b"\xff" * 64,
                   osc_message("/cue/1/go", float("nan"))]
         for packet in broken:
@@ -55,7 +55,7 @@ def test_f23_f24_a_nested_bundle_lands_on_one_tick_and_a_broken_one_not_at_all(s
 
 def test_a_stream_does_not_queue_up_in_front_of_a_cue(serve):
     server = serve(ECHO, "--osc", 0, "--hz", 5)
-    with Subscriber(server) as events, Datagrams(udp_port(server, "OSC")) as desk:
+    with Subscriber(server) as events, UdpSender(udp_port(server, "OSC")) as desk:
         for n in range(200):
             desk.send(osc_message("/level", n / 200))
         desk.send(osc_message("/cue/1/go"))
@@ -66,7 +66,7 @@ def test_a_stream_does_not_queue_up_in_front_of_a_cue(serve):
 
 def test_a_flood_is_spread_over_ticks_and_one_address_cannot_take_them(serve):
     server = serve(ECHO + 'sc.on_osc("/bulk/*", function() sc.emit("bulk", sc.tick) end)', "--osc", 0, "--hz", 5)
-    with Subscriber(server) as events, Datagrams(udp_port(server, "OSC")) as desk:
+    with Subscriber(server) as events, UdpSender(udp_port(server, "OSC")) as desk:
         def send_in_one_go(*packets):
             server.popen.send_signal(signal.SIGSTOP)
             for packet in packets:
@@ -82,7 +82,7 @@ def test_floats_arrive_as_they_were_typed(serve):
     server = serve('require "scenecast".on_osc("/f", function(_, ...) require "scenecast".emit("f", { ... }) end)',
                    "--osc", 0)
     typed = [0.0, 0.1, -0.7, 0.999999, 1e-3, 3.3e-12, 1000.0, 440.125, 123456.7, 16777216.0, -2.5e20]
-    with Subscriber(server) as events, Datagrams(udp_port(server, "OSC")) as desk:
+    with Subscriber(server) as events, UdpSender(udp_port(server, "OSC")) as desk:
         desk.send(osc_message("/f", *typed))
         assert events.next()[1] == typed
 
@@ -128,8 +128,8 @@ def frame(sequence, alive, *moved, source=None):
 
 def test_f12_two_trackers_with_the_same_finger_ids_are_two_clients(serve):
     server = serve(TABLE)
-    with Subscriber(server) as events, Datagrams(udp_port(server, "TUIO")) as left, \
-            Datagrams(udp_port(server, "TUIO", 2)) as right:
+    with Subscriber(server) as events, UdpSender(udp_port(server, "TUIO")) as left, \
+            UdpSender(udp_port(server, "TUIO", 2)) as right:
         left.send(frame(10, [0], (0, 0.25, 0.1), source="left@table"))
         assert events.next() == ("began", [1, 0, 250, 900])
         right.send(frame(1, [0], (0, 0.25, 0.1)))
@@ -151,7 +151,7 @@ def test_f12_two_trackers_with_the_same_finger_ids_are_two_clients(serve):
 def test_f11_a_silent_tracker_is_cancelled_but_a_still_finger_is_not(serve):
     server = serve(TABLE)
     port = udp_port(server, "TUIO", 3)
-    with Subscriber(server) as events, Datagrams(port) as steady:
+    with Subscriber(server) as events, UdpSender(port) as steady:
         steady.send(frame(1, [5], (5, 0.5, 0.5)))
         assert events.next() == ("began", [1, 5, 1000, 500])
         run("oscsend", "127.0.0.1", port, "/tuio/2Dcur", "siff", "set", 6, 0.1, 0.5)

@@ -2,8 +2,8 @@
 
 import os
 
+from api_client import ask, metrics, nodes, udp_port
 from harness import ROOT, TOKEN, Server, run, wait_until
-from outside import ask, metrics, nodes, udp_port
 
 DEPARTURES, CUES = ROOT / "examples/departures", ROOT / "examples/cues"
 

@@ -4,7 +4,7 @@ import signal
 
 from PIL import Image
 
-from stranger import Stranger, fetch
+from ws_client import WebSocketClient, fetch
 
 
 def scene(word, more=""):
@@ -25,7 +25,7 @@ def asset(client):
 
 def test_sighup_swaps_the_show_under_a_client_that_stays(serve):
     server = serve(scene("first"))
-    with Stranger(server) as client:
+    with WebSocketClient(server) as client:
         assert names(client) == ["first"]
         stream = client.view["stream"]
         server.scene.write_text(scene("second"))
@@ -53,7 +53,7 @@ def test_keep_carries_any_depth_and_what_is_shared_stays_shared(serve):
 
 def test_f18_a_broken_or_half_written_save_leaves_the_last_good_show_up(serve):
     server = serve(scene("good"), "--watch")
-    with Stranger(server) as client:
+    with WebSocketClient(server) as client:
         assert names(client) == ["good"]
         server.scene.write_text(scene("broken", "\nnode:oops("))
         assert "main.lua:6:" in server.wait_for("the reload failed")
@@ -73,7 +73,7 @@ def test_f18_a_broken_or_half_written_save_leaves_the_last_good_show_up(serve):
 
 def test_watch_sees_renames_modules_and_files_that_were_missing(serve, tmp_path):
     server = serve(scene("first"), "--watch")
-    with Stranger(server) as client:
+    with WebSocketClient(server) as client:
         names(client)
         for word in ("second", "third"):
             (tmp_path / "main.lua~").write_text(scene(word))
@@ -95,7 +95,7 @@ def test_watch_follows_a_link_to_a_new_release(serve, tmp_path):
         (tmp_path / word).mkdir()
         (tmp_path / word / "main.lua").write_text(scene(word))
     (tmp_path / "current").symlink_to("old")
-    with Stranger(serve(tmp_path / "current", "--watch")) as client:
+    with WebSocketClient(serve(tmp_path / "current", "--watch")) as client:
         assert names(client) == ["old"]
         (tmp_path / "next").symlink_to("new")
         (tmp_path / "next").rename(tmp_path / "current")
@@ -107,7 +107,7 @@ def test_f17_a_replaced_image_gets_a_new_address_and_the_old_one_is_still_served
     Image.new("RGB", (8, 8), "red").save(path)
     red = path.read_bytes()
     server = serve(scene("show", 'sc.stage:add(sc.sprite { image = "logo.png" })'), "--watch")
-    with Stranger(server) as client:
+    with WebSocketClient(server) as client:
         old = asset(client)
         path.write_bytes(red[:40])
         assert "logo.png" in server.wait_for("the reload failed")

@@ -8,7 +8,7 @@ import pytest
 import websockets
 
 from harness import PATIENCE_S, SERVER, Process, run, run_scene
-from stranger import Stranger
+from ws_client import WebSocketClient
 
 SC = 'local sc = require "scenecast" '
 
@@ -28,7 +28,7 @@ def test_a_signal_ends_ticks_too(tmp_path):
 
 
 def test_without_a_scene_the_stage_is_empty(serve):
-    with Stranger(serve(None, "--hz", 25)) as client:
+    with WebSocketClient(serve(None, "--hz", 25)) as client:
         assert client.until("welcome")[0]["hz"] == 25
         [stage] = client.until("key")[2]["nodes"]
         assert (stage["width"], stage["height"]) == (1920, 1080)
@@ -93,10 +93,10 @@ def test_join_url(serve):
 def test_listen_and_allow_origin(serve):
     server = serve(None, "--listen", "127.0.0.2", "--allow-origin", "https://friend.example")
     assert server.url.startswith("http://127.0.0.2:")
-    with Stranger(server, connect={"origin": "https://friend.example"}) as client:
+    with WebSocketClient(server, connect={"origin": "https://friend.example"}) as client:
         client.until("welcome")
     with pytest.raises(websockets.WebSocketException):
-        with Stranger(server, connect={"origin": "https://foe.example"}) as client:
+        with WebSocketClient(server, connect={"origin": "https://foe.example"}) as client:
             client.until("welcome")
 
 
@@ -111,7 +111,7 @@ def test_systemd_hears_of_readiness_and_of_the_ticks(serve):
 
 def test_dropped_time_is_announced(serve):
     server = serve(SC + """sc.on("join", function() sc.after(0.05, function() os.execute("sleep 0.3") end) end)""")
-    with Stranger(server) as client:
+    with WebSocketClient(server) as client:
         tick, time_us = client.until("clock")
         client.until("clock", lambda later, later_us: later_us - time_us - (later - tick) * 1e6 / 60 > 200000)
     server.wait_for("the server fell behind")

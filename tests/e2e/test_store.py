@@ -12,8 +12,8 @@ import threading
 
 import pytest
 
+from api_client import Subscriber, ask, connect, metrics
 from harness import ROOT, SERVER, Server, run, run_scene
-from outside import Subscriber, ask, connect, metrics
 
 SCENE = """
 local sc = require "scenecast"

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from harness import BOT, Server, wait_until
-from probe import descriptor_count, memory_kb
+from process_stats import descriptor_count, memory_kb
 
 HERE = Path(__file__).parent
 CLIENTS = 200

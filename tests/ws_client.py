@@ -1,4 +1,4 @@
-"""A client on python3-websockets, which shares no code with ours, for either subprotocol."""
+"""A WebSocket client for either subprotocol. It uses python3-websockets, and shares no code with the product."""
 
 import asyncio
 import json
@@ -16,18 +16,18 @@ NAMES = {number: name for name, number in NUMBERS.items()}
 PHASES = ["began", "moved", "ended", "cancelled"]
 
 
-class Stranger:
-    """Says hello with the given fields, unless `hello` is false. Messages are lists that start with their name."""
+class WebSocketClient:
+    """Sends hello with the given fields, unless `hello` is false. Messages are lists that start with their name."""
 
     def __init__(self, server, binary=False, hello=True, connect=None, **fields):
         self.binary, self.waiting, self.view, self.seq = binary, [], {}, 0
         self.loop = asyncio.new_event_loop()
         options = {"subprotocols": ["scenecast.v1" + ("" if binary else ".json")], "max_size": None, "max_queue": None}
 
-        async def dial():
+        async def open_socket():
             return await websockets.connect(server.ws_url, **options, **(connect or {}))
         try:
-            self.socket = self.wait(dial())
+            self.socket = self.wait(open_socket())
         except BaseException:
             self.loop.close()
             raise
@@ -65,14 +65,14 @@ class Stranger:
         return message
 
     def until(self, name, wanted=lambda *fields: True):
-        """The fields of the next such message."""
+        """Returns the fields of the next message that has this name and passes `wanted`."""
         deadline = self.loop.time() + PATIENCE_S
         while (message := self.next())[0] != name or not wanted(*message[1:]):
             assert self.loop.time() < deadline, f"no {name} came"
         return message[1:]
 
-    def farewell(self):
-        """Waits for the server to close, and gives the code and the reason."""
+    def wait_closed(self):
+        """Waits for the server to close, and returns the code and the reason."""
         self.wait(self.socket.wait_closed())
         return self.socket.close_code, self.socket.close_reason
 
@@ -91,6 +91,6 @@ def fetch(server, path):
 
 
 def refusals(server):
-    """The causes that have been counted."""
+    """Returns the count of each cause of refusal that has occurred."""
     found = re.findall(r'refusals_total\{cause="(\w+)"\} ([1-9]\d*)', fetch(server, "metrics").decode())
     return {cause: int(count) for cause, count in found}

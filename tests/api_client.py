@@ -1,4 +1,4 @@
-"""The server as the outside world reaches it: HTTP, server-sent events and datagrams."""
+"""Clients for the server's HTTP API, its server-sent events and its OSC port."""
 
 import http.client
 import json
@@ -12,7 +12,7 @@ from harness import PATIENCE_S, TOKEN, run
 AUTHORIZED = {"Authorization": f"Bearer {TOKEN}"}
 
 
-class Answer(namedtuple("Answer", "status headers body")):
+class Response(namedtuple("Response", "status headers body")):
     @property
     def json(self):
         return json.loads(self.body)
@@ -30,7 +30,7 @@ def ask(server, method, path, body=None, headers=None, connection=None):
                     body if body is None or isinstance(body, bytes) else json.dumps(body).encode(),
                     AUTHORIZED if headers is None else headers)
         response = own.getresponse()
-        return Answer(response.status, response.headers, response.read())
+        return Response(response.status, response.headers, response.read())
     finally:
         if not connection:
             own.close()
@@ -52,7 +52,7 @@ def refusals(server, cause):
 
 
 def nodes(server):
-    """The named nodes of all stages, by name."""
+    """Returns the named nodes of all stages, by name."""
     def walk(node):
         yield node
         for child in node.get("children", ()):
@@ -86,7 +86,7 @@ class Subscriber:
 
 
 def free_port(kind=socket.SOCK_STREAM):
-    """For a peer that cannot pick its own."""
+    """Returns an unused port, for a program that cannot pick its own."""
     with socket.socket(type=kind) as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
@@ -116,7 +116,7 @@ def osc_bundle(*elements, time=1):
     return b"#bundle\0" + struct.pack(">Q", time) + b"".join(struct.pack(">I", len(each)) + each for each in elements)
 
 
-class Datagrams(socket.socket):
+class UdpSender(socket.socket):
     def __init__(self, port):
         super().__init__(type=socket.SOCK_DGRAM)
         self.connect(("127.0.0.1", port))

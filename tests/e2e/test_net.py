@@ -1,4 +1,4 @@
-"""The listening socket: who gets in, and what odd HTTP and WebSocket traffic does."""
+"""Tests server/net: which connections it accepts, and how it handles unusual HTTP and WebSocket traffic."""
 
 import asyncio
 import contextlib
@@ -16,8 +16,8 @@ from pathlib import Path
 import pytest
 import websockets
 
+from api_client import Subscriber, ask, connect, curl, make_certificate, metrics, refusals
 from harness import PATIENCE_S, ROOT, SERVER, TOKEN, run, wait_until
-from outside import Subscriber, ask, connect, curl, make_certificate, metrics, refusals
 from proxy import Proxy
 
 DEMO = ROOT / "examples/demo"
@@ -43,7 +43,7 @@ def certificate(tmp_path_factory):
 
 
 def join(url, hello='["hello", {}]', protocol="scenecast.v1.json", **options):
-    """The type of the first message, or else the HTTP status or the close code."""
+    """Returns the type of the first message, or else the HTTP status or the close code."""
     async def attempt():
         try:
             async with websockets.connect(url, subprotocols=[protocol] if protocol else None, **options) as ws:
@@ -86,7 +86,7 @@ def test_host_and_origin(serve):
                            ("http://wall.example", 403), ("http://127.0.0.1:1", 403), ("null", 403)]:
         assert join(server.ws_url, origin=origin) == result, origin
     assert (refusals(server, "host"), refusals(server, "origin")) == (3, 4)
-    for origin, shared in [("http://friend.example:8080", True), ("http://stranger.example", False)]:
+    for origin, shared in [("http://friend.example:8080", True), ("http://other.example", False)]:
         answer = ask(server, "OPTIONS", "scene", headers={"Origin": origin})
         assert answer.headers["Access-Control-Allow-Origin"] == (origin if shared else None)
 
@@ -219,12 +219,12 @@ def test_one_connection_carries_many_requests(serve):
 def test_running_out_of_descriptors_and_handshakes_that_never_finish(serve):
     server = serve(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (80, 80)))
     server.wait_for("the limit on open files leaves room for")
-    mutes = [socket.create_connection(("127.0.0.1", server.port), PATIENCE_S) for _ in range(40)]
-    mutes[0].sendall(b"GET /ws HTTP/1.1\r\nHost: loc")
+    silent_sockets = [socket.create_connection(("127.0.0.1", server.port), PATIENCE_S) for _ in range(40)]
+    silent_sockets[0].sendall(b"GET /ws HTTP/1.1\r\nHost: loc")
     server.wait_for("refusing connections")
-    for mute in mutes:
-        with mute:
-            assert mute.recv(1) == b""
+    for silent in silent_sockets:
+        with silent:
+            assert silent.recv(1) == b""
     assert refusals(server, "descriptors") == 8 and refusals(server, "slow_handshake") == 32
 
 

@@ -1,4 +1,4 @@
-"""What a running process uses, from Linux's /proc."""
+"""Measures what a running process uses, from Linux's /proc."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def memory_kb(pid: int) -> int:
-    """Its own resident memory, without the files that it maps."""
+    """Returns its resident memory, without the files that it maps."""
     return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
 
 
@@ -15,5 +15,5 @@ def descriptor_count(pid: int) -> int:
 
 
 def cpu_seconds(pid: int) -> float:
-    """Of all its threads, in the kernel too."""
+    """Returns the CPU time of all its threads, including time in the kernel."""
     return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
