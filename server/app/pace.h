@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     int64_t due_us;         /* This is the scheduled time of the tick. */
     uint64_t dropped_ticks; /* This many ticks were dropped just before it. */
-} sc_beat;
+} sc_scheduled_tick;
 
 /* Returns when the next tick is due. The first is due at once, at time 0. */
 int64_t sc_pace_due_us(const sc_pace *pace);
-sc_beat sc_pace_take(sc_pace *pace, int64_t now_us);
+sc_scheduled_tick sc_pace_take(sc_pace *pace, int64_t now_us);

@@ -286,11 +286,11 @@ void sc_server_request_reload(sc_server *server) {
 
 void sc_server_tick(sc_server *server, int64_t now_us) {
     sc_show *show = server->show;
-    sc_beat beat = sc_pace_take(&server->pace, now_us);
+    sc_scheduled_tick scheduled = sc_pace_take(&server->pace, now_us);
 
     sc_engine_begin_tick(show->engine);
     collect_finished_work(server, now_us);
-    sc_clients_take_in(server->clients, beat.due_us);
+    sc_clients_take_in(server->clients, scheduled.due_us);
     apply_inputs(server, now_us);
     sc_osc_port_tick(server->services.osc_port);
     sc_tuio_ports_tick(server->services.tuio, now_us);
@@ -300,6 +300,6 @@ void sc_server_tick(sc_server *server, int64_t now_us) {
     sc_engine_end_tick(show->engine);
 
     forget_contents(server, show->engine->tick);
-    account(server, now_us, beat.dropped_ticks);
+    account(server, now_us, scheduled.dropped_ticks);
     reload_if_requested(server);
 }
