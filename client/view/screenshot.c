@@ -15,7 +15,7 @@ static void ignore_wake(void *context) { (void)context; }
 /* The server reshapes an overlay once it hears that the scene has turned the picture. */
 static bool overlay_fits(const sc_viewer *viewer) {
     if (!viewer->showing->overlay.mirror || !viewer->settings->width) return true;
-    const sc_node_table *table = sc_mirror_store(viewer->showing->overlay.mirror);
+    const sc_node_table *table = sc_mirror_table(viewer->showing->overlay.mirror);
     double shape = sc_node_table_get(table, SC_ROOT, SC_WIDTH) / sc_node_table_get(table, SC_ROOT, SC_HEIGHT);
     return fabs(shape * sc_picture_height(viewer->display) / sc_picture_width(viewer->display) - 1) < 0.01;
 }

@@ -97,7 +97,7 @@ static void describe_view(const sc_viewer *viewer, sc_caption_text *text) {
 
 static void describe_stats(sc_viewer *viewer, sc_caption_text *text) {
     sc_mirror *mirror = viewer->showing->stage.mirror;
-    sc_view_stats_describe(&viewer->stats, &viewer->session, mirror ? sc_mirror_store(mirror)->count - 1 : 0,
+    sc_view_stats_describe(&viewer->stats, &viewer->session, mirror ? sc_mirror_table(mirror)->count - 1 : 0,
                            sc_atlas_bytes(sc_canvas_atlas(viewer->canvas)), text->stats, sizeof text->stats);
 }
 
@@ -115,7 +115,7 @@ static void update_captions(sc_viewer *viewer, bool new_stats, int64_t now_us) {
     if (sc_captions_set(&viewer->captions, &text) || was_offline != viewer->shows_offline_image) viewer->dirty = true;
 }
 
-static sc_node_table *table_of(sc_layer layer) { return layer.mirror ? sc_mirror_store(layer.mirror) : NULL; }
+static sc_node_table *table_of(sc_layer layer) { return layer.mirror ? sc_mirror_table(layer.mirror) : NULL; }
 
 static sc_pane overlay_pane(sc_node_table *table) {
     if (!table) return (sc_pane){0};

@@ -35,7 +35,7 @@ static void write_value(sc_buffer *out, const char *name, const sc_value *value)
 static void write_fields(const tree_writer *w, const sc_node *node) {
     for (const sc_field *field = sc_fields; field < sc_fields + sc_field_count; field++) {
         if (!(field->kinds >> sc_node_kind(node) & 1)) continue;
-        sc_value parts[3], value = sc_field_get(w->engine, node, field, parts);
+        sc_value parts[SC_MAX_FIELD_PARTS], value = sc_field_get(w->engine, node, field, parts);
         char color[8];
         if (field->type == SC_FIELD_COLOR || field->type == SC_FIELD_BACKGROUND) {
             snprintf(color, sizeof color, "#%02x%02x%02x", (uint8_t)parts[0].number, (uint8_t)parts[1].number,

@@ -147,9 +147,9 @@ static inline size_t step_node(manager *self, uint32_t place, double dt, sc_plan
     sc_fetch_at(coming, FETCHED_NODES_AHEAD * sizeof *coming);
     for (sc_run *run = self->order.nodes.items[place].first; run;) {
         const sc_node *node = &self->engine->nodes.items[index];
-        if (gathered == SC_PLAN_BATCH_SIZE || batch->table != sc_node_store(node)) {
+        if (gathered == SC_PLAN_BATCH_SIZE || batch->table != sc_node_table_of(node)) {
             sc_plan_batch_run(batch, gathered);
-            batch->table = sc_node_store(node);
+            batch->table = sc_node_table_of(node);
             gathered = 0;
         }
         batch->items[gathered].slot = node->slot;

@@ -40,7 +40,7 @@ const sc_field sc_fields[] = {{"name", SC_FIELD_NAME, 0, ALL, false},
                               {"stroke_color", SC_FIELD_COLOR, SC_STROKE_RED, SHAPES, false},
                               SC_FLAGS(FLAG) SC_CONTENT_FIELDS(CONTENT)};
 const size_t sc_field_count = SC_COUNT(sc_fields);
-_Static_assert(SC_COUNT(sc_fields) <= SC_MAX_FIELDS, "a set of fields is one 64-bit word");
+_Static_assert(SC_COUNT(sc_fields) <= SC_MAX_FIELDS, "arrays with an item for each field have this size");
 
 const sc_field *sc_field_find(sc_kind kind, const char *name, sc_error *err) {
     const char *names[SC_MAX_FIELDS];
@@ -84,6 +84,25 @@ bool sc_color_parse(const sc_value *value, double rgb[3], sc_error *err) {
     return true;
 }
 
+unsigned sc_field_part_count(const sc_field *field) {
+    if (field->type == SC_FIELD_QUAD) return 4;
+    return field->type == SC_FIELD_COLOR || field->type == SC_FIELD_BACKGROUND ? 3 : 0;
+}
+
+bool sc_field_parse_parts(const sc_field *field, const sc_value *value, double parts[SC_MAX_FIELD_PARTS],
+                          sc_error *err) {
+    if (field->type != SC_FIELD_QUAD) return sc_color_parse(value, parts, err);
+    if (value->type != SC_VALUE_LIST || value->count != 4) return sc_fail(err, "expected a list of four numbers");
+    for (unsigned i = 0; i < 4; i++) {
+        if (!is_number(&value->items[i]))
+            return sc_fail(err, "expected finite numbers, got %s", sc_value_describe(&value->items[i]));
+        parts[i] = value->items[i].number;
+        if (parts[i] < 0 && sc_channels[field->key + i].measure == SC_MEASURE_LENGTH)
+            return sc_fail(err, "expected 0 or more, got %g", parts[i]);
+    }
+    return true;
+}
+
 static bool check_name(const sc_value *value, sc_error *err) {
     if (value->type == SC_VALUE_NIL) return true;
     if (value->type != SC_VALUE_STRING) return sc_fail(err, "expected a string, got %s", sc_value_describe(value));
@@ -107,10 +126,9 @@ static bool check_number(const sc_field *field, const sc_value *value, sc_error 
 }
 
 static bool check(const sc_field *field, const sc_value *value, sc_error *err) {
-    double rgb[3];
+    double parts[SC_MAX_FIELD_PARTS];
+    if (sc_field_part_count(field)) return sc_field_parse_parts(field, value, parts, err);
     switch (field->type) {
-    case SC_FIELD_COLOR:
-    case SC_FIELD_BACKGROUND: return sc_color_parse(value, rgb, err);
     case SC_FIELD_FLAG:
         return value->type == SC_VALUE_BOOL || sc_fail(err, "expected true or false, got %s", sc_value_describe(value));
     case SC_FIELD_NAME: return check_name(value, err);
@@ -148,6 +166,10 @@ static void set_channel(sc_node *node, sc_channel channel, double value) {
     sc_node_set(node, channel, value);
 }
 
+void sc_field_set_part(sc_node *node, const sc_field *field, unsigned part, double value) {
+    set_channel(node, field->key + part, value);
+}
+
 static void set_plain_number(sc_node *node, const sc_field *field, double value) {
     switch (field->type) {
     case SC_FIELD_SCALE:
@@ -166,13 +188,14 @@ static void set_plain_number(sc_node *node, const sc_field *field, double value)
 
 static void apply(sc_node *node, const sc_field *field, const sc_value *value) {
     sc_node_table *table = sc_node_table_of(node);
-    double rgb[3] = {0};
+    double parts[SC_MAX_FIELD_PARTS] = {0};
     switch (field->type) {
     case SC_FIELD_BACKGROUND:
     case SC_FIELD_COLOR:
+    case SC_FIELD_QUAD:
         if (field->type == SC_FIELD_BACKGROUND) sc_node_table_set_flag(table, node->slot, SC_FILLED, true);
-        sc_color_parse(value, rgb, NULL);
-        for (unsigned i = 0; i < 3; i++) sc_node_set(node, field->key + i, rgb[i]);
+        sc_field_parse_parts(field, value, parts, NULL);
+        for (unsigned i = 0; i < sc_field_part_count(field); i++) sc_field_set_part(node, field, i, parts[i]);
         break;
     case SC_FIELD_FLAG: sc_node_table_set_flag(table, node->slot, field->key, value->boolean); break;
     case SC_FIELD_NAME: sc_node_table_set_name(table, node->slot, value->text, value->type ? value->size : 0); break;
@@ -183,13 +206,13 @@ static void apply(sc_node *node, const sc_field *field, const sc_value *value) {
 
 void sc_patch_apply(sc_patch *patch, sc_node *node) {
     const sc_value *values[SC_MAX_FIELDS];
-    uint64_t given = 0;
+    uint64_t given[SC_MAX_FIELDS / 64] = {0};
     for (size_t i = 0; i < patch->count; i++) {
         uint32_t index = (uint32_t)(patch->settings[i].field - sc_fields);
         values[index] = &patch->settings[i].value;
-        sc_bits_add(&given, index);
+        sc_bits_add(given, index);
     }
-    SC_EACH_BIT(index, &given, SC_MAX_FIELDS) apply(node, &sc_fields[index], values[index]);
+    SC_EACH_BIT(index, given, SC_MAX_FIELDS) apply(node, &sc_fields[index], values[index]);
     if (patch->has_content) sc_node_set_content(node, patch->content);
     sc_patch_discard(patch);
 }
@@ -218,13 +241,16 @@ void sc_field_set_number(sc_engine *engine, sc_node *node, const sc_field *field
     sc_node_configure(engine, node, &(sc_setting){field, sc_value_number(value)}, 1, NULL);
 }
 
-sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_field *field, sc_value parts[3]) {
+sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_field *field,
+                      sc_value parts[SC_MAX_FIELD_PARTS]) {
     const sc_node_table *table = sc_node_table_of(node);
     switch (field->type) {
     case SC_FIELD_COLOR:
     case SC_FIELD_BACKGROUND:
-        for (unsigned i = 0; i < 3; i++) parts[i] = sc_value_number(sc_node_get(node, field->key + i));
-        return (sc_value){SC_VALUE_LIST, .items = parts, .count = 3};
+    case SC_FIELD_QUAD:
+        for (unsigned i = 0; i < sc_field_part_count(field); i++)
+            parts[i] = sc_value_number(sc_node_get(node, field->key + i));
+        return (sc_value){SC_VALUE_LIST, .items = parts, .count = sc_field_part_count(field)};
     case SC_FIELD_FLAG: return sc_value_bool(sc_node_table_flag(table, node->slot, field->key));
     case SC_FIELD_RADIUS: return sc_value_number(sc_node_get(node, SC_WIDTH) / 2);
     case SC_FIELD_Z: return sc_value_number(sc_node_table_z(table, node->slot));

@@ -7,6 +7,7 @@
 typedef enum {
     SC_FIELD_CHANNEL, /* `key` is an sc_channel. */
     SC_FIELD_COLOR,   /* `key` is the first of three channels. */
+    SC_FIELD_QUAD,    /* `key` is the first of four channels, which are written as a list. */
     SC_FIELD_FLAG,    /* `key` is an sc_flag. */
     SC_FIELD_SCALE,
     SC_FIELD_RADIUS,
@@ -46,7 +47,7 @@ typedef struct {
 
 extern const sc_field sc_fields[];
 extern const size_t sc_field_count;
-enum { SC_MAX_FIELDS = 64 }; /* This is at least sc_field_count. */
+enum { SC_MAX_FIELDS = 128 }; /* This is at least sc_field_count. */
 
 /* Returns the field of that name. SC_KIND_COUNT stands for any kind. The error suggests the nearest name. */
 const sc_field *sc_field_find(sc_kind kind, const char *name, sc_error *err);
@@ -83,8 +84,18 @@ void sc_patch_discard(sc_patch *patch);
 /* Checks the settings, and applies them if they are all valid. */
 bool sc_node_configure(sc_engine *engine, sc_node *node, const sc_setting *settings, size_t count, sc_error *err);
 
-/* Returns a field's value. A colour's list is stored in `parts`, and anything else is borrowed from the node. */
-sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_field *field, sc_value parts[3]);
+/* Returns how many channels make up a field that is a list of numbers, such as a colour, and otherwise 0. */
+unsigned sc_field_part_count(const sc_field *field);
+enum { SC_MAX_FIELD_PARTS = 4 };
+/* Parses the value of such a field into one number for each of its channels. */
+bool sc_field_parse_parts(const sc_field *field, const sc_value *value, double parts[SC_MAX_FIELD_PARTS],
+                          sc_error *err);
+/* Sets one of those channels, clamping the value into its range. */
+void sc_field_set_part(sc_node *node, const sc_field *field, unsigned part, double value);
+
+/* Returns a field's value. The items of a list are stored in `parts`, and anything else is borrowed from the node. */
+sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_field *field,
+                      sc_value parts[SC_MAX_FIELD_PARTS]);
 /* Sets a numeric field, clamping the value into its range, as an action that overshoots needs. */
 void sc_field_set_number(sc_engine *engine, sc_node *node, const sc_field *field, double value);
 /* Parses "#rgb", "#rrggbb" or {r, g, b}. */

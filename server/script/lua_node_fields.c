@@ -32,7 +32,7 @@ static sc_value to_value(lua_State *L, int index, const sc_field *field) {
         lua_pushliteral(L, "path");
         return sc_lua_to_scalar(L, lua_rawget(L, index) == LUA_TSTRING ? -1 : index);
     }
-    bool takes_list = content || field->type == SC_FIELD_COLOR || field->type == SC_FIELD_BACKGROUND;
+    bool takes_list = content || sc_field_part_count(field);
     return takes_list ? to_list(L, index) : sc_lua_to_scalar(L, index);
 }
 
@@ -158,7 +158,7 @@ static int index_node(lua_State *L) {
     const sc_node *node = sc_engine_node(engine, *(sc_node_id *)lua_touserdata(L, 1));
     const sc_field *field = push_member(L, node);
     if (!field) return sc_lua_get_member(L);
-    sc_value parts[3];
+    sc_value parts[SC_MAX_FIELD_PARTS];
     sc_value value = field->type == SC_FIELD_CHANNEL ? sc_value_number(sc_node_get(node, field->key))
                                                      : sc_field_get(engine, node, field, parts);
     sc_lua_push_value(L, &value);

@@ -49,7 +49,7 @@ static int children(lua_State *L) {
     const sc_node *node = check_live_node(L, 1);
     lua_Integer count = 0;
     lua_newtable(L);
-    SC_EACH_CHILD(child, sc_node_store(node), node->slot) append_node(L, node->stage, child, &count);
+    SC_EACH_CHILD(child, sc_node_table_of(node), node->slot) append_node(L, node->stage, child, &count);
     return 1;
 }
 
@@ -65,14 +65,14 @@ static int draw_order(lua_State *L) {
 static int find(lua_State *L) {
     const sc_node *node = check_live_node(L, 1);
     const char *path = sc_lua_check_text(L, 2, NULL, SIZE_MAX);
-    uint32_t slot = sc_node_table_find(sc_node_store(node), node->slot, node->slot, path);
+    uint32_t slot = sc_node_table_find(sc_node_table_of(node), node->slot, node->slot, path);
     sc_lua_push_node(L, slot == SC_NO_SLOT ? SC_NO_NODE : sc_engine_id_at(sc_lua_engine(L), node->stage, slot));
     return 1;
 }
 
 static sc_affine check_world(lua_State *L) {
     const sc_node *node = check_live_node(L, 1);
-    return sc_node_table_world(sc_node_store(node), node->slot);
+    return sc_node_table_world(sc_node_table_of(node), node->slot);
 }
 
 static int push_numbers(lua_State *L, const double *numbers, int count) {
@@ -112,7 +112,7 @@ static int snap(lua_State *L) {
 
 static int describe(lua_State *L) {
     const sc_node *node = sc_engine_node(sc_lua_engine(L), *(sc_node_id *)lua_touserdata(L, 1));
-    const char *name = node ? sc_node_table_name(sc_node_store(node), node->slot) : NULL;
+    const char *name = node ? sc_node_table_name(sc_node_table_of(node), node->slot) : NULL;
     const char *kind = node ? sc_kind_names[sc_node_kind(node)] : "removed node";
     if (name)
         lua_pushfstring(L, "%s '%s': %p", kind, name, lua_topointer(L, 1));

@@ -92,7 +92,7 @@ void sc_script_end_tick(sc_script *script) {
     const sc_engine *engine = script->desc.engine;
     /* Lua cannot see the memory behind a detached node, which may be a whole photograph, so the collector is given an
      * extra step each second. */
-    bool any_detached = engine->backstage->table.count > 1;
+    bool any_detached = engine->detached->table.count > 1;
     if (any_detached && engine->tick % (uint64_t)engine->hz == 0 && lua_gc(script->L, LUA_GCISRUNNING) == 1)
         lua_gc(script->L, LUA_GCSTEP, 0);
     sc_script_remove_orphans(script);

@@ -102,7 +102,7 @@ static void measure_precision(void) {
         serve_tick(&r);
         view_tick(&r);
         bench_swarm_step(&swarm, tick);
-        worst = fmax(worst, swarm_error(sc_mirror_store(r.stream.mirror), &swarm));
+        worst = fmax(worst, swarm_error(sc_mirror_table(r.stream.mirror), &swarm));
     }
     bench_print((bench_row){"swarm, 10,000 nodes", "bytes per node and tick", each(&r, r.bytes), .at_most = 0.45});
     bench_print((bench_row){"worst drawn corner against the closed forms", "px", worst, .at_most = 0.25});

@@ -65,7 +65,7 @@ static cost play(render_fixture *e, const recording *r, sc_rect watched) {
     for (int turn = 0; turn < TURNS;) {
         sc_mirror *mirror = sc_mirror_create();
         apply(mirror, r->frames[0]);
-        sc_pane pane = {sc_mirror_store(mirror), watched, .background = true};
+        sc_pane pane = {sc_mirror_table(mirror), watched, .background = true};
         for (int first = 1; first <= TICKS; first += TURN_TICKS, turn++) {
             double start = bench_cpu_ns();
             for (int tick = first; tick < first + TURN_TICKS; tick++) {

@@ -34,7 +34,7 @@ static void take_frame(sc_mirror *mirror, sc_bytes frame) {
         abort();
     sc_mirror_blend(mirror, 0.5);
     sc_mirror_each_asset(mirror, ignore_asset, NULL);
-    check_tree(sc_mirror_store(mirror));
+    check_tree(sc_mirror_table(mirror));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -62,7 +62,7 @@ static bool same_node(sc_node_table *truth, sc_node_table *copy, uint32_t slot, 
 static bool same_stage(const sc_engine *engine, sc_node_id root, sc_mirror *mirror, sc_error *err) {
     const sc_node *node = sc_engine_node(engine, root);
     if (!node || !mirror) return (!node && !mirror) || sc_fail(err, "it is %s", node ? "missing" : "one too many");
-    sc_node_table *truth = &node->stage->table, *copy = sc_mirror_store(mirror);
+    sc_node_table *truth = &node->stage->table, *copy = sc_mirror_table(mirror);
     if (truth->count != copy->count) return sc_fail(err, "%u nodes, not %u", copy->count, truth->count);
     uint32_t other = SC_ROOT;
     SC_EACH_UNDER(slot, truth, SC_ROOT) {

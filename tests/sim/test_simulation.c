@@ -257,7 +257,7 @@ static double unevenness(int64_t origin_us, uint64_t first_tick) {
         sim_world_step(&world);
         sim_spectator_step(&world, &viewer);
         if (tick < 3 * 60) continue;
-        double x = sc_node_table_get(sc_mirror_store(viewer.showing->stage.mirror), 1, SC_X);
+        double x = sc_node_table_get(sc_mirror_table(viewer.showing->stage.mirror), 1, SC_X);
         if (last_x > 0) worst = fmax(worst, fabs(x - last_x - 1));
         last_x = x;
     }

@@ -36,7 +36,7 @@ static void assert_alike(const sc_node *a, const sc_node *b, uint64_t seed) {
         if (!(fabs(want - got) <= tolerance))
             fail_msg("seed %d: %s is %.17g and %.17g", (int)seed, sc_channels[channel].name, want, got);
     }
-    const sc_slot *first = &sc_node_store(a)->slots[a->slot], *second = &sc_node_store(b)->slots[b->slot];
+    const sc_slot *first = &sc_node_table_of(a)->slots[a->slot], *second = &sc_node_table_of(b)->slots[b->slot];
     if (first->flags != second->flags || first->frame != second->frame)
         fail_msg("seed %d: the flags or the frames differ", (int)seed);
 }

@@ -63,7 +63,7 @@ struct sc_play {
 static inline void sc_play_set_target(sc_play *play, sc_node_id id) {
     const sc_node *node = sc_engine_node(play->engine, id);
     play->node = id;
-    play->table = node ? sc_node_store(node) : play->spare;
+    play->table = node ? sc_node_table_of(node) : play->spare;
     play->slot = node ? node->slot : SC_ROOT;
 }
 

@@ -11,10 +11,6 @@ typedef struct {
 
 enum { GOAL_WORDS = sizeof(goal) / sizeof(sc_word) };
 
-static bool is_color(const sc_field *field) {
-    return field->type == SC_FIELD_COLOR || field->type == SC_FIELD_BACKGROUND;
-}
-
 static void push_goal(sc_builder *builder, const sc_field *field, uint32_t component, double to) {
     union {
         goal goal;
@@ -24,10 +20,10 @@ static void push_goal(sc_builder *builder, const sc_field *field, uint32_t compo
 }
 
 static bool read_goal(sc_builder *builder, const sc_field *field, const sc_value *value, sc_error *err) {
-    if (is_color(field)) {
-        double rgb[3];
-        if (!sc_color_parse(value, rgb, err)) return false;
-        for (uint32_t i = 0; i < 3; i++) push_goal(builder, field, i, rgb[i]);
+    if (sc_field_part_count(field)) {
+        double parts[SC_MAX_FIELD_PARTS];
+        if (!sc_field_parse_parts(field, value, parts, err)) return false;
+        for (uint32_t i = 0; i < sc_field_part_count(field); i++) push_goal(builder, field, i, parts[i]);
         return true;
     }
     if (!field->numeric) return sc_fail(err, "only numbers and colours can be tweened");
@@ -79,8 +75,8 @@ static void start_tween(sc_play *play, const sc_part *part) {
     const goal *goals = (const goal *)sc_play_words(play, part);
     double *from = sc_play_state(play, part);
     for (uint32_t i = 0; node && i < part->state_size; i++) {
-        sc_value rgb[3], value = sc_field_get(play->engine, node, &sc_fields[goals[i].field], rgb);
-        if (value.type == SC_VALUE_LIST) value = rgb[goals[i].component];
+        sc_value parts[SC_MAX_FIELD_PARTS], value = sc_field_get(play->engine, node, &sc_fields[goals[i].field], parts);
+        if (value.type == SC_VALUE_LIST) value = parts[goals[i].component];
         /* An unset value starts at its goal. */
         from[i] = value.type == SC_VALUE_NUMBER ? value.number : goals[i].to;
     }
@@ -94,8 +90,8 @@ static void seek_tween(sc_play *play, const sc_part *part, double time) {
     for (uint32_t i = 0; node && i < part->state_size; i++) {
         const sc_field *field = &sc_fields[goals[i].field];
         double value = sc_bounded(sc_between(from[i], goals[i].to, p));
-        if (is_color(field))
-            sc_play_set_level(play, field->key + goals[i].component, value);
+        if (sc_field_part_count(field))
+            sc_field_set_part(node, field, goals[i].component, value);
         else
             sc_field_set_number(play->engine, node, field, value);
     }

@@ -108,7 +108,7 @@ void sc_debug_draw(sc_touches *touches) {
         const sc_node *layer = sc_engine_node(touches->engine, id);
         if (!layer) continue;
         touches->debugged.items[kept++] = id;
-        sc_node_table *table = sc_node_store(layer);
+        sc_node_table *table = sc_node_table_of(layer);
         pen p = {touches->engine, layer->stage, id, sc_node_table_first_child(table, layer->slot),
                  fmin(sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT))};
         for (size_t at = 0; at < touches->watched.count; at++) {

@@ -91,7 +91,7 @@ static sc_point pinch(sc_drag *drag, const sc_drag_desc *desc, const sc_node *no
 static void follow(const sc_engine *engine, sc_handler *handler, finger *moved, sc_point to) {
     sc_drag *drag = handler->drag;
     const sc_node *node = sc_engine_node(engine, handler->desc.owner);
-    const sc_node_table *table = sc_node_store(node);
+    const sc_node_table *table = sc_node_table_of(node);
     uint32_t parent_slot = table->slots[node->slot].parent;
     sc_affine parent = parent_slot == SC_NO_SLOT ? SC_IDENTITY : sc_node_table_world(table, parent_slot);
     grip before, after;

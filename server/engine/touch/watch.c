@@ -36,7 +36,7 @@ static sc_watched *leave_parent(sc_watched *child) {
 static void enlist(sc_touches *touches, sc_watched *watched) {
     const sc_node *node = node_of(touches, watched);
     if (!sc_node_staged(touches->engine, node)) return;
-    const sc_node_table *table = sc_node_store(node);
+    const sc_node_table *table = sc_node_table_of(node);
     sc_dispatcher *dispatcher = watched->dispatcher = sc_dispatcher_of(node->stage);
     size_t words = sc_bits_words(table->capacity);
     if (words > dispatcher->words) {

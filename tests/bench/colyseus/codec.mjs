@@ -74,11 +74,11 @@ const ours = nsPerNode(() => {
   for (const delta of deltas) mirror.apply(codec.read(delta)[0]);
 });
 
-mirror.store.childrenOf(0).forEach((slot, i) => {
+mirror.table.childrenOf(0).forEach((slot, i) => {
   const x = decoder.state.nodes[i].x / POSITION_UNITS + 960;
   assert.ok(Math.abs(mirror.motion.read(slot, 1)[Channel.X] - x) < 0.3, `the two disagree on where node ${i} is`);
 });
-assert.equal(mirror.store.childrenOf(0).length, NODES);
+assert.equal(mirror.table.childrenOf(0).length, NODES);
 row({
   name: "browser: decoding, 10,000 nodes",
   value: ours,
