@@ -152,7 +152,9 @@ static bool resolve_node(void *context, const char *name, sc_node_id *node, sc_e
 /* ---- The commands. */
 
 static bool check_add(command_batch *b, checked_command *s, sc_error *err) {
-    static const char *const names[] = {"node", "rect", "circle", "sprite", "label", "qr"};
+    const char *names[SC_KIND_COUNT - 1]; /* A command can add every kind but a stage. */
+    for (size_t kind = 0, count = 0; kind < SC_KIND_COUNT; kind++)
+        if (kind != SC_KIND_STAGE) names[count++] = sc_kind_names[kind];
     if (!check_node(b, s, err)) return false;
     const char *name = json_string_value(argument(s, 2));
     if (!name) return sc_fail(err, "the kind is a string such as \"rect\"; got %s", sc_json_describe(argument(s, 2)));
