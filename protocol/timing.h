@@ -3,6 +3,8 @@
  * A name that ends in _US is a time in microseconds; TypeScript gets it in milliseconds, as NAME_MS. */
 #pragma once
 
+#include <stdint.h>
+
 /* When a client connects, gives up and tries again. A retry waits from half to one and a half times its figure. */
 #define SC_TIMING_CONNECTION(X)                                                                                        \
     X(CONNECT_TIMEOUT_US, 10000000) /* The socket has this long to open, and then the server this long to answer. */   \
@@ -22,6 +24,7 @@
     X(VIEWER_PING_PERIOD_US, 1000000)                                                                                  \
     X(WALL_PING_BURST, 60)                                                                                             \
     X(WALL_PING_PERIOD_US, 200000)                                                                                     \
+    X(BOT_PING_PERIOD_US, 2000000)                                                                                     \
     X(FIRST_RESYNC_US, 1000000) /* The wait between requests for a key frame doubles, up to the next figure. */        \
     X(LONGEST_RESYNC_US, 32000000)                                                                                     \
     X(RESYNC_RESET_US, 60000000) /* This long without a request resets that back-off. */
@@ -31,8 +34,8 @@
     X(CLOCK_SPANS, 32) /* The tightest bounds of this many spans of time are kept. */                                  \
     X(CLOCK_SHORTEST_SPAN_US, 250000)                                                                                  \
     X(CLOCK_LONGEST_SPAN_US, 8000000)                                                                                  \
-    X(CLOCK_JUMP_US, 5000) /* A pong that contradicts the bounds by more means that one of the machines slept. */      \
-    X(CLOCK_MAX_DRIFT_PPM, 700)                                                                                        \
+    X(CLOCK_JUMP_US, 5000)      /* A pong that contradicts the bounds by more means that one of the machines slept. */ \
+    X(CLOCK_MAX_DRIFT_PPM, 700) /* Crystals are within 100 ppm each, and NTP steers a clock by up to 500. */           \
     X(CLOCK_DRIFT_DOUBT_US, 4000000) /* Each 100 ppm of drift needs this much history, since jitter resembles it. */   \
     X(CLOCK_SEARCH_STEPS, 14)
 
@@ -46,6 +49,10 @@
     X(PLAYOUT_JUMP_US, 250000) /* Playout jumps when it is further out than this. */                                   \
     X(SETTLING_SAMPLES, 10)    /* Until this many pongs have come, the next figure is the limit instead. */            \
     X(SETTLING_JUMP_US, 10000)                                                                                         \
+    X(MAX_PLAYOUT_QUEUE_BYTES, 67108864) /* Past this size or the next age, the queue is dropped for a key frame. */   \
+    X(MAX_OVERDUE_US, 3000000)                                                                                         \
+    X(MAX_VIEW_DELAY_SECONDS, 60)                                                                                      \
+    X(MAX_IDENTIFY_SECONDS, 3600)                                                                                      \
     X(CLOCK_WAIT_US, 500000) /* Frames wait this long for the first pong, and are then played as they come. */
 
 /* How assets are retried and released. */
@@ -63,3 +70,9 @@
 #define SC_TIMING_ENUMERATOR(name, value) SC_##name = (value),
 enum { SC_TIMING(SC_TIMING_ENUMERATOR) };
 #undef SC_TIMING_ENUMERATOR
+
+/* Returns the wait after `failures` failures: it starts at `first_us` and doubles up to `longest_us`. */
+static inline int64_t sc_backoff_us(int64_t first_us, int64_t longest_us, unsigned failures) {
+    int64_t wait_us = first_us << (failures < 20 ? failures : 20);
+    return wait_us < longest_us ? wait_us : longest_us;
+}

@@ -6,26 +6,26 @@
 
 #define LONGEST_S 1e8
 
-sc_actor *sc_bot_check_actor(lua_State *L) {
-    sc_actor **handle = luaL_testudata(L, 1, SC_BOT_CLASS);
+sc_bot_task *sc_bot_check_task(lua_State *L) {
+    sc_bot_task **handle = luaL_testudata(L, 1, SC_BOT_CLASS);
     if (!handle) luaL_error(L, "call a bot's methods with a colon, as in bot:wait(1)");
     return handle ? *handle : NULL;
 }
 
-sc_actor *sc_bot_check_self(lua_State *L) {
-    sc_actor *actor = sc_bot_check_actor(L);
-    if (actor->thread != L) luaL_error(L, "only a bot's own function may do this, not another bot's or a coroutine");
-    return actor;
+sc_bot_task *sc_bot_check_self(lua_State *L) {
+    sc_bot_task *task = sc_bot_check_task(L);
+    if (task->thread != L) luaL_error(L, "only a bot's own function may do this, not another bot's or a coroutine");
+    return task;
 }
 
 int64_t sc_bot_check_duration(lua_State *L, int index, const char *what) {
     return llround(sc_bot_check_number(L, index, what, 0, LONGEST_S) * 1e6);
 }
 
-int sc_bot_suspend(lua_State *L, int64_t wake_us, bool curious, lua_KFunction next, lua_KContext context) {
+int sc_bot_suspend(lua_State *L, int64_t wake_us, bool wake_on_message, lua_KFunction next, lua_KContext context) {
     sc_bot *bot = sc_bot_check_self(L)->bot;
     bot->wake_us = wake_us;
-    bot->curious = curious;
+    bot->wake_on_message = wake_on_message;
     return lua_yieldk(L, 0, context, next);
 }
 

@@ -1,61 +1,64 @@
 #include "client/bot/bot.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "shared/clock.h"
 
 enum {
-    JOIN_PATIENCE_US = 30000000,
+    JOIN_TIMEOUT_US = 30000000,
     LONGEST_DROPOUT_US = 1000000,
     MAX_TIMED_TOUCHES = 4096,
-    /* A slow link holds this much before it stops reading, as a router's queue would. */
-    LINK_QUEUE_US = 250000,
-    LINK_QUEUE_BYTES = 4 * 1024 * 1024,
-    HELD_TICKS = 8,
-    HELD_BYTES = 16 * 1024,
+    /* A slow connection queues this much before it stops reading, as a router would. */
+    SLOW_QUEUE_US = 250000,
+    SLOW_QUEUE_BYTES = 4 * 1024 * 1024,
+    DEFERRED_TICKS = 8,
+    DEFERRED_BYTES = 16 * 1024,
 };
 
-static void pump(sc_bot *bot, int64_t now_us, bool news);
+static void pump(sc_bot *bot, int64_t now_us, bool received);
 
-/* ---- The socket, and the link that may lie between it and the session. */
+/* ---- The socket, and the delay queues between it and the session. */
 
 static void on_opened(void *context) {
     sc_bot *bot = context;
     int64_t now_us = sc_clock_monotonic_us();
-    bot->venue->reached = true;
+    bot->shared->reached = true;
     bot->opened = true;
-    bot->shut_out = false;
+    bot->dial_failed = false;
     sc_session_opened(bot->session, now_us);
     pump(bot, now_us, false);
 }
 
-/* Among a thousand mirrors each is out of the cache by its next frame, and fetching it costs more than decoding. So a
- * bot that waits for nothing decodes several frames at once, taking turns with the others. It catches up before it
- * acts. */
-static bool hold(sc_bot *bot, sc_bytes message) {
+/* With a thousand mirrors, each has left the CPU cache by its next frame, and fetching it costs more than decoding. So
+ * a bot that waits for nothing defers frames and decodes several at once, on other ticks than its neighbours. It
+ * catches up before it acts. */
+static bool defer_frame(sc_bot *bot, sc_bytes message) {
     sc_msg_frame frame;
-    if (!bot->present || bot->curious || bot->impaired || bot->touches.count || bot->venue->closing) return false;
-    if (bot->held->size + message.size > HELD_BYTES || sc_frame_peek(message, &frame) != SC_MSG_DELTA) return false;
-    if ((frame.tick + bot->index) % HELD_TICKS == 0) return false;
-    sc_buffer_append(bot->held, message.data, message.size);
+    if (!bot->present || bot->wake_on_message || bot->impaired || bot->touches.count || bot->shared->closing)
+        return false;
+    if (bot->deferred->size + message.size > DEFERRED_BYTES || sc_frame_peek(message, &frame) != SC_MSG_DELTA)
+        return false;
+    if ((frame.tick + bot->index) % DEFERRED_TICKS == 0) return false;
+    sc_buffer_append(bot->deferred, message.data, message.size);
     return true;
 }
 
 static void catch_up(sc_bot *bot, int64_t now_us) {
-    sc_bytes held = sc_buffer_bytes(bot->held);
-    bot->held->size = 0;
-    if (held.size) sc_session_receive(bot->session, held, now_us);
+    sc_bytes deferred = sc_buffer_bytes(bot->deferred);
+    bot->deferred->size = 0;
+    if (deferred.size) sc_session_receive(bot->session, deferred, now_us);
 }
 
 static void on_received(void *context, sc_bytes message) {
     sc_bot *bot = context;
-    sc_venue *venue = bot->venue;
+    sc_bot_context *shared = bot->shared;
     int64_t now_us = sc_clock_monotonic_us();
-    if (now_us >= venue->overdue_us) venue->overdue(venue->fleet, now_us);
-    if (venue->stopped || hold(bot, message)) return;
+    if (now_us >= shared->overdue_us) shared->overdue(shared->fleet, now_us);
+    if (shared->stopped || defer_frame(bot, message)) return;
     catch_up(bot, now_us);
     if (message.size && (bot->down.first || sc_impairment_delays(&bot->impairment)))
-        sc_lane_push(&bot->down, &bot->impairment, &bot->random, message, now_us);
+        sc_delay_queue_push(&bot->down, &bot->impairment, &bot->random, message, now_us);
     else
         sc_session_receive(bot->session, message, now_us);
     if (message.size) pump(bot, now_us, true);
@@ -63,12 +66,12 @@ static void on_received(void *context, sc_bytes message) {
 
 static void on_closed(void *context, const char *reason) {
     sc_bot *bot = context;
-    sc_venue *venue = bot->venue;
-    if (!venue->reached) {
-        sc_error_set(&venue->unreached, "%s", reason);
-        if (bot->address == venue->address) venue->address = (venue->address + 1) % venue->addresses.count;
+    sc_bot_context *shared = bot->shared;
+    if (!shared->reached) {
+        sc_error_set(&shared->unreached, "%s", reason);
+        if (bot->address == shared->address) shared->address = (shared->address + 1) % shared->addresses.count;
     }
-    bot->shut_out = !bot->opened;
+    bot->dial_failed = !bot->opened;
     free(bot->closed_because);
     bot->closed_because = sc_copy_text(reason);
     pump(bot, sc_clock_monotonic_us(), true);
@@ -76,8 +79,8 @@ static void on_closed(void *context, const char *reason) {
 
 static void hang_up(sc_bot *bot) {
     sc_client_socket_close(&bot->socket);
-    sc_lane_clear(&bot->up);
-    sc_lane_clear(&bot->down);
+    sc_delay_queue_clear(&bot->up);
+    sc_delay_queue_clear(&bot->down);
     free(bot->closed_because);
     bot->closed_because = NULL;
 }
@@ -85,50 +88,51 @@ static void hang_up(sc_bot *bot) {
 static void send_output(sc_bot *bot, int64_t now_us) {
     sc_bytes output = sc_session_take_output(bot->session);
     if (output.size && (bot->up.first || sc_impairment_delays(&bot->impairment)))
-        sc_lane_push(&bot->up, &bot->impairment, &bot->random, output, now_us);
+        sc_delay_queue_push(&bot->up, &bot->impairment, &bot->random, output, now_us);
     else if (output.size)
         sc_client_socket_send(&bot->socket, output);
 }
 
-/* True if the session has heard something. */
-static bool work_link(sc_bot *bot, int64_t now_us) {
-    bool news = false;
-    for (sc_buffer *message; (message = sc_lane_pop(&bot->up, now_us)); sc_buffer_release(message))
+/* Delivers the delayed messages that are due. Returns true if the session received something. */
+static bool deliver_delayed(sc_bot *bot, int64_t now_us) {
+    bool received = false;
+    for (sc_buffer *message; (message = sc_delay_queue_pop(&bot->up, now_us)); sc_buffer_release(message))
         sc_client_socket_send(&bot->socket, sc_buffer_bytes(message));
-    for (sc_buffer *message; (message = sc_lane_pop(&bot->down, now_us)); sc_buffer_release(message)) {
+    for (sc_buffer *message; (message = sc_delay_queue_pop(&bot->down, now_us)); sc_buffer_release(message)) {
         sc_session_receive(bot->session, sc_buffer_bytes(message), now_us);
-        news = true;
+        received = true;
     }
-    if (bot->down.first) sc_session_receive(bot->session, (sc_bytes){0}, now_us); /* it is trickling in */
+    /* Data on its way counts against silence. */
+    if (bot->down.first) sc_session_receive(bot->session, (sc_bytes){0}, now_us);
     if (bot->closed_because && !bot->down.first) {
         sc_session_closed(bot->session, bot->closed_because, now_us);
         hang_up(bot);
-        news = true;
+        received = true;
     }
-    return news;
+    return received;
 }
 
-static bool link_full(const sc_bot *bot, int64_t now_us) {
-    return bot->down.busy_until_us - now_us > LINK_QUEUE_US || bot->down.bytes > LINK_QUEUE_BYTES;
+static bool delay_queue_full(const sc_bot *bot, int64_t now_us) {
+    return bot->down.busy_until_us - now_us > SLOW_QUEUE_US || bot->down.bytes > SLOW_QUEUE_BYTES;
 }
 
-static void obey_session(sc_bot *bot, int64_t now_us) {
-    sc_venue *venue = bot->venue;
+static void drive_session(sc_bot *bot, int64_t now_us) {
+    sc_bot_context *shared = bot->shared;
     for (sc_session_order order; (order = sc_session_poll(bot->session, now_us)) != SC_SESSION_CARRY_ON;) {
         hang_up(bot);
         if (order != SC_SESSION_DIAL) continue;
-        bot->address = venue->address;
+        bot->address = shared->address;
         bot->opened = false;
-        sc_client_socket_open(&bot->socket, venue->network, venue->url, venue->addresses.items[bot->address]);
+        sc_client_socket_open(&bot->socket, shared->network, shared->url, shared->addresses.items[bot->address]);
     }
     send_output(bot, now_us);
 }
 
-/* ---- Comings and goings. */
+/* ---- Joining and leaving. */
 
 static void time_touch(const sc_bot *bot, size_t index, int64_t now_us) {
-    sc_tally *tally = bot->venue->tally;
-    sc_histogram_add(bot->impaired ? &tally->impaired_touch : &tally->touch,
+    sc_bot_results *results = bot->shared->results;
+    sc_histogram_add(bot->impaired ? &results->impaired_touch : &results->touch,
                      now_us - bot->touches.items[index].sent_us);
 }
 
@@ -144,9 +148,10 @@ static void on_touched(void *context, uint32_t sequence) {
 }
 
 static void note_offline(sc_bot *bot, int64_t now_us) {
+    assert(bot->shared->online > 0);
     bot->online_us += now_us - bot->online_since_us;
-    bot->venue->online--;
-    bot->venue->tally->touches_lost += bot->touches.count;
+    bot->shared->online--;
+    bot->shared->results->touches_lost += bot->touches.count;
     bot->touches.count = 0;
     bot->present = false;
     bot->absent_since_us = now_us;
@@ -154,13 +159,13 @@ static void note_offline(sc_bot *bot, int64_t now_us) {
 }
 
 static void note_online(sc_bot *bot, int64_t now_us) {
-    sc_venue *venue = bot->venue;
+    sc_bot_context *shared = bot->shared;
     bot->online_since_us = now_us;
-    venue->online++;
-    venue->tally->peak_online = SC_MAX(venue->tally->peak_online, venue->online);
-    venue->tally->resumed += bot->info->resumed;
-    if (venue->churn_us)
-        bot->churn_us = now_us + (int64_t)((double)venue->churn_us * sc_random_between(&bot->random, 0.5, 1.5));
+    shared->online++;
+    shared->results->peak_online = SC_MAX(shared->results->peak_online, shared->online);
+    shared->results->resumed += bot->info->resumed;
+    if (shared->churn_us)
+        bot->churn_us = now_us + (int64_t)((double)shared->churn_us * sc_random_between(&bot->random, 0.5, 1.5));
 }
 
 static void note_phase(sc_bot *bot, int64_t now_us) {
@@ -178,38 +183,38 @@ static void leave(sc_bot *bot, int64_t now_us) {
 
 static void give_up(sc_bot *bot, const char *what, int64_t now_us) {
     const char *reason = bot->info->reason[0] ? bot->info->reason : "no picture came";
-    sc_tally_error(bot->venue->tally, bot->index, "%s: %s", what, reason);
+    sc_bot_results_error(bot->shared->results, bot->index, "%s: %s", what, reason);
     leave(bot, now_us);
     bot->given_up = true;
 }
 
-/* A kick is the scene's own doing, and a bad link may well break. Any other loss fails the test. */
-static void judge_losses(sc_bot *bot, int64_t now_us) {
+/* A kick is the scene's decision, and an impaired connection may break. Any other loss fails the run. */
+static void report_losses(sc_bot *bot, int64_t now_us) {
     const sc_session_info *info = bot->info;
     bool dropped = info->drops != bot->drops, failed = info->failures != bot->failures;
     bot->drops = info->drops;
     bot->failures = info->failures;
     if ((dropped || failed) && info->phase == SC_SESSION_ENDED) {
-        bot->venue->tally->kicked++;
+        bot->shared->results->kicked++;
         bot->given_up = true;
     } else if (dropped && !bot->impaired) {
-        sc_tally_error(bot->venue->tally, bot->index, "lost the connection: %s", info->reason);
+        sc_bot_results_error(bot->shared->results, bot->index, "lost the connection: %s", info->reason);
     } else if (failed && info->refused) {
         give_up(bot, "refused by the server", now_us);
     }
 }
 
-/* True if anything that a script may be waiting for has changed. */
+/* Follows the session's phase. Returns true if the bot has joined, left or given up. */
 static bool follow_session(sc_bot *bot, int64_t now_us) {
     if (bot->present && bot->info->phase == SC_SESSION_ONLINE) return false;
     bool was_present = bot->present, had_given_up = bot->given_up;
     note_phase(bot, now_us);
-    judge_losses(bot, now_us);
+    report_losses(bot, now_us);
     if (bot->phase == SC_SESSION_ONLINE && sc_session_advance(bot->session, now_us)->ready) {
-        if (!bot->impaired) sc_histogram_add(&bot->venue->tally->join, now_us - bot->absent_since_us);
+        if (!bot->impaired) sc_histogram_add(&bot->shared->results->join, now_us - bot->absent_since_us);
         bot->present = bot->joined = true;
         bot->absent_since_us = SC_NEVER;
-    } else if (bot->absent_since_us <= now_us - JOIN_PATIENCE_US) {
+    } else if (bot->absent_since_us <= now_us - JOIN_TIMEOUT_US) {
         give_up(bot, "could not join in 30 s", now_us);
     }
     return bot->present != was_present || bot->given_up != had_given_up;
@@ -220,7 +225,7 @@ static void churn(sc_bot *bot, int64_t now_us) {
     if (now_us >= bot->return_us) sc_bot_connect(bot, false);
     if (now_us < bot->churn_us || bot->touches.count || !bot->present) return;
     bot->churn_us = SC_NEVER;
-    if (bot->venue->closing) return;
+    if (bot->shared->closing) return;
     leave(bot, now_us);
     bot->return_us = now_us + sc_random_below(&bot->random, LONGEST_DROPOUT_US);
 }
@@ -233,81 +238,86 @@ static void on_timer(uv_timer_t *timer) {
     pump(bot, sc_clock_monotonic_us(), false);
 }
 
-/* A timer that is set too early is left: it costs less to wake for nothing than to move it at every frame. */
+/* A timer that is set too early is left alone, since an idle wake costs less than moving it at every frame. */
 static void set_timer(sc_bot *bot, int64_t now_us) {
     int64_t due_us = sc_session_deadline(bot->session);
-    const int64_t others_us[] = {
-        bot->wake_us,          bot->return_us,          bot->churn_us > now_us ? bot->churn_us : SC_NEVER,
-        sc_lane_due(&bot->up), sc_lane_due(&bot->down), bot->closed_because && !bot->down.first ? now_us : SC_NEVER};
+    const int64_t others_us[] = {bot->wake_us,
+                                 bot->return_us,
+                                 bot->churn_us > now_us ? bot->churn_us : SC_NEVER,
+                                 sc_delay_queue_due(&bot->up),
+                                 sc_delay_queue_due(&bot->down),
+                                 bot->closed_because && !bot->down.first ? now_us : SC_NEVER};
     for (size_t i = 0; i < SC_COUNT(others_us); i++) due_us = SC_MIN(due_us, others_us[i]);
     if (due_us >= bot->timer_us) return;
     bot->timer_us = due_us;
     uv_timer_start(&bot->timer, on_timer, (uint64_t)SC_MAX(due_us - now_us, 0) / 1000 + 1, 0);
 }
 
-/* Whether its script is resumed when it comes or goes. That of a bot that has given up ends, whatever it waits for. */
-static bool heeds(const sc_bot *bot) { return bot->curious || bot->given_up; }
+/* Returns whether the script is resumed when the bot joins or leaves. The script of a bot that has given up always is,
+ * so that it ends. */
+static bool wakes_on_presence(const sc_bot *bot) { return bot->wake_on_message || bot->given_up; }
 
-static void pump(sc_bot *bot, int64_t now_us, bool news) {
-    if (bot->pumping) return; /* a dial that fails at once calls back */
+static void pump(sc_bot *bot, int64_t now_us, bool received) {
+    if (bot->pumping) return; /* A dial that fails at once calls back into this function. */
     bot->pumping = true;
     catch_up(bot, now_us);
-    if (bot->impaired || bot->closed_because) news |= work_link(bot, now_us);
+    if (bot->impaired || bot->closed_because) received |= deliver_delayed(bot, now_us);
     bool moved = follow_session(bot, now_us);
-    if (now_us >= bot->wake_us || (moved && heeds(bot)) || (news && bot->curious)) {
-        bot->venue->resume(bot->venue->script, bot);
+    if (now_us >= bot->wake_us || (moved && wakes_on_presence(bot)) || (received && bot->wake_on_message)) {
+        bot->shared->resume(bot->shared->script, bot);
         now_us = sc_clock_monotonic_us();
     }
     churn(bot, now_us);
-    obey_session(bot, now_us);
-    if (follow_session(bot, now_us) && heeds(bot)) bot->wake_us = now_us;
+    drive_session(bot, now_us);
+    if (follow_session(bot, now_us) && wakes_on_presence(bot)) bot->wake_us = now_us;
     if (bot->impaired)
-        sc_client_socket_pause(&bot->socket, (bot->impairment.stalled && bot->present) || link_full(bot, now_us));
+        sc_client_socket_pause(&bot->socket,
+                               (bot->impairment.stalled && bot->present) || delay_queue_full(bot, now_us));
     set_timer(bot, now_us);
     bot->pumping = false;
 }
 
-void sc_bot_start(sc_bot *bot, sc_venue *venue, uint32_t index, uint64_t seed, void *actor) {
+void sc_bot_start(sc_bot *bot, sc_bot_context *shared, uint32_t index, uint64_t seed, void *task) {
     static const sc_client_socket_hooks hooks = {on_opened, on_received, on_closed};
     int64_t now_us = sc_clock_monotonic_us();
-    *bot = (sc_bot){.venue = venue,
+    *bot = (sc_bot){.shared = shared,
                     .socket = {.hooks = &hooks, .context = bot},
-                    .held = sc_buffer_create(0),
+                    .deferred = sc_buffer_create(0),
                     .timer_us = SC_NEVER,
                     .wake_us = now_us,
-                    .actor = actor,
+                    .task = task,
                     .index = index,
                     .random.state = seed,
                     .absent_since_us = now_us,
                     .churn_us = SC_NEVER,
                     .return_us = SC_NEVER};
-    bot->session = sc_session_create(&(sc_session_desc){.key = venue->key,
+    bot->session = sc_session_create(&(sc_session_desc){.key = shared->key,
                                                         .device = "bot",
-                                                        .params = &venue->url->params,
+                                                        .params = &shared->url->params,
                                                         .seed = sc_random_next(&bot->random),
                                                         .immediate = true,
                                                         .hooks = {.context = bot, .touched = on_touched}});
     bot->info = sc_session_about(bot->session);
-    uv_timer_init(&venue->loop, &bot->timer);
+    uv_timer_init(&shared->loop, &bot->timer);
     bot->timer.data = bot;
     pump(bot, now_us, false);
 }
 
-void sc_bot_judge(sc_bot *bot, int64_t answers_due_us) {
-    sc_tally *tally = bot->venue->tally;
-    const char *notice = bot->present ? sc_bot_look(bot)->notice : NULL;
-    if (notice) sc_tally_error(tally, bot->index, "was shown a notice and no scene: %s", notice);
-    /* A bad link may break, but it does not stop a socket from opening. Other bots' losses have been counted. */
-    if (bot->impaired && bot->shut_out && bot->phase != SC_SESSION_ENDED)
-        sc_tally_error(tally, bot->index, "could not come back: %s", bot->info->reason);
+void sc_bot_check_outcome(sc_bot *bot, int64_t answers_due_us) {
+    sc_bot_results *results = bot->shared->results;
+    const char *notice = bot->present ? sc_bot_showing(bot)->notice : NULL;
+    if (notice) sc_bot_results_error(results, bot->index, "was shown a notice and no scene: %s", notice);
+    /* An impaired connection may break, but its socket must still open. Other bots' losses are already counted. */
+    if (bot->impaired && bot->dial_failed && bot->phase != SC_SESSION_ENDED)
+        sc_bot_results_error(results, bot->index, "could not come back: %s", bot->info->reason);
     if (!bot->impaired && bot->touches.count && bot->touches.items[0].sent_us < answers_due_us)
-        sc_tally_error(tally, bot->index, "the server had not answered a touch by the end");
+        sc_bot_results_error(results, bot->index, "the server had not answered a touch by the end");
 }
 
 void sc_bot_stop(sc_bot *bot) {
     int64_t now_us = sc_clock_monotonic_us();
     catch_up(bot, now_us);
-    /* Leaving out the slowest touches of all would flatter the server. */
+    /* Unanswered touches are timed too, or the slowest would be missing from the percentiles. */
     for (size_t i = 0; i < bot->touches.count; i++) time_touch(bot, i, now_us);
     leave(bot, now_us);
     sc_client_socket_forget(&bot->socket);
@@ -317,11 +327,11 @@ void sc_bot_stop(sc_bot *bot) {
 
 void sc_bot_finish(sc_bot *bot) {
     sc_session_destroy(bot->session);
-    sc_buffer_release(bot->held);
+    sc_buffer_release(bot->deferred);
     free(bot->touches.items);
 }
 
-void sc_bot_add_totals(const sc_bot *bot, sc_totals *totals, int64_t now_us) {
+void sc_bot_add_totals(const sc_bot *bot, sc_bot_totals *totals, int64_t now_us) {
     const sc_session_info *info = bot->info;
     bool online = bot->phase == SC_SESSION_ONLINE;
     totals->joined += bot->joined;
@@ -342,13 +352,13 @@ bool sc_bot_settled(const sc_bot *bot) {
     return bot->present && !bot->touches.count && checked;
 }
 
-/* ---- For its script. */
+/* ---- Functions for the bot's script. */
 
-bool sc_bot_on_its_way(const sc_bot *bot) {
+bool sc_bot_is_joining(const sc_bot *bot) {
     return !bot->present && (bot->info->phase != SC_SESSION_ENDED || bot->return_us != SC_NEVER);
 }
 
-const sc_showing *sc_bot_look(sc_bot *bot) { return sc_session_advance(bot->session, sc_clock_monotonic_us()); }
+const sc_showing *sc_bot_showing(sc_bot *bot) { return sc_session_advance(bot->session, sc_clock_monotonic_us()); }
 
 uint32_t sc_bot_touch(sc_bot *bot, sc_touch_phase phase, int64_t finger, sc_point position, bool timed) {
     uint32_t sequence = sc_session_touch(bot->session, phase, &(sc_finger){finger, position.x, position.y}, 1);
@@ -373,7 +383,7 @@ void sc_bot_disconnect(sc_bot *bot) { leave(bot, sc_clock_monotonic_us()); }
 void sc_bot_impair(sc_bot *bot, sc_impairment impairment) {
     int64_t now_us = sc_clock_monotonic_us();
     bool impaired = impairment.stalled || sc_impairment_delays(&impairment);
-    bot->venue->tally->impaired += impaired && !bot->impaired;
+    bot->shared->results->impaired += impaired && !bot->impaired;
     bot->impaired |= impaired;
     bot->impairment = impairment;
     sc_session_set_patient(bot->session, impairment.stalled, now_us);

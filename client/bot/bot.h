@@ -1,38 +1,38 @@
-/* One scripted client: a session, its socket, the impaired link between them, and a timer. */
+/* A bot is one scripted client: a session, its socket, the delay queues between them, and a timer. */
 #pragma once
 
 #include <uv.h>
 
-#include "client/bot/lane.h"
-#include "client/bot/tally.h"
+#include "client/bot/delay_queue.h"
+#include "client/bot/results.h"
 #include "client/core/session.h"
 #include "client/core/socket.h"
 
 typedef struct sc_bot sc_bot;
 
-/* What all the bots of a run share. */
+/* All the bots of a run share one context. */
 typedef struct {
     uv_loop_t loop;
     struct lws_context *network;
     const sc_url *url;
     const char *key;
-    int64_t churn_us;           /* the mean time between a bot's own dropouts; 0: none */
-    SC_ARRAY(char *) addresses; /* the host's, in figures */
-    size_t address;             /* the one to try */
-    bool reached;               /* a socket has opened */
-    sc_error unreached;         /* why the last one did not */
-    bool closing;               /* time is up: touches under way are seen through, and nothing new starts */
-    bool stopped;               /* the run is over: what still arrives is not looked at */
+    int64_t churn_us;           /* This is the mean time between a bot's own dropouts, or 0 for none. */
+    SC_ARRAY(char *) addresses; /* These are the host's numeric addresses. */
+    size_t address;             /* This is the index of the address to try. */
+    bool reached;               /* Some bot's socket has opened. */
+    sc_error unreached;         /* This says why the last socket did not open. */
+    bool closing;               /* Time is up, so gestures under way are finished and nothing new starts. */
+    bool stopped;               /* The run is over, so what still arrives is ignored. */
     uint64_t online;
-    sc_tally *tally;
-    void (*resume)(void *script, sc_bot *bot); /* runs the bot's script until it waits again */
+    sc_bot_results *results;
+    void (*resume)(void *script, sc_bot *bot); /* `resume` runs the bot's script until it waits again. */
     void *script;
-    /* While a thousand sockets are readable, libuv keeps to them and runs no timer. So a bot that receives something
-     * after `overdue_us` first calls this. */
+    /* While a thousand sockets are readable, libuv runs no timer. So a bot that receives something after `overdue_us`
+     * first calls `overdue`. */
     void (*overdue)(void *fleet, int64_t now_us);
     void *fleet;
     int64_t overdue_us;
-} sc_venue;
+} sc_bot_context;
 
 typedef struct {
     uint32_t sequence;
@@ -40,63 +40,64 @@ typedef struct {
 } sc_timed_touch;
 
 struct sc_bot {
-    sc_venue *venue;
+    sc_bot_context *shared;
     sc_session *session;
     const sc_session_info *info;
-    uint32_t index;         /* from 1 */
-    sc_session_phase phase; /* as last looked at */
+    uint32_t index;         /* Bots are numbered from 1. */
+    sc_session_phase phase; /* This is the session's phase when it was last checked. */
     bool pumping;
-    bool present;  /* it is online and has the picture */
-    bool joined;   /* it has been present */
-    bool given_up; /* it was refused or kicked, or could not join */
-    bool impaired; /* at any time */
-    bool opened;   /* the socket of its last dial has */
-    bool shut_out; /* the last socket that it heard of closed without having opened */
+    bool present;     /* The bot is online and has the picture. */
+    bool joined;      /* The bot has been present at some time. */
+    bool given_up;    /* The bot was refused or kicked, or could not join. */
+    bool impaired;    /* The bot's connection has been impaired at some time. */
+    bool opened;      /* The socket of the last dial has opened. */
+    bool dial_failed; /* The last socket closed without having opened. */
 
-    /* The script is resumed at `wake_us`, and before that after any news if it is `curious`. */
-    bool curious;
+    /* The script is resumed at `wake_us`, and after any earlier message if `wake_on_message` is set. */
+    bool wake_on_message;
     int64_t wake_us;
-    void *actor; /* the script's own state for this bot */
+    void *task; /* This is the script's state for this bot. */
     int64_t timer_us;
-    int64_t churn_us, return_us; /* when to drop out, and to come back */
+    int64_t churn_us, return_us; /* These are when to drop out, and when to come back. */
 
     sc_client_socket socket;
-    size_t address; /* of the venue's, the one that it dialled */
+    size_t address; /* This is the index of the address that the bot dialled. */
     sc_impairment impairment;
-    sc_lane up, down;
-    sc_buffer *held;      /* frames that wait to be decoded together */
-    char *closed_because; /* the socket has closed, and `down` has yet to drain */
+    sc_delay_queue up, down;
+    sc_buffer *deferred;  /* These frames wait to be decoded together. */
+    char *closed_because; /* This is set when the socket has closed and `down` has yet to drain. */
 
     uv_timer_t timer;
     sc_random random;
-    uint64_t drops, failures; /* as last looked at */
-    int64_t absent_since_us;  /* since when it has wanted to be present; SC_NEVER if it is, or does not */
+    uint64_t drops, failures; /* These are the session's counts when they were last checked. */
+    int64_t absent_since_us;  /* This is when the bot began to join, or SC_NEVER if it is not joining. */
     int64_t online_since_us, online_us;
     uint64_t checks_at_closing;
-    SC_ARRAY(sc_timed_touch) touches; /* sent and not yet answered */
-    uint32_t answered;                /* the last batch that was */
-    uint32_t width, height;           /* of its picture; 0: none */
+    SC_ARRAY(sc_timed_touch) touches; /* These touches are sent and not yet answered. */
+    uint32_t answered;                /* This is the last batch that was answered. */
+    uint32_t width, height;           /* This is the picture's size, or 0 if there is none. */
 };
 
-/* Runs its script up to the first wait, then dials. */
-void sc_bot_start(sc_bot *bot, sc_venue *venue, uint32_t index, uint64_t seed, void *actor);
-/* At the end of the run, counts an error if the server has left it outside, without a scene or without an answer to a
- * touch that it sent before `answers_due_us`. */
-void sc_bot_judge(sc_bot *bot, int64_t answers_due_us);
-/* Hangs up for good. The loop must then run until the timer has closed, before sc_bot_finish. */
+/* Runs the bot's script up to its first wait, and then dials. */
+void sc_bot_start(sc_bot *bot, sc_bot_context *shared, uint32_t index, uint64_t seed, void *task);
+/* At the end of the run, counts an error if the bot could not reconnect, has no scene, or has no answer to a touch that
+ * it sent before `answers_due_us`. */
+void sc_bot_check_outcome(sc_bot *bot, int64_t answers_due_us);
+/* Closes the connection for good. The loop must then run until the timer has closed, before sc_bot_finish. */
 void sc_bot_stop(sc_bot *bot);
 void sc_bot_finish(sc_bot *bot);
-void sc_bot_add_totals(const sc_bot *bot, sc_totals *totals, int64_t now_us);
-/* While the run is closing: whether its touches are answered and its mirrors have been checked once more. */
+void sc_bot_add_totals(const sc_bot *bot, sc_bot_totals *totals, int64_t now_us);
+/* While the run is closing, returns whether the bot's touches are answered and its mirrors have been checked once more.
+ */
 bool sc_bot_settled(const sc_bot *bot);
 
-/* ---- For its script. */
+/* ---- Functions for the bot's script. */
 
-/* It is not present, but is joining or will come back by itself. */
-bool sc_bot_on_its_way(const sc_bot *bot);
-const sc_showing *sc_bot_look(sc_bot *bot);
-/* `position` is in fractions of the picture. Returns the batch's number, or 0 if nothing was sent. An untimed one waits
- * to share a write with the next. */
+/* Returns whether the bot is absent, but is joining or will come back by itself. */
+bool sc_bot_is_joining(const sc_bot *bot);
+const sc_showing *sc_bot_showing(sc_bot *bot);
+/* Sends a touch at `position`, in fractions of the picture. Returns the batch's number, or 0 if nothing was sent. An
+ * untimed touch waits to share a write with the next. */
 uint32_t sc_bot_touch(sc_bot *bot, sc_touch_phase phase, int64_t finger, sc_point position, bool timed);
 void sc_bot_connect(sc_bot *bot, bool fresh);
 void sc_bot_disconnect(sc_bot *bot);

@@ -8,71 +8,71 @@
 #include "shared/clock.h"
 
 enum {
-    NAP_US = 500,
-    CROWD = 200,
+    MIN_LOOP_PERIOD_US = 500,
+    THROTTLED_BOTS = 200,
     PULSE_MS = 10,
     OVERDUE_US = 100000,
-    /* Dialling thousands at once would stall those who are in. A pulse that comes late makes up for a few. */
+    /* Dialling thousands at once would stall the bots that have joined. A late pulse makes up for a few. */
     START_GAP_US = 200,
     MOST_STARTS_A_PULSE = 100,
-    REACH_PATIENCE_US = 5000000,
-    SETTLE_PATIENCE_US = 5000000,
-    LOGGED_PROGRESS_S = 10, /* when stderr is no terminal */
+    REACH_TIMEOUT_US = 5000000,
+    SETTLE_TIMEOUT_US = 5000000,
+    LOGGED_PROGRESS_S = 10, /* Progress is logged this often when stderr is not a terminal. */
 };
 #define BUSY_SHARE 0.95
 
 typedef struct {
     const sc_fleet_desc *desc;
-    sc_venue venue;
+    sc_bot_context shared;
     sc_bot_script *script;
     sc_bot *bots;
     uint32_t started;
     sc_random seeds;
     uv_timer_t pulse;
-    uv_prepare_t napper;
-    int64_t napped_us;
+    uv_prepare_t throttle;
+    int64_t throttled_us;
     uv_signal_t signals[2];
     bool terminal;
-    int64_t start_us, start_cpu_us, pulse_us, steered_us, closing_us;
+    int64_t start_us, start_cpu_us, pulse_us, supervised_us, closing_us;
     int64_t second_us, second_cpu_us;
     uint64_t second_bytes;
 } fleet;
 
 static int64_t cpu_us(void) { return sc_clock_read_us(CLOCK_THREAD_CPUTIME_ID); }
 
-static sc_totals add_up(const fleet *run, int64_t now_us) {
-    sc_totals totals = {0};
+static sc_bot_totals add_up(const fleet *run, int64_t now_us) {
+    sc_bot_totals totals = {0};
     for (uint32_t i = 0; i < run->started; i++) sc_bot_add_totals(&run->bots[i], &totals, now_us);
     return totals;
 }
 
 /* The cursor is left at the line's start, so that a log line writes over it. */
 static void show_progress(fleet *run, double cpu_share, int64_t now_us) {
-    const sc_tally *tally = run->venue.tally;
-    sc_totals totals = add_up(run, now_us);
+    const sc_bot_results *results = run->shared.results;
+    sc_bot_totals totals = add_up(run, now_us);
     double rate = (double)(totals.bytes - run->second_bytes) / (double)(now_us - run->second_us);
     run->second_bytes = totals.bytes;
-    if (!run->terminal && tally->whole_seconds % LOGGED_PROGRESS_S) return;
+    if (!run->terminal && results->whole_seconds % LOGGED_PROGRESS_S) return;
     fprintf(stderr,
             "%4.0f s  %" PRIu64 " online  %.1f MB/s  p99 %.0f ms  %" PRIu64 " errors  %" PRIu64
             " desyncs  cpu %.0f%%%s",
             (double)(now_us - run->start_us) / 1e6, totals.online, rate,
-            (double)sc_histogram_percentile(&tally->touch, 0.99) / 1000, tally->errors, totals.desyncs, 100 * cpu_share,
-            run->terminal ? "\033[K\r" : "\n");
+            (double)sc_histogram_percentile(&results->touch, 0.99) / 1000, results->errors, totals.desyncs,
+            100 * cpu_share, run->terminal ? "\033[K\r" : "\n");
 }
 
 static void note_lag(fleet *run, int64_t now_us) {
-    sc_tally_lag(run->venue.tally, now_us - run->pulse_us - PULSE_MS * 1000);
+    sc_bot_results_lag(run->shared.results, now_us - run->pulse_us - PULSE_MS * 1000);
     run->pulse_us = now_us;
 }
 
 static void count_seconds(fleet *run, int64_t now_us) {
-    sc_tally *tally = run->venue.tally;
+    sc_bot_results *results = run->shared.results;
     if (now_us - run->second_us < 1000000) return;
     int64_t used_us = cpu_us();
     double share = (double)(used_us - run->second_cpu_us) / (double)(now_us - run->second_us);
-    tally->whole_seconds++;
-    tally->busy_seconds += share >= BUSY_SHARE;
+    results->whole_seconds++;
+    results->busy_seconds += share >= BUSY_SHARE;
     show_progress(run, share, now_us);
     run->second_us = now_us;
     run->second_cpu_us = used_us;
@@ -83,41 +83,43 @@ static void ramp_up(fleet *run, int64_t since_pulse_us, int64_t now_us) {
     int64_t most = SC_MIN(since_pulse_us / START_GAP_US + 1, MOST_STARTS_A_PULSE);
     for (int i = 0; i < most && run->started < clients; i++) {
         if ((double)(now_us - run->start_us) < run->desc->ramp_s * 1e6 * run->started / clients) return;
-        /* Until the server has answered, one bot is enough to knock, and to find which of its addresses it is at. */
-        if (run->started && !run->venue.reached) return;
+        /* Until the server has answered, one bot is enough to find which of its addresses works. */
+        if (run->started && !run->shared.reached) return;
         uint32_t index = ++run->started;
-        sc_bot_start(&run->bots[index - 1], &run->venue, index, sc_random_next(&run->seeds),
-                     sc_bot_script_actor(run->script, index));
+        sc_bot_start(&run->bots[index - 1], &run->shared, index, sc_random_next(&run->seeds),
+                     sc_bot_script_task(run->script, index));
     }
 }
 
-static void judge(fleet *run, int64_t now_us) {
-    sc_tally *tally = run->venue.tally;
+static void check_outcomes(fleet *run, int64_t now_us) {
+    sc_bot_results *results = run->shared.results;
     uint64_t missing = 0;
-    /* A generator that is behind may have the answers, unread. */
-    int64_t answers_due_us = sc_tally_invalid(tally) ? INT64_MIN : now_us - SETTLE_PATIENCE_US;
-    for (uint32_t i = 0; run->venue.reached && i < run->started; i++) sc_bot_judge(&run->bots[i], answers_due_us);
+    /* A generator that has fallen behind may have received answers that it has not read. */
+    int64_t answers_due_us = sc_bot_results_invalid(results) ? INT64_MIN : now_us - SETTLE_TIMEOUT_US;
+    for (uint32_t i = 0; run->shared.reached && i < run->started; i++)
+        sc_bot_check_outcome(&run->bots[i], answers_due_us);
     for (uint32_t i = 0; i < run->started; i++)
         missing += !run->bots[i].joined && !run->bots[i].given_up && !run->bots[i].impaired;
-    if (missing && !tally->errors) sc_tally_error(tally, 0, "%" PRIu64 " bots had not joined by the end", missing);
+    if (missing && !results->errors)
+        sc_bot_results_error(results, 0, "%" PRIu64 " bots had not joined by the end", missing);
 }
 
 static void stop(fleet *run, int64_t now_us) {
-    sc_tally *tally = run->venue.tally;
+    sc_bot_results *results = run->shared.results;
     if (run->terminal) fputs("\033[K", stderr);
     sc_bot_script_progress progress = sc_bot_script_about(run->script);
-    tally->totals = add_up(run, now_us);
-    tally->seconds = (double)(now_us - run->start_us) / 1e6;
-    tally->cpu_seconds = (double)(cpu_us() - run->start_cpu_us) / 1e6;
-    if (run->desc->script.path) tally->unfinished = run->started - progress.returned - progress.failed;
+    results->totals = add_up(run, now_us);
+    results->seconds = (double)(now_us - run->start_us) / 1e6;
+    results->cpu_seconds = (double)(cpu_us() - run->start_cpu_us) / 1e6;
+    if (run->desc->script.path) results->unfinished = run->started - progress.returned - progress.failed;
     if (now_us > run->pulse_us) note_lag(run, now_us);
-    judge(run, now_us);
-    run->venue.stopped = true;
-    uv_stop(&run->venue.loop);
+    check_outcomes(run, now_us);
+    run->shared.stopped = true;
+    uv_stop(&run->shared.loop);
 }
 
 static void start_closing(fleet *run, int64_t now_us) {
-    run->venue.closing = true;
+    run->shared.closing = true;
     run->closing_us = now_us;
     for (uint32_t i = 0; i < run->started; i++) run->bots[i].checks_at_closing = run->bots[i].info->hash_checks;
 }
@@ -143,133 +145,133 @@ static bool time_is_up(const fleet *run, int64_t now_us) {
     return progress.returned + progress.failed == clients;
 }
 
-static void steer(void *context, int64_t now_us) {
+static void supervise(void *context, int64_t now_us) {
     fleet *run = context;
-    sc_venue *venue = &run->venue;
-    if (venue->stopped) return;
-    int64_t since_pulse_us = now_us - run->steered_us;
-    run->steered_us = now_us;
-    venue->overdue_us = now_us + OVERDUE_US;
+    sc_bot_context *shared = &run->shared;
+    if (shared->stopped) return;
+    int64_t since_pulse_us = now_us - run->supervised_us;
+    run->supervised_us = now_us;
+    shared->overdue_us = now_us + OVERDUE_US;
     count_seconds(run, now_us);
     if (sc_bot_script_about(run->script).runaway) {
         stop(run, now_us);
-    } else if (!venue->reached && now_us - run->start_us > REACH_PATIENCE_US) {
-        sc_tally_error(venue->tally, 0, "cannot reach %s%s: %s", venue->url->authority, venue->url->base,
-                       venue->unreached.message);
+    } else if (!shared->reached && now_us - run->start_us > REACH_TIMEOUT_US) {
+        sc_bot_results_error(shared->results, 0, "cannot reach %s%s: %s", shared->url->authority, shared->url->base,
+                             shared->unreached.message);
         stop(run, now_us);
-    } else if (venue->closing) {
-        if (now_us - run->closing_us > SETTLE_PATIENCE_US || all_settled(run)) stop(run, now_us);
+    } else if (shared->closing) {
+        if (now_us - run->closing_us > SETTLE_TIMEOUT_US || all_settled(run)) stop(run, now_us);
     } else {
         ramp_up(run, since_pulse_us, now_us);
         if (time_is_up(run, now_us)) start_closing(run, now_us);
     }
 }
 
-/* Only the timer's own lateness is lag: that the bots steer meanwhile does not make them any less behind. */
+/* Lag is measured by this timer alone, since the generator is behind even if bots call supervise() meanwhile. */
 static void on_pulse(uv_timer_t *timer) {
     fleet *run = timer->data;
     int64_t now_us = sc_clock_monotonic_us();
-    if (!run->venue.stopped) note_lag(run, now_us);
-    steer(run, now_us);
+    if (!run->shared.stopped) note_lag(run, now_us);
+    supervise(run, now_us);
 }
 
 static void on_signal(uv_signal_t *signal, int number) {
     (void)number;
     fleet *run = signal->data;
-    if (run->venue.stopped) return;
-    if (run->venue.closing)
+    if (run->shared.stopped) return;
+    if (run->shared.closing)
         stop(run, sc_clock_monotonic_us());
     else
         start_closing(run, sc_clock_monotonic_us());
 }
 
-/* Once, because a lookup blocks, and would hold up every bot at each connection. */
-static bool look_up(sc_venue *venue, sc_error *err) {
+/* The host is looked up once, because a lookup blocks and would delay every bot at each connection. */
+static bool look_up(sc_bot_context *shared, sc_error *err) {
     struct addrinfo *found;
-    int status = getaddrinfo(venue->url->host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    if (status != 0) return sc_fail(err, "cannot find the host '%s': %s", venue->url->host, gai_strerror(status));
+    int status = getaddrinfo(shared->url->host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    if (status != 0) return sc_fail(err, "cannot find the host '%s': %s", shared->url->host, gai_strerror(status));
     for (const struct addrinfo *each = found; each; each = each->ai_next) {
-        char figures[NI_MAXHOST];
-        if (getnameinfo(each->ai_addr, each->ai_addrlen, figures, sizeof figures, NULL, 0, NI_NUMERICHOST) == 0)
-            SC_PUSH(venue->addresses, sc_copy_text(figures));
+        char numeric[NI_MAXHOST];
+        if (getnameinfo(each->ai_addr, each->ai_addrlen, numeric, sizeof numeric, NULL, 0, NI_NUMERICHOST) == 0)
+            SC_PUSH(shared->addresses, sc_copy_text(numeric));
     }
     freeaddrinfo(found);
-    return venue->addresses.count || sc_fail(err, "the host '%s' has no address", venue->url->host);
+    return shared->addresses.count || sc_fail(err, "the host '%s' has no address", shared->url->host);
 }
 
-/* Being woken for each frame would cost a crowd more than reading it, and on loopback the server pays for that too. So
- * the loop turns at most once in NAP_US, which adds at most that to a measured time. */
-static void nap(uv_prepare_t *napper) {
-    fleet *run = napper->data;
-    int64_t left_us = run->napped_us + NAP_US - sc_clock_monotonic_us();
-    if (left_us > 0 && run->venue.online >= CROWD) usleep((useconds_t)left_us);
-    run->napped_us = sc_clock_monotonic_us();
+/* With many bots, waking for each frame costs more than reading it, and on loopback the server pays for that too. So
+ * the loop turns at most once in MIN_LOOP_PERIOD_US, which adds at most that to a measured time. */
+static void throttle_loop(uv_prepare_t *throttle) {
+    fleet *run = throttle->data;
+    int64_t left_us = run->throttled_us + MIN_LOOP_PERIOD_US - sc_clock_monotonic_us();
+    if (left_us > 0 && run->shared.online >= THROTTLED_BOTS) usleep((useconds_t)left_us);
+    run->throttled_us = sc_clock_monotonic_us();
 }
 
 static void play(fleet *run) {
     static const int signal_numbers[] = {SIGINT, SIGTERM};
-    uv_loop_t *loop = &run->venue.loop;
+    uv_loop_t *loop = &run->shared.loop;
     for (size_t i = 0; i < SC_COUNT(run->signals); i++) {
         uv_signal_init(loop, &run->signals[i]);
         run->signals[i].data = run;
         uv_signal_start(&run->signals[i], on_signal, signal_numbers[i]);
     }
-    run->start_us = run->pulse_us = run->steered_us = run->second_us = sc_clock_monotonic_us();
+    run->start_us = run->pulse_us = run->supervised_us = run->second_us = sc_clock_monotonic_us();
     run->start_cpu_us = run->second_cpu_us = cpu_us();
     uv_timer_init(loop, &run->pulse);
     run->pulse.data = run;
     uv_timer_start(&run->pulse, on_pulse, 0, PULSE_MS);
-    uv_prepare_init(loop, &run->napper);
-    run->napper.data = run;
-    uv_prepare_start(&run->napper, nap);
+    uv_prepare_init(loop, &run->throttle);
+    run->throttle.data = run;
+    uv_prepare_start(&run->throttle, throttle_loop);
     uv_run(loop, UV_RUN_DEFAULT);
 
     for (uint32_t i = 0; i < run->started; i++) sc_bot_stop(&run->bots[i]);
     for (size_t i = 0; i < SC_COUNT(run->signals); i++) uv_close((uv_handle_t *)&run->signals[i], NULL);
     uv_close((uv_handle_t *)&run->pulse, NULL);
-    uv_close((uv_handle_t *)&run->napper, NULL);
+    uv_close((uv_handle_t *)&run->throttle, NULL);
 }
 
 static bool play_on_loop(fleet *run, sc_error *err) {
-    sc_venue *venue = &run->venue;
-    int status = uv_loop_init(&venue->loop);
+    sc_bot_context *shared = &run->shared;
+    int status = uv_loop_init(&shared->loop);
     if (status != 0) return sc_fail(err, "cannot make an event loop: %s", uv_strerror(status));
-    void *loop = &venue->loop;
-    bool started = sc_network_create(&venue->network, sc_client_socket_protocols(), venue->url, &loop, err);
+    void *loop = &shared->loop;
+    bool started = sc_network_create(&shared->network, sc_client_socket_protocols(), shared->url, &loop, err);
     if (started) {
         play(run);
         /* On a loop that is not its own, the library closes its handles first, and frees itself when asked again. */
-        lws_context_destroy(venue->network);
-        uv_run(&venue->loop, UV_RUN_DEFAULT);
-        if (venue->network) lws_context_destroy(venue->network);
+        lws_context_destroy(shared->network);
+        uv_run(&shared->loop, UV_RUN_DEFAULT);
+        if (shared->network) lws_context_destroy(shared->network);
     }
-    uv_loop_close(&venue->loop);
+    uv_loop_close(&shared->loop);
     return started;
 }
 
-bool sc_fleet_run(const sc_fleet_desc *desc, sc_tally *tally, sc_error *err) {
+bool sc_fleet_run(const sc_fleet_desc *desc, sc_bot_results *results, sc_error *err) {
     fleet run = {.desc = desc,
-                 .venue = {.url = desc->url,
-                           .key = desc->key,
-                           .churn_us = llround(desc->churn_s * 1e6),
-                           .unreached = {"it did not answer"},
-                           .tally = tally,
-                           .resume = sc_bot_script_resume,
-                           .overdue = steer,
-                           .fleet = &run},
+                 .shared = {.url = desc->url,
+                            .key = desc->key,
+                            .churn_us = llround(desc->churn_s * 1e6),
+                            .unreached = {"it did not answer"},
+                            .results = results,
+                            .resume = sc_bot_script_resume,
+                            .overdue = supervise,
+                            .fleet = &run},
                  .seeds.state = desc->script.seed,
                  .terminal = isatty(STDERR_FILENO)};
-    tally->clients = desc->script.clients;
-    tally->seed = desc->script.seed;
-    run.venue.script = run.script = sc_bot_script_create(&desc->script, err);
+    results->clients = desc->script.clients;
+    results->seed = desc->script.seed;
+    run.shared.script = run.script = sc_bot_script_create(&desc->script, err);
     if (!run.script) return false;
     run.bots = sc_alloc(desc->script.clients, sizeof *run.bots);
-    bool played = look_up(&run.venue, err) && play_on_loop(&run, err);
+    bool played = look_up(&run.shared, err) && play_on_loop(&run, err);
 
     sc_bot_script_destroy(run.script);
     for (uint32_t i = 0; i < run.started; i++) sc_bot_finish(&run.bots[i]);
     free(run.bots);
-    for (size_t i = 0; i < run.venue.addresses.count; i++) free(run.venue.addresses.items[i]);
-    free(run.venue.addresses.items);
+    for (size_t i = 0; i < run.shared.addresses.count; i++) free(run.shared.addresses.items[i]);
+    free(run.shared.addresses.items);
     return played;
 }

@@ -1,4 +1,4 @@
-/* A whole run: the bots, on one thread and one epoll-backed loop, from the ramp to the last hash check. */
+/* A fleet runs all the bots on one thread and one libuv loop, from the ramp to the last hash check. */
 #pragma once
 
 #include "client/bot/script.h"
@@ -8,8 +8,9 @@ typedef struct {
     const char *key;
     sc_bot_script_desc script;
     double ramp_s, churn_s;
-    double duration_s; /* the ramp included; 0: until every bot's function has returned */
+    /* The duration includes the ramp. If it is 0, the run lasts until every bot's function has returned. */
+    double duration_s;
 } sc_fleet_desc;
 
-/* Ends early, in good order, on SIGINT and SIGTERM. False if the run could not start. */
-bool sc_fleet_run(const sc_fleet_desc *desc, sc_tally *tally, sc_error *err);
+/* Runs the bots. SIGINT and SIGTERM end the run early, in good order. Returns false if the run could not start. */
+bool sc_fleet_run(const sc_fleet_desc *desc, sc_bot_results *results, sc_error *err);

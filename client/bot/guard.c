@@ -1,5 +1,6 @@
 #include "client/bot/guard.h"
 
+#include <assert.h>
 #include <lauxlib.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -16,8 +17,8 @@ enum {
 };
 
 static void *allocate(void *context, void *block, size_t old_size, size_t size) {
-    sc_guard *guard = context;
-    if (!block) old_size = 0; /* it is a type then */
+    sc_bot_guard *guard = context;
+    if (!block) old_size = 0; /* For a new block, Lua passes the object's type in `old_size`. */
     if (size > old_size && size - old_size > MAX_BYTES - guard->bytes) return NULL;
     if (!size) free(block);
     void *moved = size ? realloc(block, size) : NULL;
@@ -25,11 +26,11 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
     return moved;
 }
 
-/* Once tripped it raises at every instruction, so that pcall cannot keep the loop alive. */
+/* Once the guard has tripped, this hook raises at every instruction, so that pcall cannot keep a loop alive. */
 static void count_step(lua_State *L, lua_Debug *where) {
     void *context;
     lua_getallocf(L, &context);
-    sc_guard *guard = context;
+    sc_bot_guard *guard = context;
     if (!guard->tripped && ++guard->steps < MAX_STEPS) return;
     guard->tripped = true;
     lua_sethook(L, count_step, LUA_MASKCOUNT, 1);
@@ -39,10 +40,11 @@ static void count_step(lua_State *L, lua_Debug *where) {
     lua_error(L);
 }
 
-/* For what the hook cannot see: a pattern that backtracks, an error handler or a finaliser that loops. It counts its
- * own seconds and does not read the clock, so that a process that was suspended is not taken for stuck. */
+/* The watchdog catches what the hook cannot see: a pattern that backtracks, or an error handler or finaliser that
+ * loops. It counts its own seconds and does not read the clock, so that a suspended process is not taken to be stuck.
+ */
 static void *watch(void *context) {
-    sc_guard *guard = context;
+    sc_bot_guard *guard = context;
     uint_fast64_t last_turn = 0;
     pthread_mutex_lock(&guard->lock);
     for (int seconds = 0; !guard->stopping;) {
@@ -60,20 +62,20 @@ static void *watch(void *context) {
     return NULL;
 }
 
-lua_State *sc_guard_start(sc_guard *guard, const char *name) {
-    *guard = (sc_guard){.name = name};
+lua_State *sc_bot_guard_start(sc_bot_guard *guard, const char *name) {
+    *guard = (sc_bot_guard){.name = name};
     pthread_mutex_init(&guard->lock, NULL);
     pthread_cond_init(&guard->stop, NULL);
     guard->watching = pthread_create(&guard->watchdog, NULL, watch, guard) == 0;
     lua_State *L = lua_newstate(allocate, guard);
-    if (L) lua_sethook(L, count_step, LUA_MASKCOUNT, INSTRUCTIONS_A_STEP); /* coroutines inherit it */
+    if (L) lua_sethook(L, count_step, LUA_MASKCOUNT, INSTRUCTIONS_A_STEP); /* Coroutines inherit the hook. */
     return L;
 }
 
-void sc_guard_finish(sc_guard *guard, lua_State *L) {
-    sc_guard_enter(guard);
+void sc_bot_guard_finish(sc_bot_guard *guard, lua_State *L) {
+    sc_bot_guard_enter(guard);
     if (L) lua_close(L);
-    sc_guard_leave(guard);
+    sc_bot_guard_leave(guard);
     pthread_mutex_lock(&guard->lock);
     guard->stopping = true;
     pthread_cond_signal(&guard->stop);
@@ -83,9 +85,10 @@ void sc_guard_finish(sc_guard *guard, lua_State *L) {
     pthread_mutex_destroy(&guard->lock);
 }
 
-void sc_guard_enter(sc_guard *guard) {
+void sc_bot_guard_enter(sc_bot_guard *guard) {
+    assert(guard->turn % 2 == 0); /* Entries into the script do not nest. */
     guard->steps = 0;
     guard->turn++;
 }
 
-void sc_guard_leave(sc_guard *guard) { guard->turn++; }
+void sc_bot_guard_leave(sc_bot_guard *guard) { guard->turn++; }

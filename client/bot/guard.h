@@ -1,4 +1,4 @@
-/* Keeps a bot script from hanging the run or eating the machine. */
+/* The guard limits a bot script's memory and the time that it runs without waiting. */
 #pragma once
 
 #include <lua.h>
@@ -8,23 +8,23 @@
 #include <stdint.h>
 
 typedef struct {
-    const char *name; /* of the script */
+    const char *name; /* This is the script's name, for messages. */
     size_t bytes;
-    uint32_t steps; /* since the script last waited */
+    uint32_t steps; /* This counts the steps since the script last waited. */
     bool tripped;
 
-    atomic_uint_fast64_t turn; /* odd while the script runs */
+    atomic_uint_fast64_t turn; /* This counter is odd while the script runs. */
     pthread_t watchdog;
     pthread_mutex_t lock;
     pthread_cond_t stop;
     bool watching, stopping;
-} sc_guard;
+} sc_bot_guard;
 
-/* A state under the guard, which must stay where it is; NULL if there is no memory for one. */
-lua_State *sc_guard_start(sc_guard *guard, const char *name);
-/* Closes the state. */
-void sc_guard_finish(sc_guard *guard, lua_State *L);
+/* Returns a guarded Lua state, or NULL if there is no memory for one. The guard must not move afterwards. */
+lua_State *sc_bot_guard_start(sc_bot_guard *guard, const char *name);
+/* Closes the Lua state and stops the watchdog. */
+void sc_bot_guard_finish(sc_bot_guard *guard, lua_State *L);
 
-/* Around each entry into the script. */
-void sc_guard_enter(sc_guard *guard);
-void sc_guard_leave(sc_guard *guard);
+/* Call these around each entry into the script. */
+void sc_bot_guard_enter(sc_bot_guard *guard);
+void sc_bot_guard_leave(sc_bot_guard *guard);

@@ -4,9 +4,9 @@
 
 #include "shared/memory.h"
 
-#define LONGEST_US ((INT64_C(1) << 40) - 1) /* twelve days */
+#define LONGEST_US ((INT64_C(1) << 40) - 1) /* This is about twelve days. */
 
-/* Like a float: an exponent, then the leading bits. */
+/* A bucket's number is laid out like a float: an exponent, and then the leading bits. */
 static unsigned bucket_of(uint64_t value) {
     unsigned shift = 63 - (unsigned)__builtin_clzll(value | 1U << SC_HISTOGRAM_BITS) - SC_HISTOGRAM_BITS;
     return (shift << SC_HISTOGRAM_BITS) + (unsigned)(value >> shift);

@@ -1,4 +1,4 @@
-/* The object that a bot script is handed. */
+/* This file defines the object that is passed to a bot script's function. */
 #include <math.h>
 
 #include "client/bot/binding.h"
@@ -6,7 +6,7 @@
 #include "shared/limits.h"
 
 enum {
-    RECHECK_US = 50000, /* a condition may depend on other bots, or on the time */
+    RECHECK_US = 50000, /* A condition is rechecked this often, since it may depend on other bots or on the time. */
     DEFAULT_TIMEOUT_S = 10,
 };
 #define LARGEST_COUNT 1e15
@@ -15,11 +15,11 @@ enum {
 
 static int find_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
-    sc_actor *actor = sc_bot_check_actor(L);
+    sc_bot_task *task = sc_bot_check_task(L);
     const char *path = sc_bot_check_text(L, 2, "the name", SC_MAX_TEXT_BYTES);
-    if (!actor->bot->joined && sc_bot_on_its_way(actor->bot) && actor->thread == L && lua_isyieldable(L))
+    if (!task->bot->joined && sc_bot_is_joining(task->bot) && task->thread == L && lua_isyieldable(L))
         return sc_bot_suspend(L, SC_NEVER, true, find_now, 0);
-    sc_bot_push_found(L, actor->bot, path);
+    sc_bot_push_found(L, task->bot, path);
     return 1;
 }
 
@@ -28,7 +28,7 @@ static int bot_find(lua_State *L) { return find_now(L, LUA_OK, 0); }
 static int view_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot *bot = sc_bot_check_self(L)->bot;
-    if (!bot->joined && sc_bot_on_its_way(bot)) return sc_bot_suspend(L, SC_NEVER, true, view_now, 0);
+    if (!bot->joined && sc_bot_is_joining(bot)) return sc_bot_suspend(L, SC_NEVER, true, view_now, 0);
     sc_rect rect = sc_bot_view(bot, false);
     const double numbers[] = {rect.x, rect.y, rect.width, rect.height};
     for (size_t i = 0; i < SC_COUNT(numbers); i++) lua_pushnumber(L, numbers[i]);
@@ -39,7 +39,7 @@ static int bot_view(lua_State *L) { return view_now(L, LUA_OK, 0); }
 
 static int after_wait(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
-    return sc_bot_check_self(L)->bot->venue->closing ? sc_bot_park(L) : 0;
+    return sc_bot_check_self(L)->bot->shared->closing ? sc_bot_park(L) : 0;
 }
 
 static int bot_wait(lua_State *L) {
@@ -54,8 +54,8 @@ static int wait_until_step(lua_State *L, int status, lua_KContext step) {
     (void)status;
     sc_bot *bot = sc_bot_check_self(L)->bot;
     if (step == BEFORE_CALL) {
-        if (bot->venue->closing) return sc_bot_park(L);
-        if (!bot->joined && sc_bot_on_its_way(bot))
+        if (bot->shared->closing) return sc_bot_park(L);
+        if (!bot->joined && sc_bot_is_joining(bot))
             return sc_bot_suspend(L, SC_NEVER, true, wait_until_step, BEFORE_CALL);
         if (lua_isnil(L, 4)) {
             lua_pushinteger(L, sc_clock_monotonic_us() + sc_bot_check_duration(L, 3, "the timeout"));
@@ -90,8 +90,8 @@ static int bot_wait_until(lua_State *L) {
 static int disconnect_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot *bot = sc_bot_check_self(L)->bot;
-    if (bot->venue->closing) return sc_bot_park(L);
-    if (!bot->joined && sc_bot_on_its_way(bot)) return sc_bot_suspend(L, SC_NEVER, true, disconnect_now, 0);
+    if (bot->shared->closing) return sc_bot_park(L);
+    if (!bot->joined && sc_bot_is_joining(bot)) return sc_bot_suspend(L, SC_NEVER, true, disconnect_now, 0);
     sc_bot_disconnect(bot);
     return 0;
 }
@@ -101,7 +101,7 @@ static int bot_disconnect(lua_State *L) { return disconnect_now(L, LUA_OK, 0); }
 static int await_presence(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     const sc_bot *bot = sc_bot_check_self(L)->bot;
-    if (sc_bot_on_its_way(bot)) return sc_bot_suspend(L, SC_NEVER, true, await_presence, 0);
+    if (sc_bot_is_joining(bot)) return sc_bot_suspend(L, SC_NEVER, true, await_presence, 0);
     lua_pushboolean(L, bot->info->resumed);
     return 1;
 }
@@ -130,13 +130,13 @@ static void push_params(lua_State *L) {
     lua_settop(L, copy);
 }
 
-/* The script's parameters go over those of the URL. */
+/* The script's parameters override those of the URL. */
 static void introduce(lua_State *L, sc_bot *bot) {
     bool has_screen = lua_getfield(L, 2, "screen") != LUA_TNIL, has_params = lua_getfield(L, 2, "params") != LUA_TNIL;
     const char *screen = has_screen ? sc_bot_check_text(L, -2, "screen", SC_MAX_NAME_BYTES) : NULL;
     push_params(L);
     sc_url_params params = {0};
-    const sc_url_params *given = &bot->venue->url->params;
+    const sc_url_params *given = &bot->shared->url->params;
     for (size_t i = 0; i < given->count; i++) sc_url_params_set(&params, given->items[i].name, given->items[i].value);
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
         sc_url_params_set(&params, lua_tostring(L, -2), lua_tostring(L, -1));
@@ -148,7 +148,7 @@ static int bot_connect(lua_State *L) {
     static const char *const names[] = {"screen", "params", "fresh", "width", "height"};
     sc_bot *bot = sc_bot_check_self(L)->bot;
     sc_bot_check_options(L, 2, names, SC_COUNT(names));
-    if (bot->venue->closing) return sc_bot_park(L);
+    if (bot->shared->closing) return sc_bot_park(L);
     uint32_t width = (uint32_t)number_option(L, "width", bot->width, 1, SC_MAX_PICTURE_SIDE);
     uint32_t height = (uint32_t)number_option(L, "height", bot->height, 1, SC_MAX_PICTURE_SIDE);
     if (!width != !height) return luaL_error(L, "give both width and height, or neither");
@@ -177,23 +177,25 @@ static int bot_network(lua_State *L) {
 /* ---- The report. */
 
 static int bot_count(lua_State *L) {
-    sc_tally *tally = sc_bot_check_actor(L)->bot->venue->tally;
+    sc_bot_results *results = sc_bot_check_task(L)->bot->shared->results;
     const char *name = sc_bot_check_text(L, 2, "the counter's name", SC_MAX_NAME_BYTES);
     double amount = lua_isnoneornil(L, 3) ? 1 : sc_bot_check_number(L, 3, "the amount", -LARGEST_COUNT, LARGEST_COUNT);
-    return sc_tally_count(tally, name, amount) ? 0 : luaL_error(L, "a run has at most %d counters", SC_MAX_COUNTERS);
+    return sc_bot_results_count(results, name, amount)
+               ? 0
+               : luaL_error(L, "a run has at most %d counters", SC_MAX_COUNTERS);
 }
 
 /* The stack holds the bot, the name, the starting time and the function's results. */
 static int end_measure(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
-    if (!sc_tally_time(sc_bot_check_actor(L)->bot->venue->tally, lua_tostring(L, 2),
-                       sc_clock_monotonic_us() - lua_tointeger(L, 3)))
+    if (!sc_bot_results_time(sc_bot_check_task(L)->bot->shared->results, lua_tostring(L, 2),
+                             sc_clock_monotonic_us() - lua_tointeger(L, 3)))
         return luaL_error(L, "a run has at most %d timings", SC_MAX_TIMINGS);
     return lua_gettop(L) - 3;
 }
 
 static int bot_measure(lua_State *L) {
-    sc_bot_check_actor(L);
+    sc_bot_check_task(L);
     sc_bot_check_text(L, 2, "the timing's name", SC_MAX_NAME_BYTES);
     luaL_checktype(L, 3, LUA_TFUNCTION);
     lua_settop(L, 3);
@@ -217,12 +219,12 @@ static int bot_index(lua_State *L) {
     enum { INDEX, CLIENTS, ID, ONLINE, FIRST_METHOD };
     static const char *const names[] = {"index", "clients", "id", "online", METHODS(METHOD_NAME)};
     static const lua_CFunction methods[] = {METHODS(METHOD_FUNCTION)};
-    const sc_actor *actor = sc_bot_check_actor(L);
-    const sc_bot *bot = actor->bot;
+    const sc_bot_task *task = sc_bot_check_task(L);
+    const sc_bot *bot = task->bot;
     int field = sc_bot_check_choice(L, 2, "field of a bot", names, SC_COUNT(names));
     switch (field) {
     case INDEX: lua_pushinteger(L, bot->index); break;
-    case CLIENTS: lua_pushinteger(L, actor->clients); break;
+    case CLIENTS: lua_pushinteger(L, task->clients); break;
     case ID: bot->info->welcomes ? lua_pushinteger(L, (lua_Integer)bot->info->client_id) : lua_pushnil(L); break;
     case ONLINE: lua_pushboolean(L, bot->present); break;
     default: lua_pushcfunction(L, methods[field - FIRST_METHOD]);

@@ -1,4 +1,4 @@
-/* Read-only nodes of a bot's mirrors, and where they are in its picture. */
+/* This file gives scripts read-only nodes of a bot's mirrors, and finds where they are in its picture. */
 #include <math.h>
 #include <string.h>
 
@@ -16,7 +16,7 @@ typedef struct {
     uint8_t kind;
     bool in_overlay;
     char name[];
-} node;
+} bot_node;
 
 static const sc_layer *layer_of(const sc_showing *showing, bool overlay) {
     return overlay ? &showing->overlay : &showing->stage;
@@ -32,18 +32,18 @@ static void push_node(lua_State *L, sc_bot *bot, bool in_overlay, uint32_t slot)
         lua_pushnil(L);
         return;
     }
-    const sc_layer *layer = layer_of(sc_bot_look(bot), in_overlay);
+    const sc_layer *layer = layer_of(sc_bot_showing(bot), in_overlay);
     const sc_node_table *table = sc_mirror_store(layer->mirror);
     size_t size = strlen(name_of(table, slot)) + 1;
-    node *made = lua_newuserdatauv(L, sizeof *made + size, 0);
-    *made = (node){bot, layer->stream, slot, table->slots[slot].kind, in_overlay};
+    bot_node *made = lua_newuserdatauv(L, sizeof *made + size, 0);
+    *made = (bot_node){bot, layer->stream, slot, table->slots[slot].kind, in_overlay};
     memcpy(made->name, name_of(table, slot), size);
     luaL_setmetatable(L, NODE_CLASS);
 }
 
-/* NULL if the node is gone. */
-static sc_node_table *store_of(const node *self) {
-    const sc_layer *layer = layer_of(sc_bot_look(self->bot), self->in_overlay);
+/* Returns the node's table, or NULL if the node is gone. */
+static sc_node_table *table_of(const bot_node *self) {
+    const sc_layer *layer = layer_of(sc_bot_showing(self->bot), self->in_overlay);
     if (!layer->mirror || layer->stream != self->stream) return NULL;
     sc_node_table *table = sc_mirror_store(layer->mirror);
     bool same = sc_node_table_live(table, self->slot) && table->slots[self->slot].kind == self->kind &&
@@ -51,14 +51,14 @@ static sc_node_table *store_of(const node *self) {
     return same ? table : NULL;
 }
 
-static sc_node_table *check_store(lua_State *L, const node *self) {
-    sc_node_table *table = store_of(self);
+static sc_node_table *check_table(lua_State *L, const bot_node *self) {
+    sc_node_table *table = table_of(self);
     if (!table) luaL_error(L, "the node '%s' is gone; check node.alive, or find it again", self->name);
     return table;
 }
 
 void sc_bot_push_found(lua_State *L, sc_bot *bot, const char *path) {
-    const sc_showing *showing = sc_bot_look(bot);
+    const sc_showing *showing = sc_bot_showing(bot);
     for (int overlay = 1; overlay >= 0; overlay--) {
         sc_mirror *mirror = layer_of(showing, overlay)->mirror;
         uint32_t slot = mirror ? sc_node_table_find(sc_mirror_store(mirror), SC_ROOT, SC_ROOT, path) : SC_NO_SLOT;
@@ -72,15 +72,15 @@ void sc_bot_push_found(lua_State *L, sc_bot *bot, const char *path) {
 /* ---- Methods and fields. */
 
 static int node_find(lua_State *L) {
-    const node *self = luaL_checkudata(L, 1, NODE_CLASS);
+    const bot_node *self = luaL_checkudata(L, 1, NODE_CLASS);
     const char *path = sc_bot_check_text(L, 2, "the name", SC_MAX_TEXT_BYTES);
-    push_node(L, self->bot, self->in_overlay, sc_node_table_find(check_store(L, self), self->slot, self->slot, path));
+    push_node(L, self->bot, self->in_overlay, sc_node_table_find(check_table(L, self), self->slot, self->slot, path));
     return 1;
 }
 
 static int node_children(lua_State *L) {
-    const node *self = luaL_checkudata(L, 1, NODE_CLASS);
-    sc_node_table *table = check_store(L, self);
+    const bot_node *self = luaL_checkudata(L, 1, NODE_CLASS);
+    sc_node_table *table = check_table(L, self);
     lua_Integer count = 0;
     lua_newtable(L);
     SC_EACH_CHILD(child, table, self->slot) {
@@ -91,10 +91,10 @@ static int node_children(lua_State *L) {
 }
 
 static int node_to_world(lua_State *L) {
-    const node *self = luaL_checkudata(L, 1, NODE_CLASS);
+    const bot_node *self = luaL_checkudata(L, 1, NODE_CLASS);
     sc_point point = {sc_bot_check_number(L, 2, "x", -FARTHEST, FARTHEST),
                       sc_bot_check_number(L, 3, "y", -FARTHEST, FARTHEST)};
-    point = sc_affine_apply(sc_node_table_world(check_store(L, self), self->slot), point);
+    point = sc_affine_apply(sc_node_table_world(check_table(L, self), self->slot), point);
     lua_pushnumber(L, point.x);
     lua_pushnumber(L, point.y);
     return 2;
@@ -118,7 +118,7 @@ static void push_color(lua_State *L, const sc_node_table *table, uint32_t slot, 
 enum { FIELDS(FIELD_ENUM) FIRST_CHANNEL };
 static const char *const field_names[] = {FIELDS(FIELD_NAME) SC_CHANNELS(CHANNEL_NAME)};
 
-static void push_field(lua_State *L, const node *self, const sc_node_table *table, int field) {
+static void push_field(lua_State *L, const bot_node *self, const sc_node_table *table, int field) {
     uint32_t slot = self->slot;
     const sc_resource *content = sc_node_table_content(table, slot);
     switch (field) {
@@ -144,19 +144,19 @@ static void push_field(lua_State *L, const node *self, const sc_node_table *tabl
 }
 
 static int node_index(lua_State *L) {
-    const node *self = luaL_checkudata(L, 1, NODE_CLASS);
+    const bot_node *self = luaL_checkudata(L, 1, NODE_CLASS);
     int field = sc_bot_check_choice(L, 2, "field of a node", field_names, SC_COUNT(field_names));
     if (field == FIELD_alive)
-        lua_pushboolean(L, store_of(self) != NULL);
+        lua_pushboolean(L, table_of(self) != NULL);
     else
-        push_field(L, self, check_store(L, self), field);
+        push_field(L, self, check_table(L, self), field);
     return 1;
 }
 
 static int node_newindex(lua_State *L) { return luaL_error(L, "a bot's nodes are read-only: touch them instead"); }
 
 static int node_equal(lua_State *L) {
-    const node *a = luaL_testudata(L, 1, NODE_CLASS), *b = luaL_testudata(L, 2, NODE_CLASS);
+    const bot_node *a = luaL_testudata(L, 1, NODE_CLASS), *b = luaL_testudata(L, 2, NODE_CLASS);
     lua_pushboolean(L, a && b && a->stream == b->stream && a->slot == b->slot && strcmp(a->name, b->name) == 0);
     return 1;
 }
@@ -172,7 +172,7 @@ void sc_bot_open_nodes(lua_State *L) {
 /* ---- Places. */
 
 sc_rect sc_bot_view(sc_bot *bot, bool of_overlay) {
-    const sc_showing *showing = sc_bot_look(bot);
+    const sc_showing *showing = sc_bot_showing(bot);
     if (!showing->overlay.mirror || (showing->stage.mirror && !of_overlay)) return showing->rect;
     const sc_node_table *table = sc_mirror_store(showing->overlay.mirror);
     return (sc_rect){0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
@@ -180,7 +180,7 @@ sc_rect sc_bot_view(sc_bot *bot, bool of_overlay) {
 
 static sc_point in_picture(lua_State *L, sc_bot *bot, sc_point point, bool in_overlay) {
     sc_rect rect = sc_bot_view(bot, in_overlay), place = {0, 0, 1, 1};
-    const sc_showing *showing = sc_bot_look(bot);
+    const sc_showing *showing = sc_bot_showing(bot);
     if (!showing->stage.mirror && !showing->overlay.mirror)
         luaL_error(L, "there is no stage to touch: %s", showing->notice ? showing->notice : "none is shown");
     if (!in_overlay && showing->stage.mirror && bot->width && bot->height) {
@@ -199,7 +199,7 @@ static sc_point check_point(lua_State *L, sc_bot *bot, int index, bool in_overla
 }
 
 static int refuse_name(lua_State *L, sc_bot *bot, const char *path) {
-    const sc_showing *showing = sc_bot_look(bot);
+    const sc_showing *showing = sc_bot_showing(bot);
     SC_ARRAY(const char *) names = {0};
     for (int overlay = 0; overlay < 2; overlay++) {
         sc_mirror *mirror = layer_of(showing, overlay)->mirror;
@@ -214,14 +214,14 @@ static int refuse_name(lua_State *L, sc_bot *bot, const char *path) {
     return luaL_error(L, "no node named '%s'; bot:wait_until can wait for one", path);
 }
 
-static sc_point middle_of(lua_State *L, sc_bot *bot, const node *target) {
-    const sc_node_table *table = check_store(L, target);
+static sc_point middle_of(lua_State *L, sc_bot *bot, const bot_node *target) {
+    const sc_node_table *table = check_table(L, target);
     for (uint32_t slot = target->slot; slot != SC_NO_SLOT; slot = table->slots[slot].parent)
         if (!sc_node_table_flag(table, slot, SC_VISIBLE)) luaL_error(L, "the node '%s' is hidden", target->name);
     sc_point middle = {sc_node_table_get(table, target->slot, SC_WIDTH) / 2,
                        sc_node_table_get(table, target->slot, SC_HEIGHT) / 2};
     middle = sc_affine_apply(sc_node_table_world(table, target->slot), middle);
-    if (!target->in_overlay && !sc_rect_contains(sc_bot_look(bot)->rect, middle))
+    if (!target->in_overlay && !sc_rect_contains(sc_bot_showing(bot)->rect, middle))
         luaL_error(L, "the middle of the node '%s' is outside what this bot sees", target->name);
     return in_picture(L, bot, middle, target->in_overlay);
 }
@@ -238,7 +238,7 @@ sc_point sc_bot_check_target(lua_State *L, sc_bot *bot, int *index, bool *in_ove
         if (lua_isnil(L, -1)) refuse_name(L, bot, path);
         lua_replace(L, first);
     }
-    const node *target = luaL_testudata(L, first, NODE_CLASS);
+    const bot_node *target = luaL_testudata(L, first, NODE_CLASS);
     if (!target) {
         luaL_error(L, "expected a node's name, a node, or x and y, not %s", luaL_typename(L, first));
         return (sc_point){0};

@@ -16,7 +16,7 @@
 #include "shared/options.h"
 
 enum {
-    MAX_CLIENTS = 60000, /* one address has no more ports to dial from */
+    MAX_CLIENTS = 60000, /* One address has no more ports to dial from. */
     SPARE_DESCRIPTORS = 64,
     HEAP_BYTES_A_BOT = 256 * 1024,
     DEFAULT_DURATION_S = 10,
@@ -27,23 +27,23 @@ typedef struct {
     int64_t clients, seed;
     double duration, ramp, churn;
     const char *key, *json;
-} settings;
+} bot_settings;
 
 static const sc_option options[] = {
-    {"clients", "N", SC_OPTION_INTEGER, offsetof(settings, clients), "how many bots to run (default 1)", 1,
+    {"clients", "N", SC_OPTION_INTEGER, offsetof(bot_settings, clients), "how many bots to run (default 1)", 1,
      MAX_CLIENTS},
-    {"duration", "SECONDS", SC_OPTION_NUMBER, offsetof(settings, duration),
+    {"duration", "SECONDS", SC_OPTION_NUMBER, offsetof(bot_settings, duration),
      "how long to run, the ramp included (default: until every bot's script has returned; with no script, 10 s past "
      "the ramp)",
      0.001, LONGEST_S},
-    {"ramp", "SECONDS", SC_OPTION_NUMBER, offsetof(settings, ramp), "spread the joins over this long (default 0)", 0,
-     LONGEST_S},
-    {"churn", "SECONDS", SC_OPTION_NUMBER, offsetof(settings, churn),
+    {"ramp", "SECONDS", SC_OPTION_NUMBER, offsetof(bot_settings, ramp), "spread the joins over this long (default 0)",
+     0, LONGEST_S},
+    {"churn", "SECONDS", SC_OPTION_NUMBER, offsetof(bot_settings, churn),
      "make each bot drop out about this often, and resume within a second", 0.01, LONGEST_S},
-    {"seed", "N", SC_OPTION_INTEGER, offsetof(settings, seed), "seed each bot's math.random and jitter (default 1)", 0,
-     0x1p53},
-    {"key", "KEY", SC_OPTION_TEXT, offsetof(settings, key), "the server's join key, or a screen's key", 0, 0},
-    {"json", "FILE", SC_OPTION_PATH, offsetof(settings, json),
+    {"seed", "N", SC_OPTION_INTEGER, offsetof(bot_settings, seed), "seed each bot's math.random and jitter (default 1)",
+     0, 0x1p53},
+    {"key", "KEY", SC_OPTION_TEXT, offsetof(bot_settings, key), "the server's join key, or a screen's key", 0, 0},
+    {"json", "FILE", SC_OPTION_PATH, offsetof(bot_settings, json),
      "write the report there too; with - it goes to stdout, and the summary to stderr", 0, 0},
 };
 
@@ -72,7 +72,7 @@ static bool raise_descriptor_limit(int64_t clients, sc_error *err) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return sc_fail(err, "cannot read the descriptor limit: %s", strerror(errno));
-    /* Lowered too: libwebsockets sizes its tables by it. */
+    /* The limit is also lowered, because libwebsockets sizes its tables by it. */
     limit.rlim_cur = SC_MIN(SC_MAX(wanted, 1024U), limit.rlim_max);
     if (limit.rlim_cur < needed)
         return sc_fail(err,
@@ -90,9 +90,9 @@ static void prefer_huge_pages(int64_t clients) {
     size_t size = SC_MIN((size_t)clients, (size_t)4096) * HEAP_BYTES_A_BOT, page = (size_t)sysconf(_SC_PAGESIZE);
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, -1);
-    void *room = aligned_alloc(page, size);
-    if (room) madvise(room, size, MADV_HUGEPAGE);
-    free(room);
+    void *heap = aligned_alloc(page, size);
+    if (heap) madvise(heap, size, MADV_HUGEPAGE);
+    free(heap);
 #else
     (void)clients;
 #endif
@@ -110,23 +110,23 @@ static FILE *take_stdout(void) {
 }
 
 /* The report's file is opened first, so that a wrong path does not cost a whole run. */
-static bool run(const sc_fleet_desc *desc, const char *json_path, sc_tally *tally, sc_error *err) {
+static bool run(const sc_fleet_desc *desc, const char *json_path, sc_bot_results *results, sc_error *err) {
     if (!raise_descriptor_limit(desc->script.clients, err)) return false;
     FILE *json = !json_path ? NULL : strcmp(json_path, "-") == 0 ? take_stdout() : fopen(json_path, "w");
     if (json_path && !json) return cannot_write(json_path, err);
-    bool ran = sc_fleet_run(desc, tally, err);
+    bool ran = sc_fleet_run(desc, results, err);
     if (ran) {
-        sc_report_print_summary(tally, stdout);
+        sc_report_print_summary(results, stdout);
     } else {
-        sc_tally_error(tally, 0, "%s", err->message);
+        sc_bot_results_error(results, 0, "%s", err->message);
     }
-    bool written = !json || sc_report_write_json(tally, json) || cannot_write(json_path, err);
+    bool written = !json || sc_report_write_json(results, json) || cannot_write(json_path, err);
     if (json) fclose(json);
     return written;
 }
 
 int main(int argc, char **argv) {
-    settings given = {.clients = 1, .seed = 1};
+    bot_settings given = {.clients = 1, .seed = 1};
     sc_arguments arguments;
     int status = sc_options_parse(&program, argc, argv, &given, &arguments);
     if (status != SC_KEEP_GOING) return status;
@@ -148,11 +148,11 @@ int main(int argc, char **argv) {
         .churn_s = given.churn,
         .duration_s = given.duration,
     };
-    sc_tally *tally = sc_tally_create();
-    bool reported = run(&desc, given.json, tally, &err);
+    sc_bot_results *results = sc_bot_results_create();
+    bool reported = run(&desc, given.json, results, &err);
     if (!reported) sc_log_error("%s", err.message);
-    status = reported && sc_report_passed(tally) ? SC_EXIT_OK : SC_EXIT_FAILURE;
-    sc_tally_destroy(tally);
+    status = reported && sc_report_passed(results) ? SC_EXIT_OK : SC_EXIT_FAILURE;
+    sc_bot_results_destroy(results);
     sc_url_finish(&url);
     return status;
 }

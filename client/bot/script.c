@@ -1,5 +1,6 @@
 #include "client/bot/script.h"
 
+#include <assert.h>
 #include <lualib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@
 
 enum { MAX_SCRIPT_BYTES = 16 * 1024 * 1024 };
 
-/* What stays on the main stack. */
+/* These values stay on the main Lua stack. */
 enum { FUNCTION_INDEX = 1, THREADS_INDEX };
 
 static const char built_in[] =
@@ -30,10 +31,11 @@ static const char built_in[] =
 
 struct sc_bot_script {
     sc_bot_script_desc desc;
-    sc_guard guard;
+    sc_bot_guard guard;
     lua_State *L;
-    sc_actor *actors;
-    sc_random top_random, *random; /* of the file's top level; of whoever is running */
+    sc_bot_task *tasks;
+    /* These are the generators of the file's top level, and of the code that is running. */
+    sc_random top_random, *random;
     sc_bot_script_progress progress;
 };
 
@@ -127,21 +129,21 @@ static const char *error_text(lua_State *L) {
 sc_bot_script *sc_bot_script_create(const sc_bot_script_desc *desc, sc_error *err) {
     sc_bot_script *script = SC_NEW(sc_bot_script);
     script->desc = *desc;
-    script->actors = sc_alloc(desc->clients, sizeof *script->actors);
+    script->tasks = sc_alloc(desc->clients, sizeof *script->tasks);
     script->top_random.state = desc->seed;
     script->random = &script->top_random;
     sc_random seeds = {~desc->seed};
     for (uint32_t i = 0; i < desc->clients; i++)
-        script->actors[i] = (sc_actor){.clients = desc->clients, .random.state = sc_random_next(&seeds)};
+        script->tasks[i] = (sc_bot_task){.clients = desc->clients, .random.state = sc_random_next(&seeds)};
 
-    lua_State *L = script->L = sc_guard_start(&script->guard, desc->path ? desc->path : "the built-in script");
+    lua_State *L = script->L = sc_bot_guard_start(&script->guard, desc->path ? desc->path : "the built-in script");
     int status = LUA_ERRMEM;
     if (L) {
         lua_pushcfunction(L, load);
         lua_pushlightuserdata(L, script);
-        sc_guard_enter(&script->guard);
+        sc_bot_guard_enter(&script->guard);
         status = lua_pcall(L, 1, 2, 0);
-        sc_guard_leave(&script->guard);
+        sc_bot_guard_leave(&script->guard);
     }
     if (status == LUA_OK) return script;
     if (status == LUA_ERRMEM)
@@ -154,27 +156,30 @@ sc_bot_script *sc_bot_script_create(const sc_bot_script_desc *desc, sc_error *er
 
 void sc_bot_script_destroy(sc_bot_script *script) {
     if (!script) return;
-    sc_guard_finish(&script->guard, script->L);
-    free(script->actors);
+    sc_bot_guard_finish(&script->guard, script->L);
+    free(script->tasks);
     free(script);
 }
 
-void *sc_bot_script_actor(sc_bot_script *script, uint32_t index) { return &script->actors[index - 1]; }
+void *sc_bot_script_task(sc_bot_script *script, uint32_t index) {
+    assert(index >= 1 && index <= script->desc.clients);
+    return &script->tasks[index - 1];
+}
 
 sc_bot_script_progress sc_bot_script_about(const sc_bot_script *script) { return script->progress; }
 
 /* ---- Running. */
 
-/* Takes the actor, the script's function and the table that keeps the coroutines alive. */
+/* Takes the task, the script's function and the table that keeps the coroutines alive. */
 static int make_thread(lua_State *L) {
-    sc_actor *actor = lua_touserdata(L, 1);
+    sc_bot_task *task = lua_touserdata(L, 1);
     lua_State *thread = lua_newthread(L);
-    lua_rawseti(L, 3, actor->bot->index);
+    lua_rawseti(L, 3, task->bot->index);
     lua_pushvalue(L, 2);
-    *(sc_actor **)lua_newuserdatauv(L, sizeof actor, 0) = actor;
+    *(sc_bot_task **)lua_newuserdatauv(L, sizeof task, 0) = task;
     luaL_setmetatable(L, SC_BOT_CLASS);
     lua_xmove(L, thread, 2);
-    actor->thread = thread;
+    task->thread = thread;
     return 0;
 }
 
@@ -194,65 +199,65 @@ static int describe_failure(lua_State *L) {
     return 1;
 }
 
-static void report_failure(sc_bot_script *script, sc_actor *actor, int status) {
+static void report_failure(sc_bot_script *script, sc_bot_task *task, int status) {
     lua_State *L = script->L;
-    sc_bot *bot = actor->bot;
+    sc_bot *bot = task->bot;
     lua_pushcfunction(L, describe_failure);
-    lua_pushlightuserdata(L, actor->thread);
+    lua_pushlightuserdata(L, task->thread);
     if (status == LUA_ERRMEM || lua_pcall(L, 1, 1, 0) != LUA_OK) {
-        sc_tally_error(bot->venue->tally, bot->index, "%s: out of memory; a bot script may hold 1 GB",
-                       script->guard.name);
+        sc_bot_results_error(bot->shared->results, bot->index, "%s: out of memory; a bot script may hold 1 GB",
+                             script->guard.name);
         script->progress.runaway = true;
     } else {
-        sc_tally_error(bot->venue->tally, bot->index, "%s", error_text(L));
+        sc_bot_results_error(bot->shared->results, bot->index, "%s", error_text(L));
     }
     lua_settop(L, THREADS_INDEX);
 }
 
-static int run(sc_bot_script *script, sc_actor *actor) {
+static int run(sc_bot_script *script, sc_bot_task *task) {
     lua_State *L = script->L;
     int arguments = 0, results;
-    if (!actor->thread) {
+    if (!task->thread) {
         lua_pushcfunction(L, make_thread);
-        lua_pushlightuserdata(L, actor);
+        lua_pushlightuserdata(L, task);
         lua_pushvalue(L, FUNCTION_INDEX);
         lua_pushvalue(L, THREADS_INDEX);
         if (lua_pcall(L, 3, 0, 0) != LUA_OK) return LUA_ERRMEM;
         arguments = 1;
     }
-    int status = lua_resume(actor->thread, L, arguments, &results);
-    if (status == LUA_YIELD) lua_pop(actor->thread, results);
+    int status = lua_resume(task->thread, L, arguments, &results);
+    if (status == LUA_YIELD) lua_pop(task->thread, results);
     return status;
 }
 
 /* Closes the to-be-closed variables of a function that did not return. */
-static void unwind(sc_bot_script *script, sc_actor *actor, bool failed) {
-    int status = actor->thread ? lua_resetthread(actor->thread) : LUA_OK;
-    if (status != LUA_OK && !failed) report_failure(script, actor, status);
+static void unwind(sc_bot_script *script, sc_bot_task *task, bool failed) {
+    int status = task->thread ? lua_resetthread(task->thread) : LUA_OK;
+    if (status != LUA_OK && !failed) report_failure(script, task, status);
 }
 
 void sc_bot_script_resume(void *context, sc_bot *bot) {
     sc_bot_script *script = context;
-    sc_actor *actor = bot->actor;
-    actor->bot = bot;
-    bot->curious = false;
+    sc_bot_task *task = bot->task;
+    task->bot = bot;
+    bot->wake_on_message = false;
     bot->wake_us = SC_NEVER;
-    if (actor->over || script->progress.runaway) return;
+    if (task->over || script->progress.runaway) return;
 
     int status = LUA_OK;
-    sc_guard_enter(&script->guard);
-    script->random = &actor->random;
-    if (!bot->given_up) { /* one that was refused or kicked has nothing left to do */
-        bot->wake_us = 0; /* for a bare coroutine.yield() */
-        status = run(script, actor);
+    sc_bot_guard_enter(&script->guard);
+    script->random = &task->random;
+    if (!bot->given_up) { /* A bot that was refused or kicked has nothing left to do. */
+        bot->wake_us = 0; /* A bare coroutine.yield() resumes at once. */
+        status = run(script, task);
     }
-    if (status != LUA_OK && status != LUA_YIELD) report_failure(script, actor, status);
-    if (status != LUA_YIELD && !script->guard.tripped) unwind(script, actor, status != LUA_OK);
-    sc_guard_leave(&script->guard);
+    if (status != LUA_OK && status != LUA_YIELD) report_failure(script, task, status);
+    if (status != LUA_YIELD && !script->guard.tripped) unwind(script, task, status != LUA_OK);
+    sc_bot_guard_leave(&script->guard);
     script->progress.runaway |= script->guard.tripped;
     if (status == LUA_YIELD) return;
-    actor->over = true;
+    task->over = true;
     bot->wake_us = SC_NEVER;
-    bot->curious = false;
+    bot->wake_on_message = false;
     ++*(status == LUA_OK ? &script->progress.returned : &script->progress.failed);
 }

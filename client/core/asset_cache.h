@@ -1,5 +1,5 @@
-/* Assets on disk, named by their ids. Several viewers may share the folder. A cache that cannot be used costs only
- * downloads, so its faults are logged once and go no further. */
+/* The disk cache holds assets in files named by their ids. Several viewers may share the folder. A cache that cannot be
+ * used costs only downloads, so a failure is logged once and not returned. */
 #pragma once
 
 #include "protocol/resource.h"
@@ -8,17 +8,17 @@
 enum { SC_CACHE_MAX_BYTES = 1024 * 1024 * 1024 };
 
 typedef struct {
-    char *folder;             /* NULL: no cache */
-    uint64_t max_bytes, used; /* `used` is as last counted, plus what this process has added */
-    bool counted, complained;
+    char *folder;             /* This is NULL if nothing is cached. */
+    uint64_t max_bytes, used; /* `used` is the size last measured, plus what this process has added since. */
+    bool counted, warned;
 } sc_asset_cache;
 
-/* `folder` NULL: scenecast under the XDG cache folder; "": none. Touches no file yet. */
+/* A NULL `folder` means scenecast under the XDG cache folder, and "" means no cache. No file is opened yet. */
 void sc_asset_cache_init(sc_asset_cache *cache, const char *folder, uint64_t max_bytes);
 void sc_asset_cache_finish(sc_asset_cache *cache);
 
 bool sc_asset_matches(sc_asset_id id, sc_bytes file);
-/* NULL unless the file is there and has that id. */
+/* Returns the cached file, or NULL if it is absent or its bytes do not hash to `id`. */
 sc_buffer *sc_asset_cache_read(sc_asset_cache *cache, sc_asset_id id);
-/* Past the limit, those that were used longest ago are removed. */
+/* Stores a file. When the cache is full, the least recently used files are removed. */
 void sc_asset_cache_write(sc_asset_cache *cache, sc_asset_id id, sc_bytes file);

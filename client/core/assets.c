@@ -1,5 +1,6 @@
 #include "client/core/assets.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <uthash.h>
@@ -11,29 +12,23 @@
 #include "shared/limits.h"
 #include "shared/log.h"
 
-enum {
-    MAX_DOWNLOADS = 4,
-    STALL_S = 15,
-    FIRST_RETRY_US = 200000,
-    LONGEST_RETRY_US = 10000000,
-    TRIES_BEFORE_FAILED = 3, /* then a waiting picture is shown without it */
-};
+enum { STALL_SECONDS = 15 };
 
-/* The caller's thread owns it. The worker borrows it until it sets `returned`. */
+/* The caller's thread owns an asset. The worker borrows it until the worker sets `returned`. */
 typedef struct asset {
     sc_asset_id id;
     UT_hash_handle hh;
     struct asset *next_dropped;
     _Atomic sc_asset_state state;
     atomic_bool dropped, returned;
-    void *decoded; /* set before the state becomes HELD */
+    void *decoded; /* The worker sets this before the state becomes SC_ASSET_HELD. */
 
-    struct asset *prev, *next; /* in `requests`, then in `jobs` */
+    struct asset *prev, *next; /* These link the asset in `requests`, and later in `jobs`. */
     enum { FRESH, WAITING, DOWNLOADING, DOWNLOADED } step;
     unsigned tries;
     int64_t retry_us;
     sc_buffer *body;
-    char *fault; /* of this try */
+    char *fault; /* This says why the latest download failed. */
 } asset;
 
 struct sc_assets {
@@ -42,7 +37,7 @@ struct sc_assets {
     const sc_url *url;
     pthread_t thread;
     atomic_bool stopping;
-    pthread_mutex_t lock; /* guards `requests` */
+    pthread_mutex_t lock; /* The lock guards `requests`. */
     asset *requests;
 
     struct lws_context *network;
@@ -68,7 +63,7 @@ static int on_http(struct lws *wsi, enum lws_callback_reasons event, void *user,
     sc_error why;
     switch (event) {
     case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
-        lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, STALL_S);
+        lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, STALL_SECONDS);
         if (lws_http_client_http_response(wsi) == HTTP_STATUS_OK) return 0;
         /* fall through */
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
@@ -76,9 +71,9 @@ static int on_http(struct lws *wsi, enum lws_callback_reasons event, void *user,
         end_download(wsi, job, why.message);
         return -1;
     case LWS_CALLBACK_RECEIVE_CLIENT_HTTP: {
-        char room[LWS_PRE + 32768], *start = room + LWS_PRE;
-        int length = sizeof room - LWS_PRE;
-        lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, STALL_S);
+        char chunk[LWS_PRE + 32768], *start = chunk + LWS_PRE;
+        int length = sizeof chunk - LWS_PRE;
+        lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, STALL_SECONDS);
         return job->dropped || lws_http_client_read(wsi, &start, &length) < 0 ? -1 : 0;
     }
     case LWS_CALLBACK_RECEIVE_CLIENT_HTTP_READ:
@@ -90,7 +85,8 @@ static int on_http(struct lws *wsi, enum lws_callback_reasons event, void *user,
         return -1;
     case LWS_CALLBACK_COMPLETED_CLIENT_HTTP:
     case LWS_CALLBACK_CLOSED_CLIENT_HTTP:
-    case LWS_CALLBACK_WSI_DESTROY: end_download(wsi, job, NULL); return 0; /* the hash tells whether it is whole */
+    /* The hash shows later whether the body is whole. */
+    case LWS_CALLBACK_WSI_DESTROY: end_download(wsi, job, NULL); return 0;
     default: return 0;
     }
 }
@@ -101,9 +97,10 @@ static void start_download(sc_assets *assets, asset *job) {
     char *path = sc_format("%sassets/%s", assets->url->base, hex);
     struct lws_client_connect_info target = sc_network_target(assets->network, assets->url, path);
     target.method = "GET";
-    target.local_protocol_name = "assets"; /* an unbound connection is never handed its body */
+    target.local_protocol_name = "assets"; /* libwebsockets delivers no body to a connection without a protocol. */
     target.ssl_connection |= LCCSCF_HTTP_NO_FOLLOW_REDIRECT;
     target.opaque_user_data = job;
+    assert(job->step == WAITING && assets->downloads < SC_ASSET_DOWNLOADS);
     job->step = DOWNLOADING;
     job->body = sc_buffer_create(0);
     assets->downloads++;
@@ -124,7 +121,7 @@ static void announce(sc_assets *assets, asset *job, sc_asset_state state, const 
     if (assets->hooks.wake) assets->hooks.wake(assets->hooks.context);
 }
 
-/* The same bytes would fail again, so this is the end of the job either way. */
+/* Decoding ends the job even if it fails, because the same bytes would fail again. */
 static void decode(sc_assets *assets, asset *job, const sc_buffer *file) {
     sc_error err = {"it cannot be decoded"};
     if (assets->hooks.decode) job->decoded = assets->hooks.decode(assets->hooks.context, sc_buffer_bytes(file), &err);
@@ -142,14 +139,15 @@ static bool take_from_cache(sc_assets *assets, asset *job) {
 }
 
 static bool take_download(sc_assets *assets, asset *job) {
+    assert(job->step == DOWNLOADED && assets->downloads > 0);
     bool whole = !job->fault && sc_asset_matches(job->id, sc_buffer_bytes(job->body));
     if (whole) {
         sc_asset_cache_write(&assets->cache, job->id, sc_buffer_bytes(job->body));
         decode(assets, job, job->body);
     } else {
-        int64_t wait_us = (int64_t)FIRST_RETRY_US << SC_MIN(job->tries, 10U);
-        job->retry_us = sc_clock_monotonic_us() + SC_MIN(wait_us, LONGEST_RETRY_US);
-        if (++job->tries == TRIES_BEFORE_FAILED && !job->dropped)
+        job->retry_us =
+            sc_clock_monotonic_us() + sc_backoff_us(SC_ASSET_FIRST_RETRY_US, SC_ASSET_LONGEST_RETRY_US, job->tries);
+        if (++job->tries == SC_ASSET_TRIES && !job->dropped)
             announce(assets, job, SC_ASSET_FAILED, job->fault ? job->fault : "what arrived does not match its hash");
     }
     sc_buffer_release(job->body);
@@ -161,14 +159,14 @@ static bool take_download(sc_assets *assets, asset *job) {
     return whole;
 }
 
-/* True when the job is over. */
+/* Returns true when the job is over. */
 static bool finish_step(sc_assets *assets, asset *job) {
     if (job->step == DOWNLOADING) return false;
     if (job->step == DOWNLOADED && take_download(assets, job)) return true;
     return job->dropped || (job->step == FRESH && take_from_cache(assets, job));
 }
 
-static void tend_jobs(sc_assets *assets) {
+static void advance_jobs(sc_assets *assets) {
     pthread_mutex_lock(&assets->lock);
     DL_CONCAT(assets->jobs, assets->requests);
     assets->requests = NULL;
@@ -182,7 +180,7 @@ static void tend_jobs(sc_assets *assets) {
     }
     int64_t now_us = sc_clock_monotonic_us(), next_us = SC_NEVER;
     DL_FOREACH(assets->jobs, job) {
-        if (assets->stopping || assets->downloads == MAX_DOWNLOADS) break;
+        if (assets->stopping || assets->downloads == SC_ASSET_DOWNLOADS) break;
         if (job->step != WAITING) continue;
         if (job->retry_us <= now_us)
             start_download(assets, job);
@@ -195,7 +193,7 @@ static void tend_jobs(sc_assets *assets) {
 static void *work(void *context) {
     sc_assets *assets = context;
     while (!assets->stopping) {
-        tend_jobs(assets);
+        advance_jobs(assets);
         lws_service(assets->network, 0);
     }
     return NULL;

@@ -17,11 +17,12 @@ struct sc_net_client {
     atomic_bool woken, stopping;
     pthread_t thread;
 
-    pthread_mutex_t lock; /* guards the session and `alarm_us`, but not the mirrors, which only the caller touches */
+    /* The lock guards the session and `alarm_us`. Only the caller's thread touches the mirrors. */
+    pthread_mutex_t lock;
     sc_session *session;
     int64_t alarm_us;
 
-    /* The network thread's own. */
+    /* Only the network thread uses the remaining fields. */
     struct lws_context *network;
     sc_alarm alarm;
     sc_client_socket socket;
@@ -45,7 +46,8 @@ static void on_opened(void *context) {
 
 static void on_received(void *context, sc_bytes message) {
     sc_net_client *client = context;
-    int64_t now_us = sc_clock_monotonic_us(); /* before any wait for the lock, for the pongs' sake */
+    /* The clock is read before locking, so that a wait does not skew a pong. */
+    int64_t now_us = sc_clock_monotonic_us();
     pthread_mutex_lock(&client->lock);
     sc_session_receive(client->session, message, now_us);
     pthread_mutex_unlock(&client->lock);
@@ -60,7 +62,7 @@ static void on_closed(void *context, const char *reason) {
     lws_cancel_service(client->network);
 }
 
-/* A server that stays away for one reason is logged once, not at every try. */
+/* Logs changes of the connection's state. Repeated failures with one reason are logged once. */
 static void report(sc_net_client *client, const sc_session_info *info) {
     sc_session_info *logged = &client->logged;
     const char *server = client->url->authority;
@@ -85,8 +87,9 @@ static void dial(sc_net_client *client) {
     pthread_mutex_unlock(&client->lock);
 }
 
-/* Does what the session wants. The lock is never held over a call of the library, which may block or call back. */
-static void obey(sc_net_client *client) {
+/* Carries out the session's orders. The lock is never held during a call to libwebsockets, which may block or call
+ * back. */
+static void drive_session(sc_net_client *client) {
     for (;;) {
         pthread_mutex_lock(&client->lock);
         int64_t now_us = sc_clock_monotonic_us();
@@ -107,10 +110,10 @@ static void obey(sc_net_client *client) {
     }
 }
 
-static void *converse(void *context) {
+static void *run_network(void *context) {
     sc_net_client *client = context;
     while (!client->stopping) {
-        obey(client);
+        drive_session(client);
         lws_service(client->network, 0);
     }
     return NULL;
@@ -139,7 +142,7 @@ static bool start(sc_net_client *client, const sc_net_client_desc *desc, sc_erro
     sc_net_client_hooks hooks = {client, wake, desc->hooks.decode ? decode_asset : NULL, release_asset};
     client->assets = sc_assets_create(desc->url, desc->cache_folder, hooks, err);
     if (!client->assets) return false;
-    return pthread_create(&client->thread, NULL, converse, client) == 0 || sc_fail(err, "cannot start a thread");
+    return pthread_create(&client->thread, NULL, run_network, client) == 0 || sc_fail(err, "cannot start a thread");
 }
 
 sc_net_client *sc_net_client_create(const sc_net_client_desc *desc, sc_error *err) {
@@ -182,8 +185,8 @@ void sc_net_client_destroy(sc_net_client *client) {
     free(client);
 }
 
-/* Ends a call on the session, and rouses the network thread if that has given it something to do. */
-static void unlock_and_nudge(sc_net_client *client, bool output) {
+/* Ends a call on the session, and wakes the network thread if the call gave it something to do. */
+static void unlock_and_wake_network(sc_net_client *client, bool output) {
     bool sooner = sc_session_deadline(client->session) < client->alarm_us;
     pthread_mutex_unlock(&client->lock);
     if (output || sooner) lws_cancel_service(client->network);
@@ -193,7 +196,7 @@ const sc_showing *sc_net_client_advance(sc_net_client *client, int64_t now_us) {
     client->woken = false;
     pthread_mutex_lock(&client->lock);
     const sc_showing *showing = sc_session_advance(client->session, now_us);
-    unlock_and_nudge(client, false);
+    unlock_and_wake_network(client, false);
     return showing;
 }
 
@@ -208,11 +211,11 @@ void *sc_net_client_asset(const sc_net_client *client, sc_asset_id id) { return 
 
 void sc_net_client_touch(sc_net_client *client, sc_touch_phase phase, const sc_finger *fingers, size_t count) {
     pthread_mutex_lock(&client->lock);
-    unlock_and_nudge(client, sc_session_touch(client->session, phase, fingers, count) != 0);
+    unlock_and_wake_network(client, sc_session_touch(client->session, phase, fingers, count) != 0);
 }
 
 void sc_net_client_set_display(sc_net_client *client, sc_display_status display) {
     pthread_mutex_lock(&client->lock);
     sc_session_set_display(client->session, display);
-    unlock_and_nudge(client, false);
+    unlock_and_wake_network(client, false);
 }

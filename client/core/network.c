@@ -14,12 +14,12 @@ bool sc_network_create(struct lws_context **network, const struct lws_protocols 
                    (uv_loop ? LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN : 0),
         .foreign_loops = uv_loop,
         .pcontext = network,
-        /* Its tables are otherwise sized by the descriptor limit, which can be a billion. */
+        /* The library's tables are otherwise sized by the descriptor limit, which can be a billion. */
         .fd_limit_per_thread = uv_loop ? 0 : 32,
         .gid = -1,
         .uid = -1,
         .timeout_secs = 15,
-        /* It would obey http_proxy but not no_proxy, and so send even loopback through the proxy. */
+        /* The library obeys http_proxy but not no_proxy, and so would send even loopback through a proxy. */
         .http_proxy_address = "",
         .client_ssl_ca_filepath = url->tls ? getenv("SSL_CERT_FILE") : NULL,
     });
@@ -30,8 +30,9 @@ bool sc_network_create(struct lws_context **network, const struct lws_protocols 
 }
 
 struct lws_client_connect_info sc_network_target(struct lws_context *network, const sc_url *url, const char *path) {
-    /* The session judges silence. The library's own check keeps a timer for each connection in one sorted list, which
-     * makes joining quadratic. Only a connection can turn it off: a context takes these zeros to mean its default. */
+    /* The session detects silence, so the library's own check is turned off: it keeps a timer for each connection in
+     * one sorted list, which makes joining quadratic. Only a connection can turn it off, since a context takes zeros as
+     * its default. */
     static const lws_retry_bo_t no_pings = {0};
     return (struct lws_client_connect_info){.context = network,
                                             .address = url->host,
@@ -43,10 +44,10 @@ struct lws_client_connect_info sc_network_target(struct lws_context *network, co
                                             .alpn = "http/1.1"};
 }
 
-void sc_network_explain(struct lws *wsi, const char *account, sc_error *err) {
+void sc_network_explain(struct lws *wsi, const char *lws_error, sc_error *err) {
     static const struct {
-        const char *clue, *meaning;
-    } clues[] = {
+        const char *fragment, *meaning;
+    } explanations[] = {
         {"lookup", "the host's name was not found"},
         {"getaddrinfo", "the host's name was not found"},
         {"cert", "the server's certificate is not trusted, or is for another host; SSL_CERT_FILE names a private one"},
@@ -63,22 +64,23 @@ void sc_network_explain(struct lws *wsi, const char *account, sc_error *err) {
         sc_error_set(err, "the server answered with HTTP status %u", status);
         return;
     }
-    for (size_t i = 0; account && i < SC_COUNT(clues); i++) {
-        if (!strcasestr(account, clues[i].clue)) continue;
-        sc_error_set(err, "%s", clues[i].meaning);
+    for (size_t i = 0; lws_error && i < SC_COUNT(explanations); i++) {
+        if (!strcasestr(lws_error, explanations[i].fragment)) continue;
+        sc_error_set(err, "%s", explanations[i].meaning);
         return;
     }
-    sc_error_set(err, "%s", account && *account ? account : "the connection failed");
+    sc_error_set(err, "%s", lws_error && *lws_error ? lws_error : "the connection failed");
 }
 
-static void ring(lws_sorted_usec_list_t *timer) {
+static void on_alarm(lws_sorted_usec_list_t *timer) {
     lws_cancel_service(lws_container_of(timer, sc_alarm, timer)->network);
 }
 
-/* The library sleeps for whole milliseconds and spins through the rest, so it is left next to no rest. */
+/* The library sleeps for whole milliseconds and spins through the remainder, so the wait is rounded to leave almost
+ * none. */
 void sc_alarm_set(sc_alarm *alarm, struct lws_context *network, int64_t wait_us) {
     alarm->network = network;
-    lws_sul_schedule(network, 0, &alarm->timer, ring, (SC_MAX(wait_us, 0) / 1000 + 1) * 1000 + 50);
+    lws_sul_schedule(network, 0, &alarm->timer, on_alarm, (SC_MAX(wait_us, 0) / 1000 + 1) * 1000 + 50);
 }
 
 void sc_alarm_cancel(sc_alarm *alarm) { lws_sul_cancel(&alarm->timer); }

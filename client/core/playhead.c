@@ -1,21 +1,10 @@
 #include "client/core/playhead.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "shared/geometry.h"
 #include "shared/memory.h"
-
-enum {
-    MARGIN_US = 2000,
-    FIRST_LATENESS_US = 30000, /* until a frame has been timed */
-    MAX_LATENESS_US = 500000,
-    SLEW = 20,        /* it runs at most one part in this many fast or slow, which the eye does not catch */
-    JUMP_US = 250000, /* slewing further would take too long */
-    /* The first pongs wait behind a key frame, so they are poor. A screen that has just come up gets in step at once.
-     */
-    SETTLING_SAMPLES = 10,
-    SETTLING_JUMP_US = 10000,
-};
 
 void sc_playhead_anchor(sc_playhead *playhead, uint64_t tick, int64_t server_us) {
     playhead->anchored = true;
@@ -27,7 +16,8 @@ static double server_time_of(const sc_playhead *playhead, double tick) {
     return (double)playhead->anchor_us + (tick - (double)playhead->anchor_tick) * 1e6 / playhead->hz;
 }
 
-/* The second worst of the last seconds: one stall is not worth slower touches, but a habit is. */
+/* Returns the second worst lateness of the last seconds, so that one stall does not raise the delay but repeated ones
+ * do. */
 static int64_t usual_lateness(const sc_playhead *playhead) {
     int32_t worst = 0, second = 0;
     for (uint32_t i = 0; i < SC_LATENESS_SECONDS; i++) {
@@ -44,24 +34,27 @@ void sc_playhead_note_frame(sc_playhead *playhead, uint64_t tick, int64_t now_us
         playhead->second_end_us = now_us + 1000000;
     }
     int64_t server_us = now_us + sc_server_clock_offset(&playhead->clock, now_us);
-    int32_t late_us = (int32_t)sc_clamp((double)server_us - server_time_of(playhead, (double)tick), 0, MAX_LATENESS_US);
+    int32_t late_us =
+        (int32_t)sc_clamp((double)server_us - server_time_of(playhead, (double)tick), 0, SC_MAX_LATENESS_US);
     int32_t *worst = &playhead->lateness_us[playhead->seconds % SC_LATENESS_SECONDS];
     *worst = SC_MAX(*worst, late_us);
     playhead->fitted_delay_us = usual_lateness(playhead);
 }
 
-/* Blending towards a tick needs its frame one tick early. */
+/* The delay includes one tick, because blending towards a tick needs its frame a tick early. */
 int64_t sc_playhead_delay(const sc_playhead *playhead) {
     if (playhead->fixed) return playhead->fixed_delay_us;
-    return (playhead->seconds ? playhead->fitted_delay_us : FIRST_LATENESS_US) + 1000000 / playhead->hz + MARGIN_US;
+    return (playhead->seconds ? playhead->fitted_delay_us : SC_FIRST_LATENESS_US) + 1000000 / playhead->hz +
+           SC_PLAYOUT_MARGIN_US;
 }
 
 double sc_playhead_advance(sc_playhead *playhead, int64_t now_us) {
+    assert(sc_playhead_known(playhead) && playhead->hz > 0);
     int64_t wanted_us = sc_server_clock_offset(&playhead->clock, now_us) - sc_playhead_delay(playhead);
     int64_t error_us = wanted_us - playhead->offset_us;
-    int64_t far_us = playhead->clock.samples < SETTLING_SAMPLES ? SETTLING_JUMP_US : JUMP_US;
+    int64_t far_us = playhead->clock.samples < SC_SETTLING_SAMPLES ? SC_SETTLING_JUMP_US : SC_PLAYOUT_JUMP_US;
     if (playhead->running && llabs(error_us) <= far_us) {
-        int64_t most_us = SC_MAX(now_us - playhead->offset_at_us, 0) / SLEW;
+        int64_t most_us = SC_MAX(now_us - playhead->offset_at_us, 0) / SC_SLEW_DIVISOR;
         error_us = SC_MAX(-most_us, SC_MIN(error_us, most_us));
     }
     playhead->running = true;
@@ -73,5 +66,6 @@ double sc_playhead_advance(sc_playhead *playhead, int64_t now_us) {
 }
 
 int64_t sc_playhead_when(const sc_playhead *playhead, double tick) {
+    assert(playhead->running);
     return (int64_t)sc_clamp(ceil(server_time_of(playhead, tick)), -0x1p60, 0x1p60) - playhead->offset_us;
 }

@@ -1,32 +1,30 @@
 #include "client/core/playout.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
-enum { KEPT_QUEUE_BYTES = 1024 * 1024 }; /* a queue that a large key frame has stretched is given back */
-enum { CLOCK_PATIENCE_US = 500000 };
-#define MAX_DELAY_S 60.0
-#define MAX_IDENTIFY_S 3600.0
+enum { KEPT_QUEUE_BYTES = 1024 * 1024 }; /* A queue that has grown past this size is freed when it empties. */
 
 typedef struct {
     uint64_t tick;
     int64_t arrived_us;
-    size_t size; /* of the message, which follows */
-} record;
+    size_t size; /* This is the size of the message, which follows in the queue. */
+} queued_message;
 
 void sc_playout_init(sc_playout *playout, bool immediate, const sc_session_hooks *hooks, sc_reader *reader,
                      sc_session_info *info) {
     *playout = (sc_playout){.immediate = immediate,
                             .hooks = hooks,
                             .reader = reader,
-                            .needs.hooks = hooks,
-                            .streams.info = info,
+                            .tracker.hooks = hooks,
+                            .mirrors.info = info,
                             .queue = sc_buffer_create(0)};
 }
 
 void sc_playout_finish(sc_playout *playout) {
-    sc_streams_finish(&playout->streams);
-    sc_needs_finish(&playout->needs);
+    sc_mirrors_finish(&playout->mirrors);
+    sc_asset_tracker_finish(&playout->tracker);
     sc_buffer_release(playout->queue);
     sc_buffer_release(playout->last_view);
     free(playout->identify);
@@ -35,20 +33,22 @@ void sc_playout_finish(sc_playout *playout) {
 
 /* ---- The queue. */
 
-static bool peek(const sc_playout *playout, record *first) {
+static bool peek(const sc_playout *playout, queued_message *first) {
     if (playout->head == playout->queue->size) return false;
+    assert(playout->head + sizeof *first <= playout->queue->size);
     memcpy(first, playout->queue->data + playout->head, sizeof *first);
     return true;
 }
 
 static void push(sc_playout *playout, uint64_t tick, sc_bytes bytes, int64_t now_us) {
+    assert(!playout->immediate && !playout->lost);
     sc_buffer *queue = playout->queue;
     if (playout->head > queue->size / 2) {
         memmove(queue->data, queue->data + playout->head, queue->size - playout->head);
         queue->size -= playout->head;
         playout->head = 0;
     }
-    sc_buffer_append(queue, &(record){tick, now_us, bytes.size}, sizeof(record));
+    sc_buffer_append(queue, &(queued_message){tick, now_us, bytes.size}, sizeof(queued_message));
     sc_buffer_append(queue, bytes.data, bytes.size);
 }
 
@@ -61,9 +61,9 @@ static void empty_queue(sc_playout *playout) {
 }
 
 static bool overflowing(const sc_playout *playout, int64_t now_us) {
-    record first;
+    queued_message first;
     if (!peek(playout, &first)) return false;
-    return playout->queue->size - playout->head - first.size > SC_MAX_QUEUE_BYTES ||
+    return playout->queue->size - playout->head - first.size > SC_MAX_PLAYOUT_QUEUE_BYTES ||
            now_us - first.arrived_us > sc_playhead_delay(&playout->playhead) + SC_MAX_OVERDUE_US;
 }
 
@@ -72,9 +72,9 @@ static bool overflowing(const sc_playout *playout, int64_t now_us) {
 static void play(sc_playout *playout, const sc_message *message) {
     switch (message->type) {
     case SC_MSG_KEY:
-    case SC_MSG_DELTA: sc_streams_frame(&playout->streams, message->type == SC_MSG_KEY, &message->frame); break;
-    case SC_MSG_VIEW: sc_streams_view(&playout->streams, &message->view); break;
-    case SC_MSG_HEARTBEAT: sc_streams_check(&playout->streams, &message->heartbeat); break;
+    case SC_MSG_DELTA: sc_mirrors_frame(&playout->mirrors, message->type == SC_MSG_KEY, &message->frame); break;
+    case SC_MSG_VIEW: sc_mirrors_view(&playout->mirrors, &message->view); break;
+    case SC_MSG_HEARTBEAT: sc_mirrors_check(&playout->mirrors, &message->heartbeat); break;
     case SC_MSG_TOUCHED:
         if (playout->hooks->touched) playout->hooks->touched(playout->hooks->context, (uint32_t)message->touched.seq);
         break;
@@ -82,7 +82,7 @@ static void play(sc_playout *playout, const sc_message *message) {
     }
 }
 
-/* It was checked when it arrived. */
+/* Plays a queued message, which was validated when it arrived. */
 static void play_bytes(sc_playout *playout, sc_bytes bytes) {
     sc_message message;
     message.type = sc_frame_peek(bytes, &message.frame);
@@ -91,18 +91,18 @@ static void play_bytes(sc_playout *playout, sc_bytes bytes) {
         play(playout, &message);
 }
 
-static void play_news(sc_playout *playout) {
-    if (playout->welcomed) sc_streams_welcome(&playout->streams, playout->new_run);
+static void apply_pending_resets(sc_playout *playout) {
+    if (playout->welcomed) sc_mirrors_welcome(&playout->mirrors, playout->new_run);
     if (playout->new_run) playout->showing.tick = 0;
     if (playout->lost) {
         if (playout->viewed) play_bytes(playout, sc_buffer_bytes(playout->last_view));
-        sc_streams_lost(&playout->streams);
+        sc_mirrors_lost(&playout->mirrors);
     }
     playout->welcomed = playout->new_run = playout->lost = false;
 }
 
 static void play_until(sc_playout *playout, double tick) {
-    for (record first; peek(playout, &first) && (double)first.tick <= tick;) {
+    for (queued_message first; peek(playout, &first) && (double)first.tick <= tick;) {
         const uint8_t *message = playout->queue->data + playout->head + sizeof first;
         playout->head += sizeof first + first.size;
         play_bytes(playout, (sc_bytes){message, first.size});
@@ -113,10 +113,11 @@ static void play_until(sc_playout *playout, double tick) {
 /* ---- Receiving. */
 
 void sc_playout_welcome(sc_playout *playout, int hz, bool new_run) {
+    assert(hz > 0);
     if (new_run) {
         playout->playhead = (sc_playhead){0};
-        playout->newest_tick = playout->whole_tick = 0;
-        sc_needs_restart(&playout->needs);
+        playout->newest_tick = playout->complete_tick = 0;
+        sc_asset_tracker_restart(&playout->tracker);
     }
     playout->playhead.hz = hz;
     empty_queue(playout);
@@ -124,46 +125,46 @@ void sc_playout_welcome(sc_playout *playout, int hz, bool new_run) {
     playout->new_run |= new_run;
     playout->lost = playout->viewed = false;
     memset(playout->ids, 0, sizeof playout->ids);
-    if (playout->immediate) play_news(playout);
+    if (playout->immediate) apply_pending_resets(playout);
 }
 
 static void note_view(sc_playout *playout, const sc_msg_view *view, sc_bytes bytes) {
-    const uint32_t ids[SC_LAYER_COUNT] = {view->stream, view->overlay};
-    for (int i = 0; i < SC_LAYER_COUNT; i++) {
+    const uint32_t ids[SC_VIEW_STREAMS] = {view->stream, view->overlay};
+    for (int i = 0; i < SC_VIEW_STREAMS; i++) {
         if (!ids[i] || ids[i] != playout->ids[i]) playout->keyed[i] = !ids[i];
         playout->ids[i] = ids[i];
     }
     playout->viewed = true;
     playout->view_tick = view->tick;
-    playout->needs.newest_tick = SC_MAX(playout->needs.newest_tick, view->tick);
+    playout->tracker.newest_tick = SC_MAX(playout->tracker.newest_tick, view->tick);
     playout->playhead.fixed = view->has_delay;
-    playout->playhead.fixed_delay_us = llround(sc_clamp(view->delay, 0, MAX_DELAY_S) * 1e6);
+    playout->playhead.fixed_delay_us = llround(sc_clamp(view->delay, 0, SC_MAX_VIEW_DELAY_SECONDS) * 1e6);
     if (!playout->immediate) sc_buffer_append(sc_buffer_reuse(&playout->last_view), bytes.data, bytes.size);
 }
 
-static void note_whole(sc_playout *playout, uint64_t tick) {
+static void note_complete(sc_playout *playout, uint64_t tick) {
     playout->newest_tick = SC_MAX(playout->newest_tick, tick);
-    playout->whole_tick = SC_MAX(playout->whole_tick, tick);
+    playout->complete_tick = SC_MAX(playout->complete_tick, tick);
 }
 
 static void note_frame(sc_playout *playout, bool key, const sc_msg_frame *frame, int64_t now_us) {
-    bool whole = true; /* else the other stream's frame of this tick may yet come */
-    for (int i = 0; i < SC_LAYER_COUNT; i++) {
+    bool whole = true; /* A tick is complete when the frames of both streams have come. */
+    for (int i = 0; i < SC_VIEW_STREAMS; i++) {
         if (playout->ids[i] == frame->stream) {
             playout->ticks[i] = frame->tick;
             playout->keyed[i] |= key;
         }
         whole &= !playout->ids[i] || playout->ticks[i] >= frame->tick;
     }
-    /* A joiner's first frames are old ones, which say nothing of the link. */
+    /* The first frames after a view are old ones, so their lateness says nothing about the connection. */
     bool live = !key && frame->tick > SC_MAX(playout->view_tick, playout->newest_tick);
     if (live && !playout->immediate) sc_playhead_note_frame(&playout->playhead, frame->tick, now_us);
-    note_whole(playout, frame->tick - (frame->tick && !whole));
+    note_complete(playout, frame->tick - (frame->tick && !whole));
     playout->newest_tick = SC_MAX(playout->newest_tick, frame->tick);
-    sc_needs_add_frame(&playout->needs, frame->bytes, frame->tick, now_us);
+    sc_asset_tracker_add_frame(&playout->tracker, frame->bytes, frame->tick, now_us);
 }
 
-/* Does what cannot wait. True, with its tick, if the message is also to be played. */
+/* Handles the part of a message that cannot wait. Returns true, and sets *tick, if the message must also be played. */
 static bool note(sc_playout *playout, const sc_message *message, sc_bytes bytes, int64_t now_us, uint64_t *tick) {
     switch (message->type) {
     case SC_MSG_KEY:
@@ -175,19 +176,20 @@ static bool note(sc_playout *playout, const sc_message *message, sc_bytes bytes,
         note_view(playout, &message->view, bytes);
         *tick = message->view.tick;
         return true;
-    case SC_MSG_HEARTBEAT: note_whole(playout, *tick = message->heartbeat.tick); return message->heartbeat.count > 0;
-    case SC_MSG_TOUCHED: note_whole(playout, *tick = message->touched.tick); return playout->hooks->touched != NULL;
+    case SC_MSG_HEARTBEAT: note_complete(playout, *tick = message->heartbeat.tick); return message->heartbeat.count > 0;
+    case SC_MSG_TOUCHED: note_complete(playout, *tick = message->touched.tick); return playout->hooks->touched != NULL;
     case SC_MSG_CLOCK:
         sc_playhead_anchor(&playout->playhead, message->clock.tick, message->clock.server_us);
         return false;
     case SC_MSG_PRELOAD:
-        sc_needs_preload(&playout->needs, message->preload.assets, message->preload.count, playout->whole_tick + 1,
-                         now_us);
+        sc_asset_tracker_preload(&playout->tracker, message->preload.assets, message->preload.count,
+                                 playout->complete_tick + 1, now_us);
         return false;
     case SC_MSG_IDENTIFY:
         free(playout->identify);
         playout->identify = sc_copy_text(message->identify.text);
-        playout->identify_until_us = now_us + llround(sc_clamp(message->identify.seconds, 0, MAX_IDENTIFY_S) * 1e6);
+        playout->identify_until_us =
+            now_us + llround(sc_clamp(message->identify.seconds, 0, SC_MAX_IDENTIFY_SECONDS) * 1e6);
         return false;
     default: return false;
     }
@@ -195,6 +197,7 @@ static bool note(sc_playout *playout, const sc_message *message, sc_bytes bytes,
 
 void sc_playout_take(sc_playout *playout, const sc_message *message, sc_bytes bytes, int64_t now_us) {
     uint64_t tick;
+    assert(playout->playhead.hz > 0); /* A welcome comes before any other message. */
     if (!note(playout, message, bytes, now_us, &tick)) return;
     if (playout->immediate) {
         play(playout, message);
@@ -208,12 +211,13 @@ void sc_playout_take(sc_playout *playout, const sc_message *message, sc_bytes by
 
 /* ---- Showing. */
 
-static void show_layer(sc_showing *showing, sc_layer *layer, const sc_stream *stream, bool immediate, int64_t now_us) {
+static void show_layer(sc_showing *showing, sc_layer *layer, const sc_mirrored_stream *stream, bool immediate,
+                       int64_t now_us) {
     sc_layer next = {.blend = 1};
     if (stream) {
         next.mirror = stream->mirror;
         next.stream = stream->id;
-        /* One from an earlier server run has ticks of its own, and stays as it was. */
+        /* A mirror from an earlier server run counts other ticks, so it stands still. */
         if (!stream->id)
             next.blend = layer->blend;
         else if (!immediate && sc_mirror_moving(stream->mirror))
@@ -249,18 +253,18 @@ static void show_identify(sc_playout *playout, int64_t now_us) {
     if (showing->identify) showing->next_change_us = SC_MIN(showing->next_change_us, playout->identify_until_us);
 }
 
-/* What is shown never goes back, and never past what has arrived. When frames come again after a gap, all that are due
- * are applied at once, so a backlog is not played. */
-static void move_on(sc_playout *playout, int64_t now_us) {
+/* The tick that is shown never goes back, and never passes what has arrived. When frames come again after a gap, all
+ * that are due are applied at once, so a backlog is skipped and not played. */
+static void play_due_messages(sc_playout *playout, int64_t now_us) {
     sc_showing *showing = &playout->showing;
     if (playout->immediate) {
         showing->tick = (double)playout->newest_tick;
         return;
     }
-    record first;
+    queued_message first;
     if (!sc_playhead_known(&playout->playhead)) {
-        /* A saturated link may let no pong through, and a jerky picture is better than none. */
-        if (peek(playout, &first) && now_us - first.arrived_us > CLOCK_PATIENCE_US) {
+        /* A saturated connection may let no pong through, and a jerky picture is better than none. */
+        if (peek(playout, &first) && now_us - first.arrived_us > SC_CLOCK_WAIT_US) {
             play_until(playout, INFINITY);
             showing->tick = (double)playout->newest_tick;
         }
@@ -274,42 +278,42 @@ static void move_on(sc_playout *playout, int64_t now_us) {
 }
 
 static void sweep_assets(sc_playout *playout, int64_t now_us) {
-    sc_mirror *mirrors[2 * SC_LAYER_COUNT];
-    for (int i = 0; i < SC_LAYER_COUNT; i++) {
-        const sc_stream *fed = playout->streams.fed.layers[i], *shown = playout->streams.shown.layers[i];
-        mirrors[i] = fed && fed != shown ? fed->mirror : NULL;
-        mirrors[SC_LAYER_COUNT + i] = shown ? shown->mirror : NULL;
+    sc_mirror *mirrors[2 * SC_VIEW_STREAMS];
+    for (int i = 0; i < SC_VIEW_STREAMS; i++) {
+        const sc_mirrored_stream *newest = playout->mirrors.newest.layers[i], *shown = playout->mirrors.shown.layers[i];
+        mirrors[i] = newest && newest != shown ? newest->mirror : NULL;
+        mirrors[SC_VIEW_STREAMS + i] = shown ? shown->mirror : NULL;
     }
-    sc_needs_sweep(&playout->needs, mirrors, SC_COUNT(mirrors), now_us);
+    sc_asset_tracker_sweep(&playout->tracker, mirrors, SC_COUNT(mirrors), now_us);
 }
 
 const sc_showing *sc_playout_advance(sc_playout *playout, int64_t now_us) {
     sc_showing *showing = &playout->showing;
-    sc_streams *streams = &playout->streams;
+    sc_mirrors *mirrors = &playout->mirrors;
     showing->next_change_us = SC_NEVER;
-    play_news(playout);
-    move_on(playout, now_us);
+    apply_pending_resets(playout);
+    play_due_messages(playout, now_us);
     sweep_assets(playout, now_us);
-    showing->changed = sc_needs_poll(&playout->needs);
-    showing->ready = sc_streams_settle(streams, &playout->needs);
-    showing->changed |= streams->changed;
-    streams->changed = false;
-    show_layer(showing, &showing->stage, streams->shown.layers[SC_STAGE_LAYER], playout->immediate, now_us);
-    show_layer(showing, &showing->overlay, streams->shown.layers[SC_OVERLAY_LAYER], playout->immediate, now_us);
-    show_view(showing, &streams->shown.view);
+    showing->changed = sc_asset_tracker_poll(&playout->tracker);
+    showing->ready = sc_mirrors_settle(mirrors, &playout->tracker);
+    showing->changed |= mirrors->changed;
+    mirrors->changed = false;
+    show_layer(showing, &showing->stage, mirrors->shown.layers[SC_VIEW_STAGE], playout->immediate, now_us);
+    show_layer(showing, &showing->overlay, mirrors->shown.layers[SC_VIEW_OVERLAY], playout->immediate, now_us);
+    show_view(showing, &mirrors->shown.view);
     show_identify(playout, now_us);
     return showing;
 }
 
 bool sc_playout_ready_tick(const sc_playout *playout, uint64_t *tick) {
-    uint64_t missing = sc_needs_first_missing(&playout->needs);
-    *tick = SC_MIN(playout->whole_tick, missing - 1);
-    return playout->viewed && playout->keyed[SC_STAGE_LAYER] && playout->keyed[SC_OVERLAY_LAYER] && missing > 0;
+    uint64_t missing = sc_asset_tracker_first_missing(&playout->tracker);
+    *tick = SC_MIN(playout->complete_tick, missing - 1);
+    return playout->viewed && playout->keyed[SC_VIEW_STAGE] && playout->keyed[SC_VIEW_OVERLAY] && missing > 0;
 }
 
-void sc_playout_aim(const sc_playout *playout, sc_msg_touch *touch) {
-    touch->rect = playout->streams.shown.view.rect;
-    if (playout->new_run) return; /* the picture is of a run whose ticks and stream ids mean nothing now */
+void sc_playout_describe_touch(const sc_playout *playout, sc_msg_touch *touch) {
+    touch->rect = playout->mirrors.shown.view.rect;
+    if (playout->new_run) return; /* The picture is from an earlier run, whose ticks and stream ids mean nothing now. */
     touch->tick = (uint64_t)llround(playout->showing.tick);
     touch->stream = playout->showing.stage.stream;
     touch->overlay = playout->showing.overlay.stream;

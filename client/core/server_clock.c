@@ -1,28 +1,20 @@
 #include "client/core/server_clock.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
 #include "shared/memory.h"
 
-enum {
-    SHORTEST_SPAN_US = 250000,
-    LONGEST_SPAN_US = 8000000,
-    JUMP_US = 5000, /* no drift explains a pong that contradicts the estimate by more */
-    SEARCH_STEPS = 14,
-};
-/* Crystals are within 100 ppm each, and NTP steers a clock by up to 500. */
-#define MAX_DRIFT 700e-6
-/* Over a short history jitter looks like drift, so drift must pay for itself by this much time of evidence. */
-#define DRIFT_DOUBT_US 4e6
+#define MAX_DRIFT (SC_CLOCK_MAX_DRIFT_PPM * 1e-6)
 
 typedef struct {
-    double low, high; /* where the offset may be now, less the last estimate */
-    double slope;     /* how high - low changes with the drift */
-} corridor;
+    double low, high; /* The offset, less the last estimate, lies between these. */
+    double slope;     /* This is how high - low changes with the drift. */
+} offset_range;
 
-static corridor corridor_at(const sc_server_clock *clock, double drift, int64_t now_us) {
-    corridor c = {-INFINITY, INFINITY, 0};
+static offset_range range_at(const sc_server_clock *clock, double drift, int64_t now_us) {
+    offset_range c = {-INFINITY, INFINITY, 0};
     double low_age = 0, high_age = 0;
     for (uint32_t i = 0; i < clock->span_count; i++) {
         sc_clock_bound low = clock->spans[i].low, high = clock->spans[i].high;
@@ -37,16 +29,17 @@ static corridor corridor_at(const sc_server_clock *clock, double drift, int64_t 
     return c;
 }
 
-/* The corridor's width is concave in the drift, so bisecting on its slope finds the widest. */
+/* The range's width is concave in the drift, so bisecting on its slope finds the widest. */
 static void fit(sc_server_clock *clock, int64_t now_us) {
+    assert(clock->span_count > 0 && clock->span_count <= SC_CLOCK_SPANS);
     double least = -MAX_DRIFT, most = MAX_DRIFT;
-    for (int step = 0; step < SEARCH_STEPS; step++) {
+    for (int step = 0; step < SC_CLOCK_SEARCH_STEPS; step++) {
         double drift = (least + most) / 2;
-        bool rising = corridor_at(clock, drift, now_us).slope > DRIFT_DOUBT_US * drift / 100e-6;
+        bool rising = range_at(clock, drift, now_us).slope > SC_CLOCK_DRIFT_DOUBT_US * drift / 100e-6;
         *(rising ? &least : &most) = drift;
     }
     clock->drift = (least + most) / 2;
-    corridor c = corridor_at(clock, clock->drift, now_us);
+    offset_range c = range_at(clock, clock->drift, now_us);
     clock->estimate = (sc_clock_bound){now_us, clock->estimate.offset_us + llround((c.low + c.high) / 2)};
 }
 
@@ -61,18 +54,20 @@ static void open_span(sc_server_clock *clock, sc_clock_bound low, sc_clock_bound
     clock->spans[clock->span_count].low = low;
     clock->spans[clock->span_count++].high = high;
     int64_t quarter_us = (low.at_us - clock->spans[0].low.at_us) / 4;
-    clock->span_end_us = low.at_us + SC_MAX(SHORTEST_SPAN_US, SC_MIN(quarter_us, LONGEST_SPAN_US));
+    clock->span_end_us = low.at_us + SC_MAX(SC_CLOCK_SHORTEST_SPAN_US, SC_MIN(quarter_us, SC_CLOCK_LONGEST_SPAN_US));
 }
 
-/* Whether a sample contradicts all the history. Then one of the machines slept, which its clock does not count. */
+/* Returns whether a sample contradicts the whole history, which happens when one of the machines has slept. */
 static bool jumped(const sc_server_clock *clock, sc_clock_bound low, sc_clock_bound high) {
-    if (above_estimate(clock, low) <= JUMP_US && above_estimate(clock, high) >= -JUMP_US) return false;
-    corridor c = corridor_at(clock, clock->drift, low.at_us);
-    return (double)(low.offset_us - clock->estimate.offset_us) > c.high + JUMP_US ||
-           (double)(high.offset_us - clock->estimate.offset_us) < c.low - JUMP_US;
+    if (above_estimate(clock, low) <= SC_CLOCK_JUMP_US && above_estimate(clock, high) >= -SC_CLOCK_JUMP_US)
+        return false;
+    offset_range c = range_at(clock, clock->drift, low.at_us);
+    return (double)(low.offset_us - clock->estimate.offset_us) > c.high + SC_CLOCK_JUMP_US ||
+           (double)(high.offset_us - clock->estimate.offset_us) < c.low - SC_CLOCK_JUMP_US;
 }
 
 void sc_server_clock_sample(sc_server_clock *clock, int64_t sent_us, int64_t server_us, int64_t received_us) {
+    assert(sent_us <= received_us);
     sc_clock_bound low = {received_us, server_us - received_us}, high = {sent_us, server_us - sent_us};
     if (!clock->samples || jumped(clock, low, high)) *clock = (sc_server_clock){.estimate = low};
     clock->samples += clock->samples < UINT32_MAX;

@@ -9,28 +9,28 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { SC_CLOCK_SPANS = 32 };
+#include "protocol/timing.h"
 
 typedef struct {
-    int64_t at_us, offset_us; /* local time; server time less local time */
+    int64_t at_us, offset_us; /* At local time `at_us`, the server's time was `offset_us` ahead. */
 } sc_clock_bound;
 
-/* All zeros knows nothing. */
+/* A zeroed clock has no estimate. */
 typedef struct {
     struct {
         sc_clock_bound low, high;
-    } spans[SC_CLOCK_SPANS]; /* oldest first: the tightest bounds of each stretch of time */
+    } spans[SC_CLOCK_SPANS]; /* Each span of time keeps its tightest bounds. The oldest is first. */
     uint32_t span_count, samples;
     int64_t span_end_us;
     sc_clock_bound estimate;
-    double drift; /* of the offset, for each unit of local time */
+    double drift; /* This is the change of the offset for each unit of local time. */
 } sc_server_clock;
 
 void sc_server_clock_sample(sc_server_clock *clock, int64_t sent_us, int64_t server_us, int64_t received_us);
 
 static inline bool sc_server_clock_known(const sc_server_clock *clock) { return clock->samples > 0; }
 
-/* Server time less local time. It moves with each sample; the playhead smooths that. */
+/* Returns server time less local time. The result steps with each sample, and the playhead smooths that. */
 static inline int64_t sc_server_clock_offset(const sc_server_clock *clock, int64_t now_us) {
     return clock->estimate.offset_us + (int64_t)(clock->drift * (double)(now_us - clock->estimate.at_us));
 }

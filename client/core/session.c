@@ -1,5 +1,6 @@
 #include "client/core/session.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,25 +10,14 @@
 #include "shared/random.h"
 #include "shared/version.h"
 
-enum {
-    SILENCE_US = 5000000,
-    CONNECT_US = 10000000, /* for the socket to open, and then for the first word */
-    FIRST_RETRY_US = 250000,
-    LONGEST_RETRY_US = 2000000,
-    SLOW_RETRY_US = 8000000,
-    STEADY_US = 5000000, /* a connection that lasted this long starts the back-off again */
-    ACK_US = 250000,
-    STATUS_US = 5000000,
-    STATUS_GAP_US = 50000, /* so that a window that is being resized does not look like a flood */
-    BURST_PING_US = 50000,
-};
-
-/* How many pings go quickly after a welcome, and how far apart the rest are. A wall's screens need the best clocks. */
+/* A ping plan says how many pings go quickly after a welcome, and how far apart the rest are. */
 typedef struct {
     uint32_t burst;
     int64_t interval_us;
 } ping_plan;
-static const ping_plan wall_pings = {60, 200000}, viewer_pings = {10, 1000000}, immediate_pings = {0, 2000000};
+static const ping_plan wall_pings = {SC_WALL_PING_BURST, SC_WALL_PING_PERIOD_US},
+                       viewer_pings = {SC_VIEWER_PING_BURST, SC_VIEWER_PING_PERIOD_US},
+                       immediate_pings = {0, SC_BOT_PING_PERIOD_US};
 
 struct sc_session {
     sc_session_info info;
@@ -44,12 +34,12 @@ struct sc_session {
 
     bool started, open, must_hang_up, patient;
     unsigned retries;
-    int64_t dial_us; /* when to dial; or when it did */
+    int64_t dial_us; /* This is when to dial while offline, and when the dial began while connecting. */
     int64_t welcomed_us, heard_us, pinged_us, acked_us, status_us;
     uint32_t pings, sequence;
     uint64_t acked_tick;
-    sc_msg_status status;      /* as last sent */
-    SC_ARRAY(int64_t) fingers; /* that are down on this connection */
+    sc_msg_status status;      /* This is the status that was last sent. */
+    SC_ARRAY(int64_t) fingers; /* These are the ids of the fingers that are down on this connection. */
 };
 
 sc_session *sc_session_create(const sc_session_desc *desc) {
@@ -64,7 +54,7 @@ sc_session *sc_session_create(const sc_session_desc *desc) {
     session->dial_us = INT64_MIN;
     sc_session_introduce(session, desc->screen, desc->params);
     sc_playout_init(&session->playout, desc->immediate, &session->hooks, session->reader, &session->info);
-    session->playout.streams.max_nodes = desc->max_nodes;
+    session->playout.mirrors.max_nodes = desc->max_nodes;
     return session;
 }
 
@@ -101,7 +91,8 @@ void sc_session_introduce(sc_session *session, const char *screen, const sc_url_
 
 /* ---- Sending. */
 
-static void say(sc_session *session, const sc_message *message) {
+static void send_message(sc_session *session, const sc_message *message) {
+    assert(session->open);
     if (session->output_taken) session->output->size = 0;
     session->output_taken = false;
     sc_message_write(session->output, message);
@@ -115,7 +106,7 @@ sc_bytes sc_session_take_output(sc_session *session) {
 
 static uint32_t picture_side(uint32_t pixels) { return SC_MIN(pixels, (uint32_t)SC_MAX_PICTURE_SIDE); }
 
-static void say_hello(sc_session *session) {
+static void send_hello(sc_session *session) {
     sc_param *params = sc_alloc(session->params.count + 1, sizeof *params);
     size_t count = 0;
     for (size_t i = 0; i < session->params.count; i++) {
@@ -132,7 +123,7 @@ static void say_hello(sc_session *session) {
                           .height = picture_side(session->display.height),
                           .params = params,
                           .param_count = count};
-    say(session, &(sc_message){SC_MSG_HELLO, .hello = hello});
+    send_message(session, &(sc_message){SC_MSG_HELLO, .hello = hello});
     session->status = (sc_msg_status){.width = hello.width, .height = hello.height};
     free(params);
 }
@@ -149,19 +140,19 @@ static sc_msg_status current_status(const sc_session *session) {
     return status;
 }
 
-static bool status_is_news(const sc_session *session) {
+static bool status_changed(const sc_session *session) {
     const sc_msg_status *sent = &session->status;
     if (picture_side(session->display.width) != sent->width || picture_side(session->display.height) != sent->height ||
         session->display.hidden != sent->hidden || session->info.asset_errors != sent->asset_errors ||
         (uint32_t)session->info.desyncs != sent->desyncs)
         return true;
-    uint64_t needed = session->playout.needs.newest_tick, ready;
+    uint64_t needed = session->playout.tracker.newest_tick, ready;
     if (sent->has_ready_tick && sent->ready_tick >= needed) return false;
     return sc_playout_ready_tick(&session->playout, &ready) && ready >= needed;
 }
 
 static int64_t status_due(const sc_session *session) {
-    return session->status_us + (status_is_news(session) ? STATUS_GAP_US : STATUS_US);
+    return session->status_us + (status_changed(session) ? SC_STATUS_GAP_US : SC_STATUS_PERIOD_US);
 }
 
 static int64_t ping_due(const sc_session *session) {
@@ -169,37 +160,37 @@ static int64_t ping_due(const sc_session *session) {
     const ping_plan *plan = playout->immediate        ? &immediate_pings
                             : playout->playhead.fixed ? &wall_pings
                                                       : &viewer_pings;
-    return session->pinged_us + (session->pings < plan->burst ? BURST_PING_US : plan->interval_us);
+    return session->pinged_us + (session->pings < plan->burst ? SC_BURST_PING_PERIOD_US : plan->interval_us);
 }
 
 static int64_t ack_due(const sc_session *session) {
-    return session->playout.whole_tick != session->acked_tick ? session->acked_us + ACK_US : SC_NEVER;
+    return session->playout.complete_tick != session->acked_tick ? session->acked_us + SC_ACK_PERIOD_US : SC_NEVER;
 }
 
 static void ping(sc_session *session, int64_t now_us) {
-    say(session, &(sc_message){SC_MSG_PING, .ping.client_time = (double)now_us});
+    send_message(session, &(sc_message){SC_MSG_PING, .ping.client_time = (double)now_us});
     session->pings += session->pings < UINT32_MAX;
     session->pinged_us = now_us;
 }
 
 static void acknowledge(sc_session *session, int64_t now_us) {
-    session->acked_tick = session->playout.whole_tick;
+    session->acked_tick = session->playout.complete_tick;
     session->acked_us = now_us;
-    say(session, &(sc_message){SC_MSG_ACK, .ack.tick = session->acked_tick});
+    send_message(session, &(sc_message){SC_MSG_ACK, .ack.tick = session->acked_tick});
 }
 
-static void keep_talking(sc_session *session, int64_t now_us) {
+static void send_due_messages(sc_session *session, int64_t now_us) {
     if (now_us >= ping_due(session)) ping(session, now_us);
     if (now_us >= status_due(session)) {
         session->status = current_status(session);
         session->status_us = now_us;
-        say(session, &(sc_message){SC_MSG_STATUS, .status = session->status});
+        send_message(session, &(sc_message){SC_MSG_STATUS, .status = session->status});
     }
-    for (uint32_t stream; (stream = sc_streams_take_resync(&session->playout.streams, now_us));)
-        say(session, &(sc_message){SC_MSG_RESYNC, .resync.stream = stream});
-    /* An ack that is nearly due rides along with whatever else is going. */
+    for (uint32_t stream; (stream = sc_mirrors_take_resync(&session->playout.mirrors, now_us));)
+        send_message(session, &(sc_message){SC_MSG_RESYNC, .resync.stream = stream});
+    /* An acknowledgement that is nearly due is sent early if it can share a write. */
     bool going = session->output->size && !session->output_taken;
-    if (now_us + (going ? ACK_US / 2 : 0) >= ack_due(session)) acknowledge(session, now_us);
+    if (now_us + (going ? SC_ACK_PERIOD_US / 2 : 0) >= ack_due(session)) acknowledge(session, now_us);
 }
 
 /* ---- The connection's life. */
@@ -211,7 +202,7 @@ static bool connected(const sc_session *session) {
 static void drop(sc_session *session, sc_session_phase phase, int64_t now_us) {
     if (session->info.phase == SC_SESSION_ONLINE) {
         session->info.offline_since_us = session->heard_us;
-        if (now_us - session->welcomed_us >= STEADY_US) session->retries = 0;
+        if (now_us - session->welcomed_us >= SC_STEADY_CONNECTION_US) session->retries = 0;
     }
     session->must_hang_up |= connected(session);
     session->info.phase = phase;
@@ -225,20 +216,21 @@ static void fail(sc_session *session, sc_retry retry, const char *reason, int64_
     ++*(info->phase == SC_SESSION_ONLINE ? &info->drops : &info->failures);
     info->refused = false;
     size_t size = strnlen(reason, sizeof info->reason - 1);
-    while (size && ((unsigned char)reason[size] & 0xc0) == 0x80) size--; /* not through a character */
+    /* The text is not cut inside a UTF-8 character. */
+    while (size && ((unsigned char)reason[size] & 0xc0) == 0x80) size--;
     snprintf(info->reason, sizeof info->reason, "%.*s", (int)size, reason);
     drop(session, retry == SC_RETRY_NEVER ? SC_SESSION_ENDED : SC_SESSION_OFFLINE, now_us);
 
-    int64_t wait_us = SC_MIN((int64_t)FIRST_RETRY_US << SC_MIN(session->retries, 8U), LONGEST_RETRY_US);
-    if (retry == SC_RETRY_SLOWLY) wait_us = SLOW_RETRY_US;
+    int64_t wait_us = sc_backoff_us(SC_FIRST_RECONNECT_US, SC_LONGEST_RECONNECT_US, session->retries);
+    if (retry == SC_RETRY_SLOWLY) wait_us = SC_SLOW_RECONNECT_US;
     session->retries++;
     session->dial_us = now_us + (int64_t)((double)wait_us * sc_random_between(&session->random, 0.5, 1.5));
 }
 
 static int64_t give_up_due(const sc_session *session) {
     if (session->info.phase == SC_SESSION_CONNECTING)
-        return (session->open ? session->heard_us : session->dial_us) + CONNECT_US;
-    return session->patient ? SC_NEVER : session->heard_us + SILENCE_US;
+        return (session->open ? session->heard_us : session->dial_us) + SC_CONNECT_TIMEOUT_US;
+    return session->patient ? SC_NEVER : session->heard_us + SC_SILENCE_TIMEOUT_US;
 }
 
 sc_session_order sc_session_poll(sc_session *session, int64_t now_us) {
@@ -257,7 +249,7 @@ sc_session_order sc_session_poll(sc_session *session, int64_t now_us) {
         session->dial_us = now_us;
         return SC_SESSION_DIAL;
     }
-    if (session->info.phase == SC_SESSION_ONLINE) keep_talking(session, now_us);
+    if (session->info.phase == SC_SESSION_ONLINE) send_due_messages(session, now_us);
     return SC_SESSION_CARRY_ON;
 }
 
@@ -268,10 +260,10 @@ int64_t sc_session_deadline(const sc_session *session) {
     if (connected(session)) due_us = give_up_due(session);
     if (session->info.phase == SC_SESSION_ONLINE) {
         const int64_t duties_us[] = {ping_due(session), ack_due(session), status_due(session),
-                                     sc_streams_resync_due(&session->playout.streams)};
+                                     sc_mirrors_resync_due(&session->playout.mirrors)};
         for (size_t i = 0; i < SC_COUNT(duties_us); i++) due_us = SC_MIN(due_us, duties_us[i]);
     }
-    return SC_MAX(due_us, 0); /* so that taking the time from it cannot overflow */
+    return SC_MAX(due_us, 0); /* The result is not negative, so subtracting the time from it cannot overflow. */
 }
 
 void sc_session_dialled(sc_session *session, int64_t now_us) {
@@ -282,7 +274,7 @@ void sc_session_opened(sc_session *session, int64_t now_us) {
     if (session->info.phase != SC_SESSION_CONNECTING || session->open) return;
     session->open = true;
     session->heard_us = now_us;
-    say_hello(session);
+    send_hello(session);
 }
 
 void sc_session_closed(sc_session *session, const char *reason, int64_t now_us) {
@@ -319,15 +311,17 @@ static void take_welcome(sc_session *session, const sc_msg_welcome *welcome, int
     info->welcomes++;
     sc_playout_welcome(&session->playout, info->hz, new_run);
     session->welcomed_us = now_us;
-    session->status_us = now_us - STATUS_GAP_US;
-    session->acked_us = now_us - ACK_US; /* the first ack retires the old token */
-    session->acked_tick = session->playout.whole_tick;
+    session->status_us = now_us - SC_STATUS_GAP_US;
+    /* The first acknowledgement goes at once, because it retires the old token. */
+    session->acked_us = now_us - SC_ACK_PERIOD_US;
+    session->acked_tick = session->playout.complete_tick;
     session->pings = 0;
     ping(session, now_us);
 }
 
 static void take_pong(sc_session *session, double client_time, int64_t server_us, int64_t now_us) {
-    if (client_time < (double)session->welcomed_us || client_time > (double)now_us) return; /* not one of ours */
+    /* The pong answers no ping of this connection. */
+    if (client_time < (double)session->welcomed_us || client_time > (double)now_us) return;
     int64_t sent_us = (int64_t)client_time;
     session->info.rtt_us = now_us - sent_us;
     if (!session->playout.immediate)
@@ -359,7 +353,7 @@ void sc_session_receive(sc_session *session, sc_bytes bytes, int64_t now_us) {
         if (sc_read_from_server(session->reader, &rest, &message, &err) == SC_ACCEPTED) {
             take(session, &message, (sc_bytes){start, (size_t)(rest.data - start)}, now_us);
         } else {
-            /* What followed it is lost too, views and all, so only a new connection is sure to mend things. */
+            /* The messages after the bad one are lost too, and only a new connection is sure to replace them. */
             sc_error_prefix(&err, "the server sent a malformed message");
             session->info.desyncs++;
             fail(session, SC_RETRY_SOON, err.message, now_us);
@@ -371,13 +365,14 @@ void sc_session_receive(sc_session *session, sc_bytes bytes, int64_t now_us) {
 
 const sc_showing *sc_session_advance(sc_session *session, int64_t now_us) {
     const sc_showing *showing = sc_playout_advance(&session->playout, now_us);
-    session->info.asset_errors = session->playout.needs.failed;
+    session->info.asset_errors = session->playout.tracker.failed;
     if (session->info.hz && !session->playout.immediate)
         session->info.delay_us = sc_playhead_delay(&session->playout.playhead);
     return showing;
 }
 
-/* Keeps the list of fingers that are down. False if the server would not know this one, or has no room for it. */
+/* Updates the list of fingers that are down. Returns false if the server would not know this finger, or would refuse
+ * it. */
 static bool follow_finger(sc_session *session, sc_touch_phase phase, const sc_finger *finger) {
     size_t i = 0, count = session->fingers.count;
     while (i < count && session->fingers.items[i] != finger->id) i++;
@@ -400,8 +395,8 @@ uint32_t sc_session_touch(sc_session *session, sc_touch_phase phase, const sc_fi
     if (!message.touch.count) return 0;
     session->sequence = session->sequence % UINT32_MAX + 1;
     message.touch.seq = session->sequence;
-    sc_playout_aim(&session->playout, &message.touch);
-    say(session, &message);
+    sc_playout_describe_touch(&session->playout, &message.touch);
+    send_message(session, &message);
     return session->sequence;
 }
 

@@ -13,52 +13,55 @@
 #include "client/core/showing.h"
 #include "client/core/url.h"
 #include "protocol/messages.h"
+#include "protocol/timing.h"
 
 typedef struct sc_session sc_session;
 
 typedef enum { SC_ASSET_COMING, SC_ASSET_HELD, SC_ASSET_FAILED } sc_asset_state;
 
-/* Any hook may be NULL. None may call back into the session. */
+/* Any hook may be NULL. No hook may call back into the session. */
 typedef struct {
     void *context;
-    /* Starts to fetch it, if that is needed. Asked from sc_session_advance, until it is held. NULL: all are held. */
+    /* `asset` starts loading an asset and returns its state. sc_session_advance asks until the asset is held. Without
+     * this hook, every asset counts as held. */
     sc_asset_state (*asset)(void *context, sc_asset_id id);
-    /* No stream or preload names it any more. */
+    /* `asset_unused` is called once no stream or preload names the asset. */
     void (*asset_unused)(void *context, sc_asset_id id);
-    /* The tick that applied this batch, and so all earlier ones of this connection, is in the mirrors. */
+    /* `touched` is called when the mirrors show the tick that applied this batch of touches, and so all earlier
+     * batches. */
     void (*touched)(void *context, uint32_t sequence);
 } sc_session_hooks;
 
-/* Everything is copied. Texts may be NULL. */
+/* The session copies everything in its descriptor. Any text may be NULL. */
 typedef struct {
     const char *screen, *key, *device;
     const sc_url_params *params;
-    uint32_t width, height; /* of the picture; 0: none */
-    uint64_t seed;          /* of the jitter between retries */
-    /* Applies frames to the mirrors as they arrive, with no playout and no queue: for clients that draw nothing. */
+    uint32_t width, height; /* This is the picture's size in pixels, or 0 if there is no picture. */
+    uint64_t seed;          /* This seeds the jitter between retries. */
+    /* An immediate session applies frames as they arrive, with no queue. It suits clients that draw nothing. */
     bool immediate;
-    uint32_t max_nodes; /* of each mirror; 0: as many as a scene may have */
+    uint32_t max_nodes; /* This limits each mirror's nodes; 0 allows as many as a scene may have. */
     sc_session_hooks hooks;
 } sc_session_desc;
 
 typedef enum {
-    SC_SESSION_OFFLINE,    /* waiting to try again */
-    SC_SESSION_CONNECTING, /* from the order to dial until the welcome */
+    SC_SESSION_OFFLINE,    /* The session is waiting to try again. */
+    SC_SESSION_CONNECTING, /* The session has been told to dial, and has had no welcome yet. */
     SC_SESSION_ONLINE,
-    SC_SESSION_ENDED, /* the server said not to come back, or sc_session_disconnect was called */
+    SC_SESSION_ENDED, /* The server said not to come back, or sc_session_disconnect was called. */
 } sc_session_phase;
 
 typedef struct {
     sc_session_phase phase;
-    char reason[256];         /* why the last connection ended or failed; empty if none has */
-    bool refused;             /* the reason is the server's own, from a bye */
-    int64_t offline_since_us; /* when the server was last heard, or the first poll; only while not online */
-    uint64_t client_id;       /* from the last welcome */
+    char reason[256];         /* This says why the last connection ended or failed, and is empty if none has. */
+    bool refused;             /* The reason came from the server, in a bye. */
+    int64_t offline_since_us; /* While not online, this is when the server was last heard, or else the first poll. */
+    uint64_t client_id;       /* This id is from the last welcome. */
     int hz;
     bool resumed;
-    int64_t rtt_us, delay_us; /* the last round trip; how far the picture is behind the server */
-    uint32_t asset_errors;    /* assets that are needed now and have failed */
-    /* Totals. `drops` are connections lost after a welcome, `failures` those lost before one. */
+    int64_t rtt_us, delay_us; /* These are the last round trip, and how far the picture is behind the server. */
+    uint32_t asset_errors;    /* This counts the assets that are in use and have failed. */
+    /* These are totals. `drops` counts connections lost after a welcome, and `failures` those lost before one. */
     uint64_t welcomes, drops, failures, bytes, frames, key_frames, hash_checks, desyncs;
 } sc_session_info;
 
@@ -70,45 +73,47 @@ const sc_session_info *sc_session_about(const sc_session *session);
 
 typedef enum {
     SC_SESSION_CARRY_ON,
-    SC_SESSION_DIAL,    /* open a connection; report it as opened or as closed */
-    SC_SESSION_HANG_UP, /* drop the connection, and report nothing more of it */
+    SC_SESSION_DIAL,    /* The caller must open a connection, and report it as opened or closed. */
+    SC_SESSION_HANG_UP, /* The caller must close the connection, and report nothing more about it. */
 } sc_session_order;
 
 sc_session_order sc_session_poll(sc_session *session, int64_t now_us);
-/* Good until the next call on the session. There are SC_BUFFER_HEADROOM bytes before it; both may be overwritten. */
+/* Returns the bytes to send, which are valid until the next call on the session. The caller may overwrite them and the
+ * SC_BUFFER_HEADROOM bytes before them. */
 sc_bytes sc_session_take_output(sc_session *session);
-/* When to poll again at the latest, or SC_NEVER. */
+/* Returns the latest time for the next poll, or SC_NEVER. */
 int64_t sc_session_deadline(const sc_session *session);
 
-/* For a dial that blocks, as a name lookup does: the server's time to answer starts now. */
+/* Restarts the connect timeout. Call it after a dial that blocked, as a name lookup does. */
 void sc_session_dialled(sc_session *session, int64_t now_us);
 void sc_session_opened(sc_session *session, int64_t now_us);
-/* One whole WebSocket message. An empty one says that part of a long one has arrived, which is a sign of life. */
+/* Takes one whole WebSocket message. An empty one means that part of a long message has arrived, which resets the
+ * silence timeout. */
 void sc_session_receive(sc_session *session, sc_bytes bytes, int64_t now_us);
 void sc_session_closed(sc_session *session, const char *reason, int64_t now_us);
 
-/* Hangs up and stays away. */
+/* Closes the connection, and does not reconnect. */
 void sc_session_disconnect(sc_session *session, int64_t now_us);
-/* Dials at once, after hanging up if need be. `fresh` forgets the resume token, which makes it a new client. */
+/* Dials at once, closing any open connection. `fresh` forgets the resume token, so the server sees a new client. */
 void sc_session_connect(sc_session *session, bool fresh, int64_t now_us);
-/* For later hellos. NULL leaves either as it was. */
+/* Sets the screen and the parameters of later hellos. NULL leaves either as it was. */
 void sc_session_introduce(sc_session *session, const char *screen, const sc_url_params *params);
-/* While set, silence does not end the connection: for a bot that plays a client that has stopped reading. */
+/* A patient session ignores silence. A bot uses this to imitate a client that has stopped reading. */
 void sc_session_set_patient(sc_session *session, bool patient, int64_t now_us);
 
 /* ---- The picture. */
 
-/* Plays up to now. Only this changes the mirrors (and sc_session_receive, if the session is immediate), so they and the
- * result are good until its next call. */
+/* Plays up to now. Only this function changes the mirrors (and sc_session_receive, if the session is immediate), so
+ * they and the result are valid until its next call. */
 const sc_showing *sc_session_advance(sc_session *session, int64_t now_us);
 
-/* Sends one batch, aimed at what the last advance showed. Returns its sequence number, or 0 if nothing was sent: it is
- * not online, or none of the fingers went down on this connection. */
+/* Sends one batch of fingers, with what the last advance showed. Returns the batch's sequence number, or 0 if nothing
+ * was sent because the session is offline or none of the fingers went down on this connection. */
 uint32_t sc_session_touch(sc_session *session, sc_touch_phase phase, const sc_finger *fingers, size_t count);
 
-/* What the server is told of the display. */
+/* The display's status is reported to the server. */
 typedef struct {
-    uint32_t width, height; /* of the picture, upright */
+    uint32_t width, height; /* This is the size of the upright picture. */
     double fps;
     bool hidden;
 } sc_display_status;

@@ -10,19 +10,19 @@ _Static_assert(LWS_PRE <= SC_BUFFER_HEADROOM, "a buffer's headroom must hold a W
 void sc_client_socket_forget(sc_client_socket *socket) {
     if (socket->wsi) lws_set_opaque_user_data(socket->wsi, NULL);
     sc_buffer_release(socket->partial);
-    free(socket->farewell);
+    free(socket->close_reason);
     *socket = (sc_client_socket){.hooks = socket->hooks, .context = socket->context};
 }
 
 static void report_closed(sc_client_socket *socket, const char *reason) {
     sc_error why;
-    sc_error_set(&why, "%s", socket->farewell ? socket->farewell : reason);
+    sc_error_set(&why, "%s", socket->close_reason ? socket->close_reason : reason);
     sc_client_socket_forget(socket);
     socket->hooks->closed(socket->context, why.message);
 }
 
-static void note_farewell(sc_client_socket *socket, const char *text, size_t size) {
-    if (!socket->farewell && size) socket->farewell = sc_copy(text, size);
+static void set_close_reason(sc_client_socket *socket, const char *text, size_t size) {
+    if (!socket->close_reason && size) socket->close_reason = sc_copy(text, size);
 }
 
 static bool receive(sc_client_socket *socket, sc_bytes part) {
@@ -34,7 +34,7 @@ static bool receive(sc_client_socket *socket, sc_bytes part) {
     if (!socket->partial) socket->partial = sc_buffer_create(2 * part.size);
     if (socket->partial->size + part.size > SC_MAX_SERVER_MESSAGE_BYTES) {
         static const char reason[] = "the server sent a message past the size limit";
-        note_farewell(socket, reason, sizeof reason - 1);
+        set_close_reason(socket, reason, sizeof reason - 1);
         return false;
     }
     sc_buffer_append(socket->partial, part.data, part.size);
@@ -57,7 +57,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons event, void *user
         socket->hooks->opened(socket->context);
         break;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        if (size > 2) note_farewell(socket, (const char *)in + 2, size - 2);
+        if (size > 2) set_close_reason(socket, (const char *)in + 2, size - 2);
         break;
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
         sc_network_explain(wsi, in, &why);
@@ -91,14 +91,14 @@ void sc_client_socket_open(sc_client_socket *socket, struct lws_context *network
     socket->active = true;
     struct lws *wsi = lws_client_connect_via_info(&target);
     free(path);
-    if (!socket->active) return; /* it failed at once, and has been reported */
+    if (!socket->active) return; /* The connection failed at once, and that has been reported. */
     socket->wsi = wsi;
     if (!wsi) report_closed(socket, "the connection could not be started");
 }
 
 static void close_soon(struct lws *wsi) {
     lws_set_timeout(wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
-    lws_cancel_service(lws_get_context(wsi)); /* on libuv it looks at its timers only after an event */
+    lws_cancel_service(lws_get_context(wsi)); /* On libuv, the library checks its timers only after an event. */
 }
 
 /* Waiting for a WRITEABLE callback would cost two more system calls; the library keeps what the socket does not take.
@@ -113,7 +113,8 @@ void sc_client_socket_pause(sc_client_socket *socket, bool paused) {
     socket->paused = paused;
     int what = paused ? LWS_RXFLOW_REASON_APPLIES_DISABLE : LWS_RXFLOW_REASON_APPLIES_ENABLE;
     lws_rx_flow_control(socket->wsi, what | LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
-    if (!paused) lws_cancel_service(lws_get_context(socket->wsi)); /* for what it had read before the pause */
+    /* The library may hold data from before the pause. */
+    if (!paused) lws_cancel_service(lws_get_context(socket->wsi));
 }
 
 void sc_client_socket_close(sc_client_socket *socket) {

@@ -1,40 +1,40 @@
-/* One WebSocket to a server, over libwebsockets, on that library's own event loop or on libuv's. */
+/* sc_client_socket is one WebSocket to a server. It runs on libwebsockets' own event loop or on libuv's. */
 #pragma once
 
 #include "client/core/network.h"
 #include "shared/buffer.h"
 
-/* Called from the event loop, and `closed` from sc_client_socket_open too. They may send and close. */
+/* The hooks are called from the event loop, and `closed` also from sc_client_socket_open. They may send and close. */
 typedef struct {
     void (*opened)(void *context);
-    /* A whole message, or an empty one for each earlier part of a long one. */
+    /* `received` gets each whole message, and an empty one for each earlier part of a long message. */
     void (*received)(void *context, sc_bytes message);
-    /* It ended or never opened, other than by sc_client_socket_close. */
+    /* `closed` is called when the socket ends or fails to open, unless sc_client_socket_close ended it. */
     void (*closed)(void *context, const char *reason);
 } sc_client_socket_hooks;
 
-/* Set the first two and zero the rest. It must stay where it is until it is closed. */
+/* To initialise a socket, set `hooks` and `context` and zero the other fields. It must not move until it is closed. */
 typedef struct {
     const sc_client_socket_hooks *hooks;
     void *context;
     struct lws *wsi;
     sc_buffer *partial;
-    char *farewell; /* why it is closing, if that is known before it has closed */
+    char *close_reason; /* This says why the socket is closing, if that is known in advance. */
     bool active, open, paused;
 } sc_client_socket;
 
-/* For sc_network_create. */
+/* Returns the protocols to pass to sc_network_create. */
 const struct lws_protocols *sc_client_socket_protocols(void);
 
-/* Blocks while the host's name is looked up, unless `address` gives it in figures. */
+/* Starts to connect. This blocks while the host's name is looked up, unless `address` gives a numeric address. */
 void sc_client_socket_open(sc_client_socket *socket, struct lws_context *network, const sc_url *url,
                            const char *address);
-/* `message` has SC_BUFFER_HEADROOM bytes before it, and is overwritten. Ignored unless the socket is open. */
+/* Sends a message if the socket is open. The message and the SC_BUFFER_HEADROOM bytes before it are overwritten. */
 void sc_client_socket_send(sc_client_socket *socket, sc_bytes message);
-/* Stops or resumes reading, so that the sender feels it. It lasts until the socket closes. */
+/* Stops or resumes reading, which puts backpressure on the server. A pause ends when the socket closes. */
 void sc_client_socket_pause(sc_client_socket *socket, bool paused);
-/* No hook is called afterwards. Accepts a closed one. */
+/* Closes the socket, which may already be closed. No hook is called afterwards. */
 void sc_client_socket_close(sc_client_socket *socket);
-/* Likewise, but it leaves the connection to be closed with its network. The library keeps those that wait to close in a
- * sorted list, so closing thousands one by one takes quadratic time. */
+/* Works as sc_client_socket_close does, but leaves the connection to be closed with its context. The library keeps
+ * closing connections in a sorted list, so closing thousands one by one takes quadratic time. */
 void sc_client_socket_forget(sc_client_socket *socket);

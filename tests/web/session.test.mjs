@@ -196,7 +196,7 @@ test("a refusal is retried slowly, and a kick not at all", () => {
     assert.equal(rig.sockets.length, 1);
     rig.pass(6000);
     assert.equal(rig.sockets.length, sockets);
-    assert.equal(rig.session.link.refusal.reason, "because");
+    assert.equal(rig.session.connection.refusal.reason, "because");
   }
 });
 
@@ -261,7 +261,7 @@ test("what a later version adds is skipped", () => {
   const later = [[17, 1, 200], [18, 1, 0, 0, 1], [19, 1, 17 | 64], [24, "new"], "no section", [32 + 8 * 25, 0, 1]];
   rig.accept({ view: { novelty: 1 }, sections: later });
   rig.say([99, {}], [Type.Heartbeat, 0, [], "more"]);
-  assert.ok(rig.showing.stage.mirror.store.live(1) && rig.session.link.online && rig.session.desyncs === 0);
+  assert.ok(rig.showing.stage.mirror.store.live(1) && rig.session.connection.online && rig.session.desyncs === 0);
 });
 
 test("a malformed frame changes nothing, and asks for a key frame", () => {

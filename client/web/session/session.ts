@@ -12,7 +12,7 @@ import {
 } from "../protocol/messages";
 import { assetsOf } from "../protocol/resource";
 import type { Assets } from "./assets";
-import { type Dial, Link } from "./link";
+import { Connection, type Dial } from "./connection";
 import { Playhead } from "./playhead";
 import { type Cue, Playout } from "./playout";
 
@@ -55,7 +55,7 @@ export interface SessionOptions {
 }
 
 export class Session {
-  readonly link: Link;
+  readonly connection: Connection;
   readonly playout: Playout;
   token: string | undefined;
   desyncs = 0;
@@ -88,7 +88,7 @@ export class Session {
   constructor(private readonly options: SessionOptions) {
     this.token = options.token;
     const events = { opened: () => this.greet(), received: (data: Uint8Array, now: number) => this.receive(data, now) };
-    this.link = new Link(options.dial, events, options.random);
+    this.connection = new Connection(options.dial, events, options.random);
     this.playout = new Playout({ coming: (id) => options.assets.coming(id), desync: (stream) => this.desync(stream) });
   }
 
@@ -97,15 +97,15 @@ export class Session {
     const slept = now - this.polledAt > SLEEP_MS;
     this.now = this.polledAt = now;
     if (slept) this.wake(now);
-    this.link.poll(now);
+    this.connection.poll(now);
     if (now - this.playedAt >= UNWATCHED_MS) this.advance(now);
-    if (!this.link.online) return Math.min(this.link.due, now + IDLE_MS);
+    if (!this.connection.online) return Math.min(this.connection.due, now + IDLE_MS);
     if (now >= this.due.sweep) this.sweep(now);
     if (now >= this.due.ping) this.ping(now);
     if (now >= this.due.ack && this.complete > this.acked) this.acknowledge(now);
     this.report(now);
     return Math.min(
-      this.link.due,
+      this.connection.due,
       this.due.ping,
       this.due.status,
       this.complete > this.acked ? this.due.ack : Infinity,
@@ -120,14 +120,14 @@ export class Session {
 
   /** The device woke, or found a network. */
   wake(now: number): void {
-    this.link.wake(now);
+    this.connection.wake(now);
     this.pings = 0;
     this.due.ping = now;
   }
 
   /** Aimed at what the last advance showed. Fingers that went down on another connection are left out. */
   touch(phase: Phase, fingers: Finger[]): void {
-    if (!this.link.online) return;
+    if (!this.connection.online) return;
     const batch = fingers.filter(({ id }) => phase === Phase.Began || this.fingers.has(id));
     for (const { id } of batch) {
       if (phase === Phase.Began) this.fingers.add(id);
@@ -142,7 +142,7 @@ export class Session {
   }
 
   private send(type: Type, ...fields: unknown[]): void {
-    this.link.send(this.codec.write(type, ...fields));
+    this.connection.send(this.codec.write(type, ...fields));
   }
 
   private greet(): void {
@@ -159,7 +159,7 @@ export class Session {
       this.timeArrival(messages, before, now);
     } catch (error) {
       console.warn("scenecast: the server sent something malformed", error);
-      this.link.drop(now);
+      this.connection.drop(now);
     }
     this.options.wake();
   }
@@ -188,7 +188,7 @@ export class Session {
     } else if (message.type === Type.Identify) {
       this.identify = { text: message.text, until: now + 1000 * message.seconds };
     } else if (message.type === Type.Bye) {
-      this.link.drop(now, message);
+      this.connection.drop(now, message);
     } else if (message.type === Type.Touched) {
       this.complete = Math.max(this.complete, message.tick);
     } else {
@@ -205,7 +205,7 @@ export class Session {
     }
     this.complete = Math.max(this.complete, message.tick);
     if (message.type === Type.Heartbeat) {
-      if (now - this.welcomedAt > STEADY_MS) this.link.prove();
+      if (now - this.welcomedAt > STEADY_MS) this.connection.prove();
       if (this.readiness.owedAtHeartbeat) this.readiness = { owed: true, owedAtHeartbeat: false };
     } else {
       this.name(assetsOf(message.sections));
@@ -217,7 +217,7 @@ export class Session {
     this.run = run;
     this.welcomedAt = this.now;
     this.token = token;
-    this.link.welcome();
+    this.connection.welcome();
     this.playout.restart();
     this.options.assets.retryNow();
     this.preloads = [];

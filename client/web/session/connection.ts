@@ -22,15 +22,15 @@ export interface SocketEvents {
 export type Dial = (events: SocketEvents) => Socket;
 
 /** Why the server closed the connection, in its own words. */
-export interface Refusal {
+export interface CloseReason {
   code: number;
   reason: string;
 }
 
 /** Keeps one socket open for ever. It trusts what arrives, not the socket's state. */
-export class Link {
+export class Connection {
   /** Stays until the server lets it in again. */
-  refusal: Refusal | undefined;
+  refusal: CloseReason | undefined;
   private socket: Socket | undefined;
   private open = false;
   private welcomed = false;
@@ -103,7 +103,7 @@ export class Link {
   }
 
   /** Hangs up, and plans the next try by the server's code, if it gave one. */
-  drop(now: number, bye?: Refusal): void {
+  drop(now: number, bye?: CloseReason): void {
     const advice = Math.floor((bye?.code ?? 0) / 100);
     const backoff = this.failures === 0 ? 0 : Math.min(FIRST_RETRY_MS * 2 ** (this.failures - 1), LONGEST_RETRY_MS);
     // A whole wall loses its server at once, and should not come back in step.
