@@ -14,3 +14,11 @@ $(REPLAY_CONVERSATION): $(BUILD)/obj/tests/tools/replay_conversation.o $(COMMON)
 	$(call link,$(BOT_LIBRARIES))
 
 test-programs: $(REPLAY_CONVERSATION)
+
+# Plays the traces of tests/traces with the C session.
+PLAY_TRACE := $(BUILD)/tests/tools/play_trace
+
+$(PLAY_TRACE): $(BUILD)/obj/tests/tools/play_trace.o $(CORE) $(COMMON)
+	$(call link,$(BOT_LIBRARIES))
+
+test-programs: $(PLAY_TRACE)

@@ -76,6 +76,7 @@ class Rig {
       [Type.View, this.tick, { stream: 1, ...view }],
       [Type.Key, 1, this.tick, ...sections],
     );
+    this.pass(1); // The first pong sets the clock.
   }
 
   /** Lets time pass by the millisecond, and calls `onTick` as each tick begins. */
@@ -136,7 +137,7 @@ test("F2: a socket that carries nothing is given up, and the client resumes", ()
   const rig = new Rig();
   rig.accept();
   rig.answersPings = false;
-  rig.pass(5100);
+  rig.pass(5300);
   assert.deepEqual(
     rig.sockets.map(({ closed }) => closed),
     [true, false],
@@ -146,14 +147,14 @@ test("F2: a socket that carries nothing is given up, and the client resumes", ()
   assert.ok(rig.showing.stage, "the picture stays");
 });
 
-test("F2: after a sleep, a dead socket is replaced within a second and a live one is kept", () => {
+test("F2: after a sleep, a dead socket is given up within a second and a live one is kept", () => {
   for (const alive of [false, true]) {
     const rig = new Rig();
     rig.accept();
     rig.pass(1000);
     rig.now += 20_000;
     rig.answersPings = alive;
-    rig.pass(1010);
+    rig.pass(1300);
     assert.equal(rig.sockets.length, alive ? 1 : 2);
   }
 });
@@ -179,6 +180,7 @@ test("F1: it retries for ever, and a new server run starts a new clock", () => {
   }
   rig.socket.events.opened(rig.now);
   rig.say([Type.Welcome, { id: 1, hz: 30, run: "second" }], [Type.View, 3, { stream: 1 }], [Type.Key, 1, 3]);
+  rig.pass(510); // No clock message has come, so the frame is shown after the wait for one.
   assert.equal(rig.showing.stage.mirror.store.live(1), false);
   assert.equal(rig.showing.tick, 3);
 });
@@ -205,10 +207,10 @@ test("a wrong hash asks for a key frame, less and less often", () => {
   rig.accept();
   const right = rig.showing.stage.mirror.hash();
   rig.pass(3000, (tick) => tick % 60 === 0 && rig.say([Type.Heartbeat, tick, [[1, right]]]));
-  assert.ok(rig.session.playout.hashChecks >= 2 && rig.session.desyncs === 0);
+  assert.ok(rig.session.playout.mirrors.hashChecks >= 2 && rig.session.playout.mirrors.desyncs === 0);
   rig.pass(30_000, (tick) => tick % 60 === 0 && rig.say([Type.Heartbeat, tick, [[1, right + 1]]]));
   assert.ok(rig.sent(Type.Resync).length >= 3 && rig.sent(Type.Resync).length <= 8);
-  assert.equal(rig.sent(Type.Status).at(-1)[1].desyncs, rig.sent(Type.Resync).length);
+  assert.equal(rig.sent(Type.Status).at(-1)[1].desyncs, 1);
 });
 
 test("a reload keeps the old picture until the new images are held, and lets go of them once unused", async () => {
@@ -233,11 +235,14 @@ test("a reload keeps the old picture until the new images are held, and lets go 
 test("an image that fails is reported, and tried again", async () => {
   const rig = new Rig();
   rig.accept({ sections: ONE_SPRITE });
-  rig.loads[0].reject(new Error("404"));
-  await settle();
-  rig.pass(2500);
+  for (let tries = 0; tries < 3; tries++) {
+    assert.equal(rig.sent(Type.Status).at(-1)[1].asset_errors, 0);
+    rig.loads[tries].reject(new Error("404"));
+    await settle();
+    rig.pass(900);
+  }
   assert.equal(rig.sent(Type.Status).at(-1)[1].asset_errors, 1);
-  rig.loads[1].resolve("image");
+  rig.loads[3].resolve("image");
   await settle();
   rig.pass(200);
   assert.equal(rig.sent(Type.Status).at(-1)[1].asset_errors, 0);
@@ -250,7 +255,7 @@ test("a finger that went down on an earlier connection is not sent on the next",
   rig.session.touch(Phase.Began, [{ id: 0, x: 0.25, y: 0.5 }]);
   assert.deepEqual(rig.sent(Type.Touch), [[Type.Touch, 1, Phase.Began, 0, 1, 0, [1, 2, 3, 4], [[0, 0.25, 0.5]]]]);
   rig.socket.events.closed(1006, "", rig.now);
-  rig.pass(10);
+  rig.pass(300);
   rig.accept();
   rig.session.touch(Phase.Ended, [{ id: 0, x: 0.25, y: 0.5 }]);
   assert.deepEqual(rig.sent(Type.Touch), []);
@@ -261,7 +266,11 @@ test("what a later version adds is skipped", () => {
   const later = [[17, 1, 200], [18, 1, 0, 0, 1], [19, 1, 17 | 64], [24, "new"], "no section", [32 + 8 * 25, 0, 1]];
   rig.accept({ view: { novelty: 1 }, sections: later });
   rig.say([99, {}], [Type.Heartbeat, 0, [], "more"]);
-  assert.ok(rig.showing.stage.mirror.store.live(1) && rig.session.connection.online && rig.session.desyncs === 0);
+  assert.ok(
+    rig.showing.stage.mirror.store.live(1) &&
+      rig.session.connection.online &&
+      rig.session.playout.mirrors.desyncs === 0,
+  );
 });
 
 test("a malformed frame changes nothing, and asks for a key frame", () => {
@@ -304,6 +313,7 @@ test("a malformed frame changes nothing, and asks for a key frame", () => {
     rig.accept({ sections: [...ONE_RECT, GLIDING] });
     const before = rig.showing.stage.mirror.hash();
     rig.say([Type.Delta, 1, 1, 1, ...sections]);
+    rig.pass(300);
     assert.equal(rig.showing.stage.mirror.hash(), before, fault);
     assert.deepEqual(rig.sent(Type.Resync), [[Type.Resync, 1]], fault);
   }

@@ -1,94 +1,110 @@
-const MOST_AT_ONCE = 4;
-const FIRST_RETRY_MS = 1000;
-const LONGEST_RETRY_MS = 60_000;
-/** Longer than any frame waits for its turn, and long enough for a cue that is fired twice. */
-const KEEP_UNUSED_MS = 30_000;
+import {
+  ASSET_DOWNLOADS,
+  ASSET_FIRST_RETRY_MS,
+  ASSET_KEEP_MS,
+  ASSET_LONGEST_RETRY_MS,
+  ASSET_TRIES,
+} from "../protocol/timing";
+import { backoff } from "./backoff";
 
 export interface AssetLoader<T> {
   load(id: string): Promise<T>;
   release(asset: T): void;
-  /** One has arrived, or failed. */
+  /** This is called after each download, whether it succeeded or failed. */
   settled(): void;
 }
 
-interface Entry<T> {
+interface TrackedAsset<T> {
   held?: T;
+  /** This is the first tick that named the asset. */
+  tick: number;
   failures: number;
   loading: boolean;
-  retryAt: number;
-  wantedAt: number;
-  used: boolean;
+  /** After a failure this is undefined until the next poll, which knows the time. */
+  retryAt: number | undefined;
+  usedAt: number;
 }
 
-/** The images that streams and preloads name: fetched a few at a time, tried again if they fail, and let go. */
+/** The asset tracker fetches the images that streams and preloads name, retries failures, and releases unused ones. */
 export class Assets<T> {
-  private readonly entries = new Map<string, Entry<T>>();
+  private readonly entries = new Map<string, TrackedAsset<T>>();
+  /** These entries are loading, waiting to load, or have failed. */
+  private readonly missing = new Map<string, TrackedAsset<T>>();
   private loading = 0;
-  private now = 0;
 
   constructor(private readonly loader: AssetLoader<T>) {}
 
-  /** Those that are needed and have failed. */
+  /** This counts the assets that are in use and have failed. */
   get errors(): number {
-    return [...this.entries.values()].filter(({ held, failures, used }) => used && !held && failures > 0).length;
+    return [...this.missing.values()].filter(({ failures }) => failures >= ASSET_TRIES).length;
   }
 
-  get complete(): boolean {
-    return [...this.entries.values()].every(({ held, used }) => held || !used);
+  /** This is the first tick that names an asset which is not held, or Infinity. */
+  get firstMissingTick(): number {
+    return [...this.missing.values()].reduce((first, { tick }) => Math.min(first, tick), Infinity);
   }
 
   get(id: string): T | undefined {
     return this.entries.get(id)?.held;
   }
 
+  /** Returns whether the asset is neither held nor known to have failed. */
   coming(id: string): boolean {
-    const entry = this.entries.get(id);
-    return entry !== undefined && !entry.held && entry.failures === 0;
+    return (this.missing.get(id)?.failures ?? Infinity) < ASSET_TRIES;
   }
 
-  want(ids: Iterable<string>, now: number): void {
-    this.now = now;
+  /** Records that the assets are in use. The server counts them as needed from `tick` on. */
+  want(ids: Iterable<string>, now: number, tick = 0): void {
     for (const id of ids) {
-      const entry = this.entries.get(id) ?? { failures: 0, loading: false, retryAt: 0, wantedAt: now, used: true };
-      this.entries.set(id, Object.assign(entry, { wantedAt: now, used: true }));
+      const entry = this.entries.get(id) ?? { tick, failures: 0, loading: false, retryAt: 0, usedAt: now };
+      entry.usedAt = now;
+      this.entries.set(id, entry);
+      if (!entry.held) this.missing.set(id, entry);
     }
-    this.start();
+    this.poll(now);
   }
 
-  /** `ids` are all that are in use. What `want` named after `queuedSince` may still be on its way to a mirror. */
-  keepOnly(ids: Iterable<string>, now: number, queuedSince: number): void {
+  /** Releases the assets that are not among `ids`, once they have been unused for ASSET_KEEP_MS. */
+  keepOnly(ids: Iterable<string>, now: number): void {
     this.want(ids, now);
     for (const [id, entry] of this.entries) {
-      entry.used = entry.wantedAt >= queuedSince;
-      if (entry.loading || now - entry.wantedAt < KEEP_UNUSED_MS) continue;
+      if (entry.loading || now - entry.usedAt <= ASSET_KEEP_MS) continue;
       if (entry.held) this.loader.release(entry.held);
       this.entries.delete(id);
+      this.missing.delete(id);
     }
   }
 
-  /** The server is back, so what failed while it was gone need not wait. */
-  retryNow(): void {
-    for (const entry of this.entries.values()) entry.retryAt = 0;
+  /** The server is back, so failed downloads are retried at once. A new run counts ticks from 0 again. */
+  reconnected(newRun: boolean): void {
+    for (const entry of this.missing.values()) Object.assign(entry, { retryAt: 0, tick: newRun ? 0 : entry.tick });
   }
 
-  private start(): void {
-    for (const [id, entry] of this.entries) {
-      if (this.loading >= MOST_AT_ONCE) return;
-      if (entry.used && !entry.held && !entry.loading && entry.retryAt <= this.now) void this.fetch(id, entry);
+  /** Starts the downloads that are due, and returns when the next retry is. Call it after `settled` too. */
+  poll(now: number): number {
+    let due = Infinity;
+    for (const [id, entry] of this.missing) {
+      if (this.loading >= ASSET_DOWNLOADS) break;
+      if (entry.loading) continue;
+      entry.retryAt ??= now + backoff(ASSET_FIRST_RETRY_MS, ASSET_LONGEST_RETRY_MS, entry.failures - 1);
+      if (entry.retryAt <= now) void this.fetch(id, entry);
+      else due = Math.min(due, entry.retryAt);
     }
+    return due;
   }
 
-  private async fetch(id: string, entry: Entry<T>): Promise<void> {
+  private async fetch(id: string, entry: TrackedAsset<T>): Promise<void> {
     entry.loading = true;
     this.loading++;
     try {
       entry.held = await this.loader.load(id);
+      this.missing.delete(id);
     } catch {
-      entry.retryAt = this.now + Math.min(FIRST_RETRY_MS * 2 ** entry.failures++, LONGEST_RETRY_MS);
+      entry.failures++;
+      entry.retryAt = undefined;
     }
     entry.loading = false;
     this.loading--;
-    this.start();
     this.loader.settled();
   }
 }

@@ -1,15 +1,20 @@
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 2000;
-const SLOW_RETRY_MS = 8000;
-const CONNECT_MS = 10_000;
-const SILENCE_MS = 5000;
+import {
+  CONNECT_TIMEOUT_MS,
+  FIRST_RECONNECT_MS,
+  LONGEST_RECONNECT_MS,
+  SILENCE_TIMEOUT_MS,
+  SLOW_RECONNECT_MS,
+  STEADY_CONNECTION_MS,
+} from "../protocol/timing";
+import { backoff } from "./backoff";
+
 const LONGEST_SILENCE_MS = 80_000;
 /** After a sleep, a connection that may have died meanwhile has this long to show that it lives. */
 const WAKING_MS = 1000;
 
 export interface Socket {
   send(data: Uint8Array<ArrayBuffer>): void;
-  /** Nothing more is reported of it afterwards. */
+  /** Closes the socket, which reports no event afterwards. */
   close(): void;
 }
 
@@ -21,22 +26,22 @@ export interface SocketEvents {
 
 export type Dial = (events: SocketEvents) => Socket;
 
-/** Why the server closed the connection, in its own words. */
+/** The server closed the connection with this code and reason. */
 export interface CloseReason {
   code: number;
   reason: string;
 }
 
-/** Keeps one socket open for ever. It trusts what arrives, not the socket's state. */
+/** A connection keeps one socket open, reconnecting as needed. It judges a socket by what arrives, not by its state. */
 export class Connection {
-  /** Stays until the server lets it in again. */
+  /** A refusal stays until the server admits the client again. */
   refusal: CloseReason | undefined;
   private socket: Socket | undefined;
   private open = false;
-  private welcomed = false;
-  /** With a socket, when to give it up; without one, when to dial. */
+  private welcomedAt: number | undefined;
+  /** With a socket, this is when to give it up. Without one, it is when to dial. */
   private deadline = 0;
-  private silenceMs = SILENCE_MS;
+  private silenceMs = SILENCE_TIMEOUT_MS;
   private failures = 0;
 
   constructor(
@@ -46,14 +51,14 @@ export class Connection {
   ) {}
 
   get online(): boolean {
-    return this.welcomed;
+    return this.welcomedAt !== undefined;
   }
 
   get ended(): boolean {
     return this.deadline === Infinity;
   }
 
-  /** When `poll` next has something to do. */
+  /** This is when `poll` next has something to do. */
   get due(): number {
     return this.deadline;
   }
@@ -61,19 +66,21 @@ export class Connection {
   poll(now: number): void {
     if (now < this.deadline) return;
     if (this.socket) {
-      // A browser shows nothing of a message until it is whole, so a large key frame on a slow line looks like silence.
+      // A browser shows nothing of a message until it is whole, so a large key frame on a slow network looks like silence.
       if (this.open) this.silenceMs = Math.min(2 * this.silenceMs, LONGEST_SILENCE_MS);
       this.drop(now);
-      if (now < this.deadline) return;
+      return;
     }
-    this.deadline = now + CONNECT_MS;
+    this.deadline = now + CONNECT_TIMEOUT_MS;
     this.socket = this.dial({
       opened: (at) => {
         this.open = true;
+        this.deadline = at + Math.max(CONNECT_TIMEOUT_MS, this.silenceMs);
         this.events.opened(at);
       },
       received: (data, at) => {
         this.deadline = at + this.silenceMs;
+        if (this.isSteady(at)) this.silenceMs = SILENCE_TIMEOUT_MS;
         this.events.received(data, at);
       },
       closed: (code, reason, at) => this.drop(at, { code, reason }),
@@ -84,42 +91,36 @@ export class Connection {
     if (this.open) this.socket?.send(data);
   }
 
-  welcome(): void {
-    this.welcomed = true;
+  welcome(now: number): void {
+    this.welcomedAt = now;
     this.refusal = undefined;
   }
 
-  /** The connection has done its job for a while, so the next trouble starts from a clean record. */
-  prove(): void {
-    this.failures = 0;
-    this.silenceMs = SILENCE_MS;
-  }
-
-  /** The device woke, or found a network: what it knew of the connection is stale. */
+  /** The device woke or found a network, so the socket must soon show that it is alive. */
   wake(now: number): void {
     if (this.ended) return;
     this.failures = 0;
     this.deadline = this.socket ? now + WAKING_MS : now;
   }
 
-  /** Hangs up, and plans the next try by the server's code, if it gave one. */
+  /** Closes the socket, and schedules the next try by the server's code, if it gave one. */
   drop(now: number, bye?: CloseReason): void {
     const advice = Math.floor((bye?.code ?? 0) / 100);
-    const backoff = this.failures === 0 ? 0 : Math.min(FIRST_RETRY_MS * 2 ** (this.failures - 1), LONGEST_RETRY_MS);
-    // A whole wall loses its server at once, and should not come back in step.
-    const wait = (advice === 41 ? SLOW_RETRY_MS : backoff) * (0.5 + this.random() / 2);
+    if (this.isSteady(now)) this.failures = 0;
+    const usual = backoff(FIRST_RECONNECT_MS, LONGEST_RECONNECT_MS, this.failures++);
+    // A whole wall loses its server at once, and the jitter keeps its screens from all returning together.
+    const wait = (advice === 41 ? SLOW_RECONNECT_MS : usual) * (0.5 + this.random());
     this.hangUp();
-    this.failures++;
     this.refusal = advice === 41 || advice === 42 ? bye : undefined;
     if (advice !== 42) this.deadline = now + wait;
   }
 
-  /** Stays away until `redial`. */
+  /** Closes the socket, and does not reconnect until `redial`. */
   hangUp(): void {
     this.socket?.close();
     this.socket = undefined;
     this.open = false;
-    this.welcomed = false;
+    this.welcomedAt = undefined;
     this.deadline = Infinity;
   }
 
@@ -128,5 +129,9 @@ export class Connection {
     this.refusal = undefined;
     this.failures = 0;
     this.deadline = 0;
+  }
+
+  private isSteady(now: number): boolean {
+    return now - (this.welcomedAt ?? now) >= STEADY_CONNECTION_MS;
   }
 }

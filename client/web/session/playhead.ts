@@ -1,73 +1,75 @@
+// This is the browser's counterpart of client/core/playhead.c. Times are milliseconds.
+
+import {
+  FIRST_LATENESS_MS,
+  LATENESS_SECONDS,
+  MAX_LATENESS_MS,
+  PLAYOUT_JUMP_MS,
+  PLAYOUT_MARGIN_MS,
+  SETTLING_JUMP_MS,
+  SETTLING_SAMPLES,
+  SLEW_DIVISOR,
+} from "../protocol/timing";
 import { ServerClock } from "./clock";
 
-/** A playhead that is off by less runs a little fast or slow until it is right. One that is off by more jumps or waits. */
-const SLEW_LIMIT_MS = 250;
-/** The first pongs wait behind a key frame, so they are poor. A screen that has just come up gets in step at once. */
-const SETTLING_SAMPLES = 10;
-const SETTLING_SLEW_LIMIT_MS = 10;
-const SLEW_RATE = 0.05;
-const LATENESS_SAMPLES = 120;
-const LATENESS_QUANTILE = 0.95;
-/** Until a frame has been timed. */
-const FIRST_LATENESS_MS = 30;
-const MARGIN_MS = 4;
-const LONGEST_DELAY_MS = 500;
+export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
 
-/** Says which instant of the show is due, in ticks. One serves one server run. It never steps back. */
+/** The playhead says which instant should be shown: the server's time, less a delay. Each server run has its own. */
 export class Playhead {
   readonly clock = new ServerClock();
-  /** The delay that a wall's screens share. Without it, the delay follows how late frames arrive. */
+  /** A wall's screens share this delay. Without it, the delay follows how late frames arrive. */
   fixedDelayMs: number | undefined;
   private anchor: { tick: number; serverMs: number } | undefined;
+  /** Each entry is the worst lateness of a frame in one of the last seconds that had frames. The newest is first. */
   private lateness: number[] = [];
-  private usualLatenessMs = FIRST_LATENESS_MS;
-  private position = -Infinity;
-  private lastNow = -Infinity;
+  private secondEnd = -Infinity;
+  /** The offset is the server time being played less local time. It was last corrected at `at`. */
+  private played: { offset: number; at: number } | undefined;
 
-  constructor(private readonly hz: number) {}
+  constructor(readonly hz: number) {}
 
   get known(): boolean {
     return this.clock.known && this.anchor !== undefined;
   }
 
-  /** A tick's frame is needed one tick early, to blend towards it. */
+  /** The delay includes one tick, because blending towards a tick needs its frame a tick early. */
   get delayMs(): number {
-    return this.fixedDelayMs ?? Math.min(this.usualLatenessMs + MARGIN_MS, LONGEST_DELAY_MS) + 1000 / this.hz;
+    return this.fixedDelayMs ?? this.usualLatenessMs + 1000 / this.hz + PLAYOUT_MARGIN_MS;
   }
 
   setAnchor(tick: number, serverMs: number): void {
     this.anchor = { tick, serverMs };
   }
 
-  noteArrival(tick: number, now: number): void {
+  /** Measures the lateness of a frame that the server sent as soon as it was made. */
+  noteFrame(tick: number, now: number): void {
     if (!this.known) return;
-    const late = ((this.serverTick(now) - tick) * 1000) / this.hz;
-    // A backlog after a stall says nothing of how the next frames will come.
-    if (late > 2 * LONGEST_DELAY_MS) return;
-    this.lateness = [...this.lateness.slice(1 - LATENESS_SAMPLES), Math.max(late, 0)];
-    const sorted = Float64Array.from(this.lateness).sort();
-    this.usualLatenessMs = sorted[Math.floor((sorted.length - 1) * LATENESS_QUANTILE)];
-  }
-
-  /** The tick to show now; Infinity, which is the newest there is, until the clock is known. */
-  advance(now: number): number {
-    if (!this.known) return Infinity;
-    const perMs = this.hz / 1000;
-    const target = this.serverTick(now) - this.delayMs * perMs;
-    const elapsed = Math.max(now - this.lastNow, 0) * perMs;
-    const error = target - (this.position + elapsed);
-    const limitMs = this.clock.samples < SETTLING_SAMPLES ? SETTLING_SLEW_LIMIT_MS : SLEW_LIMIT_MS;
-    if (Math.abs(error) < limitMs * perMs) {
-      this.position += elapsed + Math.sign(error) * Math.min(Math.abs(error), elapsed * SLEW_RATE);
-    } else {
-      this.position = Math.max(this.position, target);
+    if (now >= this.secondEnd) {
+      this.lateness = [0, ...this.lateness.slice(0, LATENESS_SECONDS - 1)];
+      this.secondEnd = now + 1000;
     }
-    this.lastNow = Math.max(now, this.lastNow);
-    return this.position;
+    const late = ((this.tickAt(this.clock.serverTime(now)) - tick) * 1000) / this.hz;
+    this.lateness[0] = clamp(late, this.lateness[0], MAX_LATENESS_MS);
   }
 
-  private serverTick(now: number): number {
-    const { tick = 0, serverMs = 0 } = this.anchor ?? {};
-    return tick + ((this.clock.serverTime(now) - serverMs) * this.hz) / 1000;
+  /** Returns the instant to show, in ticks. The playhead must be known. It slews, and jumps only when it is far out. */
+  advance(now: number): number {
+    const wanted = this.clock.serverTime(now) - now - this.delayMs;
+    const { offset, at } = this.played ?? { offset: wanted, at: now };
+    const far = this.clock.samples < SETTLING_SAMPLES ? SETTLING_JUMP_MS : PLAYOUT_JUMP_MS;
+    const most = Math.abs(wanted - offset) > far ? Infinity : Math.max(now - at, 0) / SLEW_DIVISOR;
+    this.played = { offset: offset + clamp(wanted - offset, -most, most), at: Math.max(now, at) };
+    return this.tickAt(now + this.played.offset);
+  }
+
+  /** This is the second worst of the last seconds, so that one stall does not raise the delay but repeated ones do. */
+  private get usualLatenessMs(): number {
+    const [worst = FIRST_LATENESS_MS, second] = [...this.lateness].sort((a, b) => b - a);
+    return this.lateness.length > 2 ? second : worst;
+  }
+
+  private tickAt(serverMs: number): number {
+    const anchor = this.anchor ?? { tick: 0, serverMs: 0 };
+    return anchor.tick + ((serverMs - anchor.serverMs) * this.hz) / 1000;
   }
 }

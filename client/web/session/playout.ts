@@ -1,150 +1,158 @@
+// This is the browser's counterpart of client/core/playout.c.
+
 import { type Frame, type Heartbeat, Type, type View } from "../protocol/messages";
-import { Mirror } from "../protocol/mirror";
-import { Malformed } from "../protocol/wire";
+import type { Mirror } from "../protocol/mirror";
+import { CLOCK_WAIT_MS, MAX_OVERDUE_MS, MAX_PLAYOUT_QUEUE_BYTES, MAX_VIEW_DELAY_SECONDS } from "../protocol/timing";
+import { Mirrors } from "./mirrors";
+import { clamp, Playhead } from "./playhead";
 import type { Layer, Showing } from "./showing";
 
-/** More than any delay needs at the highest tick rate. Past it the oldest are applied early. */
-const MOST_QUEUED = 4096;
-/** A new stage waits this long for its images, behind the old picture. */
-const LONGEST_HOLD_MS = 10_000;
+export type TimedMessage = Frame | View | Heartbeat;
 
-export type Cue = Frame | View | Heartbeat;
-
-export interface PlayoutHooks {
-  /** Whether the image is neither held nor known to have failed. */
-  coming(asset: string): boolean;
-  /** The stream's mirror differs from the server's, or cannot go on. */
-  desync(stream: number): void;
-}
-
-interface Scene {
-  view: View;
-  stage?: Mirror;
-  overlay?: Mirror;
-}
-
-/** Holds frames and views until their tick is due, applies them, and says what to show. */
+/** The playout turns the server's messages into a picture. They wait in a queue until the playhead reaches their tick. */
 export class Playout {
-  /** The picture is not what it was when this was last cleared. */
+  /** The picture has changed. The owner clears this. */
   changed = false;
-  hashChecks = 0;
-  private queue: Cue[] = [];
-  private readonly mirrors = new Map<number, Mirror>();
-  private view: View | undefined;
-  private waitingSince: number | undefined;
-  /** It keeps its own mirrors, so the picture outlasts a reload or a connection. */
-  private shown: Scene | undefined;
+  playhead = new Playhead(60);
+  readonly mirrors = new Mirrors();
+  /** Every frame up to this tick has arrived. */
+  completeTick = 0;
+  /** This is the newest tick of any frame or heartbeat. */
+  private newestTick = 0;
+  private shownTick = 0;
+  /** `bytesBefore` counts the bytes received up to and including the WebSocket message that carried an entry. */
+  private queue: { message: TimedMessage; arrived: number; bytesBefore: number }[] = [];
+  private bytesReceived = 0;
+  /** The queue overflowed, so frames are dropped until the next advance. */
+  private lost = false;
+  private newestView: View | undefined;
+  /** For each stream of the newest view, this has the tick of its newest frame and whether a key frame has come. */
+  private arrivals = new Map<number, { tick: number; keyed: boolean }>();
   private current: Showing = { rotate: 0, transparent: false, tick: 0 };
 
-  constructor(private readonly hooks: PlayoutHooks) {}
+  /** `loading` says whether an asset is neither held nor known to have failed. */
+  constructor(private readonly loading: (asset: string) => boolean) {}
 
   get showing(): Showing {
     return this.current;
   }
 
-  /** Whether a view has been shown yet. */
+  /** A view has been shown. */
   get started(): boolean {
-    return this.shown !== undefined;
+    return this.mirrors.shown !== undefined;
   }
 
-  /** Whether the picture will change with time alone. */
+  /** A view and its key frames have arrived on this connection. */
+  get keyed(): boolean {
+    return this.newestView !== undefined && [...this.arrivals.values()].every(({ keyed }) => keyed);
+  }
+
+  /** The picture will change with time alone. */
   get busy(): boolean {
     const gliding = (layer?: Layer): boolean => layer !== undefined && layer.blend < 1;
     const { stage, overlay } = this.current;
-    return gliding(stage) || gliding(overlay) || this.queue.some(({ type }) => type !== Type.Heartbeat);
+    return gliding(stage) || gliding(overlay) || this.queue.some(({ message }) => message.type !== Type.Heartbeat);
   }
 
-  /** For a new connection, whose streams start from key frames. */
-  restart(): void {
-    this.queue = [];
-    this.mirrors.clear();
-    this.view = undefined;
-    this.waitingSince = undefined;
-  }
-
-  push(cue: Cue): void {
-    if (this.queue.push(cue) > MOST_QUEUED) this.playQueue(MOST_QUEUED / 2);
-  }
-
-  *assets(): Generator<string> {
-    for (const mirror of new Set([...this.mirrors.values(), this.shown?.stage, this.shown?.overlay])) {
-      if (mirror) yield* mirror.assets();
+  welcome(hz: number, newRun: boolean): void {
+    if (newRun) {
+      this.playhead = new Playhead(hz);
+      this.completeTick = this.newestTick = this.shownTick = 0;
     }
+    this.queue = [];
+    this.lost = false;
+    this.newestView = undefined;
+    this.arrivals.clear();
+    this.mirrors.restart();
   }
 
-  /** Plays up to `tick`. `complete` is the last tick whose frames have all come. */
-  advance(tick: number, complete: number, now: number): void {
-    const early = this.queue.findIndex((cue) => cue.tick > Math.ceil(tick));
-    this.playQueue(early < 0 ? this.queue.length : early);
-    if (this.view && this.view !== this.shown?.view) this.swapIfReady(this.view, now);
-    if (!this.shown) return;
-    const { view, stage, overlay } = this.shown;
-    const last = this.current;
+  /** Counts a WebSocket message towards the queue's limit, before its messages are taken. */
+  countBytes(bytes: number): void {
+    this.bytesReceived += bytes;
+  }
+
+  noteComplete(tick: number): void {
+    this.newestTick = Math.max(this.newestTick, tick);
+    this.completeTick = Math.max(this.completeTick, tick);
+  }
+
+  take(message: TimedMessage, now: number): void {
+    if (message.type === Type.View) this.noteView(message);
+    else if (message.type === Type.Heartbeat) this.noteComplete(message.tick);
+    else this.noteFrame(message, now);
+    this.lost ||= this.overflowing(now);
+    if (this.lost) this.queue = [];
+    else this.queue.push({ message, arrived: now, bytesBefore: this.bytesReceived });
+  }
+
+  /** Plays up to now. */
+  advance(now: number): void {
+    const { mirrors } = this;
+    if (this.lost && this.newestView) mirrors.takeView(this.newestView);
+    if (this.lost) mirrors.markLost();
+    this.lost = false;
+    this.playDueMessages(now);
+    mirrors.settle(this.loading);
+    if (!mirrors.shown) return;
+    const { view, stage, overlay } = mirrors.shown;
     const { rect, rotate, transparent, screen, notice } = view;
+    const last = this.current;
     this.current = {
       ...{ rect, rotate, transparent, screen, notice },
-      stage: this.layer(stage, tick),
-      overlay: this.layer(overlay, tick),
-      tick: Math.max(0, Math.min(tick, complete)),
+      stage: this.layer(stage),
+      overlay: this.layer(overlay),
+      tick: this.shownTick,
     };
-    this.changed ||= last.stage?.blend !== this.current.stage?.blend;
+    this.changed ||= mirrors.changed || last.stage?.blend !== this.current.stage?.blend;
     this.changed ||= last.overlay?.blend !== this.current.overlay?.blend;
+    mirrors.changed = false;
   }
 
-  private layer(mirror: Mirror | undefined, tick: number): Layer | undefined {
+  private noteView(view: View): void {
+    const ids = [view.stream, view.overlay].filter((id) => id !== 0);
+    this.arrivals = new Map(ids.map((id) => [id, this.arrivals.get(id) ?? { tick: 0, keyed: false }]));
+    this.newestView = view;
+    const delay = view.delaySeconds;
+    this.playhead.fixedDelayMs = delay === undefined ? undefined : 1000 * clamp(delay, 0, MAX_VIEW_DELAY_SECONDS);
+  }
+
+  private noteFrame({ type, stream, tick }: Frame, now: number): void {
+    const arrival = this.arrivals.get(stream);
+    if (arrival) Object.assign(arrival, { tick, keyed: arrival.keyed || type === Type.Key });
+    // The first frames after a view are old ones, so their lateness says nothing about the connection.
+    const live = type === Type.Delta && tick > Math.max(this.newestView?.tick ?? 0, this.newestTick);
+    if (live) this.playhead.noteFrame(tick, now);
+    // A tick is complete when the frames of both streams have come.
+    this.noteComplete([...this.arrivals.values()].every((each) => each.tick >= tick) ? tick : tick - 1);
+    this.newestTick = Math.max(this.newestTick, tick);
+  }
+
+  private overflowing(now: number): boolean {
+    const [first] = this.queue;
+    if (!first) return false;
+    const overdue = now - first.arrived > this.playhead.delayMs + MAX_OVERDUE_MS;
+    return overdue || this.bytesReceived - first.bytesBefore > MAX_PLAYOUT_QUEUE_BYTES;
+  }
+
+  /** The tick that is shown never goes back, and never passes what has arrived. A backlog is skipped, not played. */
+  private playDueMessages(now: number): void {
+    const { known } = this.playhead;
+    // A saturated connection may let no pong through, and a jerky picture is better than none.
+    if (!known && now - (this.queue[0]?.arrived ?? now) <= CLOCK_WAIT_MS) return;
+    const due = known ? Math.max(this.playhead.advance(now), this.shownTick) : Infinity;
+    const early = this.queue.findIndex(({ message }) => message.tick > Math.ceil(due));
+    for (const { message } of this.queue.splice(0, early < 0 ? this.queue.length : early)) {
+      if (message.type === Type.View) this.mirrors.takeView(message);
+      else if (message.type === Type.Heartbeat) this.mirrors.check(message);
+      else this.mirrors.takeFrame(message);
+    }
+    this.shownTick = Math.min(due, this.newestTick);
+  }
+
+  private layer(mirror: Mirror | undefined): Layer | undefined {
     if (!mirror) return undefined;
-    // A mirror of an earlier connection counts other ticks, and stands still.
-    const gliding = mirror.motion.moving && this.mirrors.get(mirror.stream) === mirror;
-    return { mirror, blend: gliding ? Math.max(0, Math.min(tick - mirror.tick + 1, 1)) : 1 };
-  }
-
-  private playQueue(count: number): void {
-    for (const cue of this.queue.splice(0, count)) {
-      if (cue.type === Type.View) this.takeView(cue);
-      else if (cue.type === Type.Heartbeat) this.check(cue);
-      else this.takeFrame(cue);
-    }
-  }
-
-  private takeView(view: View): void {
-    for (const stream of this.view ? [this.view.stream, this.view.overlay] : []) {
-      if (stream !== view.stream && stream !== view.overlay) this.mirrors.delete(stream);
-    }
-    this.view = view;
-  }
-
-  private takeFrame(frame: Frame): void {
-    const mirror = this.mirrors.get(frame.stream) ?? new Mirror();
-    try {
-      mirror.apply(frame);
-      this.mirrors.set(frame.stream, mirror);
-      this.changed ||= mirror === this.shown?.stage || mirror === this.shown?.overlay;
-    } catch (error) {
-      if (!(error instanceof Malformed)) throw error;
-      this.hooks.desync(frame.stream);
-    }
-  }
-
-  private check({ tick, hashes }: Heartbeat): void {
-    for (const { stream, hash } of hashes) {
-      const mirror = this.mirrors.get(stream);
-      if (!mirror || mirror.tick > tick) continue;
-      this.hashChecks++;
-      if (mirror.hash() !== hash) this.hooks.desync(stream);
-    }
-  }
-
-  private swapIfReady(view: View, now: number): void {
-    const [stage, overlay] = [this.mirrors.get(view.stream), this.mirrors.get(view.overlay)];
-    if ((view.stream !== 0 && !stage) || (view.overlay !== 0 && !overlay)) return;
-    this.waitingSince ??= now;
-    const { shown } = this;
-    const incoming = [stage, overlay].filter((mirror) => mirror !== shown?.stage && mirror !== shown?.overlay);
-    const loading = incoming.some((mirror) => mirror && [...mirror.assets()].some((id) => this.hooks.coming(id)));
-    // With no picture to keep, what there is shows at once.
-    if (loading && (shown?.stage || shown?.overlay) && now - this.waitingSince < LONGEST_HOLD_MS) return;
-    this.shown = { view, stage, overlay };
-    this.waitingSince = undefined;
-    this.changed = true;
+    // A mirror from an earlier connection may count other ticks, so it stands still.
+    const gliding = mirror.motion.moving && this.mirrors.isLive(mirror);
+    return { mirror, blend: gliding ? clamp(this.shownTick - mirror.tick + 1, 0, 1) : 1 };
   }
 }

@@ -1,5 +1,6 @@
-// A client's side of the conversation, across any number of connections. It has no socket and no clock of its own:
-// times are passed in, as monotonic milliseconds.
+// A session is a client's side of the conversation, across any number of connections. It has no socket and no clock of
+// its own: times are passed in, as monotonic milliseconds. It behaves as client/core/session.c does, and the traces in
+// tests/traces hold both to that.
 
 import {
   Codec,
@@ -11,29 +12,28 @@ import {
   type Welcome,
 } from "../protocol/messages";
 import { assetsOf } from "../protocol/resource";
+import {
+  ACK_PERIOD_MS,
+  ASSET_SWEEP_MS,
+  BURST_PING_PERIOD_MS,
+  MAX_IDENTIFY_SECONDS,
+  STATUS_GAP_MS,
+  STATUS_PERIOD_MS,
+  VIEWER_PING_BURST,
+  VIEWER_PING_PERIOD_MS,
+  WALL_PING_BURST,
+  WALL_PING_PERIOD_MS,
+} from "../protocol/timing";
 import type { Assets } from "./assets";
 import { Connection, type Dial } from "./connection";
-import { Playhead } from "./playhead";
-import { type Cue, Playout } from "./playout";
+import { clamp } from "./playhead";
+import { Playout } from "./playout";
 
-const ACK_MS = 200;
-/** How many pings go quickly after a welcome, and how far apart the rest are. A wall's screens need the best clocks. */
-const PINGS = { burst: 10, everyMs: 1000 };
-const WALL_PINGS = { burst: 60, everyMs: 200 };
-const BURST_PING_MS = 50;
-/** A connection that has lasted this long starts the back-off again. */
-const STEADY_MS = 3000;
-const CATCHING_UP_MS = 300;
+/** An offline session is still polled this often, so that it can tell when the page was frozen. */
 const IDLE_MS = 1000;
-const STATUS_MS = 5000;
-/** So that a window that is being resized does not look like a flood. */
-const STATUS_GAP_MS = 100;
-const SWEEP_MS = 1000;
-const FIRST_RESYNC_MS = 500;
-const LONGEST_RESYNC_MS = 30_000;
-/** If nobody has asked for a picture for this long, frames are played unseen, so that none pile up. */
+/** A hidden page gets no animation frames, so after this long without one a poll plays the queue. */
 const UNWATCHED_MS = 250;
-/** Not being polled for this long means that the page was frozen. */
+/** A gap of this length between polls means that the page was frozen. */
 const SLEEP_MS = 3000;
 
 export interface DisplayStatus {
@@ -47,10 +47,10 @@ export interface SessionOptions {
   dial: Dial;
   assets: Assets<unknown>;
   introduction: Introduction;
-  /** From an earlier life of the page. */
+  /** This resume token is from before the page was reloaded. */
   token?: string;
   random(): number;
-  /** Something arrived. */
+  /** The session calls this when something has arrived. */
   wake(): void;
 }
 
@@ -58,74 +58,68 @@ export class Session {
   readonly connection: Connection;
   readonly playout: Playout;
   token: string | undefined;
-  desyncs = 0;
   display: DisplayStatus = { fps: 0, hidden: false };
-  /** A name to flash over the picture. */
+  /** This is a name to flash over the picture. */
   identify: { text: string; until: number } | undefined;
 
   private readonly codec = new Codec();
-  private playhead = new Playhead(60);
   private run: string | undefined;
   private preloads: string[] = [];
+  /** These are the ids of the fingers that are down on this connection. */
   private readonly fingers = new Set<number>();
-  private seq = 0;
-  /** The last tick that has come whole, the last acknowledged, and the last whose assets were all held. */
-  private complete = -1;
-  private acked = -1;
-  private readyTick: number | undefined;
-  /** A view or a preload may count from a tick that has not come whole yet, so the next heartbeat's is told too. */
-  private readiness = { owed: false, owedAtHeartbeat: false };
+  private sequence = 0;
+  private ackedTick = 0;
+  /** This is the last tick that brought a view or named an asset. The server waits to hear that it is ready. */
+  private neededTick = 0;
+  private sentStatus: { summary: string; readyTick?: number } = { summary: "" };
   private rttMs = 0;
   private pings = 0;
-  private welcomedAt = 0;
-  private lastStatus = { summary: "", at: -Infinity };
-  private readonly due = { ack: 0, ping: 0, status: 0, sweep: 0 };
-  private readonly resyncs = new Map<number, { at: number; waitMs: number }>();
-  private now = 0;
-  private polledAt = Infinity;
-  private playedAt = -Infinity;
+  /** These are the times at which each thing was last done. */
+  private readonly last = { welcome: 0, ack: 0, ping: 0, status: 0, sweep: -Infinity, poll: Infinity, play: -Infinity };
 
   constructor(private readonly options: SessionOptions) {
     this.token = options.token;
-    const events = { opened: () => this.greet(), received: (data: Uint8Array, now: number) => this.receive(data, now) };
+    const events = {
+      opened: () => this.sendHello(),
+      received: (data: Uint8Array, now: number) => this.receive(data, now),
+    };
     this.connection = new Connection(options.dial, events, options.random);
-    this.playout = new Playout({ coming: (id) => options.assets.coming(id), desync: (stream) => this.desync(stream) });
+    this.playout = new Playout((id) => options.assets.coming(id));
   }
 
-  /** Does what is due, and returns when to call it again at the latest. Call it after every wake too. */
+  /** Does what is due, and returns the latest time for the next poll. Call it after every wake too. */
   poll(now: number): number {
-    const slept = now - this.polledAt > SLEEP_MS;
-    this.now = this.polledAt = now;
-    if (slept) this.wake(now);
-    this.connection.poll(now);
-    if (now - this.playedAt >= UNWATCHED_MS) this.advance(now);
-    if (!this.connection.online) return Math.min(this.connection.due, now + IDLE_MS);
-    if (now >= this.due.sweep) this.sweep(now);
-    if (now >= this.due.ping) this.ping(now);
-    if (now >= this.due.ack && this.complete > this.acked) this.acknowledge(now);
-    this.report(now);
-    return Math.min(
-      this.connection.due,
-      this.due.ping,
-      this.due.status,
-      this.complete > this.acked ? this.due.ack : Infinity,
-    );
+    const { connection, playout, last } = this;
+    if (now - last.poll > SLEEP_MS) this.wake(now);
+    last.poll = now;
+    connection.poll(now);
+    if (now - last.play >= UNWATCHED_MS) this.advance(now);
+    if (!connection.online) return Math.min(connection.due, now + IDLE_MS);
+    if (now - last.sweep >= ASSET_SWEEP_MS) this.sweep(now);
+    const retryDue = this.options.assets.poll(now);
+    if (now >= this.pingDue) this.ping(now);
+    if (now >= this.statusDue) this.sendStatus(now);
+    for (const stream of playout.mirrors.takeResyncs(now)) this.send(Type.Resync, stream);
+    // An acknowledgement that is nearly due is sent early if the radio is already awake for a ping or a status.
+    const early = now === last.ping || now === last.status ? ACK_PERIOD_MS / 2 : 0;
+    if (now + early >= this.ackDue) this.acknowledge(now);
+    return Math.min(connection.due, retryDue, this.pingDue, this.statusDue, this.ackDue, playout.mirrors.resyncDue);
   }
 
-  /** Plays up to now; `playout.showing` is then the picture. */
+  /** Plays up to now. `playout.showing` is then the picture. */
   advance(now: number): void {
-    this.now = this.playedAt = now;
-    this.playout.advance(this.playhead.advance(now), this.complete, now);
+    this.last.play = now;
+    this.playout.advance(now);
   }
 
-  /** The device woke, or found a network. */
+  /** Tells the session that the device woke or found a network, so its connection and clock need checking. */
   wake(now: number): void {
     this.connection.wake(now);
     this.pings = 0;
-    this.due.ping = now;
+    this.last.ping = -Infinity;
   }
 
-  /** Aimed at what the last advance showed. Fingers that went down on another connection are left out. */
+  /** Sends a batch of fingers, with what the last advance showed. Those from an earlier connection are left out. */
   touch(phase: Phase, fingers: Finger[]): void {
     if (!this.connection.online) return;
     const batch = fingers.filter(({ id }) => phase === Phase.Began || this.fingers.has(id));
@@ -135,150 +129,134 @@ export class Session {
     }
     if (batch.length === 0) return;
     const { tick, stage, overlay, rect } = this.playout.showing;
-    const aim = [Math.round(tick), stage?.mirror.stream ?? 0, overlay?.mirror.stream ?? 0];
+    const shown = [Math.round(tick), stage?.mirror.stream ?? 0, overlay?.mirror.stream ?? 0];
     const watched = rect ? [rect.x, rect.y, rect.width, rect.height] : null;
     const points = batch.map(({ id, x, y }) => [id, x, y]);
-    this.send(Type.Touch, ++this.seq, phase, ...aim, watched, points);
+    this.send(Type.Touch, ++this.sequence, phase, ...shown, watched, points);
   }
 
   private send(type: Type, ...fields: unknown[]): void {
     this.connection.send(this.codec.write(type, ...fields));
   }
 
-  private greet(): void {
+  private sendHello(): void {
     const { width, height } = this.display;
     this.send(Type.Hello, { ...this.options.introduction, width, height, token: this.token });
   }
 
   private receive(data: Uint8Array, now: number): void {
-    const before = this.complete;
-    this.now = now;
     try {
-      const messages = this.codec.read(data);
-      for (const message of messages) this.take(message, now);
-      this.timeArrival(messages, before, now);
+      this.playout.countBytes(data.length);
+      for (const message of this.codec.read(data)) this.take(message, now);
     } catch (error) {
       console.warn("scenecast: the server sent something malformed", error);
+      this.playout.mirrors.desyncs++;
       this.connection.drop(now);
     }
     this.options.wake();
   }
 
-  /** Of frames that come together, the first is the latest. Those that catch a joiner up are old by design. */
-  private timeArrival(messages: ServerMessage[], before: number, now: number): void {
-    if (now - this.welcomedAt < CATCHING_UP_MS) return;
-    for (const message of messages) {
-      if ((message.type !== Type.Delta && message.type !== Type.Heartbeat) || message.tick <= before) continue;
-      this.playhead.noteArrival(message.tick, now);
-      return;
-    }
-  }
-
   private take(message: ServerMessage, now: number): void {
-    if (message.type === Type.Welcome) {
-      this.welcome(message);
+    const { playout } = this;
+    if (message.type === Type.Bye) {
+      this.connection.drop(now, message);
+    } else if (message.type === Type.Welcome || !this.connection.online) {
+      if (message.type === Type.Welcome && !this.connection.online) this.welcome(message, now);
     } else if (message.type === Type.Pong) {
+      // A pong that answers no ping of this connection is ignored.
+      if (message.sentMs < this.last.welcome || message.sentMs > now) return;
       this.rttMs = now - message.sentMs;
-      this.playhead.clock.sample(message.sentMs, message.serverMs, now);
+      playout.playhead.clock.sample(message.sentMs, message.serverMs, now);
     } else if (message.type === Type.Clock) {
-      this.playhead.setAnchor(message.tick, message.serverMs);
+      playout.playhead.setAnchor(message.tick, message.serverMs);
     } else if (message.type === Type.Preload) {
       this.preloads = message.assets;
-      this.name(message.assets);
+      this.useAssets(message.assets, playout.completeTick + 1, now);
     } else if (message.type === Type.Identify) {
-      this.identify = { text: message.text, until: now + 1000 * message.seconds };
-    } else if (message.type === Type.Bye) {
-      this.connection.drop(now, message);
+      this.identify = { text: message.text, until: now + 1000 * clamp(message.seconds, 0, MAX_IDENTIFY_SECONDS) };
     } else if (message.type === Type.Touched) {
-      this.complete = Math.max(this.complete, message.tick);
+      playout.noteComplete(message.tick);
     } else {
-      this.cue(message, now);
+      playout.take(message, now);
+      if (message.type === Type.View) this.neededTick = Math.max(this.neededTick, message.tick);
+      else if (message.type !== Type.Heartbeat) this.useAssets(assetsOf(message.sections), message.tick, now);
     }
   }
 
-  private cue(message: Cue, now: number): void {
-    this.playout.push(message);
-    if (message.type === Type.View) {
-      this.playhead.fixedDelayMs = message.delaySeconds === undefined ? undefined : 1000 * message.delaySeconds;
-      this.readiness = { owed: true, owedAtHeartbeat: true };
-      return;
-    }
-    this.complete = Math.max(this.complete, message.tick);
-    if (message.type === Type.Heartbeat) {
-      if (now - this.welcomedAt > STEADY_MS) this.connection.prove();
-      if (this.readiness.owedAtHeartbeat) this.readiness = { owed: true, owedAtHeartbeat: false };
-    } else {
-      this.name(assetsOf(message.sections));
-    }
-  }
-
-  private welcome({ token, run, hz }: Welcome): void {
-    if (run !== this.run) this.playhead = new Playhead(hz);
+  private welcome({ token, run, hz }: Welcome, now: number): void {
+    const newRun = run !== this.run;
     this.run = run;
-    this.welcomedAt = this.now;
     this.token = token;
-    this.connection.welcome();
-    this.playout.restart();
-    this.options.assets.retryNow();
-    this.preloads = [];
+    this.connection.welcome(now);
+    this.playout.welcome(hz, newRun);
+    this.options.assets.reconnected(newRun);
+    if (newRun) [this.preloads, this.neededTick] = [[], 0];
     this.fingers.clear();
-    this.resyncs.clear();
-    this.complete = this.acked = -1;
-    this.readyTick = undefined;
-    this.readiness = { owed: true, owedAtHeartbeat: true };
+    this.ackedTick = this.playout.completeTick;
+    this.sentStatus = { summary: "" };
     this.pings = 0;
-    Object.assign(this.due, { ack: 0, ping: 0, status: 0 });
+    // The first acknowledgement goes at once, because it retires the old token.
+    Object.assign(this.last, { welcome: now, ack: -Infinity, ping: -Infinity, status: -Infinity });
   }
 
-  private name(assets: string[]): void {
+  private useAssets(assets: string[], tick: number, now: number): void {
     if (assets.length === 0) return;
-    this.options.assets.want(assets, this.now);
-    this.readiness = { owed: true, owedAtHeartbeat: true };
+    this.options.assets.want(assets, now, tick);
+    this.neededTick = Math.max(this.neededTick, tick);
   }
 
   private sweep(now: number): void {
-    const queuedSince = now - SWEEP_MS - this.playhead.delayMs;
-    this.options.assets.keepOnly(new Set([...this.preloads, ...this.playout.assets()]), now, queuedSince);
-    this.due.sweep = now + SWEEP_MS;
+    this.options.assets.keepOnly(new Set([...this.preloads, ...this.playout.mirrors.assets()]), now);
+    this.last.sweep = now;
+  }
+
+  private get pingDue(): number {
+    const onWall = this.playout.playhead.fixedDelayMs !== undefined;
+    const [burst, period] = onWall
+      ? [WALL_PING_BURST, WALL_PING_PERIOD_MS]
+      : [VIEWER_PING_BURST, VIEWER_PING_PERIOD_MS];
+    return this.last.ping + (this.pings < burst ? BURST_PING_PERIOD_MS : period);
   }
 
   private ping(now: number): void {
     this.send(Type.Ping, now);
-    const { burst, everyMs } = this.playhead.fixedDelayMs === undefined ? PINGS : WALL_PINGS;
-    this.due.ping = now + (++this.pings < burst ? BURST_PING_MS : everyMs);
+    this.pings++;
+    this.last.ping = now;
+  }
+
+  private get ackDue(): number {
+    return this.playout.completeTick === this.ackedTick ? Infinity : this.last.ack + ACK_PERIOD_MS;
   }
 
   private acknowledge(now: number): void {
-    this.send(Type.Ack, this.complete);
-    this.acked = this.complete;
-    this.due.ack = now + ACK_MS;
+    this.ackedTick = this.playout.completeTick;
+    this.last.ack = now;
+    this.send(Type.Ack, this.ackedTick);
   }
 
-  /** What the scene or the operator acts on goes at once; the figures that always change go now and then. */
-  private report(now: number): void {
-    const { assets } = this.options;
-    const { width, height, hidden, fps } = this.display;
-    if ((this.readiness.owed || now >= this.due.status) && this.complete >= 0 && assets.complete) {
-      this.readyTick = this.complete;
-      this.readiness.owed = false;
-    }
-    const facts = { width, height, hidden, ready_tick: this.readyTick, asset_errors: assets.errors };
-    const summary = `${Object.values(facts)} ${this.desyncs} ${this.rttMs > 0} ${fps > 0}`;
-    if (summary !== this.lastStatus.summary) this.due.status = this.lastStatus.at + STATUS_GAP_MS;
-    if (now < this.due.status) return;
-    this.send(Type.Status, { ...facts, desyncs: this.desyncs, fps, rtt: this.rttMs / 1000 });
-    this.lastStatus = { summary, at: now };
-    this.due.status = now + STATUS_MS;
+  /** This is the last tick whose assets are all held, if there is one. */
+  private get readyTick(): number | undefined {
+    const tick = Math.min(this.playout.completeTick, this.options.assets.firstMissingTick - 1);
+    return this.playout.keyed && tick >= 0 ? tick : undefined;
   }
 
-  /** Asks for a key frame, less and less often while that does not help. */
-  private desync(stream: number): void {
-    const last = this.resyncs.get(stream);
-    if (last && this.now < last.at + last.waitMs) return;
-    const repeated = last !== undefined && this.now < last.at + 2 * LONGEST_RESYNC_MS;
-    const waitMs = repeated ? Math.min(2 * last.waitMs, LONGEST_RESYNC_MS) : FIRST_RESYNC_MS;
-    this.resyncs.set(stream, { at: this.now, waitMs });
-    this.desyncs++;
-    this.send(Type.Resync, stream);
+  /** The scene or the operator acts on these parts of the status, so a change in them is sent at once. */
+  private get urgentStatus(): Record<string, number | boolean | undefined> {
+    const { width, height, hidden } = this.display;
+    return { width, height, hidden, asset_errors: this.options.assets.errors, desyncs: this.playout.mirrors.desyncs };
+  }
+
+  private get statusDue(): number {
+    const { summary, readyTick = -1 } = this.sentStatus;
+    const becameReady = readyTick < this.neededTick && (this.readyTick ?? -1) >= this.neededTick;
+    const changed = becameReady || summary !== `${Object.values(this.urgentStatus)}`;
+    return this.last.status + (changed ? STATUS_GAP_MS : STATUS_PERIOD_MS);
+  }
+
+  private sendStatus(now: number): void {
+    const { urgentStatus, readyTick } = this;
+    this.send(Type.Status, { ...urgentStatus, ready_tick: readyTick, fps: this.display.fps, rtt: this.rttMs / 1000 });
+    this.sentStatus = { summary: `${Object.values(urgentStatus)}`, readyTick };
+    this.last.status = now;
   }
 }

@@ -3,11 +3,11 @@ import type { Mirror } from "../protocol/mirror";
 
 export interface Layer {
   mirror: Mirror;
-  /** Draw this far from the tick before the mirror's (0) to the mirror's own (1). */
+  /** The blend runs from the tick before the mirror's (0) to the mirror's own (1). */
   blend: number;
 }
 
-/** What a client has on its display at one instant. It stays when the connection drops. */
+/** This describes what a client has on its display at one instant. It stays when the connection drops. */
 export interface Showing {
   stage?: Layer;
   overlay?: Layer;
@@ -16,6 +16,6 @@ export interface Showing {
   transparent: boolean;
   screen?: string;
   notice?: string;
-  /** The instant that is shown. */
+  /** This is the instant that is shown. */
   tick: number;
 }

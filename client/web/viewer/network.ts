@@ -1,7 +1,7 @@
 // Every URL here is relative to the page, so the viewer works behind any proxy and under any sub-path.
 
 import { SUBPROTOCOL } from "../protocol/messages";
-import type { Socket, SocketEvents } from "../session/link";
+import type { Socket, SocketEvents } from "../session/connection";
 
 /** A download that brings nothing for this long is given up, and tried again. */
 const STALL_MS = 15_000;

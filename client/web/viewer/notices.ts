@@ -1,7 +1,7 @@
 // Notices are the viewer's own messages, shown over the picture. They are always set as text, never as HTML.
 
 import { Bye } from "../protocol/messages";
-import type { Refusal } from "../session/link";
+import type { CloseReason } from "../session/connection";
 
 export interface Message {
   title: string;
@@ -14,7 +14,7 @@ function sentence(reason: string): string {
   return reason && `${reason[0].toUpperCase()}${reason.slice(1)}${/[.!?]$/.test(reason) ? "" : "."}`;
 }
 
-export function explain({ code, reason }: Refusal): Message {
+export function explain({ code, reason }: CloseReason): Message {
   switch (code) {
     case Bye.Full:
       return { title: "The server is full", detail: "Keep this page open. It joins by itself when there is room." };

@@ -53,7 +53,7 @@ export class Viewer {
     document.addEventListener("visibilitychange", () => (document.hidden ? this.hide() : this.wake()));
     document.addEventListener("resume", () => this.wake());
     window.addEventListener("online", () => this.wake());
-    window.addEventListener("pagehide", () => this.session?.link.hangUp());
+    window.addEventListener("pagehide", () => this.session?.connection.hangUp());
     window.addEventListener("pageshow", ({ persisted }) => persisted && this.rejoin());
   }
 
@@ -63,7 +63,7 @@ export class Viewer {
   }
 
   join(introduction: Introduction, token?: string): void {
-    this.session?.link.hangUp();
+    this.session?.connection.hangUp();
     const wake = (): void => this.update();
     const { assets } = this;
     this.session = new Session({
@@ -152,7 +152,7 @@ export class Viewer {
   }
 
   private rejoin(): void {
-    this.session?.link.redial();
+    this.session?.connection.redial();
     this.wake();
   }
 
@@ -213,12 +213,12 @@ export class Viewer {
   }
 
   private showNotices(session: Session, now: number): void {
-    const { link, playout } = session;
+    const { connection, playout } = session;
     const { notice, transparent } = playout.showing;
-    if (link.online) this.onlineAt = now;
+    if (connection.online) this.onlineAt = now;
     if (session.identify && now >= session.identify.until) session.identify = undefined;
-    const offline = now - this.onlineAt >= QUIET_OFFLINE_MS && !link.refusal;
-    let message = link.refusal ? explain(link.refusal) : notice ? { title: notice } : undefined;
+    const offline = now - this.onlineAt >= QUIET_OFFLINE_MS && !connection.refusal;
+    let message = connection.refusal ? explain(connection.refusal) : notice ? { title: notice } : undefined;
     if (offline && !playout.started) message = { title: "Looking for the server…" };
     // A transparent screen is part of a broadcast, which must not show a message about the network.
     const pill = offline && playout.started && !transparent ? "Reconnecting…" : undefined;
