@@ -33,7 +33,7 @@ static void push_node(lua_State *L, sc_bot *bot, bool in_overlay, uint32_t slot)
         return;
     }
     const sc_layer *layer = layer_of(sc_bot_showing(bot), in_overlay);
-    const sc_node_table *table = sc_mirror_store(layer->mirror);
+    const sc_node_table *table = sc_mirror_table(layer->mirror);
     size_t size = strlen(name_of(table, slot)) + 1;
     bot_node *made = lua_newuserdatauv(L, sizeof *made + size, 0);
     *made = (bot_node){bot, layer->stream, slot, table->slots[slot].kind, in_overlay};
@@ -45,7 +45,7 @@ static void push_node(lua_State *L, sc_bot *bot, bool in_overlay, uint32_t slot)
 static sc_node_table *table_of(const bot_node *self) {
     const sc_layer *layer = layer_of(sc_bot_showing(self->bot), self->in_overlay);
     if (!layer->mirror || layer->stream != self->stream) return NULL;
-    sc_node_table *table = sc_mirror_store(layer->mirror);
+    sc_node_table *table = sc_mirror_table(layer->mirror);
     bool same = sc_node_table_live(table, self->slot) && table->slots[self->slot].kind == self->kind &&
                 strcmp(name_of(table, self->slot), self->name) == 0;
     return same ? table : NULL;
@@ -61,7 +61,7 @@ void sc_bot_push_found(lua_State *L, sc_bot *bot, const char *path) {
     const sc_showing *showing = sc_bot_showing(bot);
     for (int overlay = 1; overlay >= 0; overlay--) {
         sc_mirror *mirror = layer_of(showing, overlay)->mirror;
-        uint32_t slot = mirror ? sc_node_table_find(sc_mirror_store(mirror), SC_ROOT, SC_ROOT, path) : SC_NO_SLOT;
+        uint32_t slot = mirror ? sc_node_table_find(sc_mirror_table(mirror), SC_ROOT, SC_ROOT, path) : SC_NO_SLOT;
         if (slot == SC_NO_SLOT) continue;
         push_node(L, bot, overlay, slot);
         return;
@@ -174,7 +174,7 @@ void sc_bot_open_nodes(lua_State *L) {
 sc_rect sc_bot_view(sc_bot *bot, bool of_overlay) {
     const sc_showing *showing = sc_bot_showing(bot);
     if (!showing->overlay.mirror || (showing->stage.mirror && !of_overlay)) return showing->rect;
-    const sc_node_table *table = sc_mirror_store(showing->overlay.mirror);
+    const sc_node_table *table = sc_mirror_table(showing->overlay.mirror);
     return (sc_rect){0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
 }
 
@@ -203,7 +203,7 @@ static int refuse_name(lua_State *L, sc_bot *bot, const char *path) {
     SC_ARRAY(const char *) names = {0};
     for (int overlay = 0; overlay < 2; overlay++) {
         sc_mirror *mirror = layer_of(showing, overlay)->mirror;
-        const sc_node_table *table = mirror ? sc_mirror_store(mirror) : NULL;
+        const sc_node_table *table = mirror ? sc_mirror_table(mirror) : NULL;
         for (uint32_t slot = 0; table && slot < table->end; slot++)
             if (sc_node_table_live(table, slot) && sc_node_table_name(table, slot))
                 SC_PUSH(names, sc_node_table_name(table, slot));

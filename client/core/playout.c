@@ -232,7 +232,7 @@ static void show_layer(sc_showing *showing, sc_layer *layer, const sc_mirrored_s
 static void show_view(sc_showing *showing, const sc_msg_view *view) {
     showing->rect = view->rect;
     if (!(view->rect.width > 0) && showing->stage.mirror) {
-        const sc_node_table *table = sc_mirror_store(showing->stage.mirror);
+        const sc_node_table *table = sc_mirror_table(showing->stage.mirror);
         showing->rect =
             (sc_rect){0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
     }

@@ -149,7 +149,7 @@ static int tear_down(void **state) {
     return 0;
 }
 
-static double ball_x(const rig *r) { return sc_node_table_get(sc_mirror_store(r->showing->stage.mirror), 1, SC_X); }
+static double ball_x(const rig *r) { return sc_node_table_get(sc_mirror_table(r->showing->stage.mirror), 1, SC_X); }
 static double ticks_behind(const rig *r) { return (double)(r->now_us - r->run_start_us) / TICK_US - ball_x(r); }
 static const sc_session_info *info(const rig *r) { return sc_session_about(r->session); }
 

@@ -181,7 +181,7 @@ test("F1: it retries for ever, and a new server run starts a new clock", () => {
   rig.socket.events.opened(rig.now);
   rig.say([Type.Welcome, { id: 1, hz: 30, run: "second" }], [Type.View, 3, { stream: 1 }], [Type.Key, 1, 3]);
   rig.pass(510); // No clock message has come, so the frame is shown after the wait for one.
-  assert.equal(rig.showing.stage.mirror.store.live(1), false);
+  assert.equal(rig.showing.stage.mirror.table.live(1), false);
   assert.equal(rig.showing.tick, 3);
 });
 
@@ -267,7 +267,7 @@ test("what a later version adds is skipped", () => {
   rig.accept({ view: { novelty: 1 }, sections: later });
   rig.say([99, {}], [Type.Heartbeat, 0, [], "more"]);
   assert.ok(
-    rig.showing.stage.mirror.store.live(1) &&
+    rig.showing.stage.mirror.table.live(1) &&
       rig.session.connection.online &&
       rig.session.playout.mirrors.desyncs === 0,
   );
