@@ -1,4 +1,4 @@
-import { Stash } from "../viewer/stash";
+import { TabStorage } from "../viewer/tab-storage";
 import { Api, ApiError, describeFailure } from "./api";
 import { ClientsPanel } from "./clients";
 import { byId, setText } from "./dom";
@@ -12,7 +12,7 @@ const TOAST_MS = 5000;
 /** The server builds the tree between two ticks, so a larger one is fetched only on request. */
 const MAX_POLLED_NODES = 1000;
 
-const savedToken = new Stash("control token");
+const savedToken = new TabStorage("control token");
 
 function lock(): void {
   savedToken.write(undefined);

@@ -1,4 +1,5 @@
 // Notices are the viewer's own messages, shown over the picture. They are always set as text, never as HTML.
+// Their CSS class names stay as they are, since OBS sources and kiosks may style them.
 
 import { Bye } from "../protocol/messages";
 import type { CloseReason } from "../session/connection";
@@ -48,13 +49,13 @@ export class Notices {
   private readonly name: HTMLElement;
 
   constructor(parent: HTMLElement, onAction: () => void) {
-    this.root = Object.assign(add(parent, "div", "notices"), { hidden: false });
-    this.name = add(this.root, "div", "notice-name");
-    this.card = add(this.root, "div", "notice-card");
+    this.root = Object.assign(add(parent, "div", "signs"), { hidden: false });
+    this.name = add(this.root, "div", "sign-name");
+    this.card = add(this.root, "div", "sign-card");
     this.title = add(this.card, "strong");
     this.detail = add(this.card, "p");
     this.action = add(this.card, "button");
-    this.pill = add(this.root, "div", "notice-pill");
+    this.pill = add(this.root, "div", "sign-pill");
     this.card.setAttribute("role", "alert");
     this.pill.setAttribute("role", "status");
     this.action.addEventListener("click", onAction);

@@ -1,1 +1,0 @@
-export { TabStorage as Stash } from "./tab-storage";
