@@ -79,7 +79,7 @@ static bool same_resource(const sc_resource *a, const sc_resource *b) {
     return same;
 }
 
-const char *stores_differ(sc_node_table *a, sc_node_table *b) {
+const char *tables_differ(sc_node_table *a, sc_node_table *b) {
     if (a->count != b->count) return "the number of nodes";
     SC_EACH_UNDER(slot, a, SC_ROOT) {
         const sc_slot *first = &a->slots[slot], *second = &b->slots[slot];
@@ -95,7 +95,7 @@ const char *stores_differ(sc_node_table *a, sc_node_table *b) {
     return NULL;
 }
 
-bool stores_have_equal_numbers(const sc_node_table *a, const sc_node_table *b) {
+bool tables_have_equal_numbers(const sc_node_table *a, const sc_node_table *b) {
     SC_EACH_BIT(slot, a->live, a->end)
         for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++)
             if (sc_node_table_get(a, slot, channel) != sc_node_table_get(b, slot, channel)) return false;
@@ -107,7 +107,7 @@ static sc_point corner(const sc_node_table *table, uint32_t slot, sc_affine worl
                                              which & 2 ? sc_node_table_get(table, slot, SC_HEIGHT) : 0});
 }
 
-double stores_corner_error(sc_node_table *a, sc_node_table *b) {
+double tables_corner_error(sc_node_table *a, sc_node_table *b) {
     sc_affine(*worlds)[2] = sc_resize(NULL, a->end, sizeof *worlds);
     double worst = 0;
     SC_EACH_UNDER(slot, a, SC_ROOT) {

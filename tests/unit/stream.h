@@ -1,4 +1,4 @@
-/* An encoder joined to a mirror, and ways to compare stores. */
+/* A test stream is an encoder joined to a mirror. This header also has ways to compare two node tables. */
 #pragma once
 
 #include "protocol/encoder.h"
@@ -8,7 +8,7 @@ typedef struct {
     sc_node_table *table;
     sc_encoder *encoder;
     sc_mirror *mirror;
-    sc_buffer *frame; /* the last tick's; empty if it had none */
+    sc_buffer *frame; /* This is the last tick's frame, or is empty if there was none. */
     uint64_t tick;
 } test_stream;
 
@@ -17,13 +17,13 @@ void stream_open(test_stream *stream, sc_node_table *table);
 void stream_close(test_stream *stream);
 /* Ends a tick as the server does, and blends the mirror to it. Returns whether there was a delta. */
 bool stream_tick(test_stream *stream);
-/* A new mirror, from a key frame of the last tick. */
+/* Returns a new mirror, made from a key frame of the last tick. */
 sc_mirror *stream_join(test_stream *stream);
 void stream_apply(sc_mirror *mirror, const sc_buffer *frame);
 
-/* What differs in the tree, its order, or any property but the channels; NULL if nothing does. */
-const char *stores_differ(sc_node_table *a, sc_node_table *b);
-/* Whether every channel of every node holds the same double. */
-bool stores_have_equal_numbers(const sc_node_table *a, const sc_node_table *b);
-/* The farthest that a corner of any node is, on the stage, from the same corner in the other store. */
-double stores_corner_error(sc_node_table *a, sc_node_table *b);
+/* Returns what differs in the tree, its order, or any property but the channels, or NULL if nothing does. */
+const char *tables_differ(sc_node_table *a, sc_node_table *b);
+/* Returns whether every channel of every node holds the same double. */
+bool tables_have_equal_numbers(const sc_node_table *a, const sc_node_table *b);
+/* Returns the greatest distance on the stage between a node's corner in one table and in the other. */
+double tables_corner_error(sc_node_table *a, sc_node_table *b);

@@ -1,4 +1,4 @@
-/* Seeded properties of the encoder and the mirror together. SCENECAST_SEEDS asks for more seeds. */
+/* These are seeded property tests of the encoder and the mirror together. SCENECAST_SEEDS asks for more seeds. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -27,7 +27,7 @@ static void check_joiners(uint64_t seed) {
     while (stream.tick < TICKS) {
         random_scene_step(&scene);
         bool sent = stream_tick(&stream);
-        const char *difference = stores_differ(&scene.table, first);
+        const char *difference = tables_differ(&scene.table, first);
         uint32_t hash = sc_encoder_hash(stream.encoder, stream.tick);
         CHECK(!difference, difference);
         CHECK(sc_mirror_hash(stream.mirror) == hash, "the first mirror's hash");
@@ -39,9 +39,9 @@ static void check_joiners(uint64_t seed) {
             } else if (sent) {
                 stream_apply(joiners[i], stream.frame);
             }
-            difference = stores_differ(first, sc_mirror_table(joiners[i]));
+            difference = tables_differ(first, sc_mirror_table(joiners[i]));
             CHECK(!difference, difference);
-            CHECK(stores_have_equal_numbers(first, sc_mirror_table(joiners[i])), "a joiner's numbers");
+            CHECK(tables_have_equal_numbers(first, sc_mirror_table(joiners[i])), "a joiner's numbers");
             CHECK(sc_mirror_hash(joiners[i]) == hash, "a joiner's hash");
         }
     }
@@ -73,12 +73,12 @@ static void check_precision(uint64_t seed) {
     while (stream.tick < 2 * TICKS) {
         random_scene_step(&scene);
         stream_tick(&stream);
-        CHECK(stores_corner_error(&scene.table, shown) <= 0.25, "a moving corner");
+        CHECK(tables_corner_error(&scene.table, shown) <= 0.25, "a moving corner");
         CHECK(level_error(&scene.table, shown) <= 2, "a moving level");
     }
     for (int i = 0; i < 4; i++) stream_tick(&stream);
     CHECK(sc_encoder_still(stream.encoder), "it is not still");
-    CHECK(stores_corner_error(&scene.table, shown) <= 0.02, "a corner at rest");
+    CHECK(tables_corner_error(&scene.table, shown) <= 0.02, "a corner at rest");
     CHECK(level_error(&scene.table, shown) == 0, "a level at rest");
     stream_close(&stream);
     random_scene_finish(&scene);
@@ -88,7 +88,7 @@ TEST(test_random_scenes_keep_the_precision_promise) {
     for (uint64_t seed = 0; seed < seed_count(); seed++) check_precision(seed);
 }
 
-/* The store still lists what the key frame has already told, and more is added before the first delta. */
+/* The table still lists what the key frame has sent, and more is added before the first delta. */
 TEST(test_a_stream_may_start_between_ticks) {
     for (uint64_t seed = 0; seed < seed_count(); seed++) {
         random_scene scene;
@@ -99,9 +99,9 @@ TEST(test_a_stream_may_start_between_ticks) {
         stream.mirror = stream_join(&stream);
         for (int i = 0; i < 20; i++) random_scene_step(&scene);
         stream_tick(&stream);
-        const char *difference = stores_differ(&scene.table, sc_mirror_table(stream.mirror));
+        const char *difference = tables_differ(&scene.table, sc_mirror_table(stream.mirror));
         CHECK(!difference, difference);
-        CHECK(stores_corner_error(&scene.table, sc_mirror_table(stream.mirror)) <= 0.25, "a corner");
+        CHECK(tables_corner_error(&scene.table, sc_mirror_table(stream.mirror)) <= 0.25, "a corner");
         CHECK(sc_mirror_hash(stream.mirror) == sc_encoder_hash(stream.encoder, stream.tick), "the hash");
         stream_close(&stream);
         random_scene_finish(&scene);
@@ -109,7 +109,7 @@ TEST(test_a_stream_may_start_between_ticks) {
 }
 
 /* Some nodes change before their slice is taken in, and some after. */
-TEST(test_a_large_store_is_taken_in_a_slice_at_a_time) {
+TEST(test_a_large_table_is_taken_in_a_slice_at_a_time) {
     enum { FILLERS = 17000 };
     for (uint64_t seed = 0; seed < seed_count() / 6; seed++) {
         random_scene scene;
@@ -134,9 +134,9 @@ TEST(test_a_large_store_is_taken_in_a_slice_at_a_time) {
                 if (tick < 2 - (int)(seed % 2)) continue; /* a key frame need not wait */
                 stream.mirror = stream_join(&stream);
             }
-            const char *difference = stores_differ(&scene.table, sc_mirror_table(stream.mirror));
+            const char *difference = tables_differ(&scene.table, sc_mirror_table(stream.mirror));
             CHECK(!difference, difference);
-            CHECK(stores_corner_error(&scene.table, sc_mirror_table(stream.mirror)) <= 0.25, "a corner");
+            CHECK(tables_corner_error(&scene.table, sc_mirror_table(stream.mirror)) <= 0.25, "a corner");
             CHECK(sc_mirror_hash(stream.mirror) == sc_encoder_hash(stream.encoder, stream.tick), "the hash");
         }
         stream_close(&stream);
@@ -170,10 +170,10 @@ TEST(test_a_damaged_frame_leaves_the_mirror_as_it_was) {
             } else {
                 refused++;
                 sc_mirror_blend(victim, 1);
-                CHECK(!stores_differ(sc_mirror_table(witness), sc_mirror_table(victim)), "the tree");
-                CHECK(stores_have_equal_numbers(sc_mirror_table(witness), sc_mirror_table(victim)), "the numbers");
+                CHECK(!tables_differ(sc_mirror_table(witness), sc_mirror_table(victim)), "the tree");
+                CHECK(tables_have_equal_numbers(sc_mirror_table(witness), sc_mirror_table(victim)), "the numbers");
                 stream_apply(victim, stream.frame);
-                CHECK(!stores_differ(&scene.table, sc_mirror_table(victim)), "the tree after the true frame");
+                CHECK(!tables_differ(&scene.table, sc_mirror_table(victim)), "the tree after the true frame");
                 CHECK(sc_mirror_hash(victim) == sc_mirror_hash(stream.mirror), "the hash after the true frame");
             }
             stream_apply(witness, stream.frame);
@@ -192,7 +192,7 @@ int main(void) {
         cmocka_unit_test(test_f4_a_mirror_that_joins_on_any_tick_equals_one_from_the_start),
         cmocka_unit_test(test_random_scenes_keep_the_precision_promise),
         cmocka_unit_test(test_a_stream_may_start_between_ticks),
-        cmocka_unit_test(test_a_large_store_is_taken_in_a_slice_at_a_time),
+        cmocka_unit_test(test_a_large_table_is_taken_in_a_slice_at_a_time),
         cmocka_unit_test(test_a_damaged_frame_leaves_the_mirror_as_it_was),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

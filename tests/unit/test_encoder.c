@@ -7,7 +7,7 @@
 #include "tests/unit/stream.h"
 #include "tests/unit/unit.h"
 
-/* A 1280 by 720 stage with a 32 by 32 rect in slot 1, and its stream. */
+/* The fixture is a 1280 by 720 stage with a 32 by 32 rect in slot 1, and its stream. */
 typedef struct {
     sc_node_table table;
     test_stream stream;
@@ -60,7 +60,7 @@ static void show(fixture *f, uint32_t slot, sc_resource *content) {
     sc_resource_release(content);
 }
 
-/* The stage's anchor and colour, and both sizes. */
+/* The key frame carries the stage's anchor and colour, and both sizes. */
 #define STILL_VALUES                                                                                                   \
     "[96, 0, -32, 1048543], [104, 0, -32, 1048543],"                                                                   \
     "[112, 0, -32, 20971488, -32, 20447199], [120, 0, -32, 11796448, -32, 11272159],"                                  \
@@ -240,7 +240,7 @@ TEST(test_values_out_of_range_are_clamped) {
                 sc_node_table_get(f->shown, RECT, SC_SCALE_X) == 0);
 }
 
-/* Large enough that stopped nodes wait to be dropped, and that the track gives its memory back at the end. */
+/* The scene is so large that stopped nodes wait to be dropped, and the predictors free their memory at the end. */
 TEST(test_nodes_of_a_crowd_stop_and_start_one_by_one) {
     enum { CROWD = 1500 };
     fixture *f = *state;
@@ -253,11 +253,11 @@ TEST(test_nodes_of_a_crowd_stop_and_start_one_by_one) {
         stream_tick(&f->stream);
         assert_int_equal(sc_mirror_hash(f->stream.mirror), sc_encoder_hash(f->stream.encoder, f->stream.tick));
         if (tick > 3) assert_true(fabs(sc_node_table_get(f->shown, 7, SC_X) - 1 / 3.0) < 0.0001);
-        if (tick % 20 == 0) assert_true(stores_corner_error(&f->table, f->shown) <= 0.25);
+        if (tick % 20 == 0) assert_true(tables_corner_error(&f->table, f->shown) <= 0.25);
     }
     stream_tick(&f->stream);
     assert_true(sc_encoder_still(f->stream.encoder));
-    assert_true(stores_corner_error(&f->table, f->shown) <= 0.02);
+    assert_true(tables_corner_error(&f->table, f->shown) <= 0.02);
     assert_false(jumps_to(f, CROWD, SC_X, 100));
     assert_int_equal(sc_mirror_hash(f->stream.mirror), sc_encoder_hash(f->stream.encoder, f->stream.tick));
 }
@@ -288,7 +288,7 @@ TEST(test_f9_a_changing_label_neither_resends_glyphs_nor_leaks) {
         if (tick == 2 * SC_IDLE_GLYPHS) full = key_size(f);
     }
     assert_in_range(key_size(f), full - 8, full + 8);
-    assert_null(stores_differ(&f->table, f->shown));
+    assert_null(tables_differ(&f->table, f->shown));
 }
 
 TEST(test_only_a_new_image_moves_the_image_tick) {

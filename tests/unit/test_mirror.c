@@ -1,4 +1,4 @@
-/* The mirror, on frames written out as docs/protocol.md describes them. */
+/* These tests give the mirror frames that are written out as docs/protocol.md describes them. */
 #include <math.h>
 #include <string.h>
 
@@ -11,7 +11,8 @@
 #define ASSET "'#ab000000000000000000000000000001'"
 #define PICTURE "[" ASSET ", 1, 2, 3, 4, 1, 5, -6, 7, 8]"
 
-/* A group in slot 1, with a label in 2 and a sprite in 3 under it. The group's x is 1, and moves by 1 each tick. */
+/* This key frame has a group in slot 1, with a label in 2 and a sprite in 3. The group's x is 1, and gains 1 each
+ * tick. */
 #define KEY                                                                                                            \
     "[34, 7, 10, [1, 1, [0, 0, 0, 1, 9, 9, 4]], [3, 2, 'hi', 12, [1, 64, 8, 1, 32, 0]], [2, 3, 1, [" PICTURE "]],"     \
     "[17, 1, 0, 0, 5, 0, 4], [18, 1, 0, 0, 1, 0, 1, 0, 2, 0, 1, 0, -1], [21, 1, 'group'], [22, 2, 2, 0, 3],"           \
@@ -38,7 +39,7 @@ TEST(test_a_key_frame_builds_the_tree_and_its_contents) {
     assert_int_equal(sc_mirror_stream(mirror), 7);
     assert_int_equal(sc_mirror_tick(mirror), 10);
     assert_int_equal(sc_node_table_find(table, SC_ROOT, SC_ROOT, "group"), 1);
-    assert_int_equal(sc_node_table_first_child(table, 1), 3); /* it arrived before slot 2 */
+    assert_int_equal(sc_node_table_first_child(table, 1), 3); /* Slot 3 arrived before slot 2. */
     assert_true(sc_node_table_get(table, 1, SC_X) == 1 && sc_node_table_get(table, SC_ROOT, SC_RED) == 255);
     const sc_text *text = &sc_node_table_content(table, 2)->text;
     assert_string_equal(text->text, "hi");
@@ -47,13 +48,13 @@ TEST(test_a_key_frame_builds_the_tree_and_its_contents) {
     const sc_frame_list *frame_list = &sc_node_table_content(table, 3)->frame_list;
     assert_true(frame_list->fit == SC_FIT_CONTAIN && frame_list->pictures[0].top == -6 &&
                 frame_list->pictures[0].whole_height == 8);
-    /* Worked out in Python from the manual's table. */
+    /* This hash was worked out in Python from the manual's table. */
     assert_int_equal(sc_mirror_hash(mirror), 0x21be9183u);
     sc_mirror_destroy(mirror);
 }
 
 TEST(test_fixes_follow_the_three_cases) {
-    /* A list on slot 1's y, or none, and P after it. */
+    /* Each row has a motion list for slot 1's y, or none, and P after it. */
     static const struct {
         const char *section;
         double p;
@@ -171,8 +172,8 @@ static void assert_refused(sc_buffer *frame, const char *words) {
         fail_msg("wanted \"%s\", got \"%s\"", words, err.message);
     take(mirror, packed("[35, 7, 11, 1, [22, 2, 2, 0, 3]]"));
     take(witness, packed("[35, 7, 11, 1]"));
-    assert_null(stores_differ(sc_mirror_table(witness), sc_mirror_table(mirror)));
-    assert_true(stores_have_equal_numbers(sc_mirror_table(witness), sc_mirror_table(mirror)));
+    assert_null(tables_differ(sc_mirror_table(witness), sc_mirror_table(mirror)));
+    assert_true(tables_have_equal_numbers(sc_mirror_table(witness), sc_mirror_table(mirror)));
     assert_int_equal(sc_mirror_hash(mirror), sc_mirror_hash(witness));
     sc_mirror_destroy(mirror);
     sc_mirror_destroy(witness);

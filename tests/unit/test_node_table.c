@@ -75,6 +75,20 @@ TEST(changes_are_listed_once_and_only_when_real) {
     free(changed.items);
 }
 
+TEST(no_channel_is_mistaken_for_another_or_for_a_kind_of_change) {
+    sc_node_table table;
+    sc_node_table_init(&table);
+    uint32_t slot = sc_node_table_make(&table, SC_KIND_RECT);
+    for (sc_channel channel = 0; channel < SC_CHANNEL_COUNT; channel++) {
+        sc_node_table_clear_changes(&table);
+        sc_node_table_set(&table, slot, channel, 7);
+        assert_true(table.changed && !table.change_kinds && table.changed_channels == SC_CHANNEL_BIT(channel));
+        assert_true(sc_node_table_channel_changed(&table, slot, channel));
+    }
+    assert_true(table.columns == SC_ALL_CHANNELS);
+    sc_node_table_finish(&table);
+}
+
 TEST(a_rotation_agrees_with_the_library_and_quarter_turns_are_exact) {
     sc_random random = {1};
     for (int i = 0; i < 100000; i++) {
@@ -93,6 +107,7 @@ TEST(a_rotation_agrees_with_the_library_and_quarter_turns_are_exact) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_painter_and_the_comparison_agree_on_the_order),
+        cmocka_unit_test(no_channel_is_mistaken_for_another_or_for_a_kind_of_change),
         cmocka_unit_test(a_rotation_agrees_with_the_library_and_quarter_turns_are_exact),
         cmocka_unit_test(changes_are_listed_once_and_only_when_real),
     };

@@ -1,4 +1,4 @@
-/* The promise: every drawn corner is within 0.25 of the store's doubles while it moves, and within 0.02 at rest. */
+/* These tests check that every drawn corner is within 0.25 of the server's doubles in motion, and 0.02 at rest. */
 #include <math.h>
 
 #include "tests/unit/stream.h"
@@ -38,7 +38,7 @@ static size_t check(void (*script)(sc_node_table *table, int tick)) {
     for (int tick = 1; tick <= TICKS + 1; tick++) {
         if (tick <= TICKS) script(&table, tick);
         stream_tick(&stream);
-        double error = stores_corner_error(&table, sc_mirror_table(stream.mirror));
+        double error = tables_corner_error(&table, sc_mirror_table(stream.mirror));
         if (error > (tick <= TICKS ? 0.25 : 0.02)) fail_msg("a corner is off by %g at tick %d", error, tick);
         if (tick > TICKS - 300) bytes += stream.frame->size;
     }
