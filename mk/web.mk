@@ -30,7 +30,7 @@ $(WEB)/state: $(if $(filter $(WEB_STATE),$(shell cat $(WEB)/state 2>/dev/null)),
 CC_FOR_BUILD ?= cc
 WEB_GENERATED := client/web/protocol/props.ts client/web/protocol/timing.ts
 
-$(WEB)/protocol-typescript: protocol/typescript/main.c $(wildcard protocol/*.h protocol/resources/*.h) shared/limits.h
+$(WEB)/protocol-typescript: scripts/protocol-typescript.c $(wildcard protocol/*.h protocol/resources/*.h) shared/limits.h
 	@mkdir -p $(@D)
 	$(Q)$(CC_FOR_BUILD) -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) $< -o $@ -lm
 

@@ -36,7 +36,6 @@ bool sc_mirror_moving(const sc_mirror *mirror);
  * are those of the last frame, and the numbers are right after a blend. Its list of changes means nothing. A node's
  * content is NULL or of the type that its kind calls for, and a kind from a later version reads as SC_KIND_NODE. */
 sc_node_table *sc_mirror_table(sc_mirror *mirror);
-#define sc_mirror_store sc_mirror_table
 
 /* A visitor is told of each image at least once. */
 typedef void sc_asset_visitor(void *context, sc_asset_id asset);

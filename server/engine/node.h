@@ -25,7 +25,6 @@ void sc_node_set_frame(const sc_node *node, uint16_t frame);
 void sc_node_set_content(const sc_node *node, sc_resource *content);
 
 static inline sc_node_table *sc_node_table_of(const sc_node *node) { return &node->stage->table; }
-#define sc_node_store sc_node_table_of
 static inline sc_kind sc_node_kind(const sc_node *node) { return node->stage->table.slots[node->slot].kind; }
 static inline bool sc_node_staged(const sc_engine *engine, const sc_node *node) {
     return node->stage != engine->detached;

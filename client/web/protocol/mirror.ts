@@ -38,10 +38,6 @@ export class Mirror {
     }
   }
 
-  get store(): NodeTable {
-    return this.table;
-  }
-
   hash(): number {
     return hashOf(this.table, this.motion);
   }

@@ -93,7 +93,7 @@ static void print_timing_constant(const char *name, long value) {
 
 int main(int argc, char **argv) {
     const char *module = argc == 2 ? argv[1] : "";
-    printf("// This file is generated from the C tables by protocol/typescript/main.c. Do not edit it.\n");
+    printf("// This file is generated from the C tables by scripts/protocol-typescript.c. Do not edit it.\n");
     if (!strcmp(module, "props")) {
         print_props();
     } else if (!strcmp(module, "timing")) {
