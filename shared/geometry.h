@@ -74,3 +74,7 @@ bool sc_affine_unapply(sc_affine t, sc_point p, sc_point *out);
 sc_rect sc_affine_bounds(sc_affine t, sc_rect r);
 /* Letterboxes: returns the largest rectangle of the given aspect ratio, centred in the outer size. */
 sc_rect sc_rect_fit(double width, double height, double outer_width, double outer_height);
+
+static inline bool sc_rect_equal(sc_rect a, sc_rect b) {
+    return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
+}

@@ -66,10 +66,10 @@ static void write_clients(sc_buffer *out, sc_clients *clients, const sc_counters
     write_plain(out, "resumes_total", counters->resumes, "Clients that have come back.");
     write_plain(out, "leaves_total", counters->leaves, "Clients that have left.");
     write_plain(out, "touch_batches_total", counters->touch_batches, "Batches of touches received.");
-    write_plain(out, "key_frames_built_total", counters->key_frames_built, "Key frames encoded.");
-    write_plain(out, "key_frames_sent_total", counters->key_frames_sent, "Key frames sent.");
-    write_plain(out, "skips_total", counters->skips, "Times that a slow client was made to skip to now.");
-    write_plain(out, "desyncs_total", counters->desyncs, "State hashes that clients found wrong.");
+    write_plain(out, "key_frames_built_total", counters->streams.key_frames_built, "Key frames encoded.");
+    write_plain(out, "key_frames_sent_total", counters->fanout.key_frames_sent, "Key frames sent.");
+    write_plain(out, "skips_total", counters->fanout.skips, "Times that a slow client was made to skip to now.");
+    write_plain(out, "desyncs_total", counters->fanout.desyncs, "State hashes that clients found wrong.");
 }
 
 static void write_traffic(sc_buffer *out, const sc_net_counts *net) {
@@ -151,7 +151,7 @@ void sc_route_metrics(const sc_api_call *call) {
     write_services(out, api);
     describe(out, "refusals_total", "counter", "Connections, messages and requests that were turned down.");
     write_causes(out, net_causes, net->refusals, SC_NET_REFUSAL_COUNT);
-    write_causes(out, sc_cause_names, counters->refusals, SC_CAUSE_COUNT);
+    write_causes(out, sc_cause_names, counters->fanout.refusals, SC_CAUSE_COUNT);
     write_api_causes(out, api);
     sc_answer(call, &(sc_response){200, "text/plain; version=0.0.4; charset=utf-8", .body = out});
     sc_buffer_release(out);

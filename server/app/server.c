@@ -9,7 +9,7 @@
 
 enum { KEPT_CONTENTS = 4, CONTENT_KEEP_S = 60, DROP_LOG_PERIOD_US = 10000000 };
 
-/* A replaced show's images, for viewers that have yet to hear of the new ones. */
+/* A replaced show's content is kept for a while, because viewers may still ask for its images. */
 typedef struct {
     sc_content *content;
     uint64_t until_tick;
@@ -18,20 +18,22 @@ typedef struct {
 struct sc_server {
     sc_server_desc desc;
     sc_input_queue *inputs;
+    sc_fanout *fanout;
+    sc_streams *streams;
     sc_clients *clients;
-    sc_counters *counters;
+    sc_counters counters;
     sc_scene_services services;
     sc_api *api;
     SC_ARRAY(uint64_t) reload_requests; /* These SC_INPUT_RELOADs were applied in this tick. */
     sc_show *show;
-    old_content old_contents[KEPT_CONTENTS]; /* newest first */
+    old_content old_contents[KEPT_CONTENTS]; /* The newest comes first. */
     sc_pace pace;
-    int64_t slowest_us; /* in the second under way */
+    int64_t slowest_us; /* This is the longest tick of the second under way. */
     int64_t next_drop_log_us;
     uint64_t logged_drops;
 };
 
-/* ---- What the rooms ask of each other. */
+/* ---- Callbacks that join one module to another. */
 
 static bool is_control_token(void *context, const char *token) {
     const sc_server *server = context;
@@ -48,7 +50,7 @@ static const sc_asset *find_asset(void *context, sc_asset_id id) {
 
 static void note_error(void *context, const char *traceback, bool repeated) {
     sc_server *server = context;
-    server->counters->script_errors++;
+    server->counters.script_errors++;
     sc_api_record_script_error(server->api, traceback, repeated);
 }
 
@@ -57,7 +59,7 @@ static void note_file(void *context, const char *path) {
     if (desc->on_file) desc->on_file(desc->context, path);
 }
 
-static void pass_to_audience(void *context, const sc_connection_event *event) { sc_clients_receive(context, event); }
+static void pass_to_fanout(void *context, const sc_connection_event *event) { sc_fanout_receive(context, event); }
 
 /* ---- Shows. */
 
@@ -97,7 +99,7 @@ static void swap_in(sc_server *server, sc_show *show) {
     if (old) sc_touches_cancel_all(old->engine);
     server->show = show;
     sc_api_swap(server->api, show->io);
-    sc_clients_seat(server->clients, show->screen_table);
+    sc_clients_set_show(server->clients, show->screen_table);
     if (old) keep_content(server, sc_show_dismantle(old));
 }
 
@@ -107,33 +109,41 @@ bool sc_server_reload(sc_server *server, sc_error *err) {
     if (desc->on_reload) desc->on_reload(desc->context, SC_RELOAD_STARTS);
     sc_show *show = load_show(server, &fault);
     if (!show) {
-        server->counters->failed_reloads++;
+        server->counters.failed_reloads++;
         sc_log_error("the reload failed, so the show goes on as it was: %s", fault.message);
         sc_api_record_failed_reload(server->api, fault.message);
         return sc_fail(err, "%s", fault.message);
     }
     swap_in(server, show);
     if (desc->on_reload) desc->on_reload(desc->context, SC_RELOAD_SWAPPED);
-    server->counters->reloads++;
+    server->counters.reloads++;
     if (desc->scene.path) sc_log_info("reloaded %s", desc->scene.path);
     return true;
 }
 
 /* ---- The server. */
 
-static void open_audience(sc_server *server) {
+static void open_clients(sc_server *server) {
     const sc_server_desc *desc = &server->desc;
+    server->fanout = sc_fanout_create(&(sc_fanout_desc){.hz = desc->hz,
+                                                        .first_tick = desc->first_tick,
+                                                        .port = desc->net ? sc_net_port(desc->net) : desc->port,
+                                                        .inputs = server->inputs,
+                                                        .counters = &server->counters.fanout});
+    server->streams = sc_streams_create(desc->hz, server->fanout, &server->counters.streams);
     sc_clients_desc clients = {.hz = desc->hz,
                                .max_clients = desc->max_clients,
                                .join_key = desc->join_key,
+                               .inputs = server->inputs,
+                               .fanout = server->fanout,
+                               .streams = server->streams,
+                               .counters = &server->counters,
                                .context = server,
                                .is_control_token = is_control_token};
     memcpy(clients.secret, desc->secret, sizeof clients.secret);
     server->clients = sc_clients_create(&clients);
-    server->counters = sc_clients_counters(server->clients);
     if (desc->join_url) sc_clients_set_join_url(server->clients, desc->join_url);
-    sc_clients_attach(server->clients, desc->net ? sc_net_port(desc->net) : desc->port);
-    if (desc->net) sc_net_on_connection(desc->net, pass_to_audience, server->clients);
+    if (desc->net) sc_net_on_connection(desc->net, pass_to_fanout, server->fanout);
 }
 
 static bool open_services(sc_server *server, sc_error *err) {
@@ -187,7 +197,7 @@ sc_server *sc_server_create(const sc_server_desc *desc, sc_error *err) {
     server->desc = *desc;
     server->pace.hz = desc->hz;
     server->inputs = sc_input_queue_create();
-    open_audience(server);
+    open_clients(server);
     sc_show *show = open_services(server, err) && open_api(server, err) ? load_show(server, err) : NULL;
     if (!show) {
         sc_server_destroy(server);
@@ -200,8 +210,7 @@ sc_server *sc_server_create(const sc_server_desc *desc, sc_error *err) {
 void sc_server_destroy(sc_server *server) {
     if (!server) return;
     if (server->desc.net) sc_net_on_connection(server->desc.net, NULL, NULL);
-    sc_clients_dismiss(server->clients);
-    sc_inbox_discard(sc_clients_inbox(server->clients));
+    sc_fanout_close_all(server->fanout);
     sc_api_stop(server->api);
     finish_saves(server);
     sc_content_destroy(sc_show_dismantle(server->show));
@@ -210,10 +219,13 @@ void sc_server_destroy(sc_server *server) {
     sc_api_destroy(server->api);
     free(server->reload_requests.items);
     sc_clients_destroy(server->clients);
+    sc_streams_destroy(server->streams);
+    sc_fanout_destroy(server->fanout);
     sc_input_queue_destroy(server->inputs);
     free(server);
 }
 
+sc_fanout *sc_server_fanout(const sc_server *server) { return server->fanout; }
 sc_clients *sc_server_clients(const sc_server *server) { return server->clients; }
 sc_show *sc_server_show(const sc_server *server) { return server->show; }
 int64_t sc_server_due_us(const sc_server *server) { return sc_pace_due_us(&server->pace); }
@@ -221,7 +233,7 @@ int64_t sc_server_due_us(const sc_server *server) { return sc_pace_due_us(&serve
 /* ---- The tick. */
 
 static void log_drops(sc_server *server, int64_t now_us) {
-    uint64_t ticks = server->counters->dropped_ticks - server->logged_drops;
+    uint64_t ticks = server->counters.dropped_ticks - server->logged_drops;
     if (!ticks || now_us < server->next_drop_log_us) return;
     sc_log_warning("the server fell behind, and dropped %.2f s (%" PRIu64 " ticks)", (double)ticks / server->desc.hz,
                    ticks);
@@ -229,10 +241,10 @@ static void log_drops(sc_server *server, int64_t now_us) {
     server->next_drop_log_us = now_us + DROP_LOG_PERIOD_US;
 }
 
-static void account(sc_server *server, int64_t start_us, uint64_t dropped_ticks) {
+static void record_tick(sc_server *server, int64_t start_us, uint64_t dropped_ticks) {
     int64_t end_us = server->desc.read_clock_us ? server->desc.read_clock_us() : start_us;
     int64_t duration_us = end_us - start_us;
-    sc_counters *counters = server->counters;
+    sc_counters *counters = &server->counters;
     sc_counters_add_tick(counters, duration_us);
     counters->overruns += end_us > sc_server_due_us(server);
     counters->dropped_ticks += dropped_ticks;
@@ -253,7 +265,7 @@ static void apply_input(sc_server *server, const sc_input *input, int64_t now_us
     case SC_INPUT_TUIO_PACKET: sc_tuio_ports_apply(server->services.tuio, input); break;
     case SC_INPUT_SAVED: apply_saved(server, input, now_us); break;
     case SC_INPUT_RELOAD: SC_PUSH(server->reload_requests, input->reload.request); break;
-    default: break;
+    default: sc_clients_apply(server->clients, input); break;
     }
 }
 
@@ -290,16 +302,19 @@ void sc_server_tick(sc_server *server, int64_t now_us) {
 
     sc_engine_begin_tick(show->engine);
     collect_finished_work(server, now_us);
-    sc_clients_take_in(server->clients, scheduled.due_us);
+    sc_fanout_begin_tick(server->fanout, show->engine->tick, scheduled.due_us);
+    sc_clients_begin_tick(server->clients, scheduled.due_us);
     apply_inputs(server, now_us);
+    sc_clients_expire(server->clients);
     sc_osc_port_tick(server->services.osc_port);
     sc_tuio_ports_tick(server->services.tuio, now_us);
     sc_engine_step(show->engine);
     sc_script_end_tick(show->script);
-    sc_clients_send_out(server->clients);
+    sc_clients_update_views(server->clients);
+    sc_streams_send(server->streams);
     sc_engine_end_tick(show->engine);
 
     forget_contents(server, show->engine->tick);
-    account(server, now_us, scheduled.dropped_ticks);
+    record_tick(server, now_us, scheduled.dropped_ticks);
     reload_if_requested(server);
 }

@@ -1,5 +1,5 @@
-/* The rooms, tied together by one tick. It is handed the time and a port, so the simulation and the benchmarks run
- * what ships. */
+/* The server ties its modules together with one tick. It is handed the time and a port, so the simulation and the
+ * benchmarks run the code that ships. */
 #pragma once
 
 #include "server/app/show.h"
@@ -8,29 +8,29 @@ typedef struct sc_server sc_server;
 
 typedef enum { SC_RELOAD_STARTS, SC_RELOAD_SWAPPED } sc_reload_step;
 
-/* Everything that it points to must outlive the server. */
+/* Everything that the description points to must outlive the server. */
 typedef struct {
     sc_scene scene;
     int hz;
     uint64_t first_tick;
-    size_t max_clients; /* 0: the default */
+    size_t max_clients; /* 0 means the default. */
     const char *join_key, *join_url;
     uint8_t secret[32];
     const char *state_folder, *token_file, *osc;
-    sc_net *net; /* NULL: no socket is opened, and clients can come only through `port` */
+    sc_net *net; /* If this is NULL, no socket is opened, and clients can come only through `port`. */
     sc_port port;
-    int64_t (*read_clock_us)(void); /* to time each tick; NULL: they take no time */
+    int64_t (*read_clock_us)(void); /* This times each tick. If it is NULL, ticks take no time. */
     void *context;
-    void (*on_file)(void *context, const char *path); /* each file that a show reads or tries to */
+    void (*on_file)(void *context, const char *path); /* This hears of each file that a show tries to read. */
     void (*on_reload)(void *context, sc_reload_step step);
 } sc_server_desc;
 
-/* Loads the scene. The error of one that fails names the file and the line. */
+/* Loads the scene. If that fails, the error names the file and the line. */
 sc_server *sc_server_create(const sc_server_desc *desc, sc_error *err);
 /* Says goodbye to the clients. Accepts NULL. */
 void sc_server_destroy(sc_server *server);
 
-/* When the next tick is due. The first is due at once, and sets the schedule. */
+/* Returns when the next tick is due. The first tick is due at once, and sets the schedule. */
 int64_t sc_server_due_us(const sc_server *server);
 /* Runs the next tick. Call it once that is due, however late: it catches up a little, and gives up the rest. */
 void sc_server_tick(sc_server *server, int64_t now_us);
@@ -40,6 +40,7 @@ void sc_server_request_reload(sc_server *server);
  */
 bool sc_server_reload(sc_server *server, sc_error *err);
 
+sc_fanout *sc_server_fanout(const sc_server *server);
 sc_clients *sc_server_clients(const sc_server *server);
-/* Good until the next reload. */
+/* The show is good until the next reload. */
 sc_show *sc_server_show(const sc_server *server);

@@ -1,89 +1,85 @@
 /* A client as the server knows it, from `join` to `leave`, through any number of connections. */
 #pragma once
 
-#include "protocol/messages.h"
-#include "server/clients/report.h"
-#include "server/clients/screen_table.h"
+#include <uthash.h>
 
-/* What a hello says about its sender, in one allocation. Absent text is "". */
+#include "server/clients/clients.h"
+#include "server/clients/hello_info.h"
+
+typedef struct sc_client sc_client;
+
+/* An assignment is what the current show has made of a client. A reload clears it. */
 typedef struct {
-    const char *peer, *screen, *key, *token, *device, *version;
-    uint32_t width, height;
-    bool preview;
-    size_t param_count;
-    sc_client_param params[];
-} sc_hello_info;
-
-sc_hello_info *sc_hello_info_create(const sc_msg_hello *hello, const char *peer);
-
-/* What the current show has made of a client. A reload wipes it. */
-typedef struct {
-    bool joined;   /* the scene has heard of it */
-    bool assigned; /* the scene chose its screen: */
-    char *screen;
-    bool directed; /* the scene chose what it watches: */
-    sc_node_id stage;
-    sc_rect rect;
+    bool joined;   /* The scene has heard of the client. */
+    bool assigned; /* The scene chose the client's screen, which is `screen`. */
+    bool directed; /* The scene chose what the client watches, which is `stage`, `rect` and `rotate`. */
+    bool updated;  /* The client's view has been worked out since it joined, and its stage was then `last_stage`. */
     int rotate;
-    sc_node_id overlay;
-    bool settled; /* a tick has ended since it joined, and it was watching: */
-    sc_node_id settled_stage;
+    char *screen;
+    sc_node_id stage, overlay, last_stage;
+    sc_rect rect;
 } sc_assignment;
+
+/* How a client is doing, mostly by its own account. */
+typedef struct {
+    int64_t heard_us; /* For a connected client, use sc_client_heard_us. */
+    double rtt_s, fps;
+    uint32_t asset_errors, desyncs, skips;
+} sc_client_health;
 
 struct sc_client {
     sc_client_id id;
     sc_hello_info *hello_info;
-    struct sc_line *line; /* NULL while it is away, and for a local one */
+    struct sc_client_connection *connection; /* This is NULL for a client that is away or local. */
     uint32_t width, height;
     sc_assignment assignment;
     bool local, away, leaving, left;
-    bool unsettled; /* its view may have changed in this tick */
     uint32_t references;
 
-    uint64_t oldest_token, newest_token; /* the serial numbers of those that resume it */
-    uint64_t last_line;                  /* the serial number of its newest connection */
+    uint64_t oldest_token, newest_token; /* The tokens with these serial numbers, and those between, resume it. */
+    int64_t last_opened_us;              /* Its newest connection was opened at this time. */
     uint64_t away_tick;
-    int64_t joined_us, heard_us;
-    double rtt_s, fps;
-    uint32_t asset_errors, desyncs, skips;
+    int64_t joined_us;
+    sc_client_health health;
 
     UT_hash_handle hh;
-    sc_client *away_prev, *away_next, *unsettled_prev, *unsettled_next;
+    sc_client *away_prev, *away_next, *dirty_prev, *dirty_next, *named_prev, *named_next;
 };
 
-/* A guest stays readable after it has left for as long as somebody holds it, as a script may. */
+/* A client stays readable after it has left for as long as somebody holds it, as a script may. */
 sc_client *sc_client_retain(sc_client *client);
 void sc_client_release(sc_client *client);
 
-/* NULL if it has no screen name. */
+/* Returns NULL if the client has no screen name. */
 const char *sc_client_screen(const sc_client *client);
-/* Whether it holds every asset that its stages use or that the scene preloads. */
-bool sc_client_ready(const sc_clients *audience, const sc_client *client);
+/* Returns whether the client holds every asset that its stages use or that the scene preloads. */
+bool sc_client_ready(const sc_clients *clients, const sc_client *client);
+/* Queues a message for the client. Returns false if it has no connection. */
+bool sc_client_send(sc_clients *clients, const sc_client *client, const sc_message *message);
+int64_t sc_client_heard_us(const sc_clients *clients, const sc_client *client);
 
-/* ---- The rest is for this room. */
+/* ---- The rest is for this folder. */
 
-/* Takes the papers. The scene does not know it before sc_client_join. */
-sc_client *sc_client_create(sc_clients *audience, sc_hello_info *hello_info);
-sc_client *sc_client_find(const sc_clients *audience, sc_client_id id);
-/* Has its view worked out again at the end of this tick. */
-void sc_client_unsettle(sc_clients *audience, sc_client *client);
-/* Says goodbye now, and has it leave on the next tick. */
-void sc_client_expel(sc_clients *audience, sc_client *client, sc_bye_code code, const char *reason);
-/* Has its touches cancelled in their turn, after those that are waiting in the inbox. */
-void sc_client_cancel_later(sc_clients *audience, const sc_client *client);
+typedef struct {
+    sc_client *by_id;
+    sc_client *away;  /* These clients are away, longest first. */
+    sc_client *dirty; /* The views of these clients may have changed in this tick. */
+    sc_client *named; /* These are the clients that have a screen name, and the previews: few, even in a crowd. */
+    sc_client_id last_id;
+    size_t preview_count;
+    size_t present_count; /* This counts the connected and the local clients, without previews. */
+} sc_client_table;
 
-/* ---- These run the scene's callbacks. No callback can make a guest leave before they return. */
-
-/* Whether one more fits. A client that is away gives up its place, the one that went first. */
-bool sc_clients_make_room(sc_clients *audience);
-void sc_client_join(sc_clients *audience, sc_client *client);
-void sc_client_go_away(sc_clients *audience, sc_client *client);
-void sc_client_come_back(sc_clients *audience, sc_client *client);
-/* A size of 0 changes nothing. */
-void sc_client_resize(sc_clients *audience, sc_client *client, uint32_t width, uint32_t height);
-/* It must have no line. */
-void sc_client_leave(sc_clients *audience, sc_client *client);
-/* Those whose grace has run out leave, a crowd of them over several ticks. */
-void sc_clients_expire(sc_clients *audience);
-/* Every one joins the show that has just been seated. */
-void sc_clients_rejoin(sc_clients *audience);
+/* Takes over the hello info. The scene does not know the client before sc_client_join. */
+sc_client *sc_client_create(sc_clients *clients, sc_hello_info *hello_info);
+/* Takes the client out of the table, and tells the scene nothing. */
+void sc_client_remove(sc_clients *clients, sc_client *client);
+sc_client *sc_client_find(const sc_clients *clients, sc_client_id id);
+/* Has the client's view worked out again at the end of this tick. */
+void sc_client_mark_dirty(sc_clients *clients, sc_client *client);
+/* Takes the first client off the dirty list, or returns NULL. */
+sc_client *sc_client_take_dirty(sc_clients *clients);
+/* Call this when the client's screen name may have changed. */
+void sc_client_index_name(sc_clients *clients, sc_client *client);
+/* Queues an input that has only the client's id, so that its callbacks do not run inside another callback. */
+void sc_client_defer(sc_clients *clients, const sc_client *client, sc_input_type type);

@@ -1,8 +1,5 @@
 #include "server/clients/counters.h"
 
-#define CAUSE_NAME(ID, label) #label,
-const char *const sc_cause_names[SC_CAUSE_COUNT] = {SC_CAUSES(CAUSE_NAME)};
-
 const int64_t sc_tick_bucket_us[SC_TICK_BUCKET_COUNT] = {100,  250,   500,   1000,  2000,   4000,
                                                          8000, 16000, 33000, 66000, 250000, 1000000};
 

@@ -1,27 +1,6 @@
 #include "server/clients/report.h"
 
-#include "server/clients/roll.h"
 #include "server/clients/state.h"
-#include "shared/table.h"
-
-void sc_sightings_note(sc_clients *audience, const sc_client *client) {
-    const sc_screen *screen = sc_screen_table_screen(audience->screen_table, sc_client_screen(client));
-    if (!screen || !client->line || client->hello_info->preview) return;
-    sc_sighting *sighting;
-    HASH_FIND_STR(audience->sightings, screen->name, sighting);
-    if (!sighting) {
-        size_t size = strlen(screen->name);
-        sighting = sc_alloc(1, sizeof *sighting + size + 1);
-        memcpy(sighting->name, screen->name, size);
-        HASH_ADD_KEYPTR(hh, audience->sightings, sighting->name, size, sighting);
-    }
-    sighting->heard_us = client->heard_us;
-    sighting->rtt_s = client->rtt_s;
-    sighting->fps = client->fps;
-    sighting->asset_errors = client->asset_errors;
-}
-
-void sc_sightings_forget(sc_clients *audience) { SC_TABLE_FREE(audience->sightings); }
 
 static const char *stage_name(const sc_screen_table *screen_table, sc_node_id stage) {
     const sc_node *root = sc_engine_node(screen_table->engine, stage);
@@ -30,11 +9,11 @@ static const char *stage_name(const sc_screen_table *screen_table, sc_node_id st
     return name ? name : "";
 }
 
-void sc_clients_each_client(sc_clients *audience, void (*visit)(void *context, const sc_client_report *report),
+void sc_clients_each_client(sc_clients *clients, void (*visit)(void *context, const sc_client_report *report),
                             void *context) {
-    const sc_screen_table *screen_table = audience->screen_table;
+    const sc_screen_table *screen_table = clients->screen_table;
     for (const sc_client *client = NULL; (client = sc_screen_table_next(screen_table, client));) {
-        const sc_line *line = client->line;
+        const sc_client_connection *connection = client->connection;
         sc_point picture = sc_screen_table_picture(screen_table, client);
         visit(context,
               &(sc_client_report){.id = client->id,
@@ -47,47 +26,40 @@ void sc_clients_each_client(sc_clients *audience, void (*visit)(void *context, c
                                   .param_count = client->hello_info->param_count,
                                   .width = picture.x,
                                   .height = picture.y,
-                                  .away = !line && !client->local,
-                                  .ready = sc_client_ready(audience, client),
-                                  .hidden = line && line->hidden,
-                                  .json = line && line->form == SC_FORM_JSON,
+                                  .away = !connection && !client->local,
+                                  .ready = sc_client_ready(clients, client),
+                                  .hidden = connection && connection->hidden,
+                                  .json = connection && connection->json,
                                   .local = client->local,
-                                  .behind = line && line->behind,
+                                  .behind = connection && connection->behind,
                                   .joined_us = client->joined_us,
-                                  .heard_us = client->heard_us,
-                                  .rtt_ms = client->rtt_s * 1000,
-                                  .fps = client->fps,
-                                  .asset_errors = client->asset_errors,
-                                  .desyncs = client->desyncs,
-                                  .skips = client->skips});
+                                  .heard_us = sc_client_heard_us(clients, client),
+                                  .rtt_ms = client->health.rtt_s * 1000,
+                                  .fps = client->health.fps,
+                                  .asset_errors = client->health.asset_errors,
+                                  .desyncs = client->health.desyncs,
+                                  .skips = client->health.skips});
     }
 }
 
 /* ---- Screens. */
 
-static void describe_clients(const sc_clients *audience, const sc_company *clients, sc_screen_report *report) {
-    const sc_sighting *last;
-    HASH_FIND_STR(audience->sightings, report->name, last);
-    report->seen = clients || last;
-    if (clients) {
-        report->client_count = clients->count;
-        report->client = clients->latest->id;
-        report->heard_us = clients->latest->heard_us;
-        report->rtt_ms = clients->latest->rtt_s * 1000;
-        report->fps = clients->latest->fps;
-        report->asset_errors = clients->latest->asset_errors;
-    } else if (last) {
-        report->heard_us = last->heard_us;
-        report->rtt_ms = last->rtt_s * 1000;
-        report->fps = last->fps;
-        report->asset_errors = last->asset_errors;
-    }
+static void describe_clients(const sc_clients *clients, const sc_screen_clients *group, sc_screen_report *report) {
+    const sc_client_health *health = group ? &group->latest->health : sc_last_seen_find(clients, report->name);
+    if (!health) return;
+    report->seen = true;
+    report->client_count = group ? group->count : 0;
+    report->client = group ? group->latest->id : 0;
+    report->heard_us = group ? sc_client_heard_us(clients, group->latest) : health->heard_us;
+    report->rtt_ms = health->rtt_s * 1000;
+    report->fps = health->fps;
+    report->asset_errors = health->asset_errors;
 }
 
-void sc_clients_each_screen(sc_clients *audience, void (*visit)(void *context, const sc_screen_report *report),
+void sc_clients_each_screen(sc_clients *clients, void (*visit)(void *context, const sc_screen_report *report),
                             void *context) {
-    const sc_screen_table *screen_table = audience->screen_table;
-    sc_roll roll = sc_roll_call(audience);
+    const sc_screen_table *screen_table = clients->screen_table;
+    sc_screen_index index = sc_screen_index_build(clients);
     for (const sc_screen *screen = screen_table->screens; screen; screen = screen->hh.next) {
         sc_screen_report report = {.name = screen->name,
                                    .declared = true,
@@ -96,16 +68,16 @@ void sc_clients_each_screen(sc_clients *audience, void (*visit)(void *context, c
                                    .rotate = screen->view.rotate,
                                    .keyed = screen->key != NULL,
                                    .transparent = screen->view.transparent};
-        describe_clients(audience, sc_roll_find(&roll, screen->name), &report);
+        describe_clients(clients, sc_screen_index_find(&index, screen->name), &report);
         visit(context, &report);
     }
-    for (const sc_company *clients = roll.table; clients; clients = clients->hh.next) {
-        if (sc_screen_table_screen(screen_table, clients->name)) continue;
-        sc_screen_report report = {.name = clients->name};
-        describe_clients(audience, clients, &report);
+    for (const sc_screen_clients *group = index.by_name; group; group = group->hh.next) {
+        if (sc_screen_table_screen(screen_table, group->name)) continue;
+        sc_screen_report report = {.name = group->name};
+        describe_clients(clients, group, &report);
         visit(context, &report);
     }
-    sc_roll_finish(&roll);
+    sc_screen_index_finish(&index);
 }
 
 static void count_screen(void *context, const sc_screen_report *report) {
@@ -114,10 +86,12 @@ static void count_screen(void *context, const sc_screen_report *report) {
     census->missing_screens += !report->client_count;
 }
 
-sc_census sc_clients_census(sc_clients *audience) {
-    sc_census census = {.connections = HASH_COUNT(audience->lines), .streams = audience->stream_count};
-    for (const sc_client *client = NULL; (client = sc_screen_table_next(audience->screen_table, client));)
-        ++*(client->line || client->local ? &census.connected : &census.away);
-    sc_clients_each_screen(audience, count_screen, &census);
+sc_census sc_clients_census(sc_clients *clients) {
+    const sc_client_table *table = &clients->table;
+    sc_census census = {.connections = sc_fanout_connection_count(clients->desc.fanout),
+                        .connected = table->present_count,
+                        .away = HASH_COUNT(table->by_id) - table->preview_count - table->present_count,
+                        .streams = sc_streams_count(clients->desc.streams)};
+    sc_clients_each_screen(clients, count_screen, &census);
     return census;
 }

@@ -3,26 +3,35 @@
 #include "server/clients/state.h"
 #include "server/engine/node.h"
 
-/* Keeps a sliver of a window from making an overlay wider than the wire can say. */
+/* This limit keeps a sliver of a window from making an overlay wider than the wire can say. */
 static const double MAX_OVERLAY_ASPECT = 64;
 
+/* When a stage is removed, its stream ends at once, and its viewers get new views at the end of the tick. */
 static void notice_removal(void *context, sc_node_id id) {
     sc_screen_table *screen_table = context;
+    sc_clients *clients = screen_table->clients;
     const sc_node *node = sc_engine_node(screen_table->engine, id);
-    if (node->slot == SC_ROOT && node->stage->audience) sc_stream_end(screen_table->audience, node->stage->audience);
+    if (node->slot != SC_ROOT) return;
+    for (sc_stream_viewer *viewer; (viewer = sc_streams_first_viewer(node->stage));) {
+        sc_client_connection *connection = viewer->owner;
+        sc_streams_watch(clients->desc.streams, viewer, NULL);
+        connection->view_changed = true;
+        sc_client_mark_dirty(clients, connection->client);
+    }
+    sc_streams_forget_stage(clients->desc.streams, node->stage);
 }
 
-sc_screen_table *sc_screen_table_create(sc_clients *audience, sc_engine *engine, struct sc_content *content) {
+sc_screen_table *sc_screen_table_create(sc_clients *clients, sc_engine *engine, struct sc_content *content) {
     sc_screen_table *screen_table = SC_NEW(sc_screen_table);
     *screen_table =
-        (sc_screen_table){.audience = audience, .engine = engine, .content = content, .grace_s = SC_DEFAULT_GRACE_S};
+        (sc_screen_table){.clients = clients, .engine = engine, .content = content, .grace_s = SC_DEFAULT_GRACE_S};
     sc_engine_observe(engine, (sc_node_observer){.context = screen_table, .removing = notice_removal});
     return screen_table;
 }
 
 void sc_screen_table_destroy(sc_screen_table *screen_table) {
     if (!screen_table) return;
-    if (screen_table->audience->screen_table == screen_table) screen_table->audience->screen_table = NULL;
+    if (screen_table->clients->screen_table == screen_table) screen_table->clients->screen_table = NULL;
     sc_screen *screen = screen_table->screens;
     HASH_CLEAR(hh, screen_table->screens);
     for (sc_screen *next; screen; screen = next) {
@@ -34,7 +43,7 @@ void sc_screen_table_destroy(sc_screen_table *screen_table) {
     free(screen_table);
 }
 
-/* `text` may be *field itself. */
+/* The new text may be the old one itself. */
 static void replace_text(char **field, const char *text) {
     char *copy = sc_copy_text(text);
     free(*field);
@@ -75,14 +84,14 @@ sc_rect sc_screen_table_rect(const sc_screen_table *screen_table, sc_view view) 
 }
 
 sc_client *sc_screen_table_next(const sc_screen_table *screen_table, const sc_client *after) {
-    if (screen_table->audience->screen_table != screen_table) return NULL;
-    sc_client *client = after ? after->hh.next : screen_table->audience->guests;
+    if (screen_table->clients->screen_table != screen_table) return NULL;
+    sc_client *client = after ? after->hh.next : screen_table->clients->table.by_id;
     while (client && !client->assignment.joined) client = client->hh.next;
     return client;
 }
 
 sc_client *sc_screen_table_find(const sc_screen_table *screen_table, sc_client_id id) {
-    return screen_table->audience->screen_table == screen_table ? sc_client_find(screen_table->audience, id) : NULL;
+    return screen_table->clients->screen_table == screen_table ? sc_client_find(screen_table->clients, id) : NULL;
 }
 
 sc_view sc_screen_table_view(const sc_screen_table *screen_table, const sc_client *client) {
@@ -128,7 +137,7 @@ sc_node_id sc_screen_table_overlay(sc_screen_table *screen_table, sc_client *cli
     sc_node_table_set_flag(&stage->table, SC_ROOT, SC_FILLED, false);
     client->assignment.overlay = stage->root;
     sc_screen_table_fit_overlay(screen_table, client);
-    sc_client_unsettle(screen_table->audience, client);
+    sc_client_mark_dirty(screen_table->clients, client);
     return stage->root;
 }
 
@@ -139,15 +148,16 @@ void sc_screen_table_watch(sc_screen_table *screen_table, sc_client *client, sc_
     client->assignment.rect = rect;
     client->assignment.rotate = rotate;
     sc_screen_table_fit_overlay(screen_table, client);
-    sc_client_unsettle(screen_table->audience, client);
+    sc_client_mark_dirty(screen_table->clients, client);
 }
 
 void sc_screen_table_assign(sc_screen_table *screen_table, sc_client *client, const char *screen) {
-    sc_sightings_note(screen_table->audience, client);
+    sc_last_seen_note(screen_table->clients, client);
     client->assignment.directed = false;
     client->assignment.assigned = true;
     replace_text(&client->assignment.screen, screen);
-    if (client->line) sc_delivery_owe(screen_table->audience, client->line, SC_OWED_VIEW);
+    sc_client_index_name(screen_table->clients, client);
+    if (client->connection) client->connection->view_changed = true;
     sc_screen_table_fit_overlay(screen_table, client);
-    sc_client_unsettle(screen_table->audience, client);
+    sc_client_mark_dirty(screen_table->clients, client);
 }

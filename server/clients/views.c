@@ -1,106 +1,109 @@
+/* Working out what each client is to see, at the end of a tick in which that may have changed. */
 #include <stdio.h>
 
-#include "server/clients/aim.h"
-#include "server/clients/roll.h"
+#include "server/clients/admission.h"
 #include "server/clients/state.h"
+#include "server/clients/touch_mapping.h"
 #include "shared/limits.h"
 
 enum { NOTICE_SIZE = SC_MAX_NAME_BYTES + 64 };
 
-static bool undeclared(const sc_clients *audience, const sc_client *client) {
+static bool is_undeclared(const sc_clients *clients, const sc_client *client) {
     const char *name = sc_client_screen(client);
-    return name && !client->assignment.directed && !sc_screen_table_screen(audience->screen_table, name);
+    return name && !client->assignment.directed && !sc_screen_table_screen(clients->screen_table, name);
 }
 
-void sc_views_tell(sc_clients *audience, sc_line *line) {
-    const sc_view *view = &line->view;
-    const char *screen = sc_client_screen(line->client);
+static void send_view(sc_clients *clients, const sc_client_connection *connection) {
+    const sc_view *view = &connection->view;
+    const char *screen = sc_client_screen(connection->client);
     char notice[NOTICE_SIZE];
-    if (line->undeclared) snprintf(notice, sizeof notice, "The scene has no screen named \"%s\".", screen);
-    sc_msg_view message = {.tick = audience->tick,
-                           .stream = sc_feed_stream_id(&line->feeds[SC_SURFACE]),
-                           .overlay = sc_feed_stream_id(&line->feeds[SC_OVERLAY]),
+    if (connection->undeclared) snprintf(notice, sizeof notice, "The scene has no screen named \"%s\".", screen);
+    sc_msg_view message = {.tick = sc_clients_tick(clients),
+                           .stream = sc_stream_viewer_id(&connection->layers[SC_STAGE_LAYER]),
+                           .overlay = sc_stream_viewer_id(&connection->layers[SC_OVERLAY_LAYER]),
                            .rect = view->rect,
                            .rotate = (uint32_t)view->rotate,
                            .has_delay = view->has_delay,
                            .delay = view->delay_s,
                            .transparent = view->transparent,
                            .screen = screen,
-                           .notice = line->undeclared ? notice : NULL};
-    sc_line_tell(audience, line, &(sc_message){SC_MSG_VIEW, .view = message});
+                           .notice = connection->undeclared ? notice : NULL};
+    sc_fanout_set_view(clients->desc.fanout, connection->id, &message);
 }
 
 static bool same_view(const sc_view *a, const sc_view *b) {
-    return sc_same_rect(a->rect, b->rect) && a->rotate == b->rotate && a->has_delay == b->has_delay &&
+    return sc_rect_equal(a->rect, b->rect) && a->rotate == b->rotate && a->has_delay == b->has_delay &&
            a->delay_s == b->delay_s && a->transparent == b->transparent;
 }
 
-static sc_stream *stream_at(sc_clients *audience, sc_node_id root) {
-    const sc_node *node = sc_engine_node(audience->screen_table->engine, root);
-    return node ? sc_stream_of(audience, node->stage) : NULL;
+static sc_stage *stage_of(const sc_clients *clients, sc_node_id root) {
+    const sc_node *node = sc_engine_node(sc_clients_engine(clients), root);
+    return node ? node->stage : NULL;
 }
 
-/* `subject` is the client whose view it gets: its own, unless it is a preview. */
-static void settle_line(sc_clients *audience, sc_line *line, const sc_client *subject) {
-    sc_view view = sc_screen_table_view(audience->screen_table, subject);
-    if (line->client->hello_info->preview) view.rotate = 0; /* the operator sees it as its viewers do: upright */
-    sc_stream *stage = stream_at(audience, view.stage), *overlay = stream_at(audience, subject->assignment.overlay);
+/* `subject` is the client whose view the connection gets: its own, unless it is a preview. */
+static void update_connection(sc_clients *clients, sc_client_connection *connection, const sc_client *subject) {
+    sc_streams *streams = clients->desc.streams;
+    sc_stream_viewer *layers = connection->layers;
+    sc_view view = sc_screen_table_view(clients->screen_table, subject);
+    if (connection->client->hello_info->preview) view.rotate = 0; /* The operator sees it upright, as its viewers do. */
+    sc_stage *stage = stage_of(clients, view.stage), *overlay = stage_of(clients, subject->assignment.overlay);
 
-    if (stage != line->feeds[SC_SURFACE].stream)
-        line->past_rects.count = 0;
-    else if (!sc_same_rect(view.rect, line->view.rect))
-        sc_aim_remember_view(audience, line);
-    sc_delivery_tune(audience, line, SC_SURFACE, stage);
-    sc_delivery_tune(audience, line, SC_OVERLAY, overlay == stage ? NULL : overlay);
+    bool new_stage = sc_streams_watch(streams, &layers[SC_STAGE_LAYER], stage);
+    bool new_overlay = sc_streams_watch(streams, &layers[SC_OVERLAY_LAYER], overlay == stage ? NULL : overlay);
+    sc_streams_align_hashes(streams, &layers[SC_OVERLAY_LAYER], &layers[SC_STAGE_LAYER]);
+    if (new_stage)
+        connection->past_rects.count = 0;
+    else if (!sc_rect_equal(view.rect, connection->view.rect))
+        sc_touch_mapping_remember_rect(clients, connection);
 
-    bool lost = undeclared(audience, subject);
-    if (!same_view(&view, &line->view) || lost != line->undeclared) sc_delivery_owe(audience, line, SC_OWED_VIEW);
-    line->view = view;
-    line->undeclared = lost;
+    bool undeclared = is_undeclared(clients, subject);
+    bool changed = connection->view_changed || new_stage || new_overlay || !same_view(&view, &connection->view) ||
+                   undeclared != connection->undeclared;
+    connection->view = view;
+    connection->undeclared = undeclared;
+    connection->view_changed = false;
+    if (changed) send_view(clients, connection);
 }
 
-static void settle(sc_clients *audience, sc_client *client) {
-    sc_node_id stage = sc_screen_table_view(audience->screen_table, client).stage;
-    if (!sc_node_id_equal(stage, client->assignment.settled_stage) && client->assignment.settled)
-        sc_client_cancel_later(audience, client);
-    client->assignment.settled_stage = stage;
-    client->assignment.settled = true;
-    sc_screen_table_fit_overlay(audience->screen_table, client);
-    if (client->line && !client->hello_info->preview) settle_line(audience, client->line, client);
+static void update_client(sc_clients *clients, sc_client *client) {
+    sc_assignment *assignment = &client->assignment;
+    sc_node_id stage = sc_screen_table_view(clients->screen_table, client).stage;
+    if (assignment->updated && !sc_node_id_equal(stage, assignment->last_stage))
+        sc_client_defer(clients, client, SC_INPUT_CANCEL_TOUCHES);
+    assignment->last_stage = stage;
+    assignment->updated = true;
+    sc_screen_table_fit_overlay(clients->screen_table, client);
+    if (client->connection && !client->hello_info->preview) update_connection(clients, client->connection, client);
 }
 
-/* Unsettles the clients of the screens that have been declared since the last tick. */
-static void follow_screens(sc_clients *audience) {
-    sc_screen_table *screen_table = audience->screen_table;
-    uint64_t settled = screen_table->settled_revision;
-    screen_table->settled_revision = screen_table->revision;
-    for (sc_client *client = audience->guests; client; client = client->hh.next) {
+/* Marks the clients of the screens that have been declared since the last tick. */
+static void follow_screens(sc_clients *clients) {
+    sc_screen_table *screen_table = clients->screen_table;
+    uint64_t followed = screen_table->followed_revision;
+    screen_table->followed_revision = screen_table->revision;
+    for (sc_client *client = clients->table.named; client; client = client->named_next) {
         const sc_screen *screen = sc_screen_table_screen(screen_table, sc_client_screen(client));
-        if (client->leaving || !screen || screen->revision <= settled) continue;
-        if (screen->key_revision <= settled || sc_admission_recheck(audience, client))
-            sc_client_unsettle(audience, client);
+        if (client->leaving || !screen || screen->revision <= followed) continue;
+        if (screen->key_revision <= followed || sc_admission_recheck(clients, client))
+            sc_client_mark_dirty(clients, client);
     }
 }
 
 /* A preview shows what its screen's client is shown, which the scene may have chosen. */
-static void settle_previews(sc_clients *audience) {
-    sc_roll roll = sc_roll_call(audience);
-    for (sc_client *client = audience->guests; client; client = client->hh.next) {
-        if (!client->hello_info->preview || !client->line) continue;
-        const sc_company *company = sc_roll_find(&roll, sc_client_screen(client));
-        settle_line(audience, client->line, company ? company->first : client);
+static void update_previews(sc_clients *clients) {
+    sc_screen_index index = sc_screen_index_build(clients);
+    for (sc_client *client = clients->table.named; client; client = client->named_next) {
+        if (!client->hello_info->preview || !client->connection) continue;
+        const sc_screen_clients *group = sc_screen_index_find(&index, sc_client_screen(client));
+        update_connection(clients, client->connection, group ? group->first : client);
     }
-    sc_roll_finish(&roll);
+    sc_screen_index_finish(&index);
 }
 
-void sc_views_settle(sc_clients *audience) {
-    if (audience->screen_table->revision != audience->screen_table->settled_revision) follow_screens(audience);
-    bool previews = audience->unsettled && audience->preview_count;
-    sc_client *client;
-    while ((client = audience->unsettled)) {
-        DL_DELETE2(audience->unsettled, client, unsettled_prev, unsettled_next);
-        client->unsettled = false;
-        settle(audience, client);
-    }
-    if (previews) settle_previews(audience);
+void sc_clients_update_views(sc_clients *clients) {
+    if (clients->screen_table->revision != clients->screen_table->followed_revision) follow_screens(clients);
+    bool previews_are_dirty = clients->table.dirty && clients->table.preview_count;
+    for (sc_client *client; (client = sc_client_take_dirty(clients));) update_client(clients, client);
+    if (previews_are_dirty) update_previews(clients);
 }

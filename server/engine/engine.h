@@ -13,7 +13,7 @@ typedef struct sc_stage {
     sc_node_table table;
     sc_node_id root;                  /* Hold a stage by this handle, since the pointer dies with the root. */
     struct sc_dispatcher *dispatcher; /* This is NULL until the stage has a touch handler or a touch. */
-    void *audience;                   /* Whoever streams the stage may use this. */
+    struct sc_stream *stream;         /* The engine leaves this field to server/streams. */
 } sc_stage;
 
 enum {

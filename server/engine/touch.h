@@ -8,9 +8,6 @@ extern const char *const sc_phase_names[SC_PHASE_COUNT];
 
 enum { SC_TOUCH_OVERLAY, SC_TOUCH_STAGE, SC_TOUCH_LAYER_COUNT }; /* A touch visits the layers in this order. */
 
-/* These older names are for the files of server/clients. */
-enum { SC_OVERLAY, SC_SURFACE, SC_LAYER_COUNT };
-
 typedef struct {
     int64_t finger;                    /* The client numbers its own fingers. */
     sc_point view;                     /* This point is in the client's pixels, from its top left. */

@@ -4,7 +4,7 @@
 
 #include "protocol/wire.h"
 
-typedef enum { NO_FIELD, FLAG, NUMBER_32, NUMBER_64, TEXT, BYTES, MESSAGE } input_field_type;
+typedef enum { NO_FIELD, FLAG, NUMBER_32, NUMBER_64, SIGNED_64, TEXT, BYTES, MESSAGE } input_field_type;
 
 typedef struct {
     input_field_type type;
@@ -12,9 +12,10 @@ typedef struct {
 } input_field;
 
 /* The member's C type chooses how it is written, so the table cannot disagree with the struct. */
-#define TYPE_OF(member)                                                                                                \
-    _Generic(((sc_input *)0)->member, bool: FLAG, uint32_t: NUMBER_32, uint64_t: NUMBER_64, const char *: TEXT,        \
-             sc_bytes: BYTES, sc_message: MESSAGE)
+/* clang-format off */
+#define TYPE_OF(member) _Generic(((sc_input *)0)->member, bool: FLAG, uint32_t: NUMBER_32, uint64_t: NUMBER_64, \
+                                 int64_t: SIGNED_64, const char *: TEXT, sc_bytes: BYTES, sc_message: MESSAGE)
+/* clang-format on */
 #define FIELD(member)                                                                                                  \
     { TYPE_OF(member), offsetof(sc_input, member) }
 
@@ -22,12 +23,14 @@ enum { MAX_FIELDS = 8 };
 
 /* This table lists each variant's fields in their order on the wire. A variant has at most one message. */
 static const input_field fields[SC_INPUT_END][MAX_FIELDS + 1] = {
-    [SC_INPUT_HELLO] = {FIELD(connection.id), FIELD(connection.message), FIELD(connection.opened_us),
+    [SC_INPUT_HELLO] = {FIELD(connection.id), FIELD(connection.message), FIELD(connection.time_us),
                         FIELD(connection.json), FIELD(connection.peer)},
     [SC_INPUT_MESSAGE] = {FIELD(connection.id), FIELD(connection.message)},
     [SC_INPUT_WELCOMED] = {FIELD(connection.id)},
     [SC_INPUT_TOUCHES_LOST] = {FIELD(connection.id)},
-    [SC_INPUT_DISCONNECT] = {FIELD(connection.id)},
+    [SC_INPUT_FELL_BEHIND] = {FIELD(connection.id)},
+    [SC_INPUT_CAUGHT_UP] = {FIELD(connection.id)},
+    [SC_INPUT_DISCONNECT] = {FIELD(connection.id), FIELD(connection.time_us)},
     [SC_INPUT_CANCEL_TOUCHES] = {FIELD(client.id)},
     [SC_INPUT_LEAVE] = {FIELD(client.id)},
     [SC_INPUT_HTTP_REQUEST] = {FIELD(request.id), FIELD(request.route), FIELD(request.name), FIELD(request.body)},
@@ -57,6 +60,7 @@ static void write_field(sc_buffer *out, input_field_type type, const void *value
         assert(*(const uint64_t *)value <= SC_MAX_WIRE_INTEGER);
         sc_put_integer(out, (int64_t) * (const uint64_t *)value);
         break;
+    case SIGNED_64: sc_put_integer(out, *(const int64_t *)value); break;
     case TEXT: write_text(out, *(const char *const *)value); break;
     case BYTES: {
         const sc_bytes *bytes = value;
@@ -91,6 +95,7 @@ static void read_field(sc_reader *reader, sc_list *list, input_field_type type, 
     case FLAG: *(bool *)value = sc_list_between(list, 0, 1); break;
     case NUMBER_32: *(uint32_t *)value = (uint32_t)sc_list_between(list, 0, UINT32_MAX); break;
     case NUMBER_64: *(uint64_t *)value = (uint64_t)sc_list_between(list, 0, SC_MAX_WIRE_INTEGER); break;
+    case SIGNED_64: *(int64_t *)value = sc_list_between(list, -SC_MAX_WIRE_INTEGER, SC_MAX_WIRE_INTEGER); break;
     case TEXT: *(const char **)value = read_text(list); break;
     case BYTES: *(sc_bytes *)value = sc_list_bin(list); break;
     case MESSAGE: read_message(reader, list, value); break;

@@ -13,14 +13,16 @@
     X(MESSAGE, 2)        /* A connection has sent a message that fanout does not deal with alone. */                   \
     X(WELCOMED, 3)       /* A connection has sent its first acknowledgement, so it holds its resume token. */          \
     X(TOUCHES_LOST, 4)   /* The queue had no room for a touch, so the connection's fingers must be cancelled. */       \
-    X(DISCONNECT, 5)     /* A connection that said hello has closed. Nothing more comes from it. */                    \
-    X(CANCEL_TOUCHES, 6) /* A client has been given another stage. */                                                  \
-    X(LEAVE, 7)          /* A client has been expelled. */                                                             \
-    X(HTTP_REQUEST, 8)                                                                                                 \
-    X(OSC_PACKET, 9)                                                                                                   \
-    X(TUIO_PACKET, 10)                                                                                                 \
-    X(SAVED, 11)                                                                                                       \
-    X(RELOAD, 12)
+    X(FELL_BEHIND, 5)    /* A connection is too slow for its frames, and is sent none until it has drained. */         \
+    X(CAUGHT_UP, 6)      /* A connection that fell behind has drained. */                                              \
+    X(DISCONNECT, 7)     /* A connection that said hello has closed. */                                                \
+    X(CANCEL_TOUCHES, 8) /* A client has been given another stage. */                                                  \
+    X(LEAVE, 9)          /* A client has been expelled. */                                                             \
+    X(HTTP_REQUEST, 10)                                                                                                \
+    X(OSC_PACKET, 11)                                                                                                  \
+    X(TUIO_PACKET, 12)                                                                                                 \
+    X(SAVED, 13)                                                                                                       \
+    X(RELOAD, 14)
 
 #define SC_INPUT_ENUM(ID, number) SC_INPUT_##ID = (number),
 typedef enum { SC_INPUT_NONE, SC_INPUTS(SC_INPUT_ENUM) SC_INPUT_END } sc_input_type;
@@ -33,8 +35,8 @@ typedef struct {
         struct {
             uint64_t id;
             sc_message message; /* HELLO and MESSAGE have this field. */
-            uint64_t opened_us; /* Only HELLO has this field and the next two. */
-            bool json;
+            int64_t time_us; /* For HELLO this is when the socket opened, and for DISCONNECT when it was last heard. */
+            bool json;       /* Only HELLO has this field and the next. */
             const char *peer;
         } connection;
         /* This member serves CANCEL_TOUCHES and LEAVE. */

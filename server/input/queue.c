@@ -65,12 +65,18 @@ static bool charge(sc_input_queue *queue, sc_quota quota, size_t size) {
     return true;
 }
 
+/* A finger can take as few as four bytes, and yet may cost a hit test, so each is charged more. */
+static size_t overhead_of(const sc_input *input) {
+    bool touch = input->type == SC_INPUT_MESSAGE && input->connection.message.type == SC_MSG_TOUCH;
+    return OVERHEAD_BYTES + (touch ? input->connection.message.touch.count * sizeof(sc_finger) : 0);
+}
+
 sc_input_ticket sc_input_queue_push(sc_input_queue *queue, sc_quota quota, const sc_input *input) {
     input_batch *batch = &queue->waiting;
     input_place place = {.offset = batch->bytes->size};
     sc_input_write(batch->bytes, input);
     place.size = batch->bytes->size - place.offset;
-    if (!charge(queue, quota, place.size + OVERHEAD_BYTES)) {
+    if (!charge(queue, quota, place.size + overhead_of(input))) {
         batch->bytes->size = place.offset;
         return 0;
     }

@@ -31,7 +31,7 @@ typedef struct {
      * milliseconds is written between ticks. */
     void (*flush)(void *context);
     /* Writes the output of one connection now, ahead of the queue. */
-    void (*hurry)(void *context, sc_connection_id connection);
+    void (*flush_now)(void *context, sc_connection_id connection);
     /* Returns the bytes that wait because the kernel would take no more. Output that only waits in the write queue is
      * not counted. */
     size_t (*backlog)(void *context, sc_connection_id connection);

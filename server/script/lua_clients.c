@@ -10,7 +10,7 @@ enum { CLIENT_DATA = 1, CLIENT_PARAMS, MAX_REASON_BYTES = 1024, MAX_GRACE_S = 24
 #define EVENT_NAME(ID, name) #name,
 static const char *const event_names[SC_CLIENT_EVENT_COUNT] = {SC_CLIENT_EVENTS(EVENT_NAME)};
 
-static void push_guest(lua_State *L, sc_client *client) {
+static void push_client(lua_State *L, sc_client *client) {
     luaL_checkstack(L, 4, NULL);
     lua_getfield(L, LUA_REGISTRYINDEX, PRESENT);
     if (lua_rawgeti(L, -1, (lua_Integer)client->id) == LUA_TNIL) {
@@ -28,7 +28,7 @@ static void push_guest(lua_State *L, sc_client *client) {
 void sc_lua_push_client(lua_State *L, uint64_t id) {
     sc_client *client = id && sc_lua_screen_table(L) ? sc_screen_table_find(sc_lua_screen_table(L), id) : NULL;
     if (client)
-        push_guest(L, client);
+        push_client(L, client);
     else
         lua_pushnil(L);
 }
@@ -39,12 +39,12 @@ void sc_lua_push_clients(lua_State *L, const char *screen) {
     for (sc_client *client = NULL; (client = sc_screen_table_next(sc_lua_screen_table(L), client));) {
         const char *name = sc_client_screen(client);
         if (client->leaving || (screen && (!name || strcmp(name, screen) != 0))) continue;
-        push_guest(L, client);
+        push_client(L, client);
         lua_rawseti(L, -2, ++count);
     }
 }
 
-static sc_client *check_guest(lua_State *L) {
+static sc_client *check_client(lua_State *L) {
     sc_client *client = *(sc_client **)luaL_checkudata(L, 1, CLIENT);
     luaL_argcheck(L, client, 1, "the client has been collected");
     return client;
@@ -66,7 +66,7 @@ typedef struct {
 
 static int fire(lua_State *L) {
     const happening *what = lua_touserdata(L, 1);
-    push_guest(L, what->client);
+    push_client(L, what->client);
     /* A resume may have brought other parameters. */
     if (what->event == SC_EVENT_BACK) {
         lua_pushnil(L);
@@ -98,24 +98,24 @@ static int push_text(lua_State *L, const char *text) {
 }
 
 static int get_id(lua_State *L) {
-    lua_pushinteger(L, (lua_Integer)check_guest(L)->id);
+    lua_pushinteger(L, (lua_Integer)check_client(L)->id);
     return 1;
 }
 
-static sc_point picture(lua_State *L) { return sc_screen_table_picture(sc_lua_screen_table(L), check_guest(L)); }
+static sc_point picture(lua_State *L) { return sc_screen_table_picture(sc_lua_screen_table(L), check_client(L)); }
 static int get_width(lua_State *L) { return sc_lua_return_number(L, picture(L).x); }
 static int get_height(lua_State *L) { return sc_lua_return_number(L, picture(L).y); }
-static int get_device(lua_State *L) { return push_text(L, check_guest(L)->hello_info->device); }
-static int get_version(lua_State *L) { return push_text(L, check_guest(L)->hello_info->version); }
-static int get_screen(lua_State *L) { return push_text(L, sc_client_screen(check_guest(L))); }
-static int get_away(lua_State *L) { return push_bool(L, check_guest(L)->away); }
-static int get_alive(lua_State *L) { return push_bool(L, !check_guest(L)->leaving); }
+static int get_device(lua_State *L) { return push_text(L, check_client(L)->hello_info->device); }
+static int get_version(lua_State *L) { return push_text(L, check_client(L)->hello_info->version); }
+static int get_screen(lua_State *L) { return push_text(L, sc_client_screen(check_client(L))); }
+static int get_away(lua_State *L) { return push_bool(L, check_client(L)->away); }
+static int get_alive(lua_State *L) { return push_bool(L, !check_client(L)->leaving); }
 static int get_ready(lua_State *L) {
-    return push_bool(L, sc_client_ready(sc_lua_screen_table(L)->audience, check_guest(L)));
+    return push_bool(L, sc_client_ready(sc_lua_screen_table(L)->clients, check_client(L)));
 }
 
 static int get_stage(lua_State *L) {
-    sc_lua_push_node(L, sc_screen_table_view(sc_lua_screen_table(L), check_guest(L)).stage);
+    sc_lua_push_node(L, sc_screen_table_view(sc_lua_screen_table(L), check_client(L)).stage);
     return 1;
 }
 
@@ -140,7 +140,7 @@ static int set_data(lua_State *L) {
 }
 
 static int get_params(lua_State *L) {
-    const sc_hello_info *hello_info = check_guest(L)->hello_info;
+    const sc_hello_info *hello_info = check_client(L)->hello_info;
     if (!push_own_table(L, CLIENT_PARAMS)) return 1;
     for (size_t i = 0; i < hello_info->param_count; i++) {
         lua_pushstring(L, hello_info->params[i].value);
@@ -150,7 +150,7 @@ static int get_params(lua_State *L) {
 }
 
 static int get_overlay(lua_State *L) {
-    sc_client *client = check_guest(L);
+    sc_client *client = check_client(L);
     if (client->left) return luaL_error(L, "client %I has left, and its overlay with it", (lua_Integer)client->id);
     sc_error err;
     sc_node_id root = sc_screen_table_overlay(sc_lua_screen_table(L), client, &err);
@@ -161,14 +161,14 @@ static int get_overlay(lua_State *L) {
 
 static int set_screen(lua_State *L) {
     const char *name = lua_isnil(L, 3) ? NULL : sc_lua_check_text(L, 3, "client.screen", SC_MAX_NAME_BYTES);
-    sc_screen_table_assign(sc_lua_screen_table(L), check_guest(L), name && *name ? name : NULL);
+    sc_screen_table_assign(sc_lua_screen_table(L), check_client(L), name && *name ? name : NULL);
     return 0;
 }
 
 /* ---- Methods. On a client that has left they do nothing. */
 
 static int watch(lua_State *L) {
-    sc_client *client = check_guest(L);
+    sc_client *client = check_client(L);
     luaL_argcheck(L, !lua_isnone(L, 2), 2, "expected a stage, or nil to watch none");
     const sc_stage *stage = lua_isnil(L, 2) ? NULL : sc_lua_check_stage(L, 2);
     luaL_argcheck(L, !stage || !sc_node_id_equal(stage->root, client->assignment.overlay), 2,
@@ -186,14 +186,14 @@ static int watch(lua_State *L) {
 }
 
 static int kick(lua_State *L) {
-    const sc_client *client = check_guest(L);
+    const sc_client *client = check_client(L);
     const char *reason = lua_isnoneornil(L, 2) ? NULL : sc_lua_check_text(L, 2, NULL, MAX_REASON_BYTES);
-    sc_clients_kick(sc_lua_screen_table(L)->audience, client->id, reason);
+    sc_clients_kick(sc_lua_screen_table(L)->clients, client->id, reason);
     return 0;
 }
 
 static int describe(lua_State *L) {
-    lua_pushfstring(L, "client %I", (lua_Integer)check_guest(L)->id);
+    lua_pushfstring(L, "client %I", (lua_Integer)check_client(L)->id);
     return 1;
 }
 
@@ -211,7 +211,7 @@ static int set_grace(lua_State *L) {
     return 0;
 }
 
-static int get_join_url(lua_State *L) { return push_text(L, sc_clients_join_url(sc_lua_screen_table(L)->audience)); }
+static int get_join_url(lua_State *L) { return push_text(L, sc_clients_join_url(sc_lua_screen_table(L)->clients)); }
 
 void sc_lua_open_clients(lua_State *L) {
     static const luaL_Reg methods[] = {

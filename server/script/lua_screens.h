@@ -1,7 +1,7 @@
 /* What the bindings of clients share with those of screens. */
 #pragma once
 
-#include "server/clients/client.h"
+#include "server/clients/screen_table.h"
 #include "server/script/binding.h"
 
 /* sc.screen, sc.screens, sc.wall and sc.new_stage. */

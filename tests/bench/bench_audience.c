@@ -22,7 +22,7 @@ static void port_send(void *context, sc_connection_id connection, sc_buffer *buf
 
 static void port_flush(void *context) { (void)context; }
 
-static void port_hurry(void *context, sc_connection_id connection) { (void)context, (void)connection; }
+static void port_flush_now(void *context, sc_connection_id connection) { (void)context, (void)connection; }
 
 static size_t port_backlog(void *context, sc_connection_id connection) {
     (void)context, (void)connection;
@@ -46,17 +46,17 @@ static void open_house(house *h, size_t nodes, const char *more) {
     *h = (house){.args = {h->size}};
     snprintf(h->size, sizeof h->size, "%zu", nodes);
     sc_error err;
-    h->server =
-        sc_server_create(&(sc_server_desc){.scene = {"tests/bench/swarm.lua", NULL, h->args, 1, 1},
-                                           .hz = HZ,
-                                           .port = {h, port_send, port_flush, port_hurry, port_backlog, port_close}},
-                         &err);
+    h->server = sc_server_create(
+        &(sc_server_desc){.scene = {"tests/bench/swarm.lua", NULL, h->args, 1, 1},
+                          .hz = HZ,
+                          .port = {h, port_send, port_flush, port_flush_now, port_backlog, port_close}},
+        &err);
     require(h->server && sc_script_run_text(sc_server_show(h->server)->script, "more", more, &err), err.message);
 }
 
 static void close_house(house *h) {
     const sc_counters *counters = sc_clients_counters(sc_server_clients(h->server));
-    require(!counters->skips && !counters->script_errors && counters->joins == h->clients,
+    require(!counters->fanout.skips && !counters->script_errors && counters->joins == h->clients,
             "the clients were not served");
     sc_server_destroy(h->server);
 }
@@ -66,15 +66,15 @@ static void say(house *h, sc_connection_id first, sc_message message) {
     sc_message_write(bytes, &message);
     sc_connection_event event = {SC_CONNECTION_MESSAGE, first, sc_server_due_us(h->server),
                                  .message = sc_buffer_bytes(bytes)};
-    for (; event.connection <= h->clients; event.connection++) sc_clients_receive(sc_server_clients(h->server), &event);
+    for (; event.connection <= h->clients; event.connection++) sc_fanout_receive(sc_server_fanout(h->server), &event);
     sc_buffer_release(bytes);
 }
 
 static void invite(house *h, size_t count) {
     sc_connection_id first = h->clients + 1;
     while (count--)
-        sc_clients_receive(sc_server_clients(h->server),
-                           &(sc_connection_event){.type = SC_CONNECTION_OPENED, .connection = ++h->clients});
+        sc_fanout_receive(sc_server_fanout(h->server),
+                          &(sc_connection_event){.type = SC_CONNECTION_OPENED, .connection = ++h->clients});
     say(h, first, (sc_message){.type = SC_MSG_HELLO});
 }
 
@@ -150,7 +150,8 @@ static void measure_joiner(void) {
         for (int tick = 0; tick < HZ / 3; tick++) time_tick(&h);
         acknowledge(&h);
     }
-    require(sc_clients_counters(sc_server_clients(h.server))->key_frames_built == h.clients, "a key frame was cached");
+    require(sc_clients_counters(sc_server_clients(h.server))->streams.key_frames_built == h.clients,
+            "a key frame was cached");
     close_house(&h);
     bench_print((bench_row){"the tick in which a client joins 100,000 nodes, and the next", "ms", best_ns / 1e6,
                             "two ticks at 60 Hz", 2000.0 / HZ, .at_most = 1});
@@ -167,16 +168,16 @@ typedef struct {
 static void stranger_says(house *h, bool json, sc_message message) {
     sc_buffer *bytes = sc_buffer_create(0);
     (json ? sc_message_write_json : sc_message_write)(bytes, &message);
-    sc_clients_receive(sc_server_clients(h->server),
-                       &(sc_connection_event){SC_CONNECTION_MESSAGE, h->stranger, sc_server_due_us(h->server),
-                                              .message = sc_buffer_bytes(bytes)});
+    sc_fanout_receive(sc_server_fanout(h->server),
+                      &(sc_connection_event){SC_CONNECTION_MESSAGE, h->stranger, sc_server_due_us(h->server),
+                                             .message = sc_buffer_bytes(bytes)});
     sc_buffer_release(bytes);
 }
 
 /* The slowest two ticks running, of the second for which it stays. Each visit finds the swarm unwatched. */
 static double time_visit(house *h, const visit *how, uint32_t stream) {
     sc_connection_event event = {.type = SC_CONNECTION_OPENED, .connection = h->stranger += 1000, .json = how->json};
-    sc_clients_receive(sc_server_clients(h->server), &event);
+    sc_fanout_receive(sc_server_fanout(h->server), &event);
     stranger_says(h, how->json, (sc_message){.type = SC_MSG_HELLO});
     double worst_ns = 0, last_ns = 0;
     for (int tick = 0; tick < HZ; tick++) {
@@ -186,7 +187,7 @@ static double time_visit(house *h, const visit *how, uint32_t stream) {
         if (how->resyncs) stranger_says(h, how->json, (sc_message){SC_MSG_RESYNC, .resync.stream = stream});
     }
     event.type = SC_CONNECTION_CLOSED;
-    sc_clients_receive(sc_server_clients(h->server), &event);
+    sc_fanout_receive(sc_server_fanout(h->server), &event);
     acknowledge(h);
     time_second(h);
     return worst_ns;
@@ -202,7 +203,7 @@ static void measure_stranger(const visit *how) {
     double best_ns = INFINITY;
     for (uint32_t stream = 2; stream < 5; stream++) best_ns = fmin(best_ns, time_visit(&h, how, stream));
     const sc_counters *counters = sc_clients_counters(sc_server_clients(h.server));
-    require(!how->resyncs || counters->desyncs > 3, "the stranger's resyncs were not heard");
+    require(!how->resyncs || counters->fanout.desyncs > 3, "the stranger's resyncs were not heard");
     sc_server_destroy(h.server);
     bench_print((bench_row){how->name, "ms", best_ns / 1e6, "two ticks at 60 Hz", 2000.0 / HZ, .at_most = 1});
 }

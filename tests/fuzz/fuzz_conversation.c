@@ -64,14 +64,14 @@ static void port_close(void *context, sc_connection_id connection, uint16_t code
 
 static void port_flush(void *context) { (void)context; }
 
-static void port_hurry(void *context, sc_connection_id connection) {
+static void port_flush_now(void *context, sc_connection_id connection) {
     (void)context;
     (void)connection;
 }
 
 static void tell(fuzzer *f, const client *c, sc_connection_event_type type, sc_bytes message) {
-    sc_clients_receive(sc_server_clients(f->server),
-                       &(sc_connection_event){type, c->connection, f->now_us, speaks_json(f, c), "::1", message});
+    sc_fanout_receive(sc_server_fanout(f->server),
+                      &(sc_connection_event){type, c->connection, f->now_us, speaks_json(f, c), "::1", message});
 }
 
 static void hang_up(fuzzer *f, client *c) {
@@ -131,12 +131,12 @@ static void take_step(fuzzer *f, step what, client *c, sc_bytes payload) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzzer f = {.reader = sc_reader_create()};
-    f.server =
-        sc_server_create(&(sc_server_desc){.scene.text = scene,
-                                           .hz = 2,
-                                           .max_clients = CLIENTS - 1,
-                                           .port = {&f, port_send, port_flush, port_hurry, port_backlog, port_close}},
-                         NULL);
+    f.server = sc_server_create(
+        &(sc_server_desc){.scene.text = scene,
+                          .hz = 2,
+                          .max_clients = CLIENTS - 1,
+                          .port = {&f, port_send, port_flush, port_flush_now, port_backlog, port_close}},
+        NULL);
     if (!f.server) abort();
     for (size_t at = 0; at + 2 <= size;) {
         sc_bytes payload = {data + at + 2, SC_MIN(data[at + 1], size - at - 2)};

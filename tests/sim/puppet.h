@@ -24,30 +24,30 @@ typedef struct {
     sc_reader *reader;
     sim_puppet puppets[SIM_MAX_PUPPETS];
     size_t count;
-} sim_theatre;
+} sim_fixture;
 
 /* `desc.scene.text` may be NULL. */
-sim_theatre *sim_theatre_create(sc_server_desc desc);
-#define SIM_SCENE(source) sim_theatre_create((sc_server_desc){.scene.text = (source)})
-void sim_theatre_destroy(sim_theatre *theatre);
+sim_fixture *sim_fixture_create(sc_server_desc desc);
+#define SIM_SCENE(source) sim_fixture_create((sc_server_desc){.scene.text = (source)})
+void sim_fixture_destroy(sim_fixture *fixture);
 /* The scene that the next reload runs. */
-void sim_theatre_rewrite(sim_theatre *theatre, const char *source);
-void sim_run(sim_theatre *theatre, int ticks);
+void sim_fixture_rewrite(sim_fixture *fixture, const char *source);
+void sim_run(sim_fixture *fixture, int ticks);
 /* Requires these notes since the last call, joined by "; ". */
-#define sim_expect(theatre, notes) sim_world_lua(&(theatre)->world, "expect([[" notes "]])")
-#define sim_lua(theatre, source) sim_world_lua(&(theatre)->world, source)
+#define sim_expect(fixture, notes) sim_world_lua(&(fixture)->world, "expect([[" notes "]])")
+#define sim_lua(fixture, source) sim_world_lua(&(fixture)->world, source)
 
 /* Connects, and says nothing. */
-sim_puppet *sim_connect(sim_theatre *theatre, bool json);
+sim_puppet *sim_connect(sim_fixture *fixture, bool json);
 /* Connects, says hello and runs one tick. */
-sim_puppet *sim_join(sim_theatre *theatre, sc_msg_hello hello);
-void sim_say(sim_theatre *theatre, sim_puppet *puppet, sc_message message);
+sim_puppet *sim_join(sim_fixture *fixture, sc_msg_hello hello);
+void sim_say(sim_fixture *fixture, sim_puppet *puppet, sc_message message);
 /* A batch of one finger, aimed at the last view that it heard. */
-sc_message sim_aim(sim_puppet *puppet, sc_touch_phase phase, const sc_finger *finger);
-void sim_touch(sim_theatre *theatre, sim_puppet *puppet, sc_touch_phase phase, double x, double y);
+sc_message sim_touch_message(sim_puppet *puppet, sc_touch_phase phase, const sc_finger *finger);
+void sim_touch(sim_fixture *fixture, sim_puppet *puppet, sc_touch_phase phase, double x, double y);
 
-static inline uint64_t sim_refusals(const sim_theatre *theatre, sc_cause cause) {
-    return sim_world_counters(&theatre->world)->refusals[cause];
+static inline uint64_t sim_refusals(const sim_fixture *fixture, sc_cause cause) {
+    return sim_world_counters(&fixture->world)->fanout.refusals[cause];
 }
 
 static inline const sc_msg_view *sim_view(const sim_puppet *puppet) { return &puppet->last[SC_MSG_VIEW].view; }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "server/clients/client.h"
+#include "server/clients/screen_table.h"
 
 static void read_link(sim_world *world, sim_spectator *spectator, int64_t now_us) {
     for (sc_bytes message; sim_receive(world, spectator->link, &message);) {

@@ -76,12 +76,12 @@ static void close_books(simulation *sim) {
     const sc_counters *counters = sim_world_counters(&sim->world);
     require(sim, !counters->script_errors, "the scene raised an error");
     for (int cause = 0; cause <= SC_CAUSE_OUT_OF_TURN; cause++)
-        require(sim, !counters->refusals[cause], "the server refused what the client core sent");
+        require(sim, !counters->fanout.refusals[cause], "the server refused what the client core sent");
     sim->tally->resumes += counters->resumes;
-    sim->tally->skips += counters->skips;
+    sim->tally->skips += counters->fanout.skips;
     sim->tally->reloads += counters->reloads;
     sim->tally->dropped_ticks += counters->dropped_ticks;
-    sim->tally->trace = sim->tally->trace * 31 + counters->bytes_sent + counters->bytes_received;
+    sim->tally->trace = sim->tally->trace * 31 + counters->fanout.bytes_sent + counters->fanout.bytes_received;
 }
 
 static void start_server(simulation *sim) {

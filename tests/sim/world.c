@@ -46,10 +46,10 @@ static void port_flush(void *context) {
         world->links.items[i]->flushed = world->links.items[i]->down.packets.count;
 }
 
-static void port_hurry(void *context, sc_connection_id id) {
+static void port_flush_now(void *context, sc_connection_id id) {
     sim_link *link = link_of(context, id);
     link->flushed = link->down.packets.count;
-    link->hurries++;
+    link->early_flushes++;
 }
 
 static void port_close(void *context, sc_connection_id id, uint16_t code, const char *reason) {
@@ -61,8 +61,8 @@ static void port_close(void *context, sc_connection_id id, uint16_t code, const 
 }
 
 static void tell(sim_world *world, sim_link *link, sc_connection_event_type type, sc_bytes message) {
-    sc_clients_receive(sc_server_clients(world->server),
-                       &(sc_connection_event){type, link->id, world->now_us, link->json, "192.0.2.1", message});
+    sc_fanout_receive(sc_server_fanout(world->server),
+                      &(sc_connection_event){type, link->id, world->now_us, link->json, "192.0.2.1", message});
 }
 
 static void deliver(sim_world *world, sim_link *link) {
@@ -90,7 +90,7 @@ void sim_world_start(sim_world *world) {
 void sim_world_init(sim_world *world, sc_server_desc desc, int64_t now_us) {
     *world = (sim_world){.desc = desc, .random = {(uint64_t)desc.scene.seed}, .now_us = now_us};
     if (!desc.hz) world->desc.hz = 60;
-    world->desc.port = (sc_port){world, port_send, port_flush, port_hurry, port_backlog, port_close};
+    world->desc.port = (sc_port){world, port_send, port_flush, port_flush_now, port_backlog, port_close};
     sim_world_start(world);
 }
 

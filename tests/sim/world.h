@@ -23,8 +23,8 @@ typedef struct {
     bool splits;                          /* messages are joined and parted at random */
 
     sim_pipe down, up;
-    size_t flushed; /* of down.packets */
-    size_t hurries; /* times that it was written to ahead of its turn */
+    size_t flushed;       /* of down.packets */
+    size_t early_flushes; /* times that it was written to ahead of its turn */
     bool server_knows, server_closed, client_closed;
     uint16_t close_code;
 } sim_link;

@@ -98,8 +98,8 @@ static void flushes_alone_reach_everyone(void **state) {
 static void one_that_is_hurried_goes_ahead_and_still_gets_what_follows(void **state) {
     fixture *r = *state;
     send_to_all(r, "one", 3);
-    r->port.hurry(r->port.context, r->ids[1]);
-    r->port.hurry(r->port.context, r->ids[2]);
+    r->port.flush_now(r->port.context, r->ids[1]);
+    r->port.flush_now(r->port.context, r->ids[2]);
     assert_int_equal(r->counts->messages_sent, 2);
 
     send_to_all(r, "two", 3);

@@ -1,0 +1,11 @@
+/* Admission checks a hello's keys and resume token, and gives its connection a client. */
+#pragma once
+
+#include "server/clients/connection.h"
+
+/* Returns false, having refused the connection, if the hello asks for a preview without the control token. */
+bool sc_admission_check_preview(sc_clients *clients, sc_connection_id id, const sc_msg_hello *hello);
+/* Admits or refuses a waiting connection, and runs the scene's callbacks. The connection may be gone afterwards. */
+void sc_admission_decide(sc_clients *clients, sc_client_connection *connection);
+/* Expels the client, and returns false, if its key does not fit the screens as they are now. */
+bool sc_admission_recheck(sc_clients *clients, sc_client *client);

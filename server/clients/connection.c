@@ -1,0 +1,88 @@
+#include <assert.h>
+#include <utlist.h>
+
+#include "server/clients/state.h"
+
+sc_client_connection *sc_client_connection_create(sc_clients *clients, const sc_input *hello) {
+    assert(!sc_client_connection_find(clients, hello->connection.id));
+    sc_client_connection *connection = SC_NEW(sc_client_connection);
+    *connection = (sc_client_connection){
+        .id = hello->connection.id,
+        .opened_us = hello->connection.time_us,
+        .hello_info = sc_hello_info_create(&hello->connection.message.hello, hello->connection.peer),
+        .json = hello->connection.json,
+        .view_changed = true};
+    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) connection->layers[layer].owner = connection;
+    HASH_ADD(hh, clients->connections.by_id, id, sizeof connection->id, connection);
+    DL_APPEND2(clients->connections.waiting, connection, waiting_prev, waiting_next);
+    return connection;
+}
+
+sc_client_connection *sc_client_connection_find(const sc_clients *clients, sc_connection_id id) {
+    sc_client_connection *connection;
+    HASH_FIND(hh, clients->connections.by_id, &id, sizeof id, connection);
+    return connection;
+}
+
+void sc_client_connection_attach(sc_clients *clients, sc_client_connection *connection, sc_client *client) {
+    assert(!connection->client && !client->connection);
+    DL_DELETE2(clients->connections.waiting, connection, waiting_prev, waiting_next);
+    connection->hello_info = NULL;
+    connection->client = client;
+    client->connection = connection;
+    client->last_opened_us = connection->opened_us;
+    client->health.heard_us = clients->due_us;
+    clients->table.present_count += !client->hello_info->preview;
+}
+
+void sc_client_connection_destroy(sc_clients *clients, sc_client_connection *connection) {
+    sc_client *client = connection->client;
+    if (client) {
+        sc_last_seen_note(clients, client);
+        client->connection = NULL;
+        clients->table.present_count -= !client->hello_info->preview;
+    } else {
+        DL_DELETE2(clients->connections.waiting, connection, waiting_prev, waiting_next);
+    }
+    for (int layer = 0; layer < SC_LAYER_COUNT; layer++)
+        sc_streams_watch(clients->desc.streams, &connection->layers[layer], NULL);
+    HASH_DEL(clients->connections.by_id, connection);
+    sc_buffer_release(connection->held_inputs);
+    free(connection->past_rects.items);
+    free(connection->hello_info);
+    free(connection);
+}
+
+/* Fanout knows when a connection was last heard only while that is open. */
+static void keep_heard_time(const sc_clients *clients, const sc_client_connection *connection) {
+    if (connection->client) connection->client->health.heard_us = sc_client_heard_us(clients, connection->client);
+}
+
+void sc_client_connection_close(sc_clients *clients, sc_client_connection *connection, sc_bye_code code,
+                                const char *reason) {
+    keep_heard_time(clients, connection);
+    sc_fanout_close(clients->desc.fanout, connection->id, code, reason);
+    sc_client_connection_destroy(clients, connection);
+}
+
+void sc_client_connection_refuse(sc_clients *clients, sc_client_connection *connection, sc_cause cause,
+                                 const char *reason) {
+    keep_heard_time(clients, connection);
+    sc_fanout_refuse(clients->desc.fanout, connection->id, cause, reason);
+    sc_client_connection_destroy(clients, connection);
+}
+
+bool sc_client_ready(const sc_clients *clients, const sc_client *client) {
+    if (client->local) return !client->left;
+    const sc_client_connection *connection = client->connection;
+    sc_connection_status status;
+    if (!connection || !sc_fanout_status(clients->desc.fanout, connection->id, &status) || !status.up_to_date)
+        return false;
+    if (!sc_node_id_equal(sc_screen_table_view(clients->screen_table, client).stage, connection->view.stage))
+        return false;
+    uint64_t tick;
+    if (!sc_streams_need_assets(clients->desc.streams, connection->layers, SC_LAYER_COUNT, &tick)) return true;
+    /* A JSON client need not report what it holds, and is ready once it has been told what it needs. */
+    if (!connection->has_ready_tick) return connection->json && tick <= sc_clients_tick(clients);
+    return connection->ready_tick >= tick;
+}

@@ -1,0 +1,56 @@
+/* The server's record of a connection that has said hello: what it has been told to show, and what it has reported.
+ * Fanout holds the connection itself. */
+#pragma once
+
+#include "server/clients/screen_table.h"
+#include "shared/memory.h"
+
+/* A connection showed this rectangle before its present one, and may aim touches at it up to this tick. */
+typedef struct {
+    sc_rect rect;
+    uint64_t until_tick;
+} sc_past_rect;
+
+typedef struct sc_client_connection {
+    sc_connection_id id;
+    int64_t opened_us;
+    sc_client *client; /* This is NULL until the connection is admitted. Until then it has the next two. */
+    sc_hello_info *hello_info;
+    sc_buffer *held_inputs; /* These inputs came behind its hello. NULL means none. */
+    bool held_too_many;
+
+    bool json, hidden, behind;
+    bool view_changed; /* Fanout must be given the view, even if `view` stays as it is. */
+    bool undeclared;   /* The view is a notice that the client's screen is not declared. */
+    bool has_ready_tick;
+    uint64_t ready_tick; /* The client holds every asset that was named up to this tick. */
+    sc_view view;
+    sc_stream_viewer layers[SC_LAYER_COUNT];
+    SC_ARRAY(sc_past_rect) past_rects;
+
+    UT_hash_handle hh;
+    struct sc_client_connection *waiting_prev, *waiting_next;
+} sc_client_connection;
+
+typedef struct {
+    sc_client_connection *by_id;
+    sc_client_connection *waiting; /* These connections wait to be admitted, longest first. */
+    size_t spare_admissions;       /* This many more may be admitted in this tick. */
+    sc_reader *reader;             /* This reads held inputs. */
+} sc_client_connections;
+
+/* Makes the record for an SC_INPUT_HELLO, at the end of the waiting list. */
+sc_client_connection *sc_client_connection_create(sc_clients *clients, const sc_input *hello);
+sc_client_connection *sc_client_connection_find(const sc_clients *clients, sc_connection_id id);
+/* Gives a waiting connection its client, which must have none. The caller has taken over its hello info. */
+void sc_client_connection_attach(sc_clients *clients, sc_client_connection *connection, sc_client *client);
+
+/* Each of the next three frees the record, and tells the scene nothing. Later inputs with its id are ignored. */
+
+/* This is for a connection that has closed already. */
+void sc_client_connection_destroy(sc_clients *clients, sc_client_connection *connection);
+void sc_client_connection_close(sc_clients *clients, sc_client_connection *connection, sc_bye_code code,
+                                const char *reason);
+/* This also counts and logs the cause. */
+void sc_client_connection_refuse(sc_clients *clients, sc_client_connection *connection, sc_cause cause,
+                                 const char *reason);

@@ -1,0 +1,130 @@
+/* Applying the inputs of connections and clients. A crowd is admitted over several ticks, and what a connection sends
+ * meanwhile is held behind its hello. */
+#include "server/clients/admission.h"
+#include "server/clients/lifetime.h"
+#include "server/clients/state.h"
+#include "server/clients/touch_mapping.h"
+
+enum { MAX_HELD_BYTES = 64 * 1024 };
+
+/* ---- The inputs of an admitted connection. Each of these may run a callback that closes the connection. */
+
+static void apply_status(sc_clients *clients, sc_client_connection *connection, const sc_msg_status *status) {
+    sc_client *client = connection->client;
+    connection->hidden = status->hidden;
+    connection->has_ready_tick = status->has_ready_tick;
+    connection->ready_tick = status->ready_tick;
+    client->health.desyncs = SC_MAX(client->health.desyncs, status->desyncs);
+    client->health.asset_errors = status->asset_errors;
+    client->health.fps = status->fps;
+    client->health.rtt_s = status->rtt;
+    if (status->hidden) sc_touches_cancel_client(sc_clients_engine(clients), client->id);
+    sc_client_resize(clients, client, status->width, status->height);
+}
+
+static void apply_touch(sc_clients *clients, const sc_client_connection *connection, const sc_msg_touch *touch) {
+    sc_fanout_confirm_touch(clients->desc.fanout, connection->id, touch->seq);
+    if (!connection->client->hello_info->preview) sc_touch_mapping_dispatch(clients, connection, *touch);
+}
+
+/* A new kind of message from clients needs a case here, and nothing in fanout or the relay. */
+static void apply_message(sc_clients *clients, sc_client_connection *connection, const sc_message *message) {
+    switch (message->type) {
+    case SC_MSG_TOUCH: apply_touch(clients, connection, &message->touch); break;
+    case SC_MSG_STATUS: apply_status(clients, connection, &message->status); break;
+    default: break;
+    }
+}
+
+static void apply_to_admitted(sc_clients *clients, sc_client_connection *connection, const sc_input *input) {
+    sc_client *client = connection->client;
+    switch (input->type) {
+    case SC_INPUT_MESSAGE: apply_message(clients, connection, &input->connection.message); break;
+    case SC_INPUT_WELCOMED: client->oldest_token = client->newest_token; break;
+    case SC_INPUT_TOUCHES_LOST: sc_touches_cancel_client(sc_clients_engine(clients), client->id); break;
+    case SC_INPUT_CAUGHT_UP: connection->behind = false; break;
+    case SC_INPUT_FELL_BEHIND:
+        connection->behind = true;
+        client->health.skips++;
+        break;
+    default: break;
+    }
+}
+
+/* ---- Waiting to be admitted. */
+
+static void hold(sc_clients *clients, sc_client_connection *connection, const sc_input *input) {
+    if (!connection->held_inputs) connection->held_inputs = sc_buffer_create(0);
+    if (connection->held_inputs->size < MAX_HELD_BYTES) {
+        sc_input_write(connection->held_inputs, input);
+    } else {
+        connection->held_too_many = true;
+        sc_clients_count_refusals(clients, SC_CAUSE_QUEUE_FULL, 1);
+    }
+}
+
+static void admit_first_waiting(sc_clients *clients) {
+    sc_client_connection *connection = clients->connections.waiting;
+    sc_connection_id id = connection->id;
+    sc_buffer *held = connection->held_inputs;
+    connection->held_inputs = NULL;
+    if (connection->held_too_many) sc_input_write(held, &(sc_input){SC_INPUT_TOUCHES_LOST, .connection.id = id});
+    sc_admission_decide(clients, connection);
+    if (!held) return;
+    sc_input input;
+    for (sc_bytes rest = sc_buffer_bytes(held); rest.size && (connection = sc_client_connection_find(clients, id));)
+        if (sc_input_read(clients->connections.reader, &rest, &input)) apply_to_admitted(clients, connection, &input);
+    sc_buffer_release(held);
+}
+
+static void admit_waiting(sc_clients *clients) {
+    for (; clients->connections.waiting && clients->connections.spare_admissions;
+         clients->connections.spare_admissions--)
+        admit_first_waiting(clients);
+}
+
+void sc_clients_begin_tick(sc_clients *clients, int64_t due_us) {
+    clients->due_us = due_us;
+    clients->connections.spare_admissions = (size_t)(SC_CLIENT_EVENTS_PER_S / clients->desc.hz);
+    admit_waiting(clients);
+}
+
+/* ---- Any input. */
+
+static void apply_hello(sc_clients *clients, const sc_input *input) {
+    if (!sc_admission_check_preview(clients, input->connection.id, &input->connection.message.hello)) return;
+    sc_client_connection_create(clients, input);
+    admit_waiting(clients);
+}
+
+static void apply_disconnect(sc_clients *clients, sc_client_connection *connection, int64_t heard_us) {
+    sc_client *client = connection->client;
+    if (client) client->health.heard_us = heard_us;
+    sc_client_connection_destroy(clients, connection);
+    if (client) (client->hello_info->preview ? sc_client_leave : sc_client_go_away)(clients, client);
+}
+
+static void apply_to_connection(sc_clients *clients, const sc_input *input) {
+    sc_client_connection *connection = sc_client_connection_find(clients, input->connection.id);
+    if (input->type == SC_INPUT_HELLO) {
+        if (!connection) apply_hello(clients, input);
+    } else if (!connection) {
+        return;
+    } else if (input->type == SC_INPUT_DISCONNECT) {
+        apply_disconnect(clients, connection, input->connection.time_us);
+    } else {
+        (connection->client ? apply_to_admitted : hold)(clients, connection, input);
+    }
+}
+
+void sc_clients_apply(sc_clients *clients, const sc_input *input) {
+    if (sc_input_is_from_connection(input)) {
+        apply_to_connection(clients, input);
+        return;
+    }
+    sc_client *client = sc_client_find(clients, input->client.id);
+    if (client && input->type == SC_INPUT_LEAVE)
+        sc_client_leave(clients, client);
+    else if (client && input->type == SC_INPUT_CANCEL_TOUCHES)
+        sc_touches_cancel_client(sc_clients_engine(clients), client->id);
+}

@@ -1,0 +1,81 @@
+#include "server/clients/lifetime.h"
+
+#include <assert.h>
+#include <utlist.h>
+
+#include "server/clients/state.h"
+#include "server/engine/node.h"
+
+static void fire(sc_clients *clients, sc_client_event event, sc_client *client) {
+    sc_screen_table *screen_table = clients->screen_table;
+    if (client->assignment.joined && screen_table->on_event)
+        screen_table->on_event(screen_table->context, event, client);
+}
+
+void sc_client_join(sc_clients *clients, sc_client *client) {
+    client->assignment.joined = !client->hello_info->preview;
+    sc_client_mark_dirty(clients, client);
+    fire(clients, SC_EVENT_JOIN, client);
+    if (client->away) fire(clients, SC_EVENT_AWAY, client);
+}
+
+void sc_client_go_away(sc_clients *clients, sc_client *client) {
+    assert(!client->away && !client->connection);
+    client->away = true;
+    client->away_tick = sc_clients_tick(clients);
+    DL_APPEND2(clients->table.away, client, away_prev, away_next);
+    sc_client_mark_dirty(clients, client);
+    sc_touches_cancel_client(sc_clients_engine(clients), client->id);
+    fire(clients, SC_EVENT_AWAY, client);
+}
+
+void sc_client_come_back(sc_clients *clients, sc_client *client) {
+    assert(client->away);
+    client->away = false;
+    DL_DELETE2(clients->table.away, client, away_prev, away_next);
+    clients->desc.counters->resumes++;
+    sc_client_mark_dirty(clients, client);
+    fire(clients, SC_EVENT_BACK, client);
+}
+
+void sc_client_resize(sc_clients *clients, sc_client *client, uint32_t width, uint32_t height) {
+    if (!width || !height || (width == client->width && height == client->height)) return;
+    client->width = width;
+    client->height = height;
+    sc_screen_table_fit_overlay(clients->screen_table, client);
+    fire(clients, SC_EVENT_RESIZE, client);
+}
+
+void sc_client_leave(sc_clients *clients, sc_client *client) {
+    sc_engine *engine = sc_clients_engine(clients);
+    client->leaving = true;
+    sc_touches_cancel_client(engine, client->id);
+    fire(clients, SC_EVENT_LEAVE, client);
+    sc_node_remove(engine, client->assignment.overlay);
+    sc_client_remove(clients, client);
+}
+
+void sc_client_expel(sc_clients *clients, sc_client *client, sc_bye_code code, const char *reason) {
+    if (client->leaving) return;
+    client->leaving = true;
+    if (client->connection) sc_client_connection_close(clients, client->connection, code, reason);
+    sc_client_mark_dirty(clients, client); /* A preview may have been following the client. */
+    sc_client_defer(clients, client, SC_INPUT_LEAVE);
+}
+
+bool sc_clients_make_room(sc_clients *clients) {
+    const sc_client_table *table = &clients->table;
+    if (HASH_COUNT(table->by_id) - table->preview_count < clients->desc.max_clients) return true;
+    if (!table->away) return false;
+    sc_client_leave(clients, table->away);
+    return true;
+}
+
+void sc_clients_expire(sc_clients *clients) {
+    int hz = clients->desc.hz;
+    sc_client *client;
+    for (int left = SC_CLIENT_EVENTS_PER_S / hz; left && (client = clients->table.away); left--) {
+        if ((double)(sc_clients_tick(clients) - client->away_tick) < clients->screen_table->grace_s * hz) return;
+        sc_client_leave(clients, client);
+    }
+}

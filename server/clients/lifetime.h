@@ -1,0 +1,18 @@
+/* The events of a client's life. All but sc_client_expel run the scene's callbacks. A callback may close the client's
+ * connection, but cannot make the client leave before the function returns. */
+#pragma once
+
+#include "server/clients/client.h"
+
+/* Returns whether one more client fits. The client that has been away longest gives up its place if need be. */
+bool sc_clients_make_room(sc_clients *clients);
+/* Fires `join`, and then `away` for a client that is. */
+void sc_client_join(sc_clients *clients, sc_client *client);
+void sc_client_go_away(sc_clients *clients, sc_client *client);
+void sc_client_come_back(sc_clients *clients, sc_client *client);
+/* A size of 0 changes nothing. */
+void sc_client_resize(sc_clients *clients, sc_client *client, uint32_t width, uint32_t height);
+/* The client must have no connection. */
+void sc_client_leave(sc_clients *clients, sc_client *client);
+/* Says goodbye to the client now, and has it leave in the next tick. */
+void sc_client_expel(sc_clients *clients, sc_client *client, sc_bye_code code, const char *reason);

@@ -1,0 +1,96 @@
+#include <assert.h>
+
+#include "server/fanout/state.h"
+
+sc_fanout *sc_fanout_create(const sc_fanout_desc *desc) {
+    sc_fanout *fanout = SC_NEW(sc_fanout);
+    *fanout = (sc_fanout){.hz = desc->hz,
+                          .port = desc->port,
+                          .inputs = desc->inputs,
+                          .counters = desc->counters,
+                          .reader = sc_reader_create(),
+                          .tick = desc->first_tick,
+                          .sent_tick = desc->first_tick,
+                          .connections = {.wheel = sc_alloc((size_t)desc->hz, sizeof(sc_connection *)),
+                                          .log_period_tick = desc->first_tick}};
+    return fanout;
+}
+
+void sc_fanout_destroy(sc_fanout *fanout) {
+    if (!fanout) return;
+    sc_connection_table *connections = &fanout->connections;
+    while (fanout->streams.by_id) sc_fanout_close_stream(fanout, fanout->streams.by_id);
+    while (connections->by_id) sc_connection_destroy(fanout, connections->by_id);
+    for (size_t i = 0; i < SC_MAX_SHARED_MESSAGES; i++)
+        for (int format = 0; format < SC_FORMAT_COUNT; format++)
+            sc_buffer_release(fanout->delivery.shared[i].encoded[format]);
+    for (size_t i = 0; i < connections->scratch.count; i++) sc_buffer_release(connections->scratch.items[i]);
+    free(connections->scratch.items);
+    free(connections->wheel);
+    sc_reader_destroy(fanout->reader);
+    free(fanout);
+}
+
+size_t sc_fanout_connection_count(const sc_fanout *fanout) { return HASH_COUNT(fanout->connections.by_id); }
+
+void sc_fanout_admit(sc_fanout *fanout, sc_connection_id id, const sc_message *welcome) {
+    sc_connection *connection = sc_connection_find(fanout, id);
+    if (!connection) return;
+    assert(connection->greeted && !connection->admitted);
+    connection->admitted = true;
+    connection->inflow.heard_tick = fanout->tick;
+    connection->complete_tick = fanout->sent_tick;
+    connection->pending_shared = fanout->delivery.shared_for_joiners;
+    sc_connection_send_message(fanout, connection, welcome);
+    sc_connection_add_pending(fanout, connection,
+                              SC_PENDING_CLOCK | SC_PENDING_KEY_FRAME |
+                                  (connection->pending_shared ? SC_PENDING_SHARED : 0));
+}
+
+void sc_fanout_set_view(sc_fanout *fanout, sc_connection_id id, const sc_msg_view *view) {
+    sc_connection *connection = sc_connection_find(fanout, id);
+    if (!connection) return;
+    const uint32_t ids[SC_LAYER_COUNT] = {[SC_OVERLAY_LAYER] = view->overlay, [SC_STAGE_LAYER] = view->stream};
+    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) {
+        sc_fanout_stream *stream = sc_fanout_find_stream(fanout, ids[layer]);
+        assert(stream || !ids[layer]);
+        sc_subscription_set(fanout, &connection->subscriptions[layer], stream);
+    }
+    /* A stage's subscribers get their heartbeats in the same tick, so that its hash is worked out once a second. */
+    if (view->stream || view->overlay)
+        sc_connection_schedule(fanout, connection, view->stream ? view->stream : view->overlay);
+    sc_message_write(sc_buffer_reuse(&connection->pending_view), &(sc_message){SC_MSG_VIEW, .view = *view});
+    connection->view_tick = view->tick;
+    sc_connection_add_pending(fanout, connection, SC_PENDING_VIEW);
+}
+
+void sc_fanout_confirm_touch(sc_fanout *fanout, sc_connection_id id, uint64_t seq) {
+    sc_connection *connection = sc_connection_find(fanout, id);
+    if (!connection) return;
+    connection->touch_seq = seq;
+    connection->touch_tick = fanout->tick;
+    sc_connection_add_pending(fanout, connection, SC_PENDING_TOUCHED);
+}
+
+void sc_fanout_send(sc_fanout *fanout, sc_connection_id id, const sc_message *message) {
+    sc_connection *connection = sc_connection_find(fanout, id);
+    if (connection) sc_connection_send_message(fanout, connection, message);
+}
+
+void sc_fanout_close(sc_fanout *fanout, sc_connection_id id, sc_bye_code code, const char *reason) {
+    sc_connection *connection = sc_connection_find(fanout, id);
+    if (connection) sc_connection_close(fanout, connection, code, reason);
+}
+
+void sc_fanout_refuse(sc_fanout *fanout, sc_connection_id id, sc_cause cause, const char *reason) {
+    sc_connection *connection = sc_connection_find(fanout, id);
+    if (connection) sc_connection_refuse(fanout, connection, cause, reason);
+}
+
+bool sc_fanout_status(const sc_fanout *fanout, sc_connection_id id, sc_connection_status *status) {
+    const sc_connection *connection = sc_connection_find(fanout, id);
+    if (!connection) return false;
+    *status = (sc_connection_status){.heard_us = connection->inflow.heard_us,
+                                     .up_to_date = !(connection->pending & (SC_PENDING_KEY_FRAME | SC_PENDING_SHARED))};
+    return true;
+}

@@ -1,0 +1,121 @@
+/* Reading what a connection sends, within its rate limits. */
+#include "server/fanout/backpressure.h"
+#include "server/fanout/forward.h"
+#include "server/fanout/state.h"
+
+enum {
+    /* These are both the steady rate and the burst. Ten fingers, each reported alone at 120 Hz, are 1,200 messages. */
+    MESSAGES_PER_S = 2000,
+    BYTES_PER_S = 512 * 1024,
+    PONG_BACKLOG_BYTES = 16 * 1024, /* A pong that waited behind more than this would say nothing about the clock. */
+};
+
+_Static_assert(SC_CAUSE_SIZE - SC_CAUSE_SYNTAX == SC_REFUSED_SIZE - SC_REFUSED_SYNTAX,
+               "the reader's causes come first");
+
+static void receive_hello(sc_fanout *fanout, sc_connection *connection, const sc_message *hello) {
+    connection->greeted = true;
+    sc_input input = {SC_INPUT_HELLO, .connection = {.id = connection->id,
+                                                     .message = *hello,
+                                                     .time_us = connection->opened_us,
+                                                     .json = connection->format == SC_FORMAT_JSON,
+                                                     .peer = connection->peer}};
+    sc_input_queue_push(fanout->inputs, SC_QUOTA_UNLIMITED, &input);
+}
+
+static void receive_ping(sc_fanout *fanout, sc_connection *connection, double client_time, int64_t now_us) {
+    if (connection->progress.behind || sc_connection_backlog(fanout, connection) > PONG_BACKLOG_BYTES) return;
+    sc_connection_send_message(fanout, connection, &(sc_message){SC_MSG_PONG, .pong = {client_time, now_us}});
+    sc_connection_flush_now(fanout, connection);
+}
+
+static void receive_ack(sc_fanout *fanout, sc_connection *connection, uint64_t tick) {
+    if (!connection->admitted) return;
+    if (!connection->inflow.acknowledged) sc_connection_report(fanout, connection, SC_INPUT_WELCOMED);
+    connection->inflow.acknowledged = true;
+    sc_backpressure_acknowledge(fanout, connection, tick);
+}
+
+static void receive_resync(sc_fanout *fanout, sc_connection *connection, uint32_t stream) {
+    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) {
+        sc_subscription *subscription = &connection->subscriptions[layer];
+        if (!subscription->live || subscription->stream->id != stream) continue;
+        fanout->counters->desyncs++;
+        sc_subscription_interrupt(fanout, subscription);
+    }
+}
+
+static void receive_status(sc_fanout *fanout, sc_connection *connection, const sc_message *message) {
+    if (connection->admitted && connection->hidden != message->status.hidden)
+        sc_subscription_interrupt_all(fanout, connection);
+    connection->hidden = message->status.hidden;
+    sc_forward_message(fanout, connection, message);
+}
+
+static void receive_message(sc_fanout *fanout, sc_connection *connection, const sc_message *message, int64_t now_us) {
+    if (message->type == SC_MSG_UNKNOWN) return;
+    if (connection->greeted == (message->type == SC_MSG_HELLO)) {
+        sc_connection_refuse(fanout, connection, SC_CAUSE_OUT_OF_TURN,
+                             connection->greeted ? "hello was sent twice" : "the first message must be hello");
+        return;
+    }
+    switch (message->type) {
+    case SC_MSG_HELLO: receive_hello(fanout, connection, message); break;
+    case SC_MSG_PING: receive_ping(fanout, connection, message->ping.client_time, now_us); break;
+    case SC_MSG_ACK: receive_ack(fanout, connection, message->ack.tick); break;
+    case SC_MSG_RESYNC: receive_resync(fanout, connection, message->resync.stream); break;
+    case SC_MSG_STATUS: receive_status(fanout, connection, message); break;
+    default: sc_forward_message(fanout, connection, message); break;
+    }
+}
+
+static void note_arrival(sc_fanout *fanout, sc_connection *connection, const sc_connection_event *event) {
+    sc_inflow *inflow = &connection->inflow;
+    double seconds = (double)SC_MAX(event->time_us - inflow->heard_us, 0) / 1e6;
+    inflow->used_messages = SC_MAX(inflow->used_messages - seconds * MESSAGES_PER_S, 0);
+    inflow->used_bytes = SC_MAX(inflow->used_bytes - seconds * BYTES_PER_S, 0) + (double)event->message.size;
+    inflow->heard_us = event->time_us;
+    if (connection->greeted) inflow->heard_tick = fanout->tick;
+    fanout->counters->bytes_received += event->message.size;
+}
+
+/* Each finger that begins costs a hit test and the scene's callbacks, so it counts as a message of its own. */
+static double cost_of(const sc_message *message) {
+    bool begins = message->type == SC_MSG_TOUCH && message->touch.phase == SC_TOUCH_BEGAN;
+    return begins ? (double)SC_MAX(message->touch.count, 1) : 1;
+}
+
+static void receive_bytes(sc_fanout *fanout, sc_connection *connection, const sc_connection_event *event) {
+    sc_inflow *inflow = &connection->inflow;
+    note_arrival(fanout, connection, event);
+    sc_bytes rest = event->message;
+    do {
+        fanout->counters->messages_received++;
+        sc_message message;
+        sc_error err;
+        sc_refusal refusal = (connection->format == SC_FORMAT_JSON ? sc_read_json_from_client : sc_read_from_client)(
+            fanout->reader, &rest, &message, &err);
+        inflow->used_messages += cost_of(&message);
+        if (inflow->used_messages > MESSAGES_PER_S || inflow->used_bytes > BYTES_PER_S)
+            sc_connection_refuse(fanout, connection, SC_CAUSE_FLOOD,
+                                 "a flood: more than 2,000 messages or 512 KB in a second");
+        else if (refusal)
+            sc_connection_refuse(fanout, connection, (sc_cause)(SC_CAUSE_SYNTAX + refusal - SC_REFUSED_SYNTAX),
+                                 err.message);
+        else
+            receive_message(fanout, connection, &message, event->time_us);
+    } while (rest.size && !connection->closed);
+}
+
+void sc_fanout_receive(sc_fanout *fanout, const sc_connection_event *event) {
+    if (event->type == SC_CONNECTION_OPENED) {
+        sc_connection_open(fanout, event);
+        return;
+    }
+    sc_connection *connection = sc_connection_find(fanout, event->connection);
+    if (!connection) return;
+    if (event->type == SC_CONNECTION_CLOSED)
+        sc_connection_mark_closed(fanout, connection);
+    else
+        receive_bytes(fanout, connection, event);
+}

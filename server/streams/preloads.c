@@ -1,0 +1,26 @@
+#include "server/streams/preloads.h"
+
+#include "server/content/content.h"
+
+static sc_message list_of(const sc_preloads *preloads) {
+    sc_message message = {.type = SC_MSG_PRELOAD};
+    if (preloads->content) message.preload.assets = sc_content_preloads(preloads->content, &message.preload.count);
+    return message;
+}
+
+void sc_preloads_set_content(sc_preloads *preloads, struct sc_content *content) {
+    preloads->content = content;
+    if (preloads->shared_count) preloads->shared_count = SIZE_MAX; /* The new list differs, whatever its length. */
+}
+
+bool sc_preloads_changed(const sc_preloads *preloads) {
+    return list_of(preloads).preload.count != preloads->shared_count;
+}
+
+void sc_preloads_share(sc_preloads *preloads, sc_fanout *fanout, uint64_t tick) {
+    if (!sc_preloads_changed(preloads)) return;
+    sc_message message = list_of(preloads);
+    preloads->shared_count = message.preload.count;
+    preloads->shared_tick = tick;
+    sc_fanout_share(fanout, &message, message.preload.count > 0);
+}

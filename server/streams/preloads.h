@@ -1,0 +1,19 @@
+/* The list of assets that the scene wants every client to fetch ahead of use. */
+#pragma once
+
+#include "server/fanout/fanout.h"
+
+struct sc_content;
+
+/* The list only grows during a show, so its length tells whether it has changed. */
+typedef struct {
+    struct sc_content *content;
+    size_t shared_count; /* The list was this long when fanout was last given it. */
+    uint64_t shared_tick;
+} sc_preloads;
+
+void sc_preloads_set_content(sc_preloads *preloads, struct sc_content *content);
+/* Returns whether the list differs from the one that fanout has. */
+bool sc_preloads_changed(const sc_preloads *preloads);
+/* Gives fanout the list if it has changed. */
+void sc_preloads_share(sc_preloads *preloads, sc_fanout *fanout, uint64_t tick);
