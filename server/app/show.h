@@ -1,4 +1,4 @@
-/* What one run of the scene makes. A reload builds a second show beside the first. */
+/* A show is what one run of the scene makes. A reload builds a second show beside the first. */
 #pragma once
 
 #include "server/api/api.h"
@@ -7,7 +7,7 @@
 #include "server/script/script.h"
 
 typedef struct {
-    char *folder; /* of the scene; NULL if it is not a file */
+    char *folder; /* This is the scene's folder, or NULL if the scene is not a file. */
     sc_content *content;
     sc_engine *engine;
     sc_screen_table *screen_table;
@@ -16,8 +16,8 @@ typedef struct {
 } sc_show;
 
 typedef struct {
-    const char *path; /* a Lua file; NULL: the text below */
-    const char *text; /* NULL too: an empty stage */
+    const char *path; /* This names a Lua file. If it is NULL, `text` is run instead. */
+    const char *text; /* If this is NULL too, the stage is empty. */
     char *const *args;
     int arg_count;
     int64_t seed;
@@ -29,13 +29,14 @@ typedef struct {
     sc_api *api;
     int hz;
     uint64_t first_tick;
-    const sc_show *previous; /* NULL unless this is a reload */
-    void *context;           /* these are as in sc_script_desc */
+    const sc_show *previous; /* This is NULL unless the show is a reload. */
+    void *context;           /* The context and the callbacks are as in sc_script_desc. */
     void (*on_error)(void *context, const char *traceback, bool repeated);
     void (*on_file)(void *context, const char *path);
 } sc_show_desc;
 
-/* Runs the scene's top level. NULL if that fails, and then nothing outside the show has changed. */
+/* Runs the scene's top level. Returns NULL if that fails, and then nothing outside the show has changed. */
 sc_show *sc_show_create(const sc_show_desc *desc, sc_error *err);
-/* Accepts NULL. Returns its content, which is the caller's to destroy: viewers may still ask for its images. */
+/* Destroys all but the show's content, and accepts NULL. Returns the content, which is the caller's to destroy: viewers
+ * may still ask for its images. */
 sc_content *sc_show_dismantle(sc_show *show);

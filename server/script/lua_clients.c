@@ -85,7 +85,7 @@ static void on_event(void *context, sc_client_event event, sc_client *client) {
     sc_script_call(context, fire, &(happening){event, client});
 }
 
-/* ---- Fields. They stay readable after it has left, since timers outlive clients. */
+/* ---- Fields. They stay readable after the client has left, since timers outlive clients. */
 
 static int push_bool(lua_State *L, bool value) {
     lua_pushboolean(L, value);

@@ -44,7 +44,7 @@ int sc_lua_rotate_option(lua_State *L, int table, int fallback) {
     return ((int)degrees + 360) % 360;
 }
 
-/* Leaves it on the stack, so that it lasts. NULL if there is none. */
+/* Returns the option, or NULL. It stays on the stack, so that the text lasts. */
 static const char *key_option(lua_State *L, int table) {
     if (lua_getfield(L, table, "key") == LUA_TNIL) return NULL;
     const char *key = sc_lua_check_text(L, -1, "key", SC_MAX_NAME_BYTES);
@@ -54,7 +54,7 @@ static const char *key_option(lua_State *L, int table) {
 
 /* ---- Screens. */
 
-/* Pushes its Lua value. */
+/* Pushes the screen's Lua value. */
 static void declare(lua_State *L, const char *name, sc_view view, const char *key) {
     sc_error err;
     sc_screen *screen = sc_screen_table_declare(sc_lua_screen_table(L), name, view, key, &err);
@@ -70,7 +70,7 @@ static void declare(lua_State *L, const char *name, sc_view view, const char *ke
     lua_remove(L, -2);
 }
 
-/* With the name at 1 and the options at 2. */
+/* Declares the screen whose name is at index 1, with the options at index 2. */
 static int new_screen(lua_State *L) {
     const char *name = sc_lua_check_text(L, 1, NULL, SC_MAX_NAME_BYTES);
     luaL_argcheck(L, *name, 1, "a screen's name cannot be empty");
@@ -97,7 +97,7 @@ static void set_number(lua_State *L, const char *name, double number) {
     lua_setfield(L, -2, name);
 }
 
-/* Pushes the options that would declare it as it is. `whole` writes out a rectangle that is the whole stage. */
+/* Pushes the options that would declare the screen as it is. `whole` writes out a rectangle that is the whole stage. */
 static void push_options(lua_State *L, const sc_screen *screen, bool whole) {
     const sc_view *view = &screen->view;
     lua_newtable(L);
@@ -124,7 +124,7 @@ static int get_option(lua_State *L) {
     return 1;
 }
 
-/* Declares it again with one option changed, so that both ways have the same checks. */
+/* Declares the screen again with one option changed, so that both ways have the same checks. */
 static int set_option(lua_State *L) {
     const sc_screen *screen = check_screen(L);
     const char *name = lua_tostring(L, 2);
@@ -213,7 +213,7 @@ static int new_stage(lua_State *L) {
     sc_error err;
     const sc_stage *stage = sc_stage_create(sc_lua_engine(L), 1920, 1080, &err);
     if (!stage) return sc_lua_raise(L, &err);
-    /* Protected, so that a wrong property does not leave a stage that nobody holds. */
+    /* The call is protected, so that a wrong property does not leave a stage that nobody holds. */
     sc_node_id root = stage->root;
     lua_pushcfunction(L, push_and_set);
     lua_insert(L, 1);

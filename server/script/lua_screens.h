@@ -4,20 +4,20 @@
 #include "server/clients/screen_table.h"
 #include "server/script/binding.h"
 
-/* sc.screen, sc.screens, sc.wall and sc.new_stage. */
+/* Registers sc.screen, sc.screens, sc.wall and sc.new_stage. */
 void sc_lua_open_screens(lua_State *L);
 
-/* The options x, y, width and height of a table. With none of them it has no width; a size that is left out reaches to
- * the stage's far edge. */
+/* Reads the options x, y, width and height. With none of them the rectangle has no width; a size that is left out
+ * reaches to the stage's far edge. */
 sc_rect sc_lua_rect_option(lua_State *L, int table, const sc_stage *stage);
-/* The option `rotate`, as 0, 90, 180 or 270. */
+/* Reads the option `rotate`, as 0, 90, 180 or 270. */
 int sc_lua_rotate_option(lua_State *L, int table, int fallback);
-/* A list of the clients, or of those on one screen. */
+/* Pushes a list of the clients, or of those on one screen. */
 void sc_lua_push_clients(lua_State *L, const char *screen);
 
 static inline sc_screen_table *sc_lua_screen_table(lua_State *L) { return sc_lua_desc(L)->screen_table; }
 
-/* Whole numbers as integers, so that they print as they were written. */
+/* Returns a number to Lua. Whole ones become integers, so that they print as they were written. */
 static inline int sc_lua_return_number(lua_State *L, double number) {
     sc_lua_push_value(L, &(sc_value){SC_VALUE_NUMBER, .number = number});
     return 1;

@@ -1,4 +1,4 @@
-/* The gateway sending one frame to many clients on loopback, against a plain send() loop over as many sockets. The
+/* server/net sending one frame to many clients on loopback, against a plain send() loop over as many sockets. The
  * clients' own reading and writing is left out of both figures. */
 #include <arpa/inet.h>
 #include <netinet/tcp.h>

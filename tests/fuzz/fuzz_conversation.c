@@ -19,8 +19,8 @@ static const char scene[] =
     "sc.on('join', function(client) client.overlay:add(sc.circle { radius = 99 }):draggable {} end)";
 
 typedef struct {
-    sc_connection_id connection; /* 0: none */
-    bool closed;                 /* by the server */
+    sc_connection_id connection; /* 0 means none. */
+    bool closed;                 /* The server has closed it. */
     char token[128];
     sc_msg_view view;
 } client;

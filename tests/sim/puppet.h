@@ -1,4 +1,4 @@
-/* A client that says exactly what a test tells it to, and keeps notes of what it hears. */
+/* A puppet is a client that says exactly what a test tells it to, and keeps notes of what it hears. */
 #pragma once
 
 #include "protocol/messages.h"
@@ -8,10 +8,10 @@ enum { SIM_MAX_PUPPETS = 1200 };
 
 typedef struct {
     sim_link *link;
-    bool acks;     /* it acknowledges each frame and heartbeat, which also keeps it from being silent */
-    bool discards; /* it takes all that it is sent, and reads none of it */
+    bool acks;     /* The puppet acknowledges each frame and heartbeat, so it does not time out. */
+    bool discards; /* The puppet takes all that it is sent, and decodes none of it. */
     unsigned heard[SC_MSG_END];
-    sc_message last[SC_MSG_END]; /* without their texts and lists, but for these: */
+    sc_message last[SC_MSG_END]; /* These lack their texts and lists. Three texts are kept below. */
     char token[128], notice[512], reason[256];
     uint64_t seq;
 } sim_puppet;
@@ -30,7 +30,7 @@ typedef struct {
 sim_fixture *sim_fixture_create(sc_server_desc desc);
 #define SIM_SCENE(source) sim_fixture_create((sc_server_desc){.scene.text = (source)})
 void sim_fixture_destroy(sim_fixture *fixture);
-/* The scene that the next reload runs. */
+/* Sets the scene that the next reload runs. */
 void sim_fixture_rewrite(sim_fixture *fixture, const char *source);
 void sim_run(sim_fixture *fixture, int ticks);
 /* Requires these notes since the last call, joined by "; ". */
@@ -42,7 +42,7 @@ sim_puppet *sim_connect(sim_fixture *fixture, bool json);
 /* Connects, says hello and runs one tick. */
 sim_puppet *sim_join(sim_fixture *fixture, sc_msg_hello hello);
 void sim_say(sim_fixture *fixture, sim_puppet *puppet, sc_message message);
-/* A batch of one finger, aimed at the last view that it heard. */
+/* Returns a batch of one finger, aimed at the last view that the puppet heard. */
 sc_message sim_touch_message(sim_puppet *puppet, sc_touch_phase phase, const sc_finger *finger);
 void sim_touch(sim_fixture *fixture, sim_puppet *puppet, sc_touch_phase phase, double x, double y);
 

@@ -9,7 +9,7 @@ static void read_link(sim_world *world, sim_spectator *spectator, int64_t now_us
     for (sc_bytes message; sim_receive(world, spectator->link, &message);) {
         sc_session_receive(spectator->session, message, now_us);
         if (sc_random_below(&world->random, 16)) continue;
-        sc_session_receive(spectator->session, (sc_bytes){0}, now_us); /* part of the next; the rest is late */
+        sc_session_receive(spectator->session, (sc_bytes){0}, now_us); /* Part of the next message has come. */
         spectator->showing = sc_session_advance(spectator->session, now_us);
     }
     if (sim_closed(world, spectator->link)) sim_spectator_cut(world, spectator, 0);

@@ -1,4 +1,4 @@
-/* The real client core, on a link of the simulated world and a clock of its own. */
+/* A spectator is the real client core, on a link of the simulated world and a clock of its own. */
 #pragma once
 
 #include "client/core/session.h"
@@ -19,5 +19,5 @@ static inline int64_t sim_spectator_now(const sim_world *world, const sim_specta
 void sim_spectator_step(sim_world *world, sim_spectator *spectator);
 /* Ends its connection as a fault in the network would. The client notices; the server does after `unnoticed_us`. */
 void sim_spectator_cut(sim_world *world, sim_spectator *spectator, int64_t unnoticed_us);
-/* Whether it shows the stage and the overlay that the server has for it, node for node. */
+/* Returns whether the spectator shows the stage and the overlay that the server has for it, node for node. */
 bool sim_spectator_agrees(const sim_world *world, const sim_spectator *spectator, sc_error *err);

@@ -40,7 +40,7 @@ TEST(test_f3_resume_closes_the_old_socket_and_makes_no_twin) {
     sim_puppet *old = sim_join(t, plain), *late = sim_connect(t, false);
     sim_puppet *new = sim_join(t, (sc_msg_hello){.token = old->token});
     assert_int_equal(old->link->close_code, SC_BYE_REPLACED);
-    /* A hello that was held up on an older connection does not unseat the newer one. */
+    /* A hello that was held up on an older connection does not replace the newer one. */
     sim_say(t, late, (sc_message){SC_MSG_HELLO, .hello.token = new->token});
     sim_run(t, 120);
     assert_int_equal(late->link->close_code, SC_BYE_REPLACED);
@@ -142,7 +142,7 @@ TEST(test_keys) {
     for (size_t i = 0; i < SC_COUNT(cases); i++)
         assert_string_equal(sim_join(t, (sc_msg_hello){.screen = cases[i].screen, .key = cases[i].key})->reason,
                             cases[i].reason);
-    /* Waiting for a screen is no way past its key, but the scene may seat whom it likes. */
+    /* Waiting for a screen is no way past its key, but the scene may assign whom it likes. */
     sim_lua(t, "sc.screen('later', { key = 'new' }); sc.clients()[1].screen = 'later'");
     sim_run(t, 2);
     assert_true(t->puppets[3].link->close_code == SC_BYE_WRONG_KEY && !t->puppets[3].heard[SC_MSG_KEY]);

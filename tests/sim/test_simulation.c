@@ -28,7 +28,7 @@ typedef struct {
     sim_world world;
     sim_spectator spectators[SPECTATORS];
     sc_display_status displays[SPECTATORS];
-    SC_ARRAY(lua_Integer) held; /* a touch's id, once for each claim that has not ended */
+    SC_ARRAY(lua_Integer) held; /* This has a touch's id once for each claim that has not ended. */
     bool ended_unclaimed;
     tally *tally;
 } simulation;
@@ -178,7 +178,7 @@ static bool healed(simulation *sim, sc_error *err) {
     bool well = !sim->held.count || sc_fail(err, "a claimed touch never ended");
     for (int i = 0; i < SPECTATORS; i++) {
         sim_spectator *spectator = &sim->spectators[i];
-        if (sc_session_about(spectator->session)->phase == SC_SESSION_ENDED) /* it was kicked */
+        if (sc_session_about(spectator->session)->phase == SC_SESSION_ENDED) /* The client was kicked. */
             sc_session_connect(spectator->session, true, sim_spectator_now(&sim->world, spectator));
         if (well && !sim_spectator_agrees(&sim->world, spectator, err)) well = sc_fail_within(err, "client %d", i);
     }

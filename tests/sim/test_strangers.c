@@ -69,7 +69,7 @@ TEST(test_a_client_that_talks_but_never_reads_is_closed_on_a_still_stage_too) {
     sim_run(t, 1);
     puppet->link->deaf_until_us = INT64_MAX;
     for (int tick = 0; tick < 60000 && !puppet->link->server_closed; tick++) {
-        sim_touch(t, puppet, SC_TOUCH_MOVED, 0, 0); /* each is answered */
+        sim_touch(t, puppet, SC_TOUCH_MOVED, 0, 0); /* Each touch is answered. */
         sim_run(t, 1);
     }
     assert_int_equal(puppet->link->close_code, SC_BYE_SLOW);
@@ -145,7 +145,7 @@ TEST(test_denying_an_overlay_is_no_way_past_it) {
     sc_message unaware = sim_touch_message(puppet, SC_TOUCH_BEGAN, &(sc_finger){0, 0, 1});
     sim_lua(t, "sc.clients()[1].overlay:add_touch_handler { began = function() note 'barred' return true end }");
     sim_run(t, 10);
-    sim_say(t, puppet, unaware); /* the overlay may still be on its way */
+    sim_say(t, puppet, unaware); /* The overlay may still be on its way. */
     sim_touch(t, puppet, SC_TOUCH_ENDED, 0, 1);
     sim_run(t, 180);
     sim_say(t, puppet, unaware);

@@ -18,7 +18,7 @@ TEST(test_f15_touches_map_through_the_letterbox_to_overlay_and_stage) {
     sim_puppet *phone = sim_join(t, (sc_msg_hello){.screen = "s", .width = 800, .height = 1600});
     sim_touch(t, phone, SC_TOUCH_BEGAN, 0.25, 0.5625);
     sim_touch(t, phone, SC_TOUCH_ENDED, 1.5, 0.5);
-    sim_touch(t, phone, SC_TOUCH_BEGAN, 0.5, 0.25); /* in the bar */
+    sim_touch(t, phone, SC_TOUCH_BEGAN, 0.5, 0.25); /* This lands beside the picture. */
     sim_run(t, 1);
     sim_expect(t, "join 1; pad began 180,630; began 200,250; pad ended 1080,720; ended 700,300; pad began 360,1080");
     assert_true(phone->heard[SC_MSG_TOUCHED] == 1 && phone->last[SC_MSG_TOUCHED].touched.seq == 3);
@@ -84,7 +84,7 @@ TEST(test_f11_a_change_of_stage_cancels_touches) {
     sim_run(t, 1);
     sim_lua(t, "sc.clients()[1]:watch(room)");
     sim_say(t, puppet,
-            sim_touch_message(puppet, SC_TOUCH_BEGAN, &(sc_finger){1, 0.5, 0.5})); /* at the stage that it has left */
+            sim_touch_message(puppet, SC_TOUCH_BEGAN, &(sc_finger){1, 0.5, 0.5})); /* It has left that stage. */
     sim_run(t, 1);
     sim_touch(t, puppet, SC_TOUCH_BEGAN, 0.5, 0.5);
     sim_run(t, 1);
@@ -173,7 +173,7 @@ TEST(test_f5_a_client_that_stops_reading_skips_to_now) {
         stalled->link->deaf_until_us = 0;
         for (int tick = 0; tick < 65; tick++) {
             sim_run(t, 1);
-            assert_true(stalled->heard[SC_MSG_KEY] <= stalled->heard[SC_MSG_VIEW]); /* the view comes first */
+            assert_true(stalled->heard[SC_MSG_KEY] <= stalled->heard[SC_MSG_VIEW]); /* The view comes first. */
         }
         assert_true(stalled->heard[SC_MSG_KEY] == 2 && stalled->heard[SC_MSG_DELTA] < 400 &&
                     counters(t)->fanout.skips == 1);

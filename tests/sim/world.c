@@ -2,7 +2,7 @@
 
 #include "tests/unit/unit.h"
 
-enum { SYSTEM_BUFFER_BYTES = 16 * 1024 }; /* that a socket takes and so hides from the backlog */
+enum { SYSTEM_BUFFER_BYTES = 16 * 1024 }; /* A socket takes this much, and so hides it from the backlog. */
 
 static void push(sim_pipe *pipe, sc_buffer *buffer, int64_t now_us) {
     SC_PUSH(pipe->packets, (sim_packet){buffer, now_us});

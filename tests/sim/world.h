@@ -14,24 +14,24 @@ typedef struct {
     size_t first, bytes;
 } sim_pipe;
 
-/* One connection. It lasts as long as its world. */
+/* A link is one connection. It lasts as long as its world. */
 typedef struct {
     sc_connection_id id;
     bool json;
     int64_t latency_us;
-    int64_t deaf_until_us, mute_until_us; /* until then nothing reaches the client; the server */
-    bool splits;                          /* messages are joined and parted at random */
+    int64_t deaf_until_us, mute_until_us; /* Until these times, nothing reaches the client or the server. */
+    bool splits;                          /* Messages are joined and parted at random. */
 
     sim_pipe down, up;
-    size_t flushed;       /* of down.packets */
-    size_t early_flushes; /* times that it was written to ahead of its turn */
+    size_t flushed;       /* This many of down.packets have been written. */
+    size_t early_flushes; /* The link was written to ahead of its turn this many times. */
     bool server_knows, server_closed, client_closed;
     uint16_t close_code;
 } sim_link;
 
 typedef struct {
     sc_server_desc desc;
-    sc_server *server; /* NULL while it is down */
+    sc_server *server; /* This is NULL while the server is down. */
     sc_random random;
     int64_t now_us;
     SC_ARRAY(sim_link *) links;
@@ -41,9 +41,9 @@ typedef struct {
 /* `desc` needs only a scene. Starts the server. */
 void sim_world_init(sim_world *world, sc_server_desc desc, int64_t now_us);
 void sim_world_finish(sim_world *world);
-/* As a power cut would: no client is told. */
+/* Stops the server as a power cut would: no client is told. */
 void sim_world_crash(sim_world *world);
-/* A new run, with another secret. */
+/* Starts a new run, with another secret. */
 void sim_world_start(sim_world *world);
 /* Moves the clock to the next tick, delivers what clients have sent, and runs the tick. */
 void sim_world_step(sim_world *world);
@@ -55,8 +55,8 @@ sc_counters *sim_world_counters(const sim_world *world);
 
 sim_link *sim_dial(sim_world *world, bool json);
 void sim_send(sim_world *world, sim_link *link, sc_bytes message);
-/* The next WebSocket message that has arrived, good until the next call. */
+/* Gives the next WebSocket message that has arrived, good until the next call. */
 bool sim_receive(sim_world *world, sim_link *link, sc_bytes *message);
-/* Whether the server's close has arrived. */
+/* Returns whether the server's close has arrived. */
 bool sim_closed(const sim_world *world, const sim_link *link);
 void sim_hang_up(sim_link *link);

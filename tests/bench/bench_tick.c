@@ -12,7 +12,7 @@ enum { HZ = 60, ROUNDS = 15 };
 typedef struct {
     sc_server *server;
     sc_connection_id clients;
-    sc_connection_id stranger; /* 0, or the connection of one that speaks JSON or may be refused */
+    sc_connection_id stranger; /* This connection, if not 0, speaks JSON or may be refused. */
     char size[16], *args[1];
 } house;
 
@@ -41,7 +41,7 @@ static void require(bool well, const char *fault) {
     exit(1);
 }
 
-/* The swarm, and then some more Lua. */
+/* Runs the swarm scene, and then some more Lua. */
 static void open_house(house *h, size_t nodes, const char *more) {
     *h = (house){.args = {h->size}};
     snprintf(h->size, sizeof h->size, "%zu", nodes);
@@ -88,7 +88,7 @@ static void acknowledge(house *h) {
     say(h, 1, (sc_message){SC_MSG_ACK, .ack.tick = sc_server_show(h->server)->engine->tick});
 }
 
-/* The mean tick of one second, which takes in everything that is done once a second. */
+/* Returns the mean tick of one second, which takes in everything that is done once a second. */
 static double time_second(house *h) {
     double total = 0;
     for (int tick = 0; tick < HZ; tick++) total += time_tick(h);
@@ -96,7 +96,7 @@ static double time_second(house *h) {
     return total / HZ;
 }
 
-/* The best second of each, taken in turns so that both meet the same machine. */
+/* Finds the best second of each server, taken in turns so that both meet the same machine. */
 static void compare(house pair[2], double best_us[2]) {
     best_us[0] = best_us[1] = INFINITY;
     for (int round = 0; round < 2 * ROUNDS; round++)
@@ -174,7 +174,7 @@ static void stranger_says(house *h, bool json, sc_message message) {
     sc_buffer_release(bytes);
 }
 
-/* The slowest two ticks running, of the second for which it stays. Each visit finds the swarm unwatched. */
+/* Returns the slowest two successive ticks of the stranger's second. Each visit finds the swarm unwatched. */
 static double time_visit(house *h, const visit *how, uint32_t stream) {
     sc_connection_event event = {.type = SC_CONNECTION_OPENED, .connection = h->stranger += 1000, .json = how->json};
     sc_fanout_receive(sc_server_fanout(h->server), &event);
