@@ -1,0 +1,182 @@
+#include "shared/curve.h"
+
+#include <assert.h>
+#include <math.h>
+
+/* A segment is measured in this many equal steps of its parameter. */
+enum { STEPS = 16 };
+
+void sc_curve_finish(sc_curve *curve) {
+    free(curve->segments.items);
+    free(curve->contours.items);
+    *curve = (sc_curve){0};
+}
+
+static sc_point mix(sc_point a, sc_point b, double t) {
+    return (sc_point){a.x + (b.x - a.x) * t, a.y + (b.y - a.y) * t};
+}
+
+static double distance_between(sc_point a, sc_point b) {
+    return sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y));
+}
+
+sc_point sc_cubic_blossom(const sc_cubic *cubic, double u, double v, double w) {
+    const sc_point *p = cubic->p;
+    sc_point middle = mix(p[1], p[2], u);
+    return mix(mix(mix(p[0], p[1], u), middle, v), mix(middle, mix(p[2], p[3], u), v), w);
+}
+
+static double speed_at(const sc_cubic *cubic, double t) {
+    return 3 * distance_between(sc_cubic_blossom(cubic, t, t, 0), sc_cubic_blossom(cubic, t, t, 1));
+}
+
+/* Measures one step by two-point Gauss-Legendre quadrature. */
+static double step_length(const sc_cubic *cubic, int step) {
+    const double node = 0.21132486540518713;
+    return (speed_at(cubic, (step + node) / STEPS) + speed_at(cubic, (step + 1 - node) / STEPS)) / (2 * STEPS);
+}
+
+static void measure(sc_curve *curve, size_t segment) {
+    sc_cubic *cubic = &curve->segments.items[segment];
+    double length = cubic->straight ? distance_between(cubic->p[0], cubic->p[3]) : 0;
+    for (int step = 0; step < STEPS && !cubic->straight; step++) length += step_length(cubic, step);
+    cubic->end = sc_curve_start_of(curve, segment) + length;
+}
+
+static void include_point(sc_point p, sc_point *low, sc_point *high) {
+    *low = (sc_point){fmin(low->x, p.x), fmin(low->y, p.y)};
+    *high = (sc_point){fmax(high->x, p.x), fmax(high->y, p.y)};
+}
+
+/* A segment's extremes are at its ends, and where its derivative on either axis is zero. */
+static void include_segment(const sc_cubic *cubic, sc_point *low, sc_point *high) {
+    const sc_point *p = cubic->p;
+    include_point(p[0], low, high);
+    include_point(p[3], low, high);
+    const double axes[2][4] = {{p[0].x, p[1].x, p[2].x, p[3].x}, {p[0].y, p[1].y, p[2].y, p[3].y}};
+    for (int axis = 0; axis < 2 && !cubic->straight; axis++) {
+        const double *v = axes[axis];
+        double a = v[3] - v[0] + 3 * (v[1] - v[2]), b = v[0] - 2 * v[1] + v[2], c = v[1] - v[0];
+        if (b * b < a * c) continue;
+        double q = -b - copysign(sqrt(b * b - a * c), b);
+        if (a != 0) include_point(sc_cubic_point(cubic, sc_clamp(q / a, 0, 1)), low, high);
+        if (q != 0) include_point(sc_cubic_point(cubic, sc_clamp(c / q, 0, 1)), low, high);
+    }
+}
+
+sc_rect sc_curve_bounds(const sc_curve *curve) {
+    if (!curve->segments.count) return (sc_rect){curve->pen.x, curve->pen.y, 0, 0};
+    sc_point low = curve->low, high = curve->high;
+    include_segment(&curve->segments.items[curve->segments.count - 1], &low, &high);
+    return (sc_rect){low.x, low.y, high.x - low.x, high.y - low.y};
+}
+
+static void add_segment(sc_curve *curve, sc_cubic cubic) {
+    size_t index = curve->segments.count;
+    if (index)
+        include_segment(&curve->segments.items[index - 1], &curve->low, &curve->high);
+    else
+        curve->low = curve->high = cubic.p[0];
+    if (!curve->continues) SC_PUSH(curve->contours, (sc_contour){.first = index});
+    curve->contours.items[curve->contours.count - 1].count++;
+    SC_PUSH(curve->segments, cubic);
+    measure(curve, index);
+    curve->pen = cubic.p[3];
+    curve->continues = true;
+}
+
+static bool is_at_pen(const sc_curve *curve, sc_point p) { return distance_between(curve->pen, p) == 0; }
+
+void sc_curve_move_to(sc_curve *curve, sc_point to) {
+    curve->pen = to;
+    curve->continues = false;
+}
+
+void sc_curve_line_to(sc_curve *curve, sc_point to) {
+    sc_point from = curve->pen;
+    if (is_at_pen(curve, to)) return;
+    add_segment(curve, (sc_cubic){{from, mix(from, to, 1 / 3.0), mix(from, to, 2 / 3.0), to}, .straight = true});
+}
+
+void sc_curve_cubic_to(sc_curve *curve, sc_point first_handle, sc_point second_handle, sc_point to) {
+    if (is_at_pen(curve, first_handle) && is_at_pen(curve, second_handle) && is_at_pen(curve, to)) return;
+    add_segment(curve, (sc_cubic){.p = {curve->pen, first_handle, second_handle, to}});
+}
+
+/* Turns the handles at a joint along the line between its neighbours. Each handle's share of that line follows its own
+ * segment's length, so that a short segment beside a long one does not overshoot. */
+static void smooth_joint(sc_cubic *before, sc_cubic *after) {
+    sc_point from = before->p[0], joint = after->p[0], to = after->p[3];
+    double back = distance_between(from, joint), on = distance_between(joint, to);
+    if (back + on == 0) return;
+    sc_point tangent = {(to.x - from.x) / (3 * (back + on)), (to.y - from.y) / (3 * (back + on))};
+    before->p[2] = (sc_point){joint.x - tangent.x * back, joint.y - tangent.y * back};
+    after->p[1] = (sc_point){joint.x + tangent.x * on, joint.y + tangent.y * on};
+    before->straight = after->straight = false;
+}
+
+void sc_curve_smooth_to(sc_curve *curve, sc_point to) {
+    sc_point from = curve->pen;
+    if (!curve->continues || is_at_pen(curve, to)) {
+        sc_curve_line_to(curve, to);
+        return;
+    }
+    sc_cubic cubic = {.p = {from, from, mix(from, to, 2 / 3.0), to}};
+    smooth_joint(&curve->segments.items[curve->segments.count - 1], &cubic);
+    measure(curve, curve->segments.count - 1);
+    add_segment(curve, cubic);
+}
+
+void sc_curve_close(sc_curve *curve, bool smooth) {
+    if (!curve->continues) return;
+    size_t first = curve->contours.items[curve->contours.count - 1].first;
+    (smooth ? sc_curve_smooth_to : sc_curve_line_to)(curve, curve->segments.items[first].p[0]);
+    curve->contours.items[curve->contours.count - 1].closed = true;
+    curve->continues = false;
+    if (!smooth) return;
+    /* The first segment changes too, so the contour is measured again. This happens once for each contour. */
+    sc_cubic *segments = curve->segments.items;
+    smooth_joint(&segments[curve->segments.count - 1], &segments[first]);
+    if (!first) curve->low = curve->high = segments[0].p[0];
+    for (size_t i = first; i < curve->segments.count; i++) {
+        measure(curve, i);
+        include_segment(&segments[i], &curve->low, &curve->high);
+    }
+}
+
+sc_curve_place sc_curve_find(const sc_curve *curve, sc_contour contour, double distance) {
+    assert(contour.count > 0 && contour.first + contour.count <= curve->segments.count);
+    size_t low = contour.first, high = contour.first + contour.count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (curve->segments.items[middle].end < distance)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const sc_cubic *cubic = &curve->segments.items[low];
+    double start = sc_curve_start_of(curve, low), rest = distance - start;
+    if (!(rest > 0) || distance >= cubic->end) return (sc_curve_place){low, rest > 0};
+    if (cubic->straight) return (sc_curve_place){low, rest / (cubic->end - start)};
+    for (int step = 0; step < STEPS; step++) {
+        double length = step_length(cubic, step);
+        if (rest <= length) return (sc_curve_place){low, (step + rest / length) / STEPS};
+        rest -= length;
+    }
+    return (sc_curve_place){low, 1};
+}
+
+sc_point sc_curve_point_at(const sc_curve *curve, double distance, sc_point *direction) {
+    if (direction) *direction = (sc_point){1, 0};
+    if (!curve->segments.count) return curve->pen;
+    sc_curve_place place = sc_curve_find(curve, (sc_contour){.count = curve->segments.count}, distance);
+    const sc_cubic *cubic = &curve->segments.items[place.segment];
+    if (direction) {
+        /* The tangent is taken just inside the ends, where a handle that lies on its end would leave none. */
+        double t = sc_clamp(place.t, 1e-4, 1 - 1e-4);
+        sc_point a = sc_cubic_blossom(cubic, t, t, 0), b = sc_cubic_blossom(cubic, t, t, 1);
+        double length = distance_between(a, b);
+        if (length > 0) *direction = (sc_point){(b.x - a.x) / length, (b.y - a.y) / length};
+    }
+    return sc_cubic_point(cubic, place.t);
+}
