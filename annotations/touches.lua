@@ -42,6 +42,16 @@ function Handler:set_priority(priority) end
 ---@field ended? sc.NodeTouchCallback
 ---@field cancelled? sc.NodeTouchCallback
 ---@field tap? sc.NodeTouchCallback after `ended`, if the finger hardly moved
+---@field intercept? fun(node: sc.AnyNode, touch: sc.Touch): boolean? true takes over a touch that a descendant holds
+---@field wheel? fun(node: sc.AnyNode, wheel: sc.Wheel): boolean? false passes the wheel on to the nodes below
+
+---One turn of a mouse wheel, or one step of a scroll on a trackpad.
+---@class sc.Wheel
+---@field client sc.Client nil only if it was injected
+---@field x number where the pointer is, on the stage that is handling it
+---@field y number
+---@field dx number stage units; positive scrolls to the right
+---@field dy number stage units; positive scrolls down
 
 ---@class sc.DragOptions
 ---@field rotate? boolean two fingers turn it
@@ -84,6 +94,6 @@ local Stage = {}
 function Stage:add_touch_handler(options) end
 
 ---Dispatches a batch now, with no client.
----@param phase "began"|"moved"|"ended"|"cancelled"
----@param touches {id: integer, x: number, y: number}[]
+---@param phase "began"|"moved"|"ended"|"cancelled"|"wheel"
+---@param touches {id: integer, x: number, y: number}[]|{x: number, y: number, dx: number?, dy: number?}
 function Stage:inject(phase, touches) end

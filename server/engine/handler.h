@@ -20,6 +20,7 @@ typedef struct sc_touch {
     uint32_t references;
     int64_t id, finger;
     uint64_t client;
+    double tap_slop; /* A tap may slide this many of the client's pixels. */
     sc_trail view, trails[SC_TOUCH_LAYER_COUNT];
     sc_node_id layers[SC_TOUCH_LAYER_COUNT];
     bool over;             /* The touch has ended or been cancelled. The finger may still be down. */
@@ -39,14 +40,16 @@ void sc_touch_release(sc_touch *touch);
 void sc_touch_cancel(sc_engine *engine, sc_touch *touch);
 
 /* A handler's event is an sc_phase, or one of these. */
-enum { SC_TAPPED = SC_PHASE_COUNT, SC_GRABBED, SC_RELEASED, SC_TOUCH_EVENT_COUNT };
-enum { SC_TAP_SLOP_PX = 24, SC_MAX_HANDLERS = 10000 /* The limit is for each stage or node. */ };
+enum { SC_TAPPED = SC_PHASE_COUNT, SC_GRABBED, SC_RELEASED, SC_INTERCEPT, SC_WHEEL, SC_TOUCH_EVENT_COUNT };
+enum { SC_TAP_SLOP_CSS_PX = 24 };
+enum { SC_MAX_HANDLERS = 10000 /* The limit is for each stage or node. */ };
 
 typedef struct {
     const sc_handler *handler;
     int event, layer;
     sc_touch *const *touches; /* Only a standard handler gets more than one touch. */
     size_t count;
+    const sc_wheel *wheel; /* SC_WHEEL has this in place of touches. */
 } sc_touch_call;
 
 typedef enum { SC_HANDLER_TARGETED, SC_HANDLER_STANDARD, SC_HANDLER_NODE, SC_HANDLER_DRAG } sc_handler_kind;
@@ -63,6 +66,8 @@ typedef struct {
     sc_node_id owner; /* The owner is the stage's root, or the node. */
     double priority;
     bool swallows;
+    bool intercepts, takes_wheel; /* A node's handler gets SC_INTERCEPT and SC_WHEEL only if it asks for them. */
+    bool ignores_touches;         /* The handler is only for the wheel. */
     sc_drag_desc drag;
     bool (*call)(const sc_touch_call *call);  /* Returning true from `began` claims the touch. */
     void (*drop)(void *context, int64_t ref); /* This optional hook is called once the handler is removed. */
@@ -75,6 +80,7 @@ struct sc_handler {
     sc_handler_desc desc;
     bool enabled, removed;
     struct sc_drag *drag;
+    struct sc_touches *touches; /* This is valid until the handler is removed. */
 };
 
 static inline bool sc_handler_of_node(const sc_handler_desc *desc) {

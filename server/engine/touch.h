@@ -23,6 +23,7 @@ typedef struct {
     sc_node_id layers[SC_TOUCH_LAYER_COUNT];
     const sc_contact *contacts;
     size_t count;
+    double density; /* The client has this many pixels to a CSS pixel. 0 counts as 1. */
 } sc_touch_batch;
 
 /* Dispatches a batch. A begin for a finger that is down cancels that touch first. Returns how many contacts were
@@ -35,6 +36,20 @@ void sc_touches_cancel_client(sc_engine *engine, uint64_t client);
 void sc_touches_cancel_all(sc_engine *engine);
 /* Returns the number of touches that are down. */
 size_t sc_touches_count(const sc_engine *engine);
+
+/* One turn of a mouse wheel, or one step of a scroll on a trackpad. */
+typedef struct {
+    uint64_t client, shown_tick;
+    sc_node_id layers[SC_TOUCH_LAYER_COUNT]; /* The pointer is over these stages, or none. */
+    sc_point at[SC_TOUCH_LAYER_COUNT];
+    sc_point delta[SC_TOUCH_LAYER_COUNT]; /* In each layer's units, x scrolls right and y scrolls down. */
+} sc_wheel;
+
+/* Offers the wheel to the nodes under the pointer, topmost first, until one takes it. From inside a touch callback, it
+ * does nothing and returns false. */
+bool sc_touches_dispatch_wheel(sc_engine *engine, const sc_wheel *wheel);
+/* Returns whether any node has a handler for the wheel. */
+bool sc_touches_want_wheel(const sc_engine *engine);
 
 /* ---- Only the engine calls these. */
 

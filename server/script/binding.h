@@ -106,6 +106,18 @@ bool sc_script_call(sc_script *script, lua_CFunction body, void *argument);
  * error is reported with the coroutine's own traceback. */
 int sc_lua_resume(lua_State *L, lua_State *coroutine, int argument_count, int *result_count);
 
+/* ---- A continuation gets the result of work that ends later. It is the function that the script gave or, if it gave
+ * none, the task that made the call, which then waits. These functions are in lua_tasks.c. */
+
+/* Keeps the function at `index`, or the running task if that argument is nil. Otherwise it raises an error that names
+ * `function`. Call it after the other checks. If the work then cannot start, drop the reference and raise an error. */
+sc_ref sc_lua_keep_continuation(lua_State *L, int index, const char *function);
+/* A binding ends with `return sc_lua_await(L, index)`, which suspends the task if the script gave no function. */
+int sc_lua_await(lua_State *L, int index);
+/* Passes the values at the top of the stack to the continuation, pops them, and drops the reference. Call it from the
+ * body of an sc_script_call, after the binding has returned. */
+void sc_lua_continue(lua_State *L, sc_ref continuation, int count);
+
 /* ---- Listeners are kept in named lists, in the order in which they were added. */
 
 /* Adds the function at `index` to a list and pushes a handle with :cancel(). */

@@ -108,6 +108,40 @@ static int node_play(lua_State *L) {
     return lua_yield(L, 0);
 }
 
+sc_ref sc_lua_keep_continuation(lua_State *L, int index, const char *function) {
+    if (!lua_isnoneornil(L, index)) {
+        luaL_checktype(L, index, LUA_TFUNCTION);
+        return sc_lua_keep(L, index, 0);
+    }
+    int top = lua_gettop(L);
+    push_current(L, lua_pushfstring(L, "without a function to call back, %s", function));
+    sc_ref continuation = sc_lua_keep(L, -1, 0);
+    lua_settop(L, top);
+    return continuation;
+}
+
+int sc_lua_await(lua_State *L, int index) {
+    if (lua_isfunction(L, index)) return 0;
+    push_current(L, "waiting")->waiting = true;
+    return lua_yield(L, 0);
+}
+
+void sc_lua_continue(lua_State *L, sc_ref continuation, int count) {
+    int index = lua_gettop(L) - count + 1;
+    luaL_checkstack(L, 4, NULL);
+    sc_lua_push_kept(L, continuation);
+    sc_script_drop(sc_lua_script(L), continuation);
+    lua_insert(L, index);
+    task *self = luaL_testudata(L, index, TASK);
+    if (lua_isfunction(L, index)) {
+        lua_call(L, count, 0);
+    } else if (self && self->waiting && !self->done) {
+        self->lateness = 0;
+        resume(L, index, count);
+    }
+    lua_settop(L, index - 1);
+}
+
 static int start_task(lua_State *L) {
     luaL_checktype(L, 1, LUA_TFUNCTION);
     int arguments = lua_gettop(L) - 1;

@@ -7,20 +7,40 @@
 #define HANDLER "touch handler"
 #define DEFAULT_GLIDE_S 0.35
 
-static const char *const event_names[SC_TOUCH_EVENT_COUNT] = {"began", "moved",   "ended",   "cancelled",
-                                                              "tap",   "grabbed", "released"};
+static const char *const event_names[SC_TOUCH_EVENT_COUNT] = {"began",   "moved",    "ended",     "cancelled", "tap",
+                                                              "grabbed", "released", "intercept", "wheel"};
 
 typedef struct {
     const sc_touch_call *call;
     bool claims;
 } touch_delivery;
 
+static void push_wheel(lua_State *L, const sc_wheel *wheel, int layer) {
+    const struct {
+        const char *name;
+        double value;
+    } numbers[] = {{"x", wheel->at[layer].x},
+                   {"y", wheel->at[layer].y},
+                   {"dx", wheel->delta[layer].x},
+                   {"dy", wheel->delta[layer].y}};
+    lua_createtable(L, 0, SC_COUNT(numbers) + 1);
+    for (size_t i = 0; i < SC_COUNT(numbers); i++) {
+        sc_value number = sc_value_number(numbers[i].value);
+        sc_lua_push_value(L, &number);
+        lua_setfield(L, -2, numbers[i].name);
+    }
+    sc_lua_push_client(L, wheel->client);
+    lua_setfield(L, -2, "client");
+}
+
 static int deliver(lua_State *L) {
     touch_delivery *d = lua_touserdata(L, 1);
     const sc_touch_call *call = d->call;
     const sc_handler_desc *desc = &call->handler->desc;
     bool of_node = sc_handler_of_node(desc);
-    d->claims = of_node; /* A node claims a touch even if its callback is missing or fails. */
+    /* A node claims a touch even if its callback is missing or fails, but it takes one over only by returning true. */
+    bool by_default = of_node && call->event != SC_INTERCEPT;
+    d->claims = by_default;
     if (!sc_lua_push_kept(L, desc->ref) || lua_rawgeti(L, -1, call->event + 1) == LUA_TNIL) return 0;
     if (of_node) sc_lua_push_node(L, desc->owner);
     if (desc->kind == SC_HANDLER_STANDARD) lua_createtable(L, (int)call->count, 0);
@@ -28,8 +48,9 @@ static int deliver(lua_State *L) {
         sc_lua_push_touch(L, call->touches[i], call->layer);
         if (desc->kind == SC_HANDLER_STANDARD) lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
+    if (call->wheel) push_wheel(L, call->wheel, call->layer);
     lua_call(L, of_node ? 2 : 1, 1);
-    d->claims = lua_toboolean(L, -1) || (of_node && lua_isnil(L, -1));
+    d->claims = lua_toboolean(L, -1) || (by_default && lua_isnil(L, -1));
     return 0;
 }
 
@@ -80,11 +101,23 @@ static int add_touch_handler(lua_State *L) {
     return add_handler(L, desc);
 }
 
+static bool has_callback(lua_State *L, int event) {
+    bool given = lua_getfield(L, 2, event_names[event]) != LUA_TNIL;
+    lua_pop(L, 1);
+    return given;
+}
+
 static int on_touch(lua_State *L) {
-    static const char *const options[] = {"began", "moved", "ended", "cancelled", "tap", NULL};
+    static const char *const options[] = {"began", "moved", "ended", "cancelled", "tap", "intercept", "wheel", NULL};
     sc_lua_check_node(L, 1);
     sc_lua_check_options(L, 2, options);
-    return add_handler(L, (sc_handler_desc){.kind = SC_HANDLER_NODE, .swallows = true});
+    sc_handler_desc desc = {.kind = SC_HANDLER_NODE,
+                            .swallows = true,
+                            .intercepts = has_callback(L, SC_INTERCEPT),
+                            .takes_wheel = has_callback(L, SC_WHEEL)};
+    desc.ignores_touches = desc.takes_wheel;
+    for (int event = 0; event < SC_WHEEL; event++) desc.ignores_touches &= !has_callback(L, event);
+    return add_handler(L, desc);
 }
 
 /* Reads the option as {1, 2} or as {a = 1, b = 2}. Returns false if the option is nil or false. */
@@ -143,12 +176,25 @@ static sc_contact read_contact(lua_State *L) {
     return contact;
 }
 
+static int inject_wheel(lua_State *L) {
+    sc_wheel wheel = {.layers[SC_TOUCH_STAGE] = sc_lua_check_stage(L, 1)->root, .shown_tick = UINT64_MAX};
+    sc_lua_check_options(L, 3, (const char *const[]){"x", "y", "dx", "dy", NULL});
+    wheel.at[SC_TOUCH_STAGE].x = sc_lua_number_option(L, 3, "x", 0, -DBL_MAX, DBL_MAX);
+    wheel.at[SC_TOUCH_STAGE].y = sc_lua_number_option(L, 3, "y", 0, -DBL_MAX, DBL_MAX);
+    wheel.delta[SC_TOUCH_STAGE].x = sc_lua_number_option(L, 3, "dx", 0, -DBL_MAX, DBL_MAX);
+    wheel.delta[SC_TOUCH_STAGE].y = sc_lua_number_option(L, 3, "dy", 0, -DBL_MAX, DBL_MAX);
+    if (sc_touches_dispatch_wheel(sc_lua_engine(L), &wheel)) return 0;
+    return luaL_error(L, "the wheel cannot be injected from inside a touch callback");
+}
+
 static int inject(lua_State *L) {
-    const char *const phases[] = {sc_phase_names[0], sc_phase_names[1], sc_phase_names[2], sc_phase_names[3], NULL};
+    const char *const phases[] = {sc_phase_names[0], sc_phase_names[1], sc_phase_names[2],
+                                  sc_phase_names[3], "wheel",           NULL};
     sc_contact contacts[SC_MAX_FINGERS];
     sc_touch_batch batch = {
         .layers[SC_TOUCH_STAGE] = sc_lua_check_stage(L, 1)->root, .shown_tick = UINT64_MAX, .contacts = contacts};
     batch.phase = (sc_phase)sc_lua_check_choice(L, 2, NULL, phases);
+    if (batch.phase == SC_PHASE_COUNT) return inject_wheel(L);
     luaL_checktype(L, 3, LUA_TTABLE);
     batch.count = lua_rawlen(L, 3);
     if (batch.count > SC_MAX_FINGERS)

@@ -37,7 +37,7 @@ static bool deliver(const pass *p, sc_handler *handler, sc_phase phase, sc_touch
 }
 
 static bool offer(const pass *p, sc_handler *handler, sc_touch *touch) {
-    if (!sc_handler_listens(handler)) return false;
+    if (!sc_handler_listens(handler) || handler->desc.ignores_touches) return false;
     /* The claim exists during the call, so that a callback that disables the handler revokes it too. */
     SC_PUSH(touch->claims, (sc_claim){sc_handler_retain(handler), p->layer, false});
     bool claimed = deliver(p, handler, SC_BEGAN, touch);
@@ -84,6 +84,48 @@ static void visit(const pass *p, sc_handler *handler, sc_touch *touch) {
     } else if (!touch->swallowed) {
         offer_to_nodes(p, touch);
     }
+}
+
+static bool is_held_by_node(const sc_claim *claim, int layer) {
+    return claim->layer == layer && !claim->revoked && !claim->handler->removed &&
+           sc_handler_of_node(&claim->handler->desc);
+}
+
+/* Returns the node that holds the touch on this layer, or NULL. */
+static const sc_watched *holder_of(const pass *p, const sc_touch *touch) {
+    for (size_t i = 0; i < touch->claims.count; i++)
+        if (is_held_by_node(&touch->claims.items[i], p->layer))
+            return sc_watched_of(p->touches,
+                                 sc_engine_node(p->touches->engine, touch->claims.items[i].handler->desc.owner));
+    return NULL;
+}
+
+static void take_over(const pass *p, sc_handler *handler, sc_touch *touch) {
+    const sc_node *node = sc_engine_node(p->touches->engine, handler->desc.owner);
+    if (!sc_handler_listens(handler) || !sc_node_id_equal(node->stage->root, touch->layers[p->layer])) return;
+    for (size_t i = 0; i < touch->claims.count; i++)
+        touch->claims.items[i].revoked |= is_held_by_node(&touch->claims.items[i], p->layer);
+    SC_PUSH(touch->claims, (sc_claim){sc_handler_retain(handler), p->layer, false});
+    touch->past_tap_slop = true; /* A touch that has changed its owner is no tap. */
+    sc_dispatch_revoked(p->touches, touch);
+}
+
+/* Offers a move to the ancestors of the node that holds the touch, nearest first, until one takes the touch over. */
+static void offer_to_ancestors(const pass *p, sc_touch *touch) {
+    sc_touches *touches = p->touches;
+    const sc_watched *holder = holder_of(p, touch);
+    size_t first = touches->walked.count;
+    for (const sc_watched *ancestor = holder ? holder->parent : NULL; ancestor; ancestor = ancestor->parent)
+        for (size_t i = ancestor->handlers.count; i-- > 0;)
+            if (ancestor->handlers.items[i]->desc.intercepts)
+                SC_PUSH(touches->walked, sc_handler_retain(ancestor->handlers.items[i]));
+    for (size_t at = first, end = touches->walked.count; at < end; at++) {
+        sc_handler *handler = touches->walked.items[at];
+        if (!sc_handler_listens(handler) || !sc_handler_call(handler, SC_INTERCEPT, touch, p->layer)) continue;
+        take_over(p, handler, touch);
+        break;
+    }
+    end_walk(touches, first);
 }
 
 static void visit_targeted(const pass *p, sc_touch *touch) {
@@ -147,6 +189,7 @@ void sc_dispatch(sc_touches *touches, sc_phase phase, sc_touch *const *batch, si
     for (pass p = {touches, phase, 0, shown_tick}; p.layer < SC_TOUCH_LAYER_COUNT; p.layer++) {
         for (size_t i = 0; i < count; i++) {
             batch[i]->swallowed |= swallowed_at[i] == p.layer;
+            if (phase == SC_MOVED) offer_to_ancestors(&p, batch[i]);
             visit_targeted(&p, batch[i]);
         }
         call_standard(&p, batch, count);
@@ -163,5 +206,30 @@ void sc_dispatch_revoked(sc_touches *touches, sc_touch *touch) {
         memmove(claims + i, claims + i + 1, (--touch->claims.count - i) * sizeof *claims);
         deliver(&(pass){touches, SC_CANCELLED, claim.layer, 0}, claim.handler, SC_CANCELLED, touch);
         sc_handler_release(claim.handler);
+    }
+}
+
+/* Returns whether one of the node's handlers took the wheel. */
+static bool offer_wheel(sc_touches *touches, const sc_watched *watched, const sc_wheel *wheel, int layer) {
+    bool taken = false;
+    size_t first = begin_walk(touches, &watched->handlers);
+    for (size_t at = touches->walked.count; at > first && !taken; at--) {
+        const sc_handler *handler = touches->walked.items[at - 1];
+        taken = handler->desc.takes_wheel && sc_handler_listens(handler) &&
+                handler->desc.call(&(sc_touch_call){handler, SC_WHEEL, layer, .wheel = wheel});
+    }
+    end_walk(touches, first);
+    return taken;
+}
+
+void sc_dispatch_wheel(sc_touches *touches, const sc_wheel *wheel) {
+    for (pass p = {.touches = touches}; p.layer < SC_TOUCH_LAYER_COUNT; p.layer++) {
+        sc_dispatcher *dispatcher = dispatcher_at(&p, wheel->layers[p.layer]);
+        if (!dispatcher) continue;
+        sc_hit_test(touches, dispatcher, wheel->at[p.layer], wheel->shown_tick);
+        for (size_t i = 0; i < touches->hits.count; i++) {
+            const sc_watched *watched = sc_watched_of(touches, sc_engine_node(touches->engine, touches->hits.items[i]));
+            if (watched && offer_wheel(touches, watched, wheel, p.layer)) return;
+        }
     }
 }

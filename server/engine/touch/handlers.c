@@ -17,6 +17,7 @@ void sc_handler_release(sc_handler *handler) {
 void sc_handler_retire(sc_handler *handler) {
     if (handler->removed) return;
     handler->removed = true;
+    handler->touches->wheel_handler_count -= handler->desc.takes_wheel;
     if (handler->desc.drop) handler->desc.drop(handler->desc.context, handler->desc.ref);
 }
 
@@ -48,7 +49,7 @@ void sc_dispatcher_destroy(sc_dispatcher *dispatcher) {
 }
 
 bool sc_handler_call(sc_handler *handler, int event, sc_touch *touch, int layer) {
-    return !handler->removed && handler->desc.call(&(sc_touch_call){handler, event, layer, &touch, 1});
+    return !handler->removed && handler->desc.call(&(sc_touch_call){handler, event, layer, &touch, 1, NULL});
 }
 
 void sc_handler_tap(sc_handler *handler, sc_touch *touch, int layer) {
@@ -100,7 +101,8 @@ sc_handler *sc_handler_add(sc_engine *engine, const sc_handler_desc *desc, sc_er
         return NULL;
     }
     sc_handler *handler = SC_NEW(sc_handler);
-    *handler = (sc_handler){.desc = *desc, .enabled = true};
+    *handler = (sc_handler){.desc = *desc, .enabled = true, .touches = touches};
+    touches->wheel_handler_count += desc->takes_wheel;
     if (desc->kind == SC_HANDLER_DRAG) handler->drag = sc_drag_create();
     touches->asked.adds += waits;
     if (waits)

@@ -95,7 +95,7 @@ typedef struct {
 typedef struct sc_touches {
     sc_engine *engine;
     sc_touch_source *sources;
-    size_t down_count;
+    size_t down_count, wheel_handler_count;
     int64_t last_id;
     bool busy; /* A callback may be running. */
     SC_ARRAY(sc_deferred) deferred;
@@ -133,6 +133,7 @@ void sc_touches_settle(sc_touches *touches);
 void sc_touches_drop_source(sc_touches *touches, sc_touch_source_key source);
 /* Dispatches one phase of some of a client's touches, which are in ascending order of id. */
 void sc_dispatch(sc_touches *touches, sc_phase phase, sc_touch *const *batch, size_t count, uint64_t shown_tick);
+void sc_dispatch_wheel(sc_touches *touches, const sc_wheel *wheel);
 /* Cancels the touch's revoked claims. */
 void sc_dispatch_revoked(sc_touches *touches, sc_touch *touch);
 

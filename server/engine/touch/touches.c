@@ -79,6 +79,7 @@ static sc_touch *press(sc_touches *touches, const sc_touch_batch *batch, const s
                         .id = batch->client ? ++touches->last_id : contact->finger,
                         .finger = contact->finger,
                         .client = batch->client,
+                        .tap_slop = SC_TAP_SLOP_CSS_PX * fmax(batch->density, 1),
                         .view = {contact->view, contact->view, contact->view}};
     for (int layer = 0; layer < SC_TOUCH_LAYER_COUNT; layer++) {
         touch->trails[layer] = (sc_trail){contact->at[layer], contact->at[layer], contact->at[layer]};
@@ -97,7 +98,7 @@ static void advance(sc_touch *touch, const sc_contact *contact) {
     touch->view.at = contact->view;
     for (int layer = 0; layer < SC_TOUCH_LAYER_COUNT; layer++) touch->trails[layer].at = contact->at[layer];
     touch->past_tap_slop |=
-        hypot(contact->view.x - touch->view.start.x, contact->view.y - touch->view.start.y) > SC_TAP_SLOP_PX;
+        hypot(contact->view.x - touch->view.start.x, contact->view.y - touch->view.start.y) > touch->tap_slop;
 }
 
 static void cancel(sc_touches *touches, sc_touch *touch) {
@@ -219,6 +220,19 @@ size_t sc_touches_dispatch(sc_engine *engine, const sc_touch_batch *batch) {
     sc_touches_settle(touches);
     return dropped;
 }
+
+bool sc_touches_dispatch_wheel(sc_engine *engine, const sc_wheel *wheel) {
+    sc_touches *touches = engine->touches;
+    if (touches->busy) return false;
+    sc_touches_settle(touches);
+    touches->busy = true;
+    sc_dispatch_wheel(touches, wheel);
+    touches->busy = false;
+    sc_touches_settle(touches);
+    return true;
+}
+
+bool sc_touches_want_wheel(const sc_engine *engine) { return engine->touches->wheel_handler_count > 0; }
 
 void sc_touch_cancel(sc_engine *engine, sc_touch *touch) {
     if (touch->cancel_requested) return;
