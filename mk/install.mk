@@ -20,9 +20,14 @@ $(Q)$(BUILD)/bin/scenecast-$(1) --help=$(2) | install -Dm644 /dev/stdin $(call h
 
 endef
 
-.PHONY: install install-data uninstall deb check-install $(PROGRAMS:%=install-%)
+.PHONY: install install-data install-helpers uninstall deb check-install $(PROGRAMS:%=install-%)
 install: $(PROGRAMS:%=install-%) ## install into PREFIX (/usr/local), under DESTDIR if it is set
-install-server: install-data
+install-server: install-data install-helpers
+
+# The server starts these programs itself. `HELPERS += FILE` adds one.
+HELPERDIR := $(shell dirname "$(BINDIR)")/lib/scenecast
+install-helpers: $(BUILD)/bin/scenecast-server
+	$(Q)install -Dm755 -t "$(DESTDIR)$(HELPERDIR)" $(HELPERS)
 
 $(PROGRAMS:%=install-%): install-%: $(BUILD)/bin/scenecast-%
 	@echo "  install $(DESTDIR)$(BINDIR)/$(<F)"
@@ -40,7 +45,7 @@ install-data: $(BUILD)/bin/scenecast-server
 uninstall: ## remove what `make install` put there; state folders stay
 	rm -f $(foreach program,$(PROGRAMS),"$(DESTDIR)$(BINDIR)/scenecast-$(program)" \
 	    "$(DESTDIR)$(UNITDIR)/scenecast-$(program).service" $(foreach form,man bash zsh,$(call help_path,$(program),$(form))))
-	rm -rf "$(DESTDIR)$(DATADIR)/examples" "$(DESTDIR)$(DATADIR)/annotations" "$(DESTDIR)$(DOCDIR)"
+	rm -rf "$(DESTDIR)$(DATADIR)/examples" "$(DESTDIR)$(DATADIR)/annotations" "$(DESTDIR)$(HELPERDIR)" "$(DESTDIR)$(DOCDIR)"
 	$(Q)rmdir "$(DESTDIR)$(DATADIR)" 2>/dev/null || true
 
 deb: ## build the server's and the viewer's Debian packages, into build/deb

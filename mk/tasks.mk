@@ -19,7 +19,7 @@ lint: ## install and run every linter, and the type checkers
 	@scripts/lint
 
 check-layers: ## check that includes and calls go only downwards, and that no type is defined twice
-	@$(MAKE) -s $(patsubst %.c,$(BUILD)/obj/%.o,$(shell find shared protocol server client -name node_modules -prune -o -name '*.c' -print))
+	@$(MAKE) -s $(patsubst %.c,$(BUILD)/obj/%.o,$(shell find shared protocol imaging server client -name node_modules -prune -o -name '*.c' -print))
 	@scripts/check-layers $(BUILD)
 
 print-flags:
