@@ -18,7 +18,7 @@ typedef struct {
 struct sc_server {
     sc_server_desc desc;
     sc_input_queue *inputs;
-    sc_fanout *fanout;
+    sc_router router;
     sc_streams *streams;
     sc_clients *clients;
     sc_counters counters;
@@ -125,17 +125,17 @@ bool sc_server_reload(sc_server *server, sc_error *err) {
 
 static void open_clients(sc_server *server) {
     const sc_server_desc *desc = &server->desc;
-    server->fanout = sc_fanout_create(&(sc_fanout_desc){.hz = desc->hz,
-                                                        .first_tick = desc->first_tick,
-                                                        .port = desc->net ? sc_net_port(desc->net) : desc->port,
-                                                        .inputs = server->inputs,
-                                                        .counters = &server->counters.fanout});
-    server->streams = sc_streams_create(desc->hz, server->fanout, &server->counters.streams);
+    server->router.fanout = sc_fanout_create(&(sc_fanout_desc){.hz = desc->hz,
+                                                               .first_tick = desc->first_tick,
+                                                               .port = desc->net ? sc_net_port(desc->net) : desc->port,
+                                                               .inputs = server->inputs,
+                                                               .counters = &server->counters.fanout});
+    server->streams = sc_streams_create(desc->hz, &server->router, &server->counters.streams);
     sc_clients_desc clients = {.hz = desc->hz,
                                .max_clients = desc->max_clients,
                                .join_key = desc->join_key,
                                .inputs = server->inputs,
-                               .fanout = server->fanout,
+                               .router = &server->router,
                                .streams = server->streams,
                                .counters = &server->counters,
                                .context = server,
@@ -143,7 +143,7 @@ static void open_clients(sc_server *server) {
     memcpy(clients.secret, desc->secret, sizeof clients.secret);
     server->clients = sc_clients_create(&clients);
     if (desc->join_url) sc_clients_set_join_url(server->clients, desc->join_url);
-    if (desc->net) sc_net_on_connection(desc->net, pass_to_fanout, server->fanout);
+    if (desc->net) sc_net_on_connection(desc->net, pass_to_fanout, server->router.fanout);
 }
 
 static bool open_services(sc_server *server, sc_error *err) {
@@ -210,7 +210,7 @@ sc_server *sc_server_create(const sc_server_desc *desc, sc_error *err) {
 void sc_server_destroy(sc_server *server) {
     if (!server) return;
     if (server->desc.net) sc_net_on_connection(server->desc.net, NULL, NULL);
-    sc_fanout_close_all(server->fanout);
+    sc_fanout_close_all(server->router.fanout, "the server is shutting down");
     sc_api_stop(server->api);
     finish_saves(server);
     sc_content_destroy(sc_show_dismantle(server->show));
@@ -220,12 +220,12 @@ void sc_server_destroy(sc_server *server) {
     free(server->reload_requests.items);
     sc_clients_destroy(server->clients);
     sc_streams_destroy(server->streams);
-    sc_fanout_destroy(server->fanout);
+    sc_fanout_destroy(server->router.fanout);
     sc_input_queue_destroy(server->inputs);
     free(server);
 }
 
-sc_fanout *sc_server_fanout(const sc_server *server) { return server->fanout; }
+sc_fanout *sc_server_fanout(const sc_server *server) { return server->router.fanout; }
 sc_clients *sc_server_clients(const sc_server *server) { return server->clients; }
 sc_show *sc_server_show(const sc_server *server) { return server->show; }
 int64_t sc_server_due_us(const sc_server *server) { return sc_pace_due_us(&server->pace); }
@@ -302,7 +302,7 @@ void sc_server_tick(sc_server *server, int64_t now_us) {
 
     sc_engine_begin_tick(show->engine);
     collect_finished_work(server, now_us);
-    sc_fanout_begin_tick(server->fanout, show->engine->tick, scheduled.due_us);
+    sc_fanout_begin_tick(server->router.fanout, show->engine->tick, scheduled.due_us);
     sc_clients_begin_tick(server->clients, scheduled.due_us);
     apply_inputs(server, now_us);
     sc_clients_expire(server->clients);

@@ -60,22 +60,38 @@ bool sc_admission_recheck(sc_clients *clients, sc_client *client) {
     return false;
 }
 
-bool sc_admission_check_preview(sc_clients *clients, sc_connection_id id, const sc_msg_hello *hello) {
+bool sc_admission_check_preview(sc_clients *clients, const sc_input *input) {
+    const sc_msg_hello *hello = &input->connection.message.hello;
     const sc_clients_desc *desc = &clients->desc;
     if (!hello->previews || (desc->is_control_token && desc->is_control_token(desc->context, hello->control)))
         return true;
-    sc_fanout_refuse(desc->fanout, id, SC_CAUSE_WRONG_KEY, "a preview needs the control token");
+    sc_router_refuse(desc->router, input->connection.id, SC_CAUSE_WRONG_KEY, input->connection.peer,
+                     "a preview needs the control token");
     return false;
 }
 
 /* ---- Admitting. */
+
+void sc_admission_rejoin(sc_clients *clients, sc_client *client) {
+    if (!client->must_rejoin) return;
+    client->must_rejoin = false;
+    if (!client->leaving && sc_admission_recheck(clients, client)) sc_client_join(clients, client);
+}
+
+void sc_admission_rejoin_some(sc_clients *clients, size_t count) {
+    for (sc_client *client; count && (client = clients->table.next_to_rejoin);) {
+        clients->table.next_to_rejoin = client->hh.next;
+        count -= client->must_rejoin;
+        sc_admission_rejoin(clients, client);
+    }
+}
 
 static void welcome(sc_clients *clients, sc_client_connection *connection, sc_client *client, bool resumed) {
     sc_client_connection_attach(clients, connection, client);
     char token[TOKEN_SIZE];
     write_token(clients, client->id, ++client->newest_token, token);
     sc_msg_welcome message = {client->id, token, clients->run, (uint32_t)clients->desc.hz, resumed};
-    sc_fanout_admit(clients->desc.fanout, connection->id, &(sc_message){SC_MSG_WELCOME, .welcome = message});
+    sc_client_send(clients, client, &(sc_message){SC_MSG_WELCOME, .welcome = message});
 }
 
 static void resume(sc_clients *clients, sc_client_connection *connection, sc_client *client, uint64_t serial) {
@@ -84,6 +100,7 @@ static void resume(sc_clients *clients, sc_client_connection *connection, sc_cli
         sc_client_connection_close(clients, connection, SC_BYE_REPLACED, "a newer connection has resumed this client");
         return;
     }
+    sc_admission_rejoin(clients, client);
     if (client->connection) {
         sc_client_connection_close(clients, client->connection, SC_BYE_REPLACED,
                                    "another connection has resumed this client");
@@ -110,7 +127,8 @@ static void join(sc_clients *clients, sc_client_connection *connection) {
     welcome(clients, connection, client, false);
     sc_client_join(clients, client);
     const char *screen = client->assignment.directed || client->assignment.assigned ? NULL : sc_client_screen(client);
-    if (screen && !sc_screen_table_screen(clients->screen_table, screen) && sc_fanout_may_log(clients->desc.fanout))
+    if (screen && !sc_screen_table_screen(clients->screen_table, screen) &&
+        sc_fanout_may_log(clients->desc.router->fanout))
         sc_log_warning("%s asks for the screen '%s', which the scene does not declare", client->hello_info->peer,
                        screen);
 }

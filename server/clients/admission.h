@@ -4,8 +4,12 @@
 #include "server/clients/connection.h"
 
 /* Returns false, having refused the connection, if the hello asks for a preview without the control token. */
-bool sc_admission_check_preview(sc_clients *clients, sc_connection_id id, const sc_msg_hello *hello);
+bool sc_admission_check_preview(sc_clients *clients, const sc_input *input);
 /* Admits or refuses a waiting connection, and runs the scene's callbacks. The connection may be gone afterwards. */
 void sc_admission_decide(sc_clients *clients, sc_client_connection *connection);
 /* Expels the client, and returns false, if its key does not fit the screens as they are now. */
 bool sc_admission_recheck(sc_clients *clients, sc_client *client);
+/* Has the client join the current show, if it has not since the show changed. It runs the scene's callbacks. */
+void sc_admission_rejoin(sc_clients *clients, sc_client *client);
+/* Does that for at most `count` clients, in order of id. */
+void sc_admission_rejoin_some(sc_clients *clients, size_t count);

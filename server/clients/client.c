@@ -26,6 +26,7 @@ void sc_client_remove(sc_clients *clients, sc_client *client) {
     sc_client_table *table = &clients->table;
     if (client->away) DL_DELETE2(table->away, client, away_prev, away_next);
     if (client->dirty_prev) DL_DELETE2(table->dirty, client, dirty_prev, dirty_next);
+    if (table->next_to_rejoin == client) table->next_to_rejoin = client->hh.next;
     HASH_DEL(table->by_id, client);
     client->left = true;
     sc_client_index_name(clients, client);
@@ -61,13 +62,13 @@ const char *sc_client_screen(const sc_client *client) {
 }
 
 bool sc_client_send(sc_clients *clients, const sc_client *client, const sc_message *message) {
-    if (client->connection) sc_fanout_send(clients->desc.fanout, client->connection->id, message);
+    if (client->connection) sc_router_deliver(clients->desc.router, client->connection->id, message);
     return client->connection != NULL;
 }
 
 int64_t sc_client_heard_us(const sc_clients *clients, const sc_client *client) {
     sc_connection_status status;
-    bool open = client->connection && sc_fanout_status(clients->desc.fanout, client->connection->id, &status);
+    bool open = client->connection && sc_router_status(clients->desc.router, client->connection->id, &status);
     return open ? status.heard_us : client->health.heard_us;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     bool directed; /* The scene chose what the client watches, which is `stage`, `rect` and `rotate`. */
     bool updated;  /* The client's view has been worked out since it joined, and its stage was then `last_stage`. */
     int rotate;
+    uint32_t rate; /* The scene has the client written to this many times a second, or has not said if 0. */
     char *screen;
     sc_node_id stage, overlay, last_stage;
     sc_rect rect;
@@ -34,6 +35,7 @@ struct sc_client {
     uint32_t width, height;
     sc_assignment assignment;
     bool local, away, leaving, left;
+    bool must_rejoin; /* The show has changed, and the client waits for its turn to join the new one. */
     uint32_t references;
 
     uint64_t oldest_token, newest_token; /* The tokens with these serial numbers, and those between, resume it. */
@@ -65,6 +67,7 @@ typedef struct {
     sc_client *away;  /* These clients are away, longest first. */
     sc_client *dirty; /* The views of these clients may have changed in this tick. */
     sc_client *named; /* These are the clients that have a screen name, and the previews: few, even in a crowd. */
+    sc_client *next_to_rejoin; /* No client before this one, in order of id, must still rejoin. */
     sc_client_id last_id;
     size_t preview_count;
     size_t present_count; /* This counts the connected and the local clients, without previews. */

@@ -6,6 +6,9 @@
 #include "server/clients/state.h"
 #include "shared/table.h"
 
+/* This many clients join a new show as it is swapped in. The rest of a larger crowd follows over the next ticks. */
+enum { REJOINS_AT_ONCE = 2000 };
+
 sc_clients *sc_clients_create(const sc_clients_desc *desc) {
     sc_clients *clients = SC_NEW(sc_clients);
     clients->desc = *desc;
@@ -41,6 +44,7 @@ void sc_clients_set_join_url(sc_clients *clients, const char *url) {
 static void clear_assignment(sc_clients *clients, sc_client *client) {
     free(client->assignment.screen);
     client->assignment = (sc_assignment){0};
+    client->must_rejoin = true;
     sc_client_index_name(clients, client);
     sc_client_connection *connection = client->connection;
     for (int layer = 0; connection && layer < SC_LAYER_COUNT; layer++)
@@ -53,16 +57,20 @@ void sc_clients_set_show(sc_clients *clients, sc_screen_table *screen_table) {
         (client->local ? sc_client_remove : clear_assignment)(clients, client);
     clients->screen_table = screen_table;
     sc_streams_set_show(clients->desc.streams, screen_table->engine, screen_table->content);
-    HASH_ITER(hh, clients->table.by_id, client, next) {
-        if (!client->leaving && sc_admission_recheck(clients, client)) sc_client_join(clients, client);
-    }
+    clients->table.next_to_rejoin = clients->table.by_id;
+    sc_admission_rejoin_some(clients, REJOINS_AT_ONCE);
+    /* Screens do not wait behind a crowd. A callback may change who has a screen name, so the list is copied. */
+    SC_ARRAY(sc_client *) screens = {0};
+    for (client = clients->table.named; client; client = client->named_next) SC_PUSH(screens, client);
+    for (size_t i = 0; i < screens.count && i < REJOINS_AT_ONCE; i++) sc_admission_rejoin(clients, screens.items[i]);
+    free(screens.items);
 }
 
 /* ---- For the operator. */
 
 bool sc_clients_kick(sc_clients *clients, sc_client_id id, const char *reason) {
     sc_client *client = sc_client_find(clients, id);
-    if (!client || !client->assignment.joined) return false;
+    if (!client || client->hello_info->preview) return false;
     clients->desc.counters->kicks += !client->leaving;
     sc_client_expel(clients, client, SC_BYE_KICKED, reason && *reason ? reason : "removed from the show");
     return true;

@@ -18,7 +18,7 @@ typedef struct {
     uint8_t secret[32];   /* The run's id and the resume tokens are derived from this. */
     /* The next four must outlive the clients. */
     sc_input_queue *inputs;
-    sc_fanout *fanout;
+    const sc_router *router;
     sc_streams *streams;
     sc_counters *counters;
     void *context;
@@ -35,8 +35,8 @@ sc_counters *sc_clients_counters(sc_clients *clients);
 const char *sc_clients_join_url(const sc_clients *clients);
 void sc_clients_set_join_url(sc_clients *clients, const char *url);
 
-/* Makes this the show that the clients see, and fires its `join` for each of them. The show before may then be
- * destroyed. Call this between ticks, and once before the first. */
+/* Makes this the show that the clients see, and fires its `join` for each of them, or for a crowd over the next ticks.
+ * The show before may then be destroyed. Call this between ticks, and once before the first. */
 void sc_clients_set_show(sc_clients *clients, sc_screen_table *screen_table);
 
 /* ---- A tick makes these calls in this order. All but the last run the scene's callbacks. */

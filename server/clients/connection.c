@@ -35,11 +35,18 @@ void sc_client_connection_attach(sc_clients *clients, sc_client_connection *conn
     clients->table.present_count += !client->hello_info->preview;
 }
 
+void sc_client_connection_mark_closed(sc_clients *clients, sc_client_connection *connection) {
+    assert(connection->client && !connection->closed);
+    connection->closed = true;
+    DL_APPEND2(clients->connections.closed, connection, waiting_prev, waiting_next);
+}
+
 void sc_client_connection_destroy(sc_clients *clients, sc_client_connection *connection) {
     sc_client *client = connection->client;
     if (client) {
         sc_last_seen_note(clients, client);
         client->connection = NULL;
+        if (connection->closed) DL_DELETE2(clients->connections.closed, connection, waiting_prev, waiting_next);
         clients->table.present_count -= !client->hello_info->preview;
     } else {
         DL_DELETE2(clients->connections.waiting, connection, waiting_prev, waiting_next);
@@ -61,14 +68,15 @@ static void keep_heard_time(const sc_clients *clients, const sc_client_connectio
 void sc_client_connection_close(sc_clients *clients, sc_client_connection *connection, sc_bye_code code,
                                 const char *reason) {
     keep_heard_time(clients, connection);
-    sc_fanout_close(clients->desc.fanout, connection->id, code, reason);
+    sc_router_deliver(clients->desc.router, connection->id, &(sc_message){SC_MSG_BYE, .bye = {code, reason}});
     sc_client_connection_destroy(clients, connection);
 }
 
 void sc_client_connection_refuse(sc_clients *clients, sc_client_connection *connection, sc_cause cause,
                                  const char *reason) {
     keep_heard_time(clients, connection);
-    sc_fanout_refuse(clients->desc.fanout, connection->id, cause, reason);
+    const sc_hello_info *hello_info = connection->client ? connection->client->hello_info : connection->hello_info;
+    sc_router_refuse(clients->desc.router, connection->id, cause, hello_info->peer, reason);
     sc_client_connection_destroy(clients, connection);
 }
 
@@ -76,8 +84,9 @@ bool sc_client_ready(const sc_clients *clients, const sc_client *client) {
     if (client->local) return !client->left;
     const sc_client_connection *connection = client->connection;
     sc_connection_status status;
-    if (!connection || !sc_fanout_status(clients->desc.fanout, connection->id, &status) || !status.up_to_date)
+    if (!connection || !sc_router_status(clients->desc.router, connection->id, &status) || !status.up_to_date)
         return false;
+    if (connection->hidden || connection->behind || connection->view_changed) return false;
     if (!sc_node_id_equal(sc_screen_table_view(clients->screen_table, client).stage, connection->view.stage))
         return false;
     uint64_t tick;

@@ -19,22 +19,26 @@ typedef struct sc_client_connection {
     sc_buffer *held_inputs; /* These inputs came behind its hello. NULL means none. */
     bool held_too_many;
 
+    bool closed; /* The connection has closed, and its client waits for its turn to go away. */
     bool json, hidden, behind;
     bool view_changed; /* Fanout must be given the view, even if `view` stays as it is. */
     bool undeclared;   /* The view is a notice that the client's screen is not declared. */
     bool has_ready_tick;
     uint64_t ready_tick; /* The client holds every asset that was named up to this tick. */
+    uint32_t rate;
     sc_view view;
     sc_stream_viewer layers[SC_LAYER_COUNT];
     SC_ARRAY(sc_past_rect) past_rects;
 
     UT_hash_handle hh;
-    struct sc_client_connection *waiting_prev, *waiting_next;
+    struct sc_client_connection *waiting_prev, *waiting_next; /* These link it among the waiting or the closed. */
 } sc_client_connection;
 
 typedef struct {
     sc_client_connection *by_id;
     sc_client_connection *waiting; /* These connections wait to be admitted, longest first. */
+    sc_client_connection *closed;  /* These connections have closed, earliest first. */
+    size_t spare_departures;       /* This many more of them may be let go in this tick. */
     size_t spare_admissions;       /* This many more may be admitted in this tick. */
     sc_reader *reader;             /* This reads held inputs. */
 } sc_client_connections;
@@ -44,6 +48,9 @@ sc_client_connection *sc_client_connection_create(sc_clients *clients, const sc_
 sc_client_connection *sc_client_connection_find(const sc_clients *clients, sc_connection_id id);
 /* Gives a waiting connection its client, which must have none. The caller has taken over its hello info. */
 void sc_client_connection_attach(sc_clients *clients, sc_client_connection *connection, sc_client *client);
+
+/* Puts an admitted connection at the end of the closed list. */
+void sc_client_connection_mark_closed(sc_clients *clients, sc_client_connection *connection);
 
 /* Each of the next three frees the record, and tells the scene nothing. Later inputs with its id are ignored. */
 

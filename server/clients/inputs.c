@@ -23,7 +23,8 @@ static void apply_status(sc_clients *clients, sc_client_connection *connection, 
 }
 
 static void apply_touch(sc_clients *clients, const sc_client_connection *connection, const sc_msg_touch *touch) {
-    sc_fanout_confirm_touch(clients->desc.fanout, connection->id, touch->seq);
+    sc_client_send(clients, connection->client,
+                   &(sc_message){SC_MSG_TOUCHED, .touched = {touch->seq, sc_clients_tick(clients)}});
     if (!connection->client->hello_info->preview) sc_touch_mapping_dispatch(clients, connection, *touch);
 }
 
@@ -83,32 +84,54 @@ static void admit_waiting(sc_clients *clients) {
         admit_first_waiting(clients);
 }
 
+static void let_closed_go(sc_clients *clients) {
+    sc_client_connections *connections = &clients->connections;
+    for (; connections->closed && connections->spare_departures; connections->spare_departures--) {
+        sc_client *client = connections->closed->client;
+        sc_client_connection_destroy(clients, connections->closed);
+        (client->hello_info->preview ? sc_client_leave : sc_client_go_away)(clients, client);
+    }
+}
+
 void sc_clients_begin_tick(sc_clients *clients, int64_t due_us) {
     clients->due_us = due_us;
-    clients->connections.spare_admissions = (size_t)(SC_CLIENT_EVENTS_PER_S / clients->desc.hz);
+    clients->connections.spare_admissions = clients->connections.spare_departures = sc_clients_events_per_tick(clients);
+    sc_admission_rejoin_some(clients, sc_clients_events_per_tick(clients));
+    let_closed_go(clients);
     admit_waiting(clients);
 }
 
 /* ---- Any input. */
 
 static void apply_hello(sc_clients *clients, const sc_input *input) {
-    if (!sc_admission_check_preview(clients, input->connection.id, &input->connection.message.hello)) return;
+    if (!sc_admission_check_preview(clients, input)) return;
     sc_client_connection_create(clients, input);
     admit_waiting(clients);
 }
 
 static void apply_disconnect(sc_clients *clients, sc_client_connection *connection, int64_t heard_us) {
-    sc_client *client = connection->client;
-    if (client) client->health.heard_us = heard_us;
-    sc_client_connection_destroy(clients, connection);
-    if (client) (client->hello_info->preview ? sc_client_leave : sc_client_go_away)(clients, client);
+    if (!connection->client) {
+        sc_client_connection_destroy(clients, connection);
+        return;
+    }
+    connection->client->health.heard_us = heard_us;
+    sc_client_connection_mark_closed(clients, connection);
+    let_closed_go(clients);
+}
+
+/* A client that acts has the scene hear of it first, without waiting for its turn after a reload. */
+static void rejoin_if_active(sc_clients *clients, const sc_input *input) {
+    if (input->type != SC_INPUT_MESSAGE || input->connection.message.type == SC_MSG_STATUS) return;
+    const sc_client_connection *connection = sc_client_connection_find(clients, input->connection.id);
+    if (connection && connection->client) sc_admission_rejoin(clients, connection->client);
 }
 
 static void apply_to_connection(sc_clients *clients, const sc_input *input) {
+    if (clients->table.next_to_rejoin) rejoin_if_active(clients, input);
     sc_client_connection *connection = sc_client_connection_find(clients, input->connection.id);
     if (input->type == SC_INPUT_HELLO) {
         if (!connection) apply_hello(clients, input);
-    } else if (!connection) {
+    } else if (!connection || connection->closed) {
         return;
     } else if (input->type == SC_INPUT_DISCONNECT) {
         apply_disconnect(clients, connection, input->connection.time_us);

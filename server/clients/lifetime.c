@@ -74,7 +74,7 @@ bool sc_clients_make_room(sc_clients *clients) {
 void sc_clients_expire(sc_clients *clients) {
     int hz = clients->desc.hz;
     sc_client *client;
-    for (int left = SC_CLIENT_EVENTS_PER_S / hz; left && (client = clients->table.away); left--) {
+    for (size_t left = sc_clients_events_per_tick(clients); left && (client = clients->table.away); left--) {
         if ((double)(sc_clients_tick(clients) - client->away_tick) < clients->screen_table->grace_s * hz) return;
         sc_client_leave(clients, client);
     }

@@ -88,7 +88,7 @@ static void count_screen(void *context, const sc_screen_report *report) {
 
 sc_census sc_clients_census(sc_clients *clients) {
     const sc_client_table *table = &clients->table;
-    sc_census census = {.connections = sc_fanout_connection_count(clients->desc.fanout),
+    sc_census census = {.connections = sc_fanout_connection_count(clients->desc.router->fanout),
                         .connected = table->present_count,
                         .away = HASH_COUNT(table->by_id) - table->preview_count - table->present_count,
                         .streams = sc_streams_count(clients->desc.streams)};

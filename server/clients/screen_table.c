@@ -161,3 +161,14 @@ void sc_screen_table_assign(sc_screen_table *screen_table, sc_client *client, co
     sc_screen_table_fit_overlay(screen_table, client);
     sc_client_mark_dirty(screen_table->clients, client);
 }
+
+uint32_t sc_screen_table_rate(const sc_screen_table *screen_table, const sc_client *client) {
+    uint32_t hz = (uint32_t)screen_table->engine->hz, rate = client->assignment.rate;
+    if (!rate && !sc_client_screen(client) && !client->hello_info->preview) rate = screen_table->rate;
+    return rate && rate < hz ? rate : hz;
+}
+
+void sc_screen_table_set_rate(sc_screen_table *screen_table, sc_client *client, uint32_t rate) {
+    client->assignment.rate = rate;
+    sc_client_mark_dirty(screen_table->clients, client);
+}

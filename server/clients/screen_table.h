@@ -37,6 +37,7 @@ struct sc_screen_table {
     uint64_t revision;          /* This counts the declarations of screens. */
     uint64_t followed_revision; /* The clients' views follow the declarations up to this one. */
     double grace_s;
+    uint32_t rate, followed_rate; /* This is the rate of clients with no screen, or 0, and the one that they follow. */
     void *context;
     void (*on_event)(void *context, sc_client_event event, sc_client *client);
 };
@@ -74,3 +75,7 @@ void sc_screen_table_assign(sc_screen_table *screen_table, sc_client *client, co
 sc_node_id sc_screen_table_overlay(sc_screen_table *screen_table, sc_client *client, sc_error *err);
 /* Gives the client's overlay, if it has one, the shape of the client's picture. */
 void sc_screen_table_fit_overlay(sc_screen_table *screen_table, const sc_client *client);
+/* Returns how many times a second the client is written to, which is at most once a tick. */
+uint32_t sc_screen_table_rate(const sc_screen_table *screen_table, const sc_client *client);
+/* A rate of 0 gives the client back the rate that it would have had. */
+void sc_screen_table_set_rate(sc_screen_table *screen_table, sc_client *client, uint32_t rate);

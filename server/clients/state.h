@@ -21,8 +21,9 @@
 #include "server/clients/screen_index.h"
 #include "server/clients/screen_table.h"
 
-/* At most this many join or leave callbacks run each second, so that a crowd cannot delay the tick. */
-enum { SC_CLIENT_EVENTS_PER_S = 3000 };
+/* Each second, at most this many clients join, as many go away and as many leave, so that a crowd cannot delay the
+ * tick. */
+enum { SC_CLIENT_EVENTS_PER_S = 10000 };
 
 struct sc_clients {
     sc_clients_desc desc;
@@ -36,6 +37,9 @@ struct sc_clients {
     sc_last_seen *last_seen;
 };
 
+static inline size_t sc_clients_events_per_tick(const sc_clients *clients) {
+    return (size_t)((SC_CLIENT_EVENTS_PER_S + clients->desc.hz - 1) / clients->desc.hz);
+}
 static inline sc_engine *sc_clients_engine(const sc_clients *clients) { return clients->screen_table->engine; }
 static inline uint64_t sc_clients_tick(const sc_clients *clients) { return sc_clients_engine(clients)->tick; }
 static inline void sc_clients_count_refusals(sc_clients *clients, sc_cause cause, size_t count) {

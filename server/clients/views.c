@@ -6,7 +6,10 @@
 #include "server/clients/touch_mapping.h"
 #include "shared/limits.h"
 
-enum { NOTICE_SIZE = SC_MAX_NAME_BYTES + 64 };
+enum {
+    NOTICE_SIZE = SC_MAX_NAME_BYTES + 64,
+    VIEWS_PER_TICK = 10000, /* A larger crowd gets its new views over several ticks. */
+};
 
 static bool is_undeclared(const sc_clients *clients, const sc_client *client) {
     const char *name = sc_client_screen(client);
@@ -28,7 +31,7 @@ static void send_view(sc_clients *clients, const sc_client_connection *connectio
                            .transparent = view->transparent,
                            .screen = screen,
                            .notice = connection->undeclared ? notice : NULL};
-    sc_fanout_set_view(clients->desc.fanout, connection->id, &message);
+    sc_client_send(clients, connection->client, &(sc_message){SC_MSG_VIEW, .view = message});
 }
 
 static bool same_view(const sc_view *a, const sc_view *b) {
@@ -58,9 +61,11 @@ static void update_connection(sc_clients *clients, sc_client_connection *connect
         sc_touch_mapping_remember_rect(clients, connection);
 
     bool undeclared = is_undeclared(clients, subject);
-    bool changed = connection->view_changed || new_stage || new_overlay || !same_view(&view, &connection->view) ||
-                   undeclared != connection->undeclared;
+    uint32_t rate = sc_screen_table_rate(clients->screen_table, connection->client);
+    bool changed = rate != connection->rate || connection->view_changed || new_stage || new_overlay ||
+                   !same_view(&view, &connection->view) || undeclared != connection->undeclared;
     connection->view = view;
+    connection->rate = rate;
     connection->undeclared = undeclared;
     connection->view_changed = false;
     if (changed) send_view(clients, connection);
@@ -90,6 +95,12 @@ static void follow_screens(sc_clients *clients) {
     }
 }
 
+static void follow_rate(sc_clients *clients) {
+    clients->screen_table->followed_rate = clients->screen_table->rate;
+    for (sc_client *client = clients->table.by_id; client; client = client->hh.next)
+        sc_client_mark_dirty(clients, client);
+}
+
 /* A preview shows what its screen's client is shown, which the scene may have chosen. */
 static void update_previews(sc_clients *clients) {
     sc_screen_index index = sc_screen_index_build(clients);
@@ -103,7 +114,13 @@ static void update_previews(sc_clients *clients) {
 
 void sc_clients_update_views(sc_clients *clients) {
     if (clients->screen_table->revision != clients->screen_table->followed_revision) follow_screens(clients);
+    if (clients->screen_table->rate != clients->screen_table->followed_rate) follow_rate(clients);
     bool previews_are_dirty = clients->table.dirty && clients->table.preview_count;
-    for (sc_client *client; (client = sc_client_take_dirty(clients));) update_client(clients, client);
+    sc_client *client;
+    for (int left = VIEWS_PER_TICK; left && (client = sc_client_take_dirty(clients)); left--)
+        if (!client->must_rejoin) update_client(clients, client);
+    /* Screens do not wait behind a crowd. */
+    for (client = clients->table.dirty ? clients->table.named : NULL; client; client = client->named_next)
+        if (client->dirty_prev && !client->must_rejoin) update_client(clients, client);
     if (previews_are_dirty) update_previews(clients);
 }

@@ -1,9 +1,11 @@
 #include "server/fanout/backpressure.h"
 
+#include "server/fanout/heartbeat.h"
 #include "server/fanout/state.h"
 
 enum {
-    MAX_LAG_S = 2,                   /* A frame must be acknowledged within this time. */
+    MAX_LAG_S = 2,   /* A frame must be acknowledged within this time. */
+    PACED_LAG_S = 2, /* A connection with a rate has this much more, since it is written to and answers less often. */
     MAX_BACKLOG_BYTES = 256 * 1024,  /* Twice a key frame's size is allowed on top, while that is on its way. */
     SLOWEST_BYTES_PER_S = 16 * 1024, /* A key frame is given time to cross a link this slow. */
     BEHIND_TIMEOUT_S = 120,
@@ -41,11 +43,13 @@ void sc_backpressure_acknowledge(sc_fanout *fanout, sc_connection *connection, u
 static uint64_t key_frame_allowance_s(const sc_progress *progress) { return progress->key_bytes / SLOWEST_BYTES_PER_S; }
 
 /* The system's buffers hide seconds of a slow stream, so the backlog alone would show the lag too late. */
-static bool acknowledges_late(const sc_fanout *fanout, sc_progress *progress) {
+static bool acknowledges_late(const sc_fanout *fanout, sc_connection *connection) {
+    sc_progress *progress = &connection->progress;
     uint64_t lag = progress->unacked ? fanout->tick - progress->unacked_tick : 0;
     if (!progress->unacked || (lag < sc_fanout_ticks_in(fanout, 1) && progress->acked_tick >= progress->keyed_tick))
         progress->key_bytes = 0;
-    return lag > sc_fanout_ticks_in(fanout, MAX_LAG_S + key_frame_allowance_s(progress));
+    uint64_t allowed_s = MAX_LAG_S + (connection->pacing.rate ? PACED_LAG_S : 0);
+    return lag > sc_fanout_ticks_in(fanout, allowed_s + key_frame_allowance_s(progress));
 }
 
 /* A JSON client sends no acknowledgements, so it counts as slow when its backlog does not shrink. */
@@ -66,11 +70,12 @@ void sc_backpressure_review(sc_fanout *fanout, sc_connection *connection) {
         else
             recover_if_drained(fanout, connection);
     } else if (connection->format == SC_FORMAT_JSON ? backlog_persists(fanout, connection)
-                                                    : acknowledges_late(fanout, progress)) {
+                                                    : acknowledges_late(fanout, connection)) {
         sc_backpressure_skip(fanout, connection);
     } else {
         /* The backlog is checked even on a still stage, because short messages add up too. */
-        sc_connection_add_pending(fanout, connection, SC_PENDING_HEARTBEAT | SC_PENDING_BACKLOG_CHECK);
+        unsigned heartbeat = sc_heartbeat_is_recent(fanout, connection) ? 0 : SC_PENDING_HEARTBEAT;
+        sc_connection_add_pending(fanout, connection, heartbeat | SC_PENDING_BACKLOG_CHECK);
     }
 }
 

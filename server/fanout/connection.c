@@ -32,11 +32,20 @@ sc_connection *sc_connection_find(const sc_fanout *fanout, sc_connection_id id) 
     return connection && !connection->closed ? connection : NULL;
 }
 
+static void unlist_release(sc_fanout *fanout, sc_connection *connection) {
+    sc_pacing *pacing = &connection->pacing;
+    if (pacing->prev) DL_DELETE2(fanout->connections.releases[pacing->slot], connection, pacing.prev, pacing.next);
+    pacing->prev = NULL;
+}
+
 void sc_connection_destroy(sc_fanout *fanout, sc_connection *connection) {
     for (int layer = 0; layer < SC_LAYER_COUNT; layer++) assert(!connection->subscriptions[layer].stream);
     sc_connection_unlist_pending(fanout, connection);
     DL_DELETE2(fanout->connections.wheel[connection->wheel_slot], connection, wheel_prev, wheel_next);
     HASH_DEL(fanout->connections.by_id, connection);
+    unlist_release(fanout, connection);
+    for (size_t i = 0; i < connection->pacing.held.count; i++) sc_buffer_release(connection->pacing.held.items[i]);
+    free(connection->pacing.held.items);
     sc_buffer_release(connection->pending_view);
     free(connection);
 }
@@ -67,18 +76,63 @@ void sc_message_write_as(sc_buffer *out, sc_wire_format format, const sc_message
     (format == SC_FORMAT_JSON ? sc_message_write_json : sc_message_write)(out, message);
 }
 
-void sc_connection_send(sc_fanout *fanout, sc_connection *connection, sc_buffer *buffer) {
+sc_buffer *sc_connection_encode(sc_fanout *fanout, const sc_connection *connection, const sc_message *message) {
+    sc_connection_table *table = &fanout->connections;
+    if (table->scratch_used == table->scratch.count) SC_PUSH(table->scratch, NULL);
+    sc_buffer *buffer = sc_buffer_reuse(&table->scratch.items[table->scratch_used++]);
+    sc_message_write_as(buffer, connection->format, message);
+    return buffer;
+}
+
+static void queue(sc_fanout *fanout, const sc_connection *connection, sc_buffer *buffer) {
     if (connection->closed) return;
     fanout->counters->bytes_sent += buffer->size;
     fanout->port.send(fanout->port.context, connection->id, buffer);
 }
 
+static void queue_held(sc_fanout *fanout, sc_connection *connection) {
+    for (size_t i = 0; i < connection->pacing.held.count; i++) {
+        queue(fanout, connection, connection->pacing.held.items[i]);
+        sc_buffer_release(connection->pacing.held.items[i]);
+    }
+    connection->pacing.held.count = 0;
+}
+
+void sc_connection_send(sc_fanout *fanout, sc_connection *connection, sc_buffer *buffer) {
+    if (connection->pacing.held.count) queue_held(fanout, connection);
+    queue(fanout, connection, buffer);
+}
+
+/* A connection's turns are spread as evenly as the rate allows. Its id sets their phase, so that each tick writes to an
+ * equal share of a crowd. */
+static uint64_t next_turn(const sc_fanout *fanout, const sc_connection *connection) {
+    uint64_t hz = (uint64_t)fanout->hz, rate = connection->pacing.rate;
+    uint64_t progress = (fanout->tick + connection->id) % hz * rate % hz;
+    return fanout->tick + (progress < rate ? 0 : (hz - progress + rate - 1) / rate);
+}
+
+void sc_connection_send_paced(sc_fanout *fanout, sc_connection *connection, sc_buffer *buffer) {
+    sc_pacing *pacing = &connection->pacing;
+    if (!pacing->rate) {
+        sc_connection_send(fanout, connection, buffer);
+        return;
+    }
+    SC_PUSH(pacing->held, sc_buffer_retain(buffer));
+    if (pacing->prev) return;
+    pacing->slot = (uint32_t)(next_turn(fanout, connection) % (uint64_t)fanout->hz);
+    DL_APPEND2(fanout->connections.releases[pacing->slot], connection, pacing.prev, pacing.next);
+}
+
+void sc_connection_release_due(sc_fanout *fanout) {
+    sc_connection **due = &fanout->connections.releases[fanout->tick % (uint64_t)fanout->hz];
+    for (sc_connection *connection; (connection = *due);) {
+        queue_held(fanout, connection);
+        unlist_release(fanout, connection);
+    }
+}
+
 void sc_connection_send_message(sc_fanout *fanout, sc_connection *connection, const sc_message *message) {
-    sc_connection_table *table = &fanout->connections;
-    if (table->scratch_used == table->scratch.count) SC_PUSH(table->scratch, NULL);
-    sc_buffer *buffer = sc_buffer_reuse(&table->scratch.items[table->scratch_used++]);
-    sc_message_write_as(buffer, connection->format, message);
-    sc_connection_send(fanout, connection, buffer);
+    sc_connection_send(fanout, connection, sc_connection_encode(fanout, connection, message));
 }
 
 void sc_connection_send_heartbeat(sc_fanout *fanout, sc_connection *connection, uint64_t tick) {
@@ -104,6 +158,7 @@ void sc_connection_mark_closed(sc_fanout *fanout, sc_connection *connection) {
     connection->closed = true;
     LL_PREPEND2(fanout->connections.closed, connection, closed_next);
     if (!connection->greeted) return;
+    fanout->connections.greeted_count--;
     sc_input input = {SC_INPUT_DISCONNECT, .connection = {connection->id, .time_us = connection->inflow.heard_us}};
     sc_input_queue_push(fanout->inputs, SC_QUOTA_UNLIMITED, &input);
 }
@@ -140,9 +195,14 @@ bool sc_fanout_may_log(sc_fanout *fanout) {
     return false;
 }
 
+sc_message sc_fanout_note_refusal(sc_fanout *fanout, sc_cause cause, const char *peer, const char *reason) {
+    fanout->counters->refusals[cause]++;
+    if (sc_fanout_may_log(fanout)) sc_log_warning("closed a connection from %s: %s", peer, reason);
+    return (sc_message){SC_MSG_BYE, .bye = {code_of(cause), reason}};
+}
+
 void sc_connection_refuse(sc_fanout *fanout, sc_connection *connection, sc_cause cause, const char *reason) {
     if (connection->closed) return;
-    fanout->counters->refusals[cause]++;
-    if (sc_fanout_may_log(fanout)) sc_log_warning("closed a connection from %s: %s", connection->peer, reason);
-    sc_connection_close(fanout, connection, code_of(cause), reason);
+    sc_connection_close(fanout, connection, sc_fanout_note_refusal(fanout, cause, connection->peer, reason).bye.code,
+                        reason);
 }

@@ -4,6 +4,7 @@
 #include <uthash.h>
 
 #include "server/fanout/fanout.h"
+#include "server/fanout/forward.h"
 #include "shared/memory.h"
 
 typedef struct sc_connection sc_connection;
@@ -42,18 +43,24 @@ typedef struct {
     size_t last_backlog;
 } sc_progress;
 
-/* What receive.c and forward.c know of what a connection has sent. */
+/* What receive.c knows of what a connection has sent. */
 typedef struct {
     int64_t heard_us;
     uint64_t heard_tick;
     double used_messages, used_bytes; /* These leak away at the rates that a connection is allowed. */
-    sc_input_ticket move_ticket;      /* This names its last input, if that is a move that later moves may join. */
-    sc_input_ticket status_ticket;
-    uint64_t counted_tick; /* Since this tick began, it has put `counted` fingers and messages into the queue. */
-    uint32_t counted;
-    bool touches_lost; /* The queue had no room for its last touch. */
+    sc_forwarding forwarding;
     bool acknowledged;
+    uint32_t status_digest; /* A relay last passed on a status with this digest and this ready tick. */
+    uint64_t ready_tick;
 } sc_inflow;
+
+/* A connection with a rate still gets every frame, but they are held and written together. */
+typedef struct {
+    uint32_t rate; /* The connection is written to this many times a second. 0 means in every tick. */
+    uint32_t slot; /* While `prev` is not NULL, it is in this slot of the table's `releases`. */
+    SC_ARRAY(sc_buffer *) held;
+    sc_connection *prev, *next;
+} sc_pacing;
 
 struct sc_connection {
     /* The fields that each delta touches come first, so that they share a cache line. */
@@ -61,12 +68,16 @@ struct sc_connection {
     bool greeted, admitted, closed, hidden;
     sc_wire_format format;
     sc_progress progress;
+    sc_pacing pacing;
     sc_subscription subscriptions[SC_LAYER_COUNT];
+    bool is_screen;
 
     unsigned pending;        /* This is a set of sc_pending. */
     unsigned pending_shared; /* This has a bit for each shared message that the connection has yet to be sent. */
     sc_buffer *pending_view; /* The view is kept in binary form until it has been sent. */
     uint64_t view_tick;
+    uint64_t announced_tick; /* It was last sent a view or a shared message in this tick. */
+    uint64_t pong_heartbeat_tick;
     uint64_t complete_tick; /* While it is not up to date, this is the last tick of which it has had every frame. */
     uint64_t touch_seq, touch_tick;
 
@@ -81,10 +92,12 @@ struct sc_connection {
 
 typedef struct {
     sc_connection *by_id;
-    sc_connection **wheel;  /* The timer wheel has a list for each tick of a second. */
-    sc_connection *pending; /* These connections are waiting to be sent something. */
-    sc_connection *closed;  /* These connections are freed when the next tick begins. */
+    sc_connection **wheel;    /* The timer wheel has a list for each tick of a second. */
+    sc_connection **releases; /* For each tick of a second, these connections have their held frames written. */
+    sc_connection *pending;   /* These connections are waiting to be sent something. */
+    sc_connection *closed;    /* These connections are freed when the next tick begins. */
     uint64_t opened_count;
+    size_t greeted_count;
     int64_t last_opened_us;
     SC_ARRAY(sc_buffer *) scratch; /* Short messages reuse these buffers; `scratch_used` were filled in this tick. */
     size_t scratch_used;
@@ -115,7 +128,14 @@ void sc_connection_add_pending(sc_fanout *fanout, sc_connection *connection, uns
 void sc_connection_unlist_pending(sc_fanout *fanout, sc_connection *connection);
 
 void sc_message_write_as(sc_buffer *out, sc_wire_format format, const sc_message *message);
+/* Returns the message in the connection's format, in a buffer that is reused in a later tick. */
+sc_buffer *sc_connection_encode(sc_fanout *fanout, const sc_connection *connection, const sc_message *message);
+/* Queues the buffer, behind any frames that were being held. */
 void sc_connection_send(sc_fanout *fanout, sc_connection *connection, sc_buffer *buffer);
+/* Holds the buffer until the connection's rate allows the next write. */
+void sc_connection_send_paced(sc_fanout *fanout, sc_connection *connection, sc_buffer *buffer);
+/* Queues the held frames of the connections whose turn has come. */
+void sc_connection_release_due(sc_fanout *fanout);
 void sc_connection_send_message(sc_fanout *fanout, sc_connection *connection, const sc_message *message);
 /* Sends a heartbeat that has no hashes. */
 void sc_connection_send_heartbeat(sc_fanout *fanout, sc_connection *connection, uint64_t tick);

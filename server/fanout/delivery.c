@@ -3,6 +3,7 @@
 
 #include "server/fanout/backpressure.h"
 #include "server/fanout/frames.h"
+#include "server/fanout/heartbeat.h"
 #include "server/fanout/state.h"
 
 enum {
@@ -42,6 +43,7 @@ void sc_fanout_begin_tick(sc_fanout *fanout, uint64_t tick, int64_t due_us) {
     fanout->delivery.due_us = due_us;
     fanout->delivery.spare_flushes = (size_t)(FLUSHES_PER_S / fanout->hz);
     free_closed_connections(fanout);
+    sc_subscription_close_unused(fanout);
     keep_clock(fanout);
     sc_frames_begin_tick(fanout);
 }
@@ -50,8 +52,7 @@ void sc_fanout_share(sc_fanout *fanout, const sc_message *message, bool for_join
     sc_delivery *delivery = &fanout->delivery;
     unsigned index = 0;
     while (delivery->shared[index].type && delivery->shared[index].type != message->type) {
-        index++;
-        assert(index < SC_MAX_SHARED_MESSAGES);
+        if (++index == SC_MAX_SHARED_MESSAGES) return; /* Only a faulty message from the broker can name more kinds. */
     }
     sc_shared_message *shared = &delivery->shared[index];
     shared->type = message->type;
@@ -96,6 +97,7 @@ void sc_fanout_begin_frames(sc_fanout *fanout) {
         if (connection->pending & SC_PENDING_CLOCK) sc_connection_send_message(fanout, connection, &clock);
         if (connection->pending & SC_PENDING_VIEW) send_view(fanout, connection);
         if (connection->pending & SC_PENDING_SHARED) send_shared(fanout, connection);
+        if (connection->pending & (SC_PENDING_VIEW | SC_PENDING_SHARED)) connection->announced_tick = fanout->tick;
         connection->pending &= ~(unsigned)SC_PENDING_BEFORE_FRAMES;
     }
 }
@@ -117,43 +119,6 @@ static void turn_wheel(sc_fanout *fanout) {
     }
 }
 
-static sc_buffer *shared_heartbeat(const sc_fanout *fanout, sc_fanout_stream *stream) {
-    if (stream->heartbeat && stream->heartbeat_tick == fanout->tick) return stream->heartbeat;
-    sc_message_write(sc_buffer_reuse(&stream->heartbeat),
-                     &(sc_message){SC_MSG_HEARTBEAT, .heartbeat = {fanout->tick, &stream->hash, stream->hashed}});
-    stream->heartbeat_tick = fanout->tick;
-    return stream->heartbeat;
-}
-
-/* An overlay's hash is sent only after it has changed, so that the subscribers of a stage can share one heartbeat. */
-static void send_hashes(sc_fanout *fanout, sc_connection *connection) {
-    sc_subscription *overlay = &connection->subscriptions[SC_OVERLAY_LAYER];
-    sc_fanout_stream *stage = connection->subscriptions[SC_STAGE_LAYER].stream;
-    bool overlay_hashed = overlay->stream && overlay->stream->hashed;
-    bool overlay_changed = overlay_hashed && overlay->hashed_tick <= overlay->stream->changed_tick;
-    if (stage && !overlay_changed && connection->format == SC_FORMAT_BINARY) {
-        sc_connection_send(fanout, connection, shared_heartbeat(fanout, stage));
-        return;
-    }
-    sc_stream_hash hashes[SC_LAYER_COUNT];
-    size_t count = 0;
-    if (stage && stage->hashed) hashes[count++] = stage->hash;
-    if (overlay_hashed) {
-        hashes[count++] = overlay->stream->hash;
-        overlay->hashed_tick = fanout->tick + 1;
-    }
-    sc_connection_send_message(fanout, connection,
-                               &(sc_message){SC_MSG_HEARTBEAT, .heartbeat = {fanout->tick, hashes, count}});
-}
-
-static void send_heartbeat(sc_fanout *fanout, sc_connection *connection) {
-    if (sc_connection_has_all_frames(connection))
-        send_hashes(fanout, connection);
-    else if (fanout->tick - connection->complete_tick > sc_fanout_ticks_in(fanout, 1))
-        sc_connection_send_heartbeat(fanout, connection,
-                                     connection->complete_tick); /* Its key frame is slow to come. */
-}
-
 static void send_after_frames(sc_fanout *fanout, sc_connection *connection) {
     if (connection->pending & SC_PENDING_BACKLOG_CHECK) sc_backpressure_check_backlog(fanout, connection);
     bool answered = connection->pending & SC_PENDING_TOUCHED && sc_connection_has_all_frames(connection);
@@ -162,7 +127,8 @@ static void send_after_frames(sc_fanout *fanout, sc_connection *connection) {
         sc_connection_send_message(fanout, connection, &touched);
         connection->pending &= ~(unsigned)SC_PENDING_TOUCHED;
     }
-    if (connection->pending & SC_PENDING_HEARTBEAT && !connection->progress.behind) send_heartbeat(fanout, connection);
+    if (connection->pending & SC_PENDING_HEARTBEAT && !connection->progress.behind)
+        sc_heartbeat_send(fanout, connection);
     /* Writing to a thousand sockets takes milliseconds, so whoever waits to see what a touch did goes first. */
     if (answered && fanout->delivery.spare_flushes) {
         fanout->delivery.spare_flushes--;
@@ -181,6 +147,7 @@ void sc_fanout_end_frames(sc_fanout *fanout) {
     turn_wheel(fanout);
     sc_connection *connection, *next;
     DL_FOREACH_SAFE2(fanout->connections.pending, connection, next, pending_next) send_after_frames(fanout, connection);
+    sc_connection_release_due(fanout);
     flush(fanout);
     fanout->delivery.key_cursor = fanout->connections.pending;
 }
@@ -210,8 +177,19 @@ bool sc_fanout_send_key_frames(sc_fanout *fanout, sc_key_frame_request *request)
     return false;
 }
 
-void sc_fanout_close_all(sc_fanout *fanout) {
+void sc_fanout_close_all(sc_fanout *fanout, const char *reason) {
     for (sc_connection *connection = fanout->connections.by_id; connection; connection = connection->hh.next)
-        sc_connection_close(fanout, connection, SC_BYE_SHUTDOWN, "the server is shutting down");
+        sc_connection_close(fanout, connection, SC_BYE_SHUTDOWN, reason);
     flush(fanout);
+}
+
+void sc_fanout_skip_to(sc_fanout *fanout, uint64_t tick) {
+    assert(tick > fanout->tick);
+    while (fanout->streams.caches) sc_key_frame_cache_clear(fanout, fanout->streams.caches);
+    for (sc_fanout_stream *stream = fanout->streams.by_id; stream; stream = stream->hh.next) stream->hashed = false;
+    for (sc_connection *connection = fanout->connections.by_id; connection; connection = connection->hh.next) {
+        connection->inflow.heard_tick = tick - 1;
+        connection->progress.unacked_tick = tick - 1;
+        if (connection->admitted) sc_subscription_interrupt_all(fanout, connection);
+    }
 }

@@ -4,8 +4,6 @@
 
 #include "server/fanout/connection.h"
 
-enum { SC_MAX_SHARED_MESSAGES = 8 };
-
 typedef struct {
     sc_message_type type;
     sc_buffer *encoded[SC_FORMAT_COUNT];

@@ -1,5 +1,3 @@
-#include <assert.h>
-
 #include "server/fanout/state.h"
 
 sc_fanout *sc_fanout_create(const sc_fanout_desc *desc) {
@@ -9,9 +7,12 @@ sc_fanout *sc_fanout_create(const sc_fanout_desc *desc) {
                           .inputs = desc->inputs,
                           .counters = desc->counters,
                           .reader = sc_reader_create(),
+                          .is_relay = desc->is_relay,
+                          .max_clients = desc->max_clients,
                           .tick = desc->first_tick,
                           .sent_tick = desc->first_tick,
                           .connections = {.wheel = sc_alloc((size_t)desc->hz, sizeof(sc_connection *)),
+                                          .releases = sc_alloc((size_t)desc->hz, sizeof(sc_connection *)),
                                           .log_period_tick = desc->first_tick}};
     return fanout;
 }
@@ -27,16 +28,20 @@ void sc_fanout_destroy(sc_fanout *fanout) {
     for (size_t i = 0; i < connections->scratch.count; i++) sc_buffer_release(connections->scratch.items[i]);
     free(connections->scratch.items);
     free(connections->wheel);
+    free(connections->releases);
+    free(fanout->streams.emptied.items);
     sc_reader_destroy(fanout->reader);
     free(fanout);
 }
 
 size_t sc_fanout_connection_count(const sc_fanout *fanout) { return HASH_COUNT(fanout->connections.by_id); }
 
-void sc_fanout_admit(sc_fanout *fanout, sc_connection_id id, const sc_message *welcome) {
-    sc_connection *connection = sc_connection_find(fanout, id);
-    if (!connection) return;
-    assert(connection->greeted && !connection->admitted);
+void sc_fanout_set_clock(sc_fanout *fanout, int64_t offset_us, bool current) {
+    fanout->clock_offset_us = offset_us;
+    fanout->clock_is_stale = !current;
+}
+
+static void admit(sc_fanout *fanout, sc_connection *connection, const sc_message *welcome) {
     connection->admitted = true;
     connection->inflow.heard_tick = fanout->tick;
     connection->complete_tick = fanout->sent_tick;
@@ -47,44 +52,39 @@ void sc_fanout_admit(sc_fanout *fanout, sc_connection_id id, const sc_message *w
                                   (connection->pending_shared ? SC_PENDING_SHARED : 0));
 }
 
-void sc_fanout_set_view(sc_fanout *fanout, sc_connection_id id, const sc_msg_view *view) {
-    sc_connection *connection = sc_connection_find(fanout, id);
-    if (!connection) return;
+static void set_view(sc_fanout *fanout, sc_connection *connection, const sc_message *message) {
+    const sc_msg_view *view = &message->view;
     const uint32_t ids[SC_LAYER_COUNT] = {[SC_OVERLAY_LAYER] = view->overlay, [SC_STAGE_LAYER] = view->stream};
     for (int layer = 0; layer < SC_LAYER_COUNT; layer++) {
         sc_fanout_stream *stream = sc_fanout_find_stream(fanout, ids[layer]);
-        assert(stream || !ids[layer]);
+        if (!stream && ids[layer] && fanout->is_relay) stream = sc_fanout_open_stream(fanout, ids[layer]);
         sc_subscription_set(fanout, &connection->subscriptions[layer], stream);
     }
     /* A stage's subscribers get their heartbeats in the same tick, so that its hash is worked out once a second. */
     if (view->stream || view->overlay)
         sc_connection_schedule(fanout, connection, view->stream ? view->stream : view->overlay);
-    sc_message_write(sc_buffer_reuse(&connection->pending_view), &(sc_message){SC_MSG_VIEW, .view = *view});
+    connection->is_screen = view->screen && *view->screen && !(view->notice && *view->notice);
+    sc_message_write(sc_buffer_reuse(&connection->pending_view), message);
     connection->view_tick = view->tick;
     sc_connection_add_pending(fanout, connection, SC_PENDING_VIEW);
 }
 
-void sc_fanout_confirm_touch(sc_fanout *fanout, sc_connection_id id, uint64_t seq) {
+void sc_fanout_deliver(sc_fanout *fanout, sc_connection_id id, const sc_message *message) {
     sc_connection *connection = sc_connection_find(fanout, id);
-    if (!connection) return;
-    connection->touch_seq = seq;
-    connection->touch_tick = fanout->tick;
-    sc_connection_add_pending(fanout, connection, SC_PENDING_TOUCHED);
-}
-
-void sc_fanout_send(sc_fanout *fanout, sc_connection_id id, const sc_message *message) {
-    sc_connection *connection = sc_connection_find(fanout, id);
-    if (connection) sc_connection_send_message(fanout, connection, message);
-}
-
-void sc_fanout_close(sc_fanout *fanout, sc_connection_id id, sc_bye_code code, const char *reason) {
-    sc_connection *connection = sc_connection_find(fanout, id);
-    if (connection) sc_connection_close(fanout, connection, code, reason);
-}
-
-void sc_fanout_refuse(sc_fanout *fanout, sc_connection_id id, sc_cause cause, const char *reason) {
-    sc_connection *connection = sc_connection_find(fanout, id);
-    if (connection) sc_connection_refuse(fanout, connection, cause, reason);
+    if (!connection || !connection->greeted) return;
+    if (message->type == SC_MSG_BYE) {
+        sc_connection_close(fanout, connection, message->bye.code, message->bye.reason);
+    } else if (!connection->admitted) {
+        if (message->type == SC_MSG_WELCOME) admit(fanout, connection, message);
+    } else if (message->type == SC_MSG_VIEW) {
+        set_view(fanout, connection, message);
+    } else if (message->type == SC_MSG_TOUCHED) {
+        connection->touch_seq = message->touched.seq;
+        connection->touch_tick = message->touched.tick;
+        sc_connection_add_pending(fanout, connection, SC_PENDING_TOUCHED);
+    } else {
+        sc_connection_send_message(fanout, connection, message);
+    }
 }
 
 bool sc_fanout_status(const sc_fanout *fanout, sc_connection_id id, sc_connection_status *status) {

@@ -6,7 +6,7 @@
  * Its owner makes these calls in each tick:
  *
  *     sc_fanout_begin_tick
- *     sc_fanout_admit, _set_view, _send, _close, ...     for single connections
+ *     sc_fanout_deliver                                  for each message to one connection
  *     sc_fanout_begin_frames
  *     sc_fanout_send_delta, _set_hash                    for each stream that has one
  *     sc_fanout_end_frames
@@ -41,6 +41,10 @@ typedef struct {
     sc_port port; /* A fanout whose port is all zeros has no connections. */
     sc_input_queue *inputs;
     sc_fanout_counters *counters;
+    /* A relay's fanout opens and closes streams as views name them. It refuses previews, and a hello with no screen
+     * name beyond `max_clients`. It passes on only those statuses that the server may act on. */
+    bool is_relay;
+    size_t max_clients;
 } sc_fanout_desc;
 
 sc_fanout *sc_fanout_create(const sc_fanout_desc *desc);
@@ -49,8 +53,8 @@ void sc_fanout_destroy(sc_fanout *fanout);
 
 /* Takes an event of the port, between ticks. It may write to the port from inside this call. */
 void sc_fanout_receive(sc_fanout *fanout, const sc_connection_event *event);
-/* Tells every connection that the server is shutting down, and closes it. */
-void sc_fanout_close_all(sc_fanout *fanout);
+/* Says goodbye to every connection, with a code that has its client try again soon. */
+void sc_fanout_close_all(sc_fanout *fanout, const char *reason);
 /* Counts the open connections, including those that have not said hello. */
 size_t sc_fanout_connection_count(const sc_fanout *fanout);
 /* Returns whether the log may have another line about a client. A flood of trouble gets only a few lines a minute. */
@@ -58,19 +62,17 @@ bool sc_fanout_may_log(sc_fanout *fanout);
 
 /* ---- Single connections. */
 
-/* Answers the connection's hello. From now on it is sent the clock, the shared messages and heartbeats. */
-void sc_fanout_admit(sc_fanout *fanout, sc_connection_id id, const sc_message *welcome);
-/* Subscribes an admitted connection to the view's streams, which are open or 0. It is told the view before their
- * frames. */
-void sc_fanout_set_view(sc_fanout *fanout, sc_connection_id id, const sc_msg_view *view);
-/* Has the connection told, after this tick's frames, that its touches up to `seq` have been applied. */
-void sc_fanout_confirm_touch(sc_fanout *fanout, sc_connection_id id, uint64_t seq);
-/* Queues any other message, in the connection's format. */
-void sc_fanout_send(sc_fanout *fanout, sc_connection_id id, const sc_message *message);
-/* Says goodbye and closes the connection. */
-void sc_fanout_close(sc_fanout *fanout, sc_connection_id id, sc_bye_code code, const char *reason);
-/* Closes the connection with the code that fits the cause, and counts and logs that. */
-void sc_fanout_refuse(sc_fanout *fanout, sc_connection_id id, sc_cause cause, const char *reason);
+/* Gives a connection any message but a frame. Fanout acts on four kinds:
+ *
+ *     welcome  admits the connection. From then on it is sent the clock, the shared messages and heartbeats.
+ *     view     subscribes it to the view's streams, and sets its rate. It is told the view before their frames.
+ *     touched  waits until after this tick's frames, and is then written at once.
+ *     bye      closes it.
+ *
+ * Only bye and welcome are taken before the connection is admitted. */
+void sc_fanout_deliver(sc_fanout *fanout, sc_connection_id id, const sc_message *message);
+/* Counts and logs that a connection is refused, and returns the bye to deliver to it. */
+sc_message sc_fanout_note_refusal(sc_fanout *fanout, sc_cause cause, const char *peer, const char *reason);
 
 typedef struct {
     int64_t heard_us;
@@ -82,6 +84,8 @@ bool sc_fanout_status(const sc_fanout *fanout, sc_connection_id id, sc_connectio
 
 /* ---- Shared messages. */
 
+enum { SC_MAX_SHARED_MESSAGES = 8 }; /* This many kinds of message can be shared. */
+
 /* Has every admitted connection sent the message, in place of any earlier one of its type that has not gone yet. With
  * `for_joiners`, connections that are admitted later get it too. The preload list is such a message. */
 void sc_fanout_share(sc_fanout *fanout, const sc_message *message, bool for_joiners);
@@ -91,7 +95,8 @@ void sc_fanout_share(sc_fanout *fanout, const sc_message *message, bool for_join
 sc_fanout_stream *sc_fanout_open_stream(sc_fanout *fanout, uint32_t id);
 /* Returns NULL if no open stream has the id. */
 sc_fanout_stream *sc_fanout_find_stream(const sc_fanout *fanout, uint32_t id);
-/* Ends the stream's subscriptions. Its subscribers must be given new views before the next frames. */
+bool sc_fanout_has_subscribers(const sc_fanout_stream *stream);
+/* Ends the stream's subscriptions. Its subscribers keep their last picture until they are given new views. */
 void sc_fanout_close_stream(sc_fanout *fanout, sc_fanout_stream *stream);
 
 /* ---- The tick. Fanout takes its own reference to each frame. */
@@ -123,3 +128,11 @@ typedef struct {
 bool sc_fanout_send_key_frames(sc_fanout *fanout, sc_key_frame_request *request);
 /* Supplies a key frame of this tick. If it is not `complete`, the connections that need it are refused. */
 void sc_fanout_supply_key_frame(sc_fanout *fanout, sc_key_frame_request request, sc_buffer *frame, bool complete);
+
+/* ---- For a relay, between ticks. */
+
+/* Call this when ticks have been missed. Every connection is sent new key frames, and none is blamed for the pause. */
+void sc_fanout_skip_to(sc_fanout *fanout, uint64_t tick);
+/* Pongs add this offset to the time of their pings. They are not sent while `current` is false, so that clients notice
+ * when the server has fallen silent. */
+void sc_fanout_set_clock(sc_fanout *fanout, int64_t offset_us, bool current);

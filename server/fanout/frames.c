@@ -28,7 +28,7 @@ void sc_frames_begin_tick(sc_fanout *fanout) {
 
 static void send_frame(sc_fanout *fanout, sc_connection *connection, sc_buffer *frame) {
     sc_progress *progress = &connection->progress;
-    sc_connection_send(fanout, connection, frame);
+    sc_connection_send_paced(fanout, connection, frame);
     progress->framed_tick = fanout->tick;
     if (!progress->unacked) progress->unacked_tick = fanout->tick;
     progress->unacked = true;

@@ -1,20 +1,31 @@
 /* Reading what a connection sends, within its rate limits. */
 #include "server/fanout/backpressure.h"
-#include "server/fanout/forward.h"
+#include "server/fanout/heartbeat.h"
 #include "server/fanout/state.h"
 
 enum {
     /* These are both the steady rate and the burst. Ten fingers, each reported alone at 120 Hz, are 1,200 messages. */
     MESSAGES_PER_S = 2000,
     BYTES_PER_S = 512 * 1024,
+    SCREEN_RESERVE = 256,           /* A full relay still passes on this many hellos that name a screen. */
     PONG_BACKLOG_BYTES = 16 * 1024, /* A pong that waited behind more than this would say nothing about the clock. */
 };
 
 _Static_assert(SC_CAUSE_SIZE - SC_CAUSE_SYNTAX == SC_REFUSED_SIZE - SC_REFUSED_SYNTAX,
                "the reader's causes come first");
 
+static bool relay_accepts(sc_fanout *fanout, sc_connection *connection, const sc_msg_hello *hello) {
+    if (hello->previews)
+        sc_connection_refuse(fanout, connection, SC_CAUSE_WRONG_KEY, "a relay serves no preview");
+    else if (fanout->connections.greeted_count >= fanout->max_clients + (*hello->screen ? SCREEN_RESERVE : 0))
+        sc_connection_refuse(fanout, connection, SC_CAUSE_FULL, "the server is full");
+    return !connection->closed;
+}
+
 static void receive_hello(sc_fanout *fanout, sc_connection *connection, const sc_message *hello) {
+    if (fanout->is_relay && !relay_accepts(fanout, connection, &hello->hello)) return;
     connection->greeted = true;
+    fanout->connections.greeted_count++;
     sc_input input = {SC_INPUT_HELLO, .connection = {.id = connection->id,
                                                      .message = *hello,
                                                      .time_us = connection->opened_us,
@@ -24,8 +35,11 @@ static void receive_hello(sc_fanout *fanout, sc_connection *connection, const sc
 }
 
 static void receive_ping(sc_fanout *fanout, sc_connection *connection, double client_time, int64_t now_us) {
-    if (connection->progress.behind || sc_connection_backlog(fanout, connection) > PONG_BACKLOG_BYTES) return;
-    sc_connection_send_message(fanout, connection, &(sc_message){SC_MSG_PONG, .pong = {client_time, now_us}});
+    if (fanout->clock_is_stale || connection->progress.behind) return;
+    if (sc_connection_backlog(fanout, connection) > PONG_BACKLOG_BYTES) return;
+    int64_t server_us = now_us + fanout->clock_offset_us;
+    sc_connection_send_message(fanout, connection, &(sc_message){SC_MSG_PONG, .pong = {client_time, server_us}});
+    sc_heartbeat_join_pong(fanout, connection);
     sc_connection_flush_now(fanout, connection);
 }
 
@@ -45,11 +59,40 @@ static void receive_resync(sc_fanout *fanout, sc_connection *connection, uint32_
     }
 }
 
+static void forward(sc_fanout *fanout, sc_connection *connection, const sc_message *message) {
+    sc_forward_message(&(sc_forwarder){fanout->inputs, fanout->counters, fanout->tick}, &connection->inflow.forwarding,
+                       &(sc_input){SC_INPUT_MESSAGE, .connection = {connection->id, *message}});
+}
+
+/* The digest leaves out the figures that differ in every status. */
+static uint32_t digest_of(sc_fanout *fanout, const sc_connection *connection, sc_message message) {
+    message.status.fps = 0;
+    message.status.rtt = message.status.rtt > 0;
+    message.status.ready_tick = 0;
+    const sc_buffer *bytes = sc_connection_encode(fanout, connection, &message);
+    uint32_t digest;
+    HASH_FNV(bytes->data, bytes->size, digest);
+    return digest;
+}
+
+/* Every client sends a status every few seconds. A relay passes on those of screens, and of other clients only those
+ * that say something new, so that an idle client costs the server nothing. */
+static bool is_news(sc_fanout *fanout, sc_connection *connection, const sc_message *message) {
+    sc_inflow *inflow = &connection->inflow;
+    uint32_t digest = digest_of(fanout, connection, *message);
+    uint64_t assets_named_tick = SC_MAX(connection->progress.framed_tick, connection->announced_tick);
+    bool may_have_become_ready = inflow->ready_tick < SC_MIN(assets_named_tick, message->status.ready_tick);
+    if (!connection->is_screen && digest == inflow->status_digest && !may_have_become_ready) return false;
+    inflow->status_digest = digest;
+    inflow->ready_tick = message->status.ready_tick;
+    return true;
+}
+
 static void receive_status(sc_fanout *fanout, sc_connection *connection, const sc_message *message) {
     if (connection->admitted && connection->hidden != message->status.hidden)
         sc_subscription_interrupt_all(fanout, connection);
     connection->hidden = message->status.hidden;
-    sc_forward_message(fanout, connection, message);
+    if (!fanout->is_relay || is_news(fanout, connection, message)) forward(fanout, connection, message);
 }
 
 static void receive_message(sc_fanout *fanout, sc_connection *connection, const sc_message *message, int64_t now_us) {
@@ -65,7 +108,7 @@ static void receive_message(sc_fanout *fanout, sc_connection *connection, const 
     case SC_MSG_ACK: receive_ack(fanout, connection, message->ack.tick); break;
     case SC_MSG_RESYNC: receive_resync(fanout, connection, message->resync.stream); break;
     case SC_MSG_STATUS: receive_status(fanout, connection, message); break;
-    default: sc_forward_message(fanout, connection, message); break;
+    default: forward(fanout, connection, message); break;
     }
 }
 

@@ -9,8 +9,10 @@ static void require_key_frame(sc_fanout *fanout, sc_connection *connection) {
 }
 
 void sc_subscription_set(sc_fanout *fanout, sc_subscription *subscription, sc_fanout_stream *stream) {
-    if (subscription->stream == stream) return;
-    if (subscription->stream) DL_DELETE(subscription->stream->subscriptions, subscription);
+    sc_fanout_stream *old = subscription->stream;
+    if (old == stream) return;
+    if (old) DL_DELETE(old->subscriptions, subscription);
+    if (old && !old->subscriptions && fanout->is_relay) SC_PUSH(fanout->streams.emptied, old->id);
     *subscription = (sc_subscription){.connection = subscription->connection, .stream = stream};
     if (!stream) return;
     DL_APPEND(stream->subscriptions, subscription);
@@ -66,6 +68,16 @@ void sc_fanout_close_stream(sc_fanout *fanout, sc_fanout_stream *stream) {
     HASH_DEL(fanout->streams.by_id, stream);
     free(stream);
 }
+
+void sc_subscription_close_unused(sc_fanout *fanout) {
+    for (size_t i = 0; i < fanout->streams.emptied.count; i++) {
+        sc_fanout_stream *stream = sc_fanout_find_stream(fanout, fanout->streams.emptied.items[i]);
+        if (stream && !stream->subscriptions) sc_fanout_close_stream(fanout, stream);
+    }
+    fanout->streams.emptied.count = 0;
+}
+
+bool sc_fanout_has_subscribers(const sc_fanout_stream *stream) { return stream->subscriptions != NULL; }
 
 void sc_fanout_set_hash(sc_fanout_stream *stream, sc_stream_hash hash) {
     stream->hash = hash;

@@ -28,6 +28,7 @@ struct sc_fanout_stream {
 typedef struct {
     sc_fanout_stream *by_id;
     sc_key_frame_cache *caches; /* These are the caches in use, in order of expiry. */
+    SC_ARRAY(uint32_t) emptied; /* In a relay, the streams with these ids have lost their last subscriber. */
     /* All streams together may still send this much. Below 0 it is a debt, which the next ticks pay off. */
     int64_t spare_key_bytes, spare_json_bytes;
 } sc_stream_table;
@@ -37,6 +38,9 @@ void sc_subscription_set(sc_fanout *fanout, sc_subscription *subscription, sc_fa
 /* Stops the subscription's deltas until it has been sent a new key frame. */
 void sc_subscription_interrupt(sc_fanout *fanout, sc_subscription *subscription);
 void sc_subscription_interrupt_all(sc_fanout *fanout, sc_connection *connection);
+
+/* Closes the streams of a relay that have no subscribers. The server has stopped sending their frames. */
+void sc_subscription_close_unused(sc_fanout *fanout);
 
 void sc_key_frame_cache_append(sc_key_frame_cache *cache, sc_buffer *frame);
 void sc_key_frame_cache_clear(sc_fanout *fanout, sc_key_frame_cache *cache);

@@ -1,5 +1,7 @@
 /* Clients: their events, their fields, what they watch. One client is always the same Lua value. */
 
+#include <math.h>
+
 #include "server/script/lua_screens.h"
 #include "shared/limits.h"
 
@@ -165,6 +167,20 @@ static int set_screen(lua_State *L) {
     return 0;
 }
 
+/* nil, which gives 0, means as often as the default allows. */
+static uint32_t check_rate(lua_State *L, const char *what) {
+    return lua_isnil(L, 3) ? 0 : (uint32_t)lround(sc_lua_check_range(L, 3, what, 1, SC_MAX_HZ));
+}
+
+static int get_client_rate(lua_State *L) {
+    return sc_lua_return_number(L, sc_screen_table_rate(sc_lua_screen_table(L), check_client(L)));
+}
+
+static int set_client_rate(lua_State *L) {
+    sc_screen_table_set_rate(sc_lua_screen_table(L), check_client(L), check_rate(L, "client.rate"));
+    return 0;
+}
+
 /* ---- Methods. On a client that has left they do nothing. */
 
 static int watch(lua_State *L) {
@@ -211,6 +227,17 @@ static int set_grace(lua_State *L) {
     return 0;
 }
 
+static int get_rate(lua_State *L) {
+    const sc_screen_table *screen_table = sc_lua_screen_table(L);
+    uint32_t hz = (uint32_t)screen_table->engine->hz;
+    return sc_lua_return_number(L, screen_table->rate ? SC_MIN(screen_table->rate, hz) : hz);
+}
+
+static int set_rate(lua_State *L) {
+    sc_lua_screen_table(L)->rate = check_rate(L, "sc.rate");
+    return 0;
+}
+
 static int get_join_url(lua_State *L) { return push_text(L, sc_clients_join_url(sc_lua_screen_table(L)->clients)); }
 
 void sc_lua_open_clients(lua_State *L) {
@@ -229,6 +256,7 @@ void sc_lua_open_clients(lua_State *L) {
                                           {"overlay", get_overlay, NULL},
                                           {"stage", get_stage, NULL},
                                           {"screen", get_screen, set_screen},
+                                          {"rate", get_client_rate, set_client_rate},
                                           {0}};
     sc_screen_table *screen_table = sc_lua_screen_table(L);
     if (!screen_table) return;
@@ -238,7 +266,9 @@ void sc_lua_open_clients(lua_State *L) {
     lua_newtable(L);
     lua_setfield(L, LUA_REGISTRYINDEX, PRESENT);
     sc_lua_class(L, CLIENT, methods, fields);
-    sc_lua_class(L, SC_LUA_MODULE, (const luaL_Reg[]){{"clients", clients}, {0}},
-                 (const sc_lua_field[]){{"grace", get_grace, set_grace}, {"join_url", get_join_url, NULL}, {0}});
+    sc_lua_class(
+        L, SC_LUA_MODULE, (const luaL_Reg[]){{"clients", clients}, {0}},
+        (const sc_lua_field[]){
+            {"grace", get_grace, set_grace}, {"rate", get_rate, set_rate}, {"join_url", get_join_url, NULL}, {0}});
     sc_lua_open_screens(L);
 }

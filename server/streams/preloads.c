@@ -17,10 +17,10 @@ bool sc_preloads_changed(const sc_preloads *preloads) {
     return list_of(preloads).preload.count != preloads->shared_count;
 }
 
-void sc_preloads_share(sc_preloads *preloads, sc_fanout *fanout, uint64_t tick) {
+void sc_preloads_share(sc_preloads *preloads, const sc_router *router, uint64_t tick) {
     if (!sc_preloads_changed(preloads)) return;
     sc_message message = list_of(preloads);
     preloads->shared_count = message.preload.count;
     preloads->shared_tick = tick;
-    sc_fanout_share(fanout, &message, message.preload.count > 0);
+    sc_router_share(router, &message, message.preload.count > 0);
 }

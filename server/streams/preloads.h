@@ -1,7 +1,7 @@
 /* The list of assets that the scene wants every client to fetch ahead of use. */
 #pragma once
 
-#include "server/fanout/fanout.h"
+#include "server/broker/router.h"
 
 struct sc_content;
 
@@ -16,4 +16,4 @@ void sc_preloads_set_content(sc_preloads *preloads, struct sc_content *content);
 /* Returns whether the list differs from the one that fanout has. */
 bool sc_preloads_changed(const sc_preloads *preloads);
 /* Gives fanout the list if it has changed. */
-void sc_preloads_share(sc_preloads *preloads, sc_fanout *fanout, uint64_t tick);
+void sc_preloads_share(sc_preloads *preloads, const sc_router *router, uint64_t tick);

@@ -25,7 +25,7 @@ struct sc_stream {
 
 struct sc_streams {
     int hz;
-    sc_fanout *fanout;
+    const sc_router *router;
     sc_stream_counters *counters;
     sc_engine *engine;
     sc_preloads preloads;
@@ -67,7 +67,7 @@ static sc_stream *start_stream(sc_streams *streams, sc_stage *stage) {
     *stream = (sc_stream){.id = id,
                           .stage = stage,
                           .encoder = sc_encoder_create(&stage->table, id),
-                          .outlet = sc_fanout_open_stream(streams->fanout, id),
+                          .outlet = sc_fanout_open_stream(streams->router->fanout, id),
                           .hash_slot = id % (uint32_t)streams->hz};
     stage->stream = stream;
     HASH_ADD(hh, streams->by_id, id, sizeof stream->id, stream);
@@ -80,7 +80,7 @@ static void destroy_stream(sc_streams *streams, sc_stream *stream) {
     make_idle(streams, stream);
     cancel_hash(streams, stream);
     HASH_DEL(streams->by_id, stream);
-    sc_fanout_close_stream(streams->fanout, stream->outlet);
+    sc_fanout_close_stream(streams->router->fanout, stream->outlet);
     for (int format = 0; format < SC_FORMAT_COUNT; format++) sc_buffer_release(stream->deltas[format]);
     sc_encoder_destroy(stream->encoder);
     free(stream);
@@ -93,9 +93,9 @@ void sc_streams_forget_stage(sc_streams *streams, sc_stage *stage) {
     stage->stream = NULL;
 }
 
-sc_streams *sc_streams_create(int hz, sc_fanout *fanout, sc_stream_counters *counters) {
+sc_streams *sc_streams_create(int hz, const sc_router *router, sc_stream_counters *counters) {
     sc_streams *streams = SC_NEW(sc_streams);
-    *streams = (sc_streams){hz, fanout, counters, .unhashed = sc_alloc((size_t)hz, sizeof(sc_stream *))};
+    *streams = (sc_streams){hz, router, counters, .unhashed = sc_alloc((size_t)hz, sizeof(sc_stream *))};
     return streams;
 }
 
@@ -162,11 +162,11 @@ bool sc_streams_need_assets(const sc_streams *streams, const sc_stream_viewer *v
 
 static void send_json_delta(sc_streams *streams, sc_stream *stream) {
     sc_buffer *text = sc_buffer_reuse(&stream->deltas[SC_FORMAT_JSON]);
-    sc_json_outcome outcome = sc_fanout_can_send_json(streams->fanout)
+    sc_json_outcome outcome = sc_fanout_can_send_json(streams->router->fanout)
                                   ? sc_encoder_json_delta(stream->encoder, streams->engine->tick, text)
                                   : SC_JSON_TOO_LARGE;
     if (outcome != SC_JSON_NOTHING)
-        sc_fanout_send_json_delta(streams->fanout, stream->outlet, text, outcome == SC_JSON_WRITTEN);
+        sc_fanout_send_json_delta(streams->router->fanout, stream->outlet, text, outcome == SC_JSON_WRITTEN);
 }
 
 static void send_delta(sc_streams *streams, sc_stream *stream) {
@@ -174,7 +174,7 @@ static void send_delta(sc_streams *streams, sc_stream *stream) {
     if (!sc_encoder_delta(stream->encoder, streams->engine->tick, frame)) return;
     streams->counters->deltas_built++;
     schedule_hash(streams, stream);
-    bool json_wanted = sc_fanout_send_delta(streams->fanout, stream->outlet, frame);
+    bool json_wanted = sc_fanout_send_delta(streams->router->fanout, stream->outlet, frame);
     if (json_wanted && stream->stage->table.changed) send_json_delta(streams, stream);
 }
 
@@ -236,16 +236,16 @@ static void supply_key_frame(sc_streams *streams, sc_key_frame_request request) 
     uint64_t building_ticks = frame->size * (uint64_t)streams->hz / BUILT_KEY_BYTES_PER_S;
     stream->next_key_tick[request.format] = tick + SC_MAX(sc_key_frame_lifetime_ticks(streams->hz), building_ticks);
     streams->counters->key_frames_built += complete;
-    sc_fanout_supply_key_frame(streams->fanout, request, frame, complete);
+    sc_fanout_supply_key_frame(streams->router->fanout, request, frame, complete);
     sc_buffer_release(frame);
 }
 
 void sc_streams_send(sc_streams *streams) {
-    sc_preloads_share(&streams->preloads, streams->fanout, streams->engine->tick);
-    sc_fanout_begin_frames(streams->fanout);
+    sc_preloads_share(&streams->preloads, streams->router, streams->engine->tick);
+    sc_fanout_begin_frames(streams->router->fanout);
     send_deltas(streams);
     send_hashes(streams);
-    sc_fanout_end_frames(streams->fanout);
-    for (sc_key_frame_request request; sc_fanout_send_key_frames(streams->fanout, &request);)
+    sc_fanout_end_frames(streams->router->fanout);
+    for (sc_key_frame_request request; sc_fanout_send_key_frames(streams->router->fanout, &request);)
         supply_key_frame(streams, request);
 }

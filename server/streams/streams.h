@@ -2,8 +2,8 @@
  * fanout, with the show's preload list. A stage that nobody watches has no stream, and so costs nothing. */
 #pragma once
 
+#include "server/broker/router.h"
 #include "server/engine/engine.h"
-#include "server/fanout/fanout.h"
 
 struct sc_content;
 typedef struct sc_streams sc_streams;
@@ -13,8 +13,8 @@ typedef struct {
     uint64_t key_frames_built, deltas_built;
 } sc_stream_counters;
 
-/* The fanout and the counters must outlive the streams. */
-sc_streams *sc_streams_create(int hz, sc_fanout *fanout, sc_stream_counters *counters);
+/* The router and the counters must outlive the streams. */
+sc_streams *sc_streams_create(int hz, const sc_router *router, sc_stream_counters *counters);
 /* Touches neither the engine nor the viewers, which may be gone. Accepts NULL. */
 void sc_streams_destroy(sc_streams *streams);
 

@@ -164,23 +164,25 @@ TEST(test_a_crowd_is_let_in_over_several_ticks_on_few_key_frames) {
     sim_puppet *last = &t->puppets[1000];
     sim_touch(t, last, SC_TOUCH_BEGAN, 0.5, 0.5);
     sim_run(t, 1);
-    assert_int_equal(sim_world_counters(&t->world)->joins, 51);
+    assert_int_equal(sim_world_counters(&t->world)->joins, 1 + 167);
     sim_run(t, 19);
     for (int i = 0; i <= 1000; i++) assert_int_equal(t->puppets[i].heard[SC_MSG_KEY], 1);
     assert_int_equal(last->heard[SC_MSG_TOUCHED], 1);
     assert_int_equal(resident->heard[SC_MSG_DELTA], 20);
-    assert_int_equal(sim_world_counters(&t->world)->streams.key_frames_built, 2);
+    assert_int_equal(sim_world_counters(&t->world)->streams.key_frames_built, 1);
     sim_fixture_destroy(t);
 }
 
 TEST(test_a_crowd_whose_grace_runs_out_leaves_over_several_ticks) {
     sim_fixture *t = SIM_SCENE("sc.grace = 1");
-    for (int i = 0; i < 120; i++) sim_join(t, plain);
-    for (int i = 0; i < 120; i++) sim_hang_up(t->puppets[i].link);
-    sim_run(t, 61);
-    assert_int_equal(sim_world_counters(&t->world)->leaves, 50);
+    for (int i = 0; i < 400; i++) sim_join(t, plain);
+    for (int i = 0; i < 400; i++) sim_hang_up(t->puppets[i].link);
+    sim_run(t, 1);
+    assert_int_equal(sc_clients_census(sc_server_clients(t->world.server)).away, 167);
+    sim_run(t, 60);
+    assert_int_equal(sim_world_counters(&t->world)->leaves, 167);
     sim_run(t, 2);
-    assert_int_equal(sim_world_counters(&t->world)->leaves, 120);
+    assert_int_equal(sim_world_counters(&t->world)->leaves, 400);
     sim_fixture_destroy(t);
 }
 
