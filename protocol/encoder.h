@@ -30,7 +30,9 @@ bool sc_encoder_ready(const sc_encoder *encoder);
 /* Appends a key frame. Deltas of later ticks follow it. */
 void sc_encoder_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out);
 /* Returns what sc_mirror_hash gives after the frames so far, in time proportional to what moves. */
-uint32_t sc_encoder_hash(sc_encoder *encoder, uint64_t tick);
+uint64_t sc_encoder_hash(sc_encoder *encoder, uint64_t tick);
+/* Returns those of the features `among` that the stage uses or has used. It may pass over every node. */
+sc_feature_set sc_encoder_features(const sc_encoder *encoder, sc_feature_set among);
 /* Gives the last tick at which the stream began to use a new image. It returns false if the stream uses no image. */
 bool sc_encoder_image_tick(const sc_encoder *encoder, uint64_t *tick);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/asset.h"
+#include "protocol/features.h"
 #include "shared/buffer.h"
 #include "shared/error.h"
 #include "shared/geometry.h"
@@ -55,6 +56,7 @@ typedef struct {
     uint32_t width, height;        /* The size is 0 if it was not given. */
     const sc_param *params;
     size_t param_count;
+    sc_feature_set features;
 } sc_msg_hello;
 
 /* The phases are in the order of the engine's sc_phase. */
@@ -110,7 +112,8 @@ typedef struct {
 } sc_msg_frame;
 
 typedef struct {
-    uint32_t stream, hash;
+    uint32_t stream;
+    uint64_t hash; /* The low half is the first state hash, and the high half the second. */
 } sc_stream_hash;
 
 typedef struct {

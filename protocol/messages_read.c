@@ -180,6 +180,15 @@ static void read_params(sc_reader *reader, msgpack_object_map map, sc_msg_hello 
     }
 }
 
+/* Anything that is not a known name is skipped, since a later client may have more to say. */
+static sc_feature_set read_features(const msgpack_object *list) {
+    sc_feature_set features = 0;
+    for (uint32_t i = 0; list->type == MSGPACK_OBJECT_ARRAY && i < list->via.array.size; i++)
+        for (size_t feature = 0; feature < SC_FEATURE_COUNT; feature++)
+            if (is_text(&list->via.array.ptr[i], sc_feature_names[feature])) features |= 1u << feature;
+    return features;
+}
+
 static void read_hello(sc_reader *reader, msgpack_object_map map, sc_msg_hello *hello) {
     hello->screen = text_entry(reader, map, "screen", SC_MAX_NAME_BYTES);
     hello->width = side_entry(reader, map, "width");
@@ -189,6 +198,7 @@ static void read_hello(sc_reader *reader, msgpack_object_map map, sc_msg_hello *
     hello->key = text_entry(reader, map, "key", SC_MAX_FIELD_BYTES);
     hello->device = text_entry(reader, map, "device", SC_MAX_FIELD_BYTES);
     hello->version = text_entry(reader, map, "version", SC_MAX_FIELD_BYTES);
+    hello->features = read_features(entry(map, "features"));
     hello->previews = given(entry(map, "preview"));
     hello->preview = text_entry(reader, map, "preview", SC_MAX_NAME_BYTES);
     hello->control = text_entry(reader, map, "control", SC_MAX_FIELD_BYTES);
@@ -270,6 +280,7 @@ static void read_heartbeat(sc_reader *reader, msgpack_object_array fields, sc_ms
         msgpack_object_array pair = array(reader, &list.ptr[i], "a stream and its hash");
         hashes[i].stream = (uint32_t)integer(reader, at(pair, 0), "a stream", 0, UINT32_MAX);
         hashes[i].hash = (uint32_t)integer(reader, at(pair, 1), "a hash", 0, UINT32_MAX);
+        hashes[i].hash |= (uint64_t)word_or_zero(reader, at(pair, 2), "a second hash") << 32;
     }
     heartbeat->hashes = hashes;
     heartbeat->count = list.size;

@@ -68,6 +68,11 @@ static void put_hello(sc_buffer *out, const sc_msg_hello *hello) {
     put_text_entry(&map, "version", hello->version);
     if (hello->previews || (hello->preview && *hello->preview)) put_text(put_key(&map, "preview"), hello->preview);
     put_text_entry(&map, "control", hello->control);
+    if (hello->features) {
+        sc_put_array(put_key(&map, "features"), (size_t)__builtin_popcount(hello->features & SC_ALL_FEATURES));
+        for (size_t i = 0; i < SC_FEATURE_COUNT; i++)
+            if (hello->features >> i & 1) sc_put_text(out, sc_feature_names[i]);
+    }
     close_map(&map);
 }
 
@@ -129,9 +134,11 @@ static void put_heartbeat(sc_buffer *out, const sc_msg_heartbeat *heartbeat) {
     sc_put_integer(out, (int64_t)heartbeat->tick);
     sc_put_array(out, heartbeat->count);
     for (size_t i = 0; i < heartbeat->count; i++) {
-        sc_put_array(out, 2);
+        uint32_t second = (uint32_t)(heartbeat->hashes[i].hash >> 32);
+        sc_put_array(out, second ? 3 : 2);
         sc_put_integer(out, heartbeat->hashes[i].stream);
-        sc_put_integer(out, heartbeat->hashes[i].hash);
+        sc_put_integer(out, (uint32_t)heartbeat->hashes[i].hash);
+        if (second) sc_put_integer(out, second);
     }
 }
 

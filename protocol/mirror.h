@@ -23,7 +23,7 @@ uint32_t sc_mirror_stream(const sc_mirror *mirror);
 /* Returns the tick of the last frame. */
 uint64_t sc_mirror_tick(const sc_mirror *mirror);
 /* Compare this with a heartbeat's hash once every frame up to its tick, and none after, has been applied. */
-uint32_t sc_mirror_hash(const sc_mirror *mirror);
+uint64_t sc_mirror_hash(const sc_mirror *mirror);
 
 /* Writes the moving numbers into the table, as they are `alpha` of the way from the tick before the last frame's (0)
  * to that frame's (1). To show time t in ticks, apply the frames up to ceil(t), then blend by t - tick + 1. Alpha is

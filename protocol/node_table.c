@@ -28,7 +28,9 @@ static void reserve(sc_node_table *table, size_t needed) {
     }
     if (table->z) table->z = sc_extend(table->z, old, capacity, sizeof *table->z);
     if (table->names) table->name_hashes = sc_extend(table->name_hashes, old, capacity, sizeof *table->name_hashes);
-    if (table->contents) table->contents = sc_extend(table->contents, old, capacity, sizeof *table->contents);
+    for (sc_role role = 0; role < SC_ROLE_COUNT; role++)
+        if (table->resources[role])
+            table->resources[role] = sc_extend(table->resources[role], old, capacity, sizeof(sc_resource *));
     table->live = extend_set(table->live, old, capacity);
     table->unsorted = extend_set(table->unsorted, old, capacity);
     for (int change = 0; change < SC_CHANGE_COUNT; change++)
@@ -46,7 +48,8 @@ void sc_node_table_init(sc_node_table *table) {
 void sc_node_table_finish(sc_node_table *table) {
     for (uint32_t slot = 0; slot < table->end; slot++) {
         if (slot < table->name_capacity) free(table->names[slot]);
-        if (table->contents) sc_resource_release(table->contents[slot]);
+        for (sc_role role = 0; role < SC_ROLE_COUNT; role++)
+            sc_resource_release(sc_node_table_resource(table, slot, role));
     }
     SC_EACH_CHANNEL(channel, table->columns) {
         free(table->values[channel]);
@@ -57,7 +60,7 @@ void sc_node_table_finish(sc_node_table *table) {
     free(table->z);
     free(table->names);
     free(table->name_hashes);
-    free(table->contents);
+    for (sc_role role = 0; role < SC_ROLE_COUNT; role++) free(table->resources[role]);
     free(table->live);
     free(table->unsorted);
     *table = (sc_node_table){0};
@@ -85,7 +88,8 @@ void sc_node_table_remove(sc_node_table *table, uint32_t slot) {
     assert(slot != SC_ROOT && !table->slots[slot].first_child);
     sc_node_table_unplace(table, slot);
     sc_node_table_set_name(table, slot, NULL, 0);
-    sc_node_table_set_content(table, slot, NULL);
+    for (sc_role role = 0; role < SC_ROLE_COUNT; role++)
+        if (table->resources[role]) sc_node_table_set_resource(table, slot, role, NULL);
     SC_EACH_CHANNEL(channel, table->columns) table->values[channel][slot] = sc_channels[channel].initial;
     if (table->z) table->z[slot] = 0;
 
@@ -110,7 +114,8 @@ uint32_t sc_node_table_copy(sc_node_table *to, const sc_node_table *from, uint32
         sc_node_table_set(to, copy, channel, sc_node_table_get(from, slot, channel));
     sc_node_table_set_z(to, copy, sc_node_table_z(from, slot));
     if (name) sc_node_table_set_name(to, copy, name, strlen(name));
-    sc_node_table_set_content(to, copy, sc_node_table_content(from, slot));
+    for (sc_role role = 0; role < SC_ROLE_COUNT; role++)
+        if (from->resources[role]) sc_node_table_set_resource(to, copy, role, from->resources[role][slot]);
     return copy;
 }
 
@@ -154,11 +159,11 @@ double *sc_node_table_column(sc_node_table *table, sc_channel channel) {
 }
 
 void sc_node_table_set_flag(sc_node_table *table, uint32_t slot, sc_flag flag, bool on) {
-    uint8_t flags = table->slots[slot].flags;
-    sc_node_table_set_flags(table, slot, (uint8_t)(on ? flags | flag : flags & ~flag));
+    unsigned flags = table->slots[slot].flags;
+    sc_node_table_set_flags(table, slot, on ? flags | flag : flags & ~flag);
 }
 
-void sc_node_table_set_flags(sc_node_table *table, uint32_t slot, uint8_t flags) {
+void sc_node_table_set_flags(sc_node_table *table, uint32_t slot, unsigned flags) {
     if (table->slots[slot].flags == flags) return;
     table->slots[slot].flags = flags;
     sc_node_table_note(table, slot, SC_CHANGE_FLAGS);
@@ -191,13 +196,13 @@ void sc_node_table_set_name(sc_node_table *table, uint32_t slot, const char *nam
     sc_node_table_note(table, slot, SC_CHANGE_NAME);
 }
 
-void sc_node_table_set_content(sc_node_table *table, uint32_t slot, sc_resource *content) {
-    sc_resource *old = sc_node_table_content(table, slot);
-    if (old == content) return;
-    if (!table->contents) table->contents = sc_alloc(table->capacity, sizeof *table->contents);
-    table->contents[slot] = sc_resource_retain(content);
+void sc_node_table_set_resource(sc_node_table *table, uint32_t slot, sc_role role, sc_resource *resource) {
+    sc_resource *old = sc_node_table_resource(table, slot, role);
+    if (old == resource) return;
+    if (!table->resources[role]) table->resources[role] = sc_alloc(table->capacity, sizeof(sc_resource *));
+    table->resources[role][slot] = sc_resource_retain(resource);
     sc_resource_release(old);
-    sc_node_table_note(table, slot, SC_CHANGE_CONTENT);
+    sc_node_table_note(table, slot, SC_CHANGE_CONTENT + role);
 }
 
 sc_affine sc_node_table_world(const sc_node_table *table, uint32_t slot) {

@@ -23,8 +23,8 @@ typedef struct {
     uint64_t arrival;     /* The arrival rises with each placing, and breaks ties in z. */
     uint32_t owner;       /* The table's writer may use this. The engine keeps the node's index in it. */
     uint16_t frame;
-    uint8_t kind;  /* This is an sc_kind. */
-    uint8_t flags; /* These are sc_flag bits. */
+    uint16_t kind : 16 - SC_FLAG_BITS; /* This is an sc_kind. */
+    uint16_t flags : SC_FLAG_BITS;     /* These are sc_flag bits. */
 } sc_slot;
 
 /* These are the things, other than writing a channel, that can have happened to a slot since the last
@@ -37,10 +37,11 @@ typedef enum {
     SC_CHANGE_FLAGS,
     SC_CHANGE_FRAME,
     SC_CHANGE_NAME,
-    SC_CHANGE_CONTENT,
-    SC_CHANGE_SNAPPED, /* Viewers must jump to the node's values. */
-    SC_CHANGE_RESIZED, /* The box followed the content, so viewers must jump to its width and height. */
-    SC_CHANGE_COUNT,
+    SC_CHANGE_SNAPPED,  /* Viewers must jump to the node's values. */
+    SC_CHANGE_RESIZED,  /* The box followed the content, so viewers must jump to its width and height. */
+    SC_CHANGE_APPENDED, /* The node's path has gained points. */
+    SC_CHANGE_CONTENT,  /* The change of a resource is SC_CHANGE_CONTENT + its role. */
+    SC_CHANGE_COUNT = SC_CHANGE_CONTENT + SC_ROLE_COUNT,
 } sc_change;
 _Static_assert(SC_CHANGE_COUNT <= 32, "a set of kinds of change is one 32-bit word");
 
@@ -52,12 +53,12 @@ struct sc_node_table {
     uint32_t count; /* This counts live nodes, including the root. */
     size_t capacity;
     sc_slot *slots;
-    /* The columns from here to `contents` are NULL until some node needs them. */
+    /* The columns from here to `resources` are NULL until some node needs them. */
     double *z;
     char **names;
     size_t name_capacity;  /* `names` grows only when a slot gets a name, since often only the root has one. */
     uint16_t *name_hashes; /* A search compares these hashes first, and reads only the names that may match. */
-    sc_resource **contents;
+    sc_resource **resources[SC_ROLE_COUNT];
     uint64_t *live;
     uint64_t *unsorted;  /* This is the set of parents whose children are not in paint order. */
     uint32_t first_free; /* No slot below this one is free. */
@@ -193,19 +194,31 @@ static inline bool sc_node_table_flag(const sc_node_table *table, uint32_t slot,
 static inline const char *sc_node_table_name(const sc_node_table *table, uint32_t slot) {
     return slot < table->name_capacity ? table->names[slot] : NULL;
 }
+static inline sc_resource *sc_node_table_resource(const sc_node_table *table, uint32_t slot, sc_role role) {
+    return table->resources[role] ? table->resources[role][slot] : NULL;
+}
 static inline sc_resource *sc_node_table_content(const sc_node_table *table, uint32_t slot) {
-    return table->contents ? table->contents[slot] : NULL;
+    return sc_node_table_resource(table, slot, SC_ROLE_CONTENT);
+}
+/* Returns the default style if the node has none of its own. */
+static inline const sc_style *sc_node_table_style(const sc_node_table *table, uint32_t slot) {
+    static const sc_style plain;
+    const sc_resource *resource = sc_node_table_resource(table, slot, SC_ROLE_STYLE);
+    return resource ? &resource->style : &plain;
 }
 
 void sc_node_table_set_z(sc_node_table *table, uint32_t slot, double z);
 void sc_node_table_set_flag(sc_node_table *table, uint32_t slot, sc_flag flag, bool on);
-void sc_node_table_set_flags(sc_node_table *table, uint32_t slot, uint8_t flags);
+void sc_node_table_set_flags(sc_node_table *table, uint32_t slot, unsigned flags);
 void sc_node_table_set_frame(sc_node_table *table, uint32_t slot, uint16_t frame);
 uint16_t sc_name_hash(const char *name, size_t size);
 /* Copies the name. A size of 0 removes it. */
 void sc_node_table_set_name(sc_node_table *table, uint32_t slot, const char *name, size_t size);
-/* Takes its own reference to the content. NULL removes the content. */
-void sc_node_table_set_content(sc_node_table *table, uint32_t slot, sc_resource *content);
+/* Takes its own reference to the resource. NULL removes the one that the node has in that role. */
+void sc_node_table_set_resource(sc_node_table *table, uint32_t slot, sc_role role, sc_resource *resource);
+static inline void sc_node_table_set_content(sc_node_table *table, uint32_t slot, sc_resource *content) {
+    sc_node_table_set_resource(table, slot, SC_ROLE_CONTENT, content);
+}
 
 /* ---- Queries. */
 
@@ -231,5 +244,7 @@ sc_affine sc_node_table_world(const sc_node_table *table, uint32_t slot);
 /* Returns the first descendant of `top` after `after`, in tree order, that matches "name" or "a/b", or SC_NO_SLOT.
  * In a path, each part is the parent of the next. Start with `after` equal to `top`. */
 uint32_t sc_node_table_find(sc_node_table *table, uint32_t top, uint32_t after, const char *path);
+/* Returns the child that is the node's mask, or SC_NO_SLOT. */
+uint32_t sc_node_table_mask(const sc_node_table *table, uint32_t slot);
 /* Returns whether `a` is painted after `b`, and so over it. */
 bool sc_node_table_paints_over(const sc_node_table *table, uint32_t a, uint32_t b);

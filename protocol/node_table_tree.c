@@ -96,7 +96,8 @@ uint32_t sc_node_table_walk(sc_node_table *table, uint32_t top, uint32_t slot, b
 }
 
 static uint32_t visible_from(const sc_node_table *table, uint32_t sibling) {
-    while (sibling && !sc_node_table_flag(table, sibling, SC_VISIBLE)) sibling = table->slots[sibling].next;
+    while (sibling && (table->slots[sibling].flags & (SC_VISIBLE | SC_MASK)) != SC_VISIBLE)
+        sibling = table->slots[sibling].next;
     return sibling;
 }
 
@@ -145,6 +146,13 @@ uint32_t sc_node_table_find(sc_node_table *table, uint32_t top, uint32_t after, 
     do after = sc_node_table_walk(table, top, after, true);
     while (after != SC_NO_SLOT && !path_fits(table, top, after, path, size));
     return after;
+}
+
+uint32_t sc_node_table_mask(const sc_node_table *table, uint32_t slot) {
+    if (!sc_node_table_flag(table, slot, SC_MASKED)) return SC_NO_SLOT;
+    for (uint32_t child = table->slots[slot].first_child; child; child = table->slots[child].next)
+        if (sc_node_table_flag(table, child, SC_MASK)) return child;
+    return SC_NO_SLOT;
 }
 
 static uint32_t depth_of(const sc_node_table *table, uint32_t slot) {

@@ -1,4 +1,5 @@
-/* A resource is data that a node shows, such as a sprite's pictures or a label's text. It is constant once built,
+/* A resource is data that a node shows, such as a sprite's pictures or a label's text. It is constant once built
+ * (except that a path can gain points),
  * reference-counted and shared between nodes, and a stream carries it once. It owns all the memory that it points to.
  *
  * Each type has a header and an sc_resource_class in protocol/resources, and a row in the table below. */
@@ -6,7 +7,11 @@
 
 #include "protocol/resources/frame_list.h"
 #include "protocol/resources/glyph.h"
+#include "protocol/resources/gradient.h"
+#include "protocol/resources/path.h"
 #include "protocol/resources/qr.h"
+#include "protocol/resources/string.h"
+#include "protocol/resources/style.h"
 #include "protocol/resources/text.h"
 
 /* Each row has an id and a name. The type's struct is sc_NAME and its class is sc_NAME_class. A row's place, counted
@@ -15,7 +20,11 @@
     X(GLYPH, glyph)                                                                                                    \
     X(FRAME_LIST, frame_list)                                                                                          \
     X(TEXT, text)                                                                                                      \
-    X(QR, qr)
+    X(QR, qr)                                                                                                          \
+    X(PATH, path)                                                                                                      \
+    X(STYLE, style)                                                                                                    \
+    X(GRADIENT, gradient)                                                                                              \
+    X(STRING, string)
 
 #define SC_RESOURCE_ENUM(ID, name) SC_RESOURCE_##ID,
 typedef enum { SC_RESOURCE_NONE, SC_RESOURCE_TYPES(SC_RESOURCE_ENUM) SC_RESOURCE_TYPE_END } sc_resource_type;

@@ -27,6 +27,9 @@ static void print_member(const char *name, long value) {
 
 #define KIND(ID, ...) print_member(#ID, SC_KIND_##ID);
 #define RESOURCE(ID, ...) print_member(#ID, SC_RESOURCE_##ID);
+#define ROLE(ID, ...) print_member(#ID, SC_ROLE_##ID);
+#define ROLE_TYPE(ID, name, type) printf(" %d,", SC_RESOURCE_##type);
+#define FEATURE(ID, name) printf(" \"%s\",", #name);
 #define SECTION(ID) print_member(#ID, SC_SECTION_##ID);
 #define OPERATION(ID) print_member(#ID, SC_OP_##ID);
 #define MESSAGE(ID, ...) print_member(#ID, SC_MSG_##ID);
@@ -45,10 +48,10 @@ static void print_channels(void) {
 
 static void print_kinds(void) {
     PRINT_ENUM("Kind", SC_KINDS, KIND);
-    printf("\n/** Each kind's type of content, which is 0 if it shows no resource. */\n"
-           "export const KINDS: readonly { content: ResourceType | 0 }[] = [\n");
+    printf("\n/** Each kind's type of content, which is 0 if it shows no resource, and its stand-in. */\n"
+           "export const KINDS: readonly { content: ResourceType | 0; standIn: Kind }[] = [\n");
     for (const sc_kind_info *info = sc_kinds; info < sc_kinds + SC_KIND_COUNT; info++)
-        printf("  { content: %d },\n", info->content);
+        printf("  { content: %d, standIn: %d },\n", info->content, info->stand_in);
     printf("];\n");
 }
 
@@ -60,8 +63,16 @@ static void print_props(void) {
     PRINT_ENUM("Flag", SC_FLAGS, PLAIN);
     print_kinds();
     print_channels();
+    PRINT_ENUM("Role", SC_ROLES, ROLE);
+    printf("\n/** Each role's type of resource. That of the content depends on the kind. */\n"
+           "export const ROLE_TYPES: readonly (ResourceType | 0)[] = [");
+    SC_ROLES(ROLE_TYPE)
+    printf("];\nexport const FEATURES: readonly string[] = [");
+    SC_FEATURES(FEATURE)
+    printf("];\n");
     printf("\n");
     PRINT_CONSTANT(INITIAL_FLAGS);
+    PRINT_CONSTANT(ALL_FLAGS);
     PRINT_CONSTANT(SECTION_NODES_END);
     PRINT_CONSTANT(SECTION_MOTION);
     PRINT_CONSTANT(MOTION_STRIDE);
@@ -75,6 +86,17 @@ static void print_props(void) {
     PRINT_CONSTANT(QR_MARGIN);
     PRINT_CONSTANT(MAX_QR_SIDE);
     PRINT_CONSTANT(MAX_RESOURCES);
+    PRINT_CONSTANT(SECTION_APPENDED);
+    PRINT_CONSTANT(KEY_FLAGS);
+    PRINT_CONSTANT(KEY_KIND);
+    PRINT_CONSTANT(KEY_POINTS);
+    PRINT_CONSTANT(MAX_PATH_POINTS);
+    PRINT_CONSTANT(MAX_PATH_COORDINATE);
+    PRINT_CONSTANT(MAX_PATH_SHIFT);
+    PRINT_CONSTANT(MAX_GRADIENT_STOPS);
+    PRINT_CONSTANT(MAX_DASHES);
+    PRINT_CONSTANT(MAX_SHADOW_BLUR);
+    PRINT_CONSTANT(MAX_STYLE_LENGTH);
     PRINT_CONSTANT(MAX_NODES);
     PRINT_CONSTANT(MAX_DEPTH);
     PRINT_CONSTANT(MAX_FINGERS);

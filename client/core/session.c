@@ -28,6 +28,7 @@ struct sc_session {
     sc_playout playout;
     sc_random random;
 
+    sc_feature_set features;
     char *screen, *key, *device, *token, *run;
     sc_url_params params;
     sc_display_status display;
@@ -49,6 +50,7 @@ sc_session *sc_session_create(const sc_session_desc *desc) {
     session->output = sc_buffer_create(0);
     session->random.state = desc->seed;
     session->key = sc_copy_text(desc->key);
+    session->features = SC_ALL_FEATURES & ~desc->lacking;
     session->device = sc_copy_text(desc->device);
     session->display = (sc_display_status){.width = desc->width, .height = desc->height};
     session->dial_us = INT64_MIN;
@@ -119,6 +121,7 @@ static void send_hello(sc_session *session) {
                           .token = session->token,
                           .device = session->device,
                           .version = SC_VERSION,
+                          .features = session->features,
                           .width = picture_side(session->display.width),
                           .height = picture_side(session->display.height),
                           .params = params,

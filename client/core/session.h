@@ -40,7 +40,8 @@ typedef struct {
     uint64_t seed;          /* This seeds the jitter between retries. */
     /* An immediate session applies frames as they arrive, with no queue. It suits clients that draw nothing. */
     bool immediate;
-    uint32_t max_nodes; /* This limits each mirror's nodes; 0 allows as many as a scene may have. */
+    uint32_t max_nodes;     /* This limits each mirror's nodes; 0 allows as many as a scene may have. */
+    sc_feature_set lacking; /* The session tells the server that the client has every feature but these. */
     sc_session_hooks hooks;
 } sc_session_desc;
 

@@ -11,7 +11,8 @@
 struct sc_catalog_entry {
     sc_resource *resource; /* The entry holds a reference, so that no other resource can take this address. */
     uint32_t id, uses;
-    sc_catalog_entry *prev, *next; /* These link the idle entries. `prev` is NULL in any other entry. */
+    uint32_t sent_points, points_term; /* For a path, these are how many points viewers have, and its hash term. */
+    sc_catalog_entry *prev, *next;     /* These link the idle entries. `prev` is NULL in any other entry. */
     UT_hash_handle hh;
 };
 
@@ -49,6 +50,13 @@ static void unuse_image(sc_catalog *catalog, sc_asset_id asset) {
     free(found);
 }
 
+static void record_points(sc_catalog *catalog, sc_catalog_entry *entry) {
+    catalog->points_hash -= entry->points_term;
+    entry->sent_points = entry->resource->path.count;
+    entry->points_term = sc_hash_term(entry->id, SC_KEY_POINTS, sc_path_checksum(&entry->resource->path));
+    catalog->points_hash += entry->points_term;
+}
+
 static sc_catalog_entry *add(sc_catalog *catalog, sc_resource *resource, uint64_t tick) {
     sc_resource *part;
     const sc_asset_id *asset;
@@ -64,6 +72,8 @@ static sc_catalog_entry *add(sc_catalog *catalog, sc_resource *resource, uint64_
     entry->id = catalog->free_ids.items[--catalog->free_ids.count];
     catalog->by_id.items[entry->id - 1] = entry;
     HASH_ADD_PTR(catalog->entries, resource, entry);
+    if (resource->type == SC_RESOURCE_PATH) record_points(catalog, entry);
+    if (sc_class_of(resource)->features) catalog->features |= sc_class_of(resource)->features(resource);
     if (!catalog->unsent) catalog->unsent = entry;
     return entry;
 }
@@ -94,6 +104,10 @@ void sc_catalog_unuse(sc_catalog *catalog, uint32_t id) {
     catalog->idle_count++;
 }
 
+void sc_catalog_note_growth(sc_catalog *catalog, uint32_t id) {
+    if (id) SC_PUSH(catalog->grown, id);
+}
+
 static void drop(sc_catalog *catalog, sc_catalog_entry *entry, sc_section_writer *section) {
     sc_resource *resource = entry->resource;
     sc_resource *part;
@@ -103,6 +117,7 @@ static void drop(sc_catalog *catalog, sc_catalog_entry *entry, sc_section_writer
     for (uint32_t i = 0; (asset = sc_resource_image(resource, i)); i++) unuse_image(catalog, *asset);
     sc_put_integer(section->out, entry->id);
     section->count++;
+    catalog->points_hash -= entry->points_term;
     catalog->by_id.items[entry->id - 1] = NULL;
     SC_PUSH(catalog->free_ids, entry->id);
     HASH_DEL(catalog->entries, entry);
@@ -135,6 +150,7 @@ void sc_catalog_finish(sc_catalog *catalog) {
     }
     free(catalog->by_id.items);
     free(catalog->unused.items);
+    free(catalog->grown.items);
     free(catalog->free_ids.items);
 }
 
@@ -158,8 +174,22 @@ size_t sc_catalog_write_all(const sc_catalog *catalog, sc_buffer *out) {
     return write_from(catalog, catalog->entries, out);
 }
 
+static size_t write_appended(sc_catalog *catalog, sc_catalog_entry *entry, sc_buffer *out) {
+    const sc_resource *resource = entry->resource;
+    if (resource->type != SC_RESOURCE_PATH || entry->sent_points == resource->path.count) return 0;
+    size_t opened = sc_put_open(out);
+    sc_put_integer(out, SC_SECTION_APPENDED);
+    sc_put_integer(out, entry->id);
+    sc_put_close_array(out, opened, 2 + sc_path_write_points(&resource->path, entry->sent_points, out));
+    record_points(catalog, entry);
+    return 1;
+}
+
 size_t sc_catalog_write_new(sc_catalog *catalog, sc_buffer *out) {
     size_t sections = write_from(catalog, catalog->unsent, out);
     catalog->unsent = NULL;
+    for (size_t i = 0; i < catalog->grown.count; i++)
+        sections += write_appended(catalog, catalog->by_id.items[catalog->grown.items[i] - 1], out);
+    catalog->grown.count = 0;
     return sections;
 }

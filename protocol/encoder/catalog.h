@@ -2,6 +2,7 @@
  * forgotten when none does. */
 #pragma once
 
+#include "protocol/features.h"
 #include "protocol/resource.h"
 #include "shared/buffer.h"
 #include "shared/memory.h"
@@ -21,6 +22,9 @@ typedef struct {
     SC_ARRAY(uint32_t) unused, free_ids;
     struct sc_catalog_image *images;
     uint64_t image_tick;
+    SC_ARRAY(uint32_t) grown; /* The paths with these ids have gained points on this tick. */
+    uint32_t points_hash;     /* This is the sum of the paths' terms in the second hash. */
+    sc_feature_set features;  /* The resources that have ever been in the catalog need these features. */
 } sc_catalog;
 
 void sc_catalog_finish(sc_catalog *catalog);
@@ -29,6 +33,8 @@ void sc_catalog_finish(sc_catalog *catalog);
 uint32_t sc_catalog_use(sc_catalog *catalog, sc_resource *resource, uint64_t tick);
 /* Counts one use fewer. It accepts 0. */
 void sc_catalog_unuse(sc_catalog *catalog, uint32_t id);
+/* Notes that a path may have gained points. It accepts 0. */
+void sc_catalog_note_growth(sc_catalog *catalog, uint32_t id);
 
 /* These return how many sections they wrote. */
 size_t sc_catalog_write_all(const sc_catalog *catalog, sc_buffer *out);

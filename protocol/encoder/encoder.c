@@ -16,6 +16,7 @@ void sc_encoder_destroy(sc_encoder *encoder) {
     if (!encoder) return;
     sc_motion_finish(&encoder->motion);
     sc_catalog_finish(&encoder->catalog);
+    sc_role_ids_finish(&encoder->role_ids);
     free(encoder->sent);
     free(encoder->known);
     free(encoder->removed);
@@ -31,6 +32,24 @@ static void reserve(sc_encoder *encoder) {
     encoder->capacity = capacity;
 }
 
+static void replace_node_hash(sc_encoder *encoder, sc_sent_node *sent, sc_hash_sums hash) {
+    encoder->tree_hash.first += hash.first - sent->hash.first;
+    encoder->tree_hash.second += hash.second - sent->hash.second;
+    sent->hash = hash;
+}
+
+/* Gives the node's resources in the roles after the content their ids, or takes the ids away if it was `removed`. */
+static void record_roles(sc_encoder *encoder, uint32_t slot, bool removed, uint64_t tick) {
+    for (sc_role role = SC_ROLE_CONTENT + 1; role < SC_ROLE_COUNT; role++) {
+        sc_resource **column = encoder->table->resources[role];
+        if (!column) continue;
+        uint32_t old = sc_role_id(&encoder->role_ids, slot, role);
+        uint32_t id = removed ? 0 : sc_catalog_use(&encoder->catalog, column[slot], tick);
+        sc_catalog_unuse(&encoder->catalog, old);
+        encoder->tree_hash.second += sc_role_set_id(&encoder->role_ids, slot, role, id);
+    }
+}
+
 static void record_sent(sc_encoder *encoder, uint32_t slot, bool content_changed, uint64_t tick) {
     const sc_node_table *table = encoder->table;
     sc_sent_node *sent = &encoder->sent[slot];
@@ -39,8 +58,13 @@ static void record_sent(sc_encoder *encoder, uint32_t slot, bool content_changed
         sent->content = sc_catalog_use(&encoder->catalog, sc_node_table_content(table, slot), tick);
         sc_catalog_unuse(&encoder->catalog, old);
     }
-    encoder->tree_hash -= sent->hash;
-    encoder->tree_hash += sent->hash = sc_hash_node(table, slot, table->slots[slot].kind, sent->content);
+    const sc_kind_info *kind = &sc_kinds[table->slots[slot].kind];
+    record_roles(encoder, slot, false, tick);
+    replace_node_hash(
+        encoder, sent,
+        (sc_hash_sums){sc_hash_node(table, slot, kind->stand_in, sent->content), sc_hash_node_second(table, slot)});
+    encoder->features |= kind->features | (table->slots[slot].flags & (SC_FLATTEN | SC_MASKED) ? SC_FEATURE_MASKS : 0);
+    encoder->any_stand_in |= kind->stand_in != table->slots[slot].kind;
     sent->parent = table->slots[slot].parent;
     sc_bits_add(encoder->known, slot);
 }
@@ -80,7 +104,8 @@ static void take_removals(sc_encoder *encoder) {
         encoder->removed[i] = encoder->known[i] & (word_of(made, i) | ~live[i]);
         encoder->known[i] &= ~encoder->removed[i];
         SC_EACH_IN_WORD(slot, i, encoder->removed[i]) {
-            encoder->tree_hash -= encoder->sent[slot].hash;
+            replace_node_hash(encoder, &encoder->sent[slot], (sc_hash_sums){0, 0});
+            record_roles(encoder, (uint32_t)slot, true, 0);
             sc_catalog_unuse(&encoder->catalog, encoder->sent[slot].content);
             encoder->sent[slot] = (sc_sent_node){0};
             encoder->any_removed = true;
@@ -90,13 +115,11 @@ static void take_removals(sc_encoder *encoder) {
 }
 
 static void take_changes(sc_encoder *encoder, uint64_t tick) {
-    static const sc_change recorded[] = {SC_CHANGE_MADE,  SC_CHANGE_PLACED,  SC_CHANGE_FLAGS,
-                                         SC_CHANGE_FRAME, SC_CHANGE_CONTENT, SC_CHANGE_SNAPPED};
+    const uint32_t ignored = 1u << SC_CHANGE_REMOVED | 1u << SC_CHANGE_NAME | 1u << SC_CHANGE_RESIZED;
     const sc_node_table *table = encoder->table;
-    const uint64_t *sets[SC_COUNT(recorded)];
+    const uint64_t *sets[SC_CHANGE_COUNT];
     size_t count = 0;
-    for (size_t i = 0; i < SC_COUNT(recorded); i++)
-        if (sc_node_table_changes(table, recorded[i])) sets[count++] = table->changes[recorded[i]];
+    SC_EACH_IN_WORD(change, 0, table->change_kinds & ~ignored) sets[count++] = table->changes[change];
     for (size_t i = 0, words = count ? sc_bits_words(table->end) : 0; i < words; i++) {
         uint64_t changed = 0;
         for (size_t set = 0; set < count; set++) changed |= sets[set][i];
@@ -104,14 +127,18 @@ static void take_changes(sc_encoder *encoder, uint64_t tick) {
             uint32_t slot = (uint32_t)member;
             bool made = sc_node_table_changed(table, slot, SC_CHANGE_MADE);
             bool content_changed = sc_node_table_changed(table, slot, SC_CHANGE_CONTENT);
+            bool appended = sc_node_table_changed(table, slot, SC_CHANGE_APPENDED);
             if (made)
                 sc_motion_made(&encoder->motion, slot);
             else if (sc_node_table_changed(table, slot, SC_CHANGE_SNAPPED) ||
                      table->slots[slot].parent != encoder->sent[slot].parent)
                 sc_motion_jump(&encoder->motion, slot);
-            else if (content_changed)
+            else if (content_changed || appended)
                 sc_precision_invalidate(&encoder->motion.precision, slot);
             record_sent(encoder, slot, made || content_changed, tick);
+            /* A node that has come back from another stage counts as made, and its path may have grown there. */
+            if (appended || (made && table->slots[slot].kind == SC_KIND_PATH))
+                sc_catalog_note_growth(&encoder->catalog, encoder->sent[slot].content);
         }
     }
 }
@@ -125,7 +152,10 @@ static inline bool differs_from_initial(const sc_encoder *encoder, sc_section co
     case SC_SECTION_FRAMES: return encoder->table->slots[slot].frame;
     case SC_SECTION_NAMES: return sc_node_table_name(encoder->table, slot);
     case SC_SECTION_CONTENTS: return encoder->sent[slot].content;
-    default: return slot != SC_ROOT;
+    case SC_SECTION_KINDS:
+        return sc_kinds[encoder->table->slots[slot].kind].stand_in != encoder->table->slots[slot].kind;
+    default:
+        return code > SC_SECTION_KINDS ? sc_role_id(&encoder->role_ids, slot, sc_section_role(code)) : slot != SC_ROOT;
     }
 }
 
@@ -135,7 +165,9 @@ static inline void put_entry(const sc_encoder *encoder, sc_section_writer *secti
     sc_buffer *out = section->out;
     sc_section_entry(section, slot, code == SC_SECTION_PLACED ? 3 : code != SC_SECTION_REMOVED);
     switch (code) {
-    case SC_SECTION_MADE: sc_put_integer(out, node->kind); break;
+    case SC_SECTION_REMOVED: break;
+    case SC_SECTION_MADE: sc_put_integer(out, sc_kinds[node->kind].stand_in); break;
+    case SC_SECTION_KINDS: sc_put_integer(out, node->kind); break;
     case SC_SECTION_PLACED:
         sc_put_integer(out, node->parent);
         if (encoder->table->z)
@@ -145,7 +177,7 @@ static inline void put_entry(const sc_encoder *encoder, sc_section_writer *secti
         sc_put_integer(out, (int64_t)(node->arrival - *arrival));
         *arrival = node->arrival;
         break;
-    case SC_SECTION_FLAGS: sc_put_integer(out, node->flags); break;
+    case SC_SECTION_FLAGS: sc_put_integer(out, sc_wire_flags(node->flags)); break;
     case SC_SECTION_FRAMES: sc_put_integer(out, node->frame); break;
     case SC_SECTION_NAMES: {
         const char *name = sc_node_table_name(encoder->table, slot);
@@ -153,7 +185,7 @@ static inline void put_entry(const sc_encoder *encoder, sc_section_writer *secti
         break;
     }
     case SC_SECTION_CONTENTS: sc_put_integer(out, encoder->sent[slot].content); break;
-    default: break;
+    default: sc_put_integer(out, sc_role_id(&encoder->role_ids, slot, sc_section_role(code))); break;
     }
 }
 
@@ -162,7 +194,9 @@ __attribute__((always_inline)) static inline size_t write_section(const sc_encod
                                                                   const uint64_t *made, const uint64_t *changed,
                                                                   sc_buffer *out) {
     const sc_node_table *table = encoder->table;
-    if ((code == SC_SECTION_NAMES && !table->names) || (code == SC_SECTION_CONTENTS && !table->contents)) return 0;
+    if ((code == SC_SECTION_NAMES && !table->names) ||
+        (code == SC_SECTION_CONTENTS && !table->resources[SC_ROLE_CONTENT]))
+        return 0;
     if (!made && !changed) return 0;
     sc_section_writer section = sc_section_open(out, code);
     uint64_t arrival = 0;
@@ -188,6 +222,19 @@ static size_t write_nodes(const sc_encoder *encoder, bool key, sc_buffer *out) {
     return sections;
 }
 
+/* Writes the sections about nodes that viewers of release 1.0 skip. */
+static size_t write_later_sections(const sc_encoder *encoder, bool key, sc_buffer *out) {
+    const sc_node_table *table = encoder->table;
+    const uint64_t *made = key ? table->live : sc_node_table_changes(table, SC_CHANGE_MADE);
+    size_t sections = encoder->any_stand_in ? write_section(encoder, SC_SECTION_KINDS, made, NULL, out) : 0;
+    for (sc_role role = SC_ROLE_CONTENT + 1; role < SC_ROLE_COUNT; role++) {
+        if (!table->resources[role]) continue;
+        const uint64_t *changed = key ? NULL : sc_node_table_changes(table, SC_CHANGE_CONTENT + role);
+        sections += write_section(encoder, sc_role_section(role), made, changed, out);
+    }
+    return sections;
+}
+
 static size_t open_frame(const sc_encoder *encoder, sc_message_type type, uint64_t tick, sc_buffer *out) {
     size_t opened = sc_put_open(out);
     sc_put_integer(out, type);
@@ -209,6 +256,7 @@ static bool write_delta(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
     if (encoder->any_removed) sections += write_section(encoder, SC_SECTION_REMOVED, NULL, encoder->removed, out);
     sections += write_nodes(encoder, false, out);
     sections += sc_catalog_write_forgotten(&encoder->catalog, out);
+    sections += write_later_sections(encoder, false, out);
     sections += sc_motion_write_delta(&encoder->motion, out);
     if (!sections && !moving) {
         out->size = opened;
@@ -244,13 +292,38 @@ void sc_encoder_key(sc_encoder *encoder, uint64_t tick, sc_buffer *out) {
     size_t opened = open_frame(encoder, SC_MSG_KEY, tick, out);
     size_t sections = sc_catalog_write_all(&encoder->catalog, out);
     sections += write_nodes(encoder, true, out);
+    sections += write_later_sections(encoder, true, out);
     sections += sc_motion_write_key(&encoder->motion, out);
     sc_put_close_array(out, opened, 3 + sections);
 }
 
-uint32_t sc_encoder_hash(sc_encoder *encoder, uint64_t tick) {
+uint64_t sc_encoder_hash(sc_encoder *encoder, uint64_t tick) {
     sc_encoder_make_ready(encoder, tick);
-    return encoder->tree_hash + sc_motion_hash(&encoder->motion);
+    sc_hash_sums hash = sc_motion_hash(&encoder->motion);
+    hash.first += encoder->tree_hash.first;
+    hash.second += encoder->tree_hash.second + encoder->catalog.points_hash;
+    return sc_hash_pack(hash);
+}
+
+/* Returns whether a node of that kind has a value above 0 in a channel that starts at 0. */
+static bool kind_uses(const sc_node_table *table, sc_kind kind, sc_channel channel) {
+    for (uint32_t slot = 0; table->values[channel] && slot < table->end; slot++)
+        if (table->values[channel][slot] > 0 && table->slots[slot].kind == kind) return true;
+    return false;
+}
+
+sc_feature_set sc_encoder_features(const sc_encoder *encoder, sc_feature_set among) {
+    static const sc_feature_set of_channel[SC_CHANNEL_COUNT] = {[SC_ALPHA] = SC_FEATURE_ALPHA,
+                                                                [SC_STROKE_ALPHA] = SC_FEATURE_ALPHA,
+                                                                [SC_SWEEP] = SC_FEATURE_ARCS,
+                                                                [SC_SLICE_LEFT... SC_SLICE_BOTTOM] = SC_FEATURE_SLICES};
+    const sc_node_table *table = encoder->table;
+    sc_feature_set used = encoder->features | encoder->catalog.features;
+    SC_EACH_CHANNEL(channel, table->columns) used |= of_channel[channel];
+    if (among & SC_FEATURE_ROUNDED_SPRITES && kind_uses(table, SC_KIND_SPRITE, SC_CORNER_RADIUS))
+        used |= SC_FEATURE_ROUNDED_SPRITES;
+    if (among & SC_FEATURE_OUTLINES && kind_uses(table, SC_KIND_LABEL, SC_STROKE)) used |= SC_FEATURE_OUTLINES;
+    return used & among;
 }
 
 bool sc_encoder_image_tick(const sc_encoder *encoder, uint64_t *tick) {

@@ -30,10 +30,10 @@ static void put_text_or_null(sc_buffer *out, const char *text) {
         sc_json_put(out, "null");
 }
 
-static void put_content(sc_buffer *out, const sc_resource *content) {
-    sc_json_put(out, KEY(content));
-    if (content)
-        sc_class_of(content)->write_json(content, out);
+static void put_resource(sc_buffer *out, const char *key, const sc_resource *resource) {
+    sc_json_put(out, key);
+    if (resource)
+        sc_class_of(resource)->write_json(resource, out);
     else
         sc_json_put(out, "null");
 }
@@ -60,9 +60,18 @@ static inline void put_channel(sc_buffer *out, const char *key, double value) {
     sc_json_put_rounded(out, value);
 }
 
-#define PUT_FLAG(ID, name, bit) put_flag(out, KEY(name), node->flags &(bit));
-#define PUT_CHANNEL(ID, name, ...)                                                                                     \
-    if (changes.channels >> SC_##ID & 1) put_channel(out, KEY(name), sc_node_table_get(table, slot, SC_##ID));
+/* A new node lists every property of release 1.0, and a later property only if it does not have its initial value. */
+#define PUT_FLAG(ID, name, bit)                                                                                        \
+    if ((bit)&SC_HASHED_FLAGS || !made || node->flags & (bit))                                                         \
+        put_flag(out, KEY(name), sc_wire_flags(node->flags) & (bit));
+#define PUT_CHANNEL(ID, name, initial, ...)                                                                            \
+    if (changes.channels >> SC_##ID & 1 &&                                                                             \
+        ((int)SC_##ID < SC_HASHED_CHANNELS || !made || sc_node_table_get(table, slot, SC_##ID) != (initial)))          \
+        put_channel(out, KEY(name), sc_node_table_get(table, slot, SC_##ID));
+#define PUT_ROLE(ID, name, type)                                                                                       \
+    if (changes.kinds >> (SC_CHANGE_CONTENT + SC_ROLE_##ID) & 1 &&                                                     \
+        (SC_ROLE_##ID == SC_ROLE_CONTENT || !made || sc_node_table_resource(table, slot, SC_ROLE_##ID)))               \
+        put_resource(out, KEY(name), sc_node_table_resource(table, slot, SC_ROLE_##ID));
 
 static void put_node(sc_buffer *out, const sc_node_table *table, uint32_t slot, node_changes changes) {
     bool made = changes.kinds >> SC_CHANGE_MADE & 1;
@@ -83,7 +92,8 @@ static void put_node(sc_buffer *out, const sc_node_table *table, uint32_t slot, 
         SC_FLAGS(PUT_FLAG)
     }
     if (changes.kinds >> SC_CHANGE_FRAME & 1) put_number(out, KEY(frame), node->frame);
-    if (changes.kinds >> SC_CHANGE_CONTENT & 1) put_content(out, sc_node_table_content(table, slot));
+    if (changes.kinds >> SC_CHANGE_APPENDED & 1) changes.kinds |= 1u << SC_CHANGE_CONTENT;
+    SC_ROLES(PUT_ROLE)
     sc_json_put(out, !made && changes.kinds >> SC_CHANGE_SNAPPED & 1 ? ",\"jump\":true}" : "}");
 }
 

@@ -351,13 +351,15 @@ size_t sc_motion_write_key(sc_motion *motion, sc_buffer *out) {
     return sections;
 }
 
-uint32_t sc_motion_hash(const sc_motion *motion) {
-    uint32_t hash = motion->rest_hash;
+sc_hash_sums sc_motion_hash(const sc_motion *motion) {
+    sc_hash_sums hash = motion->rest_hash;
     SC_EACH_CHANNEL(channel, motion->awake_channels) {
         const sc_predictors *predictors = &motion->channels[channel]->predictors;
+        uint32_t sum = 0;
         for (uint32_t i = 0; i < predictors->count; i++)
-            hash +=
+            sum +=
                 sc_hash_channel(predictors->columns[SC_COLUMN_SLOT][i], channel, predictors->columns[SC_COLUMN_P][i]);
+        *sc_hash_of_channel(&hash, channel) += sum;
     }
     return hash;
 }

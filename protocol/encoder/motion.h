@@ -24,7 +24,7 @@ typedef struct {
     bool any_jumps;
     uint32_t awake_count;          /* This counts the predictors of all channels. */
     sc_channel_set awake_channels; /* These are the channels that have any predictor. */
-    uint32_t rest_hash;            /* This is the sum of the hash terms of every value that is not awake. */
+    sc_hash_sums rest_hash;        /* This is the sum of the hash terms of every value that is not awake. */
     sc_motion_list lists[SC_OP_STATE];
     sc_indices indices;
     sc_encoder_channel *channels[SC_CHANNEL_COUNT];
@@ -49,7 +49,7 @@ void sc_motion_fetch(const sc_motion *motion, unsigned depth);
 size_t sc_motion_write_delta(sc_motion *motion, sc_buffer *out);
 size_t sc_motion_write_key(sc_motion *motion, sc_buffer *out);
 
-uint32_t sc_motion_hash(const sc_motion *motion);
+sc_hash_sums sc_motion_hash(const sc_motion *motion);
 
 /* Runs the first half of a tick (advance.c): wakes what changed, advances every predictor, and finds jumps and new
  * tolerances. It ends before anything is written, because one channel's value can change another's tolerance. */
@@ -57,6 +57,7 @@ void sc_motion_advance(sc_motion *motion);
 /* Sets a slot's value at rest, and updates the hash to match. */
 static inline void sc_motion_put_rest(sc_motion *motion, sc_channel channel, uint32_t slot, uint32_t p) {
     uint32_t *rest = &motion->channels[channel]->rest[slot], initial = sc_initial_units(channel);
-    motion->rest_hash += sc_hash_channel(slot, channel, p) - sc_hash_channel(slot, channel, *rest + initial);
+    *sc_hash_of_channel(&motion->rest_hash, channel) +=
+        sc_hash_channel(slot, channel, p) - sc_hash_channel(slot, channel, *rest + initial);
     *rest = p - initial;
 }

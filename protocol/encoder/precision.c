@@ -13,6 +13,8 @@
 #define HUGE_BOUND 1e30 /* This keeps floats finite, so that 0 times a bound is 0. */
 
 enum { COARSEST_SHIFT = 9, LEVEL_TOLERANCE = 2 << SC_DEFAULT_SHIFT };
+/* The end of an arc may be off by 0.006 degrees, and that of a trimmed path by 1/131072 of its length. */
+enum { OUTLINE_END_TOLERANCE = 128 };
 enum { SETTLED, INVALID, ASSESSED };
 
 static const struct {
@@ -93,9 +95,10 @@ static inline double magnitude(const sc_node_table *table, uint32_t slot, sc_asp
     if (aspect == SC_ASPECT_ANCHOR) return SC_MAX(fabs(a - 0.5), fabs(b - 0.5));
     if (aspect == SC_ASPECT_SKEW && (a != 0 || b != 0))
         return fmax(fabs(tan(a * SC_RADIANS_PER_DEGREE)), fabs(tan(b * SC_RADIANS_PER_DEGREE)));
-    /* Glyphs do not shrink with a label's box. */
+    /* Glyphs do not shrink with a label's box, and a path's points are not confined to its box. */
     const sc_resource *content = aspect == SC_ASPECT_SIZE ? sc_node_table_content(table, slot) : NULL;
     if (content && content->type == SC_RESOURCE_TEXT) a = fmax(a, fmax(content->width, content->height));
+    if (content && content->type == SC_RESOURCE_PATH) a += 2 * fmax(content->width, content->height);
     return SC_MAX(fabs(a), fabs(b));
 }
 
@@ -214,6 +217,7 @@ static double allowance(const sc_envelope *node, sc_aspect aspect) {
 uint32_t sc_precision_tolerance(const sc_precision *precision, const sc_node_table *table, uint32_t slot,
                                 sc_channel channel) {
     if (sc_channels[channel].measure == SC_MEASURE_LEVEL) return LEVEL_TOLERANCE;
+    if (channel >= SC_TRIM_START && channel <= SC_SWEEP) return OUTLINE_END_TOLERANCE;
     const sc_envelope *node = &precision->envelopes[slot];
     sc_aspect aspect = sc_precision_aspect(channel);
     double allowed = allowance(node, aspect) * sc_channels[channel].units;

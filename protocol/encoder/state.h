@@ -8,7 +8,7 @@
 /* This is what viewers were last sent about a node. */
 typedef struct {
     uint32_t parent, content;
-    uint32_t hash; /* This is the sum of the node's hash terms, except those of its channels. */
+    sc_hash_sums hash; /* These sum the node's terms, except for its channels and later roles. */
 } sc_sent_node;
 
 struct sc_encoder {
@@ -22,7 +22,10 @@ struct sc_encoder {
     uint64_t *known;   /* Viewers have a node in each of these slots. */
     uint64_t *removed; /* The nodes in these slots were removed on this tick. */
     bool any_removed;
-    uint32_t tree_hash;
+    bool any_stand_in; /* Some node of the stream has travelled as another kind. */
+    sc_hash_sums tree_hash;
+    sc_feature_set features; /* The kinds and flags that the stream has ever used need these features. */
+    sc_role_ids role_ids;
     sc_catalog catalog;
     sc_motion motion;
 };

@@ -221,15 +221,17 @@ void sc_mirror_channels_apply(sc_mirror *mirror, sc_channel channel, sc_operatio
     state->some_stopped |= operation == SC_OP_SET;
 }
 
-uint32_t sc_mirror_channels_hash(const sc_mirror *mirror) {
-    uint32_t hash = 0;
+sc_hash_sums sc_mirror_channels_hash(const sc_mirror *mirror) {
+    sc_hash_sums hash = {0, 0};
     SC_EACH_CHANNEL(channel, mirror->used) {
         const sc_mirror_channel *state = mirror->channels[channel];
         for (uint32_t slot = 0, end = (uint32_t)SC_MIN(state->capacity, mirror->table.end); slot < end; slot++)
             if (state->cells[slot] && !sc_bits_has(state->moving, slot))
-                hash += sc_hash_channel(slot, channel, state->cells[slot] + sc_initial_units(channel));
+                *sc_hash_of_channel(&hash, channel) +=
+                    sc_hash_channel(slot, channel, state->cells[slot] + sc_initial_units(channel));
         for (size_t i = 0; i < state->movers.count; i++)
-            hash += sc_hash_channel(state->slots.items[i], channel, state->movers.items[i].p);
+            *sc_hash_of_channel(&hash, channel) +=
+                sc_hash_channel(state->slots.items[i], channel, state->movers.items[i].p);
     }
     return hash;
 }

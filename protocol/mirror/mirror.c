@@ -24,6 +24,7 @@ static void init(sc_mirror *mirror, uint32_t slot_limit, uint32_t id_limit) {
 static void finish(sc_mirror *mirror) {
     sc_mirror_resources_finish(mirror);
     sc_mirror_channels_finish(mirror);
+    sc_role_ids_finish(&mirror->role_ids);
     sc_node_table_finish(&mirror->table);
 }
 
@@ -48,19 +49,26 @@ uint64_t sc_mirror_tick(const sc_mirror *mirror) { return mirror->tick; }
 sc_node_table *sc_mirror_table(sc_mirror *mirror) { return &mirror->table; }
 
 /* Unlike the encoder's hash, this one is computed from scratch, so that it proves what the mirror really holds. */
-uint32_t sc_mirror_hash(const sc_mirror *mirror) {
+uint64_t sc_mirror_hash(const sc_mirror *mirror) {
     const sc_node_table *table = &mirror->table;
-    uint32_t hash = sc_mirror_channels_hash(mirror);
+    sc_hash_sums hash = sc_mirror_channels_hash(mirror);
+    hash.second += sc_mirror_resources_hash(mirror);
     SC_EACH_BIT(slot, table->live, table->end) {
         uint32_t owner = table->slots[slot].owner;
-        hash += sc_hash_node(table, slot, owner >> SC_OWNER_KIND, owner & SC_OWNER_CONTENT_MASK);
+        hash.first += sc_hash_node(table, slot, owner >> SC_OWNER_KIND, owner & SC_OWNER_CONTENT_MASK);
+        hash.second += sc_hash_node_second(table, slot);
     }
-    return hash;
+    for (sc_role role = 0; role < SC_ROLE_COUNT; role++)
+        for (uint32_t slot = 0; slot < mirror->role_ids.columns[role].count; slot++)
+            hash.second += sc_hash_unless_zero(slot, SC_KEY_KIND + role, sc_role_id(&mirror->role_ids, slot, role));
+    return sc_hash_pack(hash);
 }
 
 /* ---- Reading a frame. */
 
-static bool is_resource(unsigned code) { return code > SC_RESOURCE_NONE && code < SC_RESOURCE_TYPE_END; }
+static bool is_resource(unsigned code) {
+    return (code > SC_RESOURCE_NONE && code < SC_RESOURCE_TYPE_END) || code == SC_SECTION_APPENDED;
+}
 static sc_channel channel_of(unsigned code) { return (code - SC_SECTION_MOTION) / SC_MOTION_STRIDE; }
 static sc_operation operation_of(unsigned code) { return code % SC_MOTION_STRIDE; }
 
@@ -91,7 +99,9 @@ static bool check_sections(sc_frame_check *check, sc_list *frame, bool key, sc_u
     sc_list list;
     for (unsigned code; (code = next_section(frame, &list));) {
         if (code <= last) return sc_fail(check->err, "section %u is out of order", code);
-        if (is_resource(code)) {
+        if (code == SC_SECTION_APPENDED) {
+            sc_mirror_resources_append(check, &list, undo);
+        } else if (is_resource(code)) {
             sc_mirror_resources_define(check, code, &list, undo);
         } else {
             sections->items[sections->count].at = list.cursor->at;

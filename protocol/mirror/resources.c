@@ -29,9 +29,42 @@ void sc_mirror_resources_define(sc_frame_check *check, sc_resource_type type, sc
     }
     SC_RESERVE(mirror->resources, (size_t)id + 1);
     while (mirror->resources.count <= id) mirror->resources.items[mirror->resources.count++] = (sc_mirror_resource){0};
-    SC_PUSH(*undo, (sc_displaced){id, mirror->resources.items[id]});
+    SC_PUSH(*undo, (sc_displaced){.id = id, .old = mirror->resources.items[id]});
     mirror->resources.items[id] = held;
     mirror->resource_bytes += held.bytes;
+}
+
+void sc_mirror_resources_append(sc_frame_check *check, sc_list *list, sc_undo *undo) {
+    sc_mirror *mirror = check->mirror;
+    uint32_t id = (uint32_t)sc_list_between(list, 1, SC_MAX_RESOURCES - 1);
+    sc_resource *resource = sc_mirror_resources_find(mirror, id, SC_RESOURCE_PATH);
+    size_t bytes = (size_t)list->left * sizeof(sc_point);
+    if (!resource || resource->path.verb_count) {
+        sc_frame_check_refuse(check, list, "there is no list of points with id", id);
+    } else if (bytes > MAX_RESOURCE_BYTES - mirror->resource_bytes) {
+        sc_frame_check_refuse(check, list, "a gigabyte of resources is in use, so there is no room for id", id);
+    } else {
+        SC_PUSH(*undo, (sc_displaced){id, mirror->resources.items[id], true, resource->path.count});
+        sc_path_read_points(&resource->path, list);
+        mirror->resources.items[id].bytes += bytes;
+        mirror->resource_bytes += bytes;
+    }
+}
+
+static void undo_append(sc_mirror *mirror, sc_displaced displaced) {
+    sc_mirror_resource *held = &mirror->resources.items[displaced.id];
+    held->resource->path.count = displaced.old_point_count;
+    mirror->resource_bytes -= held->bytes - displaced.old.bytes;
+    *held = displaced.old;
+}
+
+uint32_t sc_mirror_resources_hash(const sc_mirror *mirror) {
+    uint32_t hash = 0;
+    for (uint32_t id = 0; id < mirror->resources.count; id++) {
+        const sc_resource *resource = sc_mirror_resources_find(mirror, id, SC_RESOURCE_PATH);
+        if (resource) hash += sc_hash_term(id, SC_KEY_POINTS, sc_path_checksum(&resource->path));
+    }
+    return hash;
 }
 
 /* A resource that is still shown keeps counting, or a server could pass the limit by forgetting what it uses. */
@@ -57,6 +90,10 @@ void sc_mirror_resources_end_frame(sc_mirror *mirror, sc_undo *undo, bool keep) 
     for (size_t i = 0; i < lingering; i++) release(mirror, mirror->lingering.items[i]);
     while (undo->count) {
         sc_displaced displaced = undo->items[--undo->count];
+        if (displaced.appended) {
+            if (!keep) undo_append(mirror, displaced);
+            continue;
+        }
         release(mirror, keep ? displaced.old : mirror->resources.items[displaced.id]);
         if (!keep) mirror->resources.items[displaced.id] = displaced.old;
     }
@@ -84,7 +121,7 @@ void sc_mirror_each_asset(const sc_mirror *mirror, sc_asset_visitor *visit, void
 
 void sc_mirror_resources_peek_images(sc_resource_type type, sc_list *list, sc_asset_visitor *visit, void *context) {
     static const sc_mirror without_resources;
-    if (!sc_resource_classes[type]->image) return;
+    if (type >= SC_RESOURCE_TYPE_END || !sc_resource_classes[type]->image) return;
     sc_list_skip(list);
     sc_resource_reader reader = {list, 0, MAX_RESOURCE_BYTES, &without_resources, retain_part};
     sc_resource *resource = sc_resource_create(type);

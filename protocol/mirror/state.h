@@ -35,6 +35,7 @@ struct sc_mirror {
     SC_ARRAY(sc_mirror_resource) resources; /* The index is the resource's id. */
     SC_ARRAY(sc_mirror_resource) lingering; /* These were forgotten or replaced, but are still in use. */
     size_t resource_bytes;
+    sc_role_ids role_ids;
     uint32_t stream, slot_limit, id_limit;
     uint64_t tick;
 };
@@ -82,11 +83,17 @@ void sc_mirror_tree_apply(sc_mirror *mirror, sc_section code, sc_list *list);
 typedef struct {
     uint32_t id;
     sc_mirror_resource old;
+    bool appended; /* The resource was not replaced, but is a path that gained points. */
+    uint32_t old_point_count;
 } sc_displaced;
 typedef SC_ARRAY(sc_displaced) sc_undo;
 
 void sc_mirror_resources_finish(sc_mirror *mirror);
 void sc_mirror_resources_define(sc_frame_check *check, sc_resource_type type, sc_list *list, sc_undo *undo);
+/* Reads a section that adds points to a path. */
+void sc_mirror_resources_append(sc_frame_check *check, sc_list *list, sc_undo *undo);
+/* Returns the sum of the paths' terms in the second hash. */
+uint32_t sc_mirror_resources_hash(const sc_mirror *mirror);
 /* Reports the images that a resource's section names, without keeping the resource. */
 void sc_mirror_resources_peek_images(sc_resource_type type, sc_list *list, sc_asset_visitor *visit, void *context);
 void sc_mirror_resources_end_frame(sc_mirror *mirror, sc_undo *undo, bool keep);
@@ -103,4 +110,4 @@ void sc_mirror_channels_fetch(const sc_mirror *mirror);
 void sc_mirror_channels_advance(sc_mirror *mirror);
 void sc_mirror_channels_remove(sc_mirror *mirror, uint32_t slot);
 void sc_mirror_channels_apply(sc_mirror *mirror, sc_channel channel, sc_operation operation, sc_list *list);
-uint32_t sc_mirror_channels_hash(const sc_mirror *mirror);
+sc_hash_sums sc_mirror_channels_hash(const sc_mirror *mirror);

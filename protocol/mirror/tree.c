@@ -63,6 +63,7 @@ static void check_entry(sc_frame_check *check, sc_section code, sc_list *list, u
         mark(check, slot, MADE);
         break;
     case SC_SECTION_PLACED: check_placing(check, list, slot, arrival); break;
+    case SC_SECTION_KINDS: sc_list_between(list, 0, UINT8_MAX); break;
     case SC_SECTION_FLAGS: sc_list_between(list, 0, UINT32_MAX); break;
     case SC_SECTION_FRAMES: sc_list_between(list, 0, UINT16_MAX); break;
     case SC_SECTION_NAMES: sc_list_text(list, SC_MAX_NAME_BYTES); break;
@@ -76,7 +77,7 @@ void sc_mirror_tree_check(sc_frame_check *check, sc_section code, sc_list *list)
     while (code == SC_SECTION_FORGOTTEN && sc_list_more(list)) sc_list_between(list, 1, SC_MAX_RESOURCES - 1);
     while (sc_list_more(list)) {
         uint32_t slot = sc_take_slot(list, &next);
-        if (slot == SC_ROOT && code <= SC_SECTION_PLACED)
+        if (slot == SC_ROOT && (code <= SC_SECTION_PLACED || code == SC_SECTION_KINDS))
             sc_frame_check_refuse(check, list, "the root must stay as it is, in slot", slot);
         else if (slot >= check->mirror->slot_limit)
             sc_frame_check_refuse(check, list, "there cannot be so many nodes as to need slot", slot);
@@ -175,11 +176,19 @@ static void place(sc_node_table *table, sc_list *list, uint32_t slot, int64_t *a
     if (table->slots[node->prev].arrival > node->arrival) sc_bits_add(table->unsorted, parent);
 }
 
-static void set_content(sc_mirror *mirror, uint32_t slot, uint32_t id) {
+/* A node keeps its stand-in if this version does not know its true kind. */
+static void set_true_kind(sc_slot *node, uint32_t kind) {
+    if (kind < SC_KIND_COUNT && sc_kinds[kind].stand_in == node->kind) node->kind = (uint8_t)kind;
+}
+
+static void set_resource(sc_mirror *mirror, uint32_t slot, sc_role role, uint32_t id) {
     sc_slot *node = &mirror->table.slots[slot];
-    sc_resource *content = sc_mirror_resources_find(mirror, id, sc_kinds[node->kind].content);
-    node->owner = (node->owner & ~(uint32_t)SC_OWNER_CONTENT_MASK) | id;
-    sc_node_table_set_content(&mirror->table, slot, content);
+    if (role == SC_ROLE_CONTENT)
+        node->owner = (node->owner & ~(uint32_t)SC_OWNER_CONTENT_MASK) | id;
+    else
+        sc_role_set_id(&mirror->role_ids, slot, role, id);
+    sc_node_table_set_resource(&mirror->table, slot, role,
+                               sc_mirror_resources_find(mirror, id, sc_role_type(role, node->kind)));
 }
 
 static void set_name(sc_node_table *table, uint32_t slot, sc_bytes name) {
@@ -197,14 +206,16 @@ void sc_mirror_tree_apply(sc_mirror *mirror, sc_section code, sc_list *list) {
         switch (code) {
         case SC_SECTION_REMOVED:
             sc_mirror_channels_remove(mirror, slot);
+            for (sc_role role = 0; role < SC_ROLE_COUNT; role++) sc_role_set_id(&mirror->role_ids, slot, role, 0);
             sc_node_table_remove(table, slot);
             break;
         case SC_SECTION_MADE: make(table, slot, (uint32_t)sc_list_integer(list)); break;
         case SC_SECTION_PLACED: place(table, list, slot, &arrival); break;
-        case SC_SECTION_FLAGS: sc_node_table_set_flags(table, slot, (uint8_t)sc_list_integer(list)); break;
+        case SC_SECTION_FLAGS: sc_node_table_set_flags(table, slot, sc_list_integer(list) & SC_ALL_FLAGS); break;
         case SC_SECTION_FRAMES: sc_node_table_set_frame(table, slot, (uint16_t)sc_list_integer(list)); break;
         case SC_SECTION_NAMES: set_name(table, slot, sc_list_text(list, SC_MAX_NAME_BYTES)); break;
-        default: set_content(mirror, slot, (uint32_t)sc_list_integer(list)); break;
+        case SC_SECTION_KINDS: set_true_kind(&table->slots[slot], (uint32_t)sc_list_integer(list)); break;
+        default: set_resource(mirror, slot, sc_section_role(code), (uint32_t)sc_list_integer(list)); break;
         }
     }
 }

@@ -1,6 +1,7 @@
 /* A resource class is everything that the encoder and the mirror know about one type of resource. */
 #pragma once
 
+#include "protocol/features.h"
 #include "protocol/resource.h"
 #include "protocol/wire.h"
 #include "shared/memory.h"
@@ -36,6 +37,8 @@ typedef struct {
      * resource that this one holds a reference to, and an image is an asset that viewers need in order to draw it. */
     sc_resource *(*part)(const sc_resource *resource, uint32_t index);
     const sc_asset_id *(*image)(const sc_resource *resource, uint32_t index);
+    /* Returns the features that a viewer needs in order to draw the resource. This is optional. */
+    sc_feature_set (*features)(const sc_resource *resource);
     /* If this is set, viewers keep the resource for a while after its last use, because it is likely to return. */
     bool kept_when_idle;
 } sc_resource_class;
@@ -70,3 +73,24 @@ static inline void *sc_resource_reader_copy(sc_resource_reader *reader, sc_bytes
     void *copy = sc_resource_reader_alloc(reader, bytes.size + 1, 1);
     return bytes.size && !reader->fields->cursor->failed ? memcpy(copy, bytes.data, bytes.size) : copy;
 }
+
+/* Writes a colour of the form 0xRRGGBBAA as the JSON array [r, g, b, a]. */
+static inline void sc_json_put_rgba(sc_buffer *out, uint32_t color) {
+    sc_buffer_printf(out, "[%u,%u,%u,%u]", color >> 24, color >> 16 & 255, color >> 8 & 255, color & 255);
+}
+
+/* Reads a number, and fails the list unless it is within the range. */
+static inline double sc_list_number_between(sc_list *list, double low, double high) {
+    double value = sc_list_number(list);
+    if (value < low || value > high) sc_list_fail(list);
+    return list->cursor->failed ? low : value;
+}
+
+/* ---- A path can gain points after it has been sent. They travel in a section of their own. */
+
+/* Writes the points from index `from` on, and returns how many fields that took. */
+size_t sc_path_write_points(const sc_path *path, uint32_t from, sc_buffer *out);
+/* Appends the points in the rest of the list, or fails it. */
+void sc_path_read_points(sc_path *path, sc_list *list);
+/* Returns a number that depends on how many points the path has and on where the last one is, for the state hash. */
+uint32_t sc_path_checksum(const sc_path *path);

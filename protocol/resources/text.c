@@ -5,6 +5,26 @@
 
 #define MAX_TEXT_SIZE 1e9
 
+/* Colours travel as runs, each a count of glyphs and their colour. */
+static void write_colors(const sc_text *text, sc_buffer *out) {
+    size_t opened = sc_put_open(out), fields = 0;
+    for (uint32_t start = 0, end = 0; start < text->count; start = end, fields += 2) {
+        while (end < text->count && text->colors[end] == text->colors[start]) end++;
+        sc_put_integer(out, end - start);
+        sc_put_integer(out, text->colors[start]);
+    }
+    sc_put_close_array(out, opened, fields);
+}
+
+static void read_colors(sc_text *text, sc_resource_reader *reader) {
+    sc_list runs = sc_list_inner(reader->fields);
+    text->colors = sc_resource_reader_alloc(reader, text->count, sizeof *text->colors);
+    for (uint32_t done = 0; sc_list_more(&runs);) {
+        int64_t count = sc_list_between(&runs, 0, UINT32_MAX), color = sc_list_between(&runs, 0, UINT32_MAX);
+        for (; count && done < text->count; count--) text->colors[done++] = (uint32_t)color;
+    }
+}
+
 static size_t write_text(const sc_resource *resource, const sc_resource_writer *writer) {
     const sc_text *text = &resource->text;
     sc_buffer *out = writer->out;
@@ -17,7 +37,8 @@ static size_t write_text(const sc_resource *resource, const sc_resource_writer *
         sc_put_integer(out, (int64_t)text->glyphs[i].x - before.x);
         sc_put_integer(out, (int64_t)text->glyphs[i].y - before.y);
     }
-    return 3;
+    if (text->colors) write_colors(text, out);
+    return text->colors ? 4 : 3;
 }
 
 static void read_text(sc_resource *resource, sc_resource_reader *reader) {
@@ -35,6 +56,7 @@ static void read_text(sc_resource *resource, sc_resource_reader *reader) {
         sc_resource *glyph = reader->retain_part(reader->context, id, SC_RESOURCE_GLYPH);
         if (glyph) text->glyphs[text->count++] = (sc_placed_glyph){glyph, (int32_t)x, (int32_t)y};
     }
+    if (sc_list_more(reader->fields) && sc_wire_at_array(reader->fields->cursor)) read_colors(text, reader);
 }
 
 static void write_text_json(const sc_resource *resource, sc_buffer *out) {
@@ -49,6 +71,11 @@ static void write_text_json(const sc_resource *resource, sc_buffer *out) {
 static void free_text(sc_resource *resource) {
     free(resource->text.glyphs);
     free(resource->text.text);
+    free(resource->text.colors);
+}
+
+static sc_feature_set text_features(const sc_resource *resource) {
+    return resource->text.colors ? SC_FEATURE_TEXT_COLORS : 0;
 }
 
 static sc_resource *glyph_of(const sc_resource *resource, uint32_t index) {
@@ -61,4 +88,5 @@ const sc_resource_class sc_text_class = {
     .write_json = write_text_json,
     .free = free_text,
     .part = glyph_of,
+    .features = text_features,
 };

@@ -16,4 +16,6 @@ typedef struct {
     double size; /* This is the size of the em in the label's own space, after any shrinking. */
     sc_placed_glyph *glyphs;
     uint32_t count;
+    /* This is NULL, or has a colour 0xRRGGBBAA for each glyph, where 0 stands for the label's own colour. */
+    uint32_t *colors;
 } sc_text;

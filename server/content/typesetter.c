@@ -156,7 +156,7 @@ static sc_resource *place_lines(sc_glyphs *glyphs, const GSList *lines, const sc
     resource->width = box_width;
     resource->height = box_height;
     resource->text =
-        (sc_text){sc_copy_text(label->text), size, sc_resize(NULL, glyph_count + 1, sizeof(sc_placed_glyph)), 0};
+        (sc_text){sc_copy_text(label->text), size, sc_resize(NULL, glyph_count + 1, sizeof(sc_placed_glyph)), 0, NULL};
     double baseline = height - font->ascent;
     for (const GSList *item = lines; item; item = item->next) {
         double left = (width - line_width(item->data, NULL)) * share_on_left(label->align, item->data);

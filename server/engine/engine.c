@@ -4,8 +4,13 @@
 #include "server/engine/node.h"
 #include "server/engine/scheduler.h"
 #include "server/engine/touch.h"
+#include "server/engine/value.h"
 
 enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
+
+struct sc_scratch_values {
+    SC_ARRAY(sc_value) values;
+};
 
 sc_engine *sc_engine_create(const sc_engine_desc *desc) {
     sc_engine *engine = SC_NEW(sc_engine);
@@ -19,6 +24,7 @@ sc_engine *sc_engine_create(const sc_engine_desc *desc) {
     sc_node_table_init(&engine->detached->table);
     engine->main = sc_stage_create(engine, DEFAULT_WIDTH, DEFAULT_HEIGHT, NULL);
     sc_node_table_set_name(&engine->main->table, SC_ROOT, "main", sizeof "main" - 1);
+    engine->scratch = SC_NEW(struct sc_scratch_values);
     engine->actions = sc_actions_create(engine);
     engine->scheduler = sc_scheduler_create(engine);
     engine->touches = sc_touches_create(engine);
@@ -39,10 +45,17 @@ void sc_engine_destroy(sc_engine *engine) {
     free(engine->nodes.items);
     free(engine->changed.items);
     free(engine->observers.items);
+    free(engine->scratch->values.items);
+    free(engine->scratch);
     free(engine);
 }
 
 void sc_engine_observe(sc_engine *engine, sc_node_observer observer) { SC_PUSH(engine->observers, observer); }
+
+sc_value *sc_engine_scratch(const sc_engine *engine, size_t count) {
+    SC_RESERVE(engine->scratch->values, count + 1);
+    return engine->scratch->values.items;
+}
 
 void sc_engine_begin_tick(sc_engine *engine) { engine->dt = engine->time_scale / engine->hz; }
 

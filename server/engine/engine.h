@@ -6,7 +6,6 @@
 #include "shared/error.h"
 
 typedef struct sc_engine sc_engine;
-#define backstage detached
 
 typedef struct sc_stage {
     /* The table comes first, so that each table in sc_engine.changed is its stage. */
@@ -63,6 +62,7 @@ struct sc_engine {
     sc_node_table_list changed; /* These stages have changed since sc_engine_end_tick. */
     SC_ARRAY(sc_node_observer) observers;
 
+    struct sc_scratch_values *scratch;
     struct sc_actions *actions;
     struct sc_scheduler *scheduler;
     struct sc_touches *touches;
@@ -79,6 +79,9 @@ sc_engine *sc_engine_create(const sc_engine_desc *desc);
 /* Calls no callback or observer, but releases the callbacks that it holds, so destroy the engine before the script. */
 void sc_engine_destroy(sc_engine *engine);
 void sc_engine_observe(sc_engine *engine, sc_node_observer observer);
+
+/* Returns room for the items of a value that is being read. It is valid until the next call. */
+struct sc_value *sc_engine_scratch(const sc_engine *engine, size_t count);
 
 /* In each tick the caller begins, applies its inputs, steps, encodes the stages in `changed`, and ends. */
 void sc_engine_begin_tick(sc_engine *engine);

@@ -10,35 +10,45 @@
 #define ALL (~0u)
 #define NOT_STAGE (~SC_HAS(STAGE))
 #define SHAPES (SC_HAS(RECT) | SC_HAS(CIRCLE))
-#define CHANNEL(ID, name, kinds)                                                                                       \
-    { #name, SC_FIELD_CHANNEL, SC_##ID, kinds, true }
-#define FLAG(ID, name, bit) {#name, SC_FIELD_FLAG, SC_##ID, SC_##ID == SC_FILLED ? SHAPES | SC_HAS(STAGE) : ALL, false},
-#define CONTENT(KEY, name, kinds, numeric) {#name, SC_FIELD_CONTENT, SC_CONTENT_##KEY, kinds, numeric},
+#define FIELD(NAME, TYPE, KEY, KINDS, ...)                                                                             \
+    { .name = #NAME, .type = SC_FIELD_##TYPE, .key = (KEY), .kinds = (KINDS), __VA_ARGS__ }
+#define CHANNEL(ID, name, kinds) FIELD(name, CHANNEL, SC_##ID, kinds, .numeric = true)
+#define CONTENT(KEY, name, kinds, NUMERIC) FIELD(name, CONTENT, SC_CONTENT_##KEY, kinds, .numeric = (NUMERIC)),
 
-/* Settings are applied in this order, whatever order they came in: `scale_x` wins over `scale`. */
-const sc_field sc_fields[] = {{"name", SC_FIELD_NAME, 0, ALL, false},
-                              CHANNEL(X, x, ALL),
-                              CHANNEL(Y, y, ALL),
-                              {"z", SC_FIELD_Z, 0, NOT_STAGE, true},
-                              CHANNEL(ROTATION, rotation, ALL),
-                              {"scale", SC_FIELD_SCALE, SC_SCALE_X, ALL, true},
-                              CHANNEL(SCALE_X, scale_x, ALL),
-                              CHANNEL(SCALE_Y, scale_y, ALL),
-                              CHANNEL(SKEW_X, skew_x, ALL),
-                              CHANNEL(SKEW_Y, skew_y, ALL),
-                              CHANNEL(ANCHOR_X, anchor_x, ALL),
-                              CHANNEL(ANCHOR_Y, anchor_y, ALL),
-                              {"radius", SC_FIELD_RADIUS, SC_WIDTH, SC_HAS(CIRCLE), true},
-                              CHANNEL(WIDTH, width, ALL),
-                              CHANNEL(HEIGHT, height, ALL),
-                              CHANNEL(OPACITY, opacity, ALL),
-                              {"color", SC_FIELD_COLOR, SC_RED, ALL, false},
-                              {"background", SC_FIELD_BACKGROUND, SC_RED, SC_HAS(STAGE), false},
-                              {"frame", SC_FIELD_FRAME, 0, ALL, true},
-                              CHANNEL(CORNER_RADIUS, corner_radius, SC_HAS(RECT)),
-                              CHANNEL(STROKE, stroke, SHAPES),
-                              {"stroke_color", SC_FIELD_COLOR, SC_STROKE_RED, SHAPES, false},
-                              SC_FLAGS(FLAG) SC_CONTENT_FIELDS(CONTENT)};
+/* Settings are applied in this order, whatever order they came in: `scale_x` wins over `scale`. Custom fields are
+ * applied after the others. */
+// clang-format off
+const sc_field sc_fields[] = {
+    FIELD(name, NAME, 0, ALL),
+    CHANNEL(X, x, ALL),
+    CHANNEL(Y, y, ALL),
+    FIELD(z, Z, 0, NOT_STAGE, .numeric = true),
+    CHANNEL(ROTATION, rotation, ALL),
+    FIELD(scale, SCALE, SC_SCALE_X, ALL, .numeric = true),
+    CHANNEL(SCALE_X, scale_x, ALL),
+    CHANNEL(SCALE_Y, scale_y, ALL),
+    CHANNEL(SKEW_X, skew_x, ALL),
+    CHANNEL(SKEW_Y, skew_y, ALL),
+    CHANNEL(ANCHOR_X, anchor_x, ALL),
+    CHANNEL(ANCHOR_Y, anchor_y, ALL),
+    FIELD(radius, RADIUS, SC_WIDTH, SC_HAS(CIRCLE), .numeric = true),
+    CHANNEL(WIDTH, width, ALL),
+    CHANNEL(HEIGHT, height, ALL),
+    CHANNEL(OPACITY, opacity, ALL),
+    FIELD(color, COLOR, SC_RED, ALL),
+    FIELD(background, BACKGROUND, SC_RED, SC_HAS(STAGE)),
+    FIELD(frame, FRAME, 0, ALL, .numeric = true),
+    CHANNEL(CORNER_RADIUS, corner_radius, SC_HAS(RECT)),
+    CHANNEL(STROKE, stroke, SHAPES),
+    FIELD(stroke_color, COLOR, SC_STROKE_RED, SHAPES),
+    FIELD(visible, FLAG, SC_VISIBLE, ALL),
+    FIELD(flip_x, FLAG, SC_FLIP_X, ALL),
+    FIELD(flip_y, FLAG, SC_FLIP_Y, ALL),
+    FIELD(clip, FLAG, SC_CLIP, ALL),
+    FIELD(filled, FLAG, SC_FILLED, SHAPES | SC_HAS(STAGE)),
+    SC_CONTENT_FIELDS(CONTENT)
+};
+// clang-format on
 const size_t sc_field_count = SC_COUNT(sc_fields);
 _Static_assert(SC_COUNT(sc_fields) <= SC_MAX_FIELDS, "arrays with an item for each field have this size");
 
@@ -125,7 +135,7 @@ static bool check_number(const sc_field *field, const sc_value *value, sc_error 
     return true;
 }
 
-static bool check(const sc_field *field, const sc_value *value, sc_error *err) {
+static bool check(const sc_field *field, sc_kind kind, const sc_value *value, sc_error *err) {
     double parts[SC_MAX_FIELD_PARTS];
     if (sc_field_part_count(field)) return sc_field_parse_parts(field, value, parts, err);
     switch (field->type) {
@@ -133,6 +143,7 @@ static bool check(const sc_field *field, const sc_value *value, sc_error *err) {
         return value->type == SC_VALUE_BOOL || sc_fail(err, "expected true or false, got %s", sc_value_describe(value));
     case SC_FIELD_NAME: return check_name(value, err);
     case SC_FIELD_CONTENT: return true;
+    case SC_FIELD_CUSTOM: return field->ops->check(field, kind, value, err);
     default: return check_number(field, value, err);
     }
 }
@@ -141,12 +152,13 @@ bool sc_patch_check(sc_engine *engine, sc_patch *patch, sc_kind kind, const sc_r
                     sc_error *err) {
     const sc_value *given[SC_CONTENT_KEY_COUNT] = {0};
     bool builds = fresh && sc_kinds[kind].content != SC_RESOURCE_NONE;
+    patch->engine = engine;
     patch->has_content = false;
     patch->content = NULL;
     for (const sc_setting *setting = patch->settings; setting && setting < patch->settings + patch->count; setting++) {
         const sc_field *field = setting->field;
         if (!(field->kinds >> kind & 1)) return sc_field_find(kind, field->name, err) != NULL;
-        if (!check(field, &setting->value, err)) return sc_fail_within(err, "%s", field->name);
+        if (!check(field, kind, &setting->value, err)) return sc_fail_within(err, "%s", field->name);
         if (field->type != SC_FIELD_CONTENT) continue;
         given[field->key] = &setting->value;
         builds = true;
@@ -199,7 +211,8 @@ static void apply(sc_node *node, const sc_field *field, const sc_value *value) {
         break;
     case SC_FIELD_FLAG: sc_node_table_set_flag(table, node->slot, field->key, value->boolean); break;
     case SC_FIELD_NAME: sc_node_table_set_name(table, node->slot, value->text, value->type ? value->size : 0); break;
-    case SC_FIELD_CONTENT: break;
+    case SC_FIELD_CONTENT:
+    case SC_FIELD_CUSTOM: break;
     default: set_plain_number(node, field, value->number);
     }
 }
@@ -214,6 +227,10 @@ void sc_patch_apply(sc_patch *patch, sc_node *node) {
     }
     SC_EACH_BIT(index, given, SC_MAX_FIELDS) apply(node, &sc_fields[index], values[index]);
     if (patch->has_content) sc_node_set_content(node, patch->content);
+    SC_EACH_BIT(index, given, SC_MAX_FIELDS) {
+        const sc_field *field = &sc_fields[index];
+        if (field->type == SC_FIELD_CUSTOM) field->ops->apply(patch->engine, node, field, values[index]);
+    }
     sc_patch_discard(patch);
 }
 
@@ -233,6 +250,10 @@ bool sc_node_configure(sc_engine *engine, sc_node *node, const sc_setting *setti
 
 void sc_field_set_number(sc_engine *engine, sc_node *node, const sc_field *field, double value) {
     if (!isfinite(value)) return;
+    if (field->type == SC_FIELD_CUSTOM) {
+        field->ops->apply(engine, node, field, &(sc_value){SC_VALUE_NUMBER, .number = value});
+        return;
+    }
     if (field->type != SC_FIELD_CONTENT) {
         set_plain_number(node, field, value);
         return;
@@ -244,6 +265,7 @@ void sc_field_set_number(sc_engine *engine, sc_node *node, const sc_field *field
 sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_field *field,
                       sc_value parts[SC_MAX_FIELD_PARTS]) {
     const sc_node_table *table = sc_node_table_of(node);
+    if (field->ops && field->ops->get) return field->ops->get(engine, node, field);
     switch (field->type) {
     case SC_FIELD_COLOR:
     case SC_FIELD_BACKGROUND:

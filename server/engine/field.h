@@ -16,6 +16,7 @@ typedef enum {
     SC_FIELD_NAME,
     SC_FIELD_BACKGROUND,
     SC_FIELD_CONTENT, /* `key` is an sc_content_key. The content source checks and keeps the value. */
+    SC_FIELD_CUSTOM,  /* The field's `ops` do everything, and give `key` its meaning. */
 } sc_field_type;
 
 /* Each row has a key, a name, the kinds that have the field, and whether it is a number. */
@@ -37,13 +38,26 @@ typedef enum {
 #define SC_CONTENT_ENUM(KEY, name, kinds, numeric) SC_CONTENT_##KEY,
 typedef enum { SC_CONTENT_FIELDS(SC_CONTENT_ENUM) SC_CONTENT_KEY_COUNT } sc_content_key;
 
+typedef struct sc_field sc_field;
+
 typedef struct {
+    /* Checks a value without changing anything. The caller adds the field's name to the error. */
+    bool (*check)(const sc_field *field, sc_kind kind, const sc_value *value, sc_error *err);
+    /* Sets a value that passed the check, or any finite number for a numeric field. It runs after the node has its
+     * content, and must not make or remove nodes. */
+    void (*apply)(sc_engine *engine, sc_node *node, const sc_field *field, const sc_value *value);
+    /* A field of any type may have this one. The items of a list or map can be put in sc_engine_scratch. */
+    sc_value (*get)(const sc_engine *engine, const sc_node *node, const sc_field *field);
+} sc_field_ops;
+
+struct sc_field {
     const char *name;
     sc_field_type type;
     unsigned key;
     unsigned kinds; /* These are SC_HAS bits. */
     bool numeric;   /* A tween can move a numeric field. */
-} sc_field;
+    const sc_field_ops *ops;
+};
 
 extern const sc_field sc_fields[];
 extern const size_t sc_field_count;
@@ -72,7 +86,8 @@ typedef struct {
 typedef struct {
     const sc_setting *settings;
     size_t count;
-    bool has_content;     /* sc_patch_check fills in this member and the next. */
+    sc_engine *engine; /* sc_patch_check fills in this member and those after it. */
+    bool has_content;
     sc_resource *content; /* The patch holds a reference until sc_patch_apply or sc_patch_discard. */
 } sc_patch;
 

@@ -27,7 +27,7 @@ static void check_tree(sc_node_table *table) {
 
 static void take_frame(sc_mirror *mirror, sc_bytes frame) {
     sc_error err;
-    uint32_t hash = sc_mirror_hash(mirror);
+    uint64_t hash = sc_mirror_hash(mirror);
     uint64_t tick = sc_mirror_tick(mirror);
     sc_frame_each_asset(frame, ignore_asset, NULL);
     if (!sc_mirror_apply(mirror, frame, &err) && (sc_mirror_hash(mirror) != hash || sc_mirror_tick(mirror) != tick))

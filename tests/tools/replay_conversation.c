@@ -20,7 +20,7 @@ static bool print_frame(sc_mirror **mirrors, const sc_message *message, sc_error
     sc_mirror *mirror = mirrors[frame->stream];
     if (!sc_mirror_apply(mirror, frame->bytes, err)) return false;
     printf("[\"%s\", %" PRIu32 ", %" PRIu64 ", %" PRIu32 "]\n", sc_message_name(message->type), frame->stream,
-           frame->tick, sc_mirror_hash(mirror));
+           frame->tick, (uint32_t)sc_mirror_hash(mirror));
     return true;
 }
 

@@ -28,7 +28,7 @@ static void check_joiners(uint64_t seed) {
         random_scene_step(&scene);
         bool sent = stream_tick(&stream);
         const char *difference = tables_differ(&scene.table, first);
-        uint32_t hash = sc_encoder_hash(stream.encoder, stream.tick);
+        uint64_t hash = sc_encoder_hash(stream.encoder, stream.tick);
         CHECK(!difference, difference);
         CHECK(sc_mirror_hash(stream.mirror) == hash, "the first mirror's hash");
         size_t renewed = stream.tick % 40 == 1 ? 2 : stream.tick % 2;

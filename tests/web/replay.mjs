@@ -13,6 +13,7 @@ for (const file of process.argv.slice(2)) {
   let ticks = 0;
   for (const message of new Codec().read(readFileSync(file))) {
     if (message.type === Type.Heartbeat) {
+      assert.equal(mirror.secondHash(), message.hashes[0].second, `${file} differs at tick ${message.tick}`);
       assert.equal(mirror.hash(), message.hashes[0].hash, `${file} differs at tick ${message.tick}`);
       ticks++;
     } else {

@@ -2,6 +2,7 @@
 
 import { grown, type NodeTable } from "./node_table";
 import {
+  ALL_FLAGS,
   CHANNELS,
   MAX_DEPTH,
   MAX_NODES,
@@ -10,12 +11,15 @@ import {
   MAX_TOKEN_BITS,
   MOTION_STRIDE,
   Operation,
+  ResourceType,
+  Role,
+  SECTION_APPENDED,
   SECTION_MOTION,
   SECTION_NODES_END,
   Section,
   TOKEN_OFFSET,
 } from "./props";
-import { isResourceType, type Resource, readResource } from "./resource";
+import { isResourceType, type Path, type Resource, readPoints, readResource } from "./resource";
 import { expect, integer, real, text } from "./wire";
 
 const MAX_RESOURCE_ID = MAX_RESOURCES - 1;
@@ -57,7 +61,10 @@ export class Changes {
   readonly placed = new Map<number, Placing>();
   readonly flags = new Map<number, number>();
   readonly frames = new Map<number, number>();
-  readonly contents = new Map<number, number>();
+  readonly trueKinds = new Map<number, number>();
+  readonly resourceIds: { slot: number; role: Role; id: number }[] = [];
+  /** This has the x and y of the points that each path gains. */
+  readonly appended = new Map<Path, number[]>();
   readonly forgotten: number[] = [];
   readonly lists: MotionList[] = [];
   /** This is one more than the highest slot in which a node is made. */
@@ -80,6 +87,10 @@ export class Changes {
         expect(last === 0, "a resource comes late");
         const resource = readResource(code, section, (id) => this.resources.get(id) ?? known.get(id));
         this.resources.set(integer(section[1], 1, MAX_RESOURCE_ID), resource);
+      } else if (code === SECTION_APPENDED) {
+        expect(last === 0, "a path's points come late");
+        const id = integer(section[1]);
+        this.readAppended(this.resources.get(id) ?? known.get(id), section.slice(2));
       } else if (isKnown(code)) {
         expect(code > last, "sections are out of order");
         last = code;
@@ -94,6 +105,13 @@ export class Changes {
   private live(slot: number): boolean {
     if (this.table.live(slot) && (this.removed.size === 0 || !this.removed.has(slot))) return true;
     return this.made.has(slot);
+  }
+
+  private readAppended(path: Resource | undefined, steps: unknown[]): void {
+    expect(path?.type === ResourceType.Path && path.verbs.length === 0, "it appends to what is no list of points");
+    const earlier = this.appended.get(path);
+    const added = readPoints(steps, earlier ? path.points.concat(earlier) : path.points, path.units);
+    this.appended.set(path, earlier?.concat(added) ?? added);
   }
 
   private readNodes(code: Section, section: unknown[]): void {
@@ -125,10 +143,14 @@ export class Changes {
 
   private readProperty(code: Section, slot: number, value: unknown): void {
     expect(this.live(slot), "it changes what is not there");
-    if (code === Section.Flags) this.flags.set(slot, integer(value) & 255);
+    if (code === Section.Flags) this.flags.set(slot, integer(value) & ALL_FLAGS);
     else if (code === Section.Frames) this.frames.set(slot, integer(value, 0, 65535));
-    else if (code === Section.Contents) this.contents.set(slot, integer(value, 0, MAX_RESOURCE_ID));
-    else text(value);
+    else if (code === Section.Names) text(value);
+    else if (code === Section.Kinds) this.trueKinds.set(slot, integer(value, 0, 255));
+    else {
+      const role = code === Section.Contents ? Role.Content : code - Section.Kinds;
+      this.resourceIds.push({ slot, role, id: integer(value, 0, MAX_RESOURCE_ID) });
+    }
   }
 
   private readMotion(channel: number, operation: Operation, section: unknown[]): void {

@@ -65,7 +65,7 @@ export interface Frame {
 export interface Heartbeat {
   type: Type.Heartbeat;
   tick: number;
-  hashes: { stream: number; hash: number }[];
+  hashes: { stream: number; hash: number; second: number }[];
 }
 
 export interface Welcome {
@@ -115,7 +115,7 @@ function readView(tick: number, fields: Record<string, unknown>): View {
 }
 
 function readHash(value: unknown): Heartbeat["hashes"][number] {
-  return { stream: integer(list(value)[0]), hash: integer(list(value)[1]) };
+  return { stream: integer(list(value)[0]), hash: integer(list(value)[1]), second: integer(list(value)[2] ?? 0) };
 }
 
 /** Returns undefined for a type of message that this version does not know. */

@@ -1,9 +1,9 @@
 import { Changes } from "./changes";
-import { hashOf } from "./hash";
+import { hashOf, secondHashOf } from "./hash";
 import { type Frame, Type } from "./messages";
 import { Motion } from "./motion";
 import { NodeTable } from "./node_table";
-import { Channel, KINDS } from "./props";
+import { Channel } from "./props";
 import { imagesOf, type Resource } from "./resource";
 import { expect } from "./wire";
 
@@ -42,6 +42,10 @@ export class Mirror {
     return hashOf(this.table, this.motion);
   }
 
+  secondHash(): number {
+    return secondHashOf(this.table, this.motion, this.resources);
+  }
+
   /** Returns the rectangle of the whole stage. */
   bounds(blend: number): { x: number; y: number; width: number; height: number } {
     const values = this.motion.read(0, blend);
@@ -65,12 +69,9 @@ export class Mirror {
     for (const [slot, { parent, z, arrival }] of changes.placed) table.place(slot, parent, z, arrival);
     for (const [slot, flags] of changes.flags) table.flags[slot] = flags;
     for (const [slot, frame] of changes.frames) table.frames[slot] = frame;
-    for (const [slot, id] of changes.contents) {
-      const content = resources.get(id);
-      table.contentIds[slot] = id;
-      if (content && content.type === KINDS[table.kinds[slot]]?.content) table.contents.set(slot, content);
-      else table.contents.delete(slot);
-    }
+    for (const [slot, kind] of changes.trueKinds) table.setTrueKind(slot, kind);
+    for (const { slot, role, id } of changes.resourceIds) table.setResource(slot, role, id, resources.get(id));
+    for (const [path, added] of changes.appended) for (const coordinate of added) path.points.push(coordinate);
     for (const id of changes.forgotten) resources.delete(id);
   }
 }

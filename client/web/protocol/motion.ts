@@ -2,6 +2,7 @@
 
 import { grown } from "./node_table";
 import { CHANNELS, type Channel, Operation } from "./props";
+import { signed } from "./wire";
 
 // A mover is these four words. The last holds n, m and the step's exponent, packed as a key frame has them.
 const SLOT = 0;
@@ -12,10 +13,6 @@ const WORDS = 4;
 const LONGEST_INTERVAL = 32;
 const STARTING = LONGEST_INTERVAL | (8 << 12);
 const NONE = new Int32Array(0);
-
-function signed(u: number): number {
-  return (u >>> 1) ^ -(u & 1);
-}
 
 /**
  * A column is one channel of every node. It takes no memory until a node leaves the initial value, and no time at

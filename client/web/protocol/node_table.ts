@@ -1,5 +1,5 @@
-import { INITIAL_FLAGS, Kind } from "./props";
-import type { Resource } from "./resource";
+import { Flag, INITIAL_FLAGS, KINDS, Kind, ResourceType, ROLE_TYPES, Role } from "./props";
+import { PLAIN_STYLE, type Resource, type Style } from "./resource";
 
 const FREE = -1;
 const NO_CHILDREN: readonly number[] = [];
@@ -19,7 +19,7 @@ export function grown<T extends Uint8Array | Uint16Array | Int16Array | Int32Arr
 /** A node table holds one stream's tree and its nodes' discrete properties, in columns by slot. It keeps no names. */
 export class NodeTable {
   kinds = Int16Array.of(Kind.Stage);
-  flags = Uint8Array.of(INITIAL_FLAGS);
+  flags = Uint16Array.of(INITIAL_FLAGS);
   frames = new Uint16Array(1);
   parents = new Int32Array(1);
   z = new Float64Array(1);
@@ -27,6 +27,10 @@ export class NodeTable {
   contentIds = new Int32Array(1);
   /** A node has an entry here only if its content has the type that its kind calls for. */
   readonly contents = new Map<number, Resource>();
+  /** This has the resources of each role by slot. A resource of the wrong type is left out. */
+  private readonly resources = ROLE_TYPES.map((_, role) => (role ? new Map<number, Resource>() : this.contents));
+  /** This has the ids of the roles after the content as they were sent, for the state hash. */
+  readonly roleIds = ROLE_TYPES.map(() => new Map<number, number>());
   /** This maps a parent to its children. `sorted` is built when the children are next asked for. */
   private readonly siblings = new Map<number, { members: Set<number>; sorted?: number[] }>();
 
@@ -59,7 +63,8 @@ export class NodeTable {
   remove(slot: number): void {
     this.unplace(slot);
     this.kinds[slot] = FREE;
-    this.contents.delete(slot);
+    for (const column of this.resources) column.delete(slot);
+    for (const column of this.roleIds) column.delete(slot);
     this.siblings.delete(slot);
   }
 
@@ -72,6 +77,35 @@ export class NodeTable {
     children.members.add(slot);
     children.sorted = undefined;
     this.siblings.set(parent, children);
+  }
+
+  /** Gives a node its true kind, if this version knows the kind and the node is its stand-in. */
+  setTrueKind(slot: number, kind: number): void {
+    if (KINDS[kind]?.standIn === this.kinds[slot]) this.kinds[slot] = kind;
+  }
+
+  setResource(slot: number, role: Role, id: number, resource: Resource | undefined): void {
+    if (role === Role.Content) this.contentIds[slot] = id;
+    else this.roleIds[role].set(slot, id);
+    const type = role === Role.Content ? KINDS[this.kinds[slot]]?.content : ROLE_TYPES[role];
+    if (resource && resource.type === type) this.resources[role].set(slot, resource);
+    else this.resources[role].delete(slot);
+  }
+
+  resource(slot: number, role: Role): Resource | undefined {
+    const column = this.resources[role];
+    return column.size > 0 ? column.get(slot) : undefined;
+  }
+
+  style(slot: number): Style {
+    const style = this.resource(slot, Role.Style);
+    return style?.type === ResourceType.Style ? style : PLAIN_STYLE;
+  }
+
+  /** Returns the child that is the node's mask, if it has one. */
+  maskOf(slot: number): number | undefined {
+    if (!(this.flags[slot] & Flag.Masked)) return undefined;
+    return this.childrenOf(slot).find((child) => this.flags[child] & Flag.Mask);
   }
 
   /** Returns the node's children in paint order. */

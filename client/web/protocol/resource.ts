@@ -3,16 +3,24 @@
 import { ResourceType } from "./props";
 import { type FrameList, readFrameList } from "./resources/frame_list";
 import { type Glyph, readGlyph } from "./resources/glyph";
+import { type Gradient, readGradient } from "./resources/gradient";
+import { type Path, readPath } from "./resources/path";
 import { type Qr, readQr } from "./resources/qr";
+import { type PlainString, readString } from "./resources/string";
+import { readStyle, type Style } from "./resources/style";
 import { readText, type Text } from "./resources/text";
 
 export { GLYPH_EM, QR_MARGIN, ResourceType, TEXT_UNITS } from "./props";
 export * from "./resources/frame_list";
 export * from "./resources/glyph";
+export * from "./resources/gradient";
+export * from "./resources/path";
 export * from "./resources/qr";
+export * from "./resources/string";
+export * from "./resources/style";
 export * from "./resources/text";
 
-export type Resource = Glyph | FrameList | Text | Qr;
+export type Resource = Glyph | FrameList | Text | Qr | Path | Style | Gradient | PlainString;
 export type FindResource = (id: number) => Resource | undefined;
 
 /** Each reader takes a whole section. The compiler asks for a row here when the C table gains one. */
@@ -21,6 +29,10 @@ const READERS: Record<ResourceType, (section: unknown[], find: FindResource) => 
   [ResourceType.FrameList]: readFrameList,
   [ResourceType.Text]: readText,
   [ResourceType.Qr]: readQr,
+  [ResourceType.Path]: readPath,
+  [ResourceType.Style]: readStyle,
+  [ResourceType.Gradient]: readGradient,
+  [ResourceType.String]: readString,
 };
 
 export function isResourceType(code: number): code is ResourceType {

@@ -46,3 +46,13 @@ export function assetId(value: unknown): string {
   expect(id.length === 16, "an asset id is not 16 bytes");
   return Array.from(id, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
+
+export function realBetween(value: unknown, least: number, most: number): number {
+  expect(real(value) >= least && real(value) <= most, "a number is out of range");
+  return value as number;
+}
+
+/** Undoes the zigzag encoding of a 32-bit integer. */
+export function signed(u: number): number {
+  return (u >>> 1) ^ -(u & 1);
+}

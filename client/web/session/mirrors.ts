@@ -77,11 +77,12 @@ export class Mirrors {
   }
 
   check({ hashes }: Heartbeat): void {
-    for (const { stream: id, hash } of hashes) {
+    for (const { stream: id, hash, second } of hashes) {
       const stream = this.streams.get(id);
       if (stream?.state !== "synced") continue;
       this.hashChecks++;
-      if (stream.mirror.hash() !== hash) this.markDesynced(stream, "mismatched");
+      if (stream.mirror.hash() !== hash || stream.mirror.secondHash() !== second)
+        this.markDesynced(stream, "mismatched");
     }
   }
 

@@ -11,6 +11,7 @@ import {
   Type,
   type Welcome,
 } from "../protocol/messages";
+import { FEATURES } from "../protocol/props";
 import { assetsOf } from "../protocol/resource";
 import {
   ACK_PERIOD_MS,
@@ -141,7 +142,7 @@ export class Session {
 
   private sendHello(): void {
     const { width, height } = this.display;
-    this.send(Type.Hello, { ...this.options.introduction, width, height, token: this.token });
+    this.send(Type.Hello, { ...this.options.introduction, width, height, token: this.token, features: FEATURES });
   }
 
   private receive(data: Uint8Array, now: number): void {
