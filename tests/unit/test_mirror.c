@@ -146,11 +146,11 @@ TEST(test_the_format_can_grow) {
     sc_mirror *mirror = keyed();
     sc_node_table *table = sc_mirror_table(mirror);
     take(mirror,
-         packed("[35.0, 7, 11, 1, {'new': 1}, 'text', [], ['x'], [-1, [[1]]], [2.5], [9, 4, 'a later resource'],"
+         packed("[35.0, 7, 11, 1, {'new': 1}, 'text', [], ['x'], [-1, [[1]]], [2.5], [14, 4, 'a later resource'],"
                 "[2, 5, 9, [[" ASSET
                 ", 0, 0, 1, 1, 0, 0, 0, 1, 1, 'more']], 'more'], [3, 6, '', 1, [4, 0, 0, 1, 7, 0]],"
-                "[17, 4, 200], [24, 1, 2], [18, 4, 0, 0, 9], [19, 4, 4129], [22, 2, 6, 0, 5, 0, 4], [23, 4],"
-                "[37, 'a later operation'], [192, 0, -32, 5], [43, 0.0, -31.0, -30.0]]"));
+                "[17, 4, 200], [31, 1, 2], [18, 4, 0, 0, 9], [19, 4, 4097], [22, 2, 6, 0, 5, 0, 4], [23, 4],"
+                "[37, 'a later operation'], [536, 0, -32, 5], [43, 0.0, -31.0, -30.0]]"));
     assert_int_equal(table->slots[4].kind, SC_KIND_NODE);
     assert_true(sc_node_table_flag(table, 4, SC_VISIBLE) && !sc_node_table_flag(table, 4, SC_FILLED));
     assert_null(sc_node_table_content(table, 4));

@@ -263,7 +263,7 @@ test("a finger that went down on an earlier connection is not sent on the next",
 
 test("what a later version adds is skipped", () => {
   const rig = new Rig();
-  const later = [[17, 1, 200], [18, 1, 0, 0, 1], [19, 1, 17 | 64], [24, "new"], "no section", [32 + 8 * 25, 0, 1]];
+  const later = [[17, 1, 200], [18, 1, 0, 0, 1], [19, 1, 17 | 4096], [31, "new"], "no section", [32 + 8 * 63, 0, 1]];
   rig.accept({ view: { novelty: 1 }, sections: later });
   rig.say([99, {}], [Type.Heartbeat, 0, [], "more"]);
   assert.ok(

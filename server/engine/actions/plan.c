@@ -2,7 +2,7 @@
 
 bool sc_plan_part(sc_plan *plan, const sc_part *part) { return part->kind->plan && part->kind->plan(plan, part); }
 
-bool sc_plan_curve(sc_plan *plan, const sc_part *part, sc_curve curve, bool absolute) {
+bool sc_plan_curve(sc_plan *plan, const sc_part *part, sc_curve_type curve, bool absolute) {
     if (plan->curve) return false;
     plan->curve = curve;
     plan->curve_words = plan->words + part->words;

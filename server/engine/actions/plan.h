@@ -10,7 +10,7 @@
 
 enum { SC_MAX_RAMPS = 7 };
 
-typedef enum { SC_CURVE_NONE, SC_CURVE_LINE, SC_CURVE_JUMP, SC_CURVE_BEZIER, SC_CURVE_SPLINE } sc_curve;
+typedef enum { SC_CURVE_NONE, SC_CURVE_LINE, SC_CURVE_JUMP, SC_CURVE_BEZIER, SC_CURVE_SPLINE } sc_curve_type;
 
 enum {
     SC_RAMP_TO = 0,    /* from + (amount - from) p */
@@ -44,7 +44,7 @@ sc_plan *sc_plans_create(const sc_action *shape);
 
 /* A kind's `plan` calls these. Each returns false if the plan cannot hold any more. */
 bool sc_plan_part(sc_plan *plan, const sc_part *part);
-bool sc_plan_curve(sc_plan *plan, const sc_part *part, sc_curve curve, bool absolute);
+bool sc_plan_curve(sc_plan *plan, const sc_part *part, sc_curve_type curve, bool absolute);
 bool sc_plan_ramp(sc_plan *plan, sc_channel channel, unsigned how, uint32_t from, uint32_t amount);
 
 /* ---- Running plans. The arithmetic of one node is one long dependency chain. So runs are gathered into a batch, and
