@@ -2,7 +2,6 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <netdb.h>
@@ -22,19 +21,29 @@ enum {
     UNSENT_BYTES = 64 * 1024,
 };
 
+typedef union {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+} ip_address;
+
+/* Writes an address as text. An IPv4 peer of an IPv6 socket gets its IPv4 form. */
+static void write_address(const ip_address *address, char text[INET6_ADDRSTRLEN]) {
+    if (address->any.sa_family == AF_INET)
+        inet_ntop(AF_INET, &address->v4.sin_addr, text, INET6_ADDRSTRLEN);
+    else if (IN6_IS_ADDR_V4MAPPED(&address->v6.sin6_addr))
+        inet_ntop(AF_INET, address->v6.sin6_addr.s6_addr + 12, text, INET6_ADDRSTRLEN);
+    else
+        inet_ntop(AF_INET6, &address->v6.sin6_addr, text, INET6_ADDRSTRLEN);
+}
+
 static void set_option(int descriptor, int level, int name, int value) {
     setsockopt(descriptor, level, name, &value, sizeof value);
 }
 
-static void set_nonblocking_cloexec(int descriptor) {
-    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    fcntl(descriptor, F_SETFL, O_NONBLOCK);
-}
-
 static int listen_at(const struct addrinfo *address) {
-    int descriptor = socket(address->ai_family, SOCK_STREAM, 0);
+    int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor < 0) return -1;
-    set_nonblocking_cloexec(descriptor);
     set_option(descriptor, SOL_SOCKET, SO_REUSEADDR, 1);
     if (address->ai_family == AF_INET6) set_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     if (bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 && listen(descriptor, BACKLOG) == 0)
@@ -53,37 +62,45 @@ static bool is_virtual(const char *interface) {
     return false;
 }
 
-static void find_lan_address(char *host, size_t size) {
+bool sc_listener_update_lan_host(sc_listener *listener) {
     struct ifaddrs *all;
-    if (getifaddrs(&all) != 0) return;
+    if (!listener->on_all_addresses || getifaddrs(&all) != 0) return false;
+    char best[sizeof listener->lan_host] = "";
+    int best_rank = 0;
     for (const struct ifaddrs *each = all; each; each = each->ifa_next) {
         if (!each->ifa_addr || each->ifa_addr->sa_family != AF_INET) continue;
         if ((each->ifa_flags & (IFF_RUNNING | IFF_LOOPBACK)) != IFF_RUNNING) continue;
-        inet_ntop(AF_INET, &((const struct sockaddr_in *)each->ifa_addr)->sin_addr, host, size);
-        if (!is_virtual(each->ifa_name)) break;
+        char text[sizeof best] = "";
+        inet_ntop(AF_INET, &((const struct sockaddr_in *)each->ifa_addr)->sin_addr, text, sizeof text);
+        /* A link-local address usually means that DHCP has not answered yet. Among equals, the one in use stays. */
+        int kind = is_virtual(each->ifa_name) ? 1 : strncmp(text, "169.254.", 8) == 0 ? 2 : 3;
+        int rank = 2 * kind + (strcmp(text, listener->lan_host) == 0);
+        if (rank <= best_rank) continue;
+        best_rank = rank;
+        memcpy(best, text, sizeof best);
     }
     freeifaddrs(all);
+    /* While the network is down, the last address is the best guess at the next one. */
+    if (!best_rank || strcmp(best, listener->lan_host) == 0) return false;
+    memcpy(listener->lan_host, best, sizeof best);
+    return true;
 }
 
 static void describe(sc_listener *listener) {
-    union {
-        struct sockaddr any;
-        struct sockaddr_in v4;
-        struct sockaddr_in6 v6;
-    } bound = {.v6 = {0}};
+    ip_address bound = {.v6 = {0}};
     socklen_t size = sizeof bound;
     getsockname(listener->descriptor, &bound.any, &size);
     bool v6 = bound.any.sa_family == AF_INET6;
-    bool everywhere = v6 ? IN6_IS_ADDR_UNSPECIFIED(&bound.v6.sin6_addr) : bound.v4.sin_addr.s_addr == INADDR_ANY;
+    listener->on_all_addresses =
+        v6 ? IN6_IS_ADDR_UNSPECIFIED(&bound.v6.sin6_addr) : bound.v4.sin_addr.s_addr == INADDR_ANY;
     listener->port = ntohs(v6 ? bound.v6.sin6_port : bound.v4.sin_port);
     listener->loopback = v6 ? IN6_IS_ADDR_LOOPBACK(&bound.v6.sin6_addr) : ntohl(bound.v4.sin_addr.s_addr) >> 24 == 127;
 
     char text[INET6_ADDRSTRLEN] = "127.0.0.1";
-    const void *address = v6 ? (const void *)&bound.v6.sin6_addr : (const void *)&bound.v4.sin_addr;
-    if (!everywhere) inet_ntop(bound.any.sa_family, address, text, sizeof text);
+    if (!listener->on_all_addresses) write_address(&bound, text);
     snprintf(listener->host, sizeof listener->host, strchr(text, ':') ? "[%s]" : "%s", text);
     memcpy(listener->lan_host, listener->host, sizeof listener->host);
-    if (everywhere) find_lan_address(listener->lan_host, sizeof listener->lan_host);
+    sc_listener_update_lan_host(listener);
 }
 
 static const char *advice(int cause) {
@@ -122,10 +139,12 @@ bool sc_listener_open(sc_listener *listener, const char *address, int port, sc_e
     return true;
 }
 
-int sc_listener_accept(const sc_listener *listener) {
-    int descriptor = accept(listener->descriptor, NULL, NULL);
+int sc_listener_accept(const sc_listener *listener, char peer[INET6_ADDRSTRLEN]) {
+    ip_address address = {.v6 = {0}};
+    int descriptor =
+        accept4(listener->descriptor, &address.any, &(socklen_t){sizeof address}, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (descriptor < 0) return -1;
-    set_nonblocking_cloexec(descriptor);
+    write_address(&address, peer);
     set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
 #ifdef TCP_NOTSENT_LOWAT
     /* Without this option, the kernel buffers megabytes for a stalled reader, and the server never sees the stall. */
@@ -135,8 +154,8 @@ int sc_listener_accept(const sc_listener *listener) {
 }
 
 size_t sc_listener_set_descriptor_limit(size_t clients) {
-    /* A client may hold a second socket for its assets. libwebsockets sizes its tables by the descriptor limit, so a
-     * needlessly high limit is lowered. */
+    /* A client may hold a second socket for its assets. A higher limit is lowered, which bounds the memory that idle
+     * sockets can take. */
     rlim_t wanted = 2 * (rlim_t)clients + SPARE_SOCKETS + OWN_DESCRIPTORS;
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);

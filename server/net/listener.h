@@ -1,5 +1,4 @@
-/* The listening socket. The server opens it itself, because libwebsockets cannot say why a bind failed, may listen on
- * every interface when told one, and spins when descriptors run out. */
+/* The listening socket, this machine's addresses, and the limit on descriptors. */
 #pragma once
 
 #include <netdb.h>
@@ -9,7 +8,7 @@
 
 typedef struct {
     int descriptor, port;
-    bool loopback;
+    bool loopback, on_all_addresses;
     /* These addresses are written as in a URL: `host` is for this machine, and `lan_host` for others. */
     char host[INET6_ADDRSTRLEN + 2], lan_host[INET6_ADDRSTRLEN + 2];
 } sc_listener;
@@ -18,8 +17,10 @@ typedef struct {
 const struct addrinfo *sc_prefer_ipv4(const struct addrinfo *found);
 
 bool sc_listener_open(sc_listener *listener, const char *address, int port, sc_error *err);
-/* Returns a non-blocking socket that is set up for streaming, or -1 with errno set. */
-int sc_listener_accept(const sc_listener *listener);
+/* Returns a non-blocking socket that is set up for streaming, or -1 with errno set. `peer` receives its address. */
+int sc_listener_accept(const sc_listener *listener, char peer[INET6_ADDRSTRLEN]);
+/* Looks up the LAN address again, if the listener is on all addresses. Returns true if lan_host has changed. */
+bool sc_listener_update_lan_host(sc_listener *listener);
 
 /* Sets the process's descriptor limit to suit that many clients, and returns how many sockets may then be open. */
 size_t sc_listener_set_descriptor_limit(size_t clients);

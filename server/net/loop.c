@@ -11,7 +11,9 @@
 
 struct sc_watch {
     uv_poll_t poll;
+    int events;
     void (*ready)(void *context);
+    void (*socket_ready)(void *context, bool readable, bool writable); /* A watch has one of the two callbacks. */
     void *context;
 };
 
@@ -21,17 +23,30 @@ struct sc_loop {
     uv_timer_t seconds, coarse_alarm;
     int alarm; /* This is a timerfd, or -1 without one. libuv's own timers count only milliseconds. */
     sc_watch *alarm_watch;
-    bool woken, drained;
+    int64_t alarm_us; /* The timerfd is set to this time. */
+    bool woken;
     void (*each_second)(void *context);
     void *context;
 };
 
-static void on_readable(uv_poll_t *poll, int status, int events) {
-    (void)events;
+static void on_event(uv_poll_t *poll, int status, int events) {
     sc_watch *watch = poll->data;
     /* libuv stops watching after an error. On a datagram socket the error is temporary, and the next read clears it. */
-    if (status < 0) uv_poll_start(poll, UV_READABLE, on_readable);
-    watch->ready(watch->context);
+    if (status < 0) {
+        uv_poll_start(poll, watch->events, on_event);
+        events = UV_READABLE | UV_WRITABLE;
+    }
+    if (watch->ready)
+        watch->ready(watch->context);
+    else
+        watch->socket_ready(watch->context, events & UV_READABLE, events & UV_WRITABLE);
+}
+
+void sc_watch_set_events(sc_watch *watch, bool readable, bool writable) {
+    int events = (readable ? UV_READABLE : 0) | (writable ? UV_WRITABLE : 0);
+    if (events == watch->events) return;
+    watch->events = events;
+    uv_poll_start(&watch->poll, events, on_event);
 }
 
 sc_watch *sc_loop_watch(sc_loop *loop, int descriptor, void (*ready)(void *context), void *context) {
@@ -42,7 +57,14 @@ sc_watch *sc_loop_watch(sc_loop *loop, int descriptor, void (*ready)(void *conte
         return NULL;
     }
     watch->poll.data = watch;
-    uv_poll_start(&watch->poll, UV_READABLE, on_readable);
+    sc_watch_set_events(watch, true, false);
+    return watch;
+}
+
+sc_watch *sc_loop_watch_socket(sc_loop *loop, int descriptor,
+                               void (*ready)(void *context, bool readable, bool writable), void *context) {
+    sc_watch *watch = sc_loop_watch(loop, descriptor, NULL, context);
+    if (watch) watch->socket_ready = ready;
     return watch;
 }
 
@@ -66,7 +88,11 @@ static void on_coarse_alarm(uv_timer_t *timer) { uv_stop(timer->loop); }
 static void set_alarm(sc_loop *loop, int64_t deadline_us, int64_t now_us) {
 #ifdef __linux__
     struct itimerspec when = {.it_value = {deadline_us / 1000000, deadline_us % 1000000 * 1000}};
-    if (loop->alarm_watch && timerfd_settime(loop->alarm, TFD_TIMER_ABSTIME, &when, NULL) == 0) return;
+    if (loop->alarm_us == deadline_us) return;
+    if (loop->alarm_watch && timerfd_settime(loop->alarm, TFD_TIMER_ABSTIME, &when, NULL) == 0) {
+        loop->alarm_us = deadline_us;
+        return;
+    }
 #endif
     uv_update_time(&loop->uv);
     uv_timer_start(&loop->coarse_alarm, on_coarse_alarm, (uint64_t)(deadline_us - now_us) / 1000 + 1, 1);
@@ -93,46 +119,27 @@ sc_loop *sc_loop_create(void (*each_second)(void *context), void *context, sc_er
     return loop;
 }
 
-void sc_loop_drain(sc_loop *loop) {
-    if (!loop->drained) {
-        loop->drained = true;
-        sc_watch_cancel(loop->alarm_watch);
-        uv_close((uv_handle_t *)&loop->waker, NULL);
-        uv_close((uv_handle_t *)&loop->seconds, NULL);
-        uv_close((uv_handle_t *)&loop->coarse_alarm, NULL);
-    }
-    /* Closing one handle may close another, a few deep. A handle that was left open must not hang the exit. */
-    for (int round = 0; round < 16 && uv_run(&loop->uv, UV_RUN_NOWAIT); round++) continue;
-}
-
 void sc_loop_destroy(sc_loop *loop) {
     if (!loop) return;
-    sc_loop_drain(loop);
+    sc_watch_cancel(loop->alarm_watch);
+    uv_close((uv_handle_t *)&loop->waker, NULL);
+    uv_close((uv_handle_t *)&loop->seconds, NULL);
+    uv_close((uv_handle_t *)&loop->coarse_alarm, NULL);
+    uv_run(&loop->uv, UV_RUN_NOWAIT); /* This finishes closing the handles. */
     uv_loop_close(&loop->uv);
     if (loop->alarm >= 0) close(loop->alarm);
     free(loop);
 }
 
-void *sc_loop_native(sc_loop *loop) { return &loop->uv; }
-
-bool sc_loop_poll(sc_loop *loop) {
-    uv_run(&loop->uv, UV_RUN_NOWAIT);
-    bool woken = loop->woken;
-    loop->woken = false;
-    return woken;
-}
-
-bool sc_loop_run(sc_loop *loop, int64_t deadline_us) {
+bool sc_loop_poll(sc_loop *loop, int64_t deadline_us) {
     int64_t now_us = sc_clock_monotonic_us();
     bool waiting = now_us < deadline_us;
     if (waiting) set_alarm(loop, deadline_us, now_us);
-    do {
-        uv_run(&loop->uv, waiting ? UV_RUN_ONCE : UV_RUN_NOWAIT);
-        waiting = sc_clock_monotonic_us() < deadline_us;
-    } while (waiting && !loop->woken);
+    uv_run(&loop->uv, waiting ? UV_RUN_ONCE : UV_RUN_NOWAIT);
     uv_timer_stop(&loop->coarse_alarm);
+    bool woken = loop->woken;
     loop->woken = false;
-    return !waiting;
+    return woken;
 }
 
 void sc_loop_wake(sc_loop *loop) { uv_async_send(&loop->waker); }

@@ -9,102 +9,53 @@
 #include "shared/clock.h"
 
 enum {
-    READ_BYTES = 512, /* Every WebSocket keeps a buffer of this size; longer messages arrive in parts. */
-    MAX_HEADER_BYTES = 16 * 1024,
-    WRITE_BYTES = SC_PIECE_BYTES + 1024,
     SHUTDOWN_US = 250000,
+    CLOSE_GOING_AWAY = 1001,
+    /* Clients can never hold this many of the descriptors, so that screens, the console and /healthz get in. */
+    RESERVED_DESCRIPTORS = 256,
 };
 
-static int http_callback(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
-    (void)user;
-    switch (reason) {
-    case LWS_CALLBACK_HTTP:
-    case LWS_CALLBACK_HTTP_BODY:
-    case LWS_CALLBACK_HTTP_WRITEABLE:
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-    case LWS_CALLBACK_CLOSED_HTTP:
-    case LWS_CALLBACK_WSI_DESTROY: break;
-    case LWS_CALLBACK_RAW_ADOPT:                             /* libwebsockets reports CONNECT in this way. */
-    case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION: return -1; /* The "http" protocol is not a WebSocket subprotocol. */
-    default: return 0;                                       /* Some other callbacks come with a fake `wsi`. */
-    }
-    sc_socket *socket = lws_get_opaque_user_data(wsi);
-    if (!socket) return 0;
-    switch (reason) {
-    case LWS_CALLBACK_HTTP: return sc_http_on_head(socket);
-    case LWS_CALLBACK_HTTP_BODY: return sc_http_on_body(socket, (sc_bytes){in, size});
-    case LWS_CALLBACK_HTTP_WRITEABLE: return sc_http_on_writable(socket);
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return sc_socket_upgrade(socket, in);
-    case LWS_CALLBACK_CLOSED_HTTP: sc_request_detach(socket); return 0;
-    default:
-        lws_set_opaque_user_data(wsi, NULL);
-        sc_socket_destroy(socket);
-        return 0;
-    }
+static char *make_url(const sc_net *net, const char *host) {
+    return sc_format("%s://%s:%d/", net->tls ? "https" : "http", host, net->listener.port);
 }
 
-static const struct lws_protocols protocols[] = {
-    {.name = "http", .callback = http_callback, .tx_packet_size = WRITE_BYTES},
-    {SC_SUBPROTOCOL, sc_websocket_callback, .rx_buffer_size = READ_BYTES, .tx_packet_size = WRITE_BYTES},
-    {SC_SUBPROTOCOL_JSON, sc_websocket_callback, .rx_buffer_size = READ_BYTES, .tx_packet_size = WRITE_BYTES},
-    {0},
-};
+static void follow_lan_address(sc_net *net) {
+    if (net->has_public_url || !sc_listener_update_lan_host(&net->listener)) return;
+    free(net->join_url);
+    net->join_url = make_url(net, net->listener.lan_host);
+    sc_log_info("this machine's address has changed, so visitors now join at %s", net->join_url);
+}
 
 static void each_second(void *context) {
     sc_accept_check_deadlines(context);
     sc_accept_start(context);
-}
-
-/* ---- Starting and stopping. */
-
-static bool start_libwebsockets(sc_net *net, const sc_net_desc *desc, sc_error *err) {
-    lws_set_log_level(0, NULL);
-    void *loops[] = {sc_loop_native(net->loop)};
-    struct lws_context_creation_info info = {
-        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
-        .protocols = protocols,
-        .gid = (gid_t)-1,
-        .uid = (uid_t)-1,
-        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_VALIDATE_UTF8 |
-                   (net->tls_cert ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
-        .foreign_loops = loops,
-        .pcontext = &net->context,
-        .ssl_cert_filepath = desc->tls_cert,
-        .ssl_private_key_filepath = desc->tls_key,
-        .alpn = "http/1.1",
-        .max_http_header_data = MAX_HEADER_BYTES,
-        .pt_serv_buf_size = MAX_HEADER_BYTES,
-        .timeout_secs = SC_KEEP_ALIVE_SECONDS,
-        .timeout_secs_ah_idle = SC_KEEP_ALIVE_SECONDS,
-        .keepalive_timeout = SC_KEEP_ALIVE_SECONDS,
-        .retry_and_idle_policy = &sc_lws_no_idle_checks,
-    };
-    net->context = lws_create_context(&info);
-    if (!net->context)
-        return sc_fail(err, "cannot start libwebsockets on libuv; is its plug-in (libwebsockets-evlib-uv) installed?");
-    net->vhost = lws_create_vhost(net->context, &info);
-    return net->vhost || sc_fail(err, "cannot start libwebsockets");
+    follow_lan_address(context);
 }
 
 static void name_urls(sc_net *net, const char *public_url) {
-    const char *scheme = net->tls_cert ? "https" : "http";
     const sc_listener *listener = &net->listener;
-    net->url = sc_format("%s://%s:%d/", scheme, listener->host, listener->port);
+    net->url = make_url(net, listener->host);
+    net->has_public_url = public_url != NULL;
     net->join_url = public_url ? sc_format("%s%s", public_url, public_url[strlen(public_url) - 1] == '/' ? "" : "/")
-                               : sc_format("%s://%s:%d/", scheme, listener->lan_host, listener->port);
+                               : make_url(net, listener->lan_host);
+    if (!public_url && listener->on_all_addresses && strcmp(listener->lan_host, listener->host) == 0)
+        sc_log_warning("this machine has no network address yet, so no other device can join; the join URL is %s "
+                       "until it has one",
+                       net->join_url);
 }
 
 static bool start(sc_net *net, const sc_net_desc *desc, sc_error *err) {
+    if ((desc->tls_cert || desc->tls_key) && !(net->tls = sc_tls_load(desc->tls_cert, desc->tls_key, err)))
+        return false;
     signal(SIGPIPE, SIG_IGN);
-    if ((desc->tls_cert || desc->tls_key) && !sc_tls_check(desc->tls_cert, desc->tls_key, err)) return false;
     net->tls_cert = sc_copy_text(desc->tls_cert);
     net->tls_key = sc_copy_text(desc->tls_key);
     if (!sc_listener_open(&net->listener, desc->listen ? desc->listen : "127.0.0.1", desc->port, err)) return false;
     if (!sc_origins_init(&net->origins, desc, net->listener.loopback, err)) return false;
     name_urls(net, desc->public_url);
-    net->max_sockets = sc_listener_set_descriptor_limit(desc->max_clients);
-    net->loop = sc_loop_create(each_second, net, err);
-    if (!net->loop || !start_libwebsockets(net, desc, err)) return false;
+    net->max_descriptors = sc_listener_set_descriptor_limit(desc->max_clients);
+    net->checked_us = sc_clock_monotonic_us();
+    if (!(net->loop = sc_loop_create(each_second, net, err))) return false;
     sc_accept_start(net);
     return true;
 }
@@ -120,20 +71,25 @@ sc_net *sc_net_create(const sc_net_desc *desc, sc_error *err) {
 static bool has_unsent_output(const sc_net *net) {
     const sc_socket *socket;
     DL_FOREACH(net->sockets, socket) {
-        if (socket->state == SC_SOCKET_CLOSING || socket->outbox.bytes) return true;
+        if (socket->id || socket->outbox.bytes || socket->unsent) return true;
     }
     return false;
 }
 
-static void close_websockets(sc_net *net) {
+static void close_sockets(sc_net *net) {
     sc_port port = sc_net_port(net);
-    sc_socket *socket;
-    DL_FOREACH(net->sockets, socket) {
-        port.close(net, socket->id, LWS_CLOSE_STATUS_GOINGAWAY, "the server is stopping");
+    sc_socket *socket, *next;
+    DL_FOREACH_SAFE(net->sockets, socket, next) {
+        if (socket->id)
+            port.close(net, socket->id, CLOSE_GOING_AWAY, "the server is stopping");
+        else if (!socket->outbox.bytes) /* A body that is still arriving would call a handler. */
+            sc_socket_drop(socket);
     }
     int64_t deadline_us = sc_clock_monotonic_us() + SHUTDOWN_US;
     for (int64_t now_us; has_unsent_output(net) && (now_us = sc_clock_monotonic_us()) < deadline_us;)
-        sc_loop_run(net->loop, now_us + 2000);
+        sc_net_serve(net, now_us + 2000);
+    while (net->sockets) sc_socket_drop(net->sockets);
+    sc_accept_free_closed(net);
 }
 
 void sc_net_destroy(sc_net *net) {
@@ -143,21 +99,15 @@ void sc_net_destroy(sc_net *net) {
     sc_watch_cancel(net->accepting);
     if (net->listener.descriptor >= 0) close(net->listener.descriptor);
     net->listener.descriptor = -1;
-    if (net->context) {
-        /* A body that is still arriving would call a handler. */
-        sc_socket *socket;
-        DL_FOREACH(net->sockets, socket) {
-            if (socket->request && !socket->outbox.bytes) sc_socket_drop(socket);
-        }
-        close_websockets(net);
-        sc_lws_destroy_context(&net->context, net->loop);
-    }
-    while (net->sockets) sc_socket_destroy(net->sockets);
+    close_sockets(net);
     sc_loop_destroy(net->loop);
     sc_origins_finish(&net->origins);
-    sc_buffer_release(net->joined);
+    sc_eviction_finish(&net->evictable);
+    sc_websocket_reader_destroy(net->spare_reader);
+    SSL_CTX_free(net->tls);
     free(net->slots.items);
-    free(net->write_queue.items);
+    free(net->screen_queue.ids.items);
+    free(net->crowd_queue.ids.items);
     free(net->tls_cert);
     free(net->tls_key);
     free(net->url);
@@ -166,14 +116,20 @@ void sc_net_destroy(sc_net *net) {
 }
 
 void sc_net_renew_certificate(sc_net *net) {
-    if (!net->tls_cert) return;
+    if (!net->tls) return;
     sc_error err;
-    if (!sc_tls_check(net->tls_cert, net->tls_key, &err)) {
+    SSL_CTX *renewed = sc_tls_load(net->tls_cert, net->tls_key, &err);
+    if (!renewed) {
         sc_log_error("%s; the certificate in use stays", err.message);
         return;
     }
-    lws_tls_cert_updated(net->context, net->tls_cert, net->tls_key, NULL, 0, NULL, 0);
+    SSL_CTX_free(net->tls); /* Each open connection holds its own reference. */
+    net->tls = renewed;
     sc_log_info("read the certificate %s again", net->tls_cert);
+}
+
+size_t sc_net_client_capacity(const sc_net *net) {
+    return net->max_descriptors - SC_MIN(net->max_descriptors / 4, (size_t)RESERVED_DESCRIPTORS);
 }
 
 const char *sc_net_url(const sc_net *net) { return net->url; }
@@ -189,6 +145,13 @@ void sc_net_on_connection(sc_net *net, void (*handler)(void *context, const sc_c
 void sc_net_on_request(sc_net *net, void (*handler)(void *context, sc_request *request), void *context) {
     net->on_request = handler;
     net->request_context = context;
+    if (handler) return;
+    /* The old handler may be about to be destroyed, so it hears now of the bodies that it will never get. */
+    sc_socket *socket, *next;
+    DL_FOREACH_SAFE(net->sockets, socket, next) {
+        if (socket->request && socket->request->receive) sc_socket_drop(socket);
+    }
+    DL_FOREACH(net->closed, socket) sc_request_detach(socket);
 }
 
 void sc_net_wake(sc_net *net) { sc_loop_wake(net->loop); }

@@ -31,8 +31,12 @@ void sc_net_renew_certificate(sc_net *net);
 /* Returns the URL at which this machine reaches the server, such as "http://127.0.0.1:7420/". */
 const char *sc_net_url(const sc_net *net);
 /* Returns the URL for other devices, ending with a slash. That is the public URL if there is one, or the LAN address if
- * the server listens on all addresses, or else sc_net_url. */
+ * the server listens on all addresses, or else sc_net_url. The LAN address is looked up every second, so the result is
+ * valid until the next sc_net_serve. */
 const char *sc_net_join_url(const sc_net *net);
+
+/* Returns how many clients the limit on open files leaves room for, apart from a reserve for screens and requests. */
+size_t sc_net_client_capacity(const sc_net *net);
 
 /* ---- WebSockets, at /ws. Setting NULL stops the events. */
 

@@ -19,7 +19,7 @@ void sc_outbox_push(sc_outbox *outbox, sc_buffer *buffer) {
 }
 
 void sc_outbox_advance(sc_outbox *outbox, size_t size) {
-    sc_buffer *buffer = outbox->buffers.items[outbox->first];
+    sc_buffer *buffer = sc_outbox_first(outbox);
     assert(size <= buffer->size - outbox->offset);
     outbox->bytes -= size;
     outbox->offset += size;

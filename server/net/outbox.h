@@ -16,4 +16,5 @@ void sc_outbox_push(sc_outbox *outbox, sc_buffer *buffer);
 /* Counts `size` bytes of the first buffer as written. */
 void sc_outbox_advance(sc_outbox *outbox, size_t size);
 void sc_outbox_finish(sc_outbox *outbox);
+static inline sc_buffer *sc_outbox_first(const sc_outbox *outbox) { return outbox->buffers.items[outbox->first]; }
 static inline bool sc_outbox_empty(const sc_outbox *outbox) { return outbox->first == outbox->buffers.count; }

@@ -37,4 +37,7 @@ typedef struct {
     size_t (*backlog)(void *context, sc_connection_id connection);
     /* Closes the connection, after trying briefly to send what is queued. */
     void (*close)(void *context, sc_connection_id connection, uint16_t code, const char *reason);
+    /* Marks a connection as a client's, which is never evicted to make room. A screen is written to before all other
+     * clients. It may be called again when that changes. A port that tells no connections apart leaves this NULL. */
+    void (*admit)(void *context, sc_connection_id connection, bool is_screen);
 } sc_port;

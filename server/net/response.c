@@ -1,63 +1,92 @@
 /* Builds and writes HTTP responses. */
 #include "server/net/http.h"
 
-#include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/socket.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "shared/json.h"
 
-enum { MAX_STREAM_BACKLOG_BYTES = 4 * 1024 * 1024 };
+enum {
+    MAX_STREAM_BACKLOG_BYTES = 4 * 1024 * 1024,
+    DOWNLOAD_BYTES = 2 * SC_PIECE_BYTES, /* A response with more than this left to write counts as a download. */
+    DOWNLOAD_PIECES_AT_ONCE = 4,
+};
 
-static const char *phrase(int status) {
-    switch (status) {
-    case 200: return "OK";
-    case 204: return "No Content";
-    case 308: return "Permanent Redirect";
-    case 400: return "Bad Request";
-    case 401: return "Unauthorized";
-    case 403: return "Forbidden";
-    case 404: return "Not Found";
-    case 405: return "Method Not Allowed";
-    case 413: return "Content Too Large";
-    case 422: return "Unprocessable Content";
-    case 426: return "Upgrade Required";
-    case 500: return "Internal Server Error";
-    case 503: return "Service Unavailable";
-    case 507: return "Insufficient Storage";
-    default: return "Error";
-    }
+/* ---- Writing. */
+
+static uint64_t bytes_left(const sc_request *request) { return request->socket->outbox.bytes + request->file_left; }
+
+void sc_response_schedule(sc_request *request) {
+    sc_socket *socket = request->socket;
+    if (!sc_request_connected(request) || request->reading || !(request->answered || request->streaming)) return;
+    if (!socket->deadline_us) sc_socket_set_timeout(socket, SC_PROGRESS_SECONDS);
+    if (socket->queue || socket->awaits_writable) return;
+    sc_socket_enqueue(socket, bytes_left(request) > DOWNLOAD_BYTES ? &socket->net->downloads : &socket->net->responses);
 }
 
-sc_buffer *sc_response_head(const sc_response *response, bool keep_alive) {
+static void write_piece(sc_request *request) {
+    sc_socket *socket = request->socket;
+    sc_outbox *outbox = &socket->outbox;
+    size_t size;
+    if (!sc_outbox_empty(outbox)) {
+        const sc_buffer *buffer = sc_outbox_first(outbox);
+        size = SC_MIN(buffer->size - outbox->offset, (size_t)SC_PIECE_BYTES);
+        sc_socket_write(socket, buffer->data + outbox->offset, size);
+        sc_outbox_advance(outbox, size);
+    } else {
+        size = (size_t)SC_MIN(request->file_left, (uint64_t)SC_PIECE_BYTES);
+        ssize_t got = pread(request->file, socket->net->output, size, (off_t)request->file_offset);
+        if (got <= 0) { /* The file has shrunk or the disk has failed, and only closing can tell the peer now. */
+            sc_socket_drop(socket);
+            return;
+        }
+        size = (size_t)got;
+        sc_socket_write(socket, socket->net->output, size);
+        request->file_offset += size;
+        request->file_left -= size;
+    }
+    socket->net->counts.http_bytes_sent += size;
+}
+
+bool sc_response_write(sc_socket *socket) {
+    sc_request *request = socket->request;
+    for (int piece = 0; piece < DOWNLOAD_PIECES_AT_ONCE && bytes_left(request) && !socket->awaits_writable; piece++) {
+        write_piece(request);
+        if (!sc_request_connected(request)) return false;
+    }
+    socket->deadline_us = 0;
+    if (!request->streaming) sc_socket_set_evictable(socket, true);
+    if (!bytes_left(request) && !socket->awaits_writable) return request->answered;
+    sc_response_schedule(request);
+    return false;
+}
+
+/* ---- Building. */
+
+/* Returns the status line and the headers. */
+static sc_buffer *build_head(sc_request *request, const sc_response *response, uint64_t length) {
+    bool too_long_to_discard = request->length > request->arrived + SC_MAX_DISCARDED_BYTES;
+    if (request->reading && (request->expects_continue || too_long_to_discard))
+        request->reading = request->keep_alive = false;
+    if (request->reading) sc_socket_pause_input(request->socket, false);
     sc_buffer *head = sc_buffer_create(512);
     sc_buffer_printf(head, "HTTP/1.1 %d %s\r\nCache-Control: %s\r\nX-Content-Type-Options: nosniff\r\n%s%s",
-                     response->status, phrase(response->status), response->caching ? response->caching : "no-store",
-                     keep_alive ? "" : "Connection: close\r\n", response->headers ? response->headers : "");
+                     response->status, http_status_str((enum http_status)response->status),
+                     response->caching ? response->caching : "no-store",
+                     request->keep_alive ? "" : "Connection: close\r\n", response->headers ? response->headers : "");
     if (response->media_type) sc_buffer_printf(head, "Content-Type: %s\r\n", response->media_type);
+    if (request->cors_origin) sc_buffer_printf(head, "Access-Control-Allow-Origin: %s\r\n", request->cors_origin);
+    if (!request->streaming && response->status != 204)
+        sc_buffer_printf(head, "Content-Length: %" PRIu64 "\r\n", length);
+    sc_buffer_printf(head, "Vary: Origin\r\n\r\n");
     return head;
 }
 
-sc_buffer *sc_response_error(const char *message) {
-    sc_buffer *body = sc_buffer_create(128);
-    sc_json_open(body, NULL, '{');
-    sc_json_text(body, "error", message);
-    sc_buffer_printf(body, "}\n");
-    return body;
-}
-
-static void queue_head(sc_request *request, const sc_response *response) {
-    if (request->reading && (request->expects_continue || request->length > SC_MAX_DISCARDED_BYTES))
-        request->reading = request->keep_alive = false;
-    sc_buffer *head = sc_response_head(response, request->keep_alive);
-    if (request->cors_origin) sc_buffer_printf(head, "Access-Control-Allow-Origin: %s\r\n", request->cors_origin);
-    sc_buffer_printf(head, "Vary: Origin\r\n");
-    sc_buffer *body = response->body;
-    if (!request->streaming && response->status != 204)
-        sc_buffer_printf(head, "Content-Length: %zu\r\n", body ? body->size : 0);
-    sc_buffer_printf(head, "\r\n");
-    if (request->headers_only) body = NULL;
+static void queue_response(sc_request *request, const sc_response *response, uint64_t length) {
+    sc_buffer *head = build_head(request, response, length), *body = request->headers_only ? NULL : response->body;
     bool inline_body = body && body->size <= SC_PIECE_BYTES / 2;
     if (inline_body) sc_buffer_append(head, body->data, body->size);
     sc_outbox_push(&request->socket->outbox, head);
@@ -65,23 +94,16 @@ static void queue_head(sc_request *request, const sc_response *response) {
     sc_buffer_release(head);
 }
 
-void sc_response_start_writing(sc_request *request) {
-    if (request->reading) return;
-    if (!request->socket->deadline_us) sc_socket_set_timeout(request->socket, SC_PROGRESS_SECONDS);
-    lws_callback_on_writable(request->socket->wsi);
-}
-
 void sc_request_end(sc_request *request) {
-    request->held_by_handler = false;
     request->answered = true;
-    if (!request->socket)
-        sc_request_destroy(request);
-    else if (sc_request_connected(request))
-        sc_response_start_writing(request);
+    if (sc_request_connected(request) && !request->socket->deadline_us)
+        sc_socket_set_timeout(request->socket, SC_PROGRESS_SECONDS);
+    sc_response_schedule(request);
+    sc_request_release(request);
 }
 
 void sc_request_respond(sc_request *request, const sc_response *response) {
-    if (sc_request_connected(request)) queue_head(request, response);
+    if (sc_request_connected(request)) queue_response(request, response, response->body ? response->body->size : 0);
     sc_request_end(request);
 }
 
@@ -91,19 +113,72 @@ void sc_request_refuse(sc_request *request, int status, const char *headers, con
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    sc_buffer *body = sc_response_error(message);
+    sc_buffer *body = sc_buffer_create(128);
+    sc_json_open(body, NULL, '{');
+    sc_json_text(body, "error", message);
+    sc_json_put(body, "}\n");
     sc_request_respond(request, &(sc_response){status, "application/json", .headers = headers, .body = body});
     sc_buffer_release(body);
 }
+
+/* ---- Files. */
+
+/* Reads "bytes=FIRST-LAST", "bytes=FIRST-" or "bytes=-COUNT" as the range from *start to before *end. Returns false for
+ * anything else, such as several ranges, and then the whole file is sent, as RFC 9110 allows. */
+static bool parse_range(const char *text, uint64_t length, uint64_t *start, uint64_t *end) {
+    static const char unit[] = "bytes=", digits[] = "0123456789";
+    if (!text || strncasecmp(text, unit, strlen(unit)) != 0) return false;
+    const char *first = text + strlen(unit), *dash = first + strspn(first, digits);
+    if (*dash != '-' || dash[1 + strspn(dash + 1, digits)] || (dash == first && !dash[1])) return false;
+    uint64_t last = dash[1] ? strtoull(dash + 1, NULL, 10) : UINT64_MAX;
+    uint64_t from = dash == first ? length - SC_MIN(last, length) : strtoull(first, NULL, 10);
+    if (dash != first && last < from) return false;
+    *start = from;
+    *end = dash != first && last < length ? last + 1 : length;
+    return true;
+}
+
+void sc_request_respond_file(sc_request *request, const sc_response *response, int file, uint64_t offset,
+                             uint64_t length) {
+    uint64_t start = 0, end = length;
+    /* No response carries a validator, so an If-Range never matches. */
+    bool partial = !sc_request_header(request, "If-Range") &&
+                   parse_range(sc_request_header(request, "Range"), length, &start, &end);
+    if (!sc_request_connected(request) || (partial && start >= end)) {
+        close(file);
+        char *headers = sc_format("Content-Range: bytes */%" PRIu64 "\r\n", length);
+        sc_request_refuse(request, 416, headers, "the file has %" PRIu64 " bytes", length);
+        free(headers);
+        return;
+    }
+    sc_buffer *headers = sc_buffer_create(256);
+    sc_buffer_printf(headers, "%sAccept-Ranges: bytes\r\n", response->headers ? response->headers : "");
+    if (partial)
+        sc_buffer_printf(headers, "Content-Range: bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64 "\r\n", start, end - 1,
+                         length);
+    sc_response head = {partial ? 206 : response->status, response->media_type, response->caching,
+                        (const char *)headers->data, NULL};
+    queue_response(request, &head, end - start);
+    sc_buffer_release(headers);
+    request->file = file;
+    request->file_offset = offset + start;
+    request->file_left = request->headers_only ? 0 : end - start;
+    request->socket->net->descriptors++;
+    sc_socket_enforce_limit(request->socket->net);
+    sc_request_end(request);
+}
+
+/* ---- Streams. */
 
 void sc_request_stream(sc_request *request, const char *media_type) {
     request->streaming = true;
     request->keep_alive = false; /* Closing the connection is what ends a stream. */
     if (!sc_request_connected(request)) return;
     /* The extra header keeps nginx from holding events back. */
-    queue_head(request, &(sc_response){200, media_type, .headers = "X-Accel-Buffering: no\r\n"});
+    queue_response(request, &(sc_response){200, media_type, .headers = "X-Accel-Buffering: no\r\n"}, 0);
     request->answered = request->headers_only;
-    sc_response_start_writing(request);
+    sc_socket_set_evictable(request->socket, false);
+    sc_response_schedule(request);
 }
 
 void sc_request_write(sc_request *request, sc_buffer *piece) {
@@ -115,58 +190,5 @@ void sc_request_write(sc_request *request, sc_buffer *piece) {
         return;
     }
     sc_outbox_push(&socket->outbox, piece);
-    sc_response_start_writing(request);
-}
-
-static int finish_transaction(sc_socket *socket) {
-    bool keep_alive = socket->request->keep_alive && sc_lws_can_keep_alive(socket->wsi);
-    sc_request_detach(socket);
-    sc_socket_set_timeout(socket, SC_KEEP_ALIVE_SECONDS + SC_HANDSHAKE_SECONDS);
-    return !keep_alive || lws_http_transaction_completed(socket->wsi) ? -1 : 0;
-}
-
-int sc_http_on_writable(sc_socket *socket) {
-    sc_request *request = socket->request;
-    if (socket->state == SC_SOCKET_CLOSED) return -1;
-    if (!request || request->reading) return 0;
-    sc_outbox *outbox = &socket->outbox;
-    for (int piece = 0; piece < SC_PIECES_AT_ONCE && !sc_outbox_empty(outbox); piece++) {
-        if (lws_partial_buffered(socket->wsi)) break;
-        sc_buffer *buffer = outbox->buffers.items[outbox->first];
-        size_t size = SC_MIN(buffer->size - outbox->offset, (size_t)SC_PIECE_BYTES);
-        if (!sc_lws_write(socket->wsi, buffer->data + outbox->offset, size, LWS_WRITE_HTTP)) return -1;
-        sc_outbox_advance(outbox, size);
-        socket->net->counts.http_bytes_sent += size;
-    }
-    socket->deadline_us = 0;
-    sc_lws_cancel_timeouts(socket->wsi, request->streaming || !sc_outbox_empty(outbox));
-    if (!sc_outbox_empty(outbox) || lws_partial_buffered(socket->wsi))
-        sc_response_start_writing(request);
-    else if (request->answered)
-        return finish_transaction(socket);
-    return 0;
-}
-
-static void on_unexpected_input(void *context) {
-    sc_socket *socket = context;
-    sc_request *request = socket->request;
-    bool sent = request->answered && sc_outbox_empty(&socket->outbox) && !lws_partial_buffered(socket->wsi);
-    if (!sent) {
-        char unwanted[4096];
-        ssize_t size = recv(request->input.descriptor, unwanted, sizeof unwanted, 0);
-        if (size < 0 && errno == EAGAIN) return;
-        request->keep_alive = false;
-        if (size > 0) return;
-    }
-    /* Either the next request has come, or the peer has finished and gets what can be written at once. */
-    if (sc_http_on_writable(socket) == 0 && !socket->request) return;
-    sc_request_detach(socket);
-    sc_socket_drop(socket);
-}
-
-void sc_response_watch_input(sc_socket *socket) {
-    sc_request *request = socket->request;
-    if (request->reading || request->input.watch) return;
-    if (sc_lws_input_watch_start(&request->input, socket->wsi, socket->net->loop, on_unexpected_input, socket))
-        socket->net->input_watches++;
+    sc_response_schedule(request);
 }

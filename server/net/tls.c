@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
-#include <openssl/ssl.h>
 #include <string.h>
 
 static FILE *open_pem(const char *flag, const char *path, sc_error *err) {
@@ -24,15 +23,6 @@ static bool check_key(X509 *certificate, const char *path, sc_error *err) {
     return fits || sc_fail(err, "--tls-key %s is not the key of the certificate", path);
 }
 
-/* Checks that OpenSSL accepts the whole chain, which may be truncated or have a weak key. */
-static bool check_chain(const char *path, sc_error *err) {
-    SSL_CTX *trial = SSL_CTX_new(TLS_server_method());
-    bool good = trial && SSL_CTX_use_certificate_chain_file(trial, path) == 1;
-    SSL_CTX_free(trial);
-    const char *reason = ERR_reason_error_string(ERR_peek_error());
-    return good || sc_fail(err, "OpenSSL refuses --tls-cert %s: %s", path, reason ? reason : "it gives no reason");
-}
-
 static bool check_files(const char *certificate_path, const char *key_path, sc_error *err) {
     if (!certificate_path || !key_path) return sc_fail(err, "--tls-cert and --tls-key go together");
     FILE *file = open_pem("--tls-cert", certificate_path, err);
@@ -42,12 +32,31 @@ static bool check_files(const char *certificate_path, const char *key_path, sc_e
     if (!certificate) return sc_fail(err, "--tls-cert %s holds no PEM certificate", certificate_path);
     bool good = check_key(certificate, key_path, err);
     X509_free(certificate);
-    return good && check_chain(certificate_path, err);
+    return good;
 }
 
-bool sc_tls_check(const char *certificate_path, const char *key_path, sc_error *err) {
+/* OpenSSL may still refuse files that pass the checks, if the chain is truncated or a key is weak. */
+static SSL_CTX *create_context(const char *certificate_path, const char *key_path, sc_error *err) {
+    SSL_CTX *context = SSL_CTX_new(TLS_server_method());
+    if (!context || SSL_CTX_use_certificate_chain_file(context, certificate_path) != 1 ||
+        SSL_CTX_use_PrivateKey_file(context, key_path, SSL_FILETYPE_PEM) != 1) {
+        const char *reason = ERR_reason_error_string(ERR_peek_error());
+        sc_error_set(err, "OpenSSL refuses --tls-cert %s: %s", certificate_path,
+                     reason ? reason : "it gives no reason");
+        SSL_CTX_free(context);
+        return NULL;
+    }
+    SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF);
+    SSL_CTX_set_mode(context,
+                     SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER | SSL_MODE_RELEASE_BUFFERS);
+    return context;
+}
+
+SSL_CTX *sc_tls_load(const char *certificate_path, const char *key_path, sc_error *err) {
     ERR_clear_error();
-    bool good = check_files(certificate_path, key_path, err);
-    ERR_clear_error(); /* An error left in the queue would be blamed on the next connection that reads or writes. */
-    return good;
+    SSL_CTX *context =
+        check_files(certificate_path, key_path, err) ? create_context(certificate_path, key_path, err) : NULL;
+    ERR_clear_error();
+    return context;
 }

@@ -1,4 +1,4 @@
-/* Implements sc_port. Connections with output wait in one queue, and are written to in order.
+/* Implements sc_port. Connections with output wait in a queue, and are written to in order, screens first.
  *
  * A write costs microseconds whatever its size, so many connections can need more than a tick for one pass. Then the
  * tick runs on time, and a connection that is still queued keeps its place and gets both frames in one write. */
@@ -8,10 +8,8 @@
 
 #include "shared/clock.h"
 
-enum {
-    FLUSH_US = 3000, /* A flush writes for at most this long, even if ticks are late. */
-    SLICE_US = 1000, /* Input is polled after this much writing. */
-};
+/* A flush writes to clients that are not screens for at most this long, even if ticks are late. */
+enum { FLUSH_US = 3000 };
 
 static sc_socket *find(const sc_net *net, sc_connection_id id) {
     uint32_t index = (uint32_t)id;
@@ -19,67 +17,76 @@ static sc_socket *find(const sc_net *net, sc_connection_id id) {
     return socket && socket->id == id ? socket : NULL;
 }
 
-static size_t waiting(const sc_net *net) { return net->write_queue.count - net->write_queue_head; }
+static size_t length(const sc_write_queue *queue) { return queue->ids.count - queue->head; }
 
-static void write_now(sc_socket *socket) {
-    if (socket->state == SC_SOCKET_WEBSOCKET && !socket->blocked && !sc_websocket_write(socket)) sc_socket_drop(socket);
+size_t sc_write_queue_length(const sc_net *net) { return length(&net->screen_queue) + length(&net->crowd_queue); }
+
+void sc_write_queue_add(sc_socket *socket) {
+    if (socket->queued || socket->awaits_writable) return;
+    socket->queued = true;
+    sc_write_queue *queue = socket->is_screen ? &socket->net->screen_queue : &socket->net->crowd_queue;
+    SC_PUSH(queue->ids, socket->id);
 }
 
-static void write_until(sc_net *net, int64_t end_us) {
+static void write_until(sc_net *net, sc_write_queue *queue, int64_t end_us) {
+    if (!length(queue)) return;
     do {
-        sc_socket *socket = find(net, net->write_queue.items[net->write_queue_head++]);
+        sc_socket *socket = find(net, queue->ids.items[queue->head++]);
         if (!socket) continue;
         socket->queued = false;
-        write_now(socket);
-    } while (waiting(net) && sc_clock_monotonic_us() < end_us);
-    if (net->write_queue_head < waiting(net)) return;
-    memmove(net->write_queue.items, net->write_queue.items + net->write_queue_head,
-            waiting(net) * sizeof(sc_connection_id));
-    net->write_queue.count = waiting(net);
-    net->write_queue_head = 0;
+        sc_websocket_write(socket);
+    } while (length(queue) && sc_clock_monotonic_us() < end_us);
+    if (queue->head < length(queue)) return;
+    memmove(queue->ids.items, queue->ids.items + queue->head, length(queue) * sizeof(sc_connection_id));
+    queue->ids.count = length(queue);
+    queue->head = 0;
 }
 
-bool sc_net_serve(sc_net *net, int64_t deadline_us) {
-    for (int64_t now_us; waiting(net) && (now_us = sc_clock_monotonic_us()) < deadline_us;) {
-        write_until(net, SC_MIN(now_us + SLICE_US, deadline_us));
-        if (sc_loop_poll(net->loop)) return false;
-    }
-    net->counts.deferred_writes += waiting(net);
-    return sc_loop_run(net->loop, deadline_us);
+void sc_write_queue_run(sc_net *net, int64_t end_us) {
+    write_until(net, &net->screen_queue, INT64_MAX);
+    write_until(net, &net->crowd_queue, end_us);
 }
 
 /* ---- The port. */
 
 static void port_send(void *context, sc_connection_id id, sc_buffer *buffer) {
-    sc_net *net = context;
-    sc_socket *socket = find(net, id);
+    sc_socket *socket = find(context, id);
     if (!socket || socket->state != SC_SOCKET_WEBSOCKET) return;
     sc_outbox_push(&socket->outbox, buffer);
-    if (socket->queued || socket->blocked) return;
-    socket->queued = true;
-    SC_PUSH(net->write_queue, id);
+    sc_write_queue_add(socket);
 }
 
-static void port_flush(void *context) {
-    if (waiting(context)) write_until(context, sc_clock_monotonic_us() + FLUSH_US);
-}
+static void port_flush(void *context) { sc_write_queue_run(context, sc_clock_monotonic_us() + FLUSH_US); }
 
 /* The connection also keeps its place in the queue, for whatever it is sent next. */
 static void port_flush_now(void *context, sc_connection_id id) {
     sc_socket *socket = find(context, id);
-    if (socket) write_now(socket);
+    if (socket) sc_websocket_write(socket);
 }
 
 static size_t port_backlog(void *context, sc_connection_id id) {
     const sc_socket *socket = find(context, id);
-    return socket && socket->blocked ? socket->outbox.bytes + socket->unwritten : 0;
+    return socket && socket->backlogged ? socket->outbox.bytes + (socket->unsent ? socket->unsent->size : 0) : 0;
 }
 
 static void port_close(void *context, sc_connection_id id, uint16_t code, const char *reason) {
     sc_socket *socket = find(context, id);
-    if (socket) sc_websocket_close(socket, code, reason ? reason : "");
+    if (!socket) return;
+    sc_websocket_close(socket, code, reason ? reason : "");
+    sc_write_queue_add(socket);
+}
+
+static void port_admit(void *context, sc_connection_id id, bool is_screen) {
+    sc_socket *socket = find(context, id);
+    if (!socket || socket->state != SC_SOCKET_WEBSOCKET) return;
+    sc_socket_set_evictable(socket, false);
+    if (is_screen == socket->is_screen) return;
+    socket->is_screen = is_screen;
+    /* The socket joins its new queue at once. An entry left in the old one only causes an early write. */
+    socket->queued = false;
+    sc_write_queue_add(socket);
 }
 
 sc_port sc_net_port(sc_net *net) {
-    return (sc_port){net, port_send, port_flush, port_flush_now, port_backlog, port_close};
+    return (sc_port){net, port_send, port_flush, port_flush_now, port_backlog, port_close, port_admit};
 }

@@ -49,7 +49,7 @@ static void open_house(house *h, size_t nodes, const char *more) {
     h->server = sc_server_create(
         &(sc_server_desc){.scene = {"tests/bench/swarm.lua", NULL, h->args, 1, 1},
                           .hz = HZ,
-                          .port = {h, port_send, port_flush, port_flush_now, port_backlog, port_close}},
+                          .port = {h, port_send, port_flush, port_flush_now, port_backlog, port_close, NULL}},
         &err);
     require(h->server && sc_script_run_text(sc_server_show(h->server)->script, "more", more, &err), err.message);
 }

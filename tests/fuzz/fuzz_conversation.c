@@ -135,7 +135,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         &(sc_server_desc){.scene.text = scene,
                           .hz = 2,
                           .max_clients = CLIENTS - 1,
-                          .port = {&f, port_send, port_flush, port_flush_now, port_backlog, port_close}},
+                          .port = {&f, port_send, port_flush, port_flush_now, port_backlog, port_close, NULL}},
         NULL);
     if (!f.server) abort();
     for (size_t at = 0; at + 2 <= size;) {

@@ -90,7 +90,7 @@ void sim_world_start(sim_world *world) {
 void sim_world_init(sim_world *world, sc_server_desc desc, int64_t now_us) {
     *world = (sim_world){.desc = desc, .random = {(uint64_t)desc.scene.seed}, .now_us = now_us};
     if (!desc.hz) world->desc.hz = 60;
-    world->desc.port = (sc_port){world, port_send, port_flush, port_flush_now, port_backlog, port_close};
+    world->desc.port = (sc_port){world, port_send, port_flush, port_flush_now, port_backlog, port_close, NULL};
     sim_world_start(world);
 }
 
