@@ -41,8 +41,13 @@ void sc_fanout_set_clock(sc_fanout *fanout, int64_t offset_us, bool current) {
     fanout->clock_is_stale = !current;
 }
 
+static void tell_port(const sc_fanout *fanout, const sc_connection *connection) {
+    if (fanout->port.admit) fanout->port.admit(fanout->port.context, connection->id, connection->is_screen);
+}
+
 static void admit(sc_fanout *fanout, sc_connection *connection, const sc_message *welcome) {
     connection->admitted = true;
+    tell_port(fanout, connection);
     connection->inflow.heard_tick = fanout->tick;
     connection->complete_tick = fanout->sent_tick;
     connection->pending_shared = fanout->delivery.shared_for_joiners;
@@ -64,6 +69,7 @@ static void set_view(sc_fanout *fanout, sc_connection *connection, const sc_mess
     if (view->stream || view->overlay)
         sc_connection_schedule(fanout, connection, view->stream ? view->stream : view->overlay);
     connection->is_screen = view->screen && *view->screen && !(view->notice && *view->notice);
+    tell_port(fanout, connection);
     sc_message_write(sc_buffer_reuse(&connection->pending_view), message);
     connection->view_tick = view->tick;
     sc_connection_add_pending(fanout, connection, SC_PENDING_VIEW);

@@ -112,11 +112,19 @@ static void receive_message(sc_fanout *fanout, sc_connection *connection, const 
     }
 }
 
+/* Returns what is used of an allowance after some seconds. A quiet connection saves nothing up, except for the seconds
+ * in which the server was stalled: what it sent then arrives all at once. */
+static double leak(double used, double per_s, double seconds, double stalled_s) {
+    return SC_MAX(used - seconds * per_s, SC_MIN(used, -stalled_s * per_s));
+}
+
 static void note_arrival(sc_fanout *fanout, sc_connection *connection, const sc_connection_event *event) {
     sc_inflow *inflow = &connection->inflow;
     double seconds = (double)SC_MAX(event->time_us - inflow->heard_us, 0) / 1e6;
-    inflow->used_messages = SC_MAX(inflow->used_messages - seconds * MESSAGES_PER_S, 0);
-    inflow->used_bytes = SC_MAX(inflow->used_bytes - seconds * BYTES_PER_S, 0) + (double)event->message.size;
+    double stalled_s = SC_MAX(seconds - (double)(fanout->tick - inflow->heard_tick + 1) / fanout->hz, 0);
+    if (!connection->admitted) stalled_s = 0;
+    inflow->used_messages = leak(inflow->used_messages, MESSAGES_PER_S, seconds, stalled_s);
+    inflow->used_bytes = leak(inflow->used_bytes, BYTES_PER_S, seconds, stalled_s) + (double)event->message.size;
     inflow->heard_us = event->time_us;
     if (connection->greeted) inflow->heard_tick = fanout->tick;
     fanout->counters->bytes_received += event->message.size;

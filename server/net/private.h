@@ -178,5 +178,5 @@ void sc_websocket_reader_destroy(sc_websocket_reader *reader);
 void sc_write_queue_add(sc_socket *socket);
 /* Returns how many WebSockets are queued. */
 size_t sc_write_queue_length(const sc_net *net);
-/* Writes to every queued screen, and then to the other WebSockets until `end_us`. */
+/* Writes to the queued screens, and then to the other WebSockets until `end_us`. */
 void sc_write_queue_run(sc_net *net, int64_t end_us);

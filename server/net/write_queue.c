@@ -8,8 +8,10 @@
 
 #include "shared/clock.h"
 
-/* A flush writes to clients that are not screens for at most this long, even if ticks are late. */
-enum { FLUSH_US = 3000 };
+enum {
+    FLUSH_US = 3000,   /* A flush writes for this long, even if ticks are late. */
+    SCREENS_US = 8000, /* Screens may take this much longer, which is enough for about a thousand. */
+};
 
 static sc_socket *find(const sc_net *net, sc_connection_id id) {
     uint32_t index = (uint32_t)id;
@@ -43,7 +45,7 @@ static void write_until(sc_net *net, sc_write_queue *queue, int64_t end_us) {
 }
 
 void sc_write_queue_run(sc_net *net, int64_t end_us) {
-    write_until(net, &net->screen_queue, INT64_MAX);
+    write_until(net, &net->screen_queue, end_us + SCREENS_US);
     write_until(net, &net->crowd_queue, end_us);
 }
 

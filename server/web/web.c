@@ -84,6 +84,7 @@ static void serve_file(sc_web *web, sc_request *request, size_t index) {
 }
 
 static bool serve_page(sc_web *web, sc_request *request, const char *path) {
+    if (strcmp(path, "/index.html") == 0) path = "/";
     if (strcmp(path, "/console/") == 0) {
         /* The console's URLs are relative, and so is this redirect, so that both work under a proxy's sub-path. */
         sc_request_respond(request, &(sc_response){308, .headers = "Location: ../console\r\n"});

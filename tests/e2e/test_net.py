@@ -7,6 +7,7 @@ import hashlib
 import http.client
 import json
 import random
+import re
 import resource
 import signal
 import socket
@@ -24,6 +25,9 @@ DEMO = ROOT / "examples/demo"
 FISH = (DEMO / "fish.png").read_bytes()
 FISH_PATH = "assets/" + hashlib.sha256(FISH).hexdigest()[:32]
 AUTHORIZATION = f"Authorization: Bearer {TOKEN}\r\n".encode()
+UPGRADE = (b"GET /ws HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+           b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+           b"Sec-WebSocket-Protocol: scenecast.v1.json\r\n\r\n")
 
 
 @pytest.fixture
@@ -177,11 +181,8 @@ def test_odd_requests_get_an_answer_and_hang_nothing(serve):
 
 def test_mangled_and_abandoned_requests_leave_nothing_behind(serve, fish_scene):
     server = serve(fish_scene, "--hz", 240)
-    upgrade = (b"GET /ws HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-               b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
-               b"Sec-WebSocket-Protocol: scenecast.v1.json\r\n\r\n")
     put = b"PUT /api/v1/store/k HTTP/1.1\r\n" + AUTHORIZATION
-    pieces = [upgrade, upgrade + b'\x81\x8c\0\0\0\0["hello",{}]', b"\x88\x80\0\0\0\0",
+    pieces = [UPGRADE, UPGRADE + b'\x81\x8c\0\0\0\0["hello",{}]', b"\x88\x80\0\0\0\0",
               f"GET /{FISH_PATH}?a=1 HTTP/1.1\r\n\r\n".encode(),
               b"POST /healthz HTTP/1.1\r\nContent-Length: 2\r\n\r\n12",
               b"GET /api/v1/events HTTP/1.1\r\n" + AUTHORIZATION + b"\r\n", put + b"Content-Length: 3\r\n\r\n[1]",
@@ -286,3 +287,60 @@ def test_f25_behind_nginx_with_tls_under_a_sub_path(serve, fish_scene, tmp_path)
         with Subscriber(server, through, "/wall") as events:
             fetch("api/v1/events/ping", "--data", "7")
             assert events.next() == ("pong", 7)
+
+
+@pytest.mark.parametrize("tls", [False, True])
+def test_a_store_key_is_kept_exactly(serve, certificate, tls):
+    cert = certificate / "cert.pem"
+    server = serve(None, *(["--tls-cert", cert, "--tls-key", certificate / "key.pem"] if tls else []))
+    connection = connect(server) if not tls else http.client.HTTPSConnection(
+        "127.0.0.1", server.port, context=ssl.create_default_context(cafile=cert))
+    keys = {"a%2F..%2Fb": "a/../b", "http%3A%2F%2Fx": "http://x", "c//d/../e/": "c//d/../e/", "%2E%2E": "..",
+            "%2Ff": "/f", "this&that;x=1+1": "this&that;x=1+1", "100%": "100%", "%2541": "%41", "q%3Fr%23": "q?r#"}
+    for written, key in keys.items():
+        assert ask(server, "PUT", f"store/{written}", key, connection=connection).status == 204, key
+        assert ask(server, "GET", f"store/{written}?x=1", connection=connection).json == key
+    listed = ask(server, "GET", "//api/./x/../v1//store", connection=connection)
+    assert {entry["key"] for entry in listed.json["keys"]} == set(keys.values())
+    for written in ("a%00b", "%ff"):
+        assert "UTF-8" in ask(server, "PUT", f"store/{written}", 1, connection=connection).json["error"]
+    connection.close()
+
+
+def test_a_visitor_gets_the_page_whatever_the_query(serve):
+    server = serve()
+    page = ask(server, "GET", "/").body
+    for path in ("/?a=100%", "/?a=%00", "/?a=%zz&%", "/?a=%ff", "/?" + "a=1&" * 500, "/index.html", "/index.html?a=%",
+                 "//", "/?a=%0D%0A"):
+        assert ask(server, "GET", path, headers={}).body == page, path
+    assert exchange(server, "GET /?name=Zoë|{x} HTTP/1.1\r\n\r\n".encode()).split()[1] == "200"
+    assert exchange(server, b"GET http://localhost/?a HTTP/1.1\r\n\r\n").split()[1] == "200"
+    assert "16384 bytes" in ask(server, "GET", "/?" + "a" * 17000).json["error"]
+
+
+def test_pipelined_requests_are_answered_in_order_after_the_peer_has_finished(serve):
+    server = serve()
+    put = b"PUT /api/v1/store/k HTTP/1.1\r\n" + AUTHORIZATION + b"Content-Length: 1\r\n\r\n"
+    get = b"GET /api/v1/store/k HTTP/1.1\r\n" + AUTHORIZATION + b"\r\n"
+    with socket.create_connection(("127.0.0.1", server.port), PATIENCE_S) as peer, peer.makefile("rb") as responses:
+        peer.sendall(b"".join(put + digit + get for digit in (b"7", b"8", b"9")))
+        peer.shutdown(socket.SHUT_WR)
+        assert re.findall(rb"\r\n\r\n(\d)", responses.read()) == [b"7", b"8", b"9"]
+
+
+def test_half_sent_websocket_frames_of_two_clients_do_not_mix(serve):
+    server = serve()
+    hellos = [b'["hello",{"device":"%s"}]' % name for name in (b"one", b"two" * 50)]
+    frames = [b"\x81" + (bytes([128 + len(hello)]) if len(hello) < 126 else b"\xfe\0" + bytes([len(hello)])) +
+              bytes(4) + hello for hello in hellos]
+    with contextlib.ExitStack() as stack:
+        peers = [stack.enter_context(socket.create_connection(("127.0.0.1", server.port), PATIENCE_S)) for _ in frames]
+        for peer in peers:
+            peer.sendall(UPGRADE)
+            assert b" 101 " in peer.recv(4096)
+        for start, end in ((0, 1), (1, 7), (7, 12), (12, None)):
+            for peer, frame in zip(peers, frames):
+                peer.sendall(frame[start:end])
+                assert ask(server, "GET", "/healthz").status == 200  # The server has now read that part.
+        wait_until(lambda: {client["device"] for client in ask(server, "GET", "clients").json["clients"]} ==
+                   {"one", "two" * 50}, "both hellos")

@@ -39,7 +39,6 @@ def test_put_get_delete_check_and_watch(serve, tmp_path):
     server.wait_for("level nil")
     assert server.out[1:] == ["level 3", "level 4", "level nil"]
     assert ask(server, "PUT", "store/a/%C3%A9%20'b'%3B--%2B", {"k": None}).status == 204
-    assert "%26" in ask(server, "PUT", "store/this&that", 1).json["error"]
     assert [entry["key"] for entry in ask(server, "GET", "store").json["keys"]] == ["a/é 'b';--+"]
     assert ask(server, "PUT", "store/" + "k" * 256, 1).status == 400
 
