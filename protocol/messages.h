@@ -3,6 +3,7 @@
 
 #include "protocol/asset.h"
 #include "protocol/features.h"
+#include "protocol/input_messages.h"
 #include "shared/buffer.h"
 #include "shared/error.h"
 #include "shared/geometry.h"
@@ -12,7 +13,9 @@
 
 /* Each row has an id, a name and the message's number on the wire. */
 #define SC_CLIENT_MESSAGES(X)                                                                                          \
-    X(HELLO, hello, 1) X(TOUCH, touch, 2) X(PING, ping, 3) X(ACK, ack, 4) X(STATUS, status, 5) X(RESYNC, resync, 6)
+    X(HELLO, hello, 1)                                                                                                 \
+    X(TOUCH, touch, 2) X(PING, ping, 3) X(ACK, ack, 4) X(STATUS, status, 5) X(RESYNC, resync, 6)                       \
+        X(KEYBOARD, keyboard, 7) X(TEXT, text, 8) X(WHEEL, wheel, 9) X(GAMEPAD, gamepad, 10) X(ANSWER, answer, 11)
 #define SC_SERVER_MESSAGES(X)                                                                                          \
     X(WELCOME, welcome, 32)                                                                                            \
     X(VIEW, view, 33)                                                                                                  \
@@ -24,7 +27,10 @@
     X(TOUCHED, touched, 39)                                                                                            \
     X(PRELOAD, preload, 40)                                                                                            \
     X(IDENTIFY, identify, 41)                                                                                          \
-    X(BYE, bye, 42)
+    X(BYE, bye, 42)                                                                                                    \
+    X(LISTEN, listen, 43)                                                                                              \
+    X(ASK, ask, 44)                                                                                                    \
+    X(PAGE, page, 45)
 
 #define SC_MESSAGE_ENUM(ID, name, number) SC_MSG_##ID = (number),
 typedef enum {
@@ -57,6 +63,9 @@ typedef struct {
     const sc_param *params;
     size_t param_count;
     sc_feature_set features;
+    const char *secret; /* The device keeps this for the server, which derives its uid from it. */
+    const char *lang;
+    double density; /* The picture has this many pixels to a CSS pixel, or 0 if that was not given. */
 } sc_msg_hello;
 
 /* The phases are in the order of the engine's sc_phase. */
@@ -84,6 +93,7 @@ typedef struct {
     double fps, rtt;     /* The round trip is in seconds. Either is 0 if it is not known. */
     uint32_t asset_errors, desyncs;
     bool hidden;
+    double density; /* This is 0 if it was not given. */
 } sc_msg_status;
 
 typedef struct {
@@ -103,6 +113,14 @@ typedef struct {
     bool transparent;
     const char *screen, *notice;
 } sc_msg_view;
+
+/* A page says how a viewer presents the show. Empty text leaves the viewer's own choice. */
+typedef struct {
+    const char *title, *color, *lang;
+    const char *icon;         /* This is an asset id in hex. */
+    const sc_param *messages; /* These replace the wording of the viewer's notices, by name. */
+    size_t message_count;
+} sc_msg_page;
 
 /* A frame is a key frame or a delta. The encoder writes frames, and sc_mirror_apply takes `bytes`. */
 typedef struct {
@@ -155,6 +173,11 @@ typedef struct {
         struct {
             uint32_t stream;
         } resync;
+        sc_msg_keyboard keyboard;
+        const char *text;
+        sc_msg_wheel wheel;
+        sc_msg_gamepad gamepad;
+        sc_msg_answer answer;
 
         sc_msg_welcome welcome;
         sc_msg_view view;
@@ -183,6 +206,9 @@ typedef struct {
             uint32_t code; /* This is an sc_bye_code. */
             const char *reason;
         } bye;
+        uint32_t listen; /* This is a set of sc_listen_bit. */
+        sc_msg_ask ask;
+        sc_msg_page page;
     };
 } sc_message;
 

@@ -166,18 +166,23 @@ static bool flag_entry(sc_reader *reader, msgpack_object_map map, const char *ke
 
 /* ---- Messages. */
 
-static void read_params(sc_reader *reader, msgpack_object_map map, sc_msg_hello *hello) {
+static const sc_param *read_params(sc_reader *reader, msgpack_object_map map, size_t *count) {
     if (map.size > SC_MAX_PARAMS) {
         REFUSE(reader, SC_REFUSED_SIZE, "more than %d params", SC_MAX_PARAMS);
-        return;
+        return NULL;
     }
     sc_param *params = sc_reader_alloc(reader, map.size, sizeof *params);
-    hello->params = params;
     for (uint32_t i = 0; i < map.size; i++) {
         if (!given(&map.ptr[i].val)) continue;
-        params[hello->param_count].name = text(reader, &map.ptr[i].key, "a param's name", SC_MAX_FIELD_BYTES);
-        params[hello->param_count++].value = text(reader, &map.ptr[i].val, "a param's value", SC_MAX_FIELD_BYTES);
+        params[*count].name = text(reader, &map.ptr[i].key, "a param's name", SC_MAX_FIELD_BYTES);
+        params[(*count)++].value = text(reader, &map.ptr[i].val, "a param's value", SC_MAX_FIELD_BYTES);
     }
+    return params;
+}
+
+/* A page can be zoomed further than any display is dense, so the density is clamped and not refused. */
+static double density_entry(sc_reader *reader, msgpack_object_map map) {
+    return fmin(number_entry(reader, map, "density", HUGE_VAL), SC_MAX_DENSITY);
 }
 
 /* Anything that is not a known name is skipped, since a later client may have more to say. */
@@ -193,12 +198,15 @@ static void read_hello(sc_reader *reader, msgpack_object_map map, sc_msg_hello *
     hello->screen = text_entry(reader, map, "screen", SC_MAX_NAME_BYTES);
     hello->width = side_entry(reader, map, "width");
     hello->height = side_entry(reader, map, "height");
-    read_params(reader, map_or_empty(reader, entry(map, "params"), "params"), hello);
+    hello->params = read_params(reader, map_or_empty(reader, entry(map, "params"), "params"), &hello->param_count);
     hello->token = text_entry(reader, map, "token", SC_MAX_FIELD_BYTES);
     hello->key = text_entry(reader, map, "key", SC_MAX_FIELD_BYTES);
     hello->device = text_entry(reader, map, "device", SC_MAX_FIELD_BYTES);
     hello->version = text_entry(reader, map, "version", SC_MAX_FIELD_BYTES);
     hello->features = read_features(entry(map, "features"));
+    hello->secret = text_entry(reader, map, "secret", SC_MAX_SECRET_BYTES);
+    hello->lang = text_entry(reader, map, "lang", SC_MAX_NAME_BYTES);
+    hello->density = density_entry(reader, map);
     hello->previews = given(entry(map, "preview"));
     hello->preview = text_entry(reader, map, "preview", SC_MAX_NAME_BYTES);
     hello->control = text_entry(reader, map, "control", SC_MAX_FIELD_BYTES);
@@ -246,7 +254,61 @@ static void read_status(sc_reader *reader, msgpack_object_map map, sc_msg_status
     status->rtt = number_entry(reader, map, "rtt", UINT32_MAX);
     status->asset_errors = word_entry(reader, map, "asset_errors");
     status->desyncs = word_entry(reader, map, "desyncs");
+    status->density = density_entry(reader, map);
     status->hidden = flag_entry(reader, map, "hidden");
+}
+
+static void read_keyboard(sc_reader *reader, msgpack_object_map map, sc_msg_keyboard *key) {
+    key->name = text_entry(reader, map, "name", SC_MAX_KEY_NAME_BYTES);
+    key->code = text_entry(reader, map, "code", SC_MAX_KEY_NAME_BYTES);
+    key->down = flag_entry(reader, map, "down");
+    key->repeated = flag_entry(reader, map, "repeated");
+    key->shift = flag_entry(reader, map, "shift");
+    key->ctrl = flag_entry(reader, map, "ctrl");
+    key->alt = flag_entry(reader, map, "alt");
+}
+
+static double fraction(sc_reader *reader, const msgpack_object *object, const char *what) {
+    return sc_clamp(any_number(reader, object, what), -MAX_FRACTION, MAX_FRACTION);
+}
+
+static void read_wheel(sc_reader *reader, msgpack_object_array fields, sc_msg_wheel *wheel) {
+    wheel->tick = counter(reader, at(fields, 0), "the tick");
+    wheel->stream = word_or_zero(reader, at(fields, 1), "the stream");
+    wheel->overlay = word_or_zero(reader, at(fields, 2), "the overlay");
+    wheel->rect = rect_or_none(reader, at(fields, 3));
+    wheel->at.x = fraction(reader, at(fields, 4), "x");
+    wheel->at.y = fraction(reader, at(fields, 5), "y");
+    wheel->delta.x = fraction(reader, at(fields, 6), "dx");
+    wheel->delta.y = fraction(reader, at(fields, 7), "dy");
+}
+
+static void read_gamepad(sc_reader *reader, msgpack_object_array fields, sc_msg_gamepad *pad) {
+    pad->index = (uint32_t)integer(reader, at(fields, 0), "the index", 0, SC_MAX_GAMEPADS - 1);
+    pad->connected = given(at(fields, 1));
+    if (!pad->connected) return;
+    pad->buttons = word_or_zero(reader, at(fields, 1), "the buttons");
+    msgpack_object_array axes = array(reader, at(fields, 2), "the axes");
+    for (size_t i = 0; i < SC_MIN(axes.size, (size_t)SC_GAMEPAD_AXIS_COUNT); i++)
+        pad->axes[i] = (int8_t)integer(reader, &axes.ptr[i], "an axis", -SC_GAMEPAD_AXIS_SCALE, SC_GAMEPAD_AXIS_SCALE);
+}
+
+static void read_ask(sc_reader *reader, msgpack_object_array fields, sc_msg_ask *ask) {
+    ask->id = counter(reader, at(fields, 0), "the id");
+    msgpack_object_map map = map_or_empty(reader, at(fields, 1), "the question");
+    ask->label = text_entry(reader, map, "label", SC_MAX_FIELD_BYTES);
+    ask->value = text_entry(reader, map, "value", SC_MAX_TYPED_BYTES);
+    ask->kind = text_entry(reader, map, "kind", SC_MAX_NAME_BYTES);
+    ask->max = word_entry(reader, map, "max");
+}
+
+static void read_page(sc_reader *reader, msgpack_object_map map, sc_msg_page *page) {
+    page->title = text_entry(reader, map, "title", SC_MAX_FIELD_BYTES);
+    page->icon = text_entry(reader, map, "icon", SC_MAX_FIELD_BYTES);
+    page->color = text_entry(reader, map, "color", SC_MAX_FIELD_BYTES);
+    page->lang = text_entry(reader, map, "lang", SC_MAX_FIELD_BYTES);
+    page->messages =
+        read_params(reader, map_or_empty(reader, entry(map, "messages"), "messages"), &page->message_count);
 }
 
 static void read_welcome(sc_reader *reader, msgpack_object_map map, sc_msg_welcome *welcome) {
@@ -308,6 +370,17 @@ sc_refusal sc_reader_decode(sc_reader *reader, sc_message_type type, msgpack_obj
     case SC_MSG_ACK: message->ack.tick = counter(reader, first, "the tick"); break;
     case SC_MSG_STATUS: read_status(reader, map_or_empty(reader, first, "its field"), &message->status); break;
     case SC_MSG_RESYNC: message->resync.stream = (uint32_t)integer(reader, first, "the stream", 0, UINT32_MAX); break;
+    case SC_MSG_KEYBOARD: read_keyboard(reader, map_or_empty(reader, first, "its field"), &message->keyboard); break;
+    case SC_MSG_TEXT: message->text = text(reader, first, "the text", SC_MAX_TYPED_BYTES); break;
+    case SC_MSG_WHEEL: read_wheel(reader, fields, &message->wheel); break;
+    case SC_MSG_GAMEPAD: read_gamepad(reader, fields, &message->gamepad); break;
+    case SC_MSG_ANSWER:
+        message->answer.id = counter(reader, first, "the id");
+        message->answer.text = given(second) ? text(reader, second, "the text", SC_MAX_TYPED_BYTES) : NULL;
+        break;
+    case SC_MSG_LISTEN: message->listen = word_or_zero(reader, first, "the inputs"); break;
+    case SC_MSG_ASK: read_ask(reader, fields, &message->ask); break;
+    case SC_MSG_PAGE: read_page(reader, map_or_empty(reader, first, "its field"), &message->page); break;
     case SC_MSG_WELCOME: read_welcome(reader, map_or_empty(reader, first, "its field"), &message->welcome); break;
     case SC_MSG_VIEW: read_view(reader, fields, &message->view); break;
     case SC_MSG_KEY:

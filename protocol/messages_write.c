@@ -39,6 +39,13 @@ static void put_flag_entry(map_writer *map, const char *key, bool on) {
     if (on) msgpack_pack_true(&(msgpack_packer){put_key(map, key), sc_wire_append});
 }
 
+static void put_params_entry(map_writer *map, const char *key, const sc_param *params, size_t count) {
+    if (!count) return;
+    map_writer inner = open_map(put_key(map, key));
+    for (size_t i = 0; i < count; i++) put_text(put_key(&inner, params[i].name), params[i].value);
+    close_map(&inner);
+}
+
 static void put_rect(sc_buffer *out, sc_rect rect) {
     if (!(rect.width > 0)) {
         msgpack_pack_nil(&(msgpack_packer){out, sc_wire_append});
@@ -56,18 +63,16 @@ static void put_hello(sc_buffer *out, const sc_msg_hello *hello) {
     put_text_entry(&map, "screen", hello->screen);
     put_number_entry(&map, "width", hello->width);
     put_number_entry(&map, "height", hello->height);
-    if (hello->param_count) {
-        map_writer params = open_map(put_key(&map, "params"));
-        for (size_t i = 0; i < hello->param_count; i++)
-            put_text(put_key(&params, hello->params[i].name), hello->params[i].value);
-        close_map(&params);
-    }
+    put_params_entry(&map, "params", hello->params, hello->param_count);
     put_text_entry(&map, "token", hello->token);
     put_text_entry(&map, "key", hello->key);
     put_text_entry(&map, "device", hello->device);
     put_text_entry(&map, "version", hello->version);
     if (hello->previews || (hello->preview && *hello->preview)) put_text(put_key(&map, "preview"), hello->preview);
     put_text_entry(&map, "control", hello->control);
+    put_text_entry(&map, "secret", hello->secret);
+    put_text_entry(&map, "lang", hello->lang);
+    put_number_entry(&map, "density", hello->density);
     if (hello->features) {
         sc_put_array(put_key(&map, "features"), (size_t)__builtin_popcount(hello->features & SC_ALL_FEATURES));
         for (size_t i = 0; i < SC_FEATURE_COUNT; i++)
@@ -102,6 +107,7 @@ static void put_status(sc_buffer *out, const sc_msg_status *status) {
     put_number_entry(&map, "asset_errors", status->asset_errors);
     put_number_entry(&map, "desyncs", status->desyncs);
     put_flag_entry(&map, "hidden", status->hidden);
+    put_number_entry(&map, "density", status->density);
     close_map(&map);
 }
 
@@ -148,6 +154,61 @@ static size_t put_pair(sc_buffer *out, double first, double second) {
     return 2;
 }
 
+static void put_keyboard(sc_buffer *out, const sc_msg_keyboard *key) {
+    map_writer map = open_map(out);
+    put_text_entry(&map, "name", key->name);
+    put_text_entry(&map, "code", key->code);
+    put_flag_entry(&map, "down", key->down);
+    put_flag_entry(&map, "repeated", key->repeated);
+    put_flag_entry(&map, "shift", key->shift);
+    put_flag_entry(&map, "ctrl", key->ctrl);
+    put_flag_entry(&map, "alt", key->alt);
+    close_map(&map);
+}
+
+static void put_wheel(sc_buffer *out, const sc_msg_wheel *wheel) {
+    sc_put_integer(out, (int64_t)wheel->tick);
+    put_pair(out, wheel->stream, wheel->overlay);
+    put_rect(out, wheel->rect);
+    put_pair(out, wheel->at.x, wheel->at.y);
+    put_pair(out, wheel->delta.x, wheel->delta.y);
+}
+
+static size_t put_gamepad(sc_buffer *out, const sc_msg_gamepad *pad) {
+    sc_put_integer(out, pad->index);
+    if (!pad->connected) return 1;
+    sc_put_integer(out, pad->buttons);
+    sc_put_array(out, SC_GAMEPAD_AXIS_COUNT);
+    for (size_t i = 0; i < SC_GAMEPAD_AXIS_COUNT; i++) sc_put_integer(out, pad->axes[i]);
+    return 3;
+}
+
+static size_t put_answer(sc_buffer *out, const sc_msg_answer *answer) {
+    sc_put_integer(out, (int64_t)answer->id);
+    if (answer->text) sc_put_text(out, answer->text);
+    return answer->text ? 2 : 1;
+}
+
+static void put_ask(sc_buffer *out, const sc_msg_ask *ask) {
+    sc_put_integer(out, (int64_t)ask->id);
+    map_writer map = open_map(out);
+    put_text_entry(&map, "label", ask->label);
+    put_text_entry(&map, "value", ask->value);
+    put_text_entry(&map, "kind", ask->kind);
+    put_number_entry(&map, "max", ask->max);
+    close_map(&map);
+}
+
+static void put_page(sc_buffer *out, const sc_msg_page *page) {
+    map_writer map = open_map(out);
+    put_text_entry(&map, "title", page->title);
+    put_text_entry(&map, "icon", page->icon);
+    put_text_entry(&map, "color", page->color);
+    put_text_entry(&map, "lang", page->lang);
+    put_params_entry(&map, "messages", page->messages, page->message_count);
+    close_map(&map);
+}
+
 /* Writes a message's fields, and returns how many there are. */
 static size_t put_fields(sc_buffer *out, const sc_message *message) {
     switch (message->type) {
@@ -157,6 +218,14 @@ static size_t put_fields(sc_buffer *out, const sc_message *message) {
     case SC_MSG_ACK: sc_put_integer(out, (int64_t)message->ack.tick); return 1;
     case SC_MSG_STATUS: put_status(out, &message->status); return 1;
     case SC_MSG_RESYNC: sc_put_integer(out, message->resync.stream); return 1;
+    case SC_MSG_KEYBOARD: put_keyboard(out, &message->keyboard); return 1;
+    case SC_MSG_TEXT: put_text(out, message->text); return 1;
+    case SC_MSG_WHEEL: put_wheel(out, &message->wheel); return 8;
+    case SC_MSG_GAMEPAD: return put_gamepad(out, &message->gamepad);
+    case SC_MSG_ANSWER: return put_answer(out, &message->answer);
+    case SC_MSG_LISTEN: sc_put_integer(out, message->listen); return 1;
+    case SC_MSG_ASK: put_ask(out, &message->ask); return 2;
+    case SC_MSG_PAGE: put_page(out, &message->page); return 1;
     case SC_MSG_WELCOME: put_welcome(out, &message->welcome); return 1;
     case SC_MSG_VIEW: put_view(out, &message->view); return 2;
     case SC_MSG_HEARTBEAT: put_heartbeat(out, &message->heartbeat); return 2;

@@ -156,6 +156,9 @@ sc_net_client *sc_net_client_create(const sc_net_client_desc *desc, sc_error *er
         .screen = desc->screen,
         .key = desc->key,
         .device = desc->device,
+        .secret = desc->secret,
+        .lacking = desc->lacking,
+        .lang = desc->lang,
         .params = &desc->url->params,
         .width = desc->width,
         .height = desc->height,
@@ -212,6 +215,11 @@ void *sc_net_client_asset(const sc_net_client *client, sc_asset_id id) { return 
 void sc_net_client_touch(sc_net_client *client, sc_touch_phase phase, const sc_finger *fingers, size_t count) {
     pthread_mutex_lock(&client->lock);
     unlock_and_wake_network(client, sc_session_touch(client->session, phase, fingers, count) != 0);
+}
+
+void sc_net_client_send_input(sc_net_client *client, const sc_message *message) {
+    pthread_mutex_lock(&client->lock);
+    unlock_and_wake_network(client, sc_session_send_input(client->session, *message));
 }
 
 void sc_net_client_set_display(sc_net_client *client, sc_display_status display) {

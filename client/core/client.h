@@ -23,9 +23,10 @@ typedef struct {
 typedef struct {
     const sc_url *url;        /* The URL must outlive the client. */
     const char *screen, *key; /* If these are NULL, the URL's query supplies them. */
-    const char *device;
+    const char *device, *secret, *lang;
     uint32_t width, height;   /* This is the picture's size in pixels, or 0 if there is no picture. */
     const char *cache_folder; /* NULL means scenecast under the XDG cache folder, and "" means no disk cache. */
+    sc_feature_set lacking;   /* The viewer has every feature but these. */
     sc_net_client_hooks hooks;
 } sc_net_client_desc;
 
@@ -40,6 +41,7 @@ sc_session_info sc_net_client_about(sc_net_client *client);
 /* Returns what `decode` made of the asset, or NULL while it is loading or has failed. This takes no lock. */
 void *sc_net_client_asset(const sc_net_client *client, sc_asset_id id);
 
-/* These work as sc_session_touch and sc_session_set_display do. */
+/* These work as sc_session_touch, sc_session_send_input and sc_session_set_display do. */
 void sc_net_client_touch(sc_net_client *client, sc_touch_phase phase, const sc_finger *fingers, size_t count);
+void sc_net_client_send_input(sc_net_client *client, const sc_message *message);
 void sc_net_client_set_display(sc_net_client *client, sc_display_status display);

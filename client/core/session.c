@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client/core/controls.h"
 #include "client/core/playout.h"
 #include "shared/limits.h"
 #include "shared/random.h"
@@ -26,10 +27,11 @@ struct sc_session {
     sc_buffer *output;
     bool output_taken;
     sc_playout playout;
+    sc_controls controls;
     sc_random random;
 
     sc_feature_set features;
-    char *screen, *key, *device, *token, *run;
+    char *screen, *key, *device, *token, *run, *secret, *lang;
     sc_url_params params;
     sc_display_status display;
 
@@ -52,6 +54,8 @@ sc_session *sc_session_create(const sc_session_desc *desc) {
     session->key = sc_copy_text(desc->key);
     session->features = SC_ALL_FEATURES & ~desc->lacking;
     session->device = sc_copy_text(desc->device);
+    session->secret = sc_copy_text(desc->secret);
+    session->lang = sc_copy_text(desc->lang);
     session->display = (sc_display_status){.width = desc->width, .height = desc->height};
     session->dial_us = INT64_MIN;
     sc_session_introduce(session, desc->screen, desc->params);
@@ -71,6 +75,9 @@ void sc_session_destroy(sc_session *session) {
     free(session->device);
     free(session->token);
     free(session->run);
+    free(session->secret);
+    free(session->lang);
+    sc_controls_finish(&session->controls);
     free(session->fingers.items);
     free(session);
 }
@@ -90,6 +97,8 @@ void sc_session_introduce(sc_session *session, const char *screen, const sc_url_
     for (size_t i = 0; i < params->count; i++)
         sc_url_params_set(&session->params, params->items[i].name, params->items[i].value);
 }
+
+void sc_session_set_secret(sc_session *session, const char *secret) { set_text(&session->secret, secret); }
 
 /* ---- Sending. */
 
@@ -121,13 +130,16 @@ static void send_hello(sc_session *session) {
                           .token = session->token,
                           .device = session->device,
                           .version = SC_VERSION,
+                          .secret = session->secret,
+                          .lang = session->lang,
+                          .density = session->display.density,
                           .features = session->features,
                           .width = picture_side(session->display.width),
                           .height = picture_side(session->display.height),
                           .params = params,
                           .param_count = count};
     send_message(session, &(sc_message){SC_MSG_HELLO, .hello = hello});
-    session->status = (sc_msg_status){.width = hello.width, .height = hello.height};
+    session->status = (sc_msg_status){.width = hello.width, .height = hello.height, .density = hello.density};
     free(params);
 }
 
@@ -138,7 +150,8 @@ static sc_msg_status current_status(const sc_session *session) {
                             .rtt = (double)session->info.rtt_us / 1e6,
                             .asset_errors = session->info.asset_errors,
                             .desyncs = (uint32_t)session->info.desyncs,
-                            .hidden = session->display.hidden};
+                            .hidden = session->display.hidden,
+                            .density = session->display.density};
     status.has_ready_tick = sc_playout_ready_tick(&session->playout, &status.ready_tick);
     return status;
 }
@@ -146,8 +159,8 @@ static sc_msg_status current_status(const sc_session *session) {
 static bool status_changed(const sc_session *session) {
     const sc_msg_status *sent = &session->status;
     if (picture_side(session->display.width) != sent->width || picture_side(session->display.height) != sent->height ||
-        session->display.hidden != sent->hidden || session->info.asset_errors != sent->asset_errors ||
-        (uint32_t)session->info.desyncs != sent->desyncs)
+        session->display.hidden != sent->hidden || session->display.density != sent->density ||
+        session->info.asset_errors != sent->asset_errors || (uint32_t)session->info.desyncs != sent->desyncs)
         return true;
     uint64_t needed = session->playout.tracker.newest_tick, ready;
     if (sent->has_ready_tick && sent->ready_tick >= needed) return false;
@@ -214,14 +227,18 @@ static void drop(sc_session *session, sc_session_phase phase, int64_t now_us) {
     session->fingers.count = 0;
 }
 
+/* Copies as much of the text as fits, without cutting inside a UTF-8 character. */
+static void copy_cut(char *to, size_t capacity, const char *text) {
+    size_t size = strnlen(text, capacity - 1);
+    while (size && ((unsigned char)text[size] & 0xc0) == 0x80) size--;
+    snprintf(to, capacity, "%.*s", (int)size, text);
+}
+
 static void fail(sc_session *session, sc_retry retry, const char *reason, int64_t now_us) {
     sc_session_info *info = &session->info;
     ++*(info->phase == SC_SESSION_ONLINE ? &info->drops : &info->failures);
     info->refused = false;
-    size_t size = strnlen(reason, sizeof info->reason - 1);
-    /* The text is not cut inside a UTF-8 character. */
-    while (size && ((unsigned char)reason[size] & 0xc0) == 0x80) size--;
-    snprintf(info->reason, sizeof info->reason, "%.*s", (int)size, reason);
+    copy_cut(info->reason, sizeof info->reason, reason);
     drop(session, retry == SC_RETRY_NEVER ? SC_SESSION_ENDED : SC_SESSION_OFFLINE, now_us);
 
     int64_t wait_us = sc_backoff_us(SC_FIRST_RECONNECT_US, SC_LONGEST_RECONNECT_US, session->retries);
@@ -302,6 +319,24 @@ void sc_session_set_patient(sc_session *session, bool patient, int64_t now_us) {
 
 /* ---- Receiving. */
 
+static void note_controls(sc_session *session) {
+    session->info.listening = session->controls.listening;
+    session->info.asked = session->controls.question.id != 0;
+}
+
+static void send_last_answer(sc_session *session) {
+    send_message(session, &(sc_message){SC_MSG_ANSWER, .answer = session->controls.last_answer});
+}
+
+static void take_page(sc_session *session, const sc_msg_page *page) {
+    sc_session_info *info = &session->info;
+    copy_cut(info->title, sizeof info->title, page->title);
+    info->reconnecting[0] = '\0';
+    for (size_t i = 0; i < page->message_count; i++)
+        if (!strcmp(page->messages[i].name, "reconnecting"))
+            copy_cut(info->reconnecting, sizeof info->reconnecting, page->messages[i].value);
+}
+
 static void take_welcome(sc_session *session, const sc_msg_welcome *welcome, int64_t now_us) {
     bool new_run = !session->run || strcmp(session->run, welcome->run) != 0;
     set_text(&session->run, welcome->run);
@@ -312,6 +347,9 @@ static void take_welcome(sc_session *session, const sc_msg_welcome *welcome, int
     info->hz = (int)SC_MAX(1U, SC_MIN(welcome->hz, (uint32_t)SC_MAX_HZ));
     info->resumed = welcome->resumed;
     info->welcomes++;
+    sc_controls_welcome(&session->controls, welcome->resumed);
+    if (new_run) take_page(session, &(sc_msg_page){.title = ""});
+    note_controls(session);
     sc_playout_welcome(&session->playout, info->hz, new_run);
     session->welcomed_us = now_us;
     session->status_us = now_us - SC_STATUS_GAP_US;
@@ -338,6 +376,14 @@ static void take(sc_session *session, const sc_message *message, sc_bytes bytes,
         session->info.refused = true;
     } else if (session->info.phase != SC_SESSION_ONLINE) {
         if (message->type == SC_MSG_WELCOME) take_welcome(session, &message->welcome, now_us);
+    } else if (message->type == SC_MSG_LISTEN) {
+        sc_controls_listen(&session->controls, message->listen);
+        note_controls(session);
+    } else if (message->type == SC_MSG_ASK) {
+        if (sc_controls_ask(&session->controls, &message->ask)) send_last_answer(session);
+        note_controls(session);
+    } else if (message->type == SC_MSG_PAGE) {
+        take_page(session, &message->page);
     } else if (message->type == SC_MSG_PONG) {
         take_pong(session, message->pong.client_time, message->pong.server_us, now_us);
     } else {
@@ -401,6 +447,29 @@ uint32_t sc_session_touch(sc_session *session, sc_touch_phase phase, const sc_fi
     sc_playout_describe_touch(&session->playout, &message.touch);
     send_message(session, &message);
     return session->sequence;
+}
+
+bool sc_session_send_input(sc_session *session, sc_message message) {
+    if (session->info.phase != SC_SESSION_ONLINE || !sc_controls_admit(&session->controls, &message)) return false;
+    if (message.type == SC_MSG_WHEEL) {
+        sc_msg_touch shown = {0};
+        sc_playout_describe_touch(&session->playout, &shown);
+        message.wheel =
+            (sc_msg_wheel){shown.tick, shown.stream, shown.overlay, shown.rect, message.wheel.at, message.wheel.delta};
+    }
+    send_message(session, &message);
+    return true;
+}
+
+const sc_msg_ask *sc_session_question(const sc_session *session) {
+    return session->controls.question.id ? &session->controls.question : NULL;
+}
+
+bool sc_session_answer(sc_session *session, const char *text) {
+    if (!sc_controls_answer(&session->controls, text)) return false;
+    if (session->info.phase == SC_SESSION_ONLINE) send_last_answer(session);
+    note_controls(session);
+    return true;
 }
 
 void sc_session_set_display(sc_session *session, sc_display_status display) {

@@ -35,6 +35,7 @@ typedef struct {
 /* The session copies everything in its descriptor. Any text may be NULL. */
 typedef struct {
     const char *screen, *key, *device;
+    const char *secret, *lang; /* The secret stands for this device on this server. */
     const sc_url_params *params;
     uint32_t width, height; /* This is the picture's size in pixels, or 0 if there is no picture. */
     uint64_t seed;          /* This seeds the jitter between retries. */
@@ -62,6 +63,9 @@ typedef struct {
     bool resumed;
     int64_t rtt_us, delay_us; /* These are the last round trip, and how far the picture is behind the server. */
     uint32_t asset_errors;    /* This counts the assets that are in use and have failed. */
+    uint32_t listening;       /* The scene listens for this set of sc_listen_bit. */
+    bool asked;               /* A question is open. */
+    char title[256], reconnecting[256]; /* The scene chose this wording with sc.page, or else it is empty. */
     /* These are totals. `drops` counts connections lost after a welcome, and `failures` those lost before one. */
     uint64_t welcomes, drops, failures, bytes, frames, key_frames, hash_checks, desyncs;
 } sc_session_info;
@@ -99,6 +103,8 @@ void sc_session_disconnect(sc_session *session, int64_t now_us);
 void sc_session_connect(sc_session *session, bool fresh, int64_t now_us);
 /* Sets the screen and the parameters of later hellos. NULL leaves either as it was. */
 void sc_session_introduce(sc_session *session, const char *screen, const sc_url_params *params);
+/* Sets the secret of later hellos. */
+void sc_session_set_secret(sc_session *session, const char *secret);
 /* A patient session ignores silence. A bot uses this to imitate a client that has stopped reading. */
 void sc_session_set_patient(sc_session *session, bool patient, int64_t now_us);
 
@@ -112,10 +118,20 @@ const sc_showing *sc_session_advance(sc_session *session, int64_t now_us);
  * was sent because the session is offline or none of the fingers went down on this connection. */
 uint32_t sc_session_touch(sc_session *session, sc_touch_phase phase, const sc_finger *fingers, size_t count);
 
+/* Sends a keyboard, text, wheel or gamepad message, if the scene listens for it and a gamepad has changed. A wheel
+ * needs only its position and delta. Returns whether the message was sent. */
+bool sc_session_send_input(sc_session *session, sc_message message);
+/* Returns the open question, or NULL. It is valid until the session next receives or answers. */
+const sc_msg_ask *sc_session_question(const sc_session *session);
+/* Answers the open question, or dismisses it with NULL. While the session is offline, the answer waits for it to
+ * resume. Returns false if no question is open. */
+bool sc_session_answer(sc_session *session, const char *text);
+
 /* The display's status is reported to the server. */
 typedef struct {
     uint32_t width, height; /* This is the size of the upright picture. */
     double fps;
     bool hidden;
+    double density; /* The picture has this many pixels to a CSS pixel, or 0 if that is not known. */
 } sc_display_status;
 void sc_session_set_display(sc_session *session, sc_display_status display);

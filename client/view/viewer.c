@@ -43,6 +43,7 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
                                  .screen = settings->screen,
                                  .key = settings->key,
                                  .device = "sdl",
+                                 .lacking = SC_FEATURE_ASK,
                                  .width = sc_picture_width(display),
                                  .height = sc_picture_height(display),
                                  .cache_folder = settings->cache,
@@ -147,7 +148,7 @@ void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, in
     viewer->next_us = SC_MIN(viewer->next_us, viewer->stats.since_us + SC_STATS_PERIOD_US);
     update_captions(viewer, new_stats, now_us);
     sc_net_client_set_display(viewer->client, (sc_display_status){sc_picture_width(given), sc_picture_height(given),
-                                                                  round(viewer->stats.fps), hidden});
+                                                                  round(viewer->stats.fps), hidden, viewer->density});
     if (now_us - viewer->swept_us < SWEEP_US) return;
     viewer->swept_us = now_us;
     sc_atlas_sweep(sc_canvas_atlas(viewer->canvas));

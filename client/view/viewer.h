@@ -18,6 +18,7 @@ typedef struct {
     void (*wake)(void *context);
     void *wake_context;
     int64_t swept_us;
+    double density; /* The window has this many pixels to a point. It is 0 without a window. */
 
     /* The last advance set the following fields. */
     const sc_showing *showing;

@@ -38,6 +38,8 @@ export interface Introduction {
   version?: string;
   preview?: string;
   control?: string;
+  secret?: string;
+  lang?: string;
 }
 
 export interface View {
@@ -76,7 +78,30 @@ export interface Welcome {
   run: string;
 }
 
+/** A question with id 0 withdraws the one that is open. */
+export interface Question {
+  type: Type.Ask;
+  id: number;
+  label: string;
+  value: string;
+  kind: string;
+  max: number;
+}
+
+/** A page says how the viewer presents the show. `messages` replaces the wording of notices, by name. */
+export interface Page {
+  type: Type.Page;
+  title?: string;
+  icon?: string;
+  color?: string;
+  lang?: string;
+  messages: Record<string, string>;
+}
+
 export type ServerMessage =
+  | Question
+  | Page
+  | { type: Type.Listen; inputs: number }
   | Welcome
   | View
   | Frame
@@ -118,6 +143,17 @@ function readHash(value: unknown): Heartbeat["hashes"][number] {
   return { stream: integer(list(value)[0]), hash: integer(list(value)[1]), second: integer(list(value)[2] ?? 0) };
 }
 
+function readQuestion(id: number, fields: Record<string, unknown>): Question {
+  const [label, value, kind] = [fields.label, fields.value, fields.kind].map((field) => text(field ?? ""));
+  return { type: Type.Ask, id, label, value, kind, max: integer(fields.max ?? 0) };
+}
+
+function readPage(fields: Record<string, unknown>): Page {
+  const [title, icon, color, lang] = ["title", "icon", "color", "lang"].map((key) => optional(fields[key], text));
+  const messages = Object.entries(map(fields.messages ?? {})).map(([name, words]) => [name, text(words)]);
+  return { type: Type.Page, title, icon, color, lang, messages: Object.fromEntries(messages) };
+}
+
 /** Returns undefined for a type of message that this version does not know. */
 function readMessage(fields: unknown[]): ServerMessage | undefined {
   const [, first, second] = fields;
@@ -147,6 +183,12 @@ function readMessage(fields: unknown[]): ServerMessage | undefined {
       return { type, assets: list(first).map(assetId) };
     case Type.Identify:
       return { type, text: text(first ?? ""), seconds: real(second) };
+    case Type.Listen:
+      return { type, inputs: integer(first ?? 0) };
+    case Type.Ask:
+      return readQuestion(integer(first), map(second ?? {}));
+    case Type.Page:
+      return readPage(map(first));
     case Type.Bye:
       return { type, code: integer(first), reason: text(second ?? "") };
     default:

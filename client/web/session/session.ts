@@ -6,6 +6,7 @@ import {
   Codec,
   type Finger,
   type Introduction,
+  type Page,
   Phase,
   type ServerMessage,
   Type,
@@ -27,6 +28,7 @@ import {
 } from "../protocol/timing";
 import type { Assets } from "./assets";
 import { Connection, type Dial } from "./connection";
+import { Controls } from "./controls";
 import { clamp } from "./playhead";
 import { Playout } from "./playout";
 
@@ -40,6 +42,7 @@ const SLEEP_MS = 3000;
 export interface DisplayStatus {
   width?: number;
   height?: number;
+  density?: number;
   fps: number;
   hidden: boolean;
 }
@@ -58,6 +61,12 @@ export interface SessionOptions {
 export class Session {
   readonly connection: Connection;
   readonly playout: Playout;
+  readonly controls = new Controls(
+    (type, ...fields) => this.connection.online && this.send(type, ...fields),
+    () => this.describeShown(),
+  );
+  /** The server sent this page in its present run. */
+  page: Page | undefined;
   token: string | undefined;
   display: DisplayStatus = { fps: 0, hidden: false };
   /** This is a name to flash over the picture. */
@@ -129,11 +138,15 @@ export class Session {
       else if (phase !== Phase.Moved) this.fingers.delete(id);
     }
     if (batch.length === 0) return;
-    const { tick, stage, overlay, rect } = this.playout.showing;
-    const shown = [Math.round(tick), stage?.mirror.stream ?? 0, overlay?.mirror.stream ?? 0];
-    const watched = rect ? [rect.x, rect.y, rect.width, rect.height] : null;
     const points = batch.map(({ id, x, y }) => [id, x, y]);
-    this.send(Type.Touch, ++this.sequence, phase, ...shown, watched, points);
+    this.send(Type.Touch, ++this.sequence, phase, ...this.describeShown(), points);
+  }
+
+  /** Returns the tick, the two streams and the rectangle that the last advance showed. */
+  private describeShown(): unknown[] {
+    const { tick, stage, overlay, rect } = this.playout.showing;
+    const watched = rect ? [rect.x, rect.y, rect.width, rect.height] : null;
+    return [Math.round(tick), stage?.mirror.stream ?? 0, overlay?.mirror.stream ?? 0, watched];
   }
 
   private send(type: Type, ...fields: unknown[]): void {
@@ -141,8 +154,15 @@ export class Session {
   }
 
   private sendHello(): void {
-    const { width, height } = this.display;
-    this.send(Type.Hello, { ...this.options.introduction, width, height, token: this.token, features: FEATURES });
+    const { width, height, density } = this.display;
+    this.send(Type.Hello, {
+      ...this.options.introduction,
+      width,
+      height,
+      density,
+      token: this.token,
+      features: FEATURES,
+    });
   }
 
   private receive(data: Uint8Array, now: number): void {
@@ -175,6 +195,10 @@ export class Session {
       this.useAssets(message.assets, playout.completeTick + 1, now);
     } else if (message.type === Type.Identify) {
       this.identify = { text: message.text, until: now + 1000 * clamp(message.seconds, 0, MAX_IDENTIFY_SECONDS) };
+    } else if (message.type === Type.Listen || message.type === Type.Ask) {
+      this.controls.take(message);
+    } else if (message.type === Type.Page) {
+      this.page = message;
     } else if (message.type === Type.Touched) {
       playout.noteComplete(message.tick);
     } else {
@@ -184,7 +208,7 @@ export class Session {
     }
   }
 
-  private welcome({ token, run, hz }: Welcome, now: number): void {
+  private welcome({ id, token, run, hz }: Welcome, now: number): void {
     const newRun = run !== this.run;
     this.run = run;
     this.token = token;
@@ -192,7 +216,9 @@ export class Session {
     this.playout.welcome(hz, newRun);
     this.options.assets.reconnected(newRun);
     if (newRun) [this.preloads, this.neededTick] = [[], 0];
+    if (newRun) this.page = undefined;
     this.fingers.clear();
+    this.controls.welcome(`${run} ${id}`);
     this.ackedTick = this.playout.completeTick;
     this.sentStatus = { summary: "" };
     this.pings = 0;
@@ -243,8 +269,15 @@ export class Session {
 
   /** The scene or the operator acts on these parts of the status, so a change in them is sent at once. */
   private get urgentStatus(): Record<string, number | boolean | undefined> {
-    const { width, height, hidden } = this.display;
-    return { width, height, hidden, asset_errors: this.options.assets.errors, desyncs: this.playout.mirrors.desyncs };
+    const { width, height, density, hidden } = this.display;
+    return {
+      width,
+      height,
+      density,
+      hidden,
+      asset_errors: this.options.assets.errors,
+      desyncs: this.playout.mirrors.desyncs,
+    };
   }
 
   private get statusDue(): number {
