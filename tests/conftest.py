@@ -56,6 +56,20 @@ def serve(tmp_path):
         yield lambda scene=None, *flags, **options: stack.enter_context(Server(tmp_path, scene, *flags, **options))
 
 
+@pytest.fixture(scope="module", params=["chromium", "firefox", "webkit"])
+def each_browser(request):
+    from browsers import BROWSERS  # Importing it takes a while, and most tests do without.
+    with BROWSERS[request.param]() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(each_browser):
+    """Runs a test once in each browser. See browsers.py."""
+    yield each_browser
+    each_browser.goto("about:blank")
+
+
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter and not hasattr(config, "workerinput"):

@@ -38,10 +38,11 @@ const own = {
   close: ({ page }) => page.context().close(),
   log: ({ log }) => log,
   devtools: ({ devtools }, method, parameters) => devtools.send(method, parameters),
-  goto: async ({ page }, url) => (await page.goto(url)).status(),
+  goto: async ({ page }, url) => (await page.goto(url))?.status(),
   reload: async ({ page }) => (await page.reload()).status(),
   addInitScript: async ({ page }, script) => void (await page.addInitScript(script)),
   screenshot: async ({ page }, options) => (await page.screenshot(options)).toString("base64"),
+  keyboard: ({ page }, method, text) => page.keyboard[method](text),
   waitFor: ({ page }, selector, options) => page.locator(selector).first().waitFor(options),
 };
 
