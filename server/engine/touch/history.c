@@ -13,11 +13,11 @@ static uint64_t rewind_ticks(const sc_engine *engine) { return ((uint64_t)engine
 
 uint64_t sc_history_start(const sc_engine *engine) { return engine->tick - SC_MIN(engine->tick, rewind_ticks(engine)); }
 
-static sc_pose *pose_at(const sc_watched *watched, uint32_t age) {
+static sc_hit_pose *pose_at(const sc_watched *watched, uint32_t age) {
     return &watched->poses[(watched->newest - age) & (watched->pose_capacity - 1)];
 }
 
-const sc_pose *sc_history_pose(const sc_watched *watched, uint64_t tick) {
+const sc_hit_pose *sc_history_pose(const sc_watched *watched, uint64_t tick) {
     if (tick < watched->staged_at || !watched->pose_count) return NULL;
     uint32_t age = 0;
     while (age + 1 < watched->pose_count && pose_at(watched, age)->tick > tick) age++;
@@ -33,7 +33,7 @@ static bool covers(sc_box a, sc_box b) {
 }
 
 /* Returns a box around the node in that pose and its watched descendants, in its parent's space. */
-static sc_box box_of(const sc_watched *watched, const sc_pose *pose) {
+static sc_box box_of(const sc_watched *watched, const sc_hit_pose *pose) {
     sc_box own = pose->width > 0 && pose->height > 0 ? (sc_box){0, 0, pose->width, pose->height} : SC_EMPTY_BOX;
     own = join(own, watched->inner);
     if (own.left > own.right) return own;
@@ -47,13 +47,13 @@ static sc_box box_of(const sc_watched *watched, const sc_pose *pose) {
 
 /* Returns the entry for this tick's pose. The ring keeps one pose from before the start of history, since that pose
  * held until the next one. */
-static sc_pose *next_pose(const sc_engine *engine, sc_watched *watched) {
+static sc_hit_pose *next_pose(const sc_engine *engine, sc_watched *watched) {
     if (watched->pose_count && pose_at(watched, 0)->tick == engine->tick) return pose_at(watched, 0);
     while (watched->pose_count > 1 && pose_at(watched, watched->pose_count - 2)->tick <= sc_history_start(engine))
         watched->pose_count--;
     if (watched->pose_count == watched->pose_capacity) {
         uint32_t capacity = SC_MAX(2 * watched->pose_capacity, 1);
-        sc_pose *poses = sc_alloc(capacity, sizeof *poses);
+        sc_hit_pose *poses = sc_alloc(capacity, sizeof *poses);
         for (uint32_t age = 0; age < watched->pose_count; age++)
             poses[watched->pose_count - 1 - age] = *pose_at(watched, age);
         free(watched->poses);
@@ -80,7 +80,7 @@ static void pass_up(sc_watched *watched) {
 static void note(const sc_engine *engine, sc_watched *watched, const sc_node_table *table) {
     uint32_t slot = watched->slot;
     sc_affine t = sc_node_table_local(table, slot);
-    sc_pose pose = {engine->tick,
+    sc_hit_pose pose = {engine->tick,
                     sc_narrow(t.a),
                     sc_narrow(t.b),
                     sc_narrow(t.c),

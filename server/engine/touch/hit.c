@@ -12,13 +12,13 @@ typedef struct {
     uint64_t tick;
 } query;
 
-static bool in_box(const sc_pose *pose, sc_point point) {
+static bool in_box(const sc_hit_pose *pose, sc_point point) {
     return sc_rect_contains((sc_rect){-EDGE_TOLERANCE, -EDGE_TOLERANCE, pose->width + 2 * EDGE_TOLERANCE,
                                       pose->height + 2 * EDGE_TOLERANCE},
                             point);
 }
 
-static bool in_shape(const sc_pose *pose, sc_kind kind, sc_point point) {
+static bool in_shape(const sc_hit_pose *pose, sc_kind kind, sc_point point) {
     if (!(pose->width > 0 && pose->height > 0) || !in_box(pose, point)) return false;
     double x = 2 * point.x / pose->width - 1, y = 2 * point.y / pose->height - 1;
     return kind != SC_KIND_CIRCLE || x * x + y * y <= 1 + EDGE_TOLERANCE;
@@ -26,7 +26,7 @@ static bool in_shape(const sc_pose *pose, sc_kind kind, sc_point point) {
 
 static void visit_probe(const query *q, sc_probe probe) {
     const sc_watched *watched = probe.watched;
-    const sc_pose *pose = sc_history_pose(watched, q->tick);
+    const sc_hit_pose *pose = sc_history_pose(watched, q->tick);
     sc_point point;
     if (!pose || !(pose->flags & SC_VISIBLE) || !sc_node_table_flag(q->table, watched->slot, SC_VISIBLE)) return;
     if (!sc_affine_unapply(sc_pose_affine(pose), probe.point, &point)) return;

@@ -23,10 +23,10 @@ typedef struct {
     uint64_t tick; /* The pose holds from the end of this tick. */
     float a, b, c, d, tx, ty, width, height;
     uint8_t flags;
-} sc_pose;
+} sc_hit_pose;
 
 static inline float sc_narrow(double value) { return (float)sc_clamp(value, -FLT_MAX, FLT_MAX); }
-static inline sc_affine sc_pose_affine(const sc_pose *p) { return (sc_affine){p->a, p->b, p->c, p->d, p->tx, p->ty}; }
+static inline sc_affine sc_pose_affine(const sc_hit_pose *p) { return (sc_affine){p->a, p->b, p->c, p->d, p->tx, p->ty}; }
 
 /* Branches are dense, so that a hit test passes over ten thousand children without reading their nodes. */
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct sc_watched {
     struct sc_dispatcher *dispatcher; /* This is its stage's dispatcher, or NULL while it is detached. */
     uint32_t slot, branch;            /* `branch` is the node's index among its parent's children. */
 
-    sc_pose *poses; /* The poses are a ring, whose capacity is a power of two. */
+    sc_hit_pose *poses; /* The poses are a ring, whose capacity is a power of two. */
     uint32_t newest, pose_count, pose_capacity;
     uint64_t staged_at;  /* The node came on stage in this tick. 0 means long ago. */
     sc_box older, newer; /* These cover the poses before and since `boxed_at`, in the parent's space. */
@@ -151,7 +151,7 @@ void sc_history_note(sc_touches *touches, sc_dispatcher *dispatcher);
 /* Returns the oldest tick that a hit test may ask for. */
 uint64_t sc_history_start(const sc_engine *engine);
 /* Returns the node's pose at that tick, or NULL if it was not on stage yet. */
-const sc_pose *sc_history_pose(const sc_watched *watched, uint64_t tick);
+const sc_hit_pose *sc_history_pose(const sc_watched *watched, uint64_t tick);
 
 /* Fills touches->hits with the nodes with handlers that lay under the point at that tick, topmost first. */
 void sc_hit_test(sc_touches *touches, sc_dispatcher *dispatcher, sc_point point, uint64_t tick);
