@@ -25,7 +25,7 @@ static bool write_file(const char *path, const char *text, sc_error *err) {
 static bool each_file(const char *folder, bool (*step)(const char *path, const char *text, sc_error *err),
                       sc_error *err) {
     bool ok = true;
-    for (const sc_starter_file *file = sc_starter_files; ok && file->name; file++) {
+    for (const sc_embedded_file *file = sc_starter_files; ok && file->name; file++) {
         char *path = sc_format("%s/%s", folder, file->name);
         ok = step(path, file->text, err);
         free(path);

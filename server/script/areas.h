@@ -5,6 +5,9 @@
 #include <lua.h>
 
 void sc_lua_open_nodes(lua_State *L);
+void sc_lua_open_extensions(lua_State *L);
+void sc_lua_open_layout(lua_State *L);
+void sc_lua_open_modules(lua_State *L);
 void sc_lua_open_actions(lua_State *L);
 void sc_lua_open_runs(lua_State *L);
 void sc_lua_open_time(lua_State *L);

@@ -22,12 +22,24 @@ int sc_lua_no_member(lua_State *L, const char *class_name, int tables) {
 
 int sc_lua_get_member(lua_State *L) {
     if (lua_isfunction(L, -1)) return 1;
+    if (lua_istable(L, -1)) {
+        lua_getfield(L, -1, "get");
+        lua_pushvalue(L, 1);
+        lua_call(L, 1, 1);
+        return 1;
+    }
     const sc_lua_field *field = lua_touserdata(L, -1);
     lua_settop(L, 2);
     return field->get(L);
 }
 
 int sc_lua_set_member(lua_State *L, const char *class_name) {
+    if (lua_istable(L, -1) && lua_getfield(L, -1, "set") == LUA_TFUNCTION) {
+        lua_pushvalue(L, 1);
+        lua_pushvalue(L, 3);
+        lua_call(L, 2, 0);
+        return 0;
+    }
     const sc_lua_field *field = lua_touserdata(L, -1);
     if (!field || !field->set) return luaL_error(L, "%s.%s cannot be written", class_name, lua_tostring(L, 2));
     lua_settop(L, 3);

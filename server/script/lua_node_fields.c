@@ -41,8 +41,9 @@ typedef struct {
     size_t count;
 } setting_list;
 
-/* Reads a table of properties. What they borrow stays on the stack. */
-static void read_settings(lua_State *L, int table, sc_kind kind, setting_list *out) {
+/* Reads a table of properties, but for those that node:extend gave the node at `node`. What they borrow stays on the
+ * stack. */
+static void read_settings(lua_State *L, int table, int node, sc_kind kind, setting_list *out) {
     out->count = 0;
     luaL_checktype(L, table, LUA_TTABLE);
     luaL_checkstack(L, SC_MAX_FIELDS, NULL);
@@ -55,6 +56,8 @@ static void read_settings(lua_State *L, int table, sc_kind kind, setting_list *o
         lua_pop(L, 1);
         if (field && field->kinds >> kind & 1) {
             out->items[out->count++] = (sc_setting){field, to_value(L, key + 1, field)};
+        } else if (sc_lua_push_extension(L, node, key)) {
+            lua_pop(L, 1);
         } else if (lua_type(L, key) != LUA_TSTRING || strcmp(lua_tostring(L, key), "data") != 0) {
             sc_error err;
             if (sc_field_find(kind, luaL_tolstring(L, key, NULL), &err))
@@ -80,7 +83,7 @@ static int construct(lua_State *L) {
     sc_lua_default_to_table(L, 1);
     sc_node_id *id = sc_lua_new_node_value(L);
     setting_list given;
-    read_settings(L, 1, kind, &given);
+    read_settings(L, 1, 2, kind, &given);
     if (engine->node_count >= SC_MAX_NODES) { /* Some of the nodes may be garbage. */
         lua_gc(L, LUA_GCCOLLECT);
         sc_script_remove_orphans(sc_lua_script(L));
@@ -101,15 +104,28 @@ static int construct(lua_State *L) {
     return 1;
 }
 
+/* Writes those entries of the table at 2 that are extensions of the node at 1. */
+static void set_extensions(lua_State *L) {
+    lua_settop(L, 2);
+    if (!sc_lua_push_extensions(L, 1)) return;
+    for (lua_pushnil(L); lua_next(L, 2); lua_settop(L, 4)) {
+        if (!sc_lua_push_extension(L, 1, 4)) continue;
+        lua_pushvalue(L, 4);
+        lua_pushvalue(L, 5);
+        lua_settable(L, 1);
+    }
+}
+
 static int set_many(lua_State *L) {
     sc_engine *engine = sc_lua_engine(L);
     sc_node_id id = sc_lua_check_node(L, 1);
     setting_list given;
     sc_error err;
-    read_settings(L, 2, sc_node_kind(sc_engine_node(engine, id)), &given);
+    read_settings(L, 2, 1, sc_node_kind(sc_engine_node(engine, id)), &given);
     sc_node *node = sc_engine_node(engine, sc_lua_check_node(L, 1));
     if (!sc_node_configure(engine, node, given.items, given.count, &err)) return sc_lua_raise_in_call(L, &err);
     take_data(L, 2, 1);
+    set_extensions(L);
     lua_settop(L, 1);
     return 1;
 }
@@ -123,7 +139,8 @@ static int no_member(lua_State *L, sc_kind kind) {
         lua_rawset(L, -5);
     }
     if (kind == SC_KIND_STAGE) lua_pushvalue(L, lua_upvalueindex(STAGE_MEMBERS));
-    return sc_lua_no_member(L, sc_kind_names[kind], kind == SC_KIND_STAGE ? 2 : 1);
+    int tables = (kind == SC_KIND_STAGE ? 2 : 1) + sc_lua_push_extensions(L, 1);
+    return sc_lua_no_member(L, sc_kind_names[kind], tables);
 }
 
 static int use_removed(lua_State *L) {
@@ -148,6 +165,7 @@ static const sc_field *push_member(lua_State *L, const sc_node *node) {
     } else if (type != LUA_TNIL) {
         return NULL;
     }
+    if (sc_lua_push_extension(L, 1, 2)) return NULL;
     lua_pushvalue(L, 2);
     if (kind != SC_KIND_STAGE || lua_rawget(L, lua_upvalueindex(STAGE_MEMBERS)) == LUA_TNIL) no_member(L, kind);
     return NULL;

@@ -39,7 +39,8 @@ bool sc_lua_call_reported(lua_State *L, int argument_count);
 
 /* Pushes a class's table of names. A name stands for a method, an sc_lua_field, or, as light userdata, an sc_field. */
 void sc_lua_push_members(lua_State *L, const char *class_name);
-/* These two read or write the member at the top of the stack, above the arguments of __index or __newindex. */
+/* These two read or write the member at the top of the stack, above the arguments of __index or __newindex. The member
+ * may also be a property from node:extend. */
 int sc_lua_get_member(lua_State *L);
 int sc_lua_set_member(lua_State *L, const char *class_name);
 /* Raises the error for the unknown key at index 2, choosing from the keys of the `tables` at the top of the stack. */
@@ -65,3 +66,9 @@ sc_node_id sc_lua_check_node_value(lua_State *L, int index);
 /* Removes the detached nodes whose Lua values have been collected. */
 void sc_script_remove_orphans(sc_script *script);
 void sc_lua_open_node_fields(lua_State *L);
+/* These two push what node:extend gave a node: the table of all its members, or the member that a key names. They push
+ * nothing and return false if there is none. */
+bool sc_lua_push_extensions(lua_State *L, int node);
+bool sc_lua_push_extension(lua_State *L, int node, int key);
+/* Runs the callbacks of node:on_layout for the nodes whose layout has changed in this tick. */
+void sc_lua_run_layout(sc_script *script);

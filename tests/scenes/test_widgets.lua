@@ -1,0 +1,281 @@
+-- The widgets, driven by injected touches. Each case has a stage of its own, with the shape of an upright phone.
+local sc = require "scenecast"
+local ui = require "scenecast.ui"
+local checks = require "checks"
+local near = checks.near
+
+local function fails(words, body) checks.fails(body, words) end
+
+local running = 0
+local function case(body)
+  running = running + 1
+  sc.task(function()
+    local stage = sc.new_stage { width = 720, height = 1280 }
+    body(stage)
+    stage:remove()
+    running = running - 1
+  end)
+end
+
+local function settle()
+  sc.wait(0)
+  sc.wait(0)
+end
+
+local function center(node) return node:to_world(node.width / 2, node.height / 2) end
+local function touch(stage, phase, x, y, id) stage:inject(phase, { { id = id or 1, x = x, y = y } }) end
+
+local function tap(node)
+  local stage, x, y = node.stage, center(node)
+  touch(stage, "began", x, y)
+  touch(stage, "ended", x, y)
+end
+
+-- Moves a finger by (dx, dy) in each of some ticks, and rests before it lifts unless this is a flick.
+local function drag(stage, x, y, dx, dy, ticks, flick)
+  touch(stage, "began", x, y)
+  for _ = 1, ticks do
+    sc.wait(0)
+    x, y = x + dx, y + dy
+    touch(stage, "moved", x, y)
+  end
+  if not flick then sc.wait(0.2) end
+  touch(stage, "ended", x, y)
+end
+
+local function count_nodes(node)
+  local count = 1
+  for _, child in ipairs(node:children()) do count = count + count_nodes(child) end
+  return count
+end
+
+local function assert_box(node, left, bottom, width, height)
+  local x, y = node:to_world(0, 0)
+  near(x, left)
+  near(y, bottom)
+  near(node.width, width)
+  near(node.height, height)
+end
+
+-- node:extend
+do
+  local stored, node = 1, sc.rect {}
+  node:extend {
+    text = { get = function() return stored end, set = function(_, value) stored = value end },
+    fixed = { get = function() return 7 end },
+    twice = function(self) return 2 * self.text end,
+  }
+  node.text = 4
+  assert(node:twice() == 8 and node:set { text = 5, x = 3 }.text == 5 and node.x == 3 and node.fixed == 7)
+  fails("node.fixed cannot be written", function() node.fixed = 1 end)
+  fails("did you mean 'twice'", function() return node.twise end)
+  fails("no property or method named 'twice'", function() return sc.rect {}.twice end)
+  fails("a rect has 'width' already", function() node:extend { width = print } end)
+  fails("a rect has 'add' already", function() node:extend { add = print } end)
+  fails("'value' must be a function", function() node:extend { value = 3 } end)
+end
+
+-- node:on_layout
+case(function(stage)
+  local calls, node = 0, stage:add(sc.node {})
+  local child = node:add(sc.rect {})
+  node:on_layout(function() calls = calls + 1 end)
+  for expected, change in ipairs {
+    function() end,
+    function() node.width, node.height = 10, 10 end,
+    function() child:run(sc.actions.tween(0, { width = 5 })) end,
+    function() stage.height = 100 end,
+    function() child.visible = false end,
+    function() child = node:add(sc.rect {}) end,
+    function() child:remove() end,
+  } do
+    change()
+    settle()
+    node.x = node.x + 1
+    settle()
+    assert(calls == expected, ("%d calls after change %d"):format(calls, expected))
+  end
+  node:on_layout(node.remove)
+  node:on_layout(function() error "a removed node was laid out" end)
+  settle()
+  assert(not node.alive)
+end)
+
+-- A wrong option is reported at the scene's line.
+for message, mistake in pairs {
+  ["ui.button: no option named 'txt'; it takes enabled, font"] = function() ui.button { txt = "x" } end,
+  ["ui.button: tap takes a function, not a string"] = function() ui.button { tap = "x" } end,
+  ["ui.row: align cannot be 'left'; choose from start"] = function() ui.row { align = "left" } end,
+  ["ui.grid: portrait.columns takes a whole number"] = function() ui.grid { portrait = { columns = 0 } } end,
+  ["ui.slider: min (2) must be less than max (1)"] = function() ui.slider { min = 2 } end,
+  ["ui.list: it needs row"] = function() ui.list { count = 3 } end,
+  ["value: it takes a number"] = function() ui.slider {}.value = 0 / 0 end,
+  ["pages:show: no page named 'b'; choose from a"] = function() ui.pages { pages = { a = sc.node {} } }:show "b" end,
+  ["ui has no widget named 'buton'"] = function() return ui.buton end,
+  ["ui.theme has no setting named 'colour'"] = function() ui.theme.colour = "#fff" end,
+} do
+  local _, raised = pcall(mistake)
+  assert(raised:find(message, 1, true) and raised:match "^[^:]*test_widgets.lua:%d+: ", raised)
+end
+
+-- Buttons.
+case(function(stage)
+  local log = {}
+  local function note(word) return function() log[#log + 1] = word end end
+  local button = stage:add(ui.button { name = "go", text = "Go", x = 300, y = 300, data = { 1 }, tap = note "tap",
+    pressed = note "pressed", released = note "released" })
+  assert(stage:find "go" == button and button.data[1] == 1)
+  local nodes, width = count_nodes(button), button.width
+  tap(button)
+  button.enabled = false
+  tap(button)
+  assert(table.concat(log, " ") == "pressed released tap", table.concat(log, " "))
+  button.text = "A longer caption"
+  assert(button.width > width and button.x == 300)
+  sc.wait(0.5)
+  assert(count_nodes(button) == nodes)
+end)
+
+-- Toggles, sliders and joysticks.
+case(function(stage)
+  local heard
+  local function hear(_, ...) heard = { ... } end
+  local toggle = stage:add(ui.toggle { x = 300, y = 1000, text = "Sound", change = hear })
+  tap(toggle)
+  assert(toggle.value == true and heard[1] == true)
+
+  local slider = stage:add(ui.slider { x = 360, y = 800, min = -1, max = 1, step = 0.1, change = hear })
+  drag(stage, 360, 800, 26, 0, 3)
+  assert(slider.value == 0.3 and heard[1] == 0.3, slider.value)
+  slider.value = 9
+  assert(slider.value == 1 and heard[1] == 0.3)
+
+  local stick = stage:add(ui.joystick { x = 360, y = 300, change = hear })
+  touch(stage, "began", 360, 300)
+  touch(stage, "moved", 660, 700)
+  touch(stage, "began", 300, 300, 2)
+  touch(stage, "ended", 300, 300, 2)
+  near(stick.value_x, 0.6)
+  near(heard[2], 0.8)
+  touch(stage, "cancelled", 660, 700)
+  assert(heard[1] == 0 and heard[2] == 0)
+end)
+
+-- The keyboard.
+case(function(stage)
+  local answer
+  local keyboard = ui.keyboard { max = 5, done = function(_, text) answer = text end }
+  stage:add(ui.column { keyboard })
+  for key in ("shift z o x backspace accents ë shift é backspace letters space symbols slash 1 done"):gmatch "%S+" do
+    settle()
+    tap(keyboard:find("key " .. key))
+  end
+  assert(answer == "Zoë /", answer)
+end)
+
+-- Layout follows the stage's shape and its children.
+case(function(stage)
+  local title, cells = sc.rect { width = 100, height = 80 }, {}
+  for i = 1, 4 do cells[i] = ui.button { text = i } end
+  local grid = ui.grid { grow = 1, gap = 20, columns = 4, portrait = { columns = 2 }, table.unpack(cells) }
+  stage:add(ui.column { padding = 10, gap = 20, title, false, nil, grid })
+  settle()
+  assert_box(title, 310, 1190, 100, 80)
+  assert_box(cells[4], 370, 10, 340, 570)
+  stage:set { width = 1280, height = 720 }
+  settle()
+  assert_box(cells[4], 970, 10, 300, 600)
+  title:remove()
+  cells[1].visible = false
+  settle()
+  assert_box(cells[2], 10, 10, 300, 700)
+end)
+
+case(function(stage)
+  local text, icon = sc.label { text = ("word "):rep(60) }, sc.rect { width = 100, height = 100 }
+  local row = ui.row { gap = 20, align = "start", icon, ui.column { grow = 1, text } }
+  stage:add(ui.column { justify = "start", row })
+  settle()
+  assert(text.max_width == 600 and row.height >= text.height and text.height > 200)
+  assert_box(icon, 0, 1180, 100, 100)
+end)
+
+-- A scroll view takes a drag over from its buttons, but not from its sliders.
+case(function(stage)
+  local taps, slider = 0, ui.slider {}
+  local view = stage:add(ui.scroll { gap = 4, slider })
+  for _ = 1, 49 do view:add(ui.button { text = "Row", tap = function() taps = taps + 1 end }) end
+  settle()
+  assert(view.max_position == 50 * 100 - 4 - 1280)
+  drag(stage, 360, 1230, 10, -30, 5)
+  assert(view.position == 0 and slider.value > 0.5)
+  drag(stage, 360, 330, 0, 20, 10)
+  sc.wait(0.5)
+  near(view.position, 180)
+  drag(stage, 360, 330, 0, 30, 10, true)
+  sc.wait(0.2)
+  touch(stage, "began", 360, 640)
+  touch(stage, "ended", 360, 640)
+  local stopped = view.position
+  assert(stopped > 180 + 270 + 200 and taps == 0, stopped)
+  sc.wait(0.3)
+  assert(view.position == stopped)
+  view.position = 0
+  drag(stage, 360, 630, 0, -30, 10)
+  assert(view.position < 0)
+  sc.wait(1)
+  assert(view.position == 0)
+  stage:inject("wheel", { x = 360, y = 630, dy = 100 })
+  assert(view.position == 100)
+  tap(view.content:children()[5])
+  assert(taps == 1)
+end)
+
+-- A list builds only the rows in view, wherever it is.
+case(function(stage)
+  local built, tapped = 0, nil
+  local list = stage:add(ui.list { count = 100000, row_height = 100, gap = 0,
+    tap = function(_, index) tapped = index end,
+    row = function(index)
+      built = built + 1
+      return sc.rect { name = "row " .. index }
+    end })
+  settle()
+  assert(built == 14, built)
+  list:scroll_to_row(90000, 0)
+  assert_box(list:find "row 90000", 0, 1180, 720, 100)
+  assert(count_nodes(list) < 40 and math.abs(list:find "row 90000".parent.y) < 1e5)
+  settle()
+  tap(list:find "row 90002")
+  assert(tapped == 90002)
+  list.count = 3
+  assert(list.position == 0 and list:find "row 3" and not list:find "row 4")
+end)
+
+-- Pages.
+case(function(stage)
+  local taps = 0
+  local kept = ui.column { ui.button { name = "next", tap = function() taps = taps + 1 end } }
+  local pages = stage:add(ui.pages { page = "kept", pages = {
+    kept = kept,
+    built = function(_, word) return ui.column { sc.label { name = word } } end,
+  } })
+  settle()
+  local nodes = count_nodes(pages)
+  assert_box(kept, 0, 0, 720, 1280)
+  pages:show("built", "first")
+  settle()
+  tap(kept:find "next")
+  pages:show("built", "second")
+  sc.wait(0.5)
+  assert(taps == 0 and kept.alive and not kept.stage and not pages:find "first" and pages.page == "built")
+  assert(pages:back() and pages:find "first" and pages:back() and not pages:back())
+  sc.wait(0.5)
+  assert_box(kept, 0, 0, 720, 1280)
+  assert(count_nodes(pages) == nodes)
+end)
+
+sc.after(9, function()
+  assert(running == 0, running .. " cases have not ended")
+  print "done"
+end)
