@@ -52,8 +52,10 @@ function widget.blame_caller(name, action)
     local succeeded, result = pcall(action, ...)
     if succeeded then return result end
     local message = type(result) == "string" and result:match "^scenecast/[%w_/]+%.lua:%d+: (.*)"
-    if message then error(name .. ": " .. message, 2) end
-    error(result, 0)
+    if not message then error(result, 0) end
+    -- A property's setter is called from C, which has no line.
+    local caller = debug.getinfo(2, "S")
+    error(name .. ": " .. message, caller and caller.what == "C" and 3 or 2)
   end
 end
 
