@@ -119,7 +119,6 @@ static void resume(sc_clients *clients, sc_client_connection *connection, sc_cli
     sc_client_index_name(clients, client);
     welcome(clients, connection, client, true);
     sc_client_come_back(clients, client);
-    sc_client_resize(clients, client, hello_info->width, hello_info->height);
 }
 
 static void join(sc_clients *clients, sc_client_connection *connection) {
@@ -133,13 +132,21 @@ static void join(sc_clients *clients, sc_client_connection *connection) {
                        screen);
 }
 
+static void refuse_banned(sc_clients *clients, sc_client_connection *connection, const sc_ban *ban) {
+    sc_clients_count_refusals(clients, SC_CAUSE_BANNED, 1);
+    sc_client_connection_close(clients, connection, SC_BYE_KICKED, ban->reason);
+}
+
 void sc_admission_decide(sc_clients *clients, sc_client_connection *connection) {
     const sc_hello_info *hello_info = connection->hello_info;
     const char *fault = fault_of_key(clients, hello_info);
+    const sc_ban *ban = sc_clients_find_ban(clients, hello_info->uid);
     uint64_t serial = 0;
     sc_client *client = hello_info->preview ? NULL : client_of_token(clients, hello_info->token, &serial);
     if (fault)
         sc_client_connection_refuse(clients, connection, SC_CAUSE_WRONG_KEY, fault);
+    else if (ban)
+        refuse_banned(clients, connection, ban);
     else if (client)
         resume(clients, connection, client, serial);
     else if (hello_info->preview ? clients->table.preview_count >= MAX_PREVIEWS : !sc_clients_make_room(clients))

@@ -1,7 +1,17 @@
 #include <assert.h>
+#include <inttypes.h>
 #include <utlist.h>
 
 #include "server/clients/state.h"
+
+/* A client that gave no secret gets a uid that is its alone, and that no other client can claim. */
+static void give_uid(const sc_clients *clients, sc_client *client) {
+    memcpy(client->uid, client->hello_info->uid, sizeof client->uid);
+    if (*client->uid) return;
+    char *name = sc_format("scenecast client %" PRIu64 " of run %s", client->id, clients->run);
+    sc_asset_id_to_hex(sc_asset_id_of(name, strlen(name)), client->uid);
+    free(name);
+}
 
 sc_client *sc_client_create(sc_clients *clients, sc_hello_info *hello_info) {
     sc_client *client = SC_NEW(sc_client);
@@ -9,9 +19,11 @@ sc_client *sc_client_create(sc_clients *clients, sc_hello_info *hello_info) {
                           .hello_info = hello_info,
                           .width = hello_info->width,
                           .height = hello_info->height,
+                          .density = hello_info->density > 0 ? hello_info->density : 1,
                           .references = 1,
                           .joined_us = clients->due_us,
                           .health.heard_us = clients->due_us};
+    give_uid(clients, client);
     HASH_ADD(hh, clients->table.by_id, id, sizeof client->id, client);
     sc_client_index_name(clients, client);
     if (hello_info->preview)
@@ -46,6 +58,8 @@ sc_client *sc_client_retain(sc_client *client) {
 void sc_client_release(sc_client *client) {
     if (!client || --client->references) return;
     free(client->assignment.screen);
+    free(client->held);
+    free(client->question);
     free(client->hello_info);
     free(client);
 }

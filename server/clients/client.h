@@ -33,6 +33,13 @@ struct sc_client {
     sc_hello_info *hello_info;
     struct sc_client_connection *connection; /* This is NULL for a client that is away or local. */
     uint32_t width, height;
+    char uid[SC_UID_SIZE];
+    double density;                /* Its picture has this many pixels to a CSS pixel. */
+    bool hidden;                   /* It last said that nobody can see it. */
+    struct sc_held_controls *held; /* This is NULL until it presses a key or uses a gamepad. */
+    struct sc_question *question;  /* This is NULL unless a question is open. */
+    bool was_asked;                /* Its viewer may be showing a question that has since been closed. */
+    uint32_t asks_after_leaving;
     sc_assignment assignment;
     bool local, away, leaving, left;
     bool must_rejoin; /* The show has changed, and the client waits for its turn to join the new one. */
@@ -52,6 +59,9 @@ struct sc_client {
 sc_client *sc_client_retain(sc_client *client);
 void sc_client_release(sc_client *client);
 
+static inline bool sc_client_has_feature(const sc_client *client, sc_feature_set feature) {
+    return client->hello_info->features & feature;
+}
 /* Returns NULL if the client has no screen name. */
 const char *sc_client_screen(const sc_client *client);
 /* Returns whether the client holds every asset that its stages use or that the scene preloads. */

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "server/clients/admission.h"
+#include "server/clients/controls.h"
 #include "server/clients/lifetime.h"
 #include "server/clients/state.h"
 #include "shared/table.h"
@@ -25,6 +26,8 @@ void sc_clients_destroy(sc_clients *clients) {
     while (clients->connections.by_id) sc_client_connection_destroy(clients, clients->connections.by_id);
     while (clients->table.by_id) sc_client_remove(clients, clients->table.by_id);
     SC_TABLE_FREE(clients->last_seen);
+    SC_TABLE_FREE(clients->bans);
+    free(clients->notice);
     sc_reader_destroy(clients->connections.reader);
     free(clients->join_url);
     free((char *)clients->desc.join_key);
@@ -42,6 +45,7 @@ void sc_clients_set_join_url(sc_clients *clients, const char *url) {
 /* ---- Changing the show. */
 
 static void clear_assignment(sc_clients *clients, sc_client *client) {
+    sc_question_withdraw(clients, client);
     free(client->assignment.screen);
     client->assignment = (sc_assignment){0};
     client->must_rejoin = true;
@@ -51,11 +55,18 @@ static void clear_assignment(sc_clients *clients, sc_client *client) {
         connection->view_changed |= sc_streams_watch(clients->desc.streams, &connection->layers[layer], NULL);
 }
 
+void sc_clients_release_inputs(sc_clients *clients) {
+    sc_touches_cancel_all(sc_clients_engine(clients));
+    for (sc_client *client = clients->table.by_id; client; client = client->hh.next)
+        if (client->held) sc_controls_release(clients, client);
+}
+
 void sc_clients_set_show(sc_clients *clients, sc_screen_table *screen_table) {
     sc_client *client, *next;
     HASH_ITER(hh, clients->table.by_id, client, next)
         (client->local ? sc_client_remove : clear_assignment)(clients, client);
     clients->screen_table = screen_table;
+    if (clients->page_shared && !screen_table->unshared_page) sc_screen_table_set_page(screen_table, &(sc_msg_page){0});
     sc_streams_set_show(clients->desc.streams, screen_table->engine, screen_table->content);
     clients->table.next_to_rejoin = clients->table.by_id;
     sc_admission_rejoin_some(clients, REJOINS_AT_ONCE);
@@ -71,8 +82,7 @@ void sc_clients_set_show(sc_clients *clients, sc_screen_table *screen_table) {
 bool sc_clients_kick(sc_clients *clients, sc_client_id id, const char *reason) {
     sc_client *client = sc_client_find(clients, id);
     if (!client || client->hello_info->preview) return false;
-    clients->desc.counters->kicks += !client->leaving;
-    sc_client_expel(clients, client, SC_BYE_KICKED, reason && *reason ? reason : "removed from the show");
+    sc_client_kick(clients, client, reason);
     return true;
 }
 

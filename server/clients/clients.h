@@ -35,6 +35,8 @@ sc_counters *sc_clients_counters(sc_clients *clients);
 const char *sc_clients_join_url(const sc_clients *clients);
 void sc_clients_set_join_url(sc_clients *clients, const char *url);
 
+/* Cancels every touch and releases every key and gamepad, before a reload's swap. */
+void sc_clients_release_inputs(sc_clients *clients);
 /* Makes this the show that the clients see, and fires its `join` for each of them, or for a crowd over the next ticks.
  * The show before may then be destroyed. Call this between ticks, and once before the first. */
 void sc_clients_set_show(sc_clients *clients, sc_screen_table *screen_table);
@@ -55,6 +57,8 @@ void sc_clients_update_views(sc_clients *clients);
 /* Tells the client the reason and not to come back. It leaves in the next tick. Returns false if there is no such
  * client. */
 bool sc_clients_kick(sc_clients *clients, sc_client_id id, const char *reason);
+/* Has every viewer show the text over its picture, until this is called again. NULL takes the text away. */
+void sc_clients_set_notice(sc_clients *clients, const char *notice);
 /* Flashes the text on one client (`id`), on those of one screen (`screen`), or with neither on every client that has a
  * screen name. A NULL text stands for the screen's name, or the client's id. Returns how many clients were told. */
 size_t sc_clients_identify(sc_clients *clients, sc_client_id id, const char *screen, const char *text, double seconds);

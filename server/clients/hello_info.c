@@ -10,10 +10,17 @@ static const char *append(char **cursor, const char *text) {
     return start;
 }
 
+void sc_uid_derive(const char *secret, char uid[SC_UID_SIZE]) {
+    char *labelled = sc_format("scenecast uid %s", secret);
+    sc_asset_id_to_hex(sc_asset_id_of(labelled, strlen(labelled)), uid);
+    free(labelled);
+}
+
 sc_hello_info *sc_hello_info_create(const sc_msg_hello *hello, const char *peer) {
     const char *screen = hello->previews ? hello->preview : hello->screen;
     size_t size = sizeof(sc_hello_info) + text_size(peer) + text_size(screen) + text_size(hello->key) +
-                  text_size(hello->token) + text_size(hello->device) + text_size(hello->version);
+                  text_size(hello->token) + text_size(hello->device) + text_size(hello->version) +
+                  text_size(hello->lang);
     for (size_t i = 0; i < hello->param_count; i++)
         size += sizeof(sc_param) + text_size(hello->params[i].name) + text_size(hello->params[i].value);
 
@@ -25,6 +32,10 @@ sc_hello_info *sc_hello_info_create(const sc_msg_hello *hello, const char *peer)
     hello_info->token = append(&cursor, hello->token);
     hello_info->device = append(&cursor, hello->device);
     hello_info->version = append(&cursor, hello->version);
+    hello_info->lang = append(&cursor, hello->lang);
+    if (hello->secret && *hello->secret) sc_uid_derive(hello->secret, hello_info->uid);
+    hello_info->density = hello->density;
+    hello_info->features = hello->features;
     hello_info->width = hello->width;
     hello_info->height = hello->height;
     hello_info->preview = hello->previews;

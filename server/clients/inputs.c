@@ -1,6 +1,7 @@
 /* Applying the inputs of connections and clients. A crowd is admitted over several ticks, and what a connection sends
  * meanwhile is held behind its hello. */
 #include "server/clients/admission.h"
+#include "server/clients/controls.h"
 #include "server/clients/lifetime.h"
 #include "server/clients/state.h"
 #include "server/clients/touch_mapping.h"
@@ -11,15 +12,15 @@ enum { MAX_HELD_BYTES = 64 * 1024 };
 
 static void apply_status(sc_clients *clients, sc_client_connection *connection, const sc_msg_status *status) {
     sc_client *client = connection->client;
-    connection->hidden = status->hidden;
+    connection->hidden = client->hidden = status->hidden;
     connection->has_ready_tick = status->has_ready_tick;
     connection->ready_tick = status->ready_tick;
     client->health.desyncs = SC_MAX(client->health.desyncs, status->desyncs);
     client->health.asset_errors = status->asset_errors;
     client->health.fps = status->fps;
     client->health.rtt_s = status->rtt;
-    if (status->hidden) sc_touches_cancel_client(sc_clients_engine(clients), client->id);
-    sc_client_resize(clients, client, status->width, status->height);
+    if (status->hidden) sc_controls_release(clients, client);
+    sc_client_resize(clients, client, status->width, status->height, status->density);
 }
 
 static void apply_touch(sc_clients *clients, const sc_client_connection *connection, const sc_msg_touch *touch) {
@@ -32,6 +33,11 @@ static void apply_touch(sc_clients *clients, const sc_client_connection *connect
 static void apply_message(sc_clients *clients, sc_client_connection *connection, const sc_message *message) {
     switch (message->type) {
     case SC_MSG_TOUCH: apply_touch(clients, connection, &message->touch); break;
+    case SC_MSG_KEYBOARD:
+    case SC_MSG_TEXT:
+    case SC_MSG_GAMEPAD: sc_controls_apply(clients, connection->client, message); break;
+    case SC_MSG_WHEEL: sc_touch_mapping_dispatch_wheel(clients, connection, &message->wheel); break;
+    case SC_MSG_ANSWER: sc_question_answer(clients, connection->client, message->answer); break;
     case SC_MSG_STATUS: apply_status(clients, connection, &message->status); break;
     default: break;
     }
@@ -42,7 +48,7 @@ static void apply_to_admitted(sc_clients *clients, sc_client_connection *connect
     switch (input->type) {
     case SC_INPUT_MESSAGE: apply_message(clients, connection, &input->connection.message); break;
     case SC_INPUT_WELCOMED: client->oldest_token = client->newest_token; break;
-    case SC_INPUT_TOUCHES_LOST: sc_touches_cancel_client(sc_clients_engine(clients), client->id); break;
+    case SC_INPUT_TOUCHES_LOST: sc_controls_release(clients, client); break;
     case SC_INPUT_CAUGHT_UP: connection->behind = false; break;
     case SC_INPUT_FELL_BEHIND:
         connection->behind = true;

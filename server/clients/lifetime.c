@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <utlist.h>
 
+#include "server/clients/controls.h"
 #include "server/clients/state.h"
 #include "server/engine/node.h"
 
@@ -25,8 +26,18 @@ void sc_client_go_away(sc_clients *clients, sc_client *client) {
     client->away_tick = sc_clients_tick(clients);
     DL_APPEND2(clients->table.away, client, away_prev, away_next);
     sc_client_mark_dirty(clients, client);
-    sc_touches_cancel_client(sc_clients_engine(clients), client->id);
+    sc_controls_release(clients, client);
     fire(clients, SC_EVENT_AWAY, client);
+}
+
+/* Returns whether the size has changed. */
+static bool set_picture(sc_clients *clients, sc_client *client, uint32_t width, uint32_t height, double density) {
+    if (density > 0) client->density = density;
+    if (!width || !height || (width == client->width && height == client->height)) return false;
+    client->width = width;
+    client->height = height;
+    sc_screen_table_fit_overlay(clients->screen_table, client);
+    return true;
 }
 
 void sc_client_come_back(sc_clients *clients, sc_client *client) {
@@ -35,21 +46,24 @@ void sc_client_come_back(sc_clients *clients, sc_client *client) {
     DL_DELETE2(clients->table.away, client, away_prev, away_next);
     clients->desc.counters->resumes++;
     sc_client_mark_dirty(clients, client);
+    client->hidden = false;
+    /* The phone may have been turned meanwhile, and `back` must not lay anything out for its old shape. */
+    const sc_hello_info *hello_info = client->hello_info;
+    bool resized = set_picture(clients, client, hello_info->width, hello_info->height, hello_info->density);
+    sc_question_resume(clients, client);
     fire(clients, SC_EVENT_BACK, client);
+    if (resized) fire(clients, SC_EVENT_RESIZE, client);
 }
 
-void sc_client_resize(sc_clients *clients, sc_client *client, uint32_t width, uint32_t height) {
-    if (!width || !height || (width == client->width && height == client->height)) return;
-    client->width = width;
-    client->height = height;
-    sc_screen_table_fit_overlay(clients->screen_table, client);
-    fire(clients, SC_EVENT_RESIZE, client);
+void sc_client_resize(sc_clients *clients, sc_client *client, uint32_t width, uint32_t height, double density) {
+    if (set_picture(clients, client, width, height, density)) fire(clients, SC_EVENT_RESIZE, client);
 }
 
 void sc_client_leave(sc_clients *clients, sc_client *client) {
     sc_engine *engine = sc_clients_engine(clients);
     client->leaving = true;
-    sc_touches_cancel_client(engine, client->id);
+    sc_controls_release(clients, client);
+    sc_question_dismiss(clients, client);
     fire(clients, SC_EVENT_LEAVE, client);
     sc_node_remove(engine, client->assignment.overlay);
     sc_client_remove(clients, client);
@@ -61,6 +75,11 @@ void sc_client_expel(sc_clients *clients, sc_client *client, sc_bye_code code, c
     if (client->connection) sc_client_connection_close(clients, client->connection, code, reason);
     sc_client_mark_dirty(clients, client); /* A preview may have been following the client. */
     sc_client_defer(clients, client, SC_INPUT_LEAVE);
+}
+
+void sc_client_kick(sc_clients *clients, sc_client *client, const char *reason) {
+    clients->desc.counters->kicks += !client->leaving;
+    sc_client_expel(clients, client, SC_BYE_KICKED, reason && *reason ? reason : SC_DEFAULT_KICK_REASON);
 }
 
 bool sc_clients_make_room(sc_clients *clients) {

@@ -1,5 +1,5 @@
-/* The events of a client's life. All but sc_client_expel run the scene's callbacks. A callback may close the client's
- * connection, but cannot make the client leave before the function returns. */
+/* The events of a client's life. All but expelling and kicking run the scene's callbacks. A callback may close the
+ * client's connection, but cannot make the client leave before the function returns. */
 #pragma once
 
 #include "server/clients/client.h"
@@ -9,10 +9,15 @@ bool sc_clients_make_room(sc_clients *clients);
 /* Fires `join`, and then `away` for a client that is. */
 void sc_client_join(sc_clients *clients, sc_client *client);
 void sc_client_go_away(sc_clients *clients, sc_client *client);
+/* Fires `back`, and then `resize` if the client's hello gave another size. */
 void sc_client_come_back(sc_clients *clients, sc_client *client);
-/* A size of 0 changes nothing. */
-void sc_client_resize(sc_clients *clients, sc_client *client, uint32_t width, uint32_t height);
+/* A size or density of 0 changes nothing. */
+void sc_client_resize(sc_clients *clients, sc_client *client, uint32_t width, uint32_t height, double density);
 /* The client must have no connection. */
 void sc_client_leave(sc_clients *clients, sc_client *client);
 /* Says goodbye to the client now, and has it leave in the next tick. */
 void sc_client_expel(sc_clients *clients, sc_client *client, sc_bye_code code, const char *reason);
+
+#define SC_DEFAULT_KICK_REASON "removed from the show"
+/* Expels the client as kicked, and counts that. The reason may be NULL. */
+void sc_client_kick(sc_clients *clients, sc_client *client, const char *reason);

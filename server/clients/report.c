@@ -22,6 +22,8 @@ void sc_clients_each_client(sc_clients *clients, void (*visit)(void *context, co
                                   .peer = client->hello_info->peer,
                                   .device = client->hello_info->device,
                                   .version = client->hello_info->version,
+                                  .uid = client->uid,
+                                  .lang = client->hello_info->lang,
                                   .params = client->hello_info->params,
                                   .param_count = client->hello_info->param_count,
                                   .width = picture.x,

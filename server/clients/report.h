@@ -8,7 +8,7 @@ typedef struct {
     sc_client_id id;
     const char *screen; /* NULL means that the client has no screen name. */
     const char *stage;  /* This is the name of the stage that it watches, which may be "". NULL means no stage. */
-    const char *peer, *device, *version;
+    const char *peer, *device, *version, *uid, *lang;
     const sc_param *params;
     size_t param_count;
     double width, height;

@@ -40,6 +40,7 @@ void sc_screen_table_destroy(sc_screen_table *screen_table) {
         free(screen->key);
         free(screen);
     }
+    sc_buffer_release(screen_table->unshared_page);
     free(screen_table);
 }
 
@@ -69,6 +70,10 @@ sc_screen *sc_screen_table_declare(sc_screen_table *screen_table, const char *na
         screen->key_revision = screen->revision;
     }
     return screen;
+}
+
+void sc_screen_table_set_page(sc_screen_table *screen_table, const sc_msg_page *page) {
+    sc_message_write(sc_buffer_reuse(&screen_table->unshared_page), &(sc_message){SC_MSG_PAGE, .page = *page});
 }
 
 sc_screen *sc_screen_table_screen(const sc_screen_table *screen_table, const char *name) {

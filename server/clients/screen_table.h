@@ -29,6 +29,15 @@ typedef struct {
 #define SC_CLIENT_EVENT_ENUM(ID, name) SC_EVENT_##ID,
 typedef enum { SC_CLIENT_EVENTS(SC_CLIENT_EVENT_ENUM) SC_CLIENT_EVENT_COUNT } sc_client_event;
 
+/* Input other than touches reaches the scene through these hooks. They are all NULL in a show with no script. */
+typedef struct {
+    void *context;
+    uint32_t (*listening)(void *context); /* This returns the set of sc_listen_bit that has listeners. */
+    /* This takes a keyboard, text or gamepad message. With `to_question`, it is for the client's drawn question. */
+    void (*input)(void *context, sc_client *client, const sc_message *message, bool to_question);
+    void (*answer)(void *context, int64_t ref, const char *text); /* NULL text means that it was dismissed. */
+} sc_input_hooks;
+
 struct sc_screen_table {
     sc_clients *clients;
     sc_engine *engine;
@@ -37,6 +46,8 @@ struct sc_screen_table {
     uint64_t revision;          /* This counts the declarations of screens. */
     uint64_t followed_revision; /* The clients' views follow the declarations up to this one. */
     double grace_s;
+    sc_buffer *unshared_page; /* This page message waits for the end of a tick, unless it is NULL. */
+    sc_input_hooks input_hooks;
     uint32_t rate, followed_rate; /* This is the rate of clients with no screen, or 0, and the one that they follow. */
     void *context;
     void (*on_event)(void *context, sc_client_event event, sc_client *client);
@@ -50,6 +61,8 @@ void sc_screen_table_destroy(sc_screen_table *screen_table);
  * of screens. */
 sc_screen *sc_screen_table_declare(sc_screen_table *screen_table, const char *name, sc_view view, const char *key,
                                    sc_error *err);
+/* Has the page sent to every viewer, from the first tick in which this show is the current one. */
+void sc_screen_table_set_page(sc_screen_table *screen_table, const sc_msg_page *page);
 /* Accepts a NULL name. */
 sc_screen *sc_screen_table_screen(const sc_screen_table *screen_table, const char *name);
 /* Returns the rectangle that a view stands for now. It has no size if it depends on a stage that is gone. */

@@ -6,7 +6,10 @@
  *     inputs         applying inputs, and the queue of connections that wait to be admitted
  *     views          what each client is to see
  *     admission      keys and resume tokens, which give a connection its client
+ *     bans           the uids that are refused
  *     lifetime       the events of a client's life, as the scene hears of them
+ *     questions      client:ask, and the checks on an answer
+ *     controls       keys, typed text and gamepads
  *     touch_mapping  touches, from a client's picture to the stages behind it
  *     connection     the server's record of one connection
  *     screen_table   a show's screens and assignments
@@ -16,8 +19,10 @@
  */
 #pragma once
 
+#include "server/clients/bans.h"
 #include "server/clients/client.h"
 #include "server/clients/connection.h"
+#include "server/clients/questions.h"
 #include "server/clients/screen_index.h"
 #include "server/clients/screen_table.h"
 
@@ -35,6 +40,11 @@ struct sc_clients {
     sc_client_table table;
     sc_client_connections connections;
     sc_last_seen *last_seen;
+    sc_ban *bans;
+    uint64_t last_question_id;
+    uint32_t listening; /* The viewers have been told to send this set of sc_listen_bit. */
+    bool page_shared;   /* The viewers have been sent a page in this run. */
+    char *notice;       /* Every viewer shows this text, unless it is NULL. */
 };
 
 static inline size_t sc_clients_events_per_tick(const sc_clients *clients) {

@@ -39,11 +39,12 @@ static sc_contact map_finger(const sc_engine *engine, const touch_mapping *mappi
     return contact;
 }
 
-static void dispatch(sc_clients *clients, sc_client_id client, const touch_mapping *mapping,
+static void dispatch(sc_clients *clients, const sc_client *client, const touch_mapping *mapping,
                      const sc_msg_touch *touch) {
     sc_engine *engine = sc_clients_engine(clients);
     sc_contact contacts[SC_MAX_FINGERS];
-    sc_touch_batch batch = {.client = client,
+    sc_touch_batch batch = {.client = client->id,
+                            .density = client->density,
                             .phase = (sc_phase)touch->phase,
                             .shown_tick = SC_MIN(touch->tick, engine->tick),
                             .layers = {[SC_TOUCH_OVERLAY] = mapping->overlay, [SC_TOUCH_STAGE] = mapping->stage},
@@ -137,12 +138,41 @@ void sc_touch_mapping_dispatch(sc_clients *clients, const sc_client_connection *
     if (connection->json && !touch.tick) touch.tick = sc_clients_tick(clients);
     touch_mapping mapping = present_mapping(clients->screen_table, connection->client);
     if (accept_claim(clients, connection, &touch, &mapping) || touch.phase != SC_TOUCH_BEGAN)
-        dispatch(clients, connection->client->id, &mapping, &touch);
+        dispatch(clients, connection->client, &mapping, &touch);
     else
         sc_clients_count_refusals(clients, SC_CAUSE_MISAIMED_TOUCH, touch.count);
 }
 
 void sc_touch_mapping_dispatch_local(sc_clients *clients, const sc_client *client, const sc_msg_touch *touch) {
     touch_mapping mapping = present_mapping(clients->screen_table, client);
-    dispatch(clients, client->id, &mapping, touch);
+    dispatch(clients, client, &mapping, touch);
+}
+
+void sc_touch_mapping_dispatch_wheel(sc_clients *clients, const sc_client_connection *connection,
+                                     const sc_msg_wheel *turn) {
+    const sc_client *client = connection->client;
+    sc_engine *engine = sc_clients_engine(clients);
+    if (!client->assignment.joined || !sc_touches_want_wheel(engine)) return;
+    /* The pointer must be where a touch could begin. */
+    sc_msg_touch claim = {
+        .phase = SC_TOUCH_BEGAN, .stream = turn->stream, .overlay = turn->overlay, .rect = turn->rect};
+    touch_mapping mapping = present_mapping(clients->screen_table, client);
+    if (!sc_rect_contains((sc_rect){0, 0, 1, 1}, turn->at) || !accept_claim(clients, connection, &claim, &mapping)) {
+        sc_clients_count_refusals(clients, SC_CAUSE_MISAIMED_TOUCH, 1);
+        return;
+    }
+    sc_contact pointer = map_finger(engine, &mapping, (sc_finger){0, turn->at.x, turn->at.y});
+    sc_contact top_left = map_finger(engine, &mapping, (sc_finger){0, 0, 0});
+    sc_contact bottom_right = map_finger(engine, &mapping, (sc_finger){0, 1, 1});
+    sc_wheel wheel = {
+        .client = client->id,
+        .shown_tick = turn->tick ? SC_MIN(turn->tick, engine->tick) : engine->tick,
+        .layers = {
+            [SC_TOUCH_OVERLAY] = mapping.overlay, [SC_TOUCH_STAGE] = pointer.off_stage ? SC_NO_NODE : mapping.stage}};
+    for (int layer = 0; layer < SC_TOUCH_LAYER_COUNT; layer++) {
+        wheel.at[layer] = pointer.at[layer];
+        wheel.delta[layer] = (sc_point){turn->delta.x * (bottom_right.at[layer].x - top_left.at[layer].x),
+                                        turn->delta.y * (top_left.at[layer].y - bottom_right.at[layer].y)};
+    }
+    sc_touches_dispatch_wheel(engine, &wheel);
 }

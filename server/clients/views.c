@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "server/clients/admission.h"
+#include "server/clients/controls.h"
 #include "server/clients/state.h"
 #include "server/clients/touch_mapping.h"
 #include "shared/limits.h"
@@ -30,7 +31,7 @@ static void send_view(sc_clients *clients, const sc_client_connection *connectio
                            .delay = view->delay_s,
                            .transparent = view->transparent,
                            .screen = screen,
-                           .notice = connection->undeclared ? notice : NULL};
+                           .notice = connection->undeclared ? notice : clients->notice};
     sc_client_send(clients, connection->client, &(sc_message){SC_MSG_VIEW, .view = message});
 }
 
@@ -112,7 +113,31 @@ static void update_previews(sc_clients *clients) {
     sc_screen_index_finish(&index);
 }
 
+static void share_page(sc_clients *clients) {
+    sc_buffer *encoded = clients->screen_table->unshared_page;
+    if (!encoded) return;
+    sc_bytes bytes = sc_buffer_bytes(encoded);
+    sc_message page;
+    if (sc_read_from_server(clients->connections.reader, &bytes, &page, NULL) == SC_ACCEPTED)
+        sc_router_share(clients->desc.router, &page, true);
+    clients->page_shared = true;
+    clients->screen_table->unshared_page = NULL;
+    sc_buffer_release(encoded);
+}
+
+void sc_clients_set_notice(sc_clients *clients, const char *notice) {
+    if (!notice && !clients->notice) return;
+    free(clients->notice);
+    clients->notice = sc_copy_text(notice);
+    for (sc_client *client = clients->table.by_id; client; client = client->hh.next) {
+        if (client->connection) client->connection->view_changed = true;
+        sc_client_mark_dirty(clients, client);
+    }
+}
+
 void sc_clients_update_views(sc_clients *clients) {
+    sc_controls_share_listening(clients);
+    share_page(clients);
     if (clients->screen_table->revision != clients->screen_table->followed_revision) follow_screens(clients);
     if (clients->screen_table->rate != clients->screen_table->followed_rate) follow_rate(clients);
     bool previews_are_dirty = clients->table.dirty && clients->table.preview_count;

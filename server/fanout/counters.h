@@ -20,6 +20,9 @@
     X(SLOW, slow)                     /* A connection read nothing for too long. */                                    \
     X(STRAY_TOUCH, stray_touch)       /* A finger moved or ended without beginning, or was one too many. */            \
     X(MISAIMED_TOUCH, misaimed_touch) /* A touch began on a stream or rectangle that its client does not have. */      \
+    X(TYPED_TEXT, typed_text)         /* A key, text or answer had a control character, or was too long. */            \
+    X(STRAY_ANSWER, stray_answer)     /* An answer came to no open question. */                                        \
+    X(BANNED, banned)                 /* A hello came from a uid that is banned. */                                    \
     X(QUEUE_FULL, inbox_full)         /* One client, or all together, sent more input than a tick takes. */            \
     X(JSON_FRAME, json_frame)         /* A JSON client's stage is too large for one frame. */
 

@@ -22,6 +22,13 @@ static sc_input_ticket push(const sc_forwarder *forwarder, sc_forwarding *state,
     return ticket;
 }
 
+/* An input that is lost may have ended a touch or released a key, so the server must then let go of all of them. */
+static void note_outcome(const sc_forwarder *forwarder, sc_forwarding *state, const sc_input *input, bool queued) {
+    sc_input lost = {SC_INPUT_TOUCHES_LOST, .connection.id = input->connection.id};
+    if (!queued && !state->touches_lost) sc_input_queue_push(forwarder->inputs, SC_QUOTA_UNLIMITED, &lost);
+    state->touches_lost = !queued;
+}
+
 /* ---- Touches. */
 
 static bool merge_move(sc_input_queue *inputs, sc_input_ticket ticket, const sc_msg_touch *move) {
@@ -52,14 +59,7 @@ static void forward_touch(const sc_forwarder *forwarder, sc_forwarding *state, c
     if (move && merge_move(forwarder->inputs, state->move_ticket, touch)) return;
     sc_input_ticket ticket = push(forwarder, state, input, SC_MAX(touch->count, 1));
     state->move_ticket = move ? ticket : 0;
-    if (ticket) {
-        state->touches_lost = false;
-    } else if (!move && !state->touches_lost) {
-        /* The batch that is lost may have ended a touch, which would then never end. */
-        state->touches_lost = true;
-        sc_input lost = {SC_INPUT_TOUCHES_LOST, .connection.id = input->connection.id};
-        sc_input_queue_push(forwarder->inputs, SC_QUOTA_UNLIMITED, &lost);
-    }
+    if (ticket || !move) note_outcome(forwarder, state, input, ticket != 0);
 }
 
 /* ---- Statuses. A status is never dropped, and the newest takes the place of one that still waits. */
@@ -84,6 +84,8 @@ void sc_forward_message(const sc_forwarder *forwarder, sc_forwarding *state, con
     state->move_ticket = 0; /* A later move must not overtake this message. */
     if (type == SC_MSG_STATUS)
         forward_status(forwarder->inputs, &state->status_ticket, *input);
+    else if (type == SC_MSG_KEYBOARD || type == SC_MSG_GAMEPAD)
+        note_outcome(forwarder, state, input, push(forwarder, state, input, 1) != 0);
     else
         push(forwarder, state, input, 1);
 }

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "server/clients/bans.h"
 #include "server/script/lua_screens.h"
 #include "shared/limits.h"
 
-#define CLIENT "client"
 #define PRESENT "clients by id"
 enum { CLIENT_DATA = 1, CLIENT_PARAMS, MAX_REASON_BYTES = 1024, MAX_GRACE_S = 24 * 3600 };
 
@@ -19,7 +19,7 @@ static void push_client(lua_State *L, sc_client *client) {
         lua_pop(L, 1);
         sc_client **held = lua_newuserdatauv(L, sizeof *held, CLIENT_PARAMS);
         *held = NULL;
-        luaL_setmetatable(L, CLIENT);
+        luaL_setmetatable(L, SC_LUA_CLIENT);
         *held = sc_client_retain(client);
         lua_pushvalue(L, -1);
         lua_rawseti(L, -3, (lua_Integer)client->id);
@@ -46,8 +46,8 @@ void sc_lua_push_clients(lua_State *L, const char *screen) {
     }
 }
 
-static sc_client *check_client(lua_State *L) {
-    sc_client *client = *(sc_client **)luaL_checkudata(L, 1, CLIENT);
+sc_client *sc_lua_check_client(lua_State *L) {
+    sc_client *client = *(sc_client **)luaL_checkudata(L, 1, SC_LUA_CLIENT);
     luaL_argcheck(L, client, 1, "the client has been collected");
     return client;
 }
@@ -100,24 +100,30 @@ static int push_text(lua_State *L, const char *text) {
 }
 
 static int get_id(lua_State *L) {
-    lua_pushinteger(L, (lua_Integer)check_client(L)->id);
+    lua_pushinteger(L, (lua_Integer)sc_lua_check_client(L)->id);
     return 1;
 }
 
-static sc_point picture(lua_State *L) { return sc_screen_table_picture(sc_lua_screen_table(L), check_client(L)); }
+static sc_point picture(lua_State *L) {
+    return sc_screen_table_picture(sc_lua_screen_table(L), sc_lua_check_client(L));
+}
 static int get_width(lua_State *L) { return sc_lua_return_number(L, picture(L).x); }
 static int get_height(lua_State *L) { return sc_lua_return_number(L, picture(L).y); }
-static int get_device(lua_State *L) { return push_text(L, check_client(L)->hello_info->device); }
-static int get_version(lua_State *L) { return push_text(L, check_client(L)->hello_info->version); }
-static int get_screen(lua_State *L) { return push_text(L, sc_client_screen(check_client(L))); }
-static int get_away(lua_State *L) { return push_bool(L, check_client(L)->away); }
-static int get_alive(lua_State *L) { return push_bool(L, !check_client(L)->leaving); }
+static int get_device(lua_State *L) { return push_text(L, sc_lua_check_client(L)->hello_info->device); }
+static int get_version(lua_State *L) { return push_text(L, sc_lua_check_client(L)->hello_info->version); }
+static int get_uid(lua_State *L) { return push_text(L, sc_lua_check_client(L)->uid); }
+static int get_lang(lua_State *L) { return push_text(L, sc_lua_check_client(L)->hello_info->lang); }
+static int get_hidden(lua_State *L) { return push_bool(L, sc_lua_check_client(L)->hidden); }
+static int get_density(lua_State *L) { return sc_lua_return_number(L, sc_lua_check_client(L)->density); }
+static int get_screen(lua_State *L) { return push_text(L, sc_client_screen(sc_lua_check_client(L))); }
+static int get_away(lua_State *L) { return push_bool(L, sc_lua_check_client(L)->away); }
+static int get_alive(lua_State *L) { return push_bool(L, !sc_lua_check_client(L)->leaving); }
 static int get_ready(lua_State *L) {
-    return push_bool(L, sc_client_ready(sc_lua_screen_table(L)->clients, check_client(L)));
+    return push_bool(L, sc_client_ready(sc_lua_screen_table(L)->clients, sc_lua_check_client(L)));
 }
 
 static int get_stage(lua_State *L) {
-    sc_lua_push_node(L, sc_screen_table_view(sc_lua_screen_table(L), check_client(L)).stage);
+    sc_lua_push_node(L, sc_screen_table_view(sc_lua_screen_table(L), sc_lua_check_client(L)).stage);
     return 1;
 }
 
@@ -142,7 +148,7 @@ static int set_data(lua_State *L) {
 }
 
 static int get_params(lua_State *L) {
-    const sc_hello_info *hello_info = check_client(L)->hello_info;
+    const sc_hello_info *hello_info = sc_lua_check_client(L)->hello_info;
     if (!push_own_table(L, CLIENT_PARAMS)) return 1;
     for (size_t i = 0; i < hello_info->param_count; i++) {
         lua_pushstring(L, hello_info->params[i].value);
@@ -152,7 +158,7 @@ static int get_params(lua_State *L) {
 }
 
 static int get_overlay(lua_State *L) {
-    sc_client *client = check_client(L);
+    sc_client *client = sc_lua_check_client(L);
     if (client->left) return luaL_error(L, "client %I has left, and its overlay with it", (lua_Integer)client->id);
     sc_error err;
     sc_node_id root = sc_screen_table_overlay(sc_lua_screen_table(L), client, &err);
@@ -163,7 +169,7 @@ static int get_overlay(lua_State *L) {
 
 static int set_screen(lua_State *L) {
     const char *name = lua_isnil(L, 3) ? NULL : sc_lua_check_text(L, 3, "client.screen", SC_MAX_NAME_BYTES);
-    sc_screen_table_assign(sc_lua_screen_table(L), check_client(L), name && *name ? name : NULL);
+    sc_screen_table_assign(sc_lua_screen_table(L), sc_lua_check_client(L), name && *name ? name : NULL);
     return 0;
 }
 
@@ -173,18 +179,18 @@ static uint32_t check_rate(lua_State *L, const char *what) {
 }
 
 static int get_client_rate(lua_State *L) {
-    return sc_lua_return_number(L, sc_screen_table_rate(sc_lua_screen_table(L), check_client(L)));
+    return sc_lua_return_number(L, sc_screen_table_rate(sc_lua_screen_table(L), sc_lua_check_client(L)));
 }
 
 static int set_client_rate(lua_State *L) {
-    sc_screen_table_set_rate(sc_lua_screen_table(L), check_client(L), check_rate(L, "client.rate"));
+    sc_screen_table_set_rate(sc_lua_screen_table(L), sc_lua_check_client(L), check_rate(L, "client.rate"));
     return 0;
 }
 
 /* ---- Methods. On a client that has left they do nothing. */
 
 static int watch(lua_State *L) {
-    sc_client *client = check_client(L);
+    sc_client *client = sc_lua_check_client(L);
     luaL_argcheck(L, !lua_isnone(L, 2), 2, "expected a stage, or nil to watch none");
     const sc_stage *stage = lua_isnil(L, 2) ? NULL : sc_lua_check_stage(L, 2);
     luaL_argcheck(L, !stage || !sc_node_id_equal(stage->root, client->assignment.overlay), 2,
@@ -202,14 +208,19 @@ static int watch(lua_State *L) {
 }
 
 static int kick(lua_State *L) {
-    const sc_client *client = check_client(L);
+    const sc_client *client = sc_lua_check_client(L);
     const char *reason = lua_isnoneornil(L, 2) ? NULL : sc_lua_check_text(L, 2, NULL, MAX_REASON_BYTES);
-    sc_clients_kick(sc_lua_screen_table(L)->clients, client->id, reason);
+    sc_lua_default_to_table(L, 3);
+    sc_lua_check_options(L, 3, (const char *const[]){"ban", NULL});
+    double ban_s = sc_lua_number_option(L, 3, "ban", 0, 0, SC_MAX_BAN_S);
+    sc_clients *clients = sc_lua_screen_table(L)->clients;
+    if (ban_s > 0) sc_clients_ban(clients, client->uid, reason, ban_s);
+    sc_clients_kick(clients, client->id, reason);
     return 0;
 }
 
 static int describe(lua_State *L) {
-    lua_pushfstring(L, "client %I", (lua_Integer)check_client(L)->id);
+    lua_pushfstring(L, "client %I", (lua_Integer)sc_lua_check_client(L)->id);
     return 1;
 }
 
@@ -249,6 +260,10 @@ void sc_lua_open_clients(lua_State *L) {
                                           {"height", get_height, NULL},
                                           {"device", get_device, NULL},
                                           {"version", get_version, NULL},
+                                          {"uid", get_uid, NULL},
+                                          {"lang", get_lang, NULL},
+                                          {"hidden", get_hidden, NULL},
+                                          {"density", get_density, NULL},
                                           {"away", get_away, NULL},
                                           {"alive", get_alive, NULL},
                                           {"ready", get_ready, NULL},
@@ -265,7 +280,7 @@ void sc_lua_open_clients(lua_State *L) {
     for (int event = 0; event < SC_CLIENT_EVENT_COUNT; event++) sc_lua_declare_event(L, event_names[event]);
     lua_newtable(L);
     lua_setfield(L, LUA_REGISTRYINDEX, PRESENT);
-    sc_lua_class(L, CLIENT, methods, fields);
+    sc_lua_class(L, SC_LUA_CLIENT, methods, fields);
     sc_lua_class(
         L, SC_LUA_MODULE, (const luaL_Reg[]){{"clients", clients}, {0}},
         (const sc_lua_field[]){

@@ -4,6 +4,10 @@
 #include "server/clients/screen_table.h"
 #include "server/script/binding.h"
 
+#define SC_LUA_CLIENT "client" /* Any area may add to this class. */
+/* Checks that the first argument is a client, which may have left. */
+sc_client *sc_lua_check_client(lua_State *L);
+
 /* Registers sc.screen, sc.screens, sc.wall and sc.new_stage. */
 void sc_lua_open_screens(lua_State *L);
 
