@@ -78,3 +78,15 @@ sc_rect sc_rect_fit(double width, double height, double outer_width, double oute
 static inline bool sc_rect_equal(sc_rect a, sc_rect b) {
     return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
 }
+/* Returns false if `t` flattens the plane. */
+bool sc_affine_invert(sc_affine t, sc_affine *inverse);
+sc_rect sc_rect_union(sc_rect a, sc_rect b);
+/* The result has a width or height of zero or less if the rectangles do not overlap. */
+sc_rect sc_rect_intersect(sc_rect a, sc_rect b);
+/* Returns the smallest rectangle of whole numbers around `r`. */
+sc_rect sc_rect_round_out(sc_rect r);
+
+static inline bool sc_rect_is_empty(sc_rect r) { return !(r.width > 0 && r.height > 0); }
+static inline sc_rect sc_rect_grow(sc_rect r, double margin) {
+    return (sc_rect){r.x - margin, r.y - margin, r.width + 2 * margin, r.height + 2 * margin};
+}

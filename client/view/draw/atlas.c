@@ -3,7 +3,7 @@
 #include <assert.h>
 
 /* Every GPU that SDL drives takes 2048. Larger pages and tiles would save few calls, and take longer to fill. */
-enum { PAGE_SIDE = 2048, TILE_SIDE = 1024 + 2 * SC_APRON, WHITE_SIDE = 4, SHELF_STEP = 8 };
+enum { PAGE_SIDE = 2048, TILE_SIDE = 1024 + 2 * SC_APRON, WHITE_SIDE = 4, SHELF_STEP = 8, SPARE_BLANKS = 8192 };
 #define OWN_TEXEL_BUDGET ((size_t)32 << 20)
 
 void sc_atlas_init(sc_atlas *atlas, sc_draw_batch *batch) {
@@ -23,22 +23,26 @@ static void destroy_texture(sc_atlas *atlas, void *texture) {
     batch->device->destroy_texture(batch->device, texture);
 }
 
-/* Forgets the cells on a page (or with -1, on none) that were last used before a frame. Returns how many stay. */
+void sc_atlas_remove(sc_atlas *atlas, sc_cell *cell) {
+    if (cell->page == SC_CELL_ALONE) {
+        destroy_texture(atlas, cell->uv.texture);
+        atlas->own_texels -= cell->texels;
+    }
+    atlas->blank_count -= cell->page == SC_CELL_BLANK;
+    HASH_DEL(atlas->cells, cell); // NOLINT(clang-analyzer-unix.Malloc): the analyser loses track of uthash's links.
+    free(cell);
+}
+
+/* Forgets the cells on a page that were last used before a frame. Returns how many stay. */
 static size_t forget(sc_atlas *atlas, int page, uint64_t before) {
     size_t kept = 0;
     sc_cell *cell, *next;
     HASH_ITER(hh, atlas->cells, cell, next) {
         if (cell->page != page) continue;
-        if (cell->used >= before) {
+        if (cell->used >= before)
             kept++;
-            continue;
-        }
-        if (page < 0) {
-            destroy_texture(atlas, cell->uv.texture);
-            atlas->own_texels -= cell->texels;
-        }
-        HASH_DEL(atlas->cells, cell); // NOLINT(clang-analyzer-unix.Malloc): the analyser loses track of uthash's links.
-        free(cell);
+        else
+            sc_atlas_remove(atlas, cell);
     }
     return kept;
 }
@@ -53,16 +57,20 @@ static void close_page(sc_atlas *atlas, int index) {
 }
 
 void sc_atlas_empty(sc_atlas *atlas) {
-    forget(atlas, -1, UINT64_MAX);
+    sc_layer_pool_sweep(&atlas->layers, atlas->batch->device, true);
+    forget(atlas, SC_CELL_ALONE, UINT64_MAX);
+    forget(atlas, SC_CELL_BLANK, UINT64_MAX);
     for (int i = 0; i < SC_MAX_PAGES; i++) close_page(atlas, i);
 }
 
 void sc_atlas_sweep(sc_atlas *atlas) {
     uint64_t before = SC_MIN(atlas->swept_frame + 1, atlas->frame);
-    forget(atlas, -1, before);
+    forget(atlas, SC_CELL_ALONE, before);
+    forget(atlas, SC_CELL_BLANK, before);
     /* The first page stays as it is: shapes need one, and an unused glyph on it costs nothing. */
     for (int i = 1; i < SC_MAX_PAGES; i++)
         if (atlas->pages[i].texture && !forget(atlas, i, before)) close_page(atlas, i);
+    sc_layer_pool_sweep(&atlas->layers, atlas->batch->device, false);
     atlas->swept_frame = atlas->frame;
 }
 
@@ -70,7 +78,7 @@ size_t sc_atlas_bytes(const sc_atlas *atlas) {
     size_t texels = atlas->own_texels;
     for (int i = 0; i < SC_MAX_PAGES; i++)
         if (atlas->pages[i].texture) texels += (size_t)atlas->page_side * atlas->page_side;
-    return texels * sizeof(uint32_t);
+    return texels * sizeof(uint32_t) + sc_layer_pool_bytes(&atlas->layers);
 }
 
 /* Leaves only the white block, in the top left corner. */
@@ -128,7 +136,8 @@ static int make_room(sc_atlas *atlas) {
 
 static void write_cell(sc_atlas *atlas, sc_cell *cell, void *texture, sc_rect room, sc_bitmap bitmap) {
     sc_device *device = atlas->batch->device;
-    device->write_texture(device, texture, (int)room.x, (int)room.y, bitmap);
+    cell->x = (int)room.x, cell->y = (int)room.y;
+    device->write_texture(device, texture, cell->x, cell->y, bitmap);
     cell->uv = (sc_uv_rect){texture, (room.x + SC_APRON) / room.width, (room.y + SC_APRON) / room.height,
                             1 / room.width, 1 / room.height};
 }
@@ -150,10 +159,10 @@ static bool place_on_page(sc_atlas *atlas, sc_cell *cell, sc_bitmap bitmap) {
 
 static bool place_alone(sc_atlas *atlas, sc_cell *cell, sc_bitmap bitmap) {
     sc_device *device = atlas->batch->device;
-    if (atlas->own_texels > OWN_TEXEL_BUDGET && atlas->frame) forget(atlas, -1, atlas->frame - 1);
+    if (atlas->own_texels > OWN_TEXEL_BUDGET && atlas->frame) forget(atlas, SC_CELL_ALONE, atlas->frame - 1);
     void *texture = device->create_texture(device, bitmap.width, bitmap.height);
     if (!texture) return false;
-    cell->page = -1;
+    cell->page = SC_CELL_ALONE;
     atlas->own_texels += cell->texels;
     write_cell(atlas, cell, texture, (sc_rect){0, 0, bitmap.width, bitmap.height}, bitmap);
     return true;
@@ -165,6 +174,31 @@ static bool has_clear_rim(sc_bitmap b) {
     for (int x = 0; x < b.width; x++) seen |= top[x] | bottom[x];
     for (const uint32_t *row = top; row < bottom; row += b.width) seen |= row[SC_APRON] | row[b.width - 1 - SC_APRON];
     return !seen;
+}
+
+static sc_cell *insert(sc_atlas *atlas, sc_cell *cell) {
+    unsigned hash = sc_cell_hash(&cell->key);
+    HASH_ADD_BYHASHVALUE(hh, atlas->cells, key, sizeof cell->key, hash, cell);
+    return cell;
+}
+
+sc_cell *sc_atlas_add_blank(sc_atlas *atlas, const sc_cell_key *key) {
+    if (atlas->blank_count > atlas->blank_limit) {
+        /* The cells that show are kept only up to a point, since it costs little to find a cell blank again. */
+        bool too_many = atlas->blank_count > 16 * (size_t)SPARE_BLANKS;
+        atlas->blank_limit = SPARE_BLANKS + forget(atlas, SC_CELL_BLANK, too_many ? UINT64_MAX : atlas->frame - 1);
+    }
+    atlas->blank_count++;
+    sc_cell *cell = SC_NEW(sc_cell);
+    *cell = (sc_cell){.key = *key, .used = atlas->frame, .page = SC_CELL_BLANK};
+    return insert(atlas, cell);
+}
+
+void sc_atlas_update(sc_atlas *atlas, sc_cell *cell, int x, int y, sc_bitmap bitmap) {
+    assert(cell->page != SC_CELL_BLANK);
+    sc_device *device = atlas->batch->device;
+    device->write_texture(device, cell->uv.texture, cell->x + x, cell->y + y, bitmap);
+    atlas->made++;
 }
 
 sc_cell *sc_atlas_add(sc_atlas *atlas, const sc_cell_key *key, sc_bitmap bitmap) {
@@ -180,10 +214,8 @@ sc_cell *sc_atlas_add(sc_atlas *atlas, const sc_cell_key *key, sc_bitmap bitmap)
         free(cell);
         return NULL;
     }
-    unsigned hash = sc_cell_hash(key);
-    HASH_ADD_BYHASHVALUE(hh, atlas->cells, key, sizeof *key, hash, cell);
     atlas->made++;
-    return cell;
+    return insert(atlas, cell);
 }
 
 sc_uv_rect sc_atlas_white(sc_atlas *atlas) {

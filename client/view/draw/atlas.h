@@ -6,6 +6,7 @@
 #include <uthash.h>
 
 #include "client/view/draw/batch.h"
+#include "client/view/draw/layer.h"
 
 enum { SC_MIN_TEXTURE = 256, SC_MAX_PAGES = 8 };
 
@@ -15,12 +16,17 @@ typedef struct {
     uint64_t words[SC_CELL_KEY_WORDS];
 } sc_cell_key;
 
+/* These are the pages of a cell that is on none: it has a texture of its own, or it is blank and needs no texture. */
+enum { SC_CELL_ALONE = -1, SC_CELL_BLANK = -2 };
+
 typedef struct {
     sc_cell_key key;
-    sc_uv_rect uv;  /* Its (0, 0) is the first texel inside the apron. */
-    uint64_t used;  /* This is the last frame that drew the cell. */
-    int page;       /* The page is -1 for a cell with a texture of its own. */
-    bool clear_rim; /* The outermost texels are transparent, so the sides need no smoothing. */
+    sc_uv_rect uv; /* Its (0, 0) is the first texel inside the apron. */
+    uint64_t used; /* This is the last frame that drew the cell. */
+    int page;
+    int x, y;                  /* The cell's apron starts here in its texture. */
+    uint64_t drawing, version; /* A maker that redraws a cell in place keeps what the cell shows here. */
+    bool clear_rim;            /* The outermost texels are transparent, so the sides need no smoothing. */
     size_t texels;
     UT_hash_handle hh;
 } sc_cell;
@@ -41,9 +47,11 @@ typedef struct {
     int shared_side, tile_side; /* These limit the sides, with the apron, of a cell on a page and of any cell. */
     sc_cell *cells;
     sc_page pages[SC_MAX_PAGES];
-    size_t own_texels; /* This counts the texels of the cells that are on no page. */
+    sc_layer_pool layers;            /* The render targets are swept, emptied and counted with the other textures. */
+    size_t own_texels;               /* This counts the texels of the cells that are on no page. */
+    size_t blank_count, blank_limit; /* Past the limit, the blank cells that no longer show are forgotten. */
     uint64_t frame, swept_frame;
-    uint64_t made; /* This counts the cells ever made. */
+    uint64_t made; /* This counts the bitmaps ever written into cells. */
 } sc_atlas;
 
 void sc_atlas_init(sc_atlas *atlas, sc_draw_batch *batch);
@@ -71,5 +79,10 @@ static inline sc_cell *sc_atlas_find(sc_atlas *atlas, const sc_cell_key *key) {
 
 /* The bitmap includes the apron. Returns NULL if the device has no room. */
 sc_cell *sc_atlas_add(sc_atlas *atlas, const sc_cell_key *key, sc_bitmap bitmap);
+/* Adds a cell that only records that there is nothing to draw. */
+sc_cell *sc_atlas_add_blank(sc_atlas *atlas, const sc_cell_key *key);
+/* Overwrites the texels of a cell from (x, y) on, counted from the corner of its apron. */
+void sc_atlas_update(sc_atlas *atlas, sc_cell *cell, int x, int y, sc_bitmap bitmap);
+void sc_atlas_remove(sc_atlas *atlas, sc_cell *cell);
 /* Returns a white texel, from the texture in use if that has one. The texture is NULL if the device has no room. */
 sc_uv_rect sc_atlas_white(sc_atlas *atlas);

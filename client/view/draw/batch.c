@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "client/view/draw/outline.h"
+
 void sc_batch_finish(sc_draw_batch *batch) {
     free(batch->vertices.items);
     free(batch->indices.items);
@@ -10,12 +12,22 @@ void sc_batch_finish(sc_draw_batch *batch) {
 }
 
 void sc_batch_flush(sc_draw_batch *batch) {
-    sc_mesh mesh = {batch->texture, batch->vertices.items, batch->indices.items, batch->vertices.count,
-                    batch->indices.count};
+    sc_mesh mesh = {batch->texture,        batch->vertices.items, batch->indices.items,
+                    batch->vertices.count, batch->indices.count,  batch->op,
+                    batch->nearest};
     batch->vertices.count = batch->indices.count = 0;
     if (!mesh.index_count) return;
+    for (size_t i = 0; batch->target.texture && i < mesh.vertex_count; i++) {
+        batch->vertices.items[i].x -= batch->target.x;
+        batch->vertices.items[i].y -= batch->target.y;
+    }
     batch->device->draw(batch->device, &mesh);
     batch->counts.draw_calls++;
+    if (mesh.op == SC_OP_MULTIPLY && !batch->target.opaque) {
+        mesh.op = SC_OP_UNDER;
+        batch->device->draw(batch->device, &mesh);
+        batch->counts.draw_calls++;
+    }
     batch->counts.vertices += mesh.vertex_count;
     batch->counts.triangles += mesh.index_count / 3;
 }
@@ -139,6 +151,10 @@ static inline void add_smooth(sc_draw_batch *batch, const sc_affine *t, sc_pair 
 
 void sc_batch_add_quad(sc_draw_batch *batch, const sc_affine *to_pixels, sc_rect box, const sc_uv_rect *uv,
                        sc_color color, unsigned smooth) {
+    if (batch->cutout) {
+        sc_cutout_add_quad(batch, to_pixels, box, uv, color);
+        return;
+    }
     bool cut = sc_clip_cuts(batch->clip, sc_bounds_around(to_pixels, box));
     sc_pair low = {box.x, box.y}, high = low + (sc_pair){box.width, box.height};
     if (smooth)

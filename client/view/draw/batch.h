@@ -8,10 +8,23 @@ typedef struct {
     size_t draw_calls, vertices, triangles;
 } sc_draw_counts;
 
+/* A batch draws on the display or on a render target. Its vertices are in the display's pixels either way. */
+typedef struct {
+    void *texture; /* The texture is NULL for the display. */
+    float x, y;    /* The target's top left corner stands for this pixel of the display. */
+    bool opaque;   /* Every pixel of the target is known to be opaque. */
+} sc_batch_target;
+
+typedef struct sc_cutout sc_cutout;
+
 typedef struct {
     sc_device *device;
+    sc_batch_target target;
     const sc_clip *clip;
+    const sc_cutout *cutout; /* Whoever sets a cutout (outline.h) sets this back to NULL after its quads. */
     void *texture;
+    sc_operator op;
+    bool nearest;
     SC_ARRAY(sc_vertex) vertices;
     SC_ARRAY(uint32_t) indices;
     SC_ARRAY(sc_vertex) uncut; /* Triangles wait here while the clip cuts them. */
@@ -20,6 +33,18 @@ typedef struct {
 
 void sc_batch_finish(sc_draw_batch *batch);
 void sc_batch_flush(sc_draw_batch *batch);
+
+/* Sets the operator for the next node. Multiplying takes two passes on a target that is not opaque, and then each node
+ * needs both before the next is drawn. */
+static inline void sc_batch_set_operator(sc_draw_batch *batch, sc_operator op) {
+    if (op != batch->op || (op == SC_OP_MULTIPLY && !batch->target.opaque)) sc_batch_flush(batch);
+    batch->op = op;
+}
+
+static inline void sc_batch_set_nearest(sc_draw_batch *batch, bool nearest) {
+    if (nearest != batch->nearest) sc_batch_flush(batch);
+    batch->nearest = nearest;
+}
 
 /* A span is room in the batch for one mesh, which the caller fills. Its indices count from `first`. */
 typedef struct {
@@ -48,8 +73,6 @@ static inline void sc_batch_close(sc_draw_batch *batch, size_t vertices, size_t 
     batch->vertices.count += vertices;
     batch->indices.count += indices;
 }
-
-typedef enum { SC_LOW_X = 1, SC_LOW_Y = 2, SC_HIGH_X = 4, SC_HIGH_Y = 8, SC_ALL_SIDES = 15 } sc_sides;
 
 /* The apron is the border of texels, beyond a quad's own, that its fading sides may read. */
 enum { SC_APRON = 2 };

@@ -53,27 +53,43 @@ static void add_edge(sc_clip *clip, sc_clip_edge edge, sc_bounds shown) {
     keep_safe(&clip->safe, &edge);
 }
 
-void sc_clip_init(sc_clip *clip, int width, int height) {
-    *clip = (sc_clip){.bounds = {0, 0, width, height},
-                      .safe = {-GUARD_PIXELS, -GUARD_PIXELS, width + GUARD_PIXELS, height + GUARD_PIXELS},
-                      .edges = {{1, 0, GUARD_PIXELS, 0},
-                                {0, 1, GUARD_PIXELS, 0},
-                                {-1, 0, width + GUARD_PIXELS, 0},
-                                {0, -1, height + GUARD_PIXELS, 0}},
-                      .count = 4};
+void sc_clip_init(sc_clip *clip, sc_rect target) {
+    sc_bounds b = clip->bounds = (sc_bounds){target.x, target.y, target.x + target.width, target.y + target.height};
+    b = clip->safe =
+        (sc_bounds){b.left - GUARD_PIXELS, b.top - GUARD_PIXELS, b.right + GUARD_PIXELS, b.bottom + GUARD_PIXELS};
+    clip->edges[0] = (sc_clip_edge){1, 0, -b.left, 0};
+    clip->edges[1] = (sc_clip_edge){0, 1, -b.top, 0};
+    clip->edges[2] = (sc_clip_edge){-1, 0, b.right, 0};
+    clip->edges[3] = (sc_clip_edge){0, -1, b.bottom, 0};
+    clip->count = 4;
 }
 
-bool sc_clip_narrow(sc_clip *clip, sc_affine t, sc_rect box) {
+/* Finds the four edges of a box, in the order of sc_sides. */
+static void edges_of(sc_affine t, sc_rect box, bool hard, sc_clip_edge edges[4]) {
     double determinant = t.a * t.d - t.b * t.c;
-    sc_bounds around = sc_bounds_around(&t, box), before = clip->bounds;
-    if (!(fabs(determinant) * box.width * box.height > 0) || !sc_clip_shows(clip, around)) return false;
     double across = copysign(hypot(t.c, t.d), determinant), up = copysign(hypot(t.a, t.b), determinant);
     sc_point low = sc_affine_apply(t, (sc_point){box.x, box.y});
     sc_point high = sc_affine_apply(t, (sc_point){box.x + box.width, box.y + box.height});
-    add_edge(clip, edge_through(low, t.d / across, -t.c / across), before);
-    add_edge(clip, edge_through(high, -t.d / across, t.c / across), before);
-    add_edge(clip, edge_through(low, -t.b / up, t.a / up), before);
-    add_edge(clip, edge_through(high, t.b / up, -t.a / up), before);
+    edges[0] = edge_through(low, t.d / across, -t.c / across);
+    edges[1] = edge_through(low, -t.b / up, t.a / up);
+    edges[2] = edge_through(high, -t.d / across, t.c / across);
+    edges[3] = edge_through(high, t.b / up, -t.a / up);
+    for (int i = 0; i < 4 && hard; i++) edges[i].blur = 0;
+}
+
+void sc_clip_add_hard_sides(sc_clip *clip, sc_affine t, sc_rect box, unsigned sides) {
+    sc_clip_edge edges[4];
+    edges_of(t, box, true, edges);
+    for (int i = 0; i < 4; i++)
+        if (sides >> i & 1) add_edge(clip, edges[i], clip->bounds);
+}
+
+bool sc_clip_narrow(sc_clip *clip, sc_affine t, sc_rect box) {
+    sc_bounds around = sc_bounds_around(&t, box), before = clip->bounds;
+    if (!(fabs(t.a * t.d - t.b * t.c) * box.width * box.height > 0) || !sc_clip_shows(clip, around)) return false;
+    sc_clip_edge edges[4];
+    edges_of(t, box, false, edges);
+    for (int i = 0; i < 4; i++) add_edge(clip, edges[i], before);
     clip->bounds = (sc_bounds){fmax(before.left, around.left), fmax(before.top, around.top),
                                fmin(before.right, around.right), fmin(before.bottom, around.bottom)};
     return true;

@@ -5,7 +5,10 @@
 #include "client/view/draw/device.h"
 #include "shared/geometry.h"
 
-enum { SC_MAX_CLIP_EDGES = 32 }; /* Further edges, which take many differently turned boxes, do not cut. */
+/* A clip keeps at most this many edges, of which parallel ones count once. Further edges do not cut. */
+enum { SC_MAX_CLIP_EDGES = 68 };
+
+typedef enum { SC_LOW_X = 1, SC_LOW_Y = 2, SC_HIGH_X = 4, SC_HIGH_Y = 8, SC_ALL_SIDES = 15 } sc_sides;
 
 /* The point (x, y) is a x + b y + c pixels inside an edge. */
 typedef struct {
@@ -22,13 +25,17 @@ typedef struct {
     sc_bounds safe;   /* No edge cuts inside these bounds, which may be empty. */
     sc_clip_edge edges[SC_MAX_CLIP_EDGES];
     unsigned count;
+
 } sc_clip;
 
 /* Makes the clip of a whole target. Its edges lie well outside the target, because the device cuts what is nearer for
  * free. */
-void sc_clip_init(sc_clip *clip, int width, int height);
+void sc_clip_init(sc_clip *clip, sc_rect target);
 /* Narrows the clip to a box, given the box's transform to pixels. Returns false if nothing is left. */
 bool sc_clip_narrow(sc_clip *clip, sc_affine to_pixels, sc_rect box);
+
+/* Cuts the clip along some sides of a box, without fading. */
+void sc_clip_add_hard_sides(sc_clip *clip, sc_affine to_pixels, sc_rect box, unsigned sides);
 
 typedef void sc_polygon_sink(void *user, const sc_vertex *vertices, size_t count);
 /* Hands over what is left of a triangle, as convex polygons. */
@@ -43,6 +50,9 @@ static inline sc_bounds sc_bounds_around(const sc_affine *t, sc_rect box) {
     return (sc_bounds){low[0], low[1], high[0], high[1]};
 }
 
+static inline sc_rect sc_bounds_rect(sc_bounds b) {
+    return (sc_rect){b.left, b.top, b.right - b.left, b.bottom - b.top};
+}
 static inline sc_pair sc_bounds_low(sc_bounds b) { return (sc_pair){b.left, b.top}; }
 static inline sc_pair sc_bounds_high(sc_bounds b) { return (sc_pair){b.right, b.bottom}; }
 

@@ -2,6 +2,7 @@
  * device, and the software rasteriser is another. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -9,6 +10,18 @@
 typedef struct {
     uint8_t r, g, b, a;
 } sc_color;
+
+#define SC_WHITE ((sc_color){255, 255, 255, 255})
+
+/* An operator combines a source S, with alpha Sa, and a destination D, with alpha Da. */
+typedef enum {
+    SC_OP_OVER,     /* The result is S + D (1 - Sa). */
+    SC_OP_ADD,      /* The result is S + D. */
+    SC_OP_MULTIPLY, /* The result is S D + D (1 - Sa), which leaves alpha as it was. */
+    SC_OP_SCREEN,   /* The result is S + D (1 - S). */
+    SC_OP_UNDER,    /* The result is S (1 - Da) + D. It completes SC_OP_MULTIPLY where D is not opaque. */
+    SC_OP_MASK,     /* The result is D Sa. */
+} sc_operator;
 
 /* A bitmap holds rows of premultiplied 0xAARRGGBB from the top, with no gap between them. */
 typedef struct {
@@ -27,6 +40,8 @@ typedef struct {
     const sc_vertex *vertices;
     const uint32_t *indices; /* Each triangle has three indices. */
     size_t vertex_count, index_count;
+    sc_operator op;
+    bool nearest; /* The texture is sampled without filtering. */
 } sc_mesh;
 
 typedef struct sc_device sc_device;
@@ -38,6 +53,10 @@ struct sc_device {
     void (*destroy_texture)(sc_device *device, void *texture);
     void (*clear)(sc_device *device, sc_color color);
     void (*draw)(sc_device *device, const sc_mesh *mesh);
+    /* This makes a texture that can also be drawn on, or returns NULL. */
+    void *(*create_target)(sc_device *device, int width, int height);
+    /* This sends drawing to a target, or with NULL to the display. At least the given top left part is cleared. */
+    void (*set_target)(sc_device *device, void *target, int clear_width, int clear_height);
 };
 
 static inline uint32_t sc_color_pack(sc_color c) {
@@ -48,6 +67,11 @@ static inline uint32_t sc_color_pack(sc_color c) {
 static inline sc_color sc_color_fade(sc_color c, float part) {
     return (sc_color){(uint8_t)(c.r * part + 0.5f), (uint8_t)(c.g * part + 0.5f), (uint8_t)(c.b * part + 0.5f),
                       (uint8_t)(c.a * part + 0.5f)};
+}
+
+static inline sc_color sc_color_multiply(sc_color a, sc_color b) {
+    return (sc_color){(a.r * b.r + 127) / 255, (a.g * b.g + 127) / 255, (a.b * b.b + 127) / 255,
+                      (a.a * b.a + 127) / 255};
 }
 
 /* Multiplies all four bytes of a pixel by level / 255, rounding, two at a time. */

@@ -6,6 +6,6 @@
 
 const sc_kind_drawing sc_kind_drawings[SC_KIND_COUNT] = {
     [SC_KIND_RECT] = {.paint = sc_rect_paint},     [SC_KIND_CIRCLE] = {.paint = sc_circle_paint},
-    [SC_KIND_SPRITE] = {.paint = sc_sprite_paint}, [SC_KIND_LABEL] = {.paint = sc_label_paint, .overflows = true},
+    [SC_KIND_SPRITE] = {.paint = sc_sprite_paint}, [SC_KIND_LABEL] = {.paint = sc_label_paint, .ink = sc_label_ink},
     [SC_KIND_QR] = {.paint = sc_qr_paint},
 };

@@ -72,6 +72,11 @@ static sc_rect ink_of(sc_resource *resource) {
     return ink;
 }
 
+sc_rect sc_label_ink(const sc_drawn_node *node) {
+    sc_resource *content = sc_drawn_content(node, SC_RESOURCE_TEXT);
+    return content ? sc_rect_grow(ink_of(content), fmax(sc_drawn_value(node, SC_STROKE), 0)) : (sc_rect){0};
+}
+
 static void trace(cairo_t *cairo, const sc_glyph *glyph) {
     for (uint32_t at = 0; at < glyph->length; at += 1 + coordinates_after(glyph->path[at])) {
         if (at + coordinates_after(glyph->path[at]) >= glyph->length) return;
@@ -173,19 +178,27 @@ static label_motion track_motion(sc_draw_context *context, const sc_drawn_node *
     sc_pose_list *poses = context->poses;
     while (poses->count <= node->slot) SC_PUSH(*poses, (sc_pose){0});
     sc_pose before = poses->items[node->slot];
-    sc_pose now = {(float)(hypot(t->a, t->b) * size), (float)(hypot(t->c, t->d) * size), (float)t->tx, (float)t->ty,
-                   (uint32_t)context->atlas->frame};
+    sc_pose now = {(float)(hypot(t->a, t->b) * size),
+                   (float)(hypot(t->c, t->d) * size),
+                   (float)t->tx,
+                   (float)t->ty,
+                   (uint32_t)context->atlas->frame,
+                   LABEL_STILL};
+    /* A label in a large layer is drawn once for each tile. */
+    if (before.frame == now.frame) return before.motion;
+    if (before.frame && before.frame + 1 == now.frame) {
+        if (before.x != now.x || before.y != now.y) now.motion = LABEL_MOVING;
+        if (before.zoom_x != now.zoom_x || before.zoom_y != now.zoom_y) now.motion = LABEL_ZOOMING;
+    }
     poses->items[node->slot] = now;
-    if (!before.frame || before.frame + 1 != now.frame) return LABEL_STILL;
-    if (before.zoom_x != now.zoom_x || before.zoom_y != now.zoom_y) return LABEL_ZOOMING;
-    return before.x != now.x || before.y != now.y ? LABEL_MOVING : LABEL_STILL;
+    return now.motion;
 }
 
 void sc_label_paint(sc_draw_context *context, const sc_drawn_node *node) {
     sc_atlas *atlas = context->atlas;
     const sc_affine *t = node->to_pixels;
     sc_resource *content = sc_drawn_content(node, SC_RESOURCE_TEXT);
-    if (!content || !sc_clip_shows(atlas->batch->clip, sc_bounds_around(t, ink_of(content)))) return;
+    if (!content) return;
     const sc_text *text = &content->text;
     label_motion motion = track_motion(context, node, text->size);
     if (!(fabs(t->a * t->d - t->b * t->c) * text->size * text->size > 1e-2) || !(text->size > 0) || !text->count)
@@ -194,7 +207,8 @@ void sc_label_paint(sc_draw_context *context, const sc_drawn_node *node) {
     glyph_scale s = choose_scale(t, text->size, motion);
     for (const sc_placed_glyph *g = text->glyphs; g < text->glyphs + text->count; g++) {
         sc_point at = {(double)g->x / SC_TEXT_UNITS, (double)g->y / SC_TEXT_UNITS};
-        draw_glyph(atlas, &s, g->glyph, sc_affine_apply(*t, at), color);
+        uint32_t own = text->colors ? text->colors[g - text->glyphs] : 0;
+        draw_glyph(atlas, &s, g->glyph, sc_affine_apply(*t, at), own ? sc_color_from_rgba(own, node->opacity) : color);
     }
     if (!s.on_grid && motion != LABEL_STILL) context->settled = false;
 }

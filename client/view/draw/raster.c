@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     double origin[ATTRIBUTES], per_x[ATTRIBUTES], per_y[ATTRIBUTES];
     const sc_bitmap *texture;
-    bool one_color, one_texel;
+    sc_operator op;
+    bool nearest, one_color, one_texel;
     uint32_t color, texel;
 } shading;
 
@@ -82,8 +83,50 @@ static void shade_span(uint32_t *row, int from, int to, int y, const shading *s)
     }
 }
 
-static shading shading_of(const corner c[3], int64_t area, const sc_bitmap *texture) {
-    shading s = {.texture = texture, .one_color = true, .one_texel = true};
+/* Returns one channel of the result, times 255. */
+static inline uint32_t combine_channel(sc_operator op, uint32_t s, uint32_t s_alpha, uint32_t d, uint32_t d_alpha) {
+    switch (op) {
+    case SC_OP_ADD: return (s + d) * 255;
+    case SC_OP_MULTIPLY: return s * d + d * (255 - s_alpha);
+    case SC_OP_SCREEN: return s * 255 + d * (255 - s);
+    case SC_OP_UNDER: return s * (255 - d_alpha) + d * 255;
+    case SC_OP_MASK: return d * s_alpha;
+    default: return s * 255 + d * (255 - s_alpha);
+    }
+}
+
+static inline uint32_t combine(sc_operator op, uint32_t source, uint32_t below) {
+    if (op == SC_OP_MASK) return sc_pixel_fade(below, source >> 24);
+    uint32_t result = 0, most = 255;
+    for (int shift = 24; shift >= 0; shift -= 8) {
+        uint32_t level =
+            (combine_channel(op, source >> shift & 255, source >> 24, below >> shift & 255, below >> 24) + 127) / 255;
+        result |= SC_MIN(level, most) << shift;
+        most = result >> 24;
+    }
+    return result;
+}
+
+/* This is the general form of shade_span, for any operator and either filter. */
+static void combine_span(uint32_t *row, int from, int to, int y, const shading *s) {
+    double at[ATTRIBUTES];
+    for (int i = 0; i < ATTRIBUTES; i++) at[i] = s->origin[i] + s->per_x[i] * from + s->per_y[i] * y;
+    const sc_bitmap *texture = s->texture;
+    for (int x = from; x < to; x++) {
+        uint32_t texel = s->nearest
+                             ? texture->pixels[(size_t)sc_clamp(at[V] + 0.5, 0, texture->height - 1) * texture->width +
+                                               (size_t)sc_clamp(at[U] + 0.5, 0, texture->width - 1)]
+                             : sample(texture, at[U], at[V]);
+        uint32_t source = texel ? tint(texel, s->one_color ? s->color : pack(at)) : 0;
+        if (source || s->op == SC_OP_MASK)
+            row[x] = s->op == SC_OP_OVER ? over(source, row[x]) : combine(s->op, source, row[x]);
+        for (int i = 0; i < ATTRIBUTES; i++) at[i] += s->per_x[i];
+    }
+}
+
+static shading shading_of(const corner c[3], int64_t area, const sc_mesh *mesh) {
+    const sc_bitmap *texture = mesh->texture;
+    shading s = {.texture = texture, .op = mesh->op, .nearest = mesh->nearest, .one_color = true, .one_texel = true};
     double x1 = (double)(c[1].x - c[0].x), y1 = (double)(c[1].y - c[0].y);
     double x2 = (double)(c[2].x - c[0].x), y2 = (double)(c[2].y - c[0].y), scale = GRID / (double)area;
     for (int i = 0; i < ATTRIBUTES; i++) {
@@ -119,20 +162,22 @@ static void sort_pair(corner *a, corner *b) {
     *b = swap;
 }
 
-static void fill_triangle(sc_bitmap target, const sc_bitmap *texture, corner c[3]) {
+static void fill_triangle(sc_bitmap target, const sc_mesh *mesh, corner c[3]) {
     sort_pair(&c[0], &c[1]);
     sort_pair(&c[1], &c[2]);
     sort_pair(&c[0], &c[1]);
     int top = (int)SC_MAX(first_pixel(c[0].y, 1), 0), bottom = (int)SC_MIN(first_pixel(c[2].y, 1), target.height);
     int64_t area = (c[1].x - c[0].x) * (c[2].y - c[0].y) - (c[2].x - c[0].x) * (c[1].y - c[0].y);
     if (top >= bottom || !area) return;
-    shading s = shading_of(c, area, texture);
+    shading s = shading_of(c, area, mesh);
     for (int y = top; y < bottom; y++) {
         int64_t centre = (int64_t)y * GRID + GRID / 2;
         const corner *side = centre < c[1].y ? &c[0] : &c[1];
         int a = crossing(&c[0], &c[2], centre, target.width), b = crossing(side, side + 1, centre, target.width);
         uint32_t *row = target.pixels + (size_t)y * target.width;
-        if (s.one_color && s.one_texel)
+        if (s.op != SC_OP_OVER || s.nearest)
+            combine_span(row, SC_MIN(a, b), SC_MAX(a, b), y, &s);
+        else if (s.one_color && s.one_texel)
             fill_span(row, SC_MIN(a, b), SC_MAX(a, b), tint(s.texel, s.color));
         else if (a != b)
             shade_span(row, SC_MIN(a, b), SC_MAX(a, b), y, &s);
@@ -143,6 +188,7 @@ static void fill_triangle(sc_bitmap target, const sc_bitmap *texture, corner c[3
 static int64_t snap(float position) { return llrint(sc_clamp(position, -1e6, 1e6) * GRID); }
 
 static void draw(sc_device *device, const sc_mesh *mesh) {
+    const sc_raster *raster = (sc_raster *)device;
     const sc_bitmap *texture = mesh->texture;
     for (size_t i = 0; i < mesh->index_count; i += 3) {
         corner c[3];
@@ -153,7 +199,7 @@ static void draw(sc_device *device, const sc_mesh *mesh) {
                             {v->color.r, v->color.g, v->color.b, v->color.a, (double)v->u * texture->width - 0.5,
                              (double)v->v * texture->height - 0.5}};
         }
-        fill_triangle(((sc_raster *)device)->target, texture, c);
+        fill_triangle(raster->current ? *raster->current : raster->target, mesh, c);
     }
 }
 
@@ -184,8 +230,21 @@ static void destroy_texture(sc_device *device, void *texture) {
     free(texture);
 }
 
+static void set_target(sc_device *device, void *texture, int clear_width, int clear_height) {
+    sc_bitmap *target = ((sc_raster *)device)->current = texture;
+    for (size_t row = 0; row < (size_t)clear_height; row++)
+        memset(target->pixels + row * target->width, 0, clear_width * sizeof(uint32_t));
+}
+
 void sc_raster_init(sc_raster *raster) {
-    *raster = (sc_raster){.device = {INT32_MAX, create_texture, write_texture, destroy_texture, clear, draw}};
+    *raster = (sc_raster){.device = {.max_texture = INT32_MAX,
+                                     .create_texture = create_texture,
+                                     .write_texture = write_texture,
+                                     .destroy_texture = destroy_texture,
+                                     .clear = clear,
+                                     .draw = draw,
+                                     .create_target = create_texture,
+                                     .set_target = set_target}};
 }
 
 void sc_raster_finish(sc_raster *raster) { free(raster->target.pixels); }

@@ -7,7 +7,8 @@
 
 typedef struct {
     sc_device device;
-    sc_bitmap target;
+    sc_bitmap target;   /* This is the display. */
+    sc_bitmap *current; /* Drawing goes to this render target, or with NULL to the display. */
 } sc_raster;
 
 void sc_raster_init(sc_raster *raster);

@@ -8,6 +8,26 @@ export const LARGEST_CELL = 2040;
 
 const PAGE_SIDE = 1024;
 const SMALLEST_BUDGET_PIXELS = 8 * PAGE_SIDE * PAGE_SIDE;
+/** A frame that needs more than this empties the atlas as it goes, which is slow but takes no more memory. */
+const MOST_PIXELS = 32 * PAGE_SIDE * PAGE_SIDE;
+
+/** A painter draws a picture around its origin at (0, 0). */
+export type CellPainter = (context: CanvasRenderingContext2D) => unknown;
+type CellBounds = Pick<Cell, "left" | "top" | "width" | "height">;
+
+/** Returns a function that gives one reused canvas, cleared and at the size asked for. */
+export function scratchCanvas(): (width: number, height: number) => CanvasRenderingContext2D {
+  let context: CanvasRenderingContext2D | null | undefined;
+  return (width, height) => {
+    // A canvas in main memory draws the same on every GPU, and outlives the loss of a context.
+    context ??= document.createElement("canvas").getContext("2d", { willReadFrequently: true });
+    if (!context) throw new Error("The browser has no memory left for a canvas.");
+    Object.assign(context.canvas, { width, height });
+    return context;
+  };
+}
+
+const scratch = scratchCanvas();
 
 /** A cell is one picture's place in the atlas. `left` and `top` locate its corner from the picture's own origin. */
 export interface Cell {
@@ -20,18 +40,28 @@ export interface Cell {
   top: number;
 }
 
-/** Draws a cell in the batch's colour. `t` takes the pixels of the cell's picture to the canvas. */
-export function addCell(batch: Batch, t: Affine, { texture, x, y, width, height, left, top }: Cell): void {
+/** Draws a cell, without its `apron`, in the batch's colour. `t` takes the pixels of the cell's picture to the canvas. */
+export function addCell(batch: Batch, t: Affine, { texture, x, y, width, height, left, top }: Cell, apron = 0): void {
   const { width: w, height: h } = texture;
+  const [right, bottom] = [width - apron, height - apron];
   batch.mode = Mode.Cell;
   batch.texture = texture;
   batch.setShape(w, h, (x + width / 2) / w, (y + height / 2) / h, width / 2 / w, height / 2 / h);
-  batch.quad(t, left, top, left + width, top + height, x / w, y / h, (x + width) / w, (y + height) / h);
+  batch.quad(
+    t,
+    left + apron,
+    top + apron,
+    left + right,
+    top + bottom,
+    (x + apron) / w,
+    (y + apron) / h,
+    (x + right) / w,
+    (y + bottom) / h,
+  );
 }
 
-/** A page is a canvas on which cells are packed in rows of equal height (shelves). */
+/** A page is a texture on which cells are packed in rows of equal height (shelves). */
 class Page {
-  readonly context: CanvasRenderingContext2D;
   readonly texture: Texture;
   private readonly shelves: { x: number; y: number; height: number }[] = [];
   private bottom = 0;
@@ -40,12 +70,7 @@ class Page {
     readonly width: number,
     readonly height: number,
   ) {
-    const canvas = Object.assign(document.createElement("canvas"), { width, height });
-    // A canvas in main memory keeps its picture when the GPU's contexts are lost.
-    const context = canvas.getContext("2d", { willReadFrequently: true });
-    if (!context) throw new Error("The browser has no memory left for text.");
-    this.context = context;
-    this.texture = new Texture(canvas, width, height);
+    this.texture = new Texture(undefined, width, height);
   }
 
   place(width: number, height: number): { x: number; y: number } | undefined {
@@ -60,15 +85,12 @@ class Page {
     shelf.x += width;
     return { x: shelf.x - width, y: shelf.y };
   }
-
-  destroy(): void {
-    this.texture.destroy();
-    this.context.canvas.width = 0; // Safari frees a canvas's memory late otherwise
-  }
 }
 
-/** The atlas caches glyphs and QR codes at the sizes that they are drawn. It empties itself when over its budget. */
+/** The atlas caches glyphs, paths and the like at the sizes that they are drawn. It empties itself when over its budget. */
 export class Atlas {
+  /** This counts the frames. */
+  frame = 0;
   private pages: Page[] = [];
   private cells = new WeakMap<object, Map<number, Cell>>();
 
@@ -76,7 +98,10 @@ export class Atlas {
   private budget = SMALLEST_BUDGET_PIXELS;
   private fresh = true;
 
+  constructor(private readonly batch: Batch) {}
+
   beginFrame(): void {
+    this.frame++;
     if (this.pixels > this.budget) this.clear();
   }
 
@@ -87,7 +112,8 @@ export class Atlas {
   }
 
   clear(): void {
-    for (const page of this.pages) page.destroy();
+    this.batch.flush();
+    for (const page of this.pages) page.texture.destroy();
     this.pages = [];
     this.cells = new WeakMap();
     this.pixels = 0;
@@ -98,20 +124,22 @@ export class Atlas {
     return this.cells.get(owner)?.get(variant);
   }
 
-  /** `paint` draws within `bounds`, which are whole pixels, around an origin at (0, 0). */
-  add(
-    owner: object,
-    variant: number,
-    bounds: Pick<Cell, "left" | "top" | "width" | "height">,
-    paint: (context: CanvasRenderingContext2D) => void,
-  ): Cell {
+  /** `paint` draws within `bounds`, which are whole pixels. A cell stays valid only until the next one is added. */
+  add(owner: object, variant: number, bounds: CellBounds, paint: CellPainter): Cell {
+    if (this.pixels > MOST_PIXELS) this.clear();
     const { page, x, y } = this.place(bounds.width, bounds.height);
-    page.context.setTransform(1, 0, 0, 1, x - bounds.left, y - bounds.top);
-    paint(page.context);
-    page.texture.changed = true;
     const cell = { texture: page.texture, x, y, ...bounds };
+    this.update(cell, bounds, paint);
     this.cells.set(owner, (this.cells.get(owner) ?? new Map<number, Cell>()).set(variant, cell));
     return cell;
+  }
+
+  /** Draws a part of a cell again, in place. */
+  update(cell: Cell, { left, top, width, height }: CellBounds, paint: CellPainter): void {
+    const context = scratch(width, height);
+    context.translate(-left, -top);
+    paint(context);
+    this.batch.gpu.write(cell.texture, cell.x + left - cell.left, cell.y + top - cell.top, context.canvas);
   }
 
   private place(width: number, height: number): { page: Page; x: number; y: number } {

@@ -1,18 +1,9 @@
-import { Clip, type Polygon } from "./clip";
+import { Clip, CORNER_WORDS, type Polygon } from "./clip";
+import type { Cutout } from "./cutout";
 import type { Affine } from "./geometry";
-import { Mode } from "./shader";
+import { type Gpu, Operator, type Run, type Target } from "./gpu";
+import { Mode, VERTEX_WORDS } from "./shader";
 import type { Texture } from "./texture";
-
-/** A vertex holds the shader's attributes in this order: position, point, density, shape, colour and stroke. */
-export const VERTEX_WORDS = 12;
-
-/** A run is a range of indices that takes one draw call. */
-export interface Run {
-  texture: Texture | undefined;
-  clip: Clip;
-  start: number;
-  size: number;
-}
 
 function setCorner(vertices: Float32Array, at: number, x: number, y: number, u: number, v: number): void {
   vertices[at] = x;
@@ -21,32 +12,59 @@ function setCorner(vertices: Float32Array, at: number, x: number, y: number, u: 
   vertices[at + 3] = v;
 }
 
-/**
- * A batch holds the triangles of one frame, in canvas pixels with y down. Its clip, texture, mode, colours and shape
- * apply to the quads that are added next.
+/** A batch gathers triangles, in canvas pixels with y down, and hands them to the GPU when it is flushed. Its public
+ * fields and its shape apply to the quads that are added next.
  */
 export class Batch {
-  vertices = new Float32Array(1024 * VERTEX_WORDS);
-  indices = new Uint32Array(1024 * 3);
-  vertexCount = 0;
-  indexCount = 0;
-  readonly runs: Run[] = [];
-
-  clip = new Clip(0, 0, 0, 0);
+  target: Target = { x: 0, y: 0, width: 0, height: 0, opaque: false };
+  clip = Clip.of(this.target);
+  /** Whoever sets a cutout, or `nearest`, unsets it after its quads. */
+  cutout: Cutout | undefined;
+  nearest = false;
   texture: Texture | undefined;
-  mode = Mode.Rect;
-  /** The bytes of a colour, from the lowest, are red, green and blue. The highest byte of `color` is the opacity. */
+  mode = Mode.Shape;
+  /** The bytes of a colour, from the lowest, are red, green, blue and straight alpha. */
   color = 0;
   strokeColor = 0;
+  /** The opacity is from 0 to 1. */
+  opacity = 1;
+
+  private vertices = new Float32Array(1024 * VERTEX_WORDS);
+  private words = new Int32Array(this.vertices.buffer);
+  private indices = new Uint32Array(1024 * 3);
+  private vertexCount = 0;
+  private indexCount = 0;
+  private readonly runs: Run[] = [];
+  /** The next quad may join this run. */
+  private open: Run | undefined;
+  private operator = Operator.Over;
   /** These are the shader's attributes aDensity and aShape. */
   private readonly shape = new Float64Array(6);
-  private words = new Int32Array(this.vertices.buffer);
 
-  reset(): void {
-    this.vertexCount = 0;
-    this.indexCount = 0;
-    this.runs.length = 0;
-    this.texture = undefined;
+  constructor(public gpu: Gpu) {}
+
+  flush(): void {
+    if (this.runs.length > 0) {
+      const vertices = this.vertices.subarray(0, this.vertexCount * VERTEX_WORDS);
+      this.gpu.draw(vertices, this.indices.subarray(0, this.indexCount), this.runs, this.target.opaque);
+    }
+    this.vertexCount = this.indexCount = this.runs.length = 0;
+    this.open = undefined;
+  }
+
+  setTarget(target: Target, clear: boolean): void {
+    this.flush();
+    this.target = target;
+    this.gpu.setTarget(target, clear);
+  }
+
+  /**
+   * Sets the operator for the next node. Multiplying takes two passes on a target that is not opaque, and then each
+   * node needs both before the next is drawn.
+   */
+  setOperator(operator: Operator): void {
+    if (operator !== this.operator || (operator === Operator.Multiply && !this.target.opaque)) this.open = undefined;
+    this.operator = operator;
   }
 
   setShape(densityX: number, densityY: number, a: number, b: number, c: number, d: number): void {
@@ -91,10 +109,8 @@ export class Batch {
     const cy = b * x1 + d * y1 + ty;
     const dx = a * x0 + c * y1 + tx;
     const dy = b * x0 + d * y1 + ty;
-    const inside =
-      clip.turned.length === 0 && clip.holds(ax, ay) && clip.holds(bx, by) && clip.holds(cx, cy) && clip.holds(dx, dy);
-    if (!inside) {
-      this.polygon(clip.cut([ax, ay, u0, v0, bx, by, u1, v0, cx, cy, u1, v1, dx, dy, u0, v1]));
+    if (!(clip.spares(ax, ay) && clip.spares(bx, by) && clip.spares(cx, cy) && clip.spares(dx, dy))) {
+      clip.cut([ax, ay, u0, v0, 1, bx, by, u1, v0, 1, cx, cy, u1, v1, 1, dx, dy, u0, v1, 1], this.addPolygon);
       return;
     }
     // Nearly every quad comes this way, so it is spelt out: engines do not unroll short loops.
@@ -106,11 +122,17 @@ export class Batch {
     setCorner(vertices, at + 3 * VERTEX_WORDS, dx, dy, u0, v1);
   }
 
-  private polygon(corners: Polygon): void {
-    if (corners.length < 12) return;
-    for (let i = 0, at = this.fan(corners.length / 4); i < corners.length; i += 4, at += VERTEX_WORDS) {
+  private readonly addPolygon = (corners: Polygon): void => {
+    let at = this.fan(corners.length / CORNER_WORDS);
+    for (let i = 0; i < corners.length; i += CORNER_WORDS, at += VERTEX_WORDS) {
       setCorner(this.vertices, at, corners[i], corners[i + 1], corners[i + 2], corners[i + 3]);
+      this.words[at + 12] = this.use(corners[i + 4]);
     }
+  };
+
+  /** Returns the attribute aUse, for a vertex that keeps a share of the opacity. */
+  private use(share: number): number {
+    return (this.opacity * share * 255 + 0.5) | (this.mode << 8);
   }
 
   /** Adds a convex polygon, and returns the word at which the caller must set its corners. */
@@ -133,8 +155,8 @@ export class Batch {
   }
 
   private setAttributes(start: number, end: number): void {
-    const { vertices, words, shape, color } = this;
-    const stroke = this.strokeColor | (this.mode << 24);
+    const { vertices, words, shape, color, strokeColor } = this;
+    const use = this.use(1);
     for (let at = start; at < end; at += VERTEX_WORDS) {
       vertices[at + 4] = shape[0];
       vertices[at + 5] = shape[1];
@@ -143,21 +165,24 @@ export class Batch {
       vertices[at + 8] = shape[4];
       vertices[at + 9] = shape[5];
       words[at + 10] = color;
-      words[at + 11] = stroke;
+      words[at + 11] = strokeColor;
+      words[at + 12] = use;
     }
   }
 
   private run(): Run {
-    const texture = this.mode >= Mode.Cell ? this.texture : undefined;
-    const last = this.runs.length > 0 ? this.runs[this.runs.length - 1] : undefined;
+    const { open, operator, nearest, cutout } = this;
+    const texture = this.mode === Mode.Shape ? undefined : this.texture;
     // Shapes read no texture, so they join any run.
-    if (last?.clip === this.clip && (!texture || !last.texture || last.texture === texture)) {
-      last.texture ??= texture;
-      return last;
+    const fits =
+      !texture || (open?.nearest === nearest && open.cutout === cutout && (open.texture ?? texture) === texture);
+    if (open && fits) {
+      open.texture ??= texture;
+      return open;
     }
-    const run = { texture, clip: this.clip, start: this.indexCount, size: 0 };
-    this.runs.push(run);
-    return run;
+    this.open = { texture, operator, nearest, cutout, start: this.indexCount, size: 0 };
+    this.runs.push(this.open);
+    return this.open;
   }
 
   private grow(more: number): void {

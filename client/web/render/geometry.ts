@@ -44,6 +44,18 @@ export class Affine {
     return this.b * x + this.d * y + this.ty;
   }
 
+  inverse(): Affine {
+    const { a, b, c, d, tx, ty, determinant: n } = this;
+    return new Affine().set(d / n, -b / n, -c / n, a / n, (c * ty - d * tx) / n, (b * tx - a * ty) / n);
+  }
+
+  /** Returns the upright rectangle around a transformed one. */
+  bounds({ x, y, width: w, height: h }: Rect): Rect {
+    const width = Math.abs(this.a * w) + Math.abs(this.c * h);
+    const height = Math.abs(this.b * w) + Math.abs(this.d * h);
+    return { x: this.x(x + w / 2, y + h / 2) - width / 2, y: this.y(x + w / 2, y + h / 2) - height / 2, width, height };
+  }
+
   get determinant(): number {
     return this.a * this.d - this.b * this.c;
   }
@@ -75,6 +87,41 @@ export function fitRect(width: number, height: number, roomWidth: number, roomHe
     width: width * scale,
     height: height * scale,
   };
+}
+
+export function rectBetween(left: number, top: number, right: number, bottom: number): Rect {
+  return { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+function combine(a: Rect, b: Rect, low: typeof Math.min, high: typeof Math.min): Rect {
+  return rectBetween(
+    low(a.x, b.x),
+    low(a.y, b.y),
+    high(a.x + a.width, b.x + b.width),
+    high(a.y + a.height, b.y + b.height),
+  );
+}
+
+export function union(a: Rect, b: Rect): Rect {
+  return combine(a, b, Math.min, Math.max);
+}
+
+/** The result is empty if the rectangles do not overlap. */
+export function intersect(a: Rect, b: Rect): Rect {
+  return combine(a, b, Math.max, Math.min);
+}
+
+export function isEmpty({ width, height }: Rect): boolean {
+  return !(width > 0 && height > 0);
+}
+
+export function grow({ x, y, width, height }: Rect, margin: number): Rect {
+  return { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
+}
+
+/** Returns the smallest rectangle of whole numbers around one. */
+export function roundOut({ x, y, width, height }: Rect): Rect {
+  return rectBetween(Math.floor(x), Math.floor(y), Math.ceil(x + width), Math.ceil(y + height));
 }
 
 export function clamp(value: number, low: number, high: number): number {

@@ -2,11 +2,41 @@
 // attributes and uniforms.
 
 import { createProgramInfo, type ProgramInfo, setBuffersAndAttributes, setUniforms } from "twgl.js";
-import { type Batch, VERTEX_WORDS } from "./batch";
-import { FRAGMENT_SHADER, VERTEX_SHADER } from "./shader";
+import type { Cutout } from "./cutout";
+import type { Rect } from "./geometry";
+import { FRAGMENT_SHADER, VERTEX_SHADER, VERTEX_WORDS } from "./shader";
 import { Texture } from "./texture";
 
 const CONTEXT: WebGLContextAttributes = { antialias: false, depth: false, stencil: false };
+
+/** An operator combines a source with the destination. client/view/draw/device.h gives the formulas. */
+export enum Operator {
+  Over,
+  Add,
+  Multiply,
+  Screen,
+  Under,
+  Mask,
+}
+
+/** A target is the canvas or a texture, and stands for a rectangle of the canvas's pixels. */
+export interface Target extends Rect {
+  texture?: Texture;
+  /** Every pixel of the target is known to be opaque. */
+  opaque: boolean;
+}
+
+/** A run is a range of indices that takes one draw call. */
+export interface Run {
+  texture: Texture | undefined;
+  operator: Operator;
+  nearest: boolean;
+  cutout: Cutout | undefined;
+  start: number;
+  size: number;
+}
+
+const NO_CUTOUT = { uCutout: [0, 0, 0, 0] };
 
 /** A Gpu lasts as long as its WebGL context. When a lost context is restored, make a new one on the same canvas. */
 export class Gpu {
@@ -14,7 +44,9 @@ export class Gpu {
   private readonly gl: WebGLRenderingContext;
   private readonly program: ProgramInfo;
   /** Runs that hold only shapes sample this texture, and ignore the result. */
-  private readonly blank = new Texture(new ImageData(1, 1), 1, 1);
+  private readonly blank = new Texture(undefined, 1, 1);
+  /** For each operator, these are the factors of the source and of the destination. */
+  private readonly factors: number[][];
 
   /** Throws if the browser has no WebGL. */
   constructor(private readonly canvas: HTMLCanvasElement) {
@@ -27,7 +59,14 @@ export class Gpu {
     gl.getExtension("OES_element_index_uint");
     gl.useProgram(this.program.program);
     gl.enable(gl.BLEND);
-    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    this.factors = [
+      [gl.ONE, gl.ONE_MINUS_SRC_ALPHA],
+      [gl.ONE, gl.ONE],
+      [gl.DST_COLOR, gl.ONE_MINUS_SRC_ALPHA],
+      [gl.ONE, gl.ONE_MINUS_SRC_COLOR],
+      [gl.ONE_MINUS_DST_ALPHA, gl.ONE],
+      [gl.ZERO, gl.SRC_ALPHA],
+    ];
     gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
     this.bindBuffers();
   }
@@ -36,19 +75,42 @@ export class Gpu {
     return this.gl.isContextLost();
   }
 
-  draw(batch: Batch, width: number, height: number, transparent: boolean): void {
-    const { gl, canvas, program } = this;
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
-    gl.clearColor(0, 0, 0, transparent ? 0 : 1);
-    gl.clear(gl.COLOR_BUFFER_BIT);
-    gl.bufferData(gl.ARRAY_BUFFER, batch.vertices.subarray(0, batch.vertexCount * VERTEX_WORDS), gl.STREAM_DRAW);
-    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, batch.indices.subarray(0, batch.indexCount), gl.STREAM_DRAW);
-    setUniforms(program, { uCanvas: [width, height] });
-    for (const { texture = this.blank, clip, start, size } of batch.runs) {
+  /** Sends drawing to a target, and clears it if `clear` is set. The canvas takes the size of its target. */
+  setTarget({ texture, x, y, width, height, opaque }: Target, clear: boolean): void {
+    const { gl, canvas } = this;
+    if (texture) {
+      texture.bindAsTarget(gl, this);
+      gl.viewport(0, 0, width, height);
+    } else {
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+      gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
+    }
+    // A texture's first row is its top, and the canvas's is its bottom.
+    setUniforms(this.program, { uView: [x + width / 2, y + height / 2, 2 / width, (texture ? 2 : -2) / height] });
+    gl.clearColor(0, 0, 0, Number(opaque));
+    if (clear) gl.clear(gl.COLOR_BUFFER_BIT);
+  }
+
+  /** Overwrites a texture's texels from (x, y) on. */
+  write(texture: Texture, x: number, y: number, source: TexImageSource): void {
+    const { gl } = this;
+    texture.bind(gl, this);
+    gl.texSubImage2D(gl.TEXTURE_2D, 0, x, y, gl.RGBA, gl.UNSIGNED_BYTE, source);
+  }
+
+  draw(vertices: Float32Array, indices: Uint32Array, runs: readonly Run[], opaque: boolean): void {
+    const { gl, program } = this;
+    gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STREAM_DRAW);
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STREAM_DRAW);
+    for (const { texture = this.blank, operator, nearest, cutout, start, size } of runs) {
       texture.bind(gl, this);
-      setUniforms(program, { uTexel: [1 / texture.width, 1 / texture.height], uSides: clip.edges });
-      gl.drawElements(gl.TRIANGLES, size, gl.UNSIGNED_INT, 4 * start);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, nearest ? gl.NEAREST : gl.LINEAR);
+      setUniforms(program, { uTexel: [1 / texture.width, 1 / texture.height], ...(cutout?.uniforms ?? NO_CUTOUT) });
+      for (const pass of operator === Operator.Multiply && !opaque ? [operator, Operator.Under] : [operator]) {
+        gl.blendFunc(this.factors[pass][0], this.factors[pass][1]);
+        gl.drawElements(gl.TRIANGLES, size, gl.UNSIGNED_INT, 4 * start);
+      }
     }
   }
 
@@ -65,6 +127,7 @@ export class Gpu {
       aShape: floats(6, 4),
       aColor: bytes(10),
       aStroke: bytes(11),
+      aUse: bytes(12),
     };
     setBuffersAndAttributes(gl, this.program, { attribs, indices: gl.createBuffer(), numElements: 0 });
   }

@@ -1,14 +1,15 @@
 import { Kind } from "../protocol/props";
-import { paintLabel } from "./label";
-import type { KindPainter } from "./node";
+import type { Rect } from "./geometry";
+import { labelInk, paintLabel } from "./label";
+import type { DrawnNode, KindPainter } from "./node";
 import { paintQr } from "./qr";
 import { paintCircle, paintRect } from "./shape";
 import { paintSprite } from "./sprite";
 
-interface KindDrawing {
+export interface KindDrawing {
   paint: KindPainter;
-  /** The picture may reach outside the node's box, so the walk does not cull the node by its box. */
-  overflows?: boolean;
+  /** A kind whose picture may reach outside the node's box returns the picture's bounds from this function. */
+  ink?: (node: DrawnNode) => Rect;
 }
 
 /** This table says how each kind of node is drawn. A kind with no row, known or not, is drawn as a group. */
@@ -16,6 +17,6 @@ export const DRAWINGS: Partial<Record<number, KindDrawing>> = {
   [Kind.Rect]: { paint: paintRect },
   [Kind.Circle]: { paint: paintCircle },
   [Kind.Sprite]: { paint: paintSprite },
-  [Kind.Label]: { paint: paintLabel, overflows: true },
+  [Kind.Label]: { paint: paintLabel, ink: labelInk },
   [Kind.Qr]: { paint: paintQr },
 };

@@ -1,10 +1,11 @@
 // Canvas 2D fills each glyph's outline into the atlas, at the size in pixels that it is drawn.
 
 import type { Mirror } from "../protocol/mirror";
-import { GLYPH_EM, type Glyph, ResourceType, TEXT_UNITS, Verb } from "../protocol/resource";
+import { Channel } from "../protocol/props";
+import { GLYPH_EM, type Glyph, ResourceType, TEXT_UNITS, type Text, Verb } from "../protocol/resource";
 import { type Atlas, addCell, type Cell, LARGEST_CELL } from "./atlas";
-import { Affine } from "./geometry";
-import type { DrawContext, DrawnNode } from "./node";
+import { Affine, grow, type Rect, rectBetween, union } from "./geometry";
+import { colorFromRgba, type DrawContext, type DrawnNode } from "./node";
 
 /** Text at rest is rasterised for its exact size, and for this many positions within a pixel on each axis. */
 const PHASES = 4;
@@ -44,9 +45,11 @@ function trace({ path: words }: Glyph): GlyphOutline {
 }
 
 const outlines = new WeakMap<Glyph, GlyphOutline>();
-/** For each slot of each mirror, this holds the pixels in one em when its label was last drawn. */
-const lastEms = new WeakMap<Mirror, number[]>();
+/** For each slot of each mirror, this holds the pixels in one em when its label was last drawn, and when they changed. */
+const lastEms = new WeakMap<Mirror, { em: number; changedIn: number }[]>();
+const inks = new WeakMap<Text, Rect>();
 const fromCell = new Affine();
+const NO_INK = rectBetween(0, 0, 0, 0);
 
 function outlineOf(glyph: Glyph): GlyphOutline {
   let outline = outlines.get(glyph);
@@ -55,6 +58,24 @@ function outlineOf(glyph: Glyph): GlyphOutline {
     outlines.set(glyph, outline);
   }
   return outline;
+}
+
+/** Returns the bounds of the glyphs and their outline. */
+export function labelInk({ content: text, values }: DrawnNode): Rect {
+  if (text?.type !== ResourceType.Text) return NO_INK;
+  let ink = inks.get(text);
+  if (!ink) {
+    const unit = text.size / GLYPH_EM;
+    for (const placed of text.glyphs) {
+      const { left, bottom, right, top } = outlineOf(placed.glyph);
+      const [x, y] = [placed.x / TEXT_UNITS, placed.y / TEXT_UNITS];
+      const bounds = rectBetween(x + left * unit, y + bottom * unit, x + right * unit, y + top * unit);
+      if (left < right) ink = union(bounds, ink ?? bounds);
+    }
+    ink ??= NO_INK;
+    inks.set(text, ink);
+  }
+  return values[Channel.Stroke] > 0 ? grow(ink, values[Channel.Stroke]) : ink;
 }
 
 function cellOf(atlas: Atlas, glyph: Glyph, em: number, phaseX: number, phaseY: number): Cell {
@@ -88,13 +109,13 @@ function addExactGlyph({ batch, atlas }: DrawContext, t: Affine, glyph: Glyph, e
   addCell(batch, fromCell, cellOf(atlas, glyph, em, along - u, down - v));
 }
 
-/** Returns whether the label's size on the canvas is what it was when the label was last drawn. */
-function isSteady({ mirror, slot }: DrawnNode, em: number): boolean {
+/** Returns whether the label's size on the canvas is what it was in the last frame that drew it. */
+function isSteady({ mirror, slot }: DrawnNode, em: number, frame: number): boolean {
   const ems = lastEms.get(mirror) ?? [];
   lastEms.set(mirror, ems);
-  const steady = Math.abs((ems[slot] ?? em) - em) < 1e-4;
-  ems[slot] = em;
-  return steady;
+  ems[slot] ??= { em, changedIn: -1 };
+  if (!(Math.abs(ems[slot].em - em) < 1e-4)) ems[slot] = { em, changedIn: frame };
+  return ems[slot].changedIn !== frame;
 }
 
 export function paintLabel(context: DrawContext, node: DrawnNode): void {
@@ -102,7 +123,7 @@ export function paintLabel(context: DrawContext, node: DrawnNode): void {
   const { t, content: text } = node;
   if (text?.type !== ResourceType.Text) return;
   const shown = text.size * Math.max(t.lengthX, t.lengthY);
-  const steady = isSteady(node, shown);
+  const steady = isSteady(node, shown, atlas.frame);
   context.unsettled ||= !steady;
   if (!(shown > 0.25)) return;
   const even = t.square && Math.abs(t.lengthX - t.lengthY) * text.size < 0.01;
@@ -111,7 +132,9 @@ export function paintLabel(context: DrawContext, node: DrawnNode): void {
   const doublings = Math.ceil(Math.log2(shown < 64 ? 1.4 * shown : shown) * SIZES_PER_DOUBLING) / SIZES_PER_DOUBLING;
   const em = exact ? Math.round(shown * 16) / 16 : 2 ** doublings;
   const unit = text.size / GLYPH_EM;
-  for (const { glyph, x: wireX, y: wireY } of text.glyphs) {
+  const labelColor = batch.color;
+  for (const { glyph, x: wireX, y: wireY, color } of text.glyphs) {
+    batch.color = color ? colorFromRgba(color) : labelColor;
     const o = outlineOf(glyph);
     const [x, y] = [wireX / TEXT_UNITS, wireY / TEXT_UNITS];
     if (!(o.left < o.right)) continue;

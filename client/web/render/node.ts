@@ -1,17 +1,22 @@
 // The tree walk in painter.ts hands each node to the painter of its kind. This file says what they exchange.
 
 import type { Mirror } from "../protocol/mirror";
-import type { Channel } from "../protocol/props";
-import type { Resource } from "../protocol/resource";
+import { Channel } from "../protocol/props";
+import type { Resource, Style } from "../protocol/resource";
 import type { Atlas } from "./atlas";
 import type { Batch } from "./batch";
 import { Affine, clamp } from "./geometry";
 import type { TiledImage } from "./image";
+import type { Layers } from "./layer";
+
+/** A shadow fades to nothing within this many times its blur, which is three standard deviations. */
+export const SHADOW_REACH = 1.5;
 
 /** The painters of all kinds share one context. */
 export interface DrawContext {
   readonly batch: Batch;
   readonly atlas: Atlas;
+  readonly layers: Layers;
   /** Returns undefined for an image that is missing or not yet decoded. */
   readonly imageOf: (asset: string) => TiledImage | undefined;
   /** A painter sets this when it drew something in motion that would be sharper if drawn once more at rest. */
@@ -25,6 +30,7 @@ export class DrawnNode {
   flags = 0;
   /** The node's numbers, by channel. */
   values!: Float64Array;
+  style!: Style;
   content: Resource | undefined;
   /** This transform takes the node's box, whose origin is its lower left, to the canvas. It includes the flips. */
   t = new Affine();
@@ -34,12 +40,17 @@ export class DrawnNode {
   opacity = 1;
 }
 
-/** When a kind's painter is called, the batch's colour is the node's own. */
+/** When a kind's painter is called, the batch's colour and opacity are the node's own. */
 export type KindPainter = (context: DrawContext, node: DrawnNode) => void;
 
-/** Packs red, green and blue, from the channel `red` on, into the three low bytes. */
+/** Returns the node's colour for Red or its stroke's for StrokeRed, with red in the lowest byte and alpha in the highest. */
 export function colorOf(values: Float64Array, red: Channel): number {
-  let color = 0;
+  let color = clamp((values[red === Channel.Red ? Channel.Alpha : Channel.StrokeAlpha] + 0.5) | 0, 0, 255) << 24;
   for (let i = 0; i < 3; i++) color |= clamp((values[red + i] + 0.5) | 0, 0, 255) << (8 * i);
   return color;
+}
+
+/** Converts a colour 0xRRGGBBAA to the batch's order of bytes. */
+export function colorFromRgba(rgba: number): number {
+  return (rgba >>> 24) | ((rgba >> 8) & 0xff00) | ((rgba & 0xff00) << 8) | (rgba << 24);
 }

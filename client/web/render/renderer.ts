@@ -1,10 +1,11 @@
 import type { Showing } from "../session/showing";
 import { Atlas } from "./atlas";
 import { Batch } from "./batch";
-import { Clip } from "./clip";
+
 import { Affine, fitRect, type Rect } from "./geometry";
 import { Gpu } from "./gpu";
 import type { TiledImage } from "./image";
+import { Layers } from "./layer";
 import type { DrawContext } from "./node";
 import { Painter } from "./painter";
 
@@ -41,7 +42,6 @@ function onto(display: Display, place: Rect, { width, height }: Rect): Affine {
 
 /** A renderer draws what a session shows on one canvas. */
 export class Renderer {
-  gpu: Gpu;
   private readonly context: DrawContext;
   private readonly painter: Painter;
 
@@ -50,14 +50,19 @@ export class Renderer {
     private readonly canvas: HTMLCanvasElement,
     imageOf: (asset: string) => TiledImage | undefined,
   ) {
-    this.gpu = new Gpu(canvas);
-    this.context = { batch: new Batch(), atlas: new Atlas(), imageOf, unsettled: false };
+    const batch = new Batch(new Gpu(canvas));
+    this.context = { batch, atlas: new Atlas(batch), layers: new Layers(batch), imageOf, unsettled: false };
     this.painter = new Painter(this.context);
+  }
+
+  get gpu(): Gpu {
+    return this.context.batch.gpu;
   }
 
   /** Call this when the browser has restored the canvas's lost context. */
   restore(): void {
-    this.gpu = new Gpu(this.canvas);
+    this.context.atlas.clear();
+    this.context.batch.gpu = new Gpu(this.canvas);
   }
 
   destroy(): void {
@@ -69,22 +74,23 @@ export class Renderer {
     const { painter, context } = this;
     const { atlas, batch } = context;
     const picture = pictureOf(display);
-    const canvas = new Clip(0, 0, display.width, display.height);
-    batch.reset();
+    const { width, height } = display;
+    batch.setTarget({ x: 0, y: 0, width, height, opaque: !transparent }, true);
+    context.layers.fit(width, height);
     atlas.beginFrame();
     context.unsettled = false;
     if (stage) {
       const watched = rect ?? stage.mirror.bounds(stage.blend);
       const place = fitRect(watched.width, watched.height, picture.width, picture.height);
-      painter.stage(stage.mirror, stage.blend, onto(display, place, watched), watched, canvas, !transparent);
+      painter.stage(stage.mirror, stage.blend, onto(display, place, watched), watched, !transparent);
     }
     if (overlay) {
       const whole = overlay.mirror.bounds(overlay.blend);
       const t = onto(display, { x: 0, y: 0, ...picture }, whole);
-      painter.stage(overlay.mirror, overlay.blend, t, whole, canvas, !transparent);
+      painter.stage(overlay.mirror, overlay.blend, t, whole, !transparent);
     }
     atlas.endFrame();
-    this.gpu.draw(batch, display.width, display.height, transparent);
+    batch.flush();
     return context.unsettled;
   }
 }

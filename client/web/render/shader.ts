@@ -1,38 +1,42 @@
-// One program draws everything, so that only a change of texture or of clip ends a draw call. It is GLSL ES 1.00
+// One program draws everything, so that only a change of texture, operator or cutout ends a draw call. It is GLSL ES 1.00
 // without derivatives, which the WebGL 1 of an older Raspberry Pi runs too. Colours are premultiplied.
 
+/** A vertex holds the attributes in the order in which the vertex shader lists them. The last three are bytes. */
+export const VERTEX_WORDS = 13;
+
 export enum Mode {
-  Rect,
-  HollowRect,
-  Ellipse,
-  HollowEllipse,
+  Shape,
   /** A cell of the atlas has a clear border, which makes its edge smooth. */
   Cell,
   Image,
 }
 
+// The colours arrive with straight alpha, and the stroke lies over the fill. aUse holds the opacity and the mode.
 export const VERTEX_SHADER = `
 attribute vec2 aPosition, aPoint, aDensity;
-attribute vec4 aShape, aColor, aStroke;
-uniform vec2 uCanvas;
-uniform vec3 uSides[4];
-varying vec2 vPoint, vDensity;
-varying vec4 vShape, vColor, vStroke, vInside;
+attribute vec4 aShape, aColor, aStroke, aUse;
+uniform vec4 uView;
+uniform vec3 uToCutout[2];
+varying vec2 vPoint, vDensity, vCutoutPoint;
+varying vec4 vShape, vColor, vStroke;
+varying float vMode;
 
 void main() {
   vPoint = aPoint;
   vDensity = aDensity;
   vShape = aShape;
-  vColor = aColor;
-  vStroke = aStroke;
+  vColor = vec4(aColor.rgb, 1.0) * aColor.a * aUse.x;
+  vStroke = mix(vColor, vec4(aStroke.rgb, 1.0) * aUse.x, aStroke.a);
+  vMode = aUse.y * 255.0;
   vec3 p = vec3(aPosition, 1.0);
-  vInside = vec4(dot(uSides[0], p), dot(uSides[1], p), dot(uSides[2], p), dot(uSides[3], p));
-  gl_Position = vec4((aPosition / uCanvas * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
+  vCutoutPoint = vec2(dot(uToCutout[0], p), dot(uToCutout[1], p));
+  gl_Position = vec4((aPosition - uView.xy) * uView.zw, 0.0, 1.0);
 }`;
 
-// For a shape, vPoint is measured from its centre and vShape is half its size, its corner radius and its stroke.
+// For a shape, vPoint is measured from its centre and vShape is half its size, its corner radius (negative for an
+// ellipse) and its stroke. uCutout says the same of the cutout, and is zero if there is none.
 // For a texture, vShape is the centre and half the size of the region that may be read.
-// vDensity is the pixels in one unit of vPoint, and the mode rides in vStroke's alpha.
+// vDensity is the pixels in one unit of vPoint.
 export const FRAGMENT_SHADER = `
 #ifdef GL_FRAGMENT_PRECISION_HIGH
 precision highp float;
@@ -40,12 +44,14 @@ precision highp float;
 precision mediump float;
 #endif
 uniform sampler2D uTexture;
-uniform vec2 uTexel;
-varying vec2 vPoint, vDensity;
-varying vec4 vShape, vColor, vStroke, vInside;
+uniform vec2 uTexel, uCutoutDensity;
+uniform vec4 uCutout;
+varying vec2 vPoint, vDensity, vCutoutPoint;
+varying vec4 vShape, vColor, vStroke;
+varying float vMode;
 
-float box(vec2 p, vec2 reach) {
-  vec2 part = clamp(min((reach - p) * vDensity + 0.5, 2.0 * reach * vDensity), 0.0, 1.0);
+float box(vec2 p, vec2 reach, vec2 density) {
+  vec2 part = clamp(min((reach - p) * density + 0.5, 2.0 * reach * density), 0.0, 1.0);
   return part.x * part.y;
 }
 
@@ -62,29 +68,30 @@ vec2 nearest(vec2 p, vec2 radii) {
 }
 
 // Returns how much of the pixel is inside the shape, and inside its stroke. The corners are quarters of an ellipse.
-vec2 cover(vec2 p, vec2 reach, vec2 radii, float stroke) {
-  vec2 boxes = vec2(box(p, reach), box(p, reach - stroke));
+vec2 cover(vec2 p, vec4 shape, vec2 density) {
+  vec2 reach = shape.xy, radii = shape.z < 0.0 ? reach : shape.zz;
+  float stroke = shape.w;
+  vec2 boxes = vec2(box(p, reach, density), box(p, reach - stroke, density));
   vec2 q = p - reach + radii;
   if (radii.x <= 0.0 || min(q.x, q.y) < 0.0) return boxes;
   q += 1e-5 * radii;
   vec2 edge = nearest(q, radii);
   vec2 normal = normalize(edge / radii / radii * radii.x);
   float outside = dot(q - edge, normal);
-  return min(boxes, clamp(0.5 - (outside + vec2(0.0, stroke)) / length(normal / vDensity), 0.0, 1.0));
+  return min(boxes, clamp(0.5 - (outside + vec2(0.0, stroke)) / length(normal / density), 0.0, 1.0));
 }
 
 void main() {
-  float mode = floor(vStroke.a * 255.0 + 0.5);
+  
   // Staying half a texel inside the region, or half a pixel when shrunk, keeps a sheet's other frames out.
   vec2 inset = max(vShape.zw - 0.5 * max(uTexel, 1.0 / vDensity), 0.0);
-  vec4 color = texture2D(uTexture, clamp(vPoint, vShape.xy - inset, vShape.xy + inset), -0.5) * vec4(vColor.rgb, 1.0);
-  if (mode < ${Mode.Cell}.0) {
-    vec2 inside = cover(abs(vPoint), vShape.xy, mode < ${Mode.Ellipse}.0 ? vShape.zz : vShape.xy, vShape.w);
-    float fill = inside.y * (1.0 - mod(mode, 2.0));
-    color = vec4(vStroke.rgb, 1.0) * (inside.x - inside.y) + vec4(vColor.rgb, 1.0) * fill;
-  } else if (mode == ${Mode.Image}.0) {
-    color *= box(abs(vPoint - vShape.xy), vShape.zw);
+  vec4 color = texture2D(uTexture, clamp(vPoint, vShape.xy - inset, vShape.xy + inset), -0.5) * vColor;
+  bool isShape = vMode < ${Mode.Shape}.5;
+  if (isShape || uCutout.x > 0.0) {
+    vec2 inside = cover(abs(isShape ? vPoint : vCutoutPoint), isShape ? vShape : uCutout, isShape ? vDensity : uCutoutDensity);
+    color = isShape ? vStroke * (inside.x - inside.y) + vColor * inside.y : color * (inside.x - inside.y);
+  } else if (vMode > ${Mode.Cell}.5) {
+    color *= box(abs(vPoint - vShape.xy), vShape.zw, vDensity);
   }
-  vec4 kept = clamp(vInside + 0.5, 0.0, 1.0);
-  gl_FragColor = color * (vColor.a * kept.x * kept.y * kept.z * kept.w);
+  gl_FragColor = color;
 }`;
