@@ -18,6 +18,17 @@ const PAGES = [
 ];
 const MEDIA_TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".txt": "text/plain" };
 
+// twgl.js wraps its functions in calls at the top level. Unless those are marked as pure, the bundle keeps all that they
+// mention, such as the makers of cubes and spheres.
+const pureTwglWrappers = {
+  name: "pure-twgl-wrappers",
+  setup(bundler) {
+    bundler.onLoad({ filter: /twgl-full\.module\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(/^const \w+ = (?=[\w$]+\()/gm, "$&/* @__PURE__ */ "),
+    }));
+  },
+};
+
 function serverVersion() {
   return readFileSync(join(here, "../../shared/version.h"), "utf8").match(/"(\d+\.\d+[^"]*)"/)[1];
 }
@@ -40,6 +51,7 @@ function bundle() {
     legalComments: "none", // licenses.txt has them whole
     define: { SCENECAST_VERSION: JSON.stringify(serverVersion()) },
 
+    plugins: [pureTwglWrappers],
     metafile: true,
     write: false,
   });
