@@ -1,28 +1,32 @@
 #include "server/content/content.h"
 
 #include <assert.h>
+#include <glib.h>
 #include <string.h>
 
 #include "server/content/label.h"
+#include "server/content/live_sprites.h"
+#include "server/content/loads.h"
 #include "server/content/qr.h"
-#include "server/content/sprite.h"
 
-enum { SPARE_FRAME_LIST_BYTES = 1024 * 1024, MAX_PRELOADS = 16384 };
+enum { SPARE_FRAME_LIST_BYTES = 1024 * 1024 };
 
 struct sc_content {
-    sc_content_desc desc; /* The folder's name in it is a copy. */
+    sc_content_desc desc; /* The folders' names in it are copies. */
     sc_content_source source;
     sc_cache frame_lists;
-    sc_image_table images;
+    sc_content_service *own_service;
+    sc_file_table files;
+    sc_preload_list preloads;
+    sc_loads loads;
+    sc_live_sprites live_sprites;
     sc_labels labels;
     sc_buffer *key; /* Cache keys are built here, so that a cache hit allocates nothing. */
-    SC_ARRAY(sc_asset_id) preloads;
-    SC_ARRAY(sc_buffer *) preloaded; /* These references keep the preloaded images in memory. */
 };
 
 static bool build_sprite(sc_content *content, const sc_resource *old, sc_given given, sc_resource **out,
                          sc_error *err) {
-    return sc_sprite_build(&content->images, content->key, old, given, out, err);
+    return sc_sprite_build(&content->files, content->key, old, given, out, err);
 }
 
 static bool build_label(sc_content *content, const sc_resource *old, sc_given given, sc_resource **out, sc_error *err) {
@@ -52,58 +56,102 @@ static sc_value get(void *context, sc_kind kind, const sc_resource *resource, sc
     return builders[kind].get ? builders[kind].get(resource, key) : sc_value_string(NULL);
 }
 
+static void notice(void *context, sc_node_id id, const sc_node *node) {
+    if (sc_node_kind(node) == SC_KIND_SPRITE) sc_live_sprites_notice(&((sc_content *)context)->live_sprites, id, node);
+}
+
 sc_content *sc_content_create(const sc_content_desc *desc) {
     sc_content *content = SC_NEW(sc_content);
     content->desc = *desc;
-    content->desc.folder = sc_copy_text(desc->folder);
-    content->source = (sc_content_source){.context = content, .build = build, .get = get};
-    content->frame_lists.spare_bytes = SPARE_FRAME_LIST_BYTES;
-    content->images = (sc_image_table){.folder = &content->desc, .frame_lists = &content->frame_lists};
-    sc_labels_init(&content->labels, &content->desc);
+    content->desc.folder.scene = sc_copy_text(desc->folder.scene);
+    content->desc.folder.uploads = sc_copy_text(desc->folder.uploads);
+    if (!desc->service) content->desc.service = content->own_service = sc_content_service_create(NULL, NULL);
+    sc_content_service *service = content->desc.service;
+    content->source = (sc_content_source){.context = content, .build = build, .get = get, .applied = notice};
     content->key = sc_buffer_create(0);
+    content->frame_lists.spare_bytes = SPARE_FRAME_LIST_BYTES;
+    content->files = (sc_file_table){service->images, &content->desc.folder, .frame_lists = &content->frame_lists};
+    content->loads = (sc_loads){service, &content->files, .preloads = &content->preloads};
+    content->live_sprites = (sc_live_sprites){&content->files, service->loader, .key = content->key};
+    sc_labels_init(&content->labels, &content->desc);
     return content;
+}
+
+void sc_content_stop(sc_content *content) {
+    if (!content) return;
+    sc_loads_finish(&content->loads);
+    sc_live_sprites_finish(&content->live_sprites);
 }
 
 void sc_content_destroy(sc_content *content) {
     if (!content) return;
-    for (size_t i = 0; i < content->preloaded.count; i++) sc_buffer_release(content->preloaded.items[i]);
-    free(content->preloaded.items);
-    free(content->preloads.items);
+    sc_content_stop(content);
+    sc_preload_list_finish(&content->preloads);
     sc_buffer_release(content->key);
     sc_labels_finish(&content->labels);
     sc_cache_finish(&content->frame_lists);
-    sc_image_table_finish(&content->images);
-    free((char *)content->desc.folder);
+    sc_file_table_finish(&content->files);
+    sc_image_store_sweep(content->desc.service->images);
+    sc_content_service_destroy(content->own_service);
+    free((char *)content->desc.folder.scene);
+    free((char *)content->desc.folder.uploads);
     free(content);
 }
 
 const sc_content_source *sc_content_as_source(sc_content *content) { return &content->source; }
 
-const sc_asset *sc_content_asset(const sc_content *content, sc_asset_id id) {
-    return sc_image_table_asset(&content->images, id);
+void sc_content_settle(sc_content *content, sc_engine *engine) {
+    sc_live_sprites_step(&content->live_sprites, engine, true);
+}
+
+void sc_content_step(sc_content *content, sc_engine *engine) {
+    if (content->loads.has_replaced) sc_live_sprites_replace(engine);
+    content->loads.has_replaced = false;
+    sc_live_sprites_step(&content->live_sprites, engine, false);
+    sc_file_table_trim(&content->files);
+}
+
+/* ---- Files */
+
+uint64_t sc_content_load(sc_content *content, const char *path, sc_error *err) {
+    return sc_loads_start(&content->loads, path, false, err);
+}
+
+void sc_content_replace(sc_content *content, const char *path) {
+    char *wanted = sc_folder_fold_name(path);
+    for (const sc_loaded *loaded = content->files.files; loaded; loaded = loaded->hh.next) {
+        char *folded = sc_folder_fold_name(loaded->path);
+        if (!strcmp(folded, wanted)) sc_loads_start(&content->loads, loaded->path, true, NULL);
+        g_free(folded);
+    }
+    g_free(wanted);
 }
 
 bool sc_content_preload(sc_content *content, const char *path, sc_error *err) {
-    const sc_loaded *loaded = sc_image_table_load(&content->images, path, SC_LOAD_EITHER, err);
-    if (!loaded) return false;
-    for (size_t i = 0; i < content->preloaded.count; i++)
-        if (content->preloaded.items[i] == loaded->bytes) return true;
-    if (content->preloads.count == MAX_PRELOADS)
-        return sc_fail(err, "cannot preload '%s': the limit is %d images", path, MAX_PRELOADS);
-    SC_PUSH(content->preloads, loaded->picture.asset);
-    SC_PUSH(content->preloaded, sc_buffer_retain(loaded->bytes));
+    sc_loaded *loaded = sc_file_table_load(&content->files, path, SC_LOAD_EITHER, err);
+    return loaded && sc_preload_list_add(&content->preloads, loaded, err);
+}
+
+bool sc_content_unload(sc_content *content, const char *path, sc_error *err) {
+    char *clean = sc_folder_clean_path(path, err);
+    if (!clean) return false;
+    sc_loaded *loaded = sc_file_table_find(&content->files, clean);
+    free(clean);
+    if (loaded) loaded->awaits_use = false;
+    if (loaded) sc_preload_list_remove(&content->preloads, loaded);
     return true;
 }
 
-const sc_asset_id *sc_content_preloads(const sc_content *content, size_t *count) {
-    *count = content->preloads.count;
-    return content->preloads.items;
+const sc_asset_id *sc_content_preloads(sc_content *content, size_t *count) {
+    return sc_preload_list_assets(&content->preloads, count);
 }
 
-bool sc_content_sheet(sc_content *content, const char *path, const char *const **names, size_t *count, sc_error *err) {
-    const sc_loaded *loaded = sc_image_table_load(&content->images, path, SC_LOAD_SHEET, err);
-    if (!loaded) return false;
-    *names = (const char *const *)loaded->sheet->names.items;
-    *count = loaded->sheet->names.count;
-    return true;
+uint64_t sc_content_preload_version(const sc_content *content) { return content->preloads.version; }
+
+const sc_sheet *sc_content_sheet(sc_content *content, const char *path, bool pivots_decided, bool scale_decided,
+                                 sc_error *err) {
+    sc_loaded *loaded = sc_file_table_load(&content->files, path, SC_LOAD_SHEET, err);
+    if (!loaded) return NULL;
+    sc_sprite_advise_on_sheet(loaded, (pivots_decided ? SC_SHEET_PIVOTS : 0) | (scale_decided ? SC_SHEET_SCALE : 0));
+    return loaded->sheet;
 }

@@ -1,45 +1,56 @@
 /* The files that one show has loaded from its folder, and the source that turns nodes' settings into resources. A file
- * is read at its first use and then held in memory, so what is served always matches its hash. A reload makes a new
- * sc_content, and so reads everything afresh. Resources may outlive the sc_content that made them. */
+ * is read at its first use and then kept, so what is served always matches its hash. A reload makes a new sc_content,
+ * which reads the files that have changed. Resources may outlive the sc_content that made them. */
 #pragma once
 
 #include "protocol/resource.h"
+#include "server/content/folder.h"
+#include "server/content/sheet.h"
+#include "server/engine/action.h"
 #include "server/engine/field.h"
-#include "shared/buffer.h"
-#include "shared/error.h"
 
 typedef struct sc_content sc_content;
 
 typedef struct {
-    const char *folder; /* Paths are relative to this folder and cannot leave it. NULL means that there are no files. */
-    void *context;
-    /* This optional hook is called just before each attempt to read a file, so that --watch can follow the file. */
-    void (*on_file)(void *context, const char *path);
+    sc_folder folder;
+    struct sc_content_service *service; /* Without a service, the content makes one of its own. */
 } sc_content_desc;
 
-/* Copies the folder's name. No file is read and no font is loaded until a node needs it. */
+/* Copies the folders' names. No file is read and no font is loaded until a node needs it. */
 sc_content *sc_content_create(const sc_content_desc *desc);
+/* Cancels the loads that are under way, when the show ends. Its images can still be fetched. Accepts NULL. */
+void sc_content_stop(sc_content *content);
 void sc_content_destroy(sc_content *content);
 
 /* Returns the content source for sc_engine_desc, which lasts as long as `content`. */
 const sc_content_source *sc_content_as_source(sc_content *content);
+/* Call this after the scene's top level. It draws each SVG for its box, so that the first frame is already right. */
+void sc_content_settle(sc_content *content, sc_engine *engine);
+/* Call this on every tick, before the engine's step. It plays animated files and takes in new rasters. */
+void sc_content_step(sc_content *content, sc_engine *engine);
 
-typedef struct {
-    sc_buffer *bytes;
-    const char *media_type; /* The type is a string literal, such as "image/png". */
-} sc_asset;
+/* Starts to read and check a file on a worker, afresh if it has changed. Returns an id, or 0 if the load cannot start.
+ * The end of the load is an SC_INPUT_LOADED with that id. */
+uint64_t sc_content_load(sc_content *content, const char *path, sc_error *err);
+/* Says that the file at a path has been replaced. If the show has loaded it, it is read again on a worker, and every
+ * sprite that shows it then takes the new picture. */
+void sc_content_replace(sc_content *content, const char *path);
 
-/* Returns NULL unless the scene has loaded the asset. The result is borrowed until the next node is made or set, so
- * retain `bytes` to send them. */
-const sc_asset *sc_content_asset(const sc_content *content, sc_asset_id id);
-
-/* Loads an image, or a sheet and its image, and adds the image to the preload list if it is not there. */
+/* Loads an image, or a sheet and its images, and adds it to the preload list if it is not there. */
 bool sc_content_preload(sc_content *content, const char *path, sc_error *err);
-/* Returns the preload list. The list only grows at its end, so it has changed exactly when *count has. */
-const sc_asset_id *sc_content_preloads(const sc_content *content, size_t *count);
+/* Takes a file off the preload list, if it is there. */
+bool sc_content_unload(sc_content *content, const char *path, sc_error *err);
+const sc_asset_id *sc_content_preloads(sc_content *content, size_t *count);
+/* Returns a number that starts at 0, and rises whenever the preload list changes. */
+uint64_t sc_content_preload_version(const sc_content *content);
 
-/* Loads a sprite sheet and gives the names of its frames, which are borrowed until the next file is loaded. */
-bool sc_content_sheet(sc_content *content, const char *path, const char *const **names, size_t *count, sc_error *err);
+/* Loads a sprite sheet, which is borrowed until the next file is loaded. The script has said what it wants done with
+ * the sheet's pivots and scale if the flags are set, and otherwise it is told once that they go unused. */
+const sc_sheet *sc_content_sheet(sc_content *content, const char *path, bool pivots_decided, bool scale_decided,
+                                 sc_error *err);
+/* Returns a new action that plays a tag of the sprite's sheet once. A frame with no duration of its own shows for
+ * `default_s`. If the sprite has only some of the sheet's frames and lacks one of the tag's, it is given them all. */
+sc_action *sc_content_animation(sc_engine *engine, sc_node *sprite, const char *tag, double default_s, sc_error *err);
 
 /* Returns a new reference to the QR code of some UTF-8 text, or NULL if the text is empty or too long. */
 sc_resource *sc_qr_create(const char *text, sc_error *err);

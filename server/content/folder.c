@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "shared/file.h"
+#include "shared/memory.h"
 #include "shared/text.h"
 
 char *sc_folder_fold_name(const char *name) {
@@ -114,28 +115,45 @@ static char *find_file(const char *folder, char *clean, sc_error *err) {
     return path;
 }
 
-static sc_buffer *read_found(const char *path, size_t max_size, sc_error *err) {
+/* Opening a pipe would stop the show until somebody wrote to it. */
+static bool check_plain_file(const char *path, sc_error *err) {
     struct stat status;
-    /* Opening a pipe would stop the show until somebody wrote to it. */
-    if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) return sc_file_read(path, max_size, err);
-    sc_error_set(err, "cannot read '%s': it is %s", path, S_ISDIR(status.st_mode) ? "a folder" : "not a plain file");
+    if (stat(path, &status) != 0) return sc_fail(err, "%s", strerror(errno));
+    return S_ISREG(status.st_mode) || sc_fail(err, "it is %s", S_ISDIR(status.st_mode) ? "a folder" : "not a plain file");
+}
+
+static char *find_upload(const sc_folder *folder, const char *name, sc_error *err) {
+    char *found = folder->uploads && *name != '.' && !strchr(name, '/') ? find_part(folder->uploads, name, NULL) : NULL;
+    if (!found) sc_error_set(err, "the media library has no such file");
+    return found;
+}
+
+static char *find_in_scene(const sc_folder *folder, char *clean, sc_error *err) {
+    if (!folder->scene) {
+        sc_error_set(err, "the server was started without a scene, so it has no folder");
+        return NULL;
+    }
+    char *asked = sc_format("%s/%s", folder->scene, clean), *found = find_file(folder->scene, clean, err);
+    if (folder->on_file) folder->on_file(folder->context, found ? found : asked);
+    free(asked);
+    return found;
+}
+
+char *sc_folder_find(const sc_folder *folder, const char *path, sc_error *err) {
+    char *clean = sc_folder_clean_path(path, err);
+    if (!clean) return NULL;
+    char *found = sc_folder_is_upload(clean) ? find_upload(folder, clean + strlen(SC_UPLOAD_PREFIX), err)
+                                             : find_in_scene(folder, clean, err);
+    free(clean);
+    if (found && check_plain_file(found, err)) return found;
+    sc_error_prefix(err, "cannot read '%s'", path);
+    free(found);
     return NULL;
 }
 
-sc_buffer *sc_folder_read(const sc_content_desc *folder, const char *path, size_t max_size, sc_error *err) {
-    if (!folder->folder) {
-        sc_error_set(err, "cannot read '%s': the server was started without a scene, so it has no folder", path);
-        return NULL;
-    }
-    char *clean = sc_folder_clean_path(path, err);
-    if (!clean) return NULL;
-    char *asked = sc_format("%s/%s", folder->folder, clean);
-    char *found = find_file(folder->folder, clean, err);
-    if (folder->on_file) folder->on_file(folder->context, found ? found : asked);
-    sc_buffer *bytes = found ? read_found(found, max_size, err) : NULL;
-    if (!found) sc_error_prefix(err, "cannot read '%s'", path);
+sc_buffer *sc_folder_read(const sc_folder *folder, const char *path, size_t max_size, sc_error *err) {
+    char *found = sc_folder_find(folder, path, err);
+    sc_buffer *bytes = found ? sc_file_read(found, max_size, err) : NULL;
     free(found);
-    free(asked);
-    free(clean);
     return bytes;
 }

@@ -7,13 +7,15 @@
 #include "server/content/folder.h"
 #include "shared/limits.h"
 
-bool sc_font_file_named(const char *name) {
+bool sc_font_file_has_ending(const char *name) {
     static const char *const endings[] = {".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2"};
     const char *dot = strrchr(name, '.');
     for (size_t i = 0; dot && i < SC_COUNT(endings); i++)
         if (!g_ascii_strcasecmp(dot, endings[i])) return true;
-    return strpbrk(name, "/\\") != NULL;
+    return false;
 }
+
+bool sc_font_file_named(const char *name) { return sc_font_file_has_ending(name) || strpbrk(name, "/\\"); }
 
 /* FreeType opens a half-copied font without complaint, and then draws nothing for some letters. */
 static bool check_whole(sc_bytes font, sc_error *err) {
@@ -73,7 +75,7 @@ static PangoFontDescription *add_faces(const sc_font_file *file, FcConfig *confi
 PangoFontDescription *sc_font_file_open(sc_font_file *file, FcConfig *config, const sc_content_desc *folder,
                                         const char *path, sc_error *err) {
     *file = (sc_font_file){0};
-    sc_buffer *font = sc_folder_read(folder, path, SC_MAX_ASSET_BYTES, err);
+    sc_buffer *font = sc_folder_read(&folder->folder, path, SC_MAX_ASSET_BYTES, err);
     if (!font) return NULL;
     PangoFontDescription *description = NULL;
     if (check_whole(sc_buffer_bytes(font), err) && make_copy(file, sc_buffer_bytes(font), err))
@@ -83,6 +85,13 @@ PangoFontDescription *sc_font_file_open(sc_font_file *file, FcConfig *config, co
     sc_error_prefix(err, "cannot use the font '%s'", path);
     sc_font_file_close(file);
     return NULL;
+}
+
+bool sc_font_file_check(const sc_folder *folder, const char *path, sc_error *err) {
+    sc_buffer *font = sc_folder_read(folder, path, SC_MAX_ASSET_BYTES, err);
+    bool ok = font && (check_whole(sc_buffer_bytes(font), err) || sc_fail_within(err, "cannot use the font '%s'", path));
+    sc_buffer_release(font);
+    return ok;
 }
 
 void sc_font_file_close(sc_font_file *file) {

@@ -14,6 +14,9 @@ typedef struct {
 
 /* Returns whether a label's `font` is the path of a file and not the name of a family. */
 bool sc_font_file_named(const char *name);
+bool sc_font_file_has_ending(const char *path);
+/* Reads a font file only to check it. Any thread may call this. */
+bool sc_font_file_check(const sc_folder *folder, const char *path, sc_error *err);
 /* Adds the file to `config` and describes its first face. Returns NULL, with nothing to close, if the file is unusable.
  * */
 PangoFontDescription *sc_font_file_open(sc_font_file *file, FcConfig *config, const sc_content_desc *folder,

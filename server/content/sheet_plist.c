@@ -103,12 +103,16 @@ static void read_aliases(sc_sheet *sheet, plist_t aliases) {
 static bool read_frame(sc_sheet *sheet, const char *name, plist_t dict, sc_error *err) {
     packing p = {0};
     if (!read_packing(dict, &p, err)) return false;
-    sc_sheet_frame frame = {.x = p.rect[0], .y = p.rect[1], .width = p.rect[2], .height = p.rect[3]};
+    sc_packed_frame frame = {.x = p.rect[0], .y = p.rect[1], .width = p.rect[2], .height = p.rect[3]};
     frame.rotated = p.rotated;
     frame.whole_width = p.whole[0] == 0 ? frame.width : fabs(p.whole[0]);
     frame.whole_height = p.whole[1] == 0 ? frame.height : fabs(p.whole[1]);
     frame.left = (frame.whole_width - frame.width) / 2 + p.offset[0];
     frame.top = (frame.whole_height - frame.height) / 2 - p.offset[1];
+    double anchor[2]; /* A plist's anchor has y up. */
+    bool has_anchor = parse_numbers(string_of(item(dict, "anchor")), anchor, 2);
+    frame.pivot_x = has_anchor ? anchor[0] : 0.5;
+    frame.pivot_y = has_anchor ? 1 - anchor[1] : 0.5;
     if (!sc_sheet_add(sheet, name, &frame, err)) return false;
     sheet->has_polygons |= item(dict, "triangles") != NULL;
     read_aliases(sheet, item(dict, "aliases"));
@@ -135,12 +139,13 @@ static bool read_root(sc_sheet *sheet, plist_t root, sc_error *err) {
     if (!is(frames, PLIST_DICT)) return sc_fail(err, "it has no 'frames' dictionary");
     if (number_of(item(metadata, "format"), &format) && format > LAST_FORMAT)
         return sc_fail(err, "it is of format %g; only 0 to %d are known", format, LAST_FORMAT);
-    sheet->image = sc_copy_text(string_of(item(metadata, "textureFileName")));
-    if (parse_numbers(string_of(item(metadata, "size")), size, 2)) {
-        sheet->image_width = size[0];
-        sheet->image_height = size[1];
-    }
-    return read_frames(sheet, frames, err);
+    /* The `size` of format 0 is not that of the image, which is under `texture`. */
+    plist_t texture = item(root, "texture");
+    bool has_size = (number_of(item(texture, "width"), &size[0]) && number_of(item(texture, "height"), &size[1])) ||
+                    (format > 0 && parse_numbers(string_of(item(metadata, "size")), size, 2));
+    return sc_sheet_add_page(sheet, string_of(item(metadata, "textureFileName")), has_size ? size[0] : 0,
+                             has_size ? size[1] : 0, 1, err) &&
+           read_frames(sheet, frames, err);
 }
 
 /* libplist frees its tree by recursion, so XML that is nested too deep must not reach it. */

@@ -1,0 +1,22 @@
+/* sc.load: files that are read and checked on a worker, and then put in a show's file table. */
+#pragma once
+
+#include "server/content/preload_list.h"
+#include "server/content/service.h"
+
+/* Set the first three fields, and zero the rest. */
+typedef struct {
+    sc_content_service *service;
+    sc_file_table *files;
+    sc_preload_list *preloads;
+    struct sc_load *pending;
+    size_t pending_count;
+    bool has_replaced; /* A file has been marked as replaced since the owner last cleared this. */
+} sc_loads;
+
+/* Cancels the loads that are under way. */
+void sc_loads_finish(sc_loads *loads);
+
+/* Starts a load, and returns its id, or 0 if it cannot start. Its end is an SC_INPUT_LOADED with that id. With
+ * `replaces`, nothing is announced, and the file that was at the path is marked as replaced. */
+uint64_t sc_loads_start(sc_loads *loads, const char *path, bool replaces, sc_error *err);
