@@ -8,9 +8,12 @@ enum { MAX_PICTURE_OFFSET = 1 << 24 };
 static void write_picture(sc_buffer *out, const sc_picture *picture) {
     const int64_t fields[] = {picture->x,    picture->y,   picture->width,       picture->height,      picture->turns,
                               picture->left, picture->top, picture->whole_width, picture->whole_height};
-    sc_put_array(out, 1 + SC_COUNT(fields));
+    sc_put_array(out, 1 + SC_COUNT(fields) + (sc_picture_has_renditions(picture) ? 2 : 0));
     sc_put_bin(out, picture->asset.bytes, SC_ASSET_ID_BYTES);
     for (size_t i = 0; i < SC_COUNT(fields); i++) sc_put_integer(out, fields[i]);
+    if (!sc_picture_has_renditions(picture)) return;
+    sc_put_integer(out, picture->finest);
+    sc_put_integer(out, picture->coarsest);
 }
 
 static size_t write_frame_list(const sc_resource *resource, const sc_resource_writer *writer) {
@@ -18,7 +21,8 @@ static size_t write_frame_list(const sc_resource *resource, const sc_resource_wr
     sc_put_integer(writer->out, list->fit);
     sc_put_array(writer->out, list->count);
     for (uint32_t i = 0; i < list->count; i++) write_picture(writer->out, &list->pictures[i]);
-    return 2;
+    if (list->paused) sc_put_integer(writer->out, 1);
+    return 2 + list->paused;
 }
 
 /* A picture's region is not checked against its image, which has yet to be fetched. */
@@ -37,6 +41,9 @@ static void read_picture(sc_list list, sc_picture *picture) {
     picture->top = (int32_t)sc_list_between(&list, -MAX_PICTURE_OFFSET, MAX_PICTURE_OFFSET);
     picture->whole_width = (uint32_t)sc_list_between(&list, 0, MAX_PICTURE_OFFSET);
     picture->whole_height = (uint32_t)sc_list_between(&list, 0, MAX_PICTURE_OFFSET);
+    bool has_levels = list.left >= 2;
+    picture->finest = (int8_t)(has_levels ? sc_list_between(&list, -SC_MAX_LEVEL, 0) : 0);
+    picture->coarsest = (int8_t)(has_levels ? sc_list_between(&list, 0, SC_MAX_LEVEL) : 0);
     sc_list_finish(&list);
 }
 
@@ -48,6 +55,7 @@ static void read_frame_list(sc_resource *resource, sc_resource_reader *reader) {
     if (!pictures.left || pictures.left > SC_MAX_FRAMES) sc_list_fail(&pictures);
     list->pictures = sc_resource_reader_alloc(reader, pictures.left, sizeof *list->pictures);
     while (sc_list_more(&pictures)) read_picture(sc_list_inner(&pictures), &list->pictures[list->count++]);
+    list->paused = sc_list_more(reader->fields) && sc_wire_at_number(pictures.cursor) && sc_list_number(reader->fields) == 1;
 }
 
 #define PUT_MEMBER(name) (sc_json_put(out, ",\"" #name "\":"), sc_json_put_number(out, picture->name))
@@ -69,12 +77,16 @@ static void write_frame_list_json(const sc_resource *resource, sc_buffer *out) {
         PUT_MEMBER(top);
         PUT_MEMBER(whole_width);
         PUT_MEMBER(whole_height);
+        if (sc_picture_has_renditions(picture)) PUT_MEMBER(finest), PUT_MEMBER(coarsest);
         sc_json_put(out, "}");
     }
-    sc_json_put(out, "]}");
+    sc_json_put(out, list->paused ? "],\"playing\":false}" : "]}");
 }
 
-static void free_frame_list(sc_resource *resource) { free(resource->frame_list.pictures); }
+static void free_frame_list(sc_resource *resource) {
+    free(resource->frame_list.pictures);
+    free(resource->frame_list.boxes);
+}
 
 static const sc_asset_id *image_of(const sc_resource *resource, uint32_t index) {
     return index < resource->frame_list.count ? &resource->frame_list.pictures[index].asset : NULL;

@@ -4,14 +4,13 @@
 #include <inttypes.h>
 
 #include "server/clients/report.h"
+#include "server/content/downloads.h"
 #include "shared/clock.h"
 
 static uint64_t current_tick(void *api) { return sc_api_engine(api)->tick; }
 
-static void serve_asset(void *context, sc_request *request, sc_asset_id id) {
-    const sc_api_desc *desc = &((const sc_api *)context)->desc;
-    const sc_asset *asset = desc->find_asset(desc->context, id);
-    sc_web_respond_asset(request, asset ? asset->bytes : NULL, asset ? asset->media_type : NULL);
+static void serve_asset(void *api, sc_request *request, sc_asset_id id, int level) {
+    sc_downloads_serve(((const sc_api *)api)->desc.downloads, request, id, level);
 }
 
 sc_api *sc_api_create(const sc_api_desc *desc, sc_error *err) {

@@ -14,9 +14,7 @@ typedef struct {
     sc_scene_services services;
     const char *state_folder, *token_file; /* Each of these paths may be NULL. */
     const char *join_url;                  /* This is what sc.join_url gives, with any key. It may be NULL. */
-    void *context;
-    /* Finds an asset of the current show, or of one that was just replaced. Returns NULL if there is none. */
-    const sc_asset *(*find_asset)(void *context, sc_asset_id id);
+    struct sc_downloads *downloads; /* Requests for assets are passed on to this. */
 } sc_api_desc;
 
 /* Finds the control token, and starts to take the event loop's HTTP requests. */

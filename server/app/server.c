@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/app/pace.h"
+#include "server/content/service.h"
 #include "server/input/queue.h"
 #include "shared/log.h"
 
@@ -23,6 +24,7 @@ struct sc_server {
     sc_clients *clients;
     sc_counters counters;
     sc_scene_services services;
+    sc_content_service *content_service;
     sc_api *api;
     SC_ARRAY(uint64_t) reload_requests; /* These SC_INPUT_RELOADs were applied in this tick. */
     sc_show *show;
@@ -38,14 +40,6 @@ struct sc_server {
 static bool is_control_token(void *context, const char *token) {
     const sc_server *server = context;
     return sc_api_is_control_token(server->api, token, strlen(token));
-}
-
-static const sc_asset *find_asset(void *context, sc_asset_id id) {
-    const sc_server *server = context;
-    const sc_asset *asset = sc_content_asset(server->show->content, id);
-    for (size_t i = 0; !asset && i < KEPT_CONTENTS && server->old_contents[i].content; i++)
-        asset = sc_content_asset(server->old_contents[i].content, id);
-    return asset;
 }
 
 static void note_error(void *context, const char *traceback, bool repeated) {
@@ -69,6 +63,7 @@ static sc_show *load_show(sc_server *server, sc_error *err) {
     return sc_show_create(&(sc_show_desc){.scene = &desc->scene,
                                           .clients = server->clients,
                                           .api = server->api,
+.content_service = server->content_service,
                                           .hz = desc->hz,
                                           .first_tick = server->show ? server->show->engine->tick : desc->first_tick,
                                           .previous = server->show,
@@ -172,8 +167,7 @@ static bool open_api(sc_server *server, sc_error *err) {
                                                .state_folder = desc->state_folder,
                                                .token_file = desc->token_file,
                                                .join_url = desc->join_url,
-                                               .context = server,
-                                               .find_asset = find_asset},
+.downloads = server->content_service->downloads},
                                 err);
     return server->api != NULL;
 }
@@ -197,6 +191,7 @@ sc_server *sc_server_create(const sc_server_desc *desc, sc_error *err) {
     server->desc = *desc;
     server->pace.hz = desc->hz;
     server->inputs = sc_input_queue_create();
+    server->content_service = sc_content_service_create(desc->state_folder, server->inputs);
     open_clients(server);
     sc_show *show = open_services(server, err) && open_api(server, err) ? load_show(server, err) : NULL;
     if (!show) {
@@ -215,6 +210,7 @@ void sc_server_destroy(sc_server *server) {
     finish_saves(server);
     sc_content_destroy(sc_show_dismantle(server->show));
     forget_contents(server, UINT64_MAX);
+    sc_content_service_destroy(server->content_service);
     close_services(&server->services);
     sc_api_destroy(server->api);
     free(server->reload_requests.items);
@@ -263,6 +259,7 @@ static void apply_input(sc_server *server, const sc_input *input, int64_t now_us
     case SC_INPUT_HTTP_REQUEST: sc_api_apply_request(server->api, input); break;
     case SC_INPUT_OSC_PACKET: sc_scene_io_deliver_osc(server->show->io, input->packet.bytes); break;
     case SC_INPUT_TUIO_PACKET: sc_tuio_ports_apply(server->services.tuio, input); break;
+    case SC_INPUT_LOADED: sc_script_finish_load(server->show->script, input->loaded.id, input->loaded.failure); break;
     case SC_INPUT_SAVED: apply_saved(server, input, now_us); break;
     case SC_INPUT_RELOAD: SC_PUSH(server->reload_requests, input->reload.request); break;
     default: sc_clients_apply(server->clients, input); break;
@@ -278,6 +275,7 @@ static void apply_inputs(sc_server *server, int64_t now_us) {
 /* Whatever the workers have finished since the last tick joins the input queue here. */
 static void collect_finished_work(sc_server *server, int64_t now_us) {
     sc_api_poll(server->api, now_us);
+    sc_content_service_poll(server->content_service, !server->desc.net);
     sc_kv_poll(server->services.kv, now_us);
     if (server->services.osc_sender) sc_osc_sender_poll(server->services.osc_sender);
 }
@@ -308,6 +306,7 @@ void sc_server_tick(sc_server *server, int64_t now_us) {
     sc_clients_expire(server->clients);
     sc_osc_port_tick(server->services.osc_port);
     sc_tuio_ports_tick(server->services.tuio, now_us);
+    sc_content_step(show->content, show->engine);
     sc_engine_step(show->engine);
     sc_script_end_tick(show->script);
     sc_clients_update_views(server->clients);

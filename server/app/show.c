@@ -14,7 +14,8 @@ sc_show *sc_show_create(const sc_show_desc *desc, sc_error *err) {
     show->folder = path ? sc_copy_text(dirname(path)) : NULL;
     free(path);
 
-    show->content = sc_content_create(&(sc_content_desc){show->folder, desc->context, desc->on_file});
+    sc_folder folder = {show->folder, desc->uploads_folder, desc->context, desc->on_file};
+    show->content = sc_content_create(&(sc_content_desc){folder, desc->content_service});
     show->engine = sc_engine_create(&(sc_engine_desc){desc->hz, desc->first_tick, sc_content_as_source(show->content)});
     show->screen_table = sc_screen_table_create(desc->clients, show->engine, show->content);
     show->io = sc_api_create_scene_io(desc->api, show->engine);
@@ -30,7 +31,10 @@ sc_show *sc_show_create(const sc_show_desc *desc, sc_error *err) {
                                                       .context = desc->context,
                                                       .on_error = desc->on_error,
                                                       .on_file = desc->on_file});
-    if (run_scene(show, scene, err)) return show;
+    if (run_scene(show, scene, err)) {
+        sc_content_settle(show->content, show->engine);
+        return show;
+    }
     sc_content_destroy(sc_show_dismantle(show));
     return NULL;
 }
@@ -38,6 +42,7 @@ sc_show *sc_show_create(const sc_show_desc *desc, sc_error *err) {
 sc_content *sc_show_dismantle(sc_show *show) {
     if (!show) return NULL;
     sc_content *content = show->content;
+    sc_content_stop(content);
     sc_engine_destroy(show->engine);
     sc_screen_table_destroy(show->screen_table);
     sc_scene_io_destroy(show->io);

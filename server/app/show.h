@@ -27,6 +27,8 @@ typedef struct {
     const sc_scene *scene;
     sc_clients *clients;
     sc_api *api;
+    struct sc_content_service *content_service;
+    const char *uploads_folder; /* The media library keeps its files here. This may be NULL. */
     int hz;
     uint64_t first_tick;
     const sc_show *previous; /* This is NULL unless the show is a reload. */

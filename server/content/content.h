@@ -6,7 +6,6 @@
 #include "protocol/resource.h"
 #include "server/content/folder.h"
 #include "server/content/sheet.h"
-#include "server/engine/action.h"
 #include "server/engine/field.h"
 
 typedef struct sc_content sc_content;
@@ -48,9 +47,16 @@ uint64_t sc_content_preload_version(const sc_content *content);
  * the sheet's pivots and scale if the flags are set, and otherwise it is told once that they go unused. */
 const sc_sheet *sc_content_sheet(sc_content *content, const char *path, bool pivots_decided, bool scale_decided,
                                  sc_error *err);
-/* Returns a new action that plays a tag of the sprite's sheet once. A frame with no duration of its own shows for
- * `default_s`. If the sprite has only some of the sheet's frames and lacks one of the tag's, it is given them all. */
-sc_action *sc_content_animation(sc_engine *engine, sc_node *sprite, const char *tag, double default_s, sc_error *err);
+
+typedef struct {
+    uint32_t frame;
+    double duration_s; /* The duration is 0 if the sheet states none. */
+} sc_animation_step;
+
+/* Returns the number of steps in a tag of the sprite's sheet, or 0 after an error. If `steps` is not NULL they are
+ * stored there, and a sprite that lacks one of the tag's frames is first given all the frames of its sheet. */
+size_t sc_sprite_animation(sc_engine *engine, sc_node *sprite, const char *name, sc_animation_step *steps,
+                           sc_error *err);
 
 /* Returns a new reference to the QR code of some UTF-8 text, or NULL if the text is empty or too long. */
 sc_resource *sc_qr_create(const char *text, sc_error *err);

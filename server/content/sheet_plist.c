@@ -139,10 +139,8 @@ static bool read_root(sc_sheet *sheet, plist_t root, sc_error *err) {
     if (!is(frames, PLIST_DICT)) return sc_fail(err, "it has no 'frames' dictionary");
     if (number_of(item(metadata, "format"), &format) && format > LAST_FORMAT)
         return sc_fail(err, "it is of format %g; only 0 to %d are known", format, LAST_FORMAT);
-    /* The `size` of format 0 is not that of the image, which is under `texture`. */
-    plist_t texture = item(root, "texture");
-    bool has_size = (number_of(item(texture, "width"), &size[0]) && number_of(item(texture, "height"), &size[1])) ||
-                    (format > 0 && parse_numbers(string_of(item(metadata, "size")), size, 2));
+    /* The size in a sheet of format 0 is not to be relied on, so it is not compared with the image. */
+    bool has_size = format > 0 && parse_numbers(string_of(item(metadata, "size")), size, 2);
     return sc_sheet_add_page(sheet, string_of(item(metadata, "textureFileName")), has_size ? size[0] : 0,
                              has_size ? size[1] : 0, 1, err) &&
            read_frames(sheet, frames, err);

@@ -20,6 +20,7 @@ enum {
     SC_NODE_OWN_WIDTH = 2,  /* The script set the width, so it no longer follows the content. */
     SC_NODE_OWN_HEIGHT = 4, /* The script set the height. */
     SC_NODE_INTERNAL = 8,   /* The engine made the node for itself. Scripts and commands never see it. */
+    SC_NODE_OWN_ANCHOR = 16, /* The script set the anchor, so it does not follow the pivots of a sheet. */
 };
 
 /* This says where a node is. Its properties are in stage->table at `slot`. Both change when it goes to another

@@ -173,6 +173,7 @@ bool sc_patch_check(sc_engine *engine, sc_patch *patch, sc_kind kind, const sc_r
 static void set_channel(sc_node *node, sc_channel channel, double value) {
     if (channel == SC_WIDTH) node->flags |= SC_NODE_OWN_WIDTH;
     if (channel == SC_HEIGHT) node->flags |= SC_NODE_OWN_HEIGHT;
+    if (channel == SC_ANCHOR_X || channel == SC_ANCHOR_Y) node->flags |= SC_NODE_OWN_ANCHOR;
     if (sc_channels[channel].measure == SC_MEASURE_LEVEL) value = level(value);
     if (sc_channels[channel].measure == SC_MEASURE_LENGTH) value = fmax(value, 0);
     sc_node_set(node, channel, value);
@@ -226,7 +227,12 @@ void sc_patch_apply(sc_patch *patch, sc_node *node) {
         sc_bits_add(given, index);
     }
     SC_EACH_BIT(index, given, SC_MAX_FIELDS) apply(node, &sc_fields[index], values[index]);
-    if (patch->has_content) sc_node_set_content(node, patch->content);
+    if (patch->has_content) {
+        const sc_content_source *source = patch->engine->content;
+        sc_node_set_content(node, patch->content);
+        if (source->applied)
+            source->applied(source->context, sc_engine_id_at(patch->engine, node->stage, node->slot), node);
+    }
     SC_EACH_BIT(index, given, SC_MAX_FIELDS) {
         const sc_field *field = &sc_fields[index];
         if (field->type == SC_FIELD_CUSTOM) field->ops->apply(patch->engine, node, field, values[index]);

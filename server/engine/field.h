@@ -25,6 +25,7 @@ typedef enum {
     X(SHEET, sheet, SC_HAS(SPRITE), false)                                                                             \
     X(FRAMES, frames, SC_HAS(SPRITE), false)                                                                           \
     X(FIT, fit, SC_HAS(SPRITE), false)                                                                                 \
+    X(PLAYING, playing, SC_HAS(SPRITE), false) \
     X(TEXT, text, SC_HAS(LABEL) | SC_HAS(QR), false)                                                                   \
     X(FONT_SIZE, font_size, SC_HAS(LABEL), true)                                                                       \
     X(FONT, font, SC_HAS(LABEL), false)                                                                                \
@@ -75,6 +76,8 @@ typedef struct sc_content_source {
                   const sc_value *const given[SC_CONTENT_KEY_COUNT], sc_resource **content, sc_error *err);
     /* Returns a setting's value, borrowed from `content`, which may be NULL. */
     sc_value (*get)(void *context, sc_kind kind, const sc_resource *content, sc_content_key key);
+    /* This optional hook hears that a node has been given what `build` made. */
+    void (*applied)(void *context, sc_node_id id, const sc_node *node);
 } sc_content_source;
 
 typedef struct {

@@ -192,14 +192,23 @@ static void resize(const sc_node *node, sc_channel side, double size) {
     sc_node_table_note(sc_node_table_of(node), node->slot, SC_CHANGE_RESIZED);
 }
 
+static void follow_pivot(const sc_node *node, const sc_frame_box *box) {
+    if (!box->has_anchor || node->flags & SC_NODE_OWN_ANCHOR) return;
+    if (sc_node_get(node, SC_ANCHOR_X) == box->anchor_x && sc_node_get(node, SC_ANCHOR_Y) == box->anchor_y) return;
+    sc_node_set(node, SC_ANCHOR_X, box->anchor_x);
+    sc_node_set(node, SC_ANCHOR_Y, box->anchor_y);
+    sc_node_snap(node);
+}
+
 static void follow_content(const sc_node *node) {
     const sc_resource *content = sc_node_table_content(sc_node_table_of(node), node->slot);
     double width = content ? content->width : 0, height = content ? content->height : 0;
     if (content && content->type == SC_RESOURCE_FRAME_LIST) {
-        uint16_t frame = sc_node_table_of(node)->slots[node->slot].frame;
-        const sc_picture *picture = &content->frame_list.pictures[frame % content->frame_list.count];
-        width = picture->whole_width;
-        height = picture->whole_height;
+        const sc_frame_list *list = &content->frame_list;
+        uint32_t frame = sc_node_table_of(node)->slots[node->slot].frame % list->count;
+        width = list->boxes ? list->boxes[frame].width : list->pictures[frame].whole_width;
+        height = list->boxes ? list->boxes[frame].height : list->pictures[frame].whole_height;
+        if (list->boxes) follow_pivot(node, &list->boxes[frame]);
     }
     if (!(node->flags & SC_NODE_OWN_WIDTH)) resize(node, SC_WIDTH, width);
     if (!(node->flags & SC_NODE_OWN_HEIGHT)) resize(node, SC_HEIGHT, height);

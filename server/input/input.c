@@ -38,6 +38,7 @@ static const input_field fields[SC_INPUT_END][MAX_FIELDS + 1] = {
     [SC_INPUT_TUIO_PACKET] = {FIELD(packet.listener), FIELD(packet.host), FIELD(packet.port), FIELD(packet.bytes)},
     [SC_INPUT_SAVED] = {FIELD(saved.id), FIELD(saved.failure)},
     [SC_INPUT_RELOAD] = {FIELD(reload.request)},
+    [SC_INPUT_LOADED] = {FIELD(loaded.id), FIELD(loaded.failure)},
 };
 
 /* Text travels as binary with its NUL. It need not be UTF-8, it is read in place, and NULL differs from "". */

@@ -22,7 +22,8 @@
     X(OSC_PACKET, 11)                                                                                                  \
     X(TUIO_PACKET, 12)                                                                                                 \
     X(SAVED, 13)                                                                                                       \
-    X(RELOAD, 14)
+    X(RELOAD, 14) \
+    X(LOADED, 15)
 
 #define SC_INPUT_ENUM(ID, number) SC_INPUT_##ID = (number),
 typedef enum { SC_INPUT_NONE, SC_INPUTS(SC_INPUT_ENUM) SC_INPUT_END } sc_input_type;
@@ -63,6 +64,10 @@ typedef struct {
         struct {
             uint64_t request; /* The id of the HTTP request that waits for the outcome, or 0. */
         } reload;
+        struct {
+            uint64_t id;         /* sc_content_load returned this id. */
+            const char *failure; /* This is NULL if the file was read. */
+        } loaded;
     };
 } sc_input;
 

@@ -5,10 +5,9 @@
 
 struct sc_content;
 
-/* The list only grows during a show, so its length tells whether it has changed. */
 typedef struct {
     struct sc_content *content;
-    size_t shared_count; /* The list was this long when fanout was last given it. */
+    uint64_t shared_version; /* The list had this version when fanout was last given it. */
     uint64_t shared_tick;
 } sc_preloads;
 

@@ -11,8 +11,8 @@ typedef struct {
     void *context;
     /* Returns the number of the latest tick, which /healthz reports. */
     uint64_t (*current_tick)(void *context);
-    /* Finds an asset and passes the request to sc_web_respond_asset, at once or later. */
-    void (*serve_asset)(void *context, sc_request *request, sc_asset_id id);
+    /* Finds an asset's rendition at that level, and passes the request to sc_web_respond_asset, at once or later. */
+    void (*serve_asset)(void *context, sc_request *request, sc_asset_id id, int level);
 } sc_web_desc;
 
 sc_web *sc_web_create(const sc_web_desc *desc);
