@@ -5,10 +5,6 @@ HELPERS += $(DECODER)
 
 $(SERVER) $(VIEW): $(call objects,imaging)
 
-DECODE_LIBRARIES := $(COMMON_LIBRARIES) vips librsvg-2.0 libxml-2.0 zlib
-ALL_LIBRARIES += $(DECODE_LIBRARIES)
-LIBRARY_CFLAGS += $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(DECODE_LIBRARIES) 2>/dev/null))
-
 $(DECODER): $(BUILD)/obj/server/decode/main.o $(SERVER) $(COMMON)
 	$(call link,$(DECODE_LIBRARIES))
 

@@ -10,10 +10,11 @@ PLAIN_LIBRARIES := http_parser wslay csv
 LUA := $(call either,lua5.4 lua-5.4 lua54)
 COMMON_LIBRARIES := $(call either,msgpack-c msgpack) libwebsockets libssl libcrypto jansson liburiparser
 SERVER_LIBRARIES := $(COMMON_LIBRARIES) libuv http_parser wslay $(LUA) pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
-                    libqrencode libplist-2.0 libpng libjpeg libwebp
-VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image cairo freetype2
+                    freetype2 libqrencode libplist-2.0
+DECODE_LIBRARIES := $(COMMON_LIBRARIES) vips librsvg-2.0 libxml-2.0 zlib
+VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image vips cairo freetype2
 BOT_LIBRARIES := $(COMMON_LIBRARIES) $(LUA) libuv
-ALL_LIBRARIES := $(sort $(SERVER_LIBRARIES) $(VIEW_LIBRARIES) $(BOT_LIBRARIES) cmocka)
+ALL_LIBRARIES := $(sort $(SERVER_LIBRARIES) $(DECODE_LIBRARIES) $(VIEW_LIBRARIES) $(BOT_LIBRARIES) cmocka)
 
 # Only those that are installed, so that one program builds without the libraries of the others.
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\

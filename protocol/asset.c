@@ -1,5 +1,7 @@
 #include "protocol/asset.h"
 
+#include <assert.h>
+#include <stdlib.h>
 #include <openssl/sha.h>
 #include <string.h>
 
@@ -34,6 +36,31 @@ bool sc_image_check_size(uint32_t width, uint32_t height, sc_error *err) {
     if (SC_MAX(width, height) <= SC_MAX_IMAGE_SIDE && (uint64_t)width * height <= SC_MAX_IMAGE_PIXELS) return true;
     return sc_fail(err, "it has %u x %u pixels; the limit is %d on a side and %d in all", width, height,
                    SC_MAX_IMAGE_SIDE, SC_MAX_IMAGE_PIXELS);
+}
+
+void sc_rendition_name(sc_asset_id id, int level, char name[SC_RENDITION_NAME_SIZE]) {
+    assert(abs(level) <= SC_MAX_LEVEL);
+    sc_asset_id_to_hex(id, name);
+    char *end = name + SC_ASSET_HEX_SIZE - 1;
+    if (level) *end++ = '_';
+    if (level < 0) *end++ = '-';
+    if (level) *end++ = (char)('0' + abs(level));
+    *end = '\0';
+}
+
+bool sc_rendition_from_name(const char *name, sc_asset_id *id, int *level) {
+    char hex[SC_ASSET_HEX_SIZE] = "";
+    size_t size = strcspn(name, "_");
+    if (size >= sizeof hex) return false;
+    memcpy(hex, name, size);
+    *level = 0;
+    if (name[size]) {
+        bool negative = name[size + 1] == '-';
+        const char *digit = name + size + 1 + negative;
+        if (*digit < '1' || *digit > '0' + SC_MAX_LEVEL || digit[1]) return false;
+        *level = negative ? '0' - *digit : *digit - '0';
+    }
+    return sc_asset_id_from_hex(hex, id);
 }
 
 void sc_json_put_asset(sc_buffer *out, sc_asset_id asset) {

@@ -17,6 +17,19 @@ typedef struct {
 sc_asset_id sc_asset_id_of(const void *bytes, size_t size);
 void sc_asset_id_to_hex(sc_asset_id id, char hex[SC_ASSET_HEX_SIZE]);
 bool sc_asset_id_from_hex(const char *hex, sc_asset_id *id);
+
+/* A rendition is an image at another size. Each level halves the sides, rounding up, and a negative level doubles them.
+ * Level 0 is the asset itself. Any other is served at the asset's URL, followed by `_` and the level. */
+enum { SC_MAX_LEVEL = 9, SC_RENDITION_NAME_SIZE = SC_ASSET_HEX_SIZE + 3 };
+
+static inline uint32_t sc_rendition_side(uint32_t side, int level) {
+    return level < 0 ? side << -level : (side + (1u << level) - 1) >> level;
+}
+
+/* These two convert to and from the part of the URL that follows `assets/`. */
+void sc_rendition_name(sc_asset_id id, int level, char name[SC_RENDITION_NAME_SIZE]);
+bool sc_rendition_from_name(const char *name, sc_asset_id *id, int *level);
+
 /* Writes the id as a JSON string of hex digits. */
 void sc_json_put_asset(sc_buffer *out, sc_asset_id asset);
 /* Fails if an image of this size is too large to be an asset. */

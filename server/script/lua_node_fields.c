@@ -20,6 +20,21 @@ static sc_value to_list(lua_State *L, int index) {
     return (sc_value){SC_VALUE_LIST, .items = items, .count = count};
 }
 
+/* The table from sc.sheet becomes a list of its path and the options that are set. */
+static sc_value to_sheet(lua_State *L, int index) {
+    static const char *const options[] = {"pivots", "scale"};
+    sc_value *items = lua_newuserdatauv(L, (1 + SC_COUNT(options)) * sizeof *items, 0);
+    size_t count = 1;
+    for (size_t i = 0; i < SC_COUNT(options); i++, lua_pop(L, 1)) {
+        lua_pushstring(L, options[i]);
+        if (lua_rawget(L, index) == LUA_TBOOLEAN && lua_toboolean(L, -1)) items[count++] = sc_value_string(options[i]);
+    }
+    lua_pushliteral(L, "path");
+    items[0] = sc_lua_to_scalar(L, lua_rawget(L, index) == LUA_TSTRING ? -1 : index);
+    lua_pop(L, 1); /* The table keeps its path alive. */
+    return (sc_value){SC_VALUE_LIST, .items = items, .count = count};
+}
+
 /* Converts a property's value. The result may borrow from one value that is left on the stack. */
 static sc_value to_value(lua_State *L, int index, const sc_field *field) {
     bool content = field->type == SC_FIELD_CONTENT;
@@ -28,10 +43,7 @@ static sc_value to_value(lua_State *L, int index, const sc_field *field) {
         return sc_lua_to_scalar(L, -1);
     }
     if (!lua_istable(L, index)) return sc_lua_to_scalar(L, index);
-    if (content && field->key == SC_CONTENT_SHEET) {
-        lua_pushliteral(L, "path");
-        return sc_lua_to_scalar(L, lua_rawget(L, index) == LUA_TSTRING ? -1 : index);
-    }
+    if (content && field->key == SC_CONTENT_SHEET) return to_sheet(L, index);
     bool takes_list = content || sc_field_part_count(field);
     return takes_list ? to_list(L, index) : sc_lua_to_scalar(L, index);
 }

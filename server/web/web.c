@@ -61,10 +61,11 @@ void sc_web_respond_asset(sc_request *request, sc_buffer *bytes, const char *med
     sc_request_respond(request, &(sc_response){200, media_type, CACHE_FOR_EVER, headers, bytes});
 }
 
-static void serve_asset(const sc_web *web, sc_request *request, const char *hex) {
+static void serve_asset(const sc_web *web, sc_request *request, const char *name) {
     sc_asset_id id;
-    if (sc_asset_id_from_hex(hex, &id))
-        web->desc.serve_asset(web->desc.context, request, id);
+    int level;
+    if (sc_rendition_from_name(name, &id, &level))
+        web->desc.serve_asset(web->desc.context, request, id, level);
     else
         sc_web_respond_asset(request, NULL, NULL);
 }

@@ -9,7 +9,7 @@
 
 void bench_scene_init(bench_scene *scene, const char *source, size_t size, const char *variant) {
     *scene = (bench_scene){.args = {sc_format("%zu", size), sc_copy_text(variant)}};
-    scene->content = sc_content_create(&(sc_content_desc){.folder = FOLDER});
+    scene->content = sc_content_create(&(sc_content_desc){.folder.scene = FOLDER});
     scene->engine = sc_engine_create(&(sc_engine_desc){.hz = 60, .content = sc_content_as_source(scene->content)});
     scene->script = sc_script_create(&(sc_script_desc){
         .engine = scene->engine, .content = scene->content, .args = scene->args, .arg_count = variant ? 2 : 1});

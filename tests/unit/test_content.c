@@ -5,6 +5,7 @@
 
 #include "server/content/cache.h"
 #include "server/content/content.h"
+#include "server/content/service.h"
 #include "shared/memory.h"
 #include "shared/random.h"
 #include "tests/unit/unit.h"
@@ -18,6 +19,7 @@
 #define SPRITE(...) make(*state, SC_KIND_SPRITE, GIVEN(__VA_ARGS__))
 
 typedef struct {
+    sc_content_service *service;
     sc_content *content;
     SC_ARRAY(sc_resource *) made;
     size_t files_read;
@@ -30,7 +32,8 @@ static void count_file(void *context, const char *path) {
 
 static int set_up(void **state) {
     fixture *f = *state = SC_NEW(fixture);
-    f->content = sc_content_create(&(sc_content_desc){"examples/demo", f, count_file});
+    f->service = sc_content_service_create(NULL, NULL);
+    f->content = sc_content_create(&(sc_content_desc){{"examples/demo", NULL, f, count_file}, f->service});
     return 0;
 }
 
@@ -38,6 +41,7 @@ static int set_up(void **state) {
 static int tear_down(void **state) {
     fixture *f = *state;
     sc_content_destroy(f->content);
+    sc_content_service_destroy(f->service);
     for (size_t i = 0; i < f->made.count; i++) sc_resource_release(f->made.items[i]);
     free(f->made.items);
     free(f);
@@ -219,10 +223,10 @@ static void test_sprites_share_a_frame_list_and_a_file_is_read_once(void **state
     assert_ptr_not_equal(frame_list, SPRITE(STRING(IMAGE, "./fish.png"), STRING(FIT, "cover")));
     assert_int_equal(f->files_read, before + 1);
 
-    const sc_asset *asset = sc_content_asset(f->content, frame_list->frame_list.pictures[0].asset);
-    sc_asset_id id = sc_asset_id_of(asset->bytes->data, asset->bytes->size);
+    const sc_image_frame *frame = sc_image_store_find(f->service->images, frame_list->frame_list.pictures[0].asset, 0);
+    sc_asset_id id = sc_asset_id_of(frame->full.file.memory->data, frame->full.file.size);
     assert_memory_equal(&id, &frame_list->frame_list.pictures[0].asset, sizeof id);
-    assert_null(sc_content_asset(f->content, (sc_asset_id){{1}}));
+    assert_null(sc_image_store_find(f->service->images, (sc_asset_id){{1}}, 0));
 
     const char *const paths[] = {"fish.png", "koi.json", "koi.webp", "FISH.png"};
     for (size_t i = 0; i < SC_COUNT(paths); i++) assert_true(sc_content_preload(f->content, paths[i], NULL));
