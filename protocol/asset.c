@@ -1,8 +1,8 @@
 #include "protocol/asset.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <openssl/sha.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "shared/json.h"

@@ -7,7 +7,7 @@ static void add_sprite(sc_node_table *table, sc_asset_id asset, uint32_t width, 
     sc_picture picture = {
         .asset = asset, .width = width, .height = height, .whole_width = width, .whole_height = height};
     sc_resource *frame_list = sc_resource_create(SC_RESOURCE_FRAME_LIST);
-    frame_list->frame_list = (sc_frame_list){sc_copy(&picture, sizeof picture), 1, SC_FIT_STRETCH};
+    frame_list->frame_list = (sc_frame_list){sc_copy(&picture, sizeof picture), 1, .fit = SC_FIT_STRETCH};
     uint32_t slot = sc_node_table_make(table, SC_KIND_SPRITE);
     sc_node_table_set_content(table, slot, frame_list);
     sc_resource_release(frame_list);

@@ -55,7 +55,8 @@ static void read_frame_list(sc_resource *resource, sc_resource_reader *reader) {
     if (!pictures.left || pictures.left > SC_MAX_FRAMES) sc_list_fail(&pictures);
     list->pictures = sc_resource_reader_alloc(reader, pictures.left, sizeof *list->pictures);
     while (sc_list_more(&pictures)) read_picture(sc_list_inner(&pictures), &list->pictures[list->count++]);
-    list->paused = sc_list_more(reader->fields) && sc_wire_at_number(pictures.cursor) && sc_list_number(reader->fields) == 1;
+    list->paused =
+        sc_list_more(reader->fields) && sc_wire_at_number(pictures.cursor) && sc_list_number(reader->fields) == 1;
 }
 
 #define PUT_MEMBER(name) (sc_json_put(out, ",\"" #name "\":"), sc_json_put_number(out, picture->name))

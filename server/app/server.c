@@ -63,7 +63,7 @@ static sc_show *load_show(sc_server *server, sc_error *err) {
     return sc_show_create(&(sc_show_desc){.scene = &desc->scene,
                                           .clients = server->clients,
                                           .api = server->api,
-.content_service = server->content_service,
+                                          .content_service = server->content_service,
                                           .hz = desc->hz,
                                           .first_tick = server->show ? server->show->engine->tick : desc->first_tick,
                                           .previous = server->show,
@@ -167,7 +167,7 @@ static bool open_api(sc_server *server, sc_error *err) {
                                                .state_folder = desc->state_folder,
                                                .token_file = desc->token_file,
                                                .join_url = desc->join_url,
-.downloads = server->content_service->downloads},
+                                               .downloads = server->content_service->downloads},
                                 err);
     return server->api != NULL;
 }

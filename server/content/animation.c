@@ -51,7 +51,8 @@ size_t sc_sprite_animation(sc_engine *engine, sc_node *sprite, const char *name,
         return sc_fail(err, "only a sprite that has a `sheet` has tags");
     sc_loaded *loaded = sc_loaded_retain(sc_sprite_sources_of(content)->files.items[0]);
     const sc_sheet_tag *tag = sc_sheet_find_tag(loaded->sheet, name, err);
-    size_t count = tag && (!steps || list_steps(engine, sprite, loaded->sheet, tag, steps, err)) ? tag->frames.count : 0;
+    size_t count =
+        tag && (!steps || list_steps(engine, sprite, loaded->sheet, tag, steps, err)) ? tag->frames.count : 0;
     if (!count) sc_error_prefix(err, "in the sheet '%s'", loaded->path);
     sc_loaded_release(loaded);
     return count;

@@ -92,7 +92,7 @@ static bool read_reply(sc_bytes file, sc_decoded *decoded, sc_error *err) {
 }
 
 bool sc_decoded_from_reply(sc_buffer *reply, sc_bytes file, sc_decoded *decoded, sc_error *err) {
-    *decoded = (sc_decoded){.reply = reply};
+    *decoded = (sc_decoded){.reply = reply, .source_size = file.size};
     if (read_reply(file, decoded, err)) return true;
     sc_decoded_finish(decoded);
     return false;

@@ -27,6 +27,7 @@ typedef struct {
 /* The bytes in a decoded picture point into its reply, or into the file that was decoded. */
 typedef struct {
     sc_buffer *reply;
+    size_t source_size;
     double width, height; /* This is the picture's own size, which for an SVG need not be that of its frame. */
     bool mirrored;        /* The file's orientation included a flip. */
     uint32_t loops;       /* An animation plays this many times, or for ever if it is 0. */

@@ -119,7 +119,8 @@ static char *find_file(const char *folder, char *clean, sc_error *err) {
 static bool check_plain_file(const char *path, sc_error *err) {
     struct stat status;
     if (stat(path, &status) != 0) return sc_fail(err, "%s", strerror(errno));
-    return S_ISREG(status.st_mode) || sc_fail(err, "it is %s", S_ISDIR(status.st_mode) ? "a folder" : "not a plain file");
+    return S_ISREG(status.st_mode) ||
+           sc_fail(err, "it is %s", S_ISDIR(status.st_mode) ? "a folder" : "not a plain file");
 }
 
 static char *find_upload(const sc_folder *folder, const char *name, sc_error *err) {

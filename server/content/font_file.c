@@ -89,7 +89,8 @@ PangoFontDescription *sc_font_file_open(sc_font_file *file, FcConfig *config, co
 
 bool sc_font_file_check(const sc_folder *folder, const char *path, sc_error *err) {
     sc_buffer *font = sc_folder_read(folder, path, SC_MAX_ASSET_BYTES, err);
-    bool ok = font && (check_whole(sc_buffer_bytes(font), err) || sc_fail_within(err, "cannot use the font '%s'", path));
+    bool ok =
+        font && (check_whole(sc_buffer_bytes(font), err) || sc_fail_within(err, "cannot use the font '%s'", path));
     sc_buffer_release(font);
     return ok;
 }

@@ -54,7 +54,8 @@ sc_image_store *sc_image_store_create(const char *state_folder) {
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .by_path = g_hash_table_new_full(g_str_hash, g_str_equal, free, free),
         .by_source = g_hash_table_new(sc_asset_id_hash, sc_asset_id_equal),
-        .by_asset = g_hash_table_new_full(sc_asset_id_hash, sc_asset_id_equal, free, (GDestroyNotify)g_hash_table_unref),
+        .by_asset =
+            g_hash_table_new_full(sc_asset_id_hash, sc_asset_id_equal, free, (GDestroyNotify)g_hash_table_unref),
     };
     char *cache_folder = state_folder ? sc_format("%s/picture-cache", state_folder) : NULL;
     sc_disk_cache_init(&store->disk, cache_folder, DISK_CACHE_BYTES);
@@ -88,17 +89,24 @@ static sc_image *find_source(sc_image_store *store, sc_asset_id source) {
 
 static sc_image *create_image(sc_image_store *store, sc_asset_id source, const sc_decoded *decoded, bool untrusted) {
     sc_image *image = sc_alloc(1, sizeof *image + decoded->frames.count * sizeof *image->frames);
-    *image = (sc_image){1, source, decoded->width, decoded->height, decoded->mirrored, untrusted, decoded->loops,
+    *image = (sc_image){1,
+                        source,
+                        decoded->width,
+                        decoded->height,
+                        decoded->mirrored,
+                        untrusted,
+                        decoded->loops,
                         .frame_count = (uint32_t)decoded->frames.count};
     if (decoded->svg.size) image->svg = sc_spool_put(store->spool, decoded->svg);
-    store->added_bytes += decoded->svg.size + IMAGE_OVERHEAD_BYTES;
+    size_t size = decoded->svg.size + IMAGE_OVERHEAD_BYTES;
     for (size_t i = 0; i < decoded->frames.count; i++) {
         const sc_decoded_frame *frame = &decoded->frames.items[i];
         sc_rendition full = {.media_type = frame->media_type, .file = sc_spool_put(store->spool, frame->file)};
         sc_asset_id id = sc_asset_id_of(frame->file.data, frame->file.size);
         image->frames[i] = (sc_image_frame){image, id, frame->width, frame->height, frame->duration_ms, full};
-        store->added_bytes += frame->file.size;
+        size += frame->file.size;
     }
+    store->added_bytes += SC_MAX(size, decoded->source_size);
     return image;
 }
 
@@ -262,7 +270,8 @@ static sc_image *read_found(sc_image_store *store, const sc_folder *folder, cons
     if (!image) image = convert(store, folder, path, &desc, source, err);
     sc_buffer_release(file);
     if (!image) sc_error_prefix(err, "cannot use the image '%s'", path);
-    if (image && settled && sc_asset_id_equal(&image->source, &source)) remember_file(store, found, (known_file){stamp, source});
+    if (image && settled && sc_asset_id_equal(&image->source, &source))
+        remember_file(store, found, (known_file){stamp, source});
     return image;
 }
 

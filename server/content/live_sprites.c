@@ -92,12 +92,9 @@ static void drop_job(sc_live_sprites *live, live_sprite *sprite) {
 static void start_job(sc_live_sprites *live, live_sprite *sprite, bool blocking) {
     size_t count = sc_sprite_sources_of(sprite->content)->files.count;
     raster_job *job = sprite->job = SC_NEW(raster_job);
-    *job = (raster_job){{draw_rasters, .finish = finish_job},
-                        live->files->store,
-                        live,
-                        sc_resource_retain(sprite->content),
-                        sprite->box,
-                        .rasters = sc_alloc(count, sizeof(sc_image *))};
+    *job = (raster_job){
+        {draw_rasters, .finish = finish_job}, live->files->store, live,
+        sc_resource_retain(sprite->content),  sprite->box,        .rasters = sc_alloc(count, sizeof(sc_image *))};
     sprite->drawn_for = sprite->box;
     live->job_count++;
     if (blocking) {
@@ -127,8 +124,9 @@ static void follow_box(sc_live_sprites *live, live_sprite *sprite, const sc_node
     sprite->steady_s = box.x == sprite->box.x && box.y == sprite->box.y ? sprite->steady_s + dt : 0;
     sprite->box = box;
     bool has_own_box = node->flags & (SC_NODE_OWN_WIDTH | SC_NODE_OWN_HEIGHT) && box.x > 0 && box.y > 0;
-    bool is_due = sprite->drawn_for.x == 0 || (sprite->steady_s >= SETTLE_SECONDS && (outgrows(box.x, sprite->drawn_for.x) ||
-                                                                                    outgrows(box.y, sprite->drawn_for.y)));
+    bool is_due =
+        sprite->drawn_for.x == 0 || (sprite->steady_s >= SETTLE_SECONDS &&
+                                     (outgrows(box.x, sprite->drawn_for.x) || outgrows(box.y, sprite->drawn_for.y)));
     if (has_own_box && is_due && !sprite->job && live->job_count < MAX_JOBS &&
         sc_sprite_sources_of(sprite->content)->files.count <= MAX_RASTERISED_FRAMES)
         start_job(live, sprite, blocking);

@@ -104,7 +104,8 @@ static bool read_aseprite_tag(sc_sheet *sheet, size_t first, const json_t *tag, 
     json_int_t span = to - from, steps = returns && span ? 2 * span : span + 1;
     for (json_int_t step = 0; step < steps; step++) {
         json_int_t along = step <= span ? step : 2 * span - step;
-        if (!sc_sheet_add_to_tag(sheet, sheet->names.items[first + (size_t)(reverses ? to - along : from + along)], err))
+        if (!sc_sheet_add_to_tag(sheet, sheet->names.items[first + (size_t)(reverses ? to - along : from + along)],
+                                 err))
             return false;
     }
     return true;

@@ -214,7 +214,8 @@ static void fill_from_files(sc_resource *resource, const sprite_settings *s) {
     allocate_frames(list, sources->animation ? first->frame_count : s->count);
     for (size_t i = 0; i < list->count; i++) {
         const sc_image *image = sources->animation ? first : sources->files.items[i]->images.items[0];
-        const sc_image *drawn = i < sources->rasters.count && sources->rasters.items[i] ? sources->rasters.items[i] : image;
+        const sc_image *drawn =
+            i < sources->rasters.count && sources->rasters.items[i] ? sources->rasters.items[i] : image;
         list->pictures[i] = sc_image_picture(&drawn->frames[sources->animation ? i : 0]);
         list->boxes[i] = (sc_frame_box){.width = image->width, .height = image->height};
         sources->has_svg |= sc_image_is_svg(image);

@@ -11,7 +11,7 @@ sc_value sc_sprite_get(const sc_resource *content, sc_content_key key);
 
 /* This is what a sprite's frame list was made from. */
 typedef struct {
-    SC_ARRAY(sc_loaded *) files; /* There is one file for a sheet or an animation, and otherwise one for each frame. */
+    SC_ARRAY(sc_loaded *) files;  /* There is one file for a sheet or an animation, and otherwise one for each frame. */
     SC_ARRAY(sc_image *) rasters; /* These are the SVG files drawn for a box, or none while they have their own size. */
     const sc_image *animation;    /* This is the animated file that the sprite shows, or NULL. */
     bool playing, has_svg, has_mirrored;

@@ -99,14 +99,33 @@ static bool strip_jpeg(sc_bytes file, sc_stripped_file *stripped, sc_error *err)
     return true;
 }
 
+/* ---- WebP */
+
+static bool strip_webp(sc_bytes file, sc_stripped_file *stripped, sc_error *err) {
+    enum { HEADER_BYTES = 12, FRAMING_BYTES = 8, FLAGS_AT = 20, ALPHA_FLAG = 16 };
+    uint64_t whole_size = (uint64_t)sc_read_little_endian(file.data + 4, 4) + FRAMING_BYTES;
+    if (whole_size > file.size || whole_size < HEADER_BYTES) return sc_fail(err, SC_CUT_SHORT);
+    sc_buffer *bare = stripped->bare;
+    sc_buffer_append(bare, file.data, HEADER_BYTES);
+    for (sc_bytes rest = {file.data + HEADER_BYTES, whole_size - HEADER_BYTES}; rest.size >= FRAMING_BYTES;) {
+        uint64_t length = sc_read_little_endian(rest.data + 4, 4);
+        size_t size = SC_MIN(FRAMING_BYTES + length + length % 2, rest.size);
+        stripped->portable |= sc_bytes_have(rest, 0, "VP8 ") || sc_bytes_have(rest, 0, "VP8L");
+        if (sc_bytes_have(rest, 0, "VP8") || sc_bytes_have(rest, 0, "ALPH")) sc_buffer_append(bare, rest.data, size);
+        rest = after(rest, size);
+    }
+    memcpy(bare->data + 4, &(uint32_t){GUINT32_TO_LE((uint32_t)(bare->size - FRAMING_BYTES))}, 4);
+    if (bare->size > FLAGS_AT && sc_bytes_have(sc_buffer_bytes(bare), HEADER_BYTES, "VP8X"))
+        bare->data[FLAGS_AT] &= ALPHA_FLAG;
+    return true;
+}
+
 bool sc_container_strip(sc_picture_file file, sc_stripped_file *stripped, sc_error *err) {
     *stripped = (sc_stripped_file){.bare = sc_buffer_create(0)};
     if (file.format == SC_FORMAT_PNG) return strip_png(file.bytes, stripped, err);
     if (file.format == SC_FORMAT_JPEG) return strip_jpeg(file.bytes, stripped, err);
-    /* The loaders of these two formats would show the frames of an animation that have arrived so far. */
-    if (file.format == SC_FORMAT_WEBP && (uint64_t)sc_read_little_endian(file.bytes.data + 4, 4) + 8 > file.bytes.size)
-        return sc_fail(err, SC_CUT_SHORT);
-    if (file.format == SC_FORMAT_GIF) {
+    if (file.format == SC_FORMAT_WEBP) return strip_webp(file.bytes, stripped, err);
+    if (file.format == SC_FORMAT_GIF) { /* The loader would show the frames that have arrived so far. */
         size_t tail = SC_MIN(file.bytes.size, 16);
         if (!memmem(file.bytes.data + file.bytes.size - tail, tail, "\0;", 2)) return sc_fail(err, SC_CUT_SHORT);
     }

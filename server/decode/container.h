@@ -1,5 +1,5 @@
-/* Copies the parts of a PNG or JPEG file that hold its pixels, and nothing else. libvips can drop metadata only by
- * encoding the picture again, which costs a JPEG some quality and takes ten times as long. */
+/* Copies the parts of a PNG, JPEG or WebP file that hold its pixels, and nothing else. libvips can drop metadata only
+ * by encoding the picture again, which costs a JPEG some quality and takes ten times as long. */
 #pragma once
 
 #include "imaging/imaging.h"
@@ -11,7 +11,7 @@ typedef struct {
     bool animated;   /* The file is an APNG. */
 } sc_stripped_file;
 
-/* Fails for a file that is cut short, has a wrong checksum or is past a limit. Only a PNG or JPEG gets a copy. */
+/* Fails for a file that is cut short, has a wrong checksum or is past a limit. Other formats get an empty copy. */
 bool sc_container_strip(sc_picture_file file, sc_stripped_file *stripped, sc_error *err);
 
 enum { SC_PNG_SIGNATURE_BYTES = 8 };

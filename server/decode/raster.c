@@ -46,17 +46,7 @@ static bool check_jpeg(sc_picture_file file, const VipsImage *header, sc_error *
     return decode_all(file, shrink, err);
 }
 
-static bool has_metadata(VipsImage *image) {
-    static const char *const names[] = {VIPS_META_EXIF_NAME, VIPS_META_XMP_NAME, VIPS_META_ICC_NAME};
-    for (size_t i = 0; i < SC_COUNT(names); i++)
-        if (vips_image_get_typeof(image, names[i])) return true;
-    return false;
-}
-
-static bool keeps_its_pixels(sc_picture_file file, VipsImage *image, const sc_stripped_file *stripped) {
-    if (file.format == SC_FORMAT_WEBP)
-        return !has_metadata(image) && sc_read_little_endian(file.bytes.data + 4, 4) + 8 == file.bytes.size &&
-               !vips_image_get_typeof(image, "delay");
+static bool keeps_its_pixels(VipsImage *image, const sc_stripped_file *stripped) {
     return stripped->portable && image->Type != VIPS_INTERPRETATION_CMYK && vips_image_get_orientation(image) == 1 &&
            !sc_imaging_needs_colour_transform(image);
 }
@@ -65,7 +55,7 @@ static bool read_still(sc_picture_file file, VipsImage **image, const sc_strippe
                        sc_decode_result *result, sc_error *err) {
     sc_picture_file bare = {stripped->bare->size ? sc_buffer_bytes(stripped->bare) : file.bytes, file.format};
     if (file.format == SC_FORMAT_JPEG && !check_jpeg(bare, *image, err)) return false;
-    if (keeps_its_pixels(file, *image, stripped)) {
+    if (keeps_its_pixels(*image, stripped)) {
         if (file.format != SC_FORMAT_JPEG && !decode_all(bare, "", err)) return false;
         bool same = bare.bytes.size == file.bytes.size && !memcmp(bare.bytes.data, file.bytes.data, file.bytes.size);
         sc_picture_encoding encoding = file.format == SC_FORMAT_PNG    ? SC_ENCODING_PNG

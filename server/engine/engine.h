@@ -16,10 +16,10 @@ typedef struct sc_stage {
 } sc_stage;
 
 enum {
-    SC_NODE_PAUSED = 1,     /* The node's actions and its own timers wait. */
-    SC_NODE_OWN_WIDTH = 2,  /* The script set the width, so it no longer follows the content. */
-    SC_NODE_OWN_HEIGHT = 4, /* The script set the height. */
-    SC_NODE_INTERNAL = 8,   /* The engine made the node for itself. Scripts and commands never see it. */
+    SC_NODE_PAUSED = 1,      /* The node's actions and its own timers wait. */
+    SC_NODE_OWN_WIDTH = 2,   /* The script set the width, so it no longer follows the content. */
+    SC_NODE_OWN_HEIGHT = 4,  /* The script set the height. */
+    SC_NODE_INTERNAL = 8,    /* The engine made the node for itself. Scripts and commands never see it. */
     SC_NODE_OWN_ANCHOR = 16, /* The script set the anchor, so it does not follow the pivots of a sheet. */
 };
 

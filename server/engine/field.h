@@ -25,7 +25,7 @@ typedef enum {
     X(SHEET, sheet, SC_HAS(SPRITE), false)                                                                             \
     X(FRAMES, frames, SC_HAS(SPRITE), false)                                                                           \
     X(FIT, fit, SC_HAS(SPRITE), false)                                                                                 \
-    X(PLAYING, playing, SC_HAS(SPRITE), false) \
+    X(PLAYING, playing, SC_HAS(SPRITE), false)                                                                         \
     X(TEXT, text, SC_HAS(LABEL) | SC_HAS(QR), false)                                                                   \
     X(FONT_SIZE, font_size, SC_HAS(LABEL), true)                                                                       \
     X(FONT, font, SC_HAS(LABEL), false)                                                                                \

@@ -22,7 +22,7 @@
     X(OSC_PACKET, 11)                                                                                                  \
     X(TUIO_PACKET, 12)                                                                                                 \
     X(SAVED, 13)                                                                                                       \
-    X(RELOAD, 14) \
+    X(RELOAD, 14)                                                                                                      \
     X(LOADED, 15)
 
 #define SC_INPUT_ENUM(ID, number) SC_INPUT_##ID = (number),

@@ -10,21 +10,21 @@ static sc_message list_of(const sc_preloads *preloads) {
 
 void sc_preloads_set_content(sc_preloads *preloads, struct sc_content *content) {
     preloads->content = content;
-    if (preloads->shared_version) preloads->shared_version = UINT64_MAX; /* The new list differs, whatever its version. */
+    if (preloads->shared_version)
+        preloads->shared_version = UINT64_MAX; /* The new list differs, whatever its version. */
 }
 
 static uint64_t version_of(const sc_preloads *preloads) {
     return preloads->content ? sc_content_preload_version(preloads->content) : 0;
 }
 
-bool sc_preloads_changed(const sc_preloads *preloads) {
-    return version_of(preloads) != preloads->shared_version;
-}
+bool sc_preloads_changed(const sc_preloads *preloads) { return version_of(preloads) != preloads->shared_version; }
 
 void sc_preloads_share(sc_preloads *preloads, const sc_router *router, uint64_t tick) {
     if (!sc_preloads_changed(preloads)) return;
     sc_message message = list_of(preloads);
     preloads->shared_version = version_of(preloads);
+    preloads->shared_count = message.preload.count;
     preloads->shared_tick = tick;
     sc_router_share(router, &message, message.preload.count > 0);
 }

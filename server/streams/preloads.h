@@ -8,6 +8,7 @@ struct sc_content;
 typedef struct {
     struct sc_content *content;
     uint64_t shared_version; /* The list had this version when fanout was last given it. */
+    size_t shared_count;     /* The list was then this long. */
     uint64_t shared_tick;
 } sc_preloads;
 

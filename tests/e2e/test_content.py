@@ -64,7 +64,7 @@ def test_images_are_told_by_content_and_f18_half_of_one_is_refused(tmp_path):
         data = encoded(picture, kind, **options)
         (tmp_path / f"{i}.gif").write_bytes(data)
         cases[sprite(f"{i}.gif")] = "^48x32$"
-        for size in (0, 14, len(data) // 2, len(data) - 2):
+        for size in (0, 14, len(data) // 2, len(data) - (14 if kind == "PNG" else 2)):
             (tmp_path / f"{i}-{size}.png").write_bytes(data[:size])
             cases[sprite(f"{i}-{size}.png")] = f"main.lua:.*'{i}-{size}.png'.*still being copied"
     expect(tmp_path, cases)
@@ -84,9 +84,7 @@ def test_what_is_wrong_with_an_image_is_named(tmp_path):
         "huge": (claiming(9000, 9000), "9000 x 9000 pixels; the limit"),
         "long": (claiming(2000000, 1), "2000000 x 1 pixels; the limit"),
         "huge-jpeg": (jpeg[:frame] + struct.pack(">HH", 30000, 30000) + jpeg[frame + 4:], "30000 x 30000 pixels"),
-        "gif": (encoded(noise(4, 4), "GIF"), "a GIF image, not a PNG, JPEG or WebP"),
-        "print": (encoded(noise(8, 8).convert("CMYK"), "JPEG"), "CMYK.*RGB"),
-        "moving": (encoded(noise(8, 8), "WEBP", save_all=True, append_images=[noise(8, 8, 1)]), "an animation"),
+        "bmp": (encoded(noise(4, 4), "BMP"), "a BMP image, not a PNG, JPEG, WebP, GIF"),
     }
     for name, (data, _) in files.items():
         (tmp_path / name).write_bytes(data)
@@ -121,13 +119,13 @@ def test_photos_are_turned_upright(serve, tmp_path):
             stored.save(path, kind, exif=exif.tobytes(), lossless=True, quality=100, subsampling=0)
             wanted[row, column] = np.array(ImageOps.exif_transpose(Image.open(path)).convert("RGB"))
             scene += (f'sc.stage:add(sc.sprite {{ image = "{path.name}", x = {64 * column}, y = {192 - 64 * row}, '
-                      f'anchor_x = 0, anchor_y = 1, flip_x = {str(column + 1 in (2, 4, 5, 7)).lower()} }})\n')
+                      'anchor_x = 0, anchor_y = 1 })\n')
     server = serve(scene)
     shot = screenshot(server.url)
     for (row, column), pixels in wanted.items():
         drawn = shot[64 * row:, 64 * column:][:pixels.shape[0], :pixels.shape[1]]
         assert abs(drawn - pixels).max() <= 3, f"orientation {column + 1} in row {row}"
-    server.wait_for("is stored mirrored", 12)
+    assert "mirrored" not in server.output()
 
 
 def fetch(server, data):

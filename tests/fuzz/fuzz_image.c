@@ -10,7 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void decode_small_animation(sc_picture_file file) {
     enum { WIDTH_AT = 16, HEIGHT_AT = 20, LONGEST_SIDE = 64 };
     const uint8_t *bytes = file.bytes.data;
-    if (sc_read_big_endian(bytes + WIDTH_AT, 4) > LONGEST_SIDE || sc_read_big_endian(bytes + HEIGHT_AT, 4) > LONGEST_SIDE)
+    if (sc_read_big_endian(bytes + WIDTH_AT, 4) > LONGEST_SIDE ||
+        sc_read_big_endian(bytes + HEIGHT_AT, 4) > LONGEST_SIDE)
         return;
     sc_decode_result result;
     sc_decode_result_init(&result);

@@ -21,9 +21,11 @@ sc_resource *make_text(const char *words, sc_resource *const *glyphs, uint32_t c
 
 sc_resource *make_frame_list(uint8_t image, uint32_t frames) {
     sc_resource *resource = sc_resource_create(SC_RESOURCE_FRAME_LIST);
-    resource->frame_list = (sc_frame_list){sc_alloc(frames, sizeof(sc_picture)), frames, (sc_fit)(image % 3)};
+    resource->frame_list =
+        (sc_frame_list){sc_alloc(frames, sizeof(sc_picture)), frames, (sc_fit)(image % 3), .paused = false};
     for (uint32_t i = 0; i < frames; i++)
-        resource->frame_list.pictures[i] = (sc_picture){{{image}}, 40 * i, 8, 30, 20, (uint8_t)(i % 4), 1, -2, 32, 24};
+        resource->frame_list.pictures[i] =
+            (sc_picture){{{image}}, 40 * i, 8, 30, 20, (uint8_t)(i % 4), 1, -2, 32, 24, .coarsest = 0};
     return resource;
 }
 

@@ -39,7 +39,7 @@ uint32_t fixture_add(render_fixture *f, uint32_t parent, sc_kind kind, double x,
 uint32_t fixture_add_sprite(render_fixture *f, sc_picture picture, sc_fit fit, double x, double y) {
     uint32_t slot = fixture_add(f, SC_ROOT, SC_KIND_SPRITE, x, y, picture.whole_width, picture.whole_height);
     sc_resource *frame_list = sc_resource_create(SC_RESOURCE_FRAME_LIST);
-    frame_list->frame_list = (sc_frame_list){sc_copy(&picture, sizeof picture), 1, fit};
+    frame_list->frame_list = (sc_frame_list){sc_copy(&picture, sizeof picture), 1, .fit = fit};
     sc_node_table_set_content(&f->table, slot, frame_list);
     sc_resource_release(frame_list);
     return slot;
