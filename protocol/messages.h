@@ -14,8 +14,10 @@
 /* Each row has an id, a name and the message's number on the wire. */
 #define SC_CLIENT_MESSAGES(X)                                                                                          \
     X(HELLO, hello, 1)                                                                                                 \
-    X(TOUCH, touch, 2) X(PING, ping, 3) X(ACK, ack, 4) X(STATUS, status, 5) X(RESYNC, resync, 6)                       \
-        X(KEYBOARD, keyboard, 7) X(TEXT, text, 8) X(WHEEL, wheel, 9) X(GAMEPAD, gamepad, 10) X(ANSWER, answer, 11)
+    X(TOUCH, touch, 2)                                                                                                 \
+    X(PING, ping, 3)                                                                                                   \
+    X(ACK, ack, 4) X(STATUS, status, 5) X(RESYNC, resync, 6) X(KEYBOARD, keyboard, 7) X(TEXT, text, 8)                 \
+        X(WHEEL, wheel, 9) X(GAMEPAD, gamepad, 10) X(ANSWER, answer, 11)
 #define SC_SERVER_MESSAGES(X)                                                                                          \
     X(WELCOME, welcome, 32)                                                                                            \
     X(VIEW, view, 33)                                                                                                  \
@@ -112,6 +114,7 @@ typedef struct {
     double delay; /* The delay is in seconds. */
     bool transparent;
     const char *screen, *notice;
+    uint32_t rate; /* The client is written to this many times a second. 0 means in every tick. */
 } sc_msg_view;
 
 /* A page says how a viewer presents the show. Empty text leaves the viewer's own choice. */

@@ -330,6 +330,7 @@ static void read_view(sc_reader *reader, msgpack_object_array fields, sc_msg_vie
     view->has_delay = given(entry(map, "delay"));
     view->delay = number_entry(reader, map, "delay", MAX_DELAY_SECONDS);
     view->transparent = flag_entry(reader, map, "transparent");
+    view->rate = word_or_zero(reader, entry(map, "rate"), "rate");
     view->screen = text_entry(reader, map, "screen", SC_MAX_NAME_BYTES);
     view->notice = text_entry(reader, map, "notice", SIZE_MAX);
 }

@@ -131,6 +131,7 @@ static void put_view(sc_buffer *out, const sc_msg_view *view) {
     put_number_entry(&map, "rotate", view->rotate);
     if (view->has_delay) sc_put_number(put_key(&map, "delay"), view->delay);
     put_flag_entry(&map, "transparent", view->transparent);
+    put_number_entry(&map, "rate", view->rate);
     put_text_entry(&map, "screen", view->screen);
     put_text_entry(&map, "notice", view->notice);
     close_map(&map);

@@ -17,6 +17,8 @@
 /* How often a client writes to the server. Screens with a shared delay ping more, since a wall needs good clocks. */
 #define SC_TIMING_REPORTS(X)                                                                                           \
     X(ACK_PERIOD_US, 250000)                                                                                           \
+    X(LONGEST_ACK_PERIOD_US, 1000000) /* A client with a rate acknowledges and pings less often, up to these. */       \
+    X(LONGEST_PING_PERIOD_US, 3000000)                                                                                 \
     X(STATUS_PERIOD_US, 5000000)                                                                                       \
     X(STATUS_GAP_US, 50000)        /* Changes of status are this far apart, so that a resize is not a flood. */        \
     X(BURST_PING_PERIOD_US, 50000) /* The first pings after a welcome are this far apart. */                           \

@@ -16,6 +16,11 @@ static double server_time_of(const sc_playhead *playhead, double tick) {
     return (double)playhead->anchor_us + (tick - (double)playhead->anchor_tick) * 1e6 / playhead->hz;
 }
 
+/* Returns how long the server may hold a frame back, to write it with later ones. */
+static int64_t hold_us(const sc_playhead *playhead) {
+    return (int64_t)(SC_MAX(playhead->ticks_per_write, 1U) - 1) * 1000000 / playhead->hz;
+}
+
 /* Returns the second worst lateness of the last seconds, so that one stall does not raise the delay but repeated ones
  * do. */
 static int64_t usual_lateness(const sc_playhead *playhead) {
@@ -34,8 +39,8 @@ void sc_playhead_note_frame(sc_playhead *playhead, uint64_t tick, int64_t now_us
         playhead->second_end_us = now_us + 1000000;
     }
     int64_t server_us = now_us + sc_server_clock_offset(&playhead->clock, now_us);
-    int32_t late_us =
-        (int32_t)sc_clamp((double)server_us - server_time_of(playhead, (double)tick), 0, SC_MAX_LATENESS_US);
+    int32_t late_us = (int32_t)sc_clamp((double)server_us - server_time_of(playhead, (double)tick), 0,
+                                        (double)(SC_MAX_LATENESS_US + hold_us(playhead)));
     int32_t *worst = &playhead->lateness_us[playhead->seconds % SC_LATENESS_SECONDS];
     *worst = SC_MAX(*worst, late_us);
     playhead->fitted_delay_us = usual_lateness(playhead);
@@ -44,8 +49,9 @@ void sc_playhead_note_frame(sc_playhead *playhead, uint64_t tick, int64_t now_us
 /* The delay includes one tick, because blending towards a tick needs its frame a tick early. */
 int64_t sc_playhead_delay(const sc_playhead *playhead) {
     if (playhead->fixed) return playhead->fixed_delay_us;
-    return (playhead->seconds ? playhead->fitted_delay_us : SC_FIRST_LATENESS_US) + 1000000 / playhead->hz +
-           SC_PLAYOUT_MARGIN_US;
+    int64_t held_us = hold_us(playhead);
+    int64_t late_us = playhead->seconds ? SC_MAX(playhead->fitted_delay_us, held_us) : SC_FIRST_LATENESS_US + held_us;
+    return late_us + 1000000 / playhead->hz + SC_PLAYOUT_MARGIN_US;
 }
 
 double sc_playhead_advance(sc_playhead *playhead, int64_t now_us) {

@@ -1,7 +1,7 @@
 /* The playhead says which instant a client should be showing: its estimate of the server's time, less a delay. */
 #pragma once
 
-#include "client/core/server_clock.h"
+#include "protocol/server_clock.h"
 
 /* A zeroed playhead knows nothing. It is zeroed again when the server restarts. */
 typedef struct {
@@ -11,7 +11,8 @@ typedef struct {
     uint64_t anchor_tick;
     int64_t anchor_us; /* This is the server time of `anchor_tick`. */
 
-    bool fixed; /* The scene sets the delay, so it is not fitted to the connection. */
+    uint32_t ticks_per_write; /* The server writes this many ticks together at most. 0 means 1. */
+    bool fixed;               /* The scene sets the delay, so it is not fitted to the connection. */
     int64_t fixed_delay_us, fitted_delay_us;
     /* Each entry is the worst lateness of a frame in one of the last seconds that had frames. */
     int32_t lateness_us[SC_LATENESS_SECONDS];

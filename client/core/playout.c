@@ -116,7 +116,7 @@ void sc_playout_welcome(sc_playout *playout, int hz, bool new_run) {
     assert(hz > 0);
     if (new_run) {
         playout->playhead = (sc_playhead){0};
-        playout->newest_tick = playout->complete_tick = 0;
+        playout->newest_tick = playout->frame_tick = playout->complete_tick = 0;
         sc_asset_tracker_restart(&playout->tracker);
     }
     playout->playhead.hz = hz;
@@ -137,6 +137,8 @@ static void note_view(sc_playout *playout, const sc_msg_view *view, sc_bytes byt
     playout->viewed = true;
     playout->view_tick = view->tick;
     playout->tracker.newest_tick = SC_MAX(playout->tracker.newest_tick, view->tick);
+    uint32_t hz = (uint32_t)playout->playhead.hz;
+    playout->playhead.ticks_per_write = view->rate && view->rate < hz ? (hz + view->rate - 1) / view->rate : 1;
     playout->playhead.fixed = view->has_delay;
     playout->playhead.fixed_delay_us = llround(sc_clamp(view->delay, 0, SC_MAX_VIEW_DELAY_SECONDS) * 1e6);
     if (!playout->immediate) sc_buffer_append(sc_buffer_reuse(&playout->last_view), bytes.data, bytes.size);
@@ -161,6 +163,7 @@ static void note_frame(sc_playout *playout, bool key, const sc_msg_frame *frame,
     if (live && !playout->immediate) sc_playhead_note_frame(&playout->playhead, frame->tick, now_us);
     note_complete(playout, frame->tick - (frame->tick && !whole));
     playout->newest_tick = SC_MAX(playout->newest_tick, frame->tick);
+    playout->frame_tick = SC_MAX(playout->frame_tick, frame->tick);
     sc_asset_tracker_add_frame(&playout->tracker, frame->bytes, frame->tick, now_us);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     bool viewed, keyed[SC_VIEW_STREAMS]; /* These say whether a view and key frames have come on this connection. */
     uint64_t view_tick;
     uint64_t newest_tick;   /* This is the newest tick of any frame or heartbeat. */
+    uint64_t frame_tick;    /* This is the newest tick of any frame. */
     uint64_t complete_tick; /* Every frame up to this tick has arrived. */
 
     char *identify, *identify_shown;

@@ -167,8 +167,14 @@ static bool status_changed(const sc_session *session) {
     return sc_playout_ready_tick(&session->playout, &ready) && ready >= needed;
 }
 
+/* A status that says nothing new is sent only beside a ping, so it has no time of its own. */
 static int64_t status_due(const sc_session *session) {
-    return session->status_us + (status_changed(session) ? SC_STATUS_GAP_US : SC_STATUS_PERIOD_US);
+    return status_changed(session) ? session->status_us + SC_STATUS_GAP_US : SC_NEVER;
+}
+
+/* A client that the server writes to less often writes back less often too. */
+static int64_t slowed(const sc_session *session, int64_t period_us, int64_t longest_us) {
+    return SC_MIN(period_us * SC_MAX(session->playout.playhead.ticks_per_write, 1U), longest_us);
 }
 
 static int64_t ping_due(const sc_session *session) {
@@ -176,11 +182,19 @@ static int64_t ping_due(const sc_session *session) {
     const ping_plan *plan = playout->immediate        ? &immediate_pings
                             : playout->playhead.fixed ? &wall_pings
                                                       : &viewer_pings;
-    return session->pinged_us + (session->pings < plan->burst ? SC_BURST_PING_PERIOD_US : plan->interval_us);
+    if (session->pings < plan->burst) return session->pinged_us + SC_BURST_PING_PERIOD_US;
+    return session->pinged_us + slowed(session, plan->interval_us, SC_LONGEST_PING_PERIOD_US);
 }
 
+static int64_t ack_period(const sc_session *session) {
+    return slowed(session, SC_ACK_PERIOD_US, SC_LONGEST_ACK_PERIOD_US);
+}
+
+/* An acknowledgement of nothing but heartbeats waits to share another message's write, so it has no time of its own. */
 static int64_t ack_due(const sc_session *session) {
-    return session->playout.complete_tick != session->acked_tick ? session->acked_us + SC_ACK_PERIOD_US : SC_NEVER;
+    const sc_playout *playout = &session->playout;
+    bool frames_wait = playout->complete_tick != session->acked_tick && playout->frame_tick > session->acked_tick;
+    return frames_wait ? session->acked_us + ack_period(session) : SC_NEVER;
 }
 
 static void ping(sc_session *session, int64_t now_us) {
@@ -196,8 +210,9 @@ static void acknowledge(sc_session *session, int64_t now_us) {
 }
 
 static void send_due_messages(sc_session *session, int64_t now_us) {
-    if (now_us >= ping_due(session)) ping(session, now_us);
-    if (now_us >= status_due(session)) {
+    bool pinging = now_us >= ping_due(session);
+    if (pinging) ping(session, now_us);
+    if (now_us >= status_due(session) || (pinging && now_us >= session->status_us + SC_STATUS_PERIOD_US)) {
         session->status = current_status(session);
         session->status_us = now_us;
         send_message(session, &(sc_message){SC_MSG_STATUS, .status = session->status});
@@ -206,7 +221,9 @@ static void send_due_messages(sc_session *session, int64_t now_us) {
         send_message(session, &(sc_message){SC_MSG_RESYNC, .resync.stream = stream});
     /* An acknowledgement that is nearly due is sent early if it can share a write. */
     bool going = session->output->size && !session->output_taken;
-    if (now_us + (going ? SC_ACK_PERIOD_US / 2 : 0) >= ack_due(session)) acknowledge(session, now_us);
+    bool early = going && session->playout.complete_tick != session->acked_tick &&
+                 now_us >= session->acked_us + ack_period(session) / 2;
+    if (early || now_us >= ack_due(session)) acknowledge(session, now_us);
 }
 
 /* ---- The connection's life. */
@@ -354,7 +371,7 @@ static void take_welcome(sc_session *session, const sc_msg_welcome *welcome, int
     session->welcomed_us = now_us;
     session->status_us = now_us - SC_STATUS_GAP_US;
     /* The first acknowledgement goes at once, because it retires the old token. */
-    session->acked_us = now_us - SC_ACK_PERIOD_US;
+    session->acked_us = now_us - SC_LONGEST_ACK_PERIOD_US;
     session->acked_tick = session->playout.complete_tick;
     session->pings = 0;
     ping(session, now_us);

@@ -1,7 +1,10 @@
 #include "server/broker/router.h"
 
 void sc_router_deliver(const sc_router *router, sc_connection_id id, const sc_message *message) {
-    sc_fanout_deliver(router->fanout, id, message);
+    if (sc_connection_is_relayed(id))
+        sc_hub_deliver(router->hub, id, message);
+    else
+        sc_fanout_deliver(router->fanout, id, message);
 }
 
 void sc_router_refuse(const sc_router *router, sc_connection_id id, sc_cause cause, const char *peer,
@@ -13,9 +16,11 @@ void sc_router_refuse(const sc_router *router, sc_connection_id id, sc_cause cau
 }
 
 bool sc_router_status(const sc_router *router, sc_connection_id id, sc_connection_status *status) {
-    return sc_fanout_status(router->fanout, id, status);
+    return sc_connection_is_relayed(id) ? sc_hub_status(router->hub, id, status)
+                                        : sc_fanout_status(router->fanout, id, status);
 }
 
 void sc_router_share(const sc_router *router, const sc_message *message, bool for_joiners) {
     sc_fanout_share(router->fanout, message, for_joiners);
+    if (router->hub) sc_hub_share(router->hub, message, for_joiners);
 }

@@ -2,10 +2,11 @@
  * need not know which. Its functions are those of fanout.h. */
 #pragma once
 
-#include "server/fanout/fanout.h"
+#include "server/broker/hub.h"
 
 typedef struct {
     sc_fanout *fanout;
+    sc_hub *hub; /* This is NULL if the server has no broker, and then no connection is relayed. */
 } sc_router;
 
 void sc_router_deliver(const sc_router *router, sc_connection_id id, const sc_message *message);

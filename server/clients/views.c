@@ -30,6 +30,7 @@ static void send_view(sc_clients *clients, const sc_client_connection *connectio
                            .has_delay = view->has_delay,
                            .delay = view->delay_s,
                            .transparent = view->transparent,
+                           .rate = connection->rate < (uint32_t)clients->desc.hz ? connection->rate : 0,
                            .screen = screen,
                            .notice = connection->undeclared ? notice : clients->notice};
     sc_client_send(clients, connection->client, &(sc_message){SC_MSG_VIEW, .view = message});

@@ -14,21 +14,30 @@ void sc_connection_open(sc_fanout *fanout, const sc_connection_event *event) {
     sc_connection_table *table = &fanout->connections;
     /* No two connections have the same time of opening, so that the server can tell which is the newer. */
     table->last_opened_us = SC_MAX(event->time_us, table->last_opened_us + 1);
+    sc_connection_id id = ++table->opened_count;
     sc_connection *connection = SC_NEW(sc_connection);
-    *connection = (sc_connection){.id = event->connection,
+    *connection = (sc_connection){.id = id,
+                                  .socket = event->connection,
                                   .format = event->json ? SC_FORMAT_JSON : SC_FORMAT_BINARY,
                                   .opened_us = table->last_opened_us,
                                   .inflow = {.heard_us = event->time_us, .heard_tick = fanout->tick},
-                                  .wheel_slot = (uint32_t)(++table->opened_count % (uint64_t)fanout->hz)};
+                                  .wheel_slot = (uint32_t)(id % (uint64_t)fanout->hz)};
     snprintf(connection->peer, sizeof connection->peer, "%s", event->peer ? event->peer : "");
     for (int layer = 0; layer < SC_LAYER_COUNT; layer++) connection->subscriptions[layer].connection = connection;
     HASH_ADD(hh, table->by_id, id, sizeof connection->id, connection);
+    HASH_ADD(socket_hh, table->by_socket, socket, sizeof connection->socket, connection);
     DL_APPEND2(table->wheel[connection->wheel_slot], connection, wheel_prev, wheel_next);
 }
 
 sc_connection *sc_connection_find(const sc_fanout *fanout, sc_connection_id id) {
     sc_connection *connection;
     HASH_FIND(hh, fanout->connections.by_id, &id, sizeof id, connection);
+    return connection && !connection->closed ? connection : NULL;
+}
+
+sc_connection *sc_connection_of_socket(const sc_fanout *fanout, sc_connection_id socket) {
+    sc_connection *connection;
+    HASH_FIND(socket_hh, fanout->connections.by_socket, &socket, sizeof socket, connection);
     return connection && !connection->closed ? connection : NULL;
 }
 
@@ -43,6 +52,7 @@ void sc_connection_destroy(sc_fanout *fanout, sc_connection *connection) {
     sc_connection_unlist_pending(fanout, connection);
     DL_DELETE2(fanout->connections.wheel[connection->wheel_slot], connection, wheel_prev, wheel_next);
     HASH_DEL(fanout->connections.by_id, connection);
+    HASH_DELETE(socket_hh, fanout->connections.by_socket, connection);
     unlist_release(fanout, connection);
     for (size_t i = 0; i < connection->pacing.held.count; i++) sc_buffer_release(connection->pacing.held.items[i]);
     free(connection->pacing.held.items);
@@ -87,7 +97,7 @@ sc_buffer *sc_connection_encode(sc_fanout *fanout, const sc_connection *connecti
 static void queue(sc_fanout *fanout, const sc_connection *connection, sc_buffer *buffer) {
     if (connection->closed) return;
     fanout->counters->bytes_sent += buffer->size;
-    fanout->port.send(fanout->port.context, connection->id, buffer);
+    fanout->port.send(fanout->port.context, connection->socket, buffer);
 }
 
 static void queue_held(sc_fanout *fanout, sc_connection *connection) {
@@ -140,11 +150,11 @@ void sc_connection_send_heartbeat(sc_fanout *fanout, sc_connection *connection, 
 }
 
 void sc_connection_flush_now(sc_fanout *fanout, const sc_connection *connection) {
-    fanout->port.flush_now(fanout->port.context, connection->id);
+    fanout->port.flush_now(fanout->port.context, connection->socket);
 }
 
 size_t sc_connection_backlog(const sc_fanout *fanout, const sc_connection *connection) {
-    return fanout->port.backlog(fanout->port.context, connection->id);
+    return fanout->port.backlog(fanout->port.context, connection->socket);
 }
 
 void sc_connection_report(sc_fanout *fanout, const sc_connection *connection, sc_input_type type) {
@@ -166,7 +176,7 @@ void sc_connection_mark_closed(sc_fanout *fanout, sc_connection *connection) {
 void sc_connection_close(sc_fanout *fanout, sc_connection *connection, sc_bye_code code, const char *reason) {
     if (connection->closed) return;
     sc_connection_send_message(fanout, connection, &(sc_message){SC_MSG_BYE, .bye = {code, reason}});
-    fanout->port.close(fanout->port.context, connection->id, (uint16_t)code, reason);
+    fanout->port.close(fanout->port.context, connection->socket, (uint16_t)code, reason);
     sc_connection_mark_closed(fanout, connection);
 }
 

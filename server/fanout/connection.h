@@ -64,12 +64,13 @@ typedef struct {
 
 struct sc_connection {
     /* The fields that each delta touches come first, so that they share a cache line. */
-    sc_connection_id id;
+    sc_connection_id socket; /* This is the port's id for the connection. */
     bool greeted, admitted, closed, hidden;
     sc_wire_format format;
     sc_progress progress;
     sc_pacing pacing;
     sc_subscription subscriptions[SC_LAYER_COUNT];
+    sc_connection_id id; /* Inputs name the connection by this id, which counts from 1 and so stays small. */
     bool is_screen;
 
     unsigned pending;        /* This is a set of sc_pending. */
@@ -85,13 +86,13 @@ struct sc_connection {
     int64_t opened_us;
     char peer[48];
 
-    UT_hash_handle hh;
+    UT_hash_handle hh, socket_hh;
     uint32_t wheel_slot;
     sc_connection *wheel_prev, *wheel_next, *pending_prev, *pending_next, *closed_next;
 };
 
 typedef struct {
-    sc_connection *by_id;
+    sc_connection *by_id, *by_socket;
     sc_connection **wheel;    /* The timer wheel has a list for each tick of a second. */
     sc_connection **releases; /* For each tick of a second, these connections have their held frames written. */
     sc_connection *pending;   /* These connections are waiting to be sent something. */
@@ -115,8 +116,9 @@ static inline bool sc_connection_has_all_frames(const sc_connection *connection)
 }
 
 void sc_connection_open(sc_fanout *fanout, const sc_connection_event *event);
-/* Returns NULL if the connection has closed. */
+/* Both return NULL if the connection has closed. */
 sc_connection *sc_connection_find(const sc_fanout *fanout, sc_connection_id id);
+sc_connection *sc_connection_of_socket(const sc_fanout *fanout, sc_connection_id socket);
 /* The connection must have no subscriptions. */
 void sc_connection_destroy(sc_fanout *fanout, sc_connection *connection);
 /* Moves the connection to the slot `phase % hz` of the timer wheel. */

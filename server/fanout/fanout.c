@@ -42,7 +42,7 @@ void sc_fanout_set_clock(sc_fanout *fanout, int64_t offset_us, bool current) {
 }
 
 static void tell_port(const sc_fanout *fanout, const sc_connection *connection) {
-    if (fanout->port.admit) fanout->port.admit(fanout->port.context, connection->id, connection->is_screen);
+    if (fanout->port.admit) fanout->port.admit(fanout->port.context, connection->socket, connection->is_screen);
 }
 
 static void admit(sc_fanout *fanout, sc_connection *connection, const sc_message *welcome) {
@@ -68,6 +68,7 @@ static void set_view(sc_fanout *fanout, sc_connection *connection, const sc_mess
     /* A stage's subscribers get their heartbeats in the same tick, so that its hash is worked out once a second. */
     if (view->stream || view->overlay)
         sc_connection_schedule(fanout, connection, view->stream ? view->stream : view->overlay);
+    connection->pacing.rate = view->rate < (uint32_t)fanout->hz ? view->rate : 0;
     connection->is_screen = view->screen && *view->screen && !(view->notice && *view->notice);
     tell_port(fanout, connection);
     sc_message_write(sc_buffer_reuse(&connection->pending_view), message);

@@ -163,7 +163,7 @@ void sc_fanout_receive(sc_fanout *fanout, const sc_connection_event *event) {
         sc_connection_open(fanout, event);
         return;
     }
-    sc_connection *connection = sc_connection_find(fanout, event->connection);
+    sc_connection *connection = sc_connection_of_socket(fanout, event->connection);
     if (!connection) return;
     if (event->type == SC_CONNECTION_CLOSED)
         sc_connection_mark_closed(fanout, connection);

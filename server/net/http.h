@@ -17,6 +17,7 @@ enum {
 struct sc_request {
     sc_socket *socket; /* This is NULL once the connection has closed. */
     bool held_by_handler;
+    sc_local_responder *respond_locally; /* A local request has this, with `context`, in place of a socket. */
 
     http_parser parser;
     sc_buffer *head_text; /* This holds the target, and then each header's name and value, all ending in a NUL. */

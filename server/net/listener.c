@@ -41,10 +41,11 @@ static void set_option(int descriptor, int level, int name, int value) {
     setsockopt(descriptor, level, name, &value, sizeof value);
 }
 
-static int listen_at(const struct addrinfo *address) {
+static int listen_at(const struct addrinfo *address, bool shared) {
     int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor < 0) return -1;
     set_option(descriptor, SOL_SOCKET, SO_REUSEADDR, 1);
+    if (shared) set_option(descriptor, SOL_SOCKET, SO_REUSEPORT, 1);
     if (address->ai_family == AF_INET6) set_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     if (bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 && listen(descriptor, BACKLOG) == 0)
         return descriptor;
@@ -118,7 +119,7 @@ const struct addrinfo *sc_prefer_ipv4(const struct addrinfo *found) {
     return found;
 }
 
-bool sc_listener_open(sc_listener *listener, const char *address, int port, sc_error *err) {
+bool sc_listener_open(sc_listener *listener, const char *address, int port, bool shared, sc_error *err) {
     *listener = (sc_listener){.descriptor = -1};
     char name[256], service[16];
     size_t size = strlen(address);
@@ -131,7 +132,7 @@ bool sc_listener_open(sc_listener *listener, const char *address, int port, sc_e
         return sc_fail(err, "cannot listen on '%s': %s; --listen takes an address such as 0.0.0.0, and --port the port",
                        address, gai_strerror(status));
 
-    listener->descriptor = listen_at(sc_prefer_ipv4(found));
+    listener->descriptor = listen_at(sc_prefer_ipv4(found), shared);
     int cause = errno;
     freeaddrinfo(found);
     if (listener->descriptor < 0) return sc_fail(err, "cannot listen on %s port %d: %s", address, port, advice(cause));

@@ -16,7 +16,7 @@ typedef struct {
 /* Returns a name's first IPv4 address, or else its first address. Most show equipment knows only IPv4. */
 const struct addrinfo *sc_prefer_ipv4(const struct addrinfo *found);
 
-bool sc_listener_open(sc_listener *listener, const char *address, int port, sc_error *err);
+bool sc_listener_open(sc_listener *listener, const char *address, int port, bool shared, sc_error *err);
 /* Returns a non-blocking socket that is set up for streaming, or -1 with errno set. `peer` receives its address. */
 int sc_listener_accept(const sc_listener *listener, char peer[INET6_ADDRSTRLEN]);
 /* Looks up the LAN address again, if the listener is on all addresses. Returns true if lan_host has changed. */

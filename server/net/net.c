@@ -50,7 +50,8 @@ static bool start(sc_net *net, const sc_net_desc *desc, sc_error *err) {
     signal(SIGPIPE, SIG_IGN);
     net->tls_cert = sc_copy_text(desc->tls_cert);
     net->tls_key = sc_copy_text(desc->tls_key);
-    if (!sc_listener_open(&net->listener, desc->listen ? desc->listen : "127.0.0.1", desc->port, err)) return false;
+    if (!sc_listener_open(&net->listener, desc->listen ? desc->listen : "127.0.0.1", desc->port, desc->share_port, err))
+        return false;
     if (!sc_origins_init(&net->origins, desc, net->listener.loopback, err)) return false;
     name_urls(net, desc->public_url);
     net->max_descriptors = sc_listener_set_descriptor_limit(desc->max_clients);

@@ -8,8 +8,9 @@
 typedef struct sc_net sc_net;
 
 typedef struct {
-    const char *listen;             /* This is an address or a host name. NULL means 127.0.0.1. */
-    int port;                       /* With port 0, the system picks a free one. */
+    const char *listen; /* This is an address or a host name. NULL means 127.0.0.1. */
+    int port;           /* With port 0, the system picks a free one. */
+    bool share_port; /* Other processes of this user may listen on the port too, and the system shares out sockets. */
     const char *tls_cert, *tls_key; /* Give both PEM files or neither. */
     const char *public_url;         /* This may be NULL. */
     const char *const *origins;     /* Pages from these origins may connect too; "*" allows any. */

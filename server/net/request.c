@@ -14,6 +14,16 @@ sc_request *sc_request_create(sc_socket *socket) {
     return request;
 }
 
+sc_request *sc_request_create_local(const char *path, sc_local_responder *respond, void *context) {
+    sc_request *request = sc_request_create(NULL);
+    request->path = sc_copy_text(path);
+    request->head = (sc_request_head){SC_GET, request->path, .query = "", .authorization = ""};
+    request->held_by_handler = true;
+    request->respond_locally = respond;
+    request->context = context;
+    return request;
+}
+
 static void destroy_if_unused(sc_request *request) {
     if (request->socket || request->held_by_handler) return;
     sc_buffer_release(request->head_text);
@@ -54,7 +64,7 @@ void sc_request_detach(sc_socket *socket) {
 const sc_request_head *sc_request_about(const sc_request *request) { return &request->head; }
 
 bool sc_request_connected(const sc_request *request) {
-    return request->socket && request->socket->state <= SC_SOCKET_HTTP;
+    return request->respond_locally || (request->socket && request->socket->state <= SC_SOCKET_HTTP);
 }
 
 static const char *next_string(const char *text) { return text + strlen(text) + 1; }

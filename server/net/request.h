@@ -67,3 +67,11 @@ void sc_request_write(sc_request *request, sc_buffer *piece);
 bool sc_request_connected(const sc_request *request);
 /* Ends a stream. */
 void sc_request_end(sc_request *request);
+
+/* ---- Requests from within the program. */
+
+/* The response is borrowed. `file` is -1, or else holds the body as in sc_request_respond_file and must be closed. */
+typedef void sc_local_responder(void *context, const sc_response *response, int file, uint64_t offset, uint64_t length);
+
+/* Makes a GET that has no socket, for a handler that does not stream. The server answers a relay's fetch with one. */
+sc_request *sc_request_create_local(const char *path, sc_local_responder *respond, void *context);

@@ -102,7 +102,17 @@ void sc_request_end(sc_request *request) {
     sc_request_release(request);
 }
 
+/* Returns false for a request that is not local. */
+static bool respond_locally(sc_request *request, const sc_response *response, int file, uint64_t offset,
+                            uint64_t length) {
+    if (!request->respond_locally) return false;
+    request->respond_locally(request->context, response, file, offset, length);
+    sc_request_release(request);
+    return true;
+}
+
 void sc_request_respond(sc_request *request, const sc_response *response) {
+    if (respond_locally(request, response, -1, 0, 0)) return;
     if (sc_request_connected(request)) queue_response(request, response, response->body ? response->body->size : 0);
     sc_request_end(request);
 }
@@ -140,6 +150,7 @@ static bool parse_range(const char *text, uint64_t length, uint64_t *start, uint
 
 void sc_request_respond_file(sc_request *request, const sc_response *response, int file, uint64_t offset,
                              uint64_t length) {
+    if (respond_locally(request, response, file, offset, length)) return;
     uint64_t start = 0, end = length;
     /* No response carries a validator, so an If-Range never matches. */
     bool partial = !sc_request_header(request, "If-Range") &&

@@ -165,8 +165,10 @@ static void send_json_delta(sc_streams *streams, sc_stream *stream) {
     sc_json_outcome outcome = sc_fanout_can_send_json(streams->router->fanout)
                                   ? sc_encoder_json_delta(stream->encoder, streams->engine->tick, text)
                                   : SC_JSON_TOO_LARGE;
-    if (outcome != SC_JSON_NOTHING)
-        sc_fanout_send_json_delta(streams->router->fanout, stream->outlet, text, outcome == SC_JSON_WRITTEN);
+    if (outcome == SC_JSON_NOTHING) return;
+    sc_fanout_send_json_delta(streams->router->fanout, stream->outlet, text, outcome == SC_JSON_WRITTEN);
+    if (streams->router->hub)
+        sc_hub_send_json_delta(streams->router->hub, stream->id, text, outcome == SC_JSON_WRITTEN);
 }
 
 static void send_delta(sc_streams *streams, sc_stream *stream) {
@@ -175,6 +177,7 @@ static void send_delta(sc_streams *streams, sc_stream *stream) {
     streams->counters->deltas_built++;
     schedule_hash(streams, stream);
     bool json_wanted = sc_fanout_send_delta(streams->router->fanout, stream->outlet, frame);
+    if (streams->router->hub) json_wanted |= sc_hub_send_delta(streams->router->hub, stream->id, frame);
     if (json_wanted && stream->stage->table.changed) send_json_delta(streams, stream);
 }
 
@@ -219,14 +222,17 @@ static void send_hashes(sc_streams *streams) {
     DL_FOREACH_SAFE2(streams->unhashed[tick % (uint64_t)streams->hz], stream, next, unhashed_next) {
         if (!sc_encoder_ready(stream->encoder)) continue;
         cancel_hash(streams, stream);
-        sc_fanout_set_hash(stream->outlet, (sc_stream_hash){stream->id, sc_encoder_hash(stream->encoder, tick)});
+        sc_stream_hash hash = {stream->id, sc_encoder_hash(stream->encoder, tick)};
+        sc_fanout_set_hash(stream->outlet, hash);
+        if (streams->router->hub) sc_hub_set_hash(streams->router->hub, hash);
     }
 }
 
+/* Key frames are built rarely, so each goes to every fanout that has the stream, whichever asked for it. */
 static void supply_key_frame(sc_streams *streams, sc_key_frame_request request) {
     uint64_t tick = streams->engine->tick;
     sc_stream *stream = find_stream(streams, request.stream);
-    if (!sc_encoder_ready(stream->encoder) || tick < stream->next_key_tick[request.format]) return;
+    if (!stream || !sc_encoder_ready(stream->encoder) || tick < stream->next_key_tick[request.format]) return;
     sc_buffer *frame = sc_buffer_create(0);
     bool complete = true;
     if (request.format == SC_FORMAT_JSON)
@@ -236,7 +242,12 @@ static void supply_key_frame(sc_streams *streams, sc_key_frame_request request) 
     uint64_t building_ticks = frame->size * (uint64_t)streams->hz / BUILT_KEY_BYTES_PER_S;
     stream->next_key_tick[request.format] = tick + SC_MAX(sc_key_frame_lifetime_ticks(streams->hz), building_ticks);
     streams->counters->key_frames_built += complete;
-    sc_fanout_supply_key_frame(streams->router->fanout, request, frame, complete);
+    if (sc_fanout_has_subscribers(stream->outlet))
+        sc_fanout_supply_key_frame(streams->router->fanout, request, frame, complete);
+    if (streams->router->hub) {
+        sc_hub_supply_key_frame(streams->router->hub, request, frame, complete);
+        schedule_hash(streams, stream); /* A relay that is new to a still stream has no hash for it. */
+    }
     sc_buffer_release(frame);
 }
 
@@ -248,4 +259,8 @@ void sc_streams_send(sc_streams *streams) {
     sc_fanout_end_frames(streams->router->fanout);
     for (sc_key_frame_request request; sc_fanout_send_key_frames(streams->router->fanout, &request);)
         supply_key_frame(streams, request);
+    sc_hub *hub = streams->router->hub;
+    if (!hub) return;
+    for (sc_key_frame_request request; sc_hub_next_key_request(hub, &request);) supply_key_frame(streams, request);
+    sc_hub_end_tick(hub);
 }

@@ -51,6 +51,8 @@ export interface View {
   rotate: number;
   delaySeconds?: number;
   transparent: boolean;
+  /** The server writes this many times a second. Without it, the server writes in every tick. */
+  rate?: number;
   screen?: string;
   notice?: string;
 }
@@ -134,6 +136,7 @@ function readView(tick: number, fields: Record<string, unknown>): View {
     rotate,
     delaySeconds: optional(fields.delay, real),
     transparent: fields.transparent === true,
+    rate: optional(fields.rate, integer),
     screen: optional(fields.screen, text),
     notice: optional(fields.notice, text),
   };

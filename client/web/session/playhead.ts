@@ -19,6 +19,8 @@ export class Playhead {
   readonly clock = new ServerClock();
   /** A wall's screens share this delay. Without it, the delay follows how late frames arrive. */
   fixedDelayMs: number | undefined;
+  /** The server writes this many ticks together at most. */
+  ticksPerWrite = 1;
   private anchor: { tick: number; serverMs: number } | undefined;
   /** Each entry is the worst lateness of a frame in one of the last seconds that had frames. The newest is first. */
   private lateness: number[] = [];
@@ -49,7 +51,7 @@ export class Playhead {
       this.secondEnd = now + 1000;
     }
     const late = ((this.tickAt(this.clock.serverTime(now)) - tick) * 1000) / this.hz;
-    this.lateness[0] = clamp(late, this.lateness[0], MAX_LATENESS_MS);
+    this.lateness[0] = clamp(late, this.lateness[0], MAX_LATENESS_MS + this.holdMs);
   }
 
   /** Returns the instant to show, in ticks. The playhead must be known. It slews, and jumps only when it is far out. */
@@ -64,8 +66,13 @@ export class Playhead {
 
   /** This is the second worst of the last seconds, so that one stall does not raise the delay but repeated ones do. */
   private get usualLatenessMs(): number {
-    const [worst = FIRST_LATENESS_MS, second] = [...this.lateness].sort((a, b) => b - a);
-    return this.lateness.length > 2 ? second : worst;
+    const [worst = FIRST_LATENESS_MS + this.holdMs, second] = [...this.lateness].sort((a, b) => b - a);
+    return Math.max(this.lateness.length > 2 ? second : worst, this.holdMs);
+  }
+
+  /** The server may hold a frame back for this long, to write it with later ones. */
+  private get holdMs(): number {
+    return ((this.ticksPerWrite - 1) * 1000) / this.hz;
   }
 
   private tickAt(serverMs: number): number {

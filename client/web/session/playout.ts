@@ -17,6 +17,8 @@ export class Playout {
   readonly mirrors = new Mirrors();
   /** Every frame up to this tick has arrived. */
   completeTick = 0;
+  /** This is the newest tick of any frame. */
+  frameTick = 0;
   /** This is the newest tick of any frame or heartbeat. */
   private newestTick = 0;
   private shownTick = 0;
@@ -57,7 +59,7 @@ export class Playout {
   welcome(hz: number, newRun: boolean): void {
     if (newRun) {
       this.playhead = new Playhead(hz);
-      this.completeTick = this.newestTick = this.shownTick = 0;
+      this.completeTick = this.frameTick = this.newestTick = this.shownTick = 0;
     }
     this.queue = [];
     this.lost = false;
@@ -112,6 +114,7 @@ export class Playout {
     const ids = [view.stream, view.overlay].filter((id) => id !== 0);
     this.arrivals = new Map(ids.map((id) => [id, this.arrivals.get(id) ?? { tick: 0, keyed: false }]));
     this.newestView = view;
+    this.playhead.ticksPerWrite = view.rate ? Math.ceil(this.playhead.hz / view.rate) : 1;
     const delay = view.delaySeconds;
     this.playhead.fixedDelayMs = delay === undefined ? undefined : 1000 * clamp(delay, 0, MAX_VIEW_DELAY_SECONDS);
   }
@@ -122,6 +125,7 @@ export class Playout {
     // The first frames after a view are old ones, so their lateness says nothing about the connection.
     const live = type === Type.Delta && tick > Math.max(this.newestView?.tick ?? 0, this.newestTick);
     if (live) this.playhead.noteFrame(tick, now);
+    this.frameTick = Math.max(this.frameTick, tick);
     // A tick is complete when the frames of both streams have come.
     this.noteComplete([...this.arrivals.values()].every((each) => each.tick >= tick) ? tick : tick - 1);
     this.newestTick = Math.max(this.newestTick, tick);

@@ -18,6 +18,8 @@ import {
   ACK_PERIOD_MS,
   ASSET_SWEEP_MS,
   BURST_PING_PERIOD_MS,
+  LONGEST_ACK_PERIOD_MS,
+  LONGEST_PING_PERIOD_MS,
   MAX_IDENTIFY_SECONDS,
   STATUS_GAP_MS,
   STATUS_PERIOD_MS,
@@ -108,11 +110,12 @@ export class Session {
     if (now - last.sweep >= ASSET_SWEEP_MS) this.sweep(now);
     const retryDue = this.options.assets.poll(now);
     if (now >= this.pingDue) this.ping(now);
-    if (now >= this.statusDue) this.sendStatus(now);
+    if (now >= this.statusDue || (now === last.ping && now >= last.status + STATUS_PERIOD_MS)) this.sendStatus(now);
     for (const stream of playout.mirrors.takeResyncs(now)) this.send(Type.Resync, stream);
     // An acknowledgement that is nearly due is sent early if the radio is already awake for a ping or a status.
-    const early = now === last.ping || now === last.status ? ACK_PERIOD_MS / 2 : 0;
-    if (now + early >= this.ackDue) this.acknowledge(now);
+    const awake = now === last.ping || now === last.status;
+    const early = awake && playout.completeTick !== this.ackedTick && now >= last.ack + this.ackPeriodMs / 2;
+    if (early || now >= this.ackDue) this.acknowledge(now);
     return Math.min(connection.due, retryDue, this.pingDue, this.statusDue, this.ackDue, playout.mirrors.resyncDue);
   }
 
@@ -242,7 +245,12 @@ export class Session {
     const [burst, period] = onWall
       ? [WALL_PING_BURST, WALL_PING_PERIOD_MS]
       : [VIEWER_PING_BURST, VIEWER_PING_PERIOD_MS];
-    return this.last.ping + (this.pings < burst ? BURST_PING_PERIOD_MS : period);
+    return this.last.ping + (this.pings < burst ? BURST_PING_PERIOD_MS : this.slowed(period, LONGEST_PING_PERIOD_MS));
+  }
+
+  /** A client that the server writes to less often writes back less often too. */
+  private slowed(periodMs: number, longestMs: number): number {
+    return Math.min(periodMs * this.playout.playhead.ticksPerWrite, longestMs);
   }
 
   private ping(now: number): void {
@@ -251,8 +259,14 @@ export class Session {
     this.last.ping = now;
   }
 
+  private get ackPeriodMs(): number {
+    return this.slowed(ACK_PERIOD_MS, LONGEST_ACK_PERIOD_MS);
+  }
+
+  /** An acknowledgement of nothing but heartbeats waits to share another message's write. */
   private get ackDue(): number {
-    return this.playout.completeTick === this.ackedTick ? Infinity : this.last.ack + ACK_PERIOD_MS;
+    const { completeTick, frameTick } = this.playout;
+    return completeTick !== this.ackedTick && frameTick > this.ackedTick ? this.last.ack + this.ackPeriodMs : Infinity;
   }
 
   private acknowledge(now: number): void {
@@ -284,7 +298,8 @@ export class Session {
     const { summary, readyTick = -1 } = this.sentStatus;
     const becameReady = readyTick < this.neededTick && (this.readyTick ?? -1) >= this.neededTick;
     const changed = becameReady || summary !== `${Object.values(this.urgentStatus)}`;
-    return this.last.status + (changed ? STATUS_GAP_MS : STATUS_PERIOD_MS);
+    // A status that says nothing new is sent only beside a ping.
+    return changed ? this.last.status + STATUS_GAP_MS : Infinity;
   }
 
   private sendStatus(now: number): void {

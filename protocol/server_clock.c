@@ -1,4 +1,4 @@
-#include "client/core/server_clock.h"
+#include "protocol/server_clock.h"
 
 #include <assert.h>
 #include <math.h>

@@ -1,0 +1,391 @@
+#include "server/broker/nats.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <nats/nats.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <strings.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "shared/file.h"
+#include "shared/log.h"
+#include "shared/memory.h"
+#include "shared/text.h"
+#include "shared/uri.h"
+
+enum {
+    MAX_SHOW_BYTES = 64,
+    MAX_URLS = 16,
+    SUBJECT_SIZE = MAX_SHOW_BYTES + 64,
+    MAX_CREDENTIALS_BYTES = 64 * 1024,
+    MAX_QUEUED_BYTES = 256 * 1024 * 1024, /* Each direction queues at most this much, and drops the rest. */
+    CONNECT_TIMEOUT_MS = 2000,
+    WRITE_TIMEOUT_MS = 5000,
+    PING_PERIOD_MS = 1000, /* The broker counts as lost once MAX_PINGS of these are unanswered. */
+    MAX_PINGS = 5,
+    RETRY_MS = 200,
+    FAREWELL_MS = 500,
+};
+
+/* In a queue, each packet follows one of these. */
+typedef struct {
+    sc_broker_address to;
+    size_t size;
+} packet_head;
+
+struct sc_nats {
+    natsOptions *options;
+    char *show, *brokers; /* `brokers` names the hosts for the log, without any password. */
+    const char *meanwhile;
+    sc_broker_address address;
+    int descriptor;
+    pthread_t thread;
+    bool started;
+    atomic_size_t max_packet_size;
+
+    pthread_mutex_t lock; /* The lock guards the next four fields. */
+    bool stopping, lost;
+    sc_buffer *outgoing, *incoming;
+    pthread_cond_t changed;
+    sc_buffer *publishing; /* The thread owns this queue, and the caller the next. */
+    sc_buffer *receiving;
+};
+
+/* ---- Settings. */
+
+typedef struct {
+    char *urls[MAX_URLS];
+    size_t count;
+    sc_buffer *hosts;
+    bool secure;
+} broker_list;
+
+static void finish_brokers(broker_list *list) {
+    for (size_t i = 0; i < list->count; i++) free(list->urls[i]);
+    sc_buffer_release(list->hosts);
+}
+
+static bool is_loopback(const char *host) {
+    struct in_addr four;
+    if (inet_pton(AF_INET, host, &four) == 1) return ntohl(four.s_addr) >> 24 == 127;
+    return strcmp(host, "[::1]") == 0 || strcasecmp(host, "localhost") == 0;
+}
+
+/* No message quotes the URL, since it may hold a password. */
+static bool check_url(broker_list *list, const char *url, bool has_credentials, sc_error *err) {
+    sc_uri uri;
+    if (!sc_uri_parse(&uri, url, NULL))
+        return sc_fail(err, "--nats takes a URL such as nats://127.0.0.1:4222 or tls://broker.example.org");
+    bool secure = strcasecmp(uri.scheme, "tls") == 0, fits = true;
+    if (!secure && strcasecmp(uri.scheme, "nats") != 0)
+        fits = sc_fail(err, "--nats takes a nats:// or tls:// URL, not %.20s://", uri.scheme);
+    else if (!has_credentials && !strchr(url, '@') && !is_loopback(uri.host))
+        fits =
+            sc_fail(err,
+                    "the broker at %.200s is beyond this machine, so it needs credentials: whoever can publish there "
+                    "can act as any client. Give --nats-creds FILE",
+                    uri.host);
+    list->secure |= secure;
+    sc_buffer_printf(list->hosts, "%s%s:%d", list->hosts->size ? ", " : "", uri.host, uri.port > 0 ? uri.port : 4222);
+    sc_uri_finish(&uri);
+    return fits;
+}
+
+static bool read_brokers(const sc_nats_settings *settings, broker_list *list, sc_error *err) {
+    *list = (broker_list){.hosts = sc_buffer_create(0)};
+    for (const char *at = settings->url; *(at += strspn(at, ", "));) {
+        if (list->count == MAX_URLS) return sc_fail(err, "--nats takes at most %d URLs", MAX_URLS);
+        int size = (int)strcspn(at, ", ");
+        char *url = sc_format("%s%.*s", memmem(at, (size_t)size, "://", 3) ? "" : "nats://", size, at);
+        list->urls[list->count++] = url;
+        if (!check_url(list, url, settings->credentials != NULL, err)) return false;
+        at += size;
+    }
+    return list->count || sc_fail(err, "--nats takes a URL such as nats://127.0.0.1:4222");
+}
+
+/* A show's name becomes part of NATS subjects, in which dots, stars and spaces have meanings. */
+static bool is_show_name(const char *name) {
+    size_t size = 0;
+    while (isalnum((unsigned char)name[size]) || name[size] == '-' || name[size] == '_') size++;
+    return size && size <= MAX_SHOW_BYTES && !name[size];
+}
+
+bool sc_nats_check(const sc_nats_settings *settings, sc_error *err) {
+    if (!settings->url)
+        return (!settings->show && !settings->credentials) || sc_fail(err, "--show and --nats-creds need --nats");
+    if (settings->show && !is_show_name(settings->show))
+        return sc_fail(err, "--show takes from 1 to %d ASCII letters, digits, hyphens and underscores", MAX_SHOW_BYTES);
+    broker_list list;
+    bool valid = read_brokers(settings, &list, err);
+    finish_brokers(&list);
+    return valid;
+}
+
+static bool use_secret(natsOptions *options, const char *path, char *text, size_t size, sc_error *err) {
+    if (strstr(text, "-----BEGIN")) return natsOptions_SetUserCredentialsFromFiles(options, path, NULL) == NATS_OK;
+    while (size && isspace((unsigned char)text[size - 1])) text[--size] = '\0';
+    text += sc_text_bom_size(text, size);
+    text += strspn(text, " \t\r\n");
+    /* libnats puts these into JSON as they are. */
+    if (!*text || strpbrk(text, "\r\n\t\"\\") || !sc_text_valid(text, strlen(text)))
+        return sc_fail(err,
+                       "%s must be a NATS .creds file, or one line of UTF-8 with USER:PASSWORD or a token, without "
+                       "quotes or backslashes",
+                       path);
+    char *colon = strchr(text, ':');
+    if (!colon) return natsOptions_SetToken(options, text) == NATS_OK;
+    *colon = '\0';
+    return natsOptions_SetUserInfo(options, text, colon + 1) == NATS_OK;
+}
+
+static bool use_credentials(natsOptions *options, const char *path, sc_error *err) {
+    sc_buffer *file = sc_file_read(path, MAX_CREDENTIALS_BYTES, err);
+    if (!file) return sc_fail_within(err, "--nats-creds");
+    sc_buffer *converted = sc_text_from_utf16(sc_buffer_bytes(file)), *text = converted ? converted : file;
+    *sc_buffer_reserve(text, 1) = '\0';
+    sc_error_set(err, "libnats does not take the credentials in %s", path);
+    bool used = use_secret(options, path, (char *)text->data, text->size, err);
+    sc_buffer_release(converted);
+    sc_buffer_release(file);
+    return used;
+}
+
+/* ---- The library's threads call these. */
+
+/* Call this with the lock held. Returns whether the queue was empty before. */
+static bool enqueue(sc_buffer *queue, sc_broker_address to, sc_bytes packet) {
+    bool was_empty = !queue->size;
+    if (queue->size + packet.size > MAX_QUEUED_BYTES) return false;
+    sc_buffer_append(queue, &(packet_head){to, packet.size}, sizeof(packet_head));
+    if (packet.size) sc_buffer_append(queue, packet.data, packet.size);
+    return was_empty;
+}
+
+static bool dequeue(const sc_buffer *queue, size_t *at, sc_broker_address *to, sc_bytes *packet) {
+    if (*at == queue->size) return false;
+    packet_head head;
+    memcpy(&head, queue->data + *at, sizeof head);
+    *to = head.to;
+    *packet = (sc_bytes){queue->data + *at + sizeof head, head.size};
+    *at += sizeof head + head.size;
+    return true;
+}
+
+static void on_message(natsConnection *connection, natsSubscription *subscription, natsMsg *message, void *context) {
+    (void)connection, (void)subscription;
+    sc_nats *nats = context;
+    sc_bytes packet = {(const uint8_t *)natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message)};
+    pthread_mutex_lock(&nats->lock);
+    bool first = enqueue(nats->incoming, nats->address, packet);
+    pthread_mutex_unlock(&nats->lock);
+    if (first) eventfd_write(nats->descriptor, 1);
+    natsMsg_Destroy(message);
+}
+
+static void on_closed(natsConnection *connection, void *context) {
+    (void)connection;
+    sc_nats *nats = context;
+    pthread_mutex_lock(&nats->lock);
+    nats->lost = true;
+    pthread_cond_signal(&nats->changed);
+    pthread_mutex_unlock(&nats->lock);
+}
+
+/* The broker reports a subject that these credentials may not use in this way, and keeps the connection. */
+static void on_error(natsConnection *connection, natsSubscription *subscription, natsStatus status, void *context) {
+    (void)subscription, (void)context;
+    const char *text = NULL;
+    natsConnection_GetLastError(connection, &text);
+    sc_log_warning("the broker reports: %s", text && *text ? text : natsStatus_GetText(status));
+}
+
+/* ---- Our thread. */
+
+static void write_subject(const sc_nats *nats, sc_broker_address to, char subject[SUBJECT_SIZE]) {
+    if (to >= SC_FIRST_BROKER_ID)
+        snprintf(subject, SUBJECT_SIZE, "scenecast.%s.relay.%" PRIx64, nats->show, to);
+    else
+        snprintf(subject, SUBJECT_SIZE, "scenecast.%s.%s", nats->show, to == SC_TO_SERVER ? "server" : "relays");
+}
+
+static natsStatus subscribe(sc_nats *nats, natsConnection *connection, sc_broker_address address,
+                            natsSubscription **subscription) {
+    char subject[SUBJECT_SIZE];
+    write_subject(nats, address, subject);
+    return natsConnection_Subscribe(subscription, connection, subject, on_message, nats);
+}
+
+static void swap_queues(sc_buffer **full, sc_buffer **spare) {
+    sc_buffer *taken = *full;
+    (*spare)->size = 0;
+    *full = *spare;
+    *spare = taken;
+}
+
+/* Returns false once the caller is stopping, and true if the connection is lost. */
+static bool publish_until_lost(sc_nats *nats, natsConnection *connection) {
+    for (bool stopping = false; !stopping;) {
+        pthread_mutex_lock(&nats->lock);
+        while (!nats->outgoing->size && !nats->stopping && !nats->lost) pthread_cond_wait(&nats->changed, &nats->lock);
+        swap_queues(&nats->outgoing, &nats->publishing);
+        stopping = nats->stopping;
+        nats->lost = false; /* The callback may have been about an earlier connection, so this one is asked. */
+        pthread_mutex_unlock(&nats->lock);
+        if (natsConnection_IsClosed(connection)) return !stopping;
+        sc_broker_address to;
+        sc_bytes packet;
+        for (size_t at = 0; dequeue(nats->publishing, &at, &to, &packet);) {
+            char subject[SUBJECT_SIZE];
+            write_subject(nats, to, subject);
+            if (natsConnection_Publish(connection, subject, packet.data, (int)packet.size) != NATS_OK) return !stopping;
+        }
+    }
+    natsConnection_FlushTimeout(connection, FAREWELL_MS);
+    return false;
+}
+
+/* Returns false if the caller is stopping. */
+static bool wait_to_retry(sc_nats *nats) {
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_sec += (until.tv_nsec + RETRY_MS * 1000000L) / 1000000000;
+    until.tv_nsec = (until.tv_nsec + RETRY_MS * 1000000L) % 1000000000;
+    pthread_mutex_lock(&nats->lock);
+    while (!nats->stopping && pthread_cond_clockwait(&nats->changed, &nats->lock, CLOCK_MONOTONIC, &until) == 0)
+        continue;
+    nats->outgoing->size = 0;
+    bool going = !nats->stopping;
+    pthread_mutex_unlock(&nats->lock);
+    return going;
+}
+
+/* The library could reconnect by itself, but it would not say why an attempt fails, and would send stale packets. */
+static void *run(void *context) {
+    sc_nats *nats = context;
+    natsStatus logged = NATS_OK;
+    for (bool going = true; going;) {
+        natsConnection *connection = NULL;
+        natsSubscription *own = NULL, *all = NULL;
+        natsStatus status = natsConnection_Connect(&connection, nats->options);
+        if (!status) status = subscribe(nats, connection, nats->address, &own);
+        if (!status && nats->address != SC_TO_SERVER) status = subscribe(nats, connection, SC_TO_ALL_RELAYS, &all);
+        if (!status) {
+            sc_log_info("connected to the broker at %s, for the show '%s'", nats->brokers, nats->show);
+            nats->max_packet_size = (size_t)natsConnection_GetMaxPayload(connection);
+            going = publish_until_lost(nats, connection);
+            nats->max_packet_size = 0;
+            if (going) sc_log_warning("lost the broker at %s; %s", nats->brokers, nats->meanwhile);
+        } else if (status != logged) {
+            sc_log_warning("cannot reach the broker at %s (%s); %s", nats->brokers, natsStatus_GetText(status),
+                           nats->meanwhile);
+        }
+        logged = status;
+        natsSubscription_Destroy(own);
+        natsSubscription_Destroy(all);
+        natsConnection_Destroy(connection);
+        going = going && wait_to_retry(nats);
+    }
+    nats_ReleaseThreadMemory();
+    return NULL;
+}
+
+/* ---- The caller's thread. */
+
+static bool set_options(sc_nats *nats, broker_list *list) {
+    natsOptions *options = nats->options;
+    /* One thread delivers the packets of all subscriptions, so that a private message stays ahead of its tick. */
+    return !natsOptions_UseGlobalMessageDelivery(options, true) &&
+           !natsOptions_SetServers(options, (const char **)list->urls, (int)list->count) &&
+           !(list->secure && natsOptions_SetSecure(options, true)) &&
+           !natsOptions_SetName(options, nats->address == SC_TO_SERVER ? "scenecast-server" : "scenecast-relay") &&
+           !natsOptions_SetAllowReconnect(options, false) && !natsOptions_SetSendAsap(options, true) &&
+           !natsOptions_SetTimeout(options, CONNECT_TIMEOUT_MS) &&
+           !natsOptions_SetWriteDeadline(options, WRITE_TIMEOUT_MS) &&
+           !natsOptions_SetPingInterval(options, PING_PERIOD_MS) && !natsOptions_SetMaxPingsOut(options, MAX_PINGS) &&
+           !natsOptions_SetClosedCB(options, on_closed, nats) && !natsOptions_SetErrorHandler(options, on_error, nats);
+}
+
+static bool start(sc_nats *nats, const sc_nats_settings *settings, broker_list *list, sc_error *err) {
+    if (!read_brokers(settings, list, err)) return false;
+    nats->brokers = sc_copy(list->hosts->data, list->hosts->size);
+    if (natsOptions_Create(&nats->options) || !set_options(nats, list))
+        return sc_fail(err, "libnats cannot start: %s", nats_GetLastError(NULL));
+    if (settings->credentials && !use_credentials(nats->options, settings->credentials, err)) return false;
+    if ((nats->descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
+        return sc_fail(err, "cannot make a descriptor for the broker: %s", strerror(errno));
+    nats->started = pthread_create(&nats->thread, NULL, run, nats) == 0;
+    return nats->started || sc_fail(err, "cannot start a thread for the broker");
+}
+
+sc_nats *sc_nats_create(const sc_nats_settings *settings, sc_broker_address address, const char *meanwhile,
+                        sc_error *err) {
+    sc_nats *nats = SC_NEW(sc_nats);
+    *nats = (sc_nats){.show = sc_copy_text(settings->show ? settings->show : "main"),
+                      .meanwhile = meanwhile,
+                      .address = address,
+                      .descriptor = -1,
+                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .changed = PTHREAD_COND_INITIALIZER,
+                      .outgoing = sc_buffer_create(0),
+                      .incoming = sc_buffer_create(0),
+                      .publishing = sc_buffer_create(0),
+                      .receiving = sc_buffer_create(0)};
+    sigset_t all, before; /* Our thread and the library's block every signal, leaving them to the program. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    broker_list list;
+    bool started = start(nats, settings, &list, err);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    finish_brokers(&list);
+    if (!started) sc_nats_destroy(nats);
+    return started ? nats : NULL;
+}
+
+void sc_nats_destroy(sc_nats *nats) {
+    if (!nats) return;
+    pthread_mutex_lock(&nats->lock);
+    nats->stopping = true;
+    pthread_cond_signal(&nats->changed);
+    pthread_mutex_unlock(&nats->lock);
+    if (nats->started) pthread_join(nats->thread, NULL);
+    bool opened = nats->options != NULL;
+    natsOptions_Destroy(nats->options);
+    if (opened) nats_CloseAndWait(0); /* No callback runs after this. */
+    if (nats->descriptor >= 0) close(nats->descriptor);
+    sc_buffer *queues[] = {nats->outgoing, nats->incoming, nats->publishing, nats->receiving};
+    for (size_t i = 0; i < SC_COUNT(queues); i++) sc_buffer_release(queues[i]);
+    free(nats->show);
+    free(nats->brokers);
+    free(nats);
+}
+
+static void publish(void *context, sc_broker_address to, sc_bytes packet) {
+    sc_nats *nats = context;
+    pthread_mutex_lock(&nats->lock);
+    bool first = enqueue(nats->outgoing, to, packet);
+    pthread_mutex_unlock(&nats->lock);
+    if (first) pthread_cond_signal(&nats->changed);
+}
+
+static size_t max_packet_size(void *context) { return ((sc_nats *)context)->max_packet_size; }
+
+sc_broker_port sc_nats_port(sc_nats *nats) { return (sc_broker_port){nats, publish, max_packet_size}; }
+int sc_nats_descriptor(const sc_nats *nats) { return nats->descriptor; }
+
+void sc_nats_receive(sc_nats *nats, void (*receive)(void *context, sc_bytes packet), void *context) {
+    eventfd_t count;
+    eventfd_read(nats->descriptor, &count);
+    pthread_mutex_lock(&nats->lock);
+    swap_queues(&nats->incoming, &nats->receiving);
+    pthread_mutex_unlock(&nats->lock);
+    sc_broker_address to;
+    sc_bytes packet;
+    for (size_t at = 0; dequeue(nats->receiving, &at, &to, &packet);) receive(context, packet);
+}
