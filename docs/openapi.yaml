@@ -251,6 +251,101 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "503": {$ref: "#/components/responses/Busy"}
 
+  /api/v1/controls:
+    get:
+      summary: List the scene's controls, with their values
+      description: The editor token opens this route and the others under /controls and /media. Elsewhere it gets 403.
+      responses:
+        "200":
+          description: The controls, in the order of their declaration.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [controls]
+                properties: {controls: {type: array, items: {$ref: "#/components/schemas/Control"}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+  /api/v1/controls/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string, maxLength: 200}}
+    get:
+      summary: Read one control, or run a download
+      responses:
+        "200":
+          description: The control, or for a download the file that the scene made.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Control"}}
+            application/octet-stream: {}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Busy"}
+    put:
+      summary: Set a control's value, or press a button
+      requestBody:
+        description: The value itself, or null for the default. A button needs no body.
+        content: {application/json: {schema: {}, example: Mind the gap}}
+      responses:
+        "204": {description: "The value is on the disk, and the scene's function has run."}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Busy"}
+        "507": {$ref: "#/components/responses/NotSaved"}
+
+  /api/v1/media:
+    get:
+      summary: List the media library
+      responses:
+        "200":
+          description: The files, by name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [files, max_bytes, lasting]
+                properties:
+                  files: {type: array, items: {$ref: "#/components/schemas/MediaFile"}}
+                  max_bytes: {type: integer, description: The size of the largest upload.}
+                  lasting: {type: boolean, description: False if the server has no state folder.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+  /api/v1/media/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string, maxLength: 200}}
+    get:
+      summary: Download a file, or its thumbnail
+      parameters:
+        - {name: thumbnail, in: query, allowEmptyValue: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The file as it was uploaded, as an attachment; or a picture of at most 320 pixels a side.
+          content: {application/octet-stream: {}, image/*: {}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+    put:
+      summary: Upload a picture, a clip or a sound
+      requestBody: {required: true, content: {application/octet-stream: {}}}
+      responses:
+        "200": {description: It has replaced a file of that name., content: {application/json: {schema: {$ref: "#/components/schemas/MediaFile"}}}}
+        "201": {description: It is a new file., content: {application/json: {schema: {$ref: "#/components/schemas/MediaFile"}}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "413": {description: The file is over 2 GB., content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}}
+        "422": {description: "The file cannot be shown, and nothing has changed.", content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}}
+        "503": {$ref: "#/components/responses/Busy"}
+        "507": {$ref: "#/components/responses/NotSaved"}
+    delete:
+      summary: Delete a file
+      responses:
+        "204": {description: It is gone from the disk.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "507": {$ref: "#/components/responses/NotSaved"}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -339,6 +434,32 @@ components:
         clients: {type: array, description: Those that are away too., items: {type: integer}}
         last_seen: {type: [number, "null"]}
 
+    Control:
+      type: object
+      required: [name, kind, label]
+      properties:
+        name: {type: string}
+        kind: {enum: [button, download, text, number, toggle, choice, color, media, playlist]}
+        label: {type: string}
+        key: {type: string, description: Its key in the store.}
+        value: {description: "The value in force, or null. A button and a download have none."}
+      additionalProperties: {description: The other options that the scene gave.}
+
+    MediaFile:
+      type: object
+      required: [name, path, kind, bytes, modified]
+      properties:
+        name: {type: string}
+        path: {type: string, description: "What a scene calls it: media:NAME."}
+        kind: {enum: [picture, video, sound]}
+        bytes: {type: integer}
+        modified: {type: number}
+        width: {type: integer}
+        height: {type: integer}
+        duration: {type: number}
+        thumbnail_type: {type: string}
+        warning: {type: string, description: Why some viewers cannot play it.}
+
     Status:
       type: object
       required: [now, version, hz, tick, uptime, nodes, clients, overruns, script_errors, join, history, errors]
@@ -352,6 +473,9 @@ components:
         clients: {type: integer}
         overruns: {type: integer}
         script_errors: {type: integer}
+        reloads: {type: integer}
+        failed_reloads: {type: integer}
+        reload_error: {type: [string, "null"], description: "Why the latest reload failed, if it did."}
         join:
           type: object
           required: [url, qr]
@@ -379,6 +503,7 @@ components:
             required: [time, count, kind, message]
             properties:
               time: {type: number}
+              id: {type: integer, description: It stays the same when the error is repeated.}
               count: {type: integer}
               kind: {enum: [script, reload]}
               message: {type: string}

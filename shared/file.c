@@ -36,7 +36,7 @@ sc_buffer *sc_file_read(const char *path, size_t max_size, sc_error *err) {
     return NULL;
 }
 
-static bool write_all(int file, sc_bytes bytes) {
+bool sc_file_write_all(int file, sc_bytes bytes) {
     for (size_t done = 0; done < bytes.size;) {
         ssize_t written = write(file, bytes.data + done, bytes.size - done);
         if (written < 0 && errno != EINTR) return false;
@@ -48,7 +48,7 @@ static bool write_all(int file, sc_bytes bytes) {
 bool sc_file_replace(const char *path, sc_bytes bytes, unsigned mode, sc_error *err) {
     char *temporary = sc_format("%s.XXXXXX", path);
     int file = mkostemp(temporary, O_CLOEXEC);
-    bool ok = file >= 0 && fchmod(file, mode) == 0 && write_all(file, bytes) && fsync(file) == 0 &&
+    bool ok = file >= 0 && fchmod(file, mode) == 0 && sc_file_write_all(file, bytes) && fsync(file) == 0 &&
               rename(temporary, path) == 0;
     if (!ok) sc_error_set(err, "cannot write '%s': %s", path, strerror(errno));
     if (file >= 0) close(file);

@@ -8,5 +8,7 @@
 sc_buffer *sc_file_read(const char *path, size_t max_size, sc_error *err);
 /* Writes a temporary file, syncs it and renames it, so that a power cut leaves the old file or the new one. */
 bool sc_file_replace(const char *path, sc_bytes bytes, unsigned mode, sc_error *err);
+/* Writes all of the bytes to an open file. On failure, errno says why. */
+bool sc_file_write_all(int file, sc_bytes bytes);
 /* Makes the folder and those above it. */
 bool sc_file_make_folder(const char *path, unsigned mode, sc_error *err);

@@ -20,7 +20,8 @@ sc_api *sc_api_create(const sc_api_desc *desc, sc_error *err) {
     api->pending = sc_pending_calls_create(desc->inputs);
     api->events = sc_event_stream_create();
     if (!desc->net) return api;
-    if (!sc_token_find(&api->token, desc->token_file, desc->state_folder, err)) {
+    if (!sc_token_find(&api->token, desc->token_file, desc->state_folder, err) ||
+        !sc_token_find_editor(&api->editor_token, desc->editor_token_file, &api->token, err)) {
         sc_api_destroy(api);
         return NULL;
     }
@@ -38,7 +39,10 @@ void sc_api_stop(sc_api *api) {
 void sc_api_destroy(sc_api *api) {
     if (!api) return;
     assert(!api->io);
+    assert(!api->saves);
+    sc_media_routes_finish(api);
     sc_pending_calls_destroy(api->pending);
+    free(api->reload_error);
     sc_event_stream_destroy(api->events);
     sc_stats_history_finish(&api->history);
     sc_web_destroy(api->web);
@@ -61,12 +65,15 @@ void sc_api_swap(sc_api *api, sc_scene_io *io) {
         sc_event_stream_publish(api->events, "reloaded", sc_buffer_bytes(payload));
         sc_buffer_release(payload);
     }
+    free(api->reload_error);
+    api->reload_error = NULL;
     api->io = io;
     sc_scene_io_commit(io);
 }
 
 void sc_api_poll(sc_api *api, int64_t now_us) {
     sc_pending_calls_poll(api->pending);
+    sc_media_routes_poll(api);
     sc_event_stream_tick(api->events, now_us);
 }
 
@@ -83,5 +90,7 @@ void sc_api_record_script_error(sc_api *api, const char *traceback, bool repeate
 }
 
 void sc_api_record_failed_reload(sc_api *api, const char *message) {
+    free(api->reload_error);
+    api->reload_error = sc_copy_text(message);
     sc_stats_history_add_error(&api->history, "reload", message, true);
 }

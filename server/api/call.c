@@ -3,6 +3,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "shared/memory.h"
+#include "shared/uri.h"
+
 void sc_answer(const sc_api_call *call, const sc_response *response) {
     if (call->request) sc_request_respond(call->request, response);
 }
@@ -16,6 +19,15 @@ void sc_answer_error(const sc_api_call *call, int status, const char *format, ..
     vsnprintf(err.message, sizeof err.message, format, arguments);
     va_end(arguments);
     if (call->request) sc_request_refuse(call->request, status, NULL, "%s", err.message);
+}
+
+char *sc_attachment_headers(const char *name) {
+    char *escaped = sc_uri_escape(name);
+    char *headers = sc_format("Content-Disposition: attachment; filename*=UTF-8''%s\r\n"
+                              "Content-Security-Policy: sandbox\r\n",
+                              escaped);
+    free(escaped);
+    return headers;
 }
 
 sc_buffer *sc_answer_begin(void) {

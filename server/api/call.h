@@ -24,6 +24,9 @@ void sc_answer_done(const sc_api_call *call);
 void sc_answer_error(const sc_api_call *call, int status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Returns the header lines that make a browser save a response under that name. The caller frees them. */
+char *sc_attachment_headers(const char *name);
+
 /* To answer with a JSON object, begin it, write its members with the functions of shared/json.h, and send it. */
 sc_buffer *sc_answer_begin(void);
 /* Begins an object whose first member is "tick". */

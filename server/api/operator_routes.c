@@ -41,6 +41,9 @@ void sc_route_status(const sc_api_call *call) {
     sc_json_number(out, "clients", (double)sc_clients_census(api->desc.clients).connected);
     sc_json_number(out, "overruns", (double)counters->overruns);
     sc_json_number(out, "script_errors", (double)counters->script_errors);
+    sc_json_number(out, "reloads", (double)counters->reloads);
+    sc_json_number(out, "failed_reloads", (double)counters->failed_reloads);
+    sc_json_text(out, "reload_error", api->reload_error);
     sc_json_open(out, "join", '{');
     const char *join_url = api->desc.join_url ? api->desc.join_url : "";
     sc_json_text(out, "url", join_url);

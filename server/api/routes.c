@@ -8,6 +8,7 @@ enum {
     TAKES_BODY = 2, /* The route takes a JSON body, which may be left out. */
     NEEDS_BODY = 4 | TAKES_BODY,
     ON_TICK = 8, /* The call changes the show, so it is an input, and is applied in order with touches and OSC. */
+    EDITOR = 16, /* The editor token may use the route. */
 };
 
 typedef struct {
@@ -32,6 +33,13 @@ static const route routes[] = {
     {SC_DELETE, ON_TICK, "/api/v1/store/{key}", sc_route_delete},
     {SC_GET, 0, "/api/v1/events", sc_route_subscribe},
     {SC_POST, TAKES_BODY | ON_TICK, "/api/v1/events/{name}", sc_route_raise},
+    {SC_GET, EDITOR, "/api/v1/controls", sc_route_controls},
+    {SC_GET, EDITOR | ON_TICK, "/api/v1/controls/{name}", sc_route_control},
+    {SC_PUT, EDITOR | TAKES_BODY | ON_TICK, "/api/v1/controls/{name}", sc_route_set_control},
+    {SC_GET, EDITOR, "/api/v1/media", sc_route_media_list},
+    {SC_GET, EDITOR, "/api/v1/media/{name}", sc_route_media_file},
+    {SC_PUT, EDITOR, "/api/v1/media/{name}", sc_route_media_upload},
+    {SC_DELETE, EDITOR, "/api/v1/media/{name}", sc_route_media_delete},
 };
 
 static const char *const method_names[] = {"GET", "POST", "PUT", "DELETE"};
@@ -81,20 +89,27 @@ static void refuse_unknown(sc_request *request) {
     sc_buffer_release(all);
 }
 
-static bool authorize(sc_api *api, sc_request *request) {
+/* `r` is NULL if the request fits no route. */
+static bool authorize(sc_api *api, sc_request *request, const route *r) {
     static const char scheme[] = "Bearer ";
     const char *header = sc_request_about(request)->authorization;
     bool bearer = strncasecmp(header, scheme, strlen(scheme)) == 0;
+    bool editor = false;
     if (bearer) {
         const char *token = header + strlen(scheme);
         token += strspn(token, " ");
         size_t size = strlen(token);
         while (size && token[size - 1] == ' ') size--;
         if (sc_api_is_control_token(api, token, size)) return true;
+        editor = sc_token_matches(&api->editor_token, token, size);
     }
+    if (editor && r && (r->flags & EDITOR)) return true;
     api->refusals.token++;
-    sc_request_refuse(request, 401, "WWW-Authenticate: Bearer\r\n", "%s",
-                      bearer ? "the token is wrong" : "this needs the header Authorization: Bearer TOKEN");
+    if (editor)
+        sc_request_refuse(request, 403, NULL, "the editor token opens only the controls and the media library");
+    else
+        sc_request_refuse(request, 401, "WWW-Authenticate: Bearer\r\n", "%s",
+                          bearer ? "the token is wrong" : "this needs the header Authorization: Bearer TOKEN");
     return false;
 }
 
@@ -130,9 +145,9 @@ void sc_api_apply_request(sc_api *api, const sc_input *input) {
 void sc_routes_dispatch(void *context, sc_request *request) {
     sc_api *api = context;
     if (sc_web_handle(api->web, request)) return;
-    if (needs_token(sc_request_about(request)->path) && !authorize(api, request)) return;
     sc_bytes name;
     const route *r = find(request, &name);
+    if (needs_token(sc_request_about(request)->path) && !authorize(api, request, r)) return;
     if (!r) {
         refuse_unknown(request);
     } else if (r->flags & TAKES_BODY) {

@@ -15,5 +15,16 @@ sc_route_handler sc_route_scene, sc_route_commands, sc_route_reload;
 sc_route_handler sc_route_status, sc_route_clients, sc_route_kick, sc_route_identify;
 /* store_routes.c */
 sc_route_handler sc_route_keys, sc_route_get, sc_route_put, sc_route_delete;
+/* Checks the call's body and saves it under the key, or deletes the key if `has_value` is false. The call is answered
+ * once the disk has the change. */
+void sc_store_save(const sc_api_call *call, const char *key, bool has_value);
+/* control_routes.c */
+sc_route_handler sc_route_controls, sc_route_control, sc_route_set_control;
+/* media_routes.c */
+sc_route_handler sc_route_media_list, sc_route_media_file, sc_route_media_upload, sc_route_media_delete;
+/* Resumes the uploads that were paused for the disk. */
+void sc_media_routes_poll(sc_api *api);
+/* Refuses the requests that still wait. */
+void sc_media_routes_finish(sc_api *api);
 /* event_routes.c */
 sc_route_handler sc_route_subscribe, sc_route_raise;

@@ -26,6 +26,7 @@ struct sc_scene_io {
     sc_event_stream *events;
     sc_engine *engine;
     sc_scene_io_hooks hooks;
+    sc_controls controls;
     bool committed, retired;
 
     held_write *writes;
@@ -41,6 +42,8 @@ sc_scene_io *sc_scene_io_create(const sc_scene_services *services, sc_event_stre
 }
 
 sc_engine *sc_scene_io_engine(const sc_scene_io *io) { return io->engine; }
+sc_library *sc_scene_io_library(const sc_scene_io *io) { return io->services.library; }
+sc_controls *sc_scene_io_controls(sc_scene_io *io) { return &io->controls; }
 sc_scene_io_hooks *sc_scene_io_hooks_of(sc_scene_io *io) { return &io->hooks; }
 
 static void send_message(const sc_scene_io *io, const char *name, const sc_endpoint *to, const sc_buffer *bytes) {
@@ -74,6 +77,7 @@ static void flush_held(sc_scene_io *io) {
 void sc_scene_io_destroy(sc_scene_io *io) {
     if (!io) return;
     flush_held(io);
+    sc_controls_finish(&io->controls);
     free(io->messages.items);
     free(io->tuio_ports.items);
     free(io);
@@ -105,6 +109,11 @@ void sc_scene_io_deliver_osc(sc_scene_io *io, sc_bytes packet) {
 }
 
 bool sc_scene_io_check_value(sc_scene_io *io, const char *key, json_t *value, sc_error *reason) {
+    const sc_control *control = sc_controls_find_by_key(&io->controls, key);
+    json_t *present = control ? sc_scene_io_control_value(io, control) : NULL;
+    bool suits = !control || sc_control_check(control, io->services.library, value, present, reason);
+    json_decref(present);
+    if (!suits) return false;
     return !io->hooks.check || io->hooks.check(io->hooks.context, key, value, reason);
 }
 
@@ -112,7 +121,19 @@ void sc_scene_io_deliver_stored(sc_scene_io *io, const char *key, json_t *value)
     if (io->hooks.stored) io->hooks.stored(io->hooks.context, key, value);
 }
 
+bool sc_scene_io_run_control(sc_scene_io *io, const char *name, sc_buffer *download) {
+    return io->hooks.run_control(io->hooks.context, name, download);
+}
+
+void sc_scene_io_deliver_library_change(sc_scene_io *io, const char *name) {
+    if (io->hooks.library_changed) io->hooks.library_changed(io->hooks.context, name);
+}
+
 /* ---- Calls from the scene. */
+
+json_t *sc_scene_io_control_value(const sc_scene_io *io, const sc_control *control) {
+    return sc_control_value(control, io->services.library, sc_scene_io_get(io, control->key).text);
+}
 
 static bool charge_held(sc_scene_io *io, const sc_buffer *bytes, sc_error *err) {
     io->held_bytes += HELD_OVERHEAD_BYTES + (bytes ? bytes->size : 0);

@@ -2,6 +2,7 @@
  * it is committed, so that a reload that fails has changed nothing. */
 #pragma once
 
+#include "server/api/controls.h"
 #include "server/api/event_stream.h"
 #include "server/api/json.h"
 #include "server/kv/kv.h"
@@ -14,6 +15,7 @@ typedef struct sc_scene_io sc_scene_io;
 /* The services last for the whole run of the server, and every show shares them. */
 typedef struct {
     sc_kv *kv;
+    sc_library *library;
     sc_osc_port *osc_port;     /* This is NULL without --osc. */
     sc_osc_sender *osc_sender; /* This is NULL under --ticks, which opens no socket. */
     sc_tuio_ports *tuio;
@@ -27,6 +29,10 @@ void sc_scene_io_commit(sc_scene_io *io);
 /* Marks the show as replaced, so that it can open no more ports. */
 void sc_scene_io_retire(sc_scene_io *io);
 sc_engine *sc_scene_io_engine(const sc_scene_io *io);
+sc_library *sc_scene_io_library(const sc_scene_io *io);
+sc_controls *sc_scene_io_controls(sc_scene_io *io);
+/* Returns a new reference to the value in force of a control that has a key, or NULL if it has none. */
+json_t *sc_scene_io_control_value(const sc_scene_io *io, const sc_control *control);
 
 /* ---- Calls into the scene. */
 
@@ -37,6 +43,8 @@ typedef struct {
     sc_osc_listener *osc;
     bool (*check)(void *context, const char *key, json_t *value, sc_error *reason);
     void (*stored)(void *context, const char *key, json_t *value);
+    bool (*run_control)(void *context, const char *name, sc_buffer *download);
+    void (*library_changed)(void *context, const char *name);
 } sc_scene_io_hooks;
 
 sc_scene_io_hooks *sc_scene_io_hooks_of(sc_scene_io *io);
@@ -45,10 +53,15 @@ sc_scene_io_hooks *sc_scene_io_hooks_of(sc_scene_io *io);
 int sc_scene_io_deliver_event(sc_scene_io *io, const char *name, json_t *payload);
 /* Applies an SC_INPUT_OSC_PACKET. */
 void sc_scene_io_deliver_osc(sc_scene_io *io, sc_bytes packet);
-/* Asks whether the scene accepts a value that a PUT wants to store. */
+/* Checks a value that a PUT wants to store, against the key's control and then the scene's own check. */
 bool sc_scene_io_check_value(sc_scene_io *io, const char *key, json_t *value, sc_error *reason);
 /* Tells the scene that a PUT has stored a value, or with NULL that a DELETE has removed it. */
 void sc_scene_io_deliver_stored(sc_scene_io *io, const char *key, json_t *value);
+/* Runs the function of a button, or of a download, whose result is appended to `download`. Returns false if the
+ * function raised an error. */
+bool sc_scene_io_run_control(sc_scene_io *io, const char *name, sc_buffer *download);
+/* Tells the scene that a file of the media library was added, replaced or removed. */
+void sc_scene_io_deliver_library_change(sc_scene_io *io, const char *name);
 
 /* ---- Calls from the scene. Each takes its own reference to a buffer, and fails past a limit. */
 

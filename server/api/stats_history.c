@@ -42,13 +42,14 @@ void sc_stats_history_add_error(sc_stats_history *history, const char *kind, con
     size_t index = repeated ? 0 : history->error_count;
     while (index < history->error_count && strcmp(place_of(errors[index].message), place_of(copy)) != 0) index++;
     uint64_t count = index < history->error_count ? errors[index].count + 1 : 1;
+    uint64_t id = count > 1 ? errors[index].id : ++history->last_error_id;
     if (index == SC_STATS_HISTORY_ERRORS) index--;
     if (index == history->error_count)
         history->error_count++;
     else
         free(errors[index].message);
     memmove(errors + 1, errors, index * sizeof *errors);
-    errors[0] = (sc_stats_history_error){sc_clock_unix_us(), count, kind, copy};
+    errors[0] = (sc_stats_history_error){id, sc_clock_unix_us(), count, kind, copy};
 }
 
 static void write_second(const sc_stats_history_second *second, sc_buffer *out) {
@@ -72,6 +73,7 @@ void sc_stats_history_write(const sc_stats_history *history, sc_buffer *out) {
     for (const sc_stats_history_error *error = history->errors; error < history->errors + history->error_count;
          error++) {
         sc_json_open(out, NULL, '{');
+        sc_json_number(out, "id", (double)error->id);
         sc_json_number(out, "time", (double)error->unix_us / 1e6);
         sc_json_number(out, "count", (double)error->count);
         sc_json_text(out, "kind", error->kind);

@@ -14,6 +14,7 @@ typedef struct {
 } sc_stats_history_second;
 
 typedef struct {
+    uint64_t id; /* An error keeps its id when it is repeated, even in other words. */
     int64_t unix_us;
     uint64_t count;
     const char *kind;
@@ -27,6 +28,7 @@ typedef struct {
     uint64_t bytes_sent, bytes_received;                    /* These are the totals at the last sample. */
     sc_stats_history_error errors[SC_STATS_HISTORY_ERRORS]; /* The newest error comes first. */
     size_t error_count;
+    uint64_t last_error_id;
 } sc_stats_history;
 
 void sc_stats_history_finish(sc_stats_history *history);

@@ -18,19 +18,20 @@ enum { MAX_TOKEN_BYTES = 1024, NEW_TOKEN_BYTES = 20 };
 static bool set_token(sc_api_token *token, sc_bytes text, const char *source, sc_error *err) {
     while (text.size && isspace(text.data[0])) text = (sc_bytes){text.data + 1, text.size - 1};
     while (text.size && isspace(text.data[text.size - 1])) text.size--;
-    if (!text.size) return sc_fail(err, "the control token in %s is empty", source);
+    if (!text.size) return sc_fail(err, "the %s token in %s is empty", token->role, source);
     if (text.size > MAX_TOKEN_BYTES)
-        return sc_fail(err, "the control token in %s is over %d bytes", source, MAX_TOKEN_BYTES);
+        return sc_fail(err, "the %s token in %s is over %d bytes", token->role, source, MAX_TOKEN_BYTES);
     for (size_t i = 0; i < text.size; i++)
         if (text.data[i] < ' ' || text.data[i] > '~')
-            return sc_fail(err, "the control token in %s must be one line of ASCII, to fit in a header", source);
+            return sc_fail(err, "the %s token in %s must be one line of ASCII, to fit in a header", token->role,
+                           source);
     token->known = SHA256(text.data, text.size, token->hash) != NULL;
     return true;
 }
 
 static bool read_token_file(sc_api_token *token, const char *path, sc_error *err) {
     sc_buffer *file = sc_file_read(path, 4 * MAX_TOKEN_BYTES, err);
-    if (!file) return sc_fail_within(err, "the control token");
+    if (!file) return sc_fail_within(err, "the %s token", token->role);
     sc_buffer *text = sc_json_tidy(sc_buffer_bytes(file));
     bool good = set_token(token, sc_buffer_bytes(text), path, err);
     sc_buffer_release(text);
@@ -50,11 +51,24 @@ static bool generate(sc_api_token *token, const char *path, sc_error *err) {
     return set_token(token, line, "memory", err);
 }
 
-bool sc_token_find(sc_api_token *token, const char *file, const char *state_folder, sc_error *err) {
+/* Leaves the token unknown if neither the file nor the environment variable gives one. */
+static bool take_given(sc_api_token *token, const char *file, const char *variable, sc_error *err) {
     if (file) return read_token_file(token, file, err);
-    const char *given = getenv("SCENECAST_TOKEN");
-    if (given && *given)
-        return set_token(token, (sc_bytes){(const uint8_t *)given, strlen(given)}, "SCENECAST_TOKEN", err);
+    const char *given = getenv(variable);
+    return !given || !*given || set_token(token, (sc_bytes){(const uint8_t *)given, strlen(given)}, variable, err);
+}
+
+bool sc_token_find_editor(sc_api_token *token, const char *file, const sc_api_token *control, sc_error *err) {
+    token->role = "editor";
+    if (!take_given(token, file, "SCENECAST_EDITOR_TOKEN", err)) return false;
+    return !token->known || memcmp(token->hash, control->hash, sizeof token->hash) != 0 ||
+           sc_fail(err, "the editor token is the same as the control token, so it would open everything");
+}
+
+bool sc_token_find(sc_api_token *token, const char *file, const char *state_folder, sc_error *err) {
+    token->role = "control";
+    if (!take_given(token, file, "SCENECAST_TOKEN", err)) return false;
+    if (token->known) return true;
     if (!state_folder) return generate(token, NULL, err);
     char *path = sc_format("%s/token", state_folder);
     bool good = access(path, F_OK) == 0 ? read_token_file(token, path, err) : generate(token, path, err);

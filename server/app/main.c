@@ -81,6 +81,7 @@ static bool create_server(process *p, sc_error *err) {
                            .join_url = p->join_url,
                            .state_folder = settings->state,
                            .token_file = settings->token_file,
+                           .editor_token_file = settings->editor_token_file,
                            .osc = settings->osc,
                            .net = p->net,
                            .read_clock_us = p->net ? sc_clock_monotonic_us : NULL,

@@ -53,6 +53,14 @@ static void note_file(void *context, const char *path) {
     if (desc->on_file) desc->on_file(desc->context, path);
 }
 
+static void show_library_change(void *context, const char *name) {
+    const sc_server *server = context;
+    char *path = sc_format(SC_LIBRARY_PREFIX "%s", name);
+    if (sc_library_find(server->services.library, name)) sc_content_replace(server->show->content, path);
+    free(path);
+    sc_scene_io_deliver_library_change(server->show->io, name);
+}
+
 static void pass_to_fanout(void *context, const sc_connection_event *event) { sc_fanout_receive(context, event); }
 
 /* ---- Shows. */
@@ -64,6 +72,7 @@ static sc_show *load_show(sc_server *server, sc_error *err) {
                                           .clients = server->clients,
                                           .api = server->api,
                                           .content_service = server->content_service,
+                                          .uploads_folder = sc_library_files_folder(server->services.library),
                                           .hz = desc->hz,
                                           .first_tick = server->show ? server->show->engine->tick : desc->first_tick,
                                           .previous = server->show,
@@ -146,6 +155,9 @@ static bool open_services(sc_server *server, sc_error *err) {
     sc_scene_services *services = &server->services;
     services->tuio = sc_tuio_ports_create(desc->net, server->inputs, server->clients);
     if (!(services->kv = sc_kv_create(desc->state_folder, server->inputs, err))) return false;
+    services->library =
+        sc_library_create(&(sc_library_desc){desc->state_folder, server->inputs, server, show_library_change}, err);
+    if (!services->library) return false;
     if (!desc->net) return true;
     services->osc_sender = sc_osc_sender_create();
     return !desc->osc || (services->osc_port = sc_osc_port_open(desc->net, server->inputs, desc->osc, err));
@@ -154,6 +166,7 @@ static bool open_services(sc_server *server, sc_error *err) {
 static void close_services(const sc_scene_services *services) {
     sc_osc_port_close(services->osc_port);
     sc_tuio_ports_destroy(services->tuio);
+    sc_library_destroy(services->library);
     sc_kv_destroy(services->kv);
     sc_osc_sender_destroy(services->osc_sender);
 }
@@ -166,6 +179,7 @@ static bool open_api(sc_server *server, sc_error *err) {
                                                .services = server->services,
                                                .state_folder = desc->state_folder,
                                                .token_file = desc->token_file,
+                                               .editor_token_file = desc->editor_token_file,
                                                .join_url = desc->join_url,
                                                .downloads = server->content_service->downloads},
                                 err);
@@ -261,6 +275,7 @@ static void apply_input(sc_server *server, const sc_input *input, int64_t now_us
     case SC_INPUT_TUIO_PACKET: sc_tuio_ports_apply(server->services.tuio, input); break;
     case SC_INPUT_LOADED: sc_script_finish_load(server->show->script, input->loaded.id, input->loaded.failure); break;
     case SC_INPUT_SAVED: apply_saved(server, input, now_us); break;
+    case SC_INPUT_LIBRARY: sc_library_apply(server->services.library, input); break;
     case SC_INPUT_RELOAD: SC_PUSH(server->reload_requests, input->reload.request); break;
     default: sc_clients_apply(server->clients, input); break;
     }
@@ -274,6 +289,7 @@ static void apply_inputs(sc_server *server, int64_t now_us) {
 
 /* Whatever the workers have finished since the last tick joins the input queue here. */
 static void collect_finished_work(sc_server *server, int64_t now_us) {
+    sc_library_poll(server->services.library);
     sc_api_poll(server->api, now_us);
     sc_content_service_poll(server->content_service, !server->desc.net);
     sc_kv_poll(server->services.kv, now_us);

@@ -16,7 +16,7 @@ typedef struct {
     size_t max_clients; /* 0 means the default. */
     const char *join_key, *join_url;
     uint8_t secret[32];
-    const char *state_folder, *token_file, *osc;
+    const char *state_folder, *token_file, *editor_token_file, *osc;
     sc_net *net; /* If this is NULL, no socket is opened, and clients can come only through `port`. */
     sc_port port;
     int64_t (*read_clock_us)(void); /* This times each tick. If it is NULL, ticks take no time. */

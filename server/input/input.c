@@ -37,6 +37,7 @@ static const input_field fields[SC_INPUT_END][MAX_FIELDS + 1] = {
     [SC_INPUT_OSC_PACKET] = {FIELD(packet.listener), FIELD(packet.host), FIELD(packet.port), FIELD(packet.bytes)},
     [SC_INPUT_TUIO_PACKET] = {FIELD(packet.listener), FIELD(packet.host), FIELD(packet.port), FIELD(packet.bytes)},
     [SC_INPUT_SAVED] = {FIELD(saved.id), FIELD(saved.failure)},
+    [SC_INPUT_LIBRARY] = {FIELD(saved.id), FIELD(saved.failure)},
     [SC_INPUT_RELOAD] = {FIELD(reload.request)},
     [SC_INPUT_LOADED] = {FIELD(loaded.id), FIELD(loaded.failure)},
 };

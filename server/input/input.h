@@ -23,7 +23,8 @@
     X(TUIO_PACKET, 12)                                                                                                 \
     X(SAVED, 13)                                                                                                       \
     X(RELOAD, 14)                                                                                                      \
-    X(LOADED, 15)
+    X(LOADED, 15)                                                                                                      \
+    X(LIBRARY, 16) /* The media library has ended an upload or a removal. */
 
 #define SC_INPUT_ENUM(ID, number) SC_INPUT_##ID = (number),
 typedef enum { SC_INPUT_NONE, SC_INPUTS(SC_INPUT_ENUM) SC_INPUT_END } sc_input_type;
@@ -57,6 +58,7 @@ typedef struct {
             uint32_t port;
             sc_bytes bytes;
         } packet;
+        /* This member serves SAVED and LIBRARY. */
         struct {
             uint64_t id;         /* Whoever began the save chose this id. */
             const char *failure; /* This is NULL if the value is on the disk. */

@@ -18,3 +18,5 @@ void sc_lua_open_clients(lua_State *L);
 void sc_lua_open_events(lua_State *L);
 void sc_lua_open_store(lua_State *L);
 void sc_lua_open_osc(lua_State *L);
+void sc_lua_open_controls(lua_State *L); /* This area is opened after the store. */
+void sc_lua_open_media_library(lua_State *L);

@@ -47,6 +47,7 @@ export interface Sample {
 }
 
 export interface ErrorReport {
+  id: number;
   time: number;
   count: number;
   kind: string;
@@ -63,6 +64,10 @@ export interface Status {
   clients: number;
   overruns: number;
   script_errors: number;
+  reloads: number;
+  failed_reloads: number;
+  /** This is null unless the latest reload failed. */
+  reload_error: string | null;
   join: { url: string; qr: string[] | null };
   history: Sample[];
   errors: ErrorReport[];
@@ -80,8 +85,56 @@ export interface SceneReport {
   stages: NodeReport[];
 }
 
+export interface MediaFile {
+  name: string;
+  path: string;
+  kind: "picture" | "video" | "sound";
+  bytes: number;
+  modified: number;
+  width?: number;
+  height?: number;
+  duration?: number;
+  /** This says why some viewers cannot play the file. */
+  warning?: string;
+}
+
+export interface MediaList {
+  files: MediaFile[];
+  max_bytes: number;
+  /** This is false if the server has no state folder. */
+  lasting: boolean;
+}
+
+export interface PlaylistItem {
+  file: string;
+  seconds?: number;
+  days?: string;
+  from?: string;
+  to?: string;
+  start?: string;
+  finish?: string;
+}
+
+export interface Control {
+  name: string;
+  kind: "button" | "download" | "text" | "number" | "toggle" | "choice" | "color" | "media" | "playlist";
+  label: string;
+  value?: unknown;
+  default?: unknown;
+  help?: string;
+  group?: string;
+  confirm?: string;
+  file?: string;
+  lines?: number;
+  min?: number;
+  max?: number;
+  step?: number;
+  accept?: string;
+  choices?: (string | number | { value: string | number; label: string })[];
+}
+
 const TIMEOUT_MS = 8000;
-const RELOAD_TIMEOUT_MS = 120_000;
+const LONG_TIMEOUT_MS = 120_000;
 
 /** An answer from the server that has an error status. */
 export class ApiError extends Error {
@@ -118,29 +171,97 @@ export class Api {
   }
 
   reload(): Promise<void> {
-    return this.request("POST", "reload", {}, RELOAD_TIMEOUT_MS);
+    return this.request("POST", "reload", {}, LONG_TIMEOUT_MS);
   }
 
-  private async request<T>(method: string, route: string, body?: object, timeoutMs = TIMEOUT_MS): Promise<T> {
+  capture(client: number): Promise<Blob> {
+    return this.file(`clients/${client}/capture`);
+  }
+
+  controls(): Promise<{ controls: Control[] }> {
+    return this.request("GET", "controls");
+  }
+
+  /** A button takes no value, and null restores a control's default. */
+  setControl(name: string, value: unknown): Promise<void> {
+    return this.request("PUT", `controls/${encodeURIComponent(name)}`, value);
+  }
+
+  controlFile(name: string): Promise<Blob> {
+    return this.file(`controls/${encodeURIComponent(name)}`);
+  }
+
+  media(): Promise<MediaList> {
+    return this.request("GET", "media");
+  }
+
+  original(name: string): Promise<Blob> {
+    return this.file(mediaRoute(name));
+  }
+
+  thumbnail(name: string): Promise<Blob> {
+    return this.file(`${mediaRoute(name)}?thumbnail`);
+  }
+
+  deleteMedia(name: string): Promise<void> {
+    return this.request("DELETE", mediaRoute(name), undefined, LONG_TIMEOUT_MS);
+  }
+
+  /** This uses XMLHttpRequest, because fetch does not report the progress of an upload. */
+  upload(file: File, showProgress: (fraction: number) => void, signal: AbortSignal): Promise<MediaFile> {
+    return new Promise((resolve, reject) => {
+      const request = new XMLHttpRequest();
+      request.open("PUT", `api/v1/${mediaRoute(file.name)}`);
+      request.setRequestHeader("Authorization", this.authorization);
+      request.responseType = "json";
+      request.upload.onprogress = ({ loaded, total }) => showProgress(loaded / total);
+      request.onloadend = () => {
+        const { status, response } = request;
+        if (status >= 200 && status < 300) resolve(response);
+        else reject(new ApiError(status, response?.error ?? explainUploadFailure(status)));
+      };
+      signal.addEventListener("abort", () => request.abort());
+      request.send(file);
+    });
+  }
+
+  /** A header is bytes, so a token with accents goes as its UTF-8. */
+  private get authorization(): string {
+    return `Bearer ${String.fromCharCode(...new TextEncoder().encode(this.token))}`;
+  }
+
+  private async file(route: string): Promise<Blob> {
+    return (await this.send(route, {})).blob();
+  }
+
+  private async request<T>(method: string, route: string, body?: unknown, timeoutMs = TIMEOUT_MS): Promise<T> {
     const abort = new AbortController();
     const timer = setTimeout(() => abort.abort(), timeoutMs);
-    // A header is bytes, so a token with accents goes as its UTF-8.
-    const token = String.fromCharCode(...new TextEncoder().encode(this.token));
     try {
-      const response = await fetch(`api/v1/${route}`, {
-        method,
-        headers: { Authorization: `Bearer ${token}`, ...(body && { "Content-Type": "application/json" }) },
-        body: body && JSON.stringify(body),
-        cache: "no-store",
-        signal: abort.signal,
-      });
-      if (response.ok) return (response.status === 204 ? undefined : await response.json()) as T;
-      const answer = (await response.json().catch(() => ({}))) as { error?: string };
-      throw new ApiError(response.status, answer.error ?? `The server answered ${response.status}.`);
+      const response = await this.send(route, { method, body: JSON.stringify(body), signal: abort.signal });
+      return (response.status === 204 ? undefined : await response.json()) as T;
     } finally {
       clearTimeout(timer);
     }
   }
+
+  private async send(route: string, options: RequestInit): Promise<Response> {
+    const headers = { Authorization: this.authorization, ...(options.body && { "Content-Type": "application/json" }) };
+    const response = await fetch(`api/v1/${route}`, { ...options, headers, cache: "no-store" });
+    if (response.ok) return response;
+    const answer = (await response.json().catch(() => ({}))) as { error?: string };
+    throw new ApiError(response.status, answer.error ?? `The server answered ${response.status}.`);
+  }
+}
+
+function mediaRoute(name: string): string {
+  return `media/${encodeURIComponent(name)}`;
+}
+
+/** Explains a failure that came with no message from the server. */
+function explainUploadFailure(status: number): string {
+  if (status === 413) return "A proxy in front of the server does not take a file this large.";
+  return status ? `The server answered ${status}.` : "The upload was cut off. Check the connection, and try again.";
 }
 
 export function describeFailure(error: unknown): string {

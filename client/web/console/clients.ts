@@ -3,13 +3,15 @@
 import type { ClientList, ClientReport, ScreenReport } from "./api";
 import { button, byId, KeyedList, make, type Row, setText } from "./dom";
 import { ago, count, frameRate, milliseconds, size, UNKNOWN } from "./format";
+import { matcherOf } from "./search";
 
 const MAX_ROWS = 100;
+const MAX_FACT_LENGTH = 80;
 
 export interface ClientActions {
   preview(screen: string): void;
   identify(target: { screen?: string; client?: number }): void;
-  kick(client: number): void;
+  kick(client: ClientReport): void;
 }
 
 interface ScreenCard {
@@ -68,6 +70,32 @@ function describeParams({ params }: ClientReport): string {
     .join("  ");
 }
 
+function describeDevice(client: ClientReport): string {
+  return [client.device, size(client.width, client.height), client.address].filter(Boolean).join(" · ");
+}
+
+/** Says who a client is, in one line. Strangers choose these texts, so each is cut short. */
+export function describeClient(client: ClientReport): string {
+  const facts = [client.screen, describeParams(client), client.device, client.address];
+  const known = facts.map((fact) => fact?.replace(/\s+/g, " ").slice(0, MAX_FACT_LENGTH)).filter(Boolean);
+  return `#${client.id}${known.length > 0 ? ` (${known.join(", ")})` : ""}`;
+}
+
+/**
+ * A viewer that draws nothing reports no frame rate. It still reports its round trip, which tells it from one that has
+ * not reported yet.
+ */
+function fpsOf({ fps, rtt_ms, device, away, hidden }: ClientReport): number | null {
+  if (away || hidden) return null;
+  return fps ?? (rtt_ms === null || device === "bot" ? null : 0);
+}
+
+function figure(label: string): HTMLElement {
+  const cell = make("td", "figure");
+  cell.dataset.label = label; // A narrow page has no table head, and shows this above the figure.
+  return cell;
+}
+
 export class ClientsPanel {
   private list: ClientList = { now: 0, clients: [], screens: [] };
   private readonly filter = byId<HTMLInputElement>("filter");
@@ -96,10 +124,11 @@ export class ClientsPanel {
   }
 
   private showClients(): void {
-    const wanted = this.filter.value.trim().toLowerCase();
+    const wanted = this.filter.value.trim();
+    const matches = matcherOf(wanted);
     const words = (c: ClientReport): string =>
-      `${c.id} ${c.screen ?? ""} ${c.device} ${c.address} ${describeParams(c)}`;
-    const found = this.list.clients.filter((client) => words(client).toLowerCase().includes(wanted));
+      `#${c.id} ${c.screen ?? ""} ${clientBadge(c)[0]} ${describeDevice(c)} ${describeParams(c)}`;
+    const found = this.list.clients.filter((client) => matches(words(client)));
     this.rows.show(found.slice(0, MAX_ROWS));
     byId("client-table").hidden = found.length === 0;
     const more = found.length > MAX_ROWS ? `And ${count(found.length - MAX_ROWS)} more. Filter to find them.` : "";
@@ -126,7 +155,7 @@ export class ClientsPanel {
       const { declared, viewers } = card;
       const state = screenBadge(card);
       const rtts = viewers.map((viewer) => viewer.rtt_ms);
-      const rates = viewers.map((viewer) => viewer.fps);
+      const rates = viewers.map(fpsOf);
       showBadge(badge, state);
       element.className = `screen ${state[1]}`;
       const parts = declared ? [size(declared.width, declared.height), declared.stage] : ["Unknown to the scene"];
@@ -141,21 +170,24 @@ export class ClientsPanel {
     return { element, update };
   }
 
-  private makeRow({ id }: ClientReport): Row<ClientReport> {
+  private makeRow(first: ClientReport): Row<ClientReport> {
+    const { id } = first;
+    let latest = first;
     const [name, device, params, badge] = [make("strong"), make("small"), make("small", "params"), make("span")];
-    const [seen, rtt, fps] = [make("td", "figure"), make("td", "figure"), make("td", "figure")];
+    const [seen, rtt, fps] = ["Last seen", "Round trip", "Frame rate"].map(figure);
     const flash = button("Flash", () => this.actions.identify({ client: id }));
-    const kick = button("Kick", () => this.actions.kick(id), "danger");
+    const kick = button("Kick", () => this.actions.kick(latest), "danger");
     const who = make("td", "who", name, device, params);
-    const element = make("tr", "", who, make("td", "", badge), seen, rtt, fps, make("td", "actions", flash, kick));
+    const element = make("tr", "", who, make("td", "state", badge), seen, rtt, fps, make("td", "actions", flash, kick));
     const update = (client: ClientReport): void => {
       setText(name, client.screen ? `#${id} · ${client.screen}` : `#${id}`);
-      setText(device, [client.device, size(client.width, client.height), client.address].filter(Boolean).join(" · "));
+      latest = client;
+      setText(device, describeDevice(client));
       setText(params, describeParams(client));
       showBadge(badge, clientBadge(client));
       setText(seen, ago(client.last_seen, this.list.now));
       setText(rtt, milliseconds(client.rtt_ms));
-      setText(fps, frameRate(client.fps));
+      setText(fps, frameRate(fpsOf(client)));
       flash.disabled = client.away;
     };
     return { element, update };

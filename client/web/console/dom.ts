@@ -1,5 +1,8 @@
 // Everything that the console shows goes in as text nodes. Nothing here, or anywhere in it, parses HTML.
 
+/** A browser may ask its user before it starts a download, so the file is kept for this long. */
+const DOWNLOAD_START_MS = 60_000;
+
 export function byId<T extends Element = HTMLElement>(id: string): T {
   const found = document.querySelector<T>(`#${id}`);
   if (!found) throw new Error(`the page has no #${id}`);
@@ -60,4 +63,16 @@ export class KeyedList<T> {
     }
     this.rows = rows;
   }
+}
+
+/** Leaves the input alone while it has the focus, so that a refresh does not undo what is being typed. */
+export function setValue(input: HTMLInputElement, value: string): void {
+  if (input !== document.activeElement && input.value !== value) input.value = value;
+}
+
+/** Hands a file to the browser as a download. */
+export function saveFile(file: Blob, name: string): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(make("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_START_MS);
 }

@@ -21,9 +21,20 @@ export function frameRate(fps: number | null): string {
   return fps > 0 ? `${short(fps)} fps` : "still";
 }
 
+export function byteCount(bytes: number): string {
+  if (bytes >= 1e9) return `${short(bytes / 1e9)} GB`;
+  if (bytes >= 1e6) return `${short(bytes / 1e6)} MB`;
+  return bytes >= 1e3 ? `${short(bytes / 1e3)} kB` : `${Math.round(bytes)} B`;
+}
+
 export function byteRate(bytes: number): string {
-  if (bytes >= 1e6) return `${short(bytes / 1e6)} MB/s`;
-  return bytes >= 1e3 ? `${short(bytes / 1e3)} kB/s` : `${Math.round(bytes)} B/s`;
+  return `${byteCount(bytes)}/s`;
+}
+
+/** Writes a clip's length as minutes and seconds. */
+export function clockTime(seconds: number): string {
+  const whole = Math.ceil(seconds - 0.1);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
 }
 
 export function duration(seconds: number): string {

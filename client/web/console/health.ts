@@ -62,8 +62,8 @@ export class HealthPanel {
   private now = 0;
   private readonly errors = new KeyedList<ErrorReport>(
     byId("errors"),
-    ({ kind, message }) => `${kind} ${message}`,
-    (error) => this.makeError(error),
+    ({ id }) => String(id),
+    () => this.makeError(),
   );
 
   show(status: Status, { screens, clients }: ClientList): void {
@@ -84,20 +84,26 @@ export class HealthPanel {
       last?.tick_ms > 1000 / hz,
     );
     tile("tile-traffic", last ? byteRate(last.bytes_sent) : UNKNOWN, last ? `${byteRate(last.bytes_received)} in` : "");
-    tile("tile-errors", count(status.script_errors), "since the start", status.script_errors > 0);
+    const errors = status.script_errors + status.failed_reloads;
+    const errorsNote = status.failed_reloads > 0 ? plural(status.failed_reloads, "failed reload") : "since the start";
+    tile("tile-errors", count(errors), errorsNote, errors > 0);
     plot("plot-tick", history, [(s) => s.tick_ms, (s) => s.tick_max_ms], 0.1, milliseconds);
     plot("plot-traffic", history, [(s) => s.bytes_sent, (s) => s.bytes_received], 1000, byteRate);
     showJoin(status.join);
     this.errors.show(status.errors);
-    byId("no-errors").hidden = status.errors.length > 0;
+    byId("errors-panel").hidden = status.errors.length === 0;
+    byId("reload-failure").hidden = status.reload_error === null;
+    setText(byId("reload-error"), status.reload_error?.split("\n")[0] ?? "");
   }
 
-  private makeError({ message }: ErrorReport): Row<ErrorReport> {
-    const [first, ...trace] = message.split("\n");
-    const when = make("small");
-    const summary = make("summary", "", make("span", "", first), when);
-    const element = make("details", "error", summary, make("pre", "", trace.join("\n") || "No traceback."));
+  private makeError(): Row<ErrorReport> {
+    const [headline, when, traceback] = [make("span"), make("small"), make("pre")];
+    const summary = make("summary", "", headline, when);
+    const element = make("details", "error", summary, traceback);
     const update = (error: ErrorReport): void => {
+      const [first, ...trace] = error.message.split("\n");
+      setText(headline, first);
+      setText(traceback, trace.join("\n") || "No traceback.");
       const parts = [error.kind === "reload" && "reload failed", error.count > 1 && `${count(error.count)} times`];
       setText(when, [...parts, ago(error.time, this.now)].filter(Boolean).join(" · "));
     };

@@ -1,98 +1,78 @@
 import { TabStorage } from "../viewer/tab-storage";
 import { Api, ApiError, describeFailure } from "./api";
-import { ClientsPanel } from "./clients";
 import { byId, setText } from "./dom";
-import { plural } from "./format";
-import { HealthPanel } from "./health";
-import { Preview } from "./preview";
-import { TreePanel } from "./tree";
+import { EditorPanels } from "./editor";
+import { OperatorPanels } from "./operator";
 
 const POLL_MS = 1000;
-const TOAST_MS = 5000;
-/** The server builds the tree between two ticks, so a larger one is fetched only on request. */
-const MAX_POLLED_NODES = 1000;
+const TOKEN_CHANGED =
+  "The server no longer takes this token. It has probably restarted and made a new one, which is in its log.";
 
 const savedToken = new TabStorage("control token");
+const lockReason = new TabStorage("lock reason");
 
-function lock(): void {
+function lock(reason?: string): void {
   savedToken.write(undefined);
+  lockReason.write(reason);
   location.reload();
 }
 
+function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof ApiError && error.status === status;
+}
+
 class Console {
-  private readonly health = new HealthPanel();
-  private readonly tree = new TreePanel();
-  private readonly preview: Preview;
-  private readonly clients = new ClientsPanel({
-    preview: (screen) => {
-      this.preview.watch(screen);
-      this.preview.reveal();
-    },
-    identify: (target) => this.identify(target),
-    kick: (id) => this.confirmed(`Kick client #${id}?`, () => this.api.kick(id), `Kicked #${id}.`),
-  });
-  private treeWanted = true;
-  private toastTimer = 0;
+  private readonly editor: EditorPanels;
+  private operator: OperatorPanels | undefined;
+  private role: "operator" | "editor" | undefined;
 
   constructor(private readonly api: Api) {
-    this.preview = new Preview(api.token);
-    byId("lock").addEventListener("click", lock);
-    byId("identify-all").addEventListener("click", () => this.identify({}));
-    byId("reload").addEventListener("click", () =>
-      this.confirmed("Run the scene afresh on every screen?", () => api.reload(), "Reloaded."),
-    );
-    byId("tree-refresh").addEventListener("click", () => {
-      this.treeWanted = true;
-    });
+    this.editor = new EditorPanels(api);
+    byId("lock").addEventListener("click", () => lock());
+    document.addEventListener("visibilitychange", () => this.showPaused());
   }
 
   async poll(): Promise<void> {
     try {
-      if (!document.hidden) await this.refresh();
-      this.showConnection(true);
+      if (!document.hidden) {
+        await this.refresh();
+        this.showConnection("live", "good");
+      }
     } catch (error) {
-      if (error instanceof ApiError && error.status === 401) return lock();
-      this.showConnection(false);
+      if (hasStatus(error, 401)) return lock(TOKEN_CHANGED);
+      this.showConnection("no answer", "bad");
     }
+    this.showPaused();
     setTimeout(() => void this.poll(), POLL_MS);
   }
 
   private async refresh(): Promise<void> {
-    const [status, clientList] = await Promise.all([this.api.status(), this.api.clients()]);
-    this.health.show(status, clientList);
-    this.clients.show(clientList);
-    this.preview.offer(clientList.screens);
-    byId("tree-refresh").hidden = status.nodes <= MAX_POLLED_NODES;
-    if (this.treeWanted || status.nodes <= MAX_POLLED_NODES) this.tree.show(await this.api.scene());
-    this.treeWanted = false;
+    this.role ??= await this.findRole();
+    byId("desk").className = this.role;
+    if (this.role === "operator") this.operator ??= new OperatorPanels(this.api);
+    await Promise.all([this.operator?.refresh(), this.editor.refresh()]);
   }
 
-  /** Dims the panels while the server does not answer, so that old figures do not look current. */
-  private showConnection(live: boolean): void {
-    byId("contact").className = `badge ${live ? "good" : "bad"}`;
-    setText(byId("contact"), live ? "live" : "no answer");
-    byId("panels").classList.toggle("stale", !live);
+  private async findRole(): Promise<"operator" | "editor"> {
+    try {
+      await this.api.status();
+      return "operator";
+    } catch (error) {
+      if (hasStatus(error, 403)) return "editor";
+      throw error;
+    }
   }
 
-  private identify(target: { screen?: string; client?: number }): void {
-    this.report(this.api.identify(target).then(({ clients }) => `Flashing on ${plural(clients, "display")}.`));
+  /** A hidden tab does not poll, so it is no longer live. It does not forget that the server gave no answer. */
+  private showPaused(): void {
+    if (document.hidden && byId("contact").textContent === "live") this.showConnection("paused", "");
   }
 
-  private confirmed(question: string, act: () => Promise<void>, done: string): void {
-    if (confirm(question)) this.report(act().then(() => done));
-  }
-
-  private report(outcome: Promise<string>): void {
-    outcome.then(
-      (text) => this.toast(text, ""),
-      (error: unknown) => this.toast(describeFailure(error).split("\n")[0], "bad"),
-    );
-  }
-
-  private toast(text: string, tone: string): void {
-    const toast = Object.assign(byId("toast"), { textContent: text, className: tone, hidden: false });
-    clearTimeout(this.toastTimer);
-    this.toastTimer = setTimeout(() => toast.toggleAttribute("hidden", true), TOAST_MS);
+  /** Dims the panels unless they are live, so that old figures do not look current. */
+  private showConnection(state: string, tone: string): void {
+    byId("contact").className = `badge ${tone}`;
+    setText(byId("contact"), state);
+    byId("panels").classList.toggle("stale", state !== "live");
   }
 }
 
@@ -106,17 +86,18 @@ function open(token: string): void {
 function ask(): void {
   const [field, unlock] = [byId<HTMLInputElement>("token"), byId<HTMLButtonElement>("unlock")];
   byId("gate").hidden = false;
+  setText(byId("gate-error"), lockReason.read() ?? "");
+  lockReason.write(undefined);
   field.focus();
   byId("gate").addEventListener("submit", async (event) => {
     event.preventDefault();
     const token = field.value.trim();
     unlock.disabled = true;
     try {
-      await new Api(token).status();
+      await new Api(token).controls();
       open(token);
     } catch (error) {
-      const wrong = error instanceof ApiError && error.status === 401;
-      setText(byId("gate-error"), wrong ? "That is not this server's token." : describeFailure(error));
+      setText(byId("gate-error"), hasStatus(error, 401) ? "That is not this server's token." : describeFailure(error));
       unlock.disabled = false;
     }
   });

@@ -1,9 +1,11 @@
-import type { NodeReport, SceneReport } from "./api";
+import type { Api, NodeReport, Status } from "./api";
 import { button, byId, KeyedList, make, type Row, setText } from "./dom";
-import { count, size } from "./format";
+import { ago, count, size } from "./format";
 
 /** Children are shown this many at a time. */
 const PAGE = 50;
+/** The server builds the tree between two ticks, so a larger one is fetched only on request, and after a reload. */
+const MAX_POLLED_NODES = 1000;
 
 function describeValue(value: unknown): string {
   if (typeof value === "number") return String(Number(value.toFixed(2)));
@@ -93,13 +95,24 @@ function makeNode(first: NodeReport): Row<NodeReport> {
 
 export class TreePanel {
   private readonly stages = new Branch();
+  private fetched: Status | undefined;
 
-  constructor() {
+  constructor(private readonly api: Api) {
     byId("tree").append(this.stages.element);
+    byId("tree-refresh").addEventListener("click", () => {
+      this.fetched = undefined;
+    });
   }
 
-  show({ stages, truncated }: SceneReport): void {
-    this.stages.show(stages);
-    byId("tree-truncated").hidden = !truncated;
+  async refresh(status: Status): Promise<void> {
+    const polled = status.nodes <= MAX_POLLED_NODES;
+    if (polled || !this.fetched || this.fetched.reloads !== status.reloads || this.fetched.tick > status.tick) {
+      const { stages, truncated } = await this.api.scene();
+      this.stages.show(stages);
+      byId("tree-truncated").hidden = !truncated;
+      this.fetched = status;
+    }
+    byId("tree-refresh").hidden = byId("tree-age").hidden = polled;
+    setText(byId("tree-age"), `not live: fetched ${ago(this.fetched.now, status.now)}`);
   }
 }

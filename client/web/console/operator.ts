@@ -1,0 +1,64 @@
+// These are the panels that only the control token opens, and the actions that they offer.
+
+import { type Api, ApiError, type ClientReport } from "./api";
+import { ClientsPanel, describeClient } from "./clients";
+import { byId, setText } from "./dom";
+import { plural } from "./format";
+import { HealthPanel } from "./health";
+import { Preview } from "./preview";
+import { report } from "./toast";
+import { TreePanel } from "./tree";
+
+export class OperatorPanels {
+  private readonly health = new HealthPanel();
+  private readonly tree: TreePanel;
+  private readonly preview: Preview;
+  private readonly clients = new ClientsPanel({
+    preview: (screen) => this.preview.reveal(screen),
+    identify: (target) => this.identify(target),
+    kick: (client) => this.kick(client),
+  });
+
+  constructor(private readonly api: Api) {
+    this.preview = new Preview(api);
+    this.tree = new TreePanel(api);
+    byId("identify-all").addEventListener("click", () => this.identify({}));
+    byId("reload").addEventListener("click", () => {
+      if (confirm("Run the scene afresh on every screen?")) report(this.reload());
+    });
+  }
+
+  async refresh(): Promise<void> {
+    const [status, clientList] = await Promise.all([this.api.status(), this.api.clients()]);
+    this.health.show(status, clientList);
+    this.clients.show(clientList);
+    this.preview.offer(clientList);
+    await this.tree.refresh(status);
+  }
+
+  private async reload(): Promise<string> {
+    const reload = byId<HTMLButtonElement>("reload");
+    reload.disabled = true;
+    setText(reload, "Reloading…");
+    try {
+      await this.api.reload();
+      return "Reloaded.";
+    } catch (error) {
+      // The banner, which the status feeds, gives the scene's error and stays until a reload works.
+      throw error instanceof ApiError && error.status === 422 ? new ApiError(422, "The reload failed.") : error;
+    } finally {
+      await this.refresh().catch(() => undefined);
+      reload.disabled = false;
+      setText(reload, "Reload");
+    }
+  }
+
+  private identify(target: { screen?: string; client?: number }): void {
+    report(this.api.identify(target).then(({ clients }) => `Flashing on ${plural(clients, "display")}.`));
+  }
+
+  private kick(client: ClientReport): void {
+    const who = describeClient(client);
+    if (confirm(`Kick ${who}?`)) report(this.api.kick(client.id).then(() => `Kicked ${who}.`));
+  }
+}
