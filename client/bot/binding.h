@@ -32,6 +32,15 @@ int sc_bot_lua_tap(lua_State *L);
 int sc_bot_lua_drag(lua_State *L);
 int sc_bot_lua_touch(lua_State *L);
 
+/* These are defined in lua_input.c. */
+int sc_bot_lua_key(lua_State *L);
+int sc_bot_lua_type(lua_State *L);
+int sc_bot_lua_wheel(lua_State *L);
+int sc_bot_lua_gamepad(lua_State *L);
+int sc_bot_lua_answer(lua_State *L);
+/* Pushes the open question as a table, or nil. */
+void sc_bot_push_question(lua_State *L, sc_bot *bot);
+
 /* ---- These find the bot that a method is called on. A method that waits yields with a continuation, which checks its
  * condition again each time the bot is resumed. */
 

@@ -144,8 +144,23 @@ static void introduce(lua_State *L, sc_bot *bot) {
     sc_url_params_finish(&params);
 }
 
+/* A script's secret may be any bytes, and a hello takes text, so the bot sends a hash of them. */
+static void set_secret(lua_State *L, sc_bot *bot) {
+    int type = lua_getfield(L, 2, "secret");
+    size_t size = 0;
+    const char *secret = type == LUA_TSTRING ? lua_tolstring(L, -1, &size) : NULL;
+    if (type != LUA_TNIL && (!size || size > SC_MAX_SECRET_BYTES))
+        luaL_error(L, "secret must be a string of 1 to %d bytes", SC_MAX_SECRET_BYTES);
+    if (secret) {
+        char hex[SC_ASSET_HEX_SIZE];
+        sc_asset_id_to_hex(sc_asset_id_of(secret, size), hex);
+        sc_session_set_secret(bot->session, hex);
+    }
+    lua_pop(L, 1);
+}
+
 static int bot_connect(lua_State *L) {
-    static const char *const names[] = {"screen", "params", "fresh", "width", "height"};
+    static const char *const names[] = {"screen", "params", "fresh", "width", "height", "secret"};
     sc_bot *bot = sc_bot_check_self(L)->bot;
     sc_bot_check_options(L, 2, names, SC_COUNT(names));
     if (bot->shared->closing) return sc_bot_park(L);
@@ -154,6 +169,7 @@ static int bot_connect(lua_State *L) {
     if (!width != !height) return luaL_error(L, "give both width and height, or neither");
     int fresh = lua_getfield(L, 2, "fresh");
     if (fresh != LUA_TNIL && fresh != LUA_TBOOLEAN) return luaL_error(L, "fresh must be true or false");
+    set_secret(L, bot);
     introduce(L, bot);
     bot->width = width;
     bot->height = height;
@@ -210,14 +226,16 @@ static int bot_measure(lua_State *L) {
 // clang-format off
 #define METHODS(X) X(find, bot_find) X(view, bot_view) X(tap, sc_bot_lua_tap) X(drag, sc_bot_lua_drag) \
     X(touch, sc_bot_lua_touch) X(wait, bot_wait) X(wait_until, bot_wait_until) X(disconnect, bot_disconnect) \
-    X(connect, bot_connect) X(network, bot_network) X(count, bot_count) X(measure, bot_measure)
+    X(connect, bot_connect) X(network, bot_network) X(count, bot_count) X(measure, bot_measure) \
+    X(key, sc_bot_lua_key) X(type, sc_bot_lua_type) X(wheel, sc_bot_lua_wheel) X(gamepad, sc_bot_lua_gamepad) \
+    X(answer, sc_bot_lua_answer)
 // clang-format on
 #define METHOD_NAME(name, function) #name,
 #define METHOD_FUNCTION(name, function) function,
 
 static int bot_index(lua_State *L) {
-    enum { INDEX, CLIENTS, ID, ONLINE, FIRST_METHOD };
-    static const char *const names[] = {"index", "clients", "id", "online", METHODS(METHOD_NAME)};
+    enum { INDEX, CLIENTS, ID, ONLINE, QUESTION, FIRST_METHOD };
+    static const char *const names[] = {"index", "clients", "id", "online", "question", METHODS(METHOD_NAME)};
     static const lua_CFunction methods[] = {METHODS(METHOD_FUNCTION)};
     const sc_bot_task *task = sc_bot_check_task(L);
     const sc_bot *bot = task->bot;
@@ -227,6 +245,7 @@ static int bot_index(lua_State *L) {
     case CLIENTS: lua_pushinteger(L, task->clients); break;
     case ID: bot->info->welcomes ? lua_pushinteger(L, (lua_Integer)bot->info->client_id) : lua_pushnil(L); break;
     case ONLINE: lua_pushboolean(L, bot->present); break;
+    case QUESTION: sc_bot_push_question(L, task->bot); break;
     default: lua_pushcfunction(L, methods[field - FIRST_METHOD]);
     }
     return 1;

@@ -1,16 +1,20 @@
 #include "client/view/loop.h"
 
-#include "client/view/pointers.h"
+#include "client/view/input.h"
 #include "client/view/viewer.h"
 #include "client/view/window.h"
 #include "shared/clock.h"
 
-enum { HIDDEN_PERIOD_US = 100000 };
+enum {
+    HIDDEN_PERIOD_US = 100000,
+    STICK_PERIOD_US = 8000, /* A stick can report a thousand moves a second, so they are merged for this long. */
+};
 
 typedef struct {
     sc_window window;
     sc_viewer *viewer;
     sc_pointers pointers;
+    sc_view_input input;
     bool quit;
     int64_t due_us;      /* The viewer next has work at this time. An event brings it forward. */
     int64_t earliest_us; /* No frame starts before this time, in case presenting does not wait for the display. */
@@ -33,6 +37,7 @@ static void take_window_event(loop *l, Uint8 event) {
 }
 
 static void take_event(loop *l, const SDL_Event *event) {
+    sc_view_input_take(&l->input, event);
     switch (event->type) {
     case SDL_QUIT: l->quit = true; break;
     case SDL_KEYDOWN: take_key(l, &event->key); break;
@@ -42,6 +47,7 @@ static void take_event(loop *l, const SDL_Event *event) {
         l->viewer->dirty = true;
         break;
     case SDL_USEREVENT: break;
+    case SDL_CONTROLLERAXISMOTION: l->due_us = SC_MIN(l->due_us, sc_clock_monotonic_us() + STICK_PERIOD_US); return;
     default: sc_pointers_take(&l->pointers, event); return;
     }
     l->due_us = 0;
@@ -51,8 +57,11 @@ static void show_frame(loop *l, int64_t now_us) {
     int width, height;
     sc_window_measure(&l->window, &width, &height);
     bool hidden = sc_window_hidden(&l->window);
+    l->viewer->density = (double)width / SC_MAX(l->pointers.width, 1);
     sc_viewer_advance(l->viewer, width, height, hidden, now_us);
     l->pointers.rotate = l->viewer->display.rotate;
+    sc_view_input_follow(&l->input, &l->viewer->session, hidden);
+    sc_window_set_title(&l->window, l->viewer->session.title);
     l->due_us = l->viewer->next_us;
     l->earliest_us = now_us + (hidden ? HIDDEN_PERIOD_US : 1000);
     if (hidden || !l->viewer->dirty) return;
@@ -65,6 +74,7 @@ static void show_frame(loop *l, int64_t now_us) {
 
 static void run(loop *l) {
     l->pointers = (sc_pointers){.send = send_touches, .context = l->viewer};
+    l->input = (sc_view_input){.client = l->viewer->client, .pointers = &l->pointers};
     SDL_GetWindowSize(l->window.handle, &l->pointers.width, &l->pointers.height);
     while (!l->quit) {
         int64_t now_us = sc_clock_monotonic_us(), next_us = SC_MAX(l->due_us, l->earliest_us);
@@ -76,6 +86,7 @@ static void run(loop *l) {
         sc_pointers_flush(&l->pointers);
     }
     sc_pointers_cancel(&l->pointers);
+    sc_view_input_finish(&l->input);
 }
 
 bool sc_view_loop_run(const sc_view_settings *settings, sc_error *err) {

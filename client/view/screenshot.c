@@ -43,8 +43,9 @@ static bool wait_for_scene(sc_viewer *viewer, sc_error *err) {
             continue;
         }
         if (SDL_QuitRequested()) return sc_fail(err, "interrupted before the screenshot was taken");
-        bool answered =
-            viewer->session.phase == SC_SESSION_ONLINE ? viewer->showing->notice != NULL : viewer->session.refused;
+        bool answered = viewer->session.phase == SC_SESSION_ONLINE
+                            ? viewer->showing->notice && !sc_viewer_has_picture(viewer)
+                            : viewer->session.refused;
         if (answered) return sc_fail(err, "no scene from %s: %s", settings->url.authority, why_not(viewer));
         if (now_us >= deadline_us)
             return sc_fail(err, "no scene from %s within %g s: %s", settings->url.authority, settings->timeout,

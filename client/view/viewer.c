@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "client/view/identity.h"
 #include "shared/clock.h"
 #include "shared/limits.h"
 #include "shared/log.h"
@@ -39,10 +40,13 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
     viewer->canvas = sc_canvas_create(desc->device, (sc_image_source){find_image, viewer});
     sc_captions_init(&viewer->captions);
     sc_display display = {desc->width, desc->height, settings->rotate};
+    char *secret = sc_identity_secret(&settings->url), *lang = sc_identity_language();
     sc_net_client_desc client = {.url = &settings->url,
                                  .screen = settings->screen,
                                  .key = settings->key,
                                  .device = "sdl",
+                                 .secret = secret,
+                                 .lang = lang,
                                  .lacking = SC_FEATURE_ASK,
                                  .width = sc_picture_width(display),
                                  .height = sc_picture_height(display),
@@ -50,8 +54,11 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
                                  .hooks = {viewer, forward_wake, decode_image, release_image}};
     if (settings->offline && !sc_offline_image_load(&viewer->offline, settings->offline, err))
         sc_error_prefix(err, "--offline");
-    else if ((viewer->client = sc_net_client_create(&client, err)))
-        return viewer;
+    else
+        viewer->client = sc_net_client_create(&client, err);
+    free(secret);
+    free(lang);
+    if (viewer->client) return viewer;
     sc_viewer_destroy(viewer);
     return NULL;
 }
@@ -81,6 +88,7 @@ static void describe_outage(sc_viewer *viewer, sc_caption_text *text, int64_t no
     if (text->banner && !session->refused && !has_come(viewer, session->offline_since_us + GRACE_US, now_us)) return;
     bool ended = session->phase == SC_SESSION_ENDED;
     const char *headline = ended ? "Disconnected" : *session->reason ? "Not connected" : "Connecting";
+    if (!ended && *session->reconnecting) headline = session->reconnecting;
     snprintf(text->headline, sizeof text->headline, "%s", headline);
     snprintf(text->detail, sizeof text->detail, "%.256s%s%s%s", viewer->settings->url.authority,
              *session->reason ? ": " : "", session->reason, *session->reason && !ended ? "\nTrying again" : "");
@@ -165,6 +173,8 @@ void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha) {
     } else {
         panes[STAGE] = (sc_pane){table_of(showing->stage), showing->rect, .background = !showing->transparent};
         panes[OVERLAY] = overlay_pane(table_of(showing->overlay));
+        /* Only the server can reshape an overlay for a resized window, so without it the overlay keeps its shape. */
+        panes[OVERLAY].stretch = viewer->session.phase == SC_SESSION_ONLINE;
     }
     sc_frame_report frame =
         sc_canvas_paint(viewer->canvas, viewer->display, keep_alpha && showing->transparent, panes, PANES);

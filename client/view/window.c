@@ -38,11 +38,10 @@ static bool create_window(sc_window *window, const sc_view_settings *settings, s
     /* The window starts at full size, because a bare X server has no window manager to enlarge it. */
     if (settings->fullscreen && !settings->width && SDL_GetDisplayBounds(display, &bounds) == 0)
         x = bounds.x, y = bounds.y, width = bounds.w, height = bounds.h;
-    char *title = sc_format("scenecast: %s", settings->screen ? settings->screen : settings->url.authority);
+    window->own_title = sc_format("scenecast: %s", settings->screen ? settings->screen : settings->url.authority);
     Uint32 flags = SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI;
-    window->handle = SDL_CreateWindow(title, x, y, width, height,
+    window->handle = SDL_CreateWindow(window->own_title, x, y, width, height,
                                       flags | (settings->fullscreen ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0));
-    free(title);
     SDL_ShowCursor(!settings->fullscreen);
     SDL_StopTextInput(); /* Otherwise a touch screen may bring up its keyboard. */
     return window->handle || sc_fail(err, "cannot open a window: %s", SDL_GetError());
@@ -79,6 +78,7 @@ void sc_window_close(sc_window *window) {
     sc_raster_finish(&window->raster);
     if (window->alarm) SDL_DestroySemaphore(window->alarm);
     if (window->handle) SDL_DestroyWindow(window->handle);
+    free(window->own_title);
 }
 
 void sc_window_measure(sc_window *window, int *width, int *height) {
@@ -103,6 +103,11 @@ int64_t sc_window_refresh_us(const sc_window *window) {
     bool known =
         SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(window->handle), &mode) == 0 && mode.refresh_rate > 0;
     return 1000000 / (known ? mode.refresh_rate : 60);
+}
+
+void sc_window_set_title(sc_window *window, const char *title) {
+    if (!*title) title = window->own_title;
+    if (strcmp(title, SDL_GetWindowTitle(window->handle)) != 0) SDL_SetWindowTitle(window->handle, title);
 }
 
 void sc_window_toggle_fullscreen(sc_window *window) {

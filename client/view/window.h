@@ -7,6 +7,7 @@
 
 typedef struct {
     SDL_Window *handle;
+    char *own_title;
     sc_device *device; /* This points into `gpu` or `raster`. */
     sc_gpu gpu;
     sc_raster raster;
@@ -23,6 +24,8 @@ void sc_window_close(sc_window *window);
 void sc_window_measure(sc_window *window, int *width, int *height);
 bool sc_window_hidden(const sc_window *window);
 int64_t sc_window_refresh_us(const sc_window *window);
+/* An empty title restores the viewer's own. */
+void sc_window_set_title(sc_window *window, const char *title);
 void sc_window_toggle_fullscreen(sc_window *window);
 void sc_window_present(sc_window *window);
 

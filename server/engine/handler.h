@@ -67,6 +67,7 @@ typedef struct {
     double priority;
     bool swallows;
     bool intercepts, takes_wheel; /* A node's handler gets SC_INTERCEPT and SC_WHEEL only if it asks for them. */
+    bool is_button;               /* The node is announced to screen readers as a button. */
     bool ignores_touches;         /* The handler is only for the wheel. */
     sc_drag_desc drag;
     bool (*call)(const sc_touch_call *call);  /* Returning true from `began` claims the touch. */

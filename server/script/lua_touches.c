@@ -115,6 +115,7 @@ static int on_touch(lua_State *L) {
                             .swallows = true,
                             .intercepts = has_callback(L, SC_INTERCEPT),
                             .takes_wheel = has_callback(L, SC_WHEEL)};
+    desc.is_button = has_callback(L, SC_TAPPED) || (has_callback(L, SC_BEGAN) && !has_callback(L, SC_MOVED));
     desc.ignores_touches = desc.takes_wheel;
     for (int event = 0; event < SC_WHEEL; event++) desc.ignores_touches &= !has_callback(L, event);
     return add_handler(L, desc);

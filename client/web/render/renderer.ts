@@ -70,7 +70,7 @@ export class Renderer {
   }
 
   /** Returns whether drawing the same again would look better. */
-  draw({ stage, overlay, rect, transparent }: Showing, display: Display): boolean {
+  draw({ stage, overlay, rect, transparent, overlayIsStale }: Showing, display: Display): boolean {
     const { painter, context } = this;
     const { atlas, batch } = context;
     const picture = pictureOf(display);
@@ -86,7 +86,8 @@ export class Renderer {
     }
     if (overlay) {
       const whole = overlay.mirror.bounds(overlay.blend);
-      const t = onto(display, { x: 0, y: 0, ...picture }, whole);
+      const fitted = fitRect(whole.width, whole.height, picture.width, picture.height);
+      const t = onto(display, overlayIsStale ? fitted : { x: 0, y: 0, ...picture }, whole);
       painter.stage(overlay.mirror, overlay.blend, t, whole, !transparent);
     }
     atlas.endFrame();

@@ -11,6 +11,8 @@ export interface Layer {
 export interface Showing {
   stage?: Layer;
   overlay?: Layer;
+  /** A stale overlay may have the shape of an earlier picture, so it is fitted into this one and not stretched. */
+  overlayIsStale?: boolean;
   rect?: View["rect"];
   rotate: number;
   transparent: boolean;

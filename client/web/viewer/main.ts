@@ -1,4 +1,5 @@
 import type { Introduction } from "../protocol/messages";
+import { deviceSecret } from "./device";
 import { TabStorage } from "./tab-storage";
 import { Viewer } from "./viewer";
 
@@ -24,7 +25,8 @@ function describeDevice(): string {
 
 function introduce(): Introduction {
   const { screen, key, ...params } = Object.fromEntries(new URLSearchParams(location.search));
-  return { screen, key, params, device: describeDevice(), version: SCENECAST_VERSION };
+  const about = { device: describeDevice(), version: SCENECAST_VERSION, lang: navigator.language };
+  return { screen, key, params, secret: deviceSecret(), ...about };
 }
 
 /** Browsers offer the wake lock only over https, and release it whenever the page is hidden. */
@@ -33,9 +35,9 @@ function keepAwake(): void {
 }
 
 const introduction = introduce();
-const viewer = new Viewer(document.body, { preview: false });
 if (introduction.screen) document.title = `${introduction.screen} · scenecast`;
 else document.body.classList.add("opaque"); // only a screen can be transparent, so a visitor need not see white first
+const viewer = new Viewer(document.body, { preview: false });
 
 // The token is stored only while the page is out of sight, when a reload or the system may end it. A duplicate of a
 // visible tab then finds none, and becomes a client of its own.

@@ -3,6 +3,7 @@
 
 import { Bye } from "../protocol/messages";
 import type { CloseReason } from "../session/connection";
+import type { Wording } from "./wording";
 
 export interface Message {
   title: string;
@@ -15,18 +16,18 @@ function sentence(reason: string): string {
   return reason && `${reason[0].toUpperCase()}${reason.slice(1)}${/[.!?]$/.test(reason) ? "" : "."}`;
 }
 
-export function explain({ code, reason }: CloseReason): Message {
+export function explain({ code, reason }: CloseReason, wording: Wording): Message {
   switch (code) {
     case Bye.Full:
-      return { title: "The server is full", detail: "Keep this page open. It joins by itself when there is room." };
+      return { title: wording.full, detail: wording.full_detail };
     case Bye.WrongKey:
-      return { title: "The key is wrong or missing", detail: "Scan the code again, or ask for a new link." };
+      return { title: wording.wrong_key, detail: wording.wrong_key_detail };
     case Bye.Kicked:
-      return { title: "You have been disconnected", detail: sentence(reason), action: "Join again" };
+      return { title: wording.kicked, detail: sentence(reason), action: wording.kicked_action };
     case Bye.Replaced:
-      return { title: "This is now open in another tab", action: "Use it here" };
+      return { title: wording.replaced, action: wording.replaced_action };
     default:
-      return { title: "The server turned this page away", detail: sentence(reason) };
+      return { title: wording.refused, detail: sentence(reason) };
   }
 }
 
@@ -40,7 +41,7 @@ function show(element: HTMLElement, text: string | undefined): void {
 }
 
 export class Notices {
-  private readonly root: HTMLElement;
+  readonly root: HTMLElement;
   private readonly card: HTMLElement;
   private readonly title: HTMLElement;
   private readonly detail: HTMLElement;
@@ -62,8 +63,7 @@ export class Notices {
   }
 
   /** Lays the notices over the picture, which is this many CSS pixels when upright. */
-  place(width: number, height: number, rotate: number): void {
-    const transform = `translate(-50%, -50%) rotate(${rotate}deg)`;
+  place(width: number, height: number, transform: string): void {
     Object.assign(this.root.style, { width: `${width}px`, height: `${height}px`, transform });
     this.root.style.setProperty("--side", `${Math.min(width, height)}px`);
   }

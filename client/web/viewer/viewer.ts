@@ -3,25 +3,22 @@ import { TiledImage } from "../render/image";
 import { type Display, pictureOf, Renderer, upright } from "../render/renderer";
 import { Assets } from "../session/assets";
 import { Session } from "../session/session";
-import { Input } from "./input";
+import { Interaction } from "./interaction";
 import { dial, download } from "./network";
-import { explain, type Message, Notices } from "./notices";
+import { explain, Notices } from "./notices";
+import { DEFAULT_WORDING } from "./wording";
 
 /** The viewer tells the visitor about a lost connection only after this long. */
 const QUIET_OFFLINE_MS = 2000;
 /** A browser that has not restored a lost WebGL context after this long never will. */
 const LOST_CONTEXT_MS = 5000;
 const FPS_WINDOW_MS = 1000;
-const NO_WEBGL: Message = {
-  title: "This browser cannot draw the show",
-  detail: "It needs WebGL, which is missing or switched off.",
-};
 
 /** A viewer shows a session in an element. It draws only when the picture has changed. */
 export class Viewer {
   private readonly surface = Object.assign(document.createElement("div"), { className: "surface" });
   private readonly notices: Notices;
-  private readonly input: Input | undefined;
+  private readonly interaction: Interaction | undefined;
   private readonly assets = new Assets<TiledImage>({
     load: (id) => this.loadImage(id),
     release: (image) => image.destroy(),
@@ -47,7 +44,7 @@ export class Viewer {
     frame.classList.add("viewer");
     frame.append(this.surface);
     this.notices = new Notices(frame, () => this.rejoin());
-    if (!options.preview) this.input = new Input(this.surface, this);
+    if (!options.preview) this.interaction = new Interaction(this.surface, this.notices.root, this, () => this.session);
     this.startRenderer();
     this.watchSize();
     document.addEventListener("visibilitychange", () => (document.hidden ? this.hide() : this.wake()));
@@ -108,7 +105,9 @@ export class Viewer {
       clearTimeout(timer);
       this.redraw();
     });
-    this.surface.replaceChildren(canvas);
+    canvas.setAttribute("aria-hidden", "true");
+    this.surface.querySelector("canvas")?.remove();
+    this.surface.prepend(canvas);
     try {
       this.renderer = new Renderer(canvas, (id) => this.assets.get(id));
     } catch (error) {
@@ -141,7 +140,7 @@ export class Viewer {
   }
 
   private hide(): void {
-    this.input?.cancelAll();
+    this.interaction?.releaseAll();
     this.update();
   }
 
@@ -166,9 +165,10 @@ export class Viewer {
     const { session } = this;
     if (!session) return;
     const now = performance.now();
-    const size = this.options.preview ? {} : pictureOf(this.display);
+    const size = this.options.preview ? {} : { ...pictureOf(this.display), density: devicePixelRatio };
     session.display = { ...size, fps: this.countFrames(now), hidden: document.hidden };
     const due = Math.min(session.poll(now), session.identify?.until ?? Infinity);
+    this.interaction?.update();
     this.showNotices(session, now);
     if (this.stale || session.playout.changed || session.playout.busy) this.requestFrame();
     if (due >= this.timer.at) return;
@@ -196,13 +196,20 @@ export class Viewer {
     const due = (this.stale || playout.changed) && playout.started && display.width > 0 && display.height > 0;
     this.stale = playout.changed = false;
     if (due && renderer && !renderer.gpu.lost) {
-      this.stale = renderer.draw(playout.showing, display);
+      this.stale = renderer.draw({ ...playout.showing, overlayIsStale: this.overlayIsStale(session) }, display);
       this.frame.classList.toggle("opaque", !playout.showing.transparent);
       this.counted.frames++;
     }
+    if (due) this.interaction?.pictureChanged();
     // A new view may have turned the picture, or brought a notice.
     if (due) this.update();
     else if (playout.busy) this.requestFrame();
+  }
+
+  /** The server reshapes an overlay when the phone turns, which it cannot do for one from a lost connection. */
+  private overlayIsStale({ connection, playout }: Session): boolean {
+    const { overlay } = playout.showing;
+    return overlay !== undefined && !(connection.online && playout.mirrors.isLive(overlay.mirror));
   }
 
   private countFrames(now: number): number {
@@ -218,17 +225,21 @@ export class Viewer {
     if (connection.online) this.onlineAt = now;
     if (session.identify && now >= session.identify.until) session.identify = undefined;
     const offline = now - this.onlineAt >= QUIET_OFFLINE_MS && !connection.refusal;
-    let message = connection.refusal ? explain(connection.refusal) : notice ? { title: notice } : undefined;
-    if (offline && !playout.started) message = { title: "Looking for the server…" };
+    const wording = this.interaction?.page.wording ?? DEFAULT_WORDING;
+    let message = connection.refusal ? explain(connection.refusal, wording) : notice ? { title: notice } : undefined;
+    if (offline && !playout.started) message = { title: wording.connecting };
     // A transparent screen is part of a broadcast, which must not show a message about the network.
-    const pill = offline && playout.started && !transparent ? "Reconnecting…" : undefined;
-    this.notices.show(this.broken ? NO_WEBGL : message, pill, session.identify?.text);
+    const pill = offline && playout.started && !transparent ? wording.reconnecting : undefined;
+    if (this.broken) message = { title: wording.no_webgl, detail: wording.no_webgl_detail };
+    this.notices.show(message, pill, session.identify?.text);
 
     const { display } = this;
     const placed = `${Object.values(display)} ${devicePixelRatio}`;
     if (placed === this.placed) return;
     const { width, height } = pictureOf(display);
-    this.notices.place(width / devicePixelRatio, height / devicePixelRatio, display.rotate);
+    const transform = `translate(-50%, -50%) rotate(${display.rotate}deg)`;
+    for (const layer of [this.notices, this.interaction])
+      layer?.place(width / devicePixelRatio, height / devicePixelRatio, transform);
     this.placed = placed;
   }
 }

@@ -98,15 +98,25 @@ static void prune(sc_touches *touches, sc_watched *watched) {
     }
 }
 
+static void update_button_flag(const sc_touches *touches, const sc_watched *watched) {
+    bool is_button = false;
+    for (size_t i = 0; i < watched->handlers.count && !is_button; i++)
+        is_button = watched->handlers.items[i]->desc.is_button;
+    const sc_node *node = node_of(touches, watched);
+    sc_node_table_set_flag(sc_node_table_of(node), node->slot, SC_BUTTON, is_button);
+}
+
 void sc_watch_add_handler(sc_touches *touches, sc_handler *handler) {
     sc_watched *watched = sc_watched_of(touches, sc_engine_node(touches->engine, handler->desc.owner));
     if (!watched) link_up(touches, watched = create(touches, handler->desc.owner));
     SC_PUSH(watched->handlers, handler);
+    update_button_flag(touches, watched);
 }
 
 void sc_watch_remove_handler(sc_touches *touches, sc_handler *handler) {
     sc_watched *watched = sc_watched_of(touches, sc_engine_node(touches->engine, handler->desc.owner));
     SC_DROP(watched->handlers, handler);
+    update_button_flag(touches, watched);
     sc_handler_release(handler);
     prune(touches, watched);
 }

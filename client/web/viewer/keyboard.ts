@@ -1,0 +1,76 @@
+import { LISTEN_KEYS, LISTEN_TEXT, MAX_KEY_NAME_BYTES } from "../protocol/props";
+import type { Controls, KeyChange } from "../session/controls";
+import { fitTyped } from "./typed-text";
+
+/** The browser keeps these keys, so that a visitor can always move the focus and leave full screen. */
+const BROWSER_KEYS = ["Tab", "F11", "F12"];
+const BUTTON_KEYS = ["Enter", " "];
+
+function describe(event: KeyboardEvent): KeyChange {
+  const known = event.key && new TextEncoder().encode(event.key).length <= MAX_KEY_NAME_BYTES;
+  const [name, code] = [known ? event.key : "Unidentified", (event.code ?? "").slice(0, MAX_KEY_NAME_BYTES)];
+  return { name, code, shift: event.shiftKey, ctrl: event.ctrlKey, alt: event.altKey };
+}
+
+/** The keyboard sends the page's keys and typed text to a scene that listens for them. */
+export class Keyboard {
+  /** An input method works only in a field that has the focus, so text is typed into this invisible one. */
+  private readonly field = Object.assign(document.createElement("input"), { className: "typing", hidden: true });
+  private readonly held = new Map<string, KeyChange>();
+
+  constructor(
+    parent: HTMLElement,
+    private readonly controls: () => Controls | undefined,
+  ) {
+    const { field } = this;
+    Object.assign(field, { tabIndex: -1, autocomplete: "off", autocapitalize: "off", spellcheck: false });
+    field.setAttribute("aria-label", document.title);
+    // A phone's own keyboard would cover the show. client:ask is the way to open it.
+    if (matchMedia("(pointer: coarse)").matches) field.inputMode = "none";
+    parent.append(field);
+    field.addEventListener("input", (event) => (event as InputEvent).isComposing || this.sendText());
+    field.addEventListener("compositionend", () => this.sendText());
+    window.addEventListener("pointerup", () => this.update());
+    window.addEventListener("keydown", (event) => this.press(event));
+    window.addEventListener("keyup", (event) => this.release(event));
+    window.addEventListener("blur", () => this.releaseAll());
+  }
+
+  /** Gives the field the focus while the scene listens for text and nothing else has it. */
+  update(): void {
+    const controls = this.controls();
+    const hidden = !controls?.listensFor(LISTEN_TEXT) || controls.question !== undefined;
+    if (this.field.hidden !== hidden) this.field.hidden = hidden;
+    if (!hidden && document.activeElement === document.body) this.field.focus({ preventScroll: true });
+  }
+
+  releaseAll(): void {
+    for (const { name, code } of this.held.values()) this.controls()?.key({ name, code });
+    this.held.clear();
+  }
+
+  private press(event: KeyboardEvent): void {
+    const controls = this.controls();
+    const pressesButton = event.target instanceof HTMLButtonElement && BUTTON_KEYS.includes(event.key);
+    if (!controls || controls.question || pressesButton || event.isComposing) return;
+    const types = !this.field.hidden && !/^[A-Z]\w+$/.test(event.key.replace(/^(Dead|Process|Unidentified)$/, "?"));
+    if (types) this.field.focus({ preventScroll: true });
+    if (!controls.listensFor(LISTEN_KEYS)) return;
+    const key = describe(event);
+    this.held.set(key.code || key.name, key);
+    controls.key({ ...key, down: true, repeated: event.repeat });
+    if (!types && !event.ctrlKey && !event.metaKey && !BROWSER_KEYS.includes(event.key)) event.preventDefault();
+  }
+
+  private release(event: KeyboardEvent): void {
+    const key = describe(event);
+    if (this.held.delete(key.code || key.name)) this.controls()?.key(key);
+    // macOS reports no release of a key while Command is down.
+    if (event.key === "Meta") this.releaseAll();
+  }
+
+  private sendText(): void {
+    this.controls()?.text(fitTyped(this.field.value));
+    this.field.value = "";
+  }
+}
