@@ -316,16 +316,6 @@ paths:
   /api/v1/media/{name}:
     parameters:
       - {name: name, in: path, required: true, schema: {type: string, maxLength: 200}}
-    get:
-      summary: Download a file, or its thumbnail
-      parameters:
-        - {name: thumbnail, in: query, allowEmptyValue: true, schema: {type: string}}
-      responses:
-        "200":
-          description: The file as it was uploaded, as an attachment; or a picture of at most 320 pixels a side.
-          content: {application/octet-stream: {}, image/*: {}}
-        "401": {$ref: "#/components/responses/Unauthorized"}
-        "404": {$ref: "#/components/responses/NotFound"}
     put:
       summary: Upload a picture, a clip or a sound
       requestBody: {required: true, content: {application/octet-stream: {}}}
@@ -338,6 +328,16 @@ paths:
         "422": {description: "The file cannot be shown, and nothing has changed.", content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}}
         "503": {$ref: "#/components/responses/Busy"}
         "507": {$ref: "#/components/responses/NotSaved"}
+    get:
+      summary: Download a file, or its thumbnail
+      parameters:
+        - {name: thumbnail, in: query, allowEmptyValue: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The file as it was uploaded, as an attachment; or a picture of at most 320 pixels a side.
+          content: {application/octet-stream: {}, image/*: {}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
     delete:
       summary: Delete a file
       responses:

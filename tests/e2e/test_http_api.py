@@ -14,6 +14,7 @@ from PIL import Image
 
 from api_client import AUTHORIZED, Subscriber, ask, connect, curl, metrics, nodes, refusals
 from harness import ROOT, SERVER, TOKEN, VIEW, Server, run, wait_until
+from media_files import picture
 
 BOUNCE = """[["add", null, "rect", {"name": "bar", "x": 100, "y": 100, "width": 80, "height": 20, "color": "#00c853"}],
  ["set", "bar", {"opacity": 128}],
@@ -295,7 +296,7 @@ def check_schema(value, schema):
 
 
 def test_the_openapi_file_describes_the_routes(serve):
-    server = serve(SCENE)
+    server = serve(SCENE + 'sc.control("7", { kind = "text" })')
     served = re.findall(r"(GET|PUT|POST|DELETE) ([^,]+)", ask(server, "GET", "none").json["error"])
     described = [(method.upper(), path) for path, item in OPENAPI["paths"].items() for method in item
                  if method != "parameters"]
@@ -309,7 +310,7 @@ def test_the_openapi_file_describes_the_routes(serve):
         if (method, path) == ("GET", "/api/v1/events"):
             continue
         example = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("example")
-        answer = ask(server, method, address, example)
+        answer = ask(server, method, address, picture() if method == "PUT" and "/media/" in path else example)
         assert answer.status < 300 or "{id}" in path, (method, path, answer.body)
         if schema := schema_of(path, method.lower(), answer.status):
             check_schema(answer.json, schema)
