@@ -4,6 +4,10 @@
 #include <math.h>
 
 #include "client/view/draw/tree.h"
+#include "client/view/draw/vector_pose.h"
+
+/* The pose of a vector picture is kept for at least this many frames out of sight, in case it comes back. */
+enum { POSE_FRAMES = 256 };
 
 struct sc_canvas {
     sc_draw_batch batch;
@@ -40,6 +44,7 @@ void sc_canvas_destroy(sc_canvas *canvas) {
     sc_atlas_empty(&canvas->atlas);
     sc_batch_finish(&canvas->batch);
     sc_tree_walk_finish(&canvas->walk);
+    sc_vector_poses_forget(&canvas->context, UINT64_MAX);
     for (size_t i = 0; i < SC_MAX_PANES; i++) free(canvas->poses[i].items);
     free(canvas);
 }
@@ -89,7 +94,8 @@ sc_frame_report sc_canvas_paint(sc_canvas *canvas, sc_display display, bool tran
                                 size_t count) {
     sc_draw_batch *batch = &canvas->batch;
     batch->counts = (sc_draw_counts){0};
-    canvas->atlas.frame++;
+    if (++canvas->atlas.frame % POSE_FRAMES == 0)
+        sc_vector_poses_forget(&canvas->context, canvas->atlas.frame - POSE_FRAMES);
     canvas->context.settled = true;
     sc_layer_pool_fit(&canvas->atlas.layers, batch->device, display.width, display.height);
     /* Clearing is free on a Raspberry Pi's GPU, where blending a whole screen is not. */

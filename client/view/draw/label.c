@@ -1,8 +1,11 @@
 #include "client/view/draw/label.h"
 
-#include <cairo.h>
 #include <math.h>
 
+#include "client/view/draw/glyph.h"
+#include "client/view/draw/gradient.h"
+#include "client/view/draw/label_vector.h"
+#include "client/view/draw/surface.h"
 #include "client/view/draw/tiles.h"
 
 enum {
@@ -17,11 +20,6 @@ enum {
  * within a pixel, so text that keeps changing those gets glyphs that it can use again. */
 typedef enum { LABEL_STILL, LABEL_MOVING, LABEL_ZOOMING } label_motion;
 
-typedef struct {
-    uint64_t digest;
-    sc_rect bounds; /* The bounds are in ems, and have no width if the glyph has no ink. */
-} glyph_info;
-
 /* A glyph raster is one glyph at one size. */
 typedef struct {
     const sc_glyph *glyph;
@@ -29,86 +27,20 @@ typedef struct {
     sc_point origin;   /* The glyph's origin lies here in the bitmap. */
 } glyph_raster;
 
-static uint32_t coordinates_after(int16_t verb) {
-    return verb == SC_PATH_CUBIC ? 6 : verb == SC_PATH_QUAD ? 4 : verb == SC_PATH_CLOSE ? 0 : 2;
-}
-
-static void free_attachment(sc_resource *resource) { free(resource->attachment); }
-
-static const glyph_info *info_of(sc_resource *resource) {
-    if (resource->attachment) return resource->attachment;
-    const sc_glyph *glyph = &resource->glyph;
-    int low[2] = {INT16_MAX, INT16_MAX}, high[2] = {INT16_MIN, INT16_MIN};
-    for (uint32_t at = 0; at < glyph->length; at += 1 + coordinates_after(glyph->path[at]))
-        for (uint32_t i = 0; i < coordinates_after(glyph->path[at]) && at + 1 + i < glyph->length; i++) {
-            low[i % 2] = SC_MIN(low[i % 2], glyph->path[at + 1 + i]);
-            high[i % 2] = SC_MAX(high[i % 2], glyph->path[at + 1 + i]);
-        }
-    glyph_info *info = SC_NEW(glyph_info);
-    double em = SC_GLYPH_EM;
-    if (low[0] < high[0] && low[1] < high[1])
-        *info = (glyph_info){sc_tiles_digest(glyph->path, glyph->length * sizeof *glyph->path),
-                             {low[0] / em, low[1] / em, (high[0] - low[0]) / em, (high[1] - low[1]) / em}};
-    resource->release_attachment = free_attachment;
-    return resource->attachment = info;
-}
-
-/* Returns the box around the outlines of a text resource, which may reach outside the label's own box. */
-static sc_rect ink_of(sc_resource *resource) {
-    if (resource->attachment) return *(const sc_rect *)resource->attachment;
-    const sc_text *text = &resource->text;
-    if (!text->count) return (sc_rect){0};
-    sc_point low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
-    for (const sc_placed_glyph *g = text->glyphs; g < text->glyphs + text->count; g++) {
-        sc_rect ems = info_of(g->glyph)->bounds;
-        double x = (double)g->x / SC_TEXT_UNITS + ems.x * text->size,
-               y = (double)g->y / SC_TEXT_UNITS + ems.y * text->size;
-        low = (sc_point){fmin(low.x, x), fmin(low.y, y)};
-        high = (sc_point){fmax(high.x, x + ems.width * text->size), fmax(high.y, y + ems.height * text->size)};
-    }
-    sc_rect ink = {low.x, low.y, high.x - low.x, high.y - low.y};
-    resource->attachment = sc_copy(&ink, sizeof ink);
-    resource->release_attachment = free_attachment;
-    return ink;
-}
-
 sc_rect sc_label_ink(const sc_drawn_node *node) {
     sc_resource *content = sc_drawn_content(node, SC_RESOURCE_TEXT);
-    return content ? sc_rect_grow(ink_of(content), fmax(sc_drawn_value(node, SC_STROKE), 0)) : (sc_rect){0};
-}
-
-static void trace(cairo_t *cairo, const sc_glyph *glyph) {
-    for (uint32_t at = 0; at < glyph->length; at += 1 + coordinates_after(glyph->path[at])) {
-        if (at + coordinates_after(glyph->path[at]) >= glyph->length) return;
-        const int16_t *p = glyph->path + at + 1;
-        double x, y;
-        switch (glyph->path[at]) {
-        case SC_PATH_MOVE: cairo_move_to(cairo, p[0], p[1]); break;
-        case SC_PATH_LINE: cairo_line_to(cairo, p[0], p[1]); break;
-        case SC_PATH_CUBIC: cairo_curve_to(cairo, p[0], p[1], p[2], p[3], p[4], p[5]); break;
-        case SC_PATH_QUAD:
-            cairo_get_current_point(cairo, &x, &y);
-            cairo_curve_to(cairo, (x + 2 * p[0]) / 3, (y + 2 * p[1]) / 3, (p[2] + 2.0 * p[0]) / 3,
-                           (p[3] + 2.0 * p[1]) / 3, p[2], p[3]);
-            break;
-        default: cairo_close_path(cairo);
-        }
-    }
+    return content ? sc_rect_grow(sc_text_ink(content)->bounds, fmax(sc_drawn_value(node, SC_STROKE), 0))
+                   : (sc_rect){0};
 }
 
 static bool make_texels(const void *source, int x, int y, sc_bitmap into) {
     const glyph_raster *i = source;
-    cairo_surface_t *surface = cairo_image_surface_create_for_data(
-        (unsigned char *)into.pixels, CAIRO_FORMAT_ARGB32, into.width, into.height, into.width * (int)sizeof(uint32_t));
-    cairo_t *cairo = cairo_create(surface);
-    cairo_translate(cairo, i->origin.x - x, i->origin.y - y);
-    cairo_scale(cairo, i->em_x / SC_GLYPH_EM, -i->em_y / SC_GLYPH_EM);
-    trace(cairo, i->glyph);
+    sc_affine to_texels = {i->em_x / SC_GLYPH_EM, 0, 0, -i->em_y / SC_GLYPH_EM, i->origin.x, i->origin.y};
+    cairo_t *cairo = sc_cairo_open(into, to_texels, x, y);
+    sc_glyph_trace(cairo, i->glyph);
     cairo_set_source_rgb(cairo, 1, 1, 1);
     cairo_fill(cairo);
-    cairo_destroy(cairo);
-    cairo_surface_finish(surface);
-    cairo_surface_destroy(surface);
+    sc_cairo_close(cairo);
     return true;
 }
 
@@ -152,7 +84,7 @@ static sc_point snap_to_grid(const sc_affine *axes, sc_point *at) {
 }
 
 static void draw_glyph(sc_atlas *atlas, const glyph_scale *s, sc_resource *glyph, sc_point at, sc_color color) {
-    const glyph_info *info = info_of(glyph);
+    const sc_ink *info = sc_glyph_ink(glyph);
     sc_rect ink = {info->bounds.x * s->em_x, -(info->bounds.y + info->bounds.height) * s->em_y,
                    info->bounds.width * s->em_x, info->bounds.height * s->em_y};
     sc_affine t = s->axes;
@@ -203,6 +135,13 @@ void sc_label_paint(sc_draw_context *context, const sc_drawn_node *node) {
     label_motion motion = track_motion(context, node, text->size);
     if (!(fabs(t->a * t->d - t->b * t->c) * text->size * text->size > 1e-2) || !(text->size > 0) || !text->count)
         return;
+    bool as_vector = sc_drawn_value(node, SC_STROKE) > 0 || sc_drawn_gradient(node);
+    if (as_vector || sc_drawn_style(node)->shadow.color) {
+        sc_vector vector = sc_label_vector(node);
+        sc_vector_paint_shadow(context, node, &vector);
+        if (as_vector) sc_vector_paint(context, node, &vector);
+    }
+    if (as_vector) return;
     sc_color color = sc_drawn_color(node, SC_RED);
     glyph_scale s = choose_scale(t, text->size, motion);
     for (const sc_placed_glyph *g = text->glyphs; g < text->glyphs + text->count; g++) {

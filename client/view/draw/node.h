@@ -13,13 +13,15 @@ typedef struct {
 
 typedef SC_ARRAY(sc_pose) sc_pose_list;
 typedef struct sc_sprites sc_sprites;
+typedef struct sc_vector_pose sc_vector_pose;
 
 /* The painters of all kinds share one context. */
 typedef struct {
     sc_atlas *atlas;
     sc_sprites *sprites;
-    sc_pose_list *poses; /* These belong to the pane that is being painted, and are indexed by slot. */
-    bool settled;        /* A painter clears this when what it drew in motion would be sharper at rest. */
+    sc_pose_list *poses;          /* These belong to the pane that is being painted, and are indexed by slot. */
+    sc_vector_pose *vector_poses; /* This is a hash table, for all panes. */
+    bool settled;                 /* A painter clears this when what it drew in motion would be sharper at rest. */
 } sc_draw_context;
 
 typedef struct {
@@ -50,6 +52,9 @@ static inline const sc_style *sc_drawn_style(const sc_drawn_node *node) {
 static inline double sc_drawn_value(const sc_drawn_node *node, sc_channel channel) {
     return sc_node_table_get(node->table, node->slot, channel);
 }
+
+/* A painter that keeps one block of memory in a resource's attachment releases it with this function. */
+static inline void sc_free_attachment(sc_resource *resource) { free(resource->attachment); }
 
 /* Returns the node's content, or NULL if it has none of that type. */
 static inline sc_resource *sc_drawn_content(const sc_drawn_node *node, sc_resource_type type) {

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "client/view/draw/gradient.h"
 #include "client/view/draw/outline.h"
+#include "client/view/draw/shape_vector.h"
 #include "client/view/draw/tiles.h"
 
 /* A small plain circle is one quad from the atlas, and not a hundred triangles. The disc there has two texels for each
@@ -60,6 +62,21 @@ static sc_color stroke_over(const sc_drawn_node *node, sc_color fill) {
                       SC_MIN(stroke.b + through.b, alpha), alpha};
 }
 
+/* Draws a shape that has a shadow, a gradient or an arc. */
+static void paint_elaborate(sc_draw_context *context, const sc_drawn_node *node, const sc_shape *shape) {
+    sc_shape_source source;
+    sc_vector vector = sc_shape_vector(node, shape->ellipse, &source);
+    if (!(shape->width > 0 && shape->height > 0) || source.sweep == 0 || !(vector.filled || vector.stroked)) return;
+    sc_vector_paint_shadow(context, node, &vector);
+    const sc_gradient *gradient = sc_drawn_gradient(node);
+    if (source.sweep != 360 || (gradient && ((vector.filled && vector.stroked) || sc_gradient_has_hard_stop(gradient))))
+        sc_vector_paint(context, node, &vector);
+    else if (gradient)
+        sc_gradient_draw(context->atlas, gradient, &(sc_cutout){*node->to_pixels, *shape});
+    else
+        draw_shape(context->atlas, node->to_pixels, shape);
+}
+
 static inline void paint(sc_draw_context *context, const sc_drawn_node *node, bool ellipse) {
     sc_shape shape = {.width = node->width,
                       .height = node->height,
@@ -68,7 +85,11 @@ static inline void paint(sc_draw_context *context, const sc_drawn_node *node, bo
                       .stroke = sc_drawn_value(node, SC_STROKE)};
     if (sc_node_table_flag(node->table, node->slot, SC_FILLED)) shape.fill = sc_drawn_color(node, SC_RED);
     if (shape.stroke > 0) shape.stroke_color = stroke_over(node, shape.fill);
-    draw_shape(context->atlas, node->to_pixels, &shape);
+    if (sc_drawn_style(node)->shadow.color || sc_drawn_gradient(node) ||
+        (ellipse && sc_drawn_value(node, SC_SWEEP) != 360))
+        paint_elaborate(context, node, &shape);
+    else
+        draw_shape(context->atlas, node->to_pixels, &shape);
 }
 
 void sc_rect_paint(sc_draw_context *context, const sc_drawn_node *node) { paint(context, node, false); }

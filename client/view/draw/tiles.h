@@ -4,7 +4,14 @@
 
 #include "client/view/draw/atlas.h"
 
-typedef enum { SC_TILES_FRAME = 1, SC_TILES_GLYPH, SC_TILES_QR, SC_TILES_DISC } sc_tiles_kind;
+typedef enum {
+    SC_TILES_FRAME = 1,
+    SC_TILES_GLYPH,
+    SC_TILES_QR,
+    SC_TILES_DISC,
+    SC_TILES_RAMP,
+    SC_TILES_VECTOR
+} sc_tiles_kind;
 
 typedef struct {
     sc_cell_key key; /* Its last word is left for the tile. The low byte of the word before is an sc_tiles_kind. */
