@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "server/clients/bans.h"
 #include "server/clients/report.h"
 #include "shared/clock.h"
 #include "shared/version.h"
@@ -92,6 +93,8 @@ static void write_client(void *context, const sc_client_report *client) {
     sc_json_text(out, "stage", client->stage);
     sc_json_text(out, "device", client->device ? client->device : "");
     sc_json_text(out, "version", client->version ? client->version : "");
+    sc_json_text(out, "uid", client->uid);
+    sc_json_text(out, "lang", client->lang);
     sc_json_text(out, "address", client->peer ? client->peer : "");
     write_params(out, client);
     sc_json_number(out, "width", client->width);
@@ -169,17 +172,23 @@ void sc_route_clients(const sc_api_call *call) {
 
 void sc_route_kick(const sc_api_call *call) {
     const char *reason = "removed by the operator";
-    if (call->body &&
-        (json_unpack(call->body, "{s?s!}", "reason", &reason) != 0 || strlen(reason) > MAX_REASON_BYTES)) {
-        sc_answer_error(call, 400, "the body is {\"reason\": \"at most %d bytes\"}, or nothing", MAX_REASON_BYTES);
+    double ban_s = 0;
+    if (call->body && (json_unpack(call->body, "{s?s s?F!}", "reason", &reason, "ban", &ban_s) != 0 ||
+                       strlen(reason) > MAX_REASON_BYTES || ban_s < 0 || ban_s > SC_MAX_BAN_S)) {
+        sc_answer_error(call, 400,
+                        "the body is nothing, or has \"reason\" (at most %d bytes) or \"ban\" (0 to %d seconds)",
+                        MAX_REASON_BYTES, SC_MAX_BAN_S);
         return;
     }
+    sc_clients *clients = call->api->desc.clients;
     char *end;
     sc_client_id id = strtoull(call->name, &end, 10);
-    if (!*end && sc_clients_kick(call->api->desc.clients, id, reason))
-        sc_answer_done(call);
-    else
+    if (*end || !sc_clients_kick(clients, id, reason)) {
         sc_answer_error(call, 404, "there is no client %s", call->name);
+        return;
+    }
+    if (ban_s > 0) sc_clients_ban(clients, sc_clients_uid_of(clients, id), reason, ban_s);
+    sc_answer_done(call);
 }
 
 void sc_route_identify(const sc_api_call *call) {

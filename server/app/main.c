@@ -83,6 +83,7 @@ static bool create_server(process *p, sc_error *err) {
                            .token_file = settings->token_file,
                            .editor_token_file = settings->editor_token_file,
                            .osc = settings->osc,
+                           .shows_errors = settings->dev,
                            .net = p->net,
                            .read_clock_us = p->net ? sc_clock_monotonic_us : NULL,
                            .context = p->watcher,
@@ -128,7 +129,7 @@ static bool open_net(process *p, sc_error *err) {
 static void read_changes(void *context) { sc_watcher_read(context, sc_clock_monotonic_us()); }
 
 static bool open_watcher(process *p, sc_error *err) {
-    if (!p->settings.watch) return true;
+    if (!p->settings.watch && !p->settings.dev) return true;
     if (!(p->watcher = sc_watcher_create(err))) return false;
     p->watch = sc_net_watch(p->net, sc_watcher_descriptor(p->watcher), read_changes, p->watcher);
     return p->watch || sc_fail(err, "--watch cannot start: the event loop does not take its descriptor");

@@ -17,7 +17,8 @@ typedef struct {
     const char *join_key, *join_url;
     uint8_t secret[32];
     const char *state_folder, *token_file, *editor_token_file, *osc;
-    sc_net *net; /* If this is NULL, no socket is opened, and clients can come only through `port`. */
+    bool shows_errors; /* Viewers are shown the script's errors, and a scene that fails to load starts empty. */
+    sc_net *net;       /* If this is NULL, no socket is opened, and clients can come only through `port`. */
     sc_port port;
     int64_t (*read_clock_us)(void); /* This times each tick. If it is NULL, ticks take no time. */
     void *context;

@@ -19,6 +19,8 @@ static const sc_option options[] = {
     {"ticks", "N", SC_OPTION_INTEGER, FIELD(ticks),
      "open no socket, run N ticks at full speed, and exit 1 if the script raised an error", 0, 0x1p53},
     {"watch", NULL, SC_OPTION_FLAG, FIELD(watch), "reload when the scene's files change (SIGHUP always does)", 0, 0},
+    {"dev", NULL, SC_OPTION_FLAG, FIELD(dev),
+     "like --watch, and show script errors on every viewer until the next good save", 0, 0},
     {"state", "DIR", SC_OPTION_PATH, FIELD(state),
      "where the store, uploads and the generated token are kept; without it none of them lasts", 0, 0},
     {"token-file", "FILE", SC_OPTION_PATH, FIELD(token_file),
@@ -46,7 +48,7 @@ static const sc_program program = {
                    "Once it serves, the first line on stdout is \"serving URL\". SIGHUP reloads the scene; SIGINT and "
                    "SIGTERM end the server cleanly.",
     .examples = "scenecast-server --init hello\n"
-                "scenecast-server examples/demo --watch\n"
+                "scenecast-server examples/demo --dev\n"
                 "scenecast-server examples/wall --listen 0.0.0.0 --state state\n"
                 "scenecast-server scene.lua --ticks 600",
     .options = options,
@@ -68,6 +70,8 @@ static const char *fault_of(const sc_settings *settings) {
     const char *key = settings->join_key;
     if (settings->init && settings->arguments.operands.count) return "--init takes no SCENE";
     if (!settings->tls_cert != !settings->tls_key) return "--tls-cert and --tls-key go together";
+    if (settings->dev && settings->ticks >= 0) return "--dev cannot be used with --ticks";
+    if (settings->dev && !settings->arguments.operands.count) return "--dev needs a SCENE";
     if (settings->watch && settings->ticks >= 0) return "--watch cannot be used with --ticks";
     if (settings->watch && !settings->arguments.operands.count) return "--watch needs a SCENE";
     if (key && (!*key || strlen(key) > SC_MAX_NAME_BYTES || !sc_text_valid(key, strlen(key))))

@@ -1,5 +1,11 @@
 // This file wraps the parts of the HTTP API that the console uses. docs/http.md describes them.
 
+export interface BanReport {
+  uid: string;
+  reason: string;
+  seconds_left: number;
+}
+
 export interface ClientReport {
   id: number;
   screen: string | null;
@@ -166,8 +172,16 @@ export class Api {
     return this.request("POST", "identify", target);
   }
 
-  kick(client: number): Promise<void> {
-    return this.request("POST", `clients/${client}/kick`, {});
+  kick(client: number, banSeconds?: number): Promise<void> {
+    return this.request("POST", `clients/${client}/kick`, { ban: banSeconds });
+  }
+
+  bans(): Promise<{ bans: BanReport[] }> {
+    return this.request("GET", "bans");
+  }
+
+  liftBan(uid: string): Promise<void> {
+    return this.request("DELETE", `bans/${uid}`);
   }
 
   reload(): Promise<void> {

@@ -12,6 +12,7 @@ export interface ClientActions {
   preview(screen: string): void;
   identify(target: { screen?: string; client?: number }): void;
   kick(client: ClientReport): void;
+  ban(client: ClientReport): void;
 }
 
 interface ScreenCard {
@@ -177,8 +178,18 @@ export class ClientsPanel {
     const [seen, rtt, fps] = ["Last seen", "Round trip", "Frame rate"].map(figure);
     const flash = button("Flash", () => this.actions.identify({ client: id }));
     const kick = button("Kick", () => this.actions.kick(latest), "danger");
+    const ban = button("Ban", () => this.actions.ban(latest), "danger");
     const who = make("td", "who", name, device, params);
-    const element = make("tr", "", who, make("td", "state", badge), seen, rtt, fps, make("td", "actions", flash, kick));
+    const element = make(
+      "tr",
+      "",
+      who,
+      make("td", "state", badge),
+      seen,
+      rtt,
+      fps,
+      make("td", "actions", flash, kick, ban),
+    );
     const update = (client: ClientReport): void => {
       setText(name, client.screen ? `#${id} · ${client.screen}` : `#${id}`);
       latest = client;

@@ -1,6 +1,7 @@
 // These are the panels that only the control token opens, and the actions that they offer.
 
 import { type Api, ApiError, type ClientReport } from "./api";
+import { BanList } from "./bans";
 import { ClientsPanel, describeClient } from "./clients";
 import { byId, setText } from "./dom";
 import { plural } from "./format";
@@ -8,6 +9,8 @@ import { HealthPanel } from "./health";
 import { Preview } from "./preview";
 import { report } from "./toast";
 import { TreePanel } from "./tree";
+
+const BAN_SECONDS = 3600;
 
 export class OperatorPanels {
   private readonly health = new HealthPanel();
@@ -17,7 +20,9 @@ export class OperatorPanels {
     preview: (screen) => this.preview.reveal(screen),
     identify: (target) => this.identify(target),
     kick: (client) => this.kick(client),
+    ban: (client) => this.ban(client),
   });
+  private readonly bans = new BanList((uid) => report(this.api.liftBan(uid).then(() => "The ban is lifted.")));
 
   constructor(private readonly api: Api) {
     this.preview = new Preview(api);
@@ -29,9 +34,10 @@ export class OperatorPanels {
   }
 
   async refresh(): Promise<void> {
-    const [status, clientList] = await Promise.all([this.api.status(), this.api.clients()]);
+    const [status, clientList, { bans }] = await Promise.all([this.api.status(), this.api.clients(), this.api.bans()]);
     this.health.show(status, clientList);
     this.clients.show(clientList);
+    this.bans.show(bans);
     this.preview.offer(clientList);
     await this.tree.refresh(status);
   }
@@ -55,6 +61,12 @@ export class OperatorPanels {
 
   private identify(target: { screen?: string; client?: number }): void {
     report(this.api.identify(target).then(({ clients }) => `Flashing on ${plural(clients, "display")}.`));
+  }
+
+  private ban(client: ClientReport): void {
+    const who = describeClient(client);
+    if (confirm(`Kick ${who}, and refuse its device for an hour?`))
+      report(this.api.kick(client.id, BAN_SECONDS).then(() => `Banned ${who}.`));
   }
 
   private kick(client: ClientReport): void {
