@@ -79,7 +79,8 @@ static size_t distance(const char *a, const char *b) {
 
 const char *sc_text_nearest(const char *word, const char *const *choices, size_t count) {
     const char *nearest = NULL;
-    size_t bound = strnlen(word, LONGEST_COMPARED) / 2 + 1;
+    /* One edit is close for a word of three to five letters, two for one of six to nine, and three beyond that. */
+    size_t length = strnlen(word, LONGEST_COMPARED), bound = 1 + (length >= 3) + (length >= 6) + (length >= 10);
     for (size_t i = 0; i < count; i++) {
         size_t edits = distance(word, choices[i]);
         if (edits < bound) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "client/bot/binding.h"
+#include "client/bot/lua_drawing.h"
 #include "shared/limits.h"
 #include "shared/text.h"
 
@@ -100,23 +101,16 @@ static int node_to_world(lua_State *L) {
     return 2;
 }
 
-static void push_color(lua_State *L, const sc_node_table *table, uint32_t slot, sc_channel red) {
-    lua_createtable(L, 3, 0);
-    for (int i = 0; i < 3; i++) {
-        lua_pushinteger(L, lround(sc_node_table_get(table, slot, red + i)));
-        lua_rawseti(L, -2, i + 1);
-    }
-}
-
 // clang-format off
 #define FIELDS(X) X(alive) X(name) X(kind) X(z) X(scale) X(color) X(stroke_color) X(visible) X(flip_x) X(flip_y) \
-    X(clip) X(frame) X(text) X(parent) X(in_overlay) X(find) X(children) X(to_world)
+    X(clip) X(frame) X(text) X(parent) X(in_overlay) X(find) X(children) X(to_world) X(mask)
 // clang-format on
 #define FIELD_ENUM(name) FIELD_##name,
 #define FIELD_NAME(name) #name,
 #define CHANNEL_NAME(ID, name, initial, measure, units) #name,
-enum { FIELDS(FIELD_ENUM) FIRST_CHANNEL };
-static const char *const field_names[] = {FIELDS(FIELD_NAME) SC_CHANNELS(CHANNEL_NAME)};
+enum { FIELDS(FIELD_ENUM) FIRST_DRAWING_FIELD, FIRST_CHANNEL = FIRST_DRAWING_FIELD + SC_BOT_DRAWING_FIELD_COUNT };
+static const char *const field_names[] = {FIELDS(FIELD_NAME) SC_BOT_DRAWING_FIELDS(FIELD_NAME)
+                                              SC_CHANNELS(CHANNEL_NAME)};
 
 static void push_field(lua_State *L, const bot_node *self, const sc_node_table *table, int field) {
     uint32_t slot = self->slot;
@@ -126,8 +120,8 @@ static void push_field(lua_State *L, const bot_node *self, const sc_node_table *
     case FIELD_kind: lua_pushstring(L, sc_kind_names[self->kind]); break;
     case FIELD_z: lua_pushnumber(L, sc_node_table_z(table, slot)); break;
     case FIELD_scale: lua_pushnumber(L, sc_node_table_get(table, slot, SC_SCALE_X)); break;
-    case FIELD_color: push_color(L, table, slot, SC_RED); break;
-    case FIELD_stroke_color: push_color(L, table, slot, SC_STROKE_RED); break;
+    case FIELD_color: sc_bot_push_color(L, table, slot, SC_RED, SC_ALPHA); break;
+    case FIELD_stroke_color: sc_bot_push_color(L, table, slot, SC_STROKE_RED, SC_STROKE_ALPHA); break;
     case FIELD_visible: lua_pushboolean(L, sc_node_table_flag(table, slot, SC_VISIBLE)); break;
     case FIELD_flip_x: lua_pushboolean(L, sc_node_table_flag(table, slot, SC_FLIP_X)); break;
     case FIELD_flip_y: lua_pushboolean(L, sc_node_table_flag(table, slot, SC_FLIP_Y)); break;
@@ -139,6 +133,10 @@ static void push_field(lua_State *L, const bot_node *self, const sc_node_table *
     case FIELD_find: lua_pushcfunction(L, node_find); break;
     case FIELD_children: lua_pushcfunction(L, node_children); break;
     case FIELD_to_world: lua_pushcfunction(L, node_to_world); break;
+    case FIELD_mask: push_node(L, self->bot, self->in_overlay, sc_node_table_mask(table, slot)); break;
+    case FIRST_DRAWING_FIELD ... FIRST_CHANNEL - 1:
+        sc_bot_push_drawing_field(L, table, slot, field - FIRST_DRAWING_FIELD);
+        break;
     default: lua_pushnumber(L, sc_node_table_get(table, slot, field - FIRST_CHANNEL));
     }
 }
@@ -214,12 +212,23 @@ static int refuse_name(lua_State *L, sc_bot *bot, const char *path) {
     return luaL_error(L, "no node named '%s'; bot:wait_until can wait for one", path);
 }
 
+/* A line is touched half way along, and a filled path in the middle of its bounds. */
+static sc_point middle_of_path(sc_path *path, bool filled) {
+    const sc_curve *curve = sc_path_curve(path);
+    sc_rect bounds = sc_curve_bounds(curve);
+    return filled ? (sc_point){bounds.x + bounds.width / 2, bounds.y + bounds.height / 2}
+                  : sc_curve_point_at(curve, sc_curve_length(curve) / 2, NULL);
+}
+
 static sc_point middle_of(lua_State *L, sc_bot *bot, const bot_node *target) {
     const sc_node_table *table = check_table(L, target);
     for (uint32_t slot = target->slot; slot != SC_NO_SLOT; slot = table->slots[slot].parent)
         if (!sc_node_table_flag(table, slot, SC_VISIBLE)) luaL_error(L, "the node '%s' is hidden", target->name);
     sc_point middle = {sc_node_table_get(table, target->slot, SC_WIDTH) / 2,
                        sc_node_table_get(table, target->slot, SC_HEIGHT) / 2};
+    sc_resource *content = sc_node_table_content(table, target->slot);
+    if (content && content->type == SC_RESOURCE_PATH)
+        middle = middle_of_path(&content->path, sc_node_table_flag(table, target->slot, SC_FILLED));
     middle = sc_affine_apply(sc_node_table_world(table, target->slot), middle);
     if (!target->in_overlay && !sc_rect_contains(sc_bot_showing(bot)->rect, middle))
         luaL_error(L, "the middle of the node '%s' is outside what this bot sees", target->name);

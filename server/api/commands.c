@@ -5,6 +5,7 @@
 #include "server/api/transaction.h"
 #include "server/engine/actions.h"
 #include "server/engine/field.h"
+#include "server/engine/path.h"
 #include "shared/limits.h"
 #include "shared/text.h"
 
@@ -98,10 +99,20 @@ static bool check_properties(command_batch *b, checked_command *s, sc_node_id id
     json_object_foreach(properties, key, member) {
         const sc_field *field = sc_field_find(kind, key, err);
         if (!field) return false;
-        settings[s->patch.count++] = (sc_setting){field, to_value(b, member)};
+        sc_value value = to_value(b, member);
+        if (field->type == SC_FIELD_MASK && value.type == SC_VALUE_STRING) {
+            value.type = SC_VALUE_NODE;
+            if (!sc_transaction_find_child(b->transaction, id, json_string_value(member), &value.node, err))
+                return sc_fail_within(err, "mask");
+        }
+        settings[s->patch.count++] = (sc_setting){field, value};
     }
     sc_transaction_node *node = sc_transaction_node_of(b->transaction, id);
     if (!sc_patch_check(b->engine, &s->patch, kind, node->content, s->made.index != 0, err)) return false;
+    if (sc_patch_makes_layer(&s->patch) && !sc_transaction_make_layer(b->transaction, id, err)) return false;
+    if (node->appended && s->patch.has_content && !sc_patch_value(&s->patch, SC_FIELD_CONTENT, SC_CONTENT_POINTS) &&
+        !sc_patch_value(&s->patch, SC_FIELD_CONTENT, SC_CONTENT_D))
+        return sc_fail(err, "in one batch, set closed and smooth before appending points");
     if (s->patch.has_content) node->content = s->patch.content;
     json_t *name = json_object_get(properties, "name");
     if (name) sc_transaction_rename(b->transaction, id, json_string_value(name));
@@ -180,7 +191,30 @@ static bool check_set(command_batch *b, checked_command *s, sc_error *err) {
 }
 
 static void apply_set(command_batch *b, checked_command *s) {
+    const sc_value *mask = sc_patch_value(&s->patch, SC_FIELD_MASK, 0);
+    if (mask) sc_node_set_mask(b->engine, s->node, sc_value_is_off(mask) ? SC_NO_NODE : mask->node, NULL);
     sc_patch_apply(&s->patch, sc_engine_node(b->engine, s->node));
+}
+
+static bool check_node_of_kind(command_batch *b, checked_command *s, sc_kind kind, sc_error *err) {
+    return check_node(b, s, err) &&
+           (kind_of(b, s->node) == kind || sc_fail(err, "expected a node of kind %s, got a %s", sc_kind_names[kind],
+                                                   sc_kind_names[kind_of(b, s->node)]));
+}
+
+static sc_point appended_point(const checked_command *s) {
+    return (sc_point){json_number_value(argument(s, 2)), json_number_value(argument(s, 3))};
+}
+
+static bool check_append(command_batch *b, checked_command *s, sc_error *err) {
+    if (!check_node_of_kind(b, s, SC_KIND_PATH, err)) return false;
+    if (!json_is_number(argument(s, 2)) || !json_is_number(argument(s, 3))) return sc_fail(err, "x and y are numbers");
+    sc_transaction_node *node = sc_transaction_node_of(b->transaction, s->node);
+    return sc_path_check_append(node->content, node->appended++, appended_point(s), err);
+}
+
+static void apply_append(command_batch *b, checked_command *s) {
+    sc_path_append(sc_engine_node(b->engine, s->node), appended_point(s));
 }
 
 static bool check_run(command_batch *b, checked_command *s, sc_error *err) {
@@ -242,6 +276,7 @@ static bool check_event(command_batch *b, checked_command *s, sc_error *err) {
 static const command_type command_types[] = {
     {"add", "parent, kind, properties", 3, 4, check_add, apply_add},
     {"set", "node, properties", 3, 3, check_set, apply_set},
+    {"append", "path, x, y", 4, 4, check_append, apply_append},
     {"run", "node, action, tag", 3, 4, check_run, apply_run},
     {"replace", "node, action, tag", 4, 4, check_replace, apply_run},
     {"remove", "node", 2, 2, check_remove, apply_remove},

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "server/api/commands.h"
-#include "server/engine/field.h"
+#include "server/engine/color.h"
 #include "shared/text.h"
 
 enum {

@@ -28,6 +28,12 @@ static void write_value(sc_buffer *out, const char *name, const sc_value *value)
         for (size_t i = 0; i < value->count; i++) write_value(out, NULL, &value->items[i]);
         sc_json_close(out, ']');
         break;
+    case SC_VALUE_MAP:
+        sc_json_open(out, name, '{');
+        for (const sc_value *key = value->items; key < value->items + value->count; key += 2)
+            write_value(out, *key->text ? key->text : "stops", key + 1); /* Only a gradient has a list part. */
+        sc_json_close(out, '}');
+        break;
     default: break;
     }
 }
@@ -36,11 +42,15 @@ static void write_fields(const tree_writer *w, const sc_node *node) {
     for (const sc_field *field = sc_fields; field < sc_fields + sc_field_count; field++) {
         if (!(field->kinds >> sc_node_kind(node) & 1)) continue;
         sc_value parts[SC_MAX_FIELD_PARTS], value = sc_field_get(w->engine, node, field, parts);
-        char color[8];
+        char color[sizeof "#rrggbbaa"];
         if (field->type == SC_FIELD_COLOR || field->type == SC_FIELD_BACKGROUND) {
-            snprintf(color, sizeof color, "#%02x%02x%02x", (uint8_t)parts[0].number, (uint8_t)parts[1].number,
-                     (uint8_t)parts[2].number);
+            color[0] = '#';
+            for (size_t i = 0; i < value.count; i++) snprintf(color + 1 + 2 * i, 3, "%02x", (uint8_t)parts[i].number);
             value = sc_value_string(color);
+        }
+        if (value.type == SC_VALUE_NODE) {
+            const sc_node *other = sc_engine_node(w->engine, value.node);
+            value = sc_value_string(sc_node_table_name(sc_node_table_of(other), other->slot));
         }
         write_value(w->out, field->name, &value);
     }

@@ -110,6 +110,7 @@ sc_transaction_node *sc_transaction_node_of(sc_transaction *transaction, sc_node
                                   .name = sc_node_table_name(sc_node_table_of(real), real->slot),
                                   .content = sc_node_table_content(sc_node_table_of(real), real->slot),
                                   .depth = real->depth,
+                                  .is_layer = sc_node_is_layer(real),
                                   .runs = sc_node_running(transaction->engine, id)};
     HASH_ADD(hh, transaction->nodes, id, sizeof id, node);
     return node;
@@ -323,4 +324,40 @@ bool sc_transaction_find(sc_transaction *transaction, const char *path, sc_node_
             return sc_fail(err, "'%.300s' is ambiguous: several nodes fit it; give a path such as \"parent/name\"",
                            path);
     return true;
+}
+
+/* ---- Masks and layers. */
+
+bool sc_transaction_find_child(sc_transaction *transaction, sc_node_id parent, const char *name, sc_node_id *id,
+                               sc_error *err) {
+    const sc_node *real = sc_engine_node(transaction->engine, parent);
+    sc_node_table *table = sc_node_table_of(real);
+    size_t found = 0;
+    SC_EACH_CHILD(child, table, real->slot) {
+        const char *its_name = sc_node_table_name(table, child);
+        sc_node_id child_id = sc_engine_id_at(transaction->engine, real->stage, child);
+        if (its_name && !strcmp(its_name, name) && !changed(transaction, child_id)) found++, *id = child_id;
+        transaction->steps++;
+    }
+    for (const sc_transaction_node *node = transaction->nodes; node; node = node->hh.next, transaction->steps++)
+        if (!node->removed && sc_node_id_equal(node->parent, parent) && node->name && !strcmp(node->name, name))
+            found++, *id = node->id;
+    if (transaction->steps > MAX_STEPS) return sc_fail(err, "the batch searches too many nodes; split it");
+    return found == 1 || sc_fail(err,
+                                 found ? "the node has several children named '%.100s'"
+                                       : "the node has no child named '%.100s'; add the child first",
+                                 name);
+}
+
+bool sc_transaction_make_layer(sc_transaction *transaction, sc_node_id id, sc_error *err) {
+    sc_transaction_node *node = sc_transaction_node_of(transaction, id);
+    if (node->is_layer) return true;
+    node->is_layer = true;
+    unsigned below = sc_node_layers_below(transaction->engine, id), count = SC_MAX(below, node->layers_below) + 1;
+    while (node->parent.index) {
+        node = sc_transaction_node_of(transaction, node->parent);
+        node->layers_below = SC_MAX(node->layers_below, count);
+        count += node->is_layer;
+    }
+    return sc_check_nested_layers(count, err);
 }

@@ -15,7 +15,9 @@ typedef struct {
     const char *name;
     const sc_resource *content;
     size_t depth, runs;
-    bool removed;
+    size_t appended;       /* The batch appends this many points to `content`. */
+    unsigned layers_below; /* The batch puts a chain of this many layers below the node. */
+    bool is_layer, removed;
     UT_hash_handle hh;
 } sc_transaction_node;
 
@@ -28,6 +30,10 @@ void sc_transaction_mention(sc_transaction *transaction, const char *path);
  */
 bool sc_transaction_find(sc_transaction *transaction, const char *path, sc_node_id *id, sc_error *err);
 
+/* Finds the child of that name, which need not have been mentioned. */
+bool sc_transaction_find_child(sc_transaction *transaction, sc_node_id parent, const char *name, sc_node_id *id,
+                               sc_error *err);
+
 /* Returns the transaction's copy of a node, which the caller may change. */
 sc_transaction_node *sc_transaction_node_of(sc_transaction *transaction, sc_node_id id);
 /* `id` is a new node that is on no stage. */
@@ -35,3 +41,5 @@ void sc_transaction_add(sc_transaction *transaction, sc_node_id parent, sc_node_
 /* The name is borrowed, and may be NULL. */
 void sc_transaction_rename(sc_transaction *transaction, sc_node_id id, const char *name);
 void sc_transaction_remove(sc_transaction *transaction, sc_node_id id);
+/* Records that the node gets a mask or is flattened, unless that would nest layers too deep. */
+bool sc_transaction_make_layer(sc_transaction *transaction, sc_node_id id, sc_error *err);

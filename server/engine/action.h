@@ -73,5 +73,3 @@ bool sc_action_fits(const sc_action *action, const sc_engine *engine, sc_kind ki
 
 /* Lists the names that sc_action_build knows, from index 0. Returns NULL after the last. */
 const char *sc_action_kind_name(size_t index);
-/* Lists the names of the eases in the same way. */
-const char *sc_ease_name(size_t index);

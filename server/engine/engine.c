@@ -1,6 +1,7 @@
 #include "server/engine/engine.h"
 
 #include "server/engine/actions.h"
+#include "server/engine/intern.h"
 #include "server/engine/node.h"
 #include "server/engine/scheduler.h"
 #include "server/engine/touch.h"
@@ -24,6 +25,7 @@ sc_engine *sc_engine_create(const sc_engine_desc *desc) {
     sc_node_table_init(&engine->detached->table);
     engine->main = sc_stage_create(engine, DEFAULT_WIDTH, DEFAULT_HEIGHT, NULL);
     sc_node_table_set_name(&engine->main->table, SC_ROOT, "main", sizeof "main" - 1);
+    engine->interned = sc_interned_create();
     engine->scratch = SC_NEW(struct sc_scratch_values);
     engine->actions = sc_actions_create(engine);
     engine->scheduler = sc_scheduler_create(engine);
@@ -45,6 +47,7 @@ void sc_engine_destroy(sc_engine *engine) {
     free(engine->nodes.items);
     free(engine->changed.items);
     free(engine->observers.items);
+    sc_interned_destroy(engine->interned);
     free(engine->scratch->values.items);
     free(engine->scratch);
     free(engine);

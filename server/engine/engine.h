@@ -21,6 +21,7 @@ enum {
     SC_NODE_OWN_HEIGHT = 4,  /* The script set the height. */
     SC_NODE_INTERNAL = 8,    /* The engine made the node for itself. Scripts and commands never see it. */
     SC_NODE_OWN_ANCHOR = 16, /* The script set the anchor, so it does not follow the pivots of a sheet. */
+    SC_NODE_OWN_FILL = 32,   /* The script set `filled`, so it does not follow whether a path is open. */
 };
 
 /* This says where a node is. Its properties are in stage->table at `slot`. Both change when it goes to another
@@ -63,6 +64,9 @@ struct sc_engine {
     sc_node_table_list changed; /* These stages have changed since sc_engine_end_tick. */
     SC_ARRAY(sc_node_observer) observers;
 
+    bool has_layers; /* Some node has had a mask or been flattened. */
+    bool hinted_max_width;
+    struct sc_interned *interned;
     struct sc_scratch_values *scratch;
     struct sc_actions *actions;
     struct sc_scheduler *scheduler;

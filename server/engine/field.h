@@ -6,8 +6,8 @@
 
 typedef enum {
     SC_FIELD_CHANNEL, /* `key` is an sc_channel. */
-    SC_FIELD_COLOR,   /* `key` is the first of three channels. */
-    SC_FIELD_QUAD,    /* `key` is the first of four channels, which are written as a list. */
+    SC_FIELD_COLOR,   /* `key` is SC_RED or SC_STROKE_RED. */
+    SC_FIELD_QUAD,    /* `key` is the first of four channels, for the left, top, right and bottom. */
     SC_FIELD_FLAG,    /* `key` is an sc_flag. */
     SC_FIELD_SCALE,
     SC_FIELD_RADIUS,
@@ -15,6 +15,7 @@ typedef enum {
     SC_FIELD_FRAME,
     SC_FIELD_NAME,
     SC_FIELD_BACKGROUND,
+    SC_FIELD_MASK,    /* The value is a node, so sc_patch_apply leaves this field to sc_node_set_mask. */
     SC_FIELD_CONTENT, /* `key` is an sc_content_key. The content source checks and keeps the value. */
     SC_FIELD_CUSTOM,  /* The field's `ops` do everything, and give `key` its meaning. */
 } sc_field_type;
@@ -26,6 +27,10 @@ typedef enum {
     X(FRAMES, frames, SC_HAS(SPRITE), false)                                                                           \
     X(FIT, fit, SC_HAS(SPRITE), false)                                                                                 \
     X(PLAYING, playing, SC_HAS(SPRITE), false)                                                                         \
+    X(POINTS, points, SC_HAS(PATH), false)                                                                             \
+    X(D, d, SC_HAS(PATH), false)                                                                                       \
+    X(CLOSED, closed, SC_HAS(PATH), false)                                                                             \
+    X(SMOOTH, smooth, SC_HAS(PATH), false)                                                                             \
     X(TEXT, text, SC_HAS(LABEL) | SC_HAS(QR), false)                                                                   \
     X(FONT_SIZE, font_size, SC_HAS(LABEL), true)                                                                       \
     X(FONT, font, SC_HAS(LABEL), false)                                                                                \
@@ -67,6 +72,12 @@ enum { SC_MAX_FIELDS = 128 }; /* This is at least sc_field_count. */
 /* Returns the field of that name. SC_KIND_COUNT stands for any kind. The error suggests the nearest name. */
 const sc_field *sc_field_find(sc_kind kind, const char *name, sc_error *err);
 
+/* Several rows may have one name, each for other kinds. This returns the row of the same name that the kind has, or
+ * NULL. */
+const sc_field *sc_field_of_kind(const sc_field *field, sc_kind kind);
+/* This is the `check` of a field that can only be read. */
+bool sc_field_refuse_writing(const sc_field *field, sc_kind kind, const sc_value *value, sc_error *err);
+
 /* A content source turns the settings of sprites, labels and QR codes into resources. server/content provides one. */
 typedef struct sc_content_source {
     void *context;
@@ -99,7 +110,11 @@ bool sc_patch_check(sc_engine *engine, sc_patch *patch, sc_kind kind, const sc_r
                     sc_error *err);
 void sc_patch_apply(sc_patch *patch, sc_node *node);
 void sc_patch_discard(sc_patch *patch);
-/* Checks the settings, and applies them if they are all valid. */
+/* Returns the value that the patch gives a field of this type and key, or NULL. */
+const sc_value *sc_patch_value(const sc_patch *patch, sc_field_type type, unsigned key);
+/* Returns whether the patch gives its node a mask or flattens it. */
+bool sc_patch_makes_layer(const sc_patch *patch);
+/* Checks the settings, and applies them if they are all valid. A mask that is not yet the node's child becomes one. */
 bool sc_node_configure(sc_engine *engine, sc_node *node, const sc_setting *settings, size_t count, sc_error *err);
 
 /* Returns how many channels make up a field that is a list of numbers, such as a colour, and otherwise 0. */
@@ -116,5 +131,3 @@ sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_fie
                       sc_value parts[SC_MAX_FIELD_PARTS]);
 /* Sets a numeric field, clamping the value into its range, as an action that overshoots needs. */
 void sc_field_set_number(sc_engine *engine, sc_node *node, const sc_field *field, double value);
-/* Parses "#rgb", "#rrggbb" or {r, g, b}. */
-bool sc_color_parse(const sc_value *value, double rgb[3], sc_error *err);

@@ -81,6 +81,24 @@ sc_node_id sc_node_create(sc_engine *engine, sc_kind kind, sc_error *err) {
     return register_node(engine, engine->detached, sc_node_table_make(&engine->detached->table, kind));
 }
 
+sc_node_id sc_node_create_internal(sc_engine *engine, sc_node_id parent_id, sc_kind kind) {
+    const sc_node parent = *sc_engine_node(engine, parent_id);
+    if (!has_room(engine, NULL) || parent.depth >= SC_MAX_DEPTH) return SC_NO_NODE;
+    sc_node_id id = register_node(engine, parent.stage, sc_node_table_make(&parent.stage->table, kind));
+    sc_node *node = sc_engine_node(engine, id);
+    node->flags = SC_NODE_INTERNAL;
+    node->depth = parent.depth + 1;
+    sc_node_table_place(&parent.stage->table, node->slot, parent.slot, 0);
+    return id;
+}
+
+/* If the node is a mask, this makes it an ordinary child. */
+static void stop_masking(sc_node_table *table, uint32_t slot) {
+    if (!sc_node_table_flag(table, slot, SC_MASK)) return;
+    sc_node_table_set_flag(table, slot, SC_MASK, false);
+    sc_node_table_set_flag(table, table->slots[slot].parent, SC_MASKED, false);
+}
+
 /* Frees the slots under `top`, children first, and with `destroy_nodes` their nodes too. */
 static void clear_subtree(sc_engine *engine, sc_stage *stage, uint32_t top, bool destroy_nodes) {
     sc_node_table *table = &stage->table;
@@ -98,8 +116,19 @@ void sc_node_remove(sc_engine *engine, sc_node_id id) {
     if (!node || sc_node_id_equal(id, engine->main->root)) return;
     sc_stage *stage = node->stage;
     uint32_t top = node->slot;
+    stop_masking(&stage->table, top);
     clear_subtree(engine, stage, top, true);
     if (top == SC_ROOT) destroy_stage(engine, stage);
+}
+
+void sc_node_clear(sc_engine *engine, sc_node_id id) {
+    const sc_node *node = sc_engine_node(engine, id);
+    const sc_node_table *table = sc_node_table_of(node);
+    for (uint32_t child = table->slots[node->slot].first_child, next; child; child = next) {
+        next = table->slots[child].next;
+        if (!(node_at(engine, table, child)->flags & SC_NODE_INTERNAL))
+            sc_node_remove(engine, sc_engine_id_at(engine, node->stage, child));
+    }
 }
 
 /* Copies a subtree into another stage's table, where it has no parent yet, and frees the original. */
@@ -123,6 +152,8 @@ static void move(sc_engine *engine, sc_node_id id, const sc_node *parent) {
     sc_node *node = sc_engine_node(engine, id);
     sc_stage *from = node->stage, *to = parent ? parent->stage : engine->detached;
     sc_node_table *table = &to->table;
+    if (from != to || !parent || table->slots[node->slot].parent != parent->slot)
+        stop_masking(&from->table, node->slot);
     if (from != to)
         migrate(engine, node, to);
     else if (!parent || table->slots[node->slot].parent != parent->slot)
@@ -157,6 +188,73 @@ static bool fits_under(const sc_engine *engine, const sc_node *parent, const sc_
     return true;
 }
 
+/* ---- Layers. */
+
+static bool is_layer(const sc_node_table *table, uint32_t slot) {
+    return table->slots[slot].flags & (SC_MASKED | SC_FLATTEN);
+}
+
+bool sc_node_is_layer(const sc_node *node) { return is_layer(sc_node_table_of(node), node->slot); }
+
+/* Counts the layers among the node and its ancestors below `top`, which may be SC_NO_SLOT. */
+static unsigned layers_up_to(const sc_node_table *table, uint32_t slot, uint32_t top) {
+    unsigned count = 0;
+    for (; slot != top; slot = table->slots[slot].parent) count += is_layer(table, slot);
+    return count;
+}
+
+unsigned sc_node_layers_below(const sc_engine *engine, sc_node_id id) {
+    const sc_node *node = sc_engine_node(engine, id);
+    sc_node_table *table = sc_node_table_of(node);
+    unsigned most = 0;
+    if (!engine->has_layers) return 0;
+    SC_EACH_UNDER(slot, table, node->slot) {
+        unsigned count = is_layer(table, slot) ? layers_up_to(table, slot, node->slot) : 0;
+        most = SC_MAX(most, count);
+    }
+    return most;
+}
+
+bool sc_check_nested_layers(unsigned count, sc_error *err) {
+    return count <= SC_MAX_NESTED_LAYERS ||
+           sc_fail(err, "nodes with a mask or flatten may be nested at most %d deep", SC_MAX_NESTED_LAYERS);
+}
+
+static unsigned layers_above(const sc_node *node) {
+    const sc_node_table *table = sc_node_table_of(node);
+    return layers_up_to(table, table->slots[node->slot].parent, SC_NO_SLOT);
+}
+
+static unsigned layers_from(const sc_engine *engine, sc_node_id id) {
+    return sc_node_is_layer(sc_engine_node(engine, id)) + sc_node_layers_below(engine, id);
+}
+
+bool sc_node_check_layer(const sc_engine *engine, sc_node_id id, sc_error *err) {
+    const sc_node *node = sc_engine_node(engine, id);
+    return sc_node_is_layer(node) ||
+           sc_check_nested_layers(layers_above(node) + 1 + sc_node_layers_below(engine, id), err);
+}
+
+bool sc_node_set_mask(sc_engine *engine, sc_node_id id, sc_node_id mask_id, sc_error *err) {
+    const sc_node *node = sc_engine_node(engine, id), *mask = sc_engine_node(engine, mask_id);
+    if (mask_id.index && !mask) return sc_fail(err, "mask: that node has been removed");
+    if (mask && !sc_node_id_equal(sc_node_parent(engine, mask_id), id) &&
+        !(sc_check_nested_layers(layers_above(node) + 1 + layers_from(engine, mask_id), err) &&
+          sc_node_add(engine, id, mask_id, err)))
+        return sc_fail_within(err, "mask");
+    sc_node_table *table = sc_node_table_of(node);
+    uint32_t old = sc_node_table_mask(table, node->slot);
+    if (mask && mask->slot == old) return true;
+    if (old != SC_NO_SLOT) stop_masking(table, old);
+    if (!mask) return true;
+    engine->has_layers = true;
+    sc_node_table_set_flag(table, node->slot, SC_MASKED, true);
+    sc_node_table_set_flag(table, mask->slot, SC_MASK, true);
+    return true;
+}
+
+/* ---- Parents and content. */
+
 bool sc_node_add(sc_engine *engine, sc_node_id parent_id, sc_node_id child_id, sc_error *err) {
     const sc_node *parent = sc_engine_node(engine, parent_id), *child = sc_engine_node(engine, child_id);
     assert(parent && child);
@@ -164,6 +262,9 @@ bool sc_node_add(sc_engine *engine, sc_node_id parent_id, sc_node_id child_id, s
     if (holds(child, parent))
         return sc_fail(err, "a node cannot be added to itself or its descendant: that is a cycle");
     if (!fits_under(engine, parent, child)) return sc_fail(err, "the tree may be at most %d nodes deep", SC_MAX_DEPTH);
+    bool same_parent = sc_node_id_equal(sc_node_parent(engine, child_id), parent_id);
+    unsigned layers = same_parent ? 0 : layers_from(engine, child_id);
+    if (layers && !sc_check_nested_layers(layers_above(parent) + sc_node_is_layer(parent) + layers, err)) return false;
     move(engine, child_id, parent);
     return true;
 }
@@ -202,6 +303,13 @@ static void follow_pivot(const sc_node *node, const sc_frame_box *box) {
 
 static void follow_content(const sc_node *node) {
     const sc_resource *content = sc_node_table_content(sc_node_table_of(node), node->slot);
+    /* A path has no box. An open list of points is a line, so it is filled only if the script asks. */
+    if (sc_node_kind(node) == SC_KIND_PATH) {
+        bool is_line = !content || (!content->path.verb_count && !content->path.closed);
+        if (!(node->flags & SC_NODE_OWN_FILL))
+            sc_node_table_set_flag(sc_node_table_of(node), node->slot, SC_FILLED, !is_line);
+        return;
+    }
     double width = content ? content->width : 0, height = content ? content->height : 0;
     if (content && content->type == SC_RESOURCE_FRAME_LIST) {
         const sc_frame_list *list = &content->frame_list;

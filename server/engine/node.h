@@ -17,6 +17,23 @@ void sc_node_detach(sc_engine *engine, sc_node_id id);
 /* Destroys a node and its descendants, and calls no script. It does nothing to a removed node or the main stage. */
 void sc_node_remove(sc_engine *engine, sc_node_id id);
 
+/* Makes an internal node as a parent's last child, for the engine's own use. It returns SC_NO_NODE past a limit. */
+sc_node_id sc_node_create_internal(sc_engine *engine, sc_node_id parent, sc_kind kind);
+/* Removes a node's children, except for internal ones. */
+void sc_node_clear(sc_engine *engine, sc_node_id id);
+
+/* A layer is a node that has a mask or is flattened. A viewer needs a render target for each layer in a chain. */
+enum { SC_MAX_NESTED_LAYERS = 4 };
+bool sc_node_is_layer(const sc_node *node);
+/* Returns how many layers the longest chain below the node has, not counting the node. */
+unsigned sc_node_layers_below(const sc_engine *engine, sc_node_id id);
+bool sc_check_nested_layers(unsigned count, sc_error *err);
+/* Checks that the node may become a layer. */
+bool sc_node_check_layer(const sc_engine *engine, sc_node_id id, sc_error *err);
+/* Makes a node the mask of `id`, and its child if it is not one yet. A mask that is replaced, or taken away with
+ * SC_NO_NODE, becomes an ordinary child. Removing or moving a mask also takes it away. */
+bool sc_node_set_mask(sc_engine *engine, sc_node_id id, sc_node_id mask, sc_error *err);
+
 sc_node_id sc_node_parent(const sc_engine *engine, sc_node_id id);
 void sc_node_set_paused(sc_engine *engine, sc_node_id id, bool paused);
 /* The frame number wraps when it is drawn. The box follows the frame's size unless the script has set one. */

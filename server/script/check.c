@@ -126,6 +126,16 @@ sc_value sc_lua_to_scalar(lua_State *L, int index) {
     return value;
 }
 
+static void push_map(lua_State *L, const sc_value *map) {
+    bool has_list = map->count && !strcmp(map->items[0].text, SC_LIST_PART);
+    sc_value list = has_list ? map->items[1] : sc_value_list(NULL, 0);
+    sc_lua_push_value(L, &list);
+    for (size_t i = has_list ? 2 : 0; i < map->count; i += 2) {
+        sc_lua_push_value(L, &map->items[i + 1]);
+        lua_setfield(L, -2, map->items[i].text);
+    }
+}
+
 void sc_lua_push_value(lua_State *L, const sc_value *value) {
     lua_Integer whole = 0;
     switch (value->type) {
@@ -148,6 +158,7 @@ void sc_lua_push_value(lua_State *L, const sc_value *value) {
             lua_rawseti(L, -2, (lua_Integer)i + 1);
         }
         break;
+    case SC_VALUE_MAP: push_map(L, value); break;
     default: lua_pushnil(L);
     }
 }

@@ -40,12 +40,22 @@ static void call_back(sc_callback *callback, const sc_call *call) {
 
 static void destroy_callback(sc_callback *callback) { free(callback); }
 
-/* Adds the functions in the value at `index` to the anchor. */
+/* A path that `along` follows may be on no stage, and then only the action keeps it alive. */
+static bool is_path(lua_State *L, int index) {
+    sc_node_id id;
+    const sc_node *node = sc_lua_to_node(L, index, &id) ? sc_engine_node(sc_lua_engine(L), id) : NULL;
+    return node && sc_node_kind(node) == SC_KIND_PATH;
+}
+
+/* Adds the functions and paths in the value at `index` to the anchor. */
 static void anchor_functions(lua_State *L, int index, int anchor, int functions) {
     luaL_checkstack(L, 4, "too deep an action");
     if (lua_isfunction(L, index)) {
         lua_pushvalue(L, index);
         lua_rawsetp(L, functions, lua_topointer(L, index));
+        lua_pushvalue(L, index);
+        lua_rawsetp(L, anchor, lua_topointer(L, index));
+    } else if (is_path(L, index)) {
         lua_pushvalue(L, index);
         lua_rawsetp(L, anchor, lua_topointer(L, index));
     } else if (sc_lua_to_action(L, index)) {
@@ -145,6 +155,7 @@ static bool convert(converter *self, int index, int depth, sc_value *value) {
         return true;
     }
     *value = lua_isfunction(L, index) ? convert_function(self, index) : sc_lua_to_scalar(L, index);
+    if (value->type == SC_VALUE_NODE) self->calls |= is_path(L, index);
     if (value->type == SC_VALUE_NODE && !sc_engine_node(sc_lua_engine(L), value->node))
         *value = (sc_value){SC_VALUE_OTHER, .text = "a node that has been removed"};
     return true;

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     sc_action *action;
     action_memory *memory;
+    bool anchored; /* The action keeps Lua values alive, which only a boxed one can. */
 } action_box;
 
 sc_action *sc_lua_to_action(lua_State *L, int index) {
@@ -57,7 +58,7 @@ static void report_memory(lua_State *L, action_memory *memory) {
 static int push_action(lua_State *L) {
     const action_box *made = lua_touserdata(L, 1);
     size_t bytes = sc_action_bytes(made->action);
-    if (sc_action_is_plain(made->action)) {
+    if (!made->anchored && sc_action_is_plain(made->action)) {
         sc_action_embed(lua_newuserdatauv(L, bytes, 0), made->action);
         luaL_setmetatable(L, ACTION);
         return 1;
@@ -79,8 +80,7 @@ static int construct(lua_State *L) {
     report_memory(L, made.memory);
 
     sc_error err;
-    bool calls;
-    made.action = sc_lua_build_action(L, name, count, &calls, &err);
+    made.action = sc_lua_build_action(L, name, count, &made.anchored, &err);
     lua_settop(L, count);
     if (!made.action) return sc_lua_raise(L, &err);
     lua_pushcfunction(L, push_action);
@@ -88,7 +88,7 @@ static int construct(lua_State *L) {
     int status = lua_pcall(L, 1, 1, 0);
     sc_action_release(made.action);
     if (status != LUA_OK) return lua_error(L);
-    if (calls) {
+    if (made.anchored) {
         sc_lua_make_anchor(L, count);
         lua_setiuservalue(L, count + 1, 1);
     }

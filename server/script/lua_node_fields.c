@@ -8,16 +8,64 @@
 
 enum { NODE_MEMBERS = 1, STAGE_MEMBERS }; /* The accessors have these upvalues. */
 
-/* A list's items lie in a userdata that is left on the stack, so that an error frees them. */
-static sc_value to_list(lua_State *L, int index) {
-    size_t count = lua_rawlen(L, index);
-    if (count > SC_MAX_FRAMES) luaL_error(L, "a list may have at most %d items", SC_MAX_FRAMES);
-    sc_value *items = lua_newuserdatauv(L, count * sizeof *items, 0);
+/* Nested tables are converted in two passes. The first counts the values, so that they can all lie in one userdata,
+ * which an error frees. Strings are borrowed from the tables. */
+enum { MAX_TABLE_DEPTH = 4, MAX_TABLE_VALUES = 6 * SC_MAX_PATH_POINTS };
+
+typedef struct {
+    sc_value *values; /* This is NULL in the first pass. */
+    size_t used, limit;
+} value_pool;
+
+static sc_value *take_values(lua_State *L, value_pool *pool, size_t count) {
+    if (count > pool->limit - pool->used)
+        luaL_error(L, "a property's table may hold at most %d values in all", MAX_TABLE_VALUES);
+    pool->used += count;
+    return pool->values ? pool->values + pool->used - count : NULL;
+}
+
+static sc_value convert_top(lua_State *L, value_pool *pool, int depth);
+
+static sc_value convert_list_part(lua_State *L, value_pool *pool, int depth) {
+    size_t count = lua_rawlen(L, -1);
+    sc_value *items = take_values(L, pool, count);
     for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
-        lua_rawgeti(L, index, (lua_Integer)i + 1);
-        items[i] = sc_lua_to_scalar(L, -1);
+        lua_rawgeti(L, -1, (lua_Integer)i + 1);
+        sc_value item = convert_top(L, pool, depth + 1);
+        if (items) items[i] = item;
     }
-    return (sc_value){SC_VALUE_LIST, .items = items, .count = count};
+    return sc_value_list(items, count);
+}
+
+/* Converts the value at the top of the stack. */
+static sc_value convert_top(lua_State *L, value_pool *pool, int depth) {
+    if (!lua_istable(L, -1) || depth == MAX_TABLE_DEPTH) return sc_lua_to_scalar(L, -1);
+    sc_value list = convert_list_part(L, pool, depth);
+    size_t names = 0;
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) names += lua_type(L, -2) == LUA_TSTRING;
+    if (!names) return list;
+    size_t count = 2 * (names + (list.count > 0));
+    sc_value *items = take_values(L, pool, count), *next = items;
+    if (items && list.count) *next++ = sc_value_string(SC_LIST_PART), *next++ = list;
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+        if (lua_type(L, -2) != LUA_TSTRING) continue;
+        sc_value member = convert_top(L, pool, depth + 1);
+        if (items) *next++ = sc_lua_to_scalar(L, -2), *next++ = member;
+    }
+    return (sc_value){SC_VALUE_MAP, .items = items, .count = count};
+}
+
+/* Release 1.0 ignored the named entries of a colour or a list of frames, so those fields see only the list. */
+static sc_value convert_table(lua_State *L, int index, bool list_only) {
+    value_pool pool = {.limit = MAX_TABLE_VALUES};
+    luaL_checkstack(L, 2 * MAX_TABLE_DEPTH + 4, NULL);
+    lua_pushvalue(L, index);
+    (list_only ? convert_list_part : convert_top)(L, &pool, 0);
+    pool = (value_pool){lua_newuserdatauv(L, pool.used * sizeof(sc_value), 0), 0, pool.used};
+    lua_insert(L, -2);
+    sc_value value = (list_only ? convert_list_part : convert_top)(L, &pool, 0);
+    lua_pop(L, 1);
+    return value;
 }
 
 /* The table from sc.sheet becomes a list of its path and the options that are set. */
@@ -44,8 +92,9 @@ static sc_value to_value(lua_State *L, int index, const sc_field *field) {
     }
     if (!lua_istable(L, index)) return sc_lua_to_scalar(L, index);
     if (content && field->key == SC_CONTENT_SHEET) return to_sheet(L, index);
-    bool takes_list = content || sc_field_part_count(field);
-    return takes_list ? to_list(L, index) : sc_lua_to_scalar(L, index);
+    bool is_color = field->type == SC_FIELD_COLOR || field->type == SC_FIELD_BACKGROUND;
+    if (!content && !sc_field_part_count(field) && field->type != SC_FIELD_CUSTOM) return sc_lua_to_scalar(L, index);
+    return convert_table(L, index, is_color || (content && field->key == SC_CONTENT_FRAMES));
 }
 
 typedef struct {
@@ -66,7 +115,7 @@ static void read_settings(lua_State *L, int table, int node, sc_kind kind, setti
         const sc_field *field =
             lua_rawget(L, lua_upvalueindex(NODE_MEMBERS)) == LUA_TLIGHTUSERDATA ? lua_touserdata(L, -1) : NULL;
         lua_pop(L, 1);
-        if (field && field->kinds >> kind & 1) {
+        if (field && (field = sc_field_of_kind(field, kind))) {
             out->items[out->count++] = (sc_setting){field, to_value(L, key + 1, field)};
         } else if (sc_lua_push_extension(L, node, key)) {
             lua_pop(L, 1);
@@ -87,6 +136,17 @@ static void take_data(lua_State *L, int table, int node) {
         lua_pop(L, 1);
     else
         lua_setiuservalue(L, node, SC_LUA_NODE_DATA);
+}
+
+/* Configures a node. A mask may have become its child, so the mask's Lua value is tied to it. */
+static bool configure(lua_State *L, sc_node *node, const sc_setting *settings, size_t count, sc_error *err) {
+    if (!sc_node_configure(sc_lua_engine(L), node, settings, count, err)) return false;
+    const sc_value *mask = sc_patch_value(&(sc_patch){.settings = settings, .count = count}, SC_FIELD_MASK, 0);
+    if (!mask || mask->type != SC_VALUE_NODE) return true;
+    sc_lua_push_node(L, mask->node);
+    sc_lua_relink_node(L, lua_gettop(L));
+    lua_pop(L, 1);
+    return true;
 }
 
 static int construct(lua_State *L) {
@@ -111,6 +171,9 @@ static int construct(lua_State *L) {
     }
     sc_patch_apply(&patch, sc_engine_node(engine, *id));
     sc_lua_register_node(L, 2);
+    for (const sc_setting *setting = given.items; setting < given.items + given.count; setting++)
+        if (setting->field->type == SC_FIELD_MASK && !configure(L, sc_engine_node(engine, *id), setting, 1, &err))
+            return sc_lua_raise_in_call(L, &err);
     take_data(L, 1, 2);
     lua_settop(L, 2);
     return 1;
@@ -135,7 +198,7 @@ static int set_many(lua_State *L) {
     sc_error err;
     read_settings(L, 2, 1, sc_node_kind(sc_engine_node(engine, id)), &given);
     sc_node *node = sc_engine_node(engine, sc_lua_check_node(L, 1));
-    if (!sc_node_configure(engine, node, given.items, given.count, &err)) return sc_lua_raise_in_call(L, &err);
+    if (!configure(L, node, given.items, given.count, &err)) return sc_lua_raise_in_call(L, &err);
     take_data(L, 2, 1);
     set_extensions(L);
     lua_settop(L, 1);
@@ -145,7 +208,7 @@ static int set_many(lua_State *L) {
 static int no_member(lua_State *L, sc_kind kind) {
     lua_newtable(L);
     for (lua_pushnil(L); lua_next(L, lua_upvalueindex(NODE_MEMBERS)); lua_pop(L, 1)) {
-        if (lua_islightuserdata(L, -1) && !(((const sc_field *)lua_touserdata(L, -1))->kinds >> kind & 1)) continue;
+        if (lua_islightuserdata(L, -1) && !sc_field_of_kind(lua_touserdata(L, -1), kind)) continue;
         lua_pushvalue(L, -2);
         lua_pushboolean(L, true);
         lua_rawset(L, -5);
@@ -173,7 +236,7 @@ static const sc_field *push_member(lua_State *L, const sc_node *node) {
     int type = lua_rawget(L, lua_upvalueindex(NODE_MEMBERS));
     if (type == LUA_TLIGHTUSERDATA) {
         const sc_field *field = lua_touserdata(L, -1);
-        if (field->kinds >> kind & 1) return field;
+        if (field->kinds >> kind & 1 || (field = sc_field_of_kind(field, kind))) return field;
     } else if (type != LUA_TNIL) {
         return NULL;
     }
@@ -209,7 +272,7 @@ static int assign_node(lua_State *L) {
     }
     sc_error err;
     sc_setting setting = {field, to_value(L, 3, field)};
-    return sc_node_configure(engine, node, &setting, 1, &err) ? 0 : sc_lua_raise(L, &err);
+    return configure(L, node, &setting, 1, &err) ? 0 : sc_lua_raise(L, &err);
 }
 
 static void push_with_members(lua_State *L, lua_CFunction function) {

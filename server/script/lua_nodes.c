@@ -1,4 +1,5 @@
 /* The methods of the node tree: adding, removing, finding and transforming. */
+#include "server/engine/path.h"
 #include "server/script/state.h"
 
 static sc_node *check_live_node(lua_State *L, int index) {
@@ -31,6 +32,12 @@ static int remove_node(lua_State *L) {
     if (sc_node_id_equal(id, engine->main->root)) return luaL_error(L, "the main stage cannot be removed");
     sc_node_remove(engine, id);
     return 0;
+}
+
+static int clear(lua_State *L) {
+    sc_node_clear(sc_lua_engine(L), sc_lua_check_node(L, 1));
+    lua_settop(L, 1);
+    return 1;
 }
 
 static bool is_internal(const sc_engine *engine, const sc_stage *stage, uint32_t slot) {
@@ -105,6 +112,25 @@ static int to_local(lua_State *L) {
     return push_numbers(L, (const double[]){point.x, point.y}, 2);
 }
 
+static const sc_node *check_node_of_kind(lua_State *L, sc_kind kind, const char *method) {
+    const sc_node *node = check_live_node(L, 1);
+    if (sc_node_kind(node) != kind)
+        luaL_error(L, "%s is a method of sc.%s, and this is a %s", method, sc_kind_names[kind],
+                   sc_kind_names[sc_node_kind(node)]);
+    return node;
+}
+
+static int append_point(lua_State *L) {
+    const sc_node *path = check_node_of_kind(L, SC_KIND_PATH, "append");
+    sc_point point = check_point(L);
+    sc_error err;
+    if (!sc_path_check_append(sc_node_table_content(sc_node_table_of(path), path->slot), 0, point, &err))
+        return sc_lua_raise_in_call(L, &err);
+    sc_path_append(path, point);
+    lua_settop(L, 1);
+    return 1;
+}
+
 static int snap(lua_State *L) {
     sc_node_snap(check_live_node(L, 1));
     return 0;
@@ -170,6 +196,8 @@ void sc_lua_open_nodes(lua_State *L) {
         {"to_world", to_world},
         {"to_local", to_local},
         {"snap", snap},
+        {"clear", clear},
+        {"append", append_point},
         {"__tostring", describe},
         {0},
     };

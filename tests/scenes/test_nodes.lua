@@ -54,7 +54,7 @@ do -- mistakes are named, and a set is all or nothing
   fails(function() node.y = math.huge end, "infinity")
   fails(function() node.width = -1 end, "width", "0 or more")
   fails(function() node.visible = 1 end, "true or false")
-  fails(function() node.color = "red" end, "#rrggbb", "red")
+  fails(function() node.color = "ff0000" end, "#rrggbb", "ff0000")
   fails(function() node.color = { 1, 2 } end, "three numbers")
   fails(function() node.name = "a/b" end, "'/'")
   fails(function() node.name = "\xff" end, "UTF-8")

@@ -6,24 +6,6 @@
 /* An error inside nested lists names this many outer levels and the innermost, so that the cause still fits. */
 enum { NAMED_LEVELS = 4 };
 
-static bool is_finite(const sc_value *value) { return value->type == SC_VALUE_NUMBER && isfinite(value->number); }
-
-bool sc_check_range(const sc_value *value, double min, double max, sc_error *err) {
-    if (!is_finite(value)) return sc_fail(err, "expected a finite number, got %s", sc_value_describe(value));
-    if (value->number >= min && value->number <= max) return true;
-    return sc_fail(err, "expected a number from %g to %g, got %s%g", min, max,
-                   min == 0 && value->number < 0 ? "the negative " : "", value->number);
-}
-
-bool sc_check_whole(const sc_value *value, double min, double max, sc_error *err) {
-    if (!sc_check_range(value, min, max, err)) return false;
-    return value->number == trunc(value->number) || sc_fail(err, "expected a whole number, got %.15g", value->number);
-}
-
-bool sc_check_bool(const sc_value *value, sc_error *err) {
-    return value->type == SC_VALUE_BOOL || sc_fail(err, "expected true or false, got %s", sc_value_describe(value));
-}
-
 bool sc_read_duration(sc_builder *builder, const sc_value *value, sc_error *err) {
     if (!sc_check_range(value, 0, SC_MAX_SECONDS, err)) return false;
     builder->durations.items[builder->open] = value->number;

@@ -47,10 +47,6 @@ sc_reverser sc_reverse_unchanged, sc_reverse_negated, sc_reverse_option, sc_reve
 
 /* ---- Arguments. */
 
-bool sc_check_range(const sc_value *value, double min, double max, sc_error *err);
-bool sc_check_whole(const sc_value *value, double min, double max, sc_error *err);
-bool sc_check_bool(const sc_value *value, sc_error *err);
-
 sc_argument_reader sc_read_duration, sc_read_number, sc_read_count, sc_read_node, sc_read_callback;
 sc_argument_reader sc_read_reversed;   /* This adds the reverse of an action as a child. */
 sc_argument_reader sc_read_action;     /* This adds a child that has a duration. */

@@ -1,9 +1,10 @@
-/* Eases. A part's option is its place in the table of curves, and its word, if it has one, is the rate or period. */
+/* Eases. A part's option is its place in the table of curves, and its words are the rate, the period or the handles. */
 #include "server/engine/actions/builder.h"
 #include "server/engine/actions/plan.h"
 #include "shared/text.h"
 
 #define DEFAULT_PERIOD 0.3
+#define MAX_HANDLE_Y 100.0
 #define BACK_OVERSHOOT 1.70158
 
 /* The curves are only asked about progress strictly between 0 and 1. */
@@ -62,13 +63,42 @@ PLAIN(bounce_out, bounce(2.75 * p))
 MIRROR(bounce_in, bounce_out)
 JOIN(bounce_in_out, bounce_in)
 
-/* The eases come in families of three: in, out and in_out. */
+#define FAMILY(name, formula) PLAIN(name##_in, formula) MIRROR(name##_out, name##_in) JOIN(name##_in_out, name##_in)
+// clang-format off
+FAMILY(quad, p * p)
+FAMILY(cubic, p * p * p)
+FAMILY(quart, p * p * p * p)
+FAMILY(quint, p * p * p * p * p)
+FAMILY(circ, 1 - sqrt(1 - p * p))
+// clang-format on
+
+/* The words of cubic_bezier are the two handles of a curve from (0, 0) to (1, 1), as in CSS. */
+enum { X1, Y1, X2, Y2, HANDLE_WORDS };
+
+static double bezier_axis(double first, double second, double t) {
+    return t * (3 * (1 - t) * (first * (1 - t) + second * t) + t * t);
+}
+
+/* Finds where the curve's x is the progress, by Newton's method, and bisects whenever that leaves the bracket. */
+static double cubic_bezier(double progress, const sc_word *handles) {
+    double x1 = handles[X1].number, x2 = handles[X2].number, low = 0, high = 1, t = progress;
+    for (int step = 0; step < 64; step++) {
+        double error = bezier_axis(x1, x2, t) - progress;
+        if (fabs(error) < 1e-13) break;
+        *(error < 0 ? &low : &high) = t;
+        t -= error / (3 * ((1 - t) * (1 - t) * x1 + 2 * (1 - t) * t * (x2 - x1) + t * t * (1 - x2)));
+        if (!(t > low && t < high)) t = (low + high) / 2;
+    }
+    return bezier_axis(handles[Y1].number, handles[Y2].number, t);
+}
+
+/* The eases come in families of three: in, out and in_out. The last one, cubic_bezier, stands alone. */
 enum { IN, OUT, IN_OUT, FORMS };
 
 static const struct {
     const char *name;
     sc_ease_curve *curve;
-    enum { NOTHING, RATE, PERIOD } takes;
+    enum { NOTHING, RATE, PERIOD, HANDLES } takes;
     bool turns_back;
 } eases[] = {
     {"in", power, RATE, false},
@@ -89,9 +119,23 @@ static const struct {
     {"bounce_in", bounce_in, NOTHING, true},
     {"bounce_out", bounce_out, NOTHING, true},
     {"bounce_in_out", bounce_in_out, NOTHING, true},
+    {"quad_in", quad_in, NOTHING, false},
+    {"quad_out", quad_out, NOTHING, false},
+    {"quad_in_out", quad_in_out, NOTHING, false},
+    {"cubic_in", cubic_in, NOTHING, false},
+    {"cubic_out", cubic_out, NOTHING, false},
+    {"cubic_in_out", cubic_in_out, NOTHING, false},
+    {"quart_in", quart_in, NOTHING, false},
+    {"quart_out", quart_out, NOTHING, false},
+    {"quart_in_out", quart_in_out, NOTHING, false},
+    {"quint_in", quint_in, NOTHING, false},
+    {"quint_out", quint_out, NOTHING, false},
+    {"quint_in_out", quint_in_out, NOTHING, false},
+    {"circ_in", circ_in, NOTHING, false},
+    {"circ_out", circ_out, NOTHING, false},
+    {"circ_in_out", circ_in_out, NOTHING, false},
+    {"cubic_bezier", NULL, HANDLES, true},
 };
-
-const char *sc_ease_name(size_t index) { return index < SC_COUNT(eases) ? eases[index].name : NULL; }
 
 static bool read_name(sc_builder *builder, const sc_value *value, sc_error *err) {
     if (value->type != SC_VALUE_STRING)
@@ -104,9 +148,23 @@ static bool read_name(sc_builder *builder, const sc_value *value, sc_error *err)
     return index >= 0;
 }
 
+static bool read_handles(sc_builder *builder, const sc_value *value, sc_error *err) {
+    static const char *const names[HANDLE_WORDS] = {"x1", "y1", "x2", "y2"};
+    if (value->type != SC_VALUE_LIST || value->count != HANDLE_WORDS)
+        return sc_fail(err, "'cubic_bezier' needs its handles {x1, y1, x2, y2}, such as {0.25, 0.1, 0.25, 1}");
+    for (size_t i = 0; i < HANDLE_WORDS; i++) {
+        bool is_x = i == X1 || i == X2;
+        if (!sc_check_range(&value->items[i], is_x ? 0 : -MAX_HANDLE_Y, is_x ? 1 : MAX_HANDLE_Y, err))
+            return sc_fail_within(err, "%s", names[i]);
+        sc_builder_push_number(builder, value->items[i].number);
+    }
+    return true;
+}
+
 static bool read_parameter(sc_builder *builder, const sc_value *value, sc_error *err) {
     unsigned ease = sc_builder_part(builder)->option;
     bool given = value->type != SC_VALUE_NIL;
+    if (eases[ease].takes == HANDLES) return read_handles(builder, value, err);
     if (eases[ease].takes == NOTHING) return !given || sc_fail(err, "'%s' takes no rate or period", eases[ease].name);
     if (!given && eases[ease].takes == PERIOD) return sc_builder_push_number(builder, DEFAULT_PERIOD);
     if (!given) return sc_fail(err, "'%s' needs a rate, such as 2", eases[ease].name);
@@ -119,9 +177,16 @@ static bool close_ease(sc_builder *builder, sc_error *err) {
     return sc_close_like_child(builder, err);
 }
 
+static void mirror_handles(sc_word *handles) {
+    const double old[HANDLE_WORDS] = {handles[X1].number, handles[Y1].number, handles[X2].number, handles[Y2].number};
+    for (size_t i = 0; i < HANDLE_WORDS; i++) handles[i].number = 1 - old[(i + X2) % HANDLE_WORDS];
+}
+
 static bool reverse_ease(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {
     unsigned form = part->option % FORMS;
-    if (form != IN_OUT && eases[part->option].takes == RATE)
+    if (eases[part->option].takes == HANDLES)
+        mirror_handles(sc_builder_words(builder));
+    else if (form != IN_OUT && eases[part->option].takes == RATE)
         sc_builder_words(builder)->number = 1 / sc_builder_words(builder)->number;
     else if (form != IN_OUT)
         sc_builder_part(builder)->option = form == IN ? part->option + 1 : part->option - 1;
@@ -130,15 +195,17 @@ static bool reverse_ease(sc_builder *builder, const sc_action *source, const sc_
 
 static void seek_ease(sc_play *play, const sc_part *part, double time) {
     double duration = sc_play_duration(play, part);
-    if (time > 0 && time < duration) /* A part without words points at word 0, which its curve ignores. */
-        time = duration * eases[part->option].curve(time / duration, sc_play_words(play, part)->number);
+    const sc_word *words = sc_play_words(play, part); /* A part without words points at word 0, which it ignores. */
+    sc_ease_curve *curve = eases[part->option].curve;
+    if (time > 0 && time < duration)
+        time = duration * (curve ? curve(time / duration, words->number) : cubic_bezier(time / duration, words));
     else
         time = time > 0 ? duration : 0;
     sc_part_seek(play, part + 1, time);
 }
 
 static bool plan_ease(sc_plan *plan, const sc_part *part) {
-    if (plan->ease) return false;
+    if (plan->ease || !eases[part->option].curve) return false;
     plan->ease = eases[part->option].curve;
     plan->ease_parameter = plan->words + part->words;
     plan->easing = true;

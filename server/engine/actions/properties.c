@@ -1,6 +1,7 @@
 /* The actions that overwrite a property: rotation, scale, skew, opacity and colour. */
 #include "server/engine/actions/builder.h"
 #include "server/engine/actions/plan.h"
+#include "server/engine/color.h"
 
 /* A part's option is the first of the neighbouring channels that it moves, one for each of its words. Its state is
  * their values at the start. */
@@ -87,11 +88,41 @@ static void seek_fade_to(sc_play *play, const sc_part *part, double time) {
     sc_play_set_level(play, SC_OPACITY, sc_between(*from, sc_play_words(play, part)->number, p));
 }
 
+/* tint_to takes three numbers, or one colour. A colour adds a fourth word, and so moves the alpha too. */
+enum { TINT_ALPHA = 3 };
+
+static bool read_red_or_color(sc_builder *builder, const sc_value *value, sc_error *err) {
+    double rgba[4];
+    if (value->type != SC_VALUE_STRING && value->type != SC_VALUE_LIST) return sc_read_number(builder, value, err);
+    if (!sc_color_parse(value, rgba, err)) return false;
+    for (size_t i = 0; i < 4; i++) sc_builder_push_number(builder, rgba[i]);
+    return true;
+}
+
+static bool read_level_unless_color(sc_builder *builder, const sc_value *value, sc_error *err) {
+    if (sc_builder_part(builder)->word_count <= TINT_ALPHA) return sc_read_number(builder, value, err);
+    return value->type == SC_VALUE_NIL || sc_fail(err, "nothing follows a whole colour");
+}
+
+static bool close_tint_to(sc_builder *builder, sc_error *err) {
+    (void)err;
+    sc_builder_part(builder)->state_size = sc_builder_part(builder)->word_count;
+    return true;
+}
+
+static void start_tint_to(sc_play *play, const sc_part *part) {
+    double *from = sc_play_state(play, part);
+    start(play, part);
+    if (part->word_count > TINT_ALPHA) from[TINT_ALPHA] = sc_play_get(play, SC_ALPHA);
+}
+
 static void seek_tint_to(sc_play *play, const sc_part *part, double time) {
     const double *from = sc_play_state(play, part);
     const sc_word *to = sc_play_words(play, part);
     double p = sc_play_progress(play, part, time);
     for (unsigned i = 0; i < 3; i++) sc_play_set_level(play, SC_RED + i, sc_between(from[i], to[i].number, p));
+    if (part->word_count > TINT_ALPHA)
+        sc_play_set_level(play, SC_ALPHA, sc_between(from[TINT_ALPHA], to[TINT_ALPHA].number, p));
 }
 
 static void seek_tint_by(sc_play *play, const sc_part *part, double time) {
@@ -114,6 +145,10 @@ static bool plan_ramps(sc_plan *plan, const sc_part *part, unsigned how) {
 static bool plan_to(sc_plan *plan, const sc_part *part) { return plan_ramps(plan, part, SC_RAMP_TO); }
 static bool plan_by(sc_plan *plan, const sc_part *part) { return plan_ramps(plan, part, SC_RAMP_BY); }
 static bool plan_times(sc_plan *plan, const sc_part *part) { return plan_ramps(plan, part, SC_RAMP_TIMES); }
+
+static bool plan_tint_to(sc_plan *plan, const sc_part *part) {
+    return part->word_count <= TINT_ALPHA && plan_to(plan, part);
+}
 
 static bool plan_rotate_to(sc_plan *plan, const sc_part *part) {
     return sc_plan_ramp(plan, SC_ROTATION, SC_RAMP_TO, part->state, part->state + 1);
@@ -153,7 +188,18 @@ const sc_action_kind sc_property_kinds[] = {
     FADE("fade_in", FADES_IN),
     FADE("fade_out", FADES_OUT),
     PROPERTY("fade_to", SC_OPACITY, 1, seek_fade_to, plan_to, NULL, SC_NUMBER(opacity)),
-    PROPERTY("tint_to", SC_RED, 3, seek_tint_to, plan_to, NULL, COLOR),
+    {.name = "tint_to",
+     .parameters = {SC_DURATION,
+                    {"red", read_red_or_color},
+                    {"green", read_level_unless_color},
+                    {"blue", read_level_unless_color}},
+     .snaps = true,
+     .option = SC_RED,
+     .state_size = 3,
+     .close = close_tint_to,
+     .start = start_tint_to,
+     .seek = seek_tint_to,
+     .plan = plan_tint_to},
     PROPERTY("tint_by", SC_RED, 3, seek_tint_by, plan_by, sc_reverse_negated, COLOR),
     {0},
 };

@@ -64,10 +64,14 @@ static bool tween_fits(const sc_action *action, const sc_part *part, const sc_en
     const goal *goals = (const goal *)(action->words + part->words);
     for (uint32_t i = 0; i < part->state_size; i++) {
         const sc_field *field = &sc_fields[goals[i].field];
-        if (!(field->kinds >> kind & 1))
+        if (!sc_field_of_kind(field, kind))
             return sc_fail(err, "tween: a %s has no property '%s'", sc_kind_names[kind], field->name);
     }
     return true;
+}
+
+static const sc_field *field_of(const goal *target, const sc_node *node) {
+    return sc_field_of_kind(&sc_fields[target->field], sc_node_kind(node));
 }
 
 static void start_tween(sc_play *play, const sc_part *part) {
@@ -75,9 +79,9 @@ static void start_tween(sc_play *play, const sc_part *part) {
     const goal *goals = (const goal *)sc_play_words(play, part);
     double *from = sc_play_state(play, part);
     for (uint32_t i = 0; node && i < part->state_size; i++) {
-        sc_value parts[SC_MAX_FIELD_PARTS], value = sc_field_get(play->engine, node, &sc_fields[goals[i].field], parts);
-        if (value.type == SC_VALUE_LIST) value = parts[goals[i].component];
-        /* An unset value starts at its goal. */
+        const sc_field *field = field_of(&goals[i], node);
+        sc_value parts[SC_MAX_FIELD_PARTS], value = sc_field_get(play->engine, node, field, parts);
+        if (sc_field_part_count(field)) value = parts[goals[i].component];
         from[i] = value.type == SC_VALUE_NUMBER ? value.number : goals[i].to;
     }
 }
@@ -88,7 +92,7 @@ static void seek_tween(sc_play *play, const sc_part *part, double time) {
     const double *from = sc_play_state(play, part);
     double p = sc_play_progress(play, part, time);
     for (uint32_t i = 0; node && i < part->state_size; i++) {
-        const sc_field *field = &sc_fields[goals[i].field];
+        const sc_field *field = field_of(&goals[i], node);
         double value = sc_bounded(sc_between(from[i], goals[i].to, p));
         if (sc_field_part_count(field))
             sc_field_set_part(node, field, goals[i].component, value);

@@ -2,12 +2,13 @@
 #include <math.h>
 
 #include "server/engine/touch/parts.h"
+#include "server/engine/touch/shape.h"
 #include "shared/limits.h"
 
 #define BIT SC_CHANNEL_BIT
 static const sc_channel_set pose_channels = BIT(SC_X) | BIT(SC_Y) | BIT(SC_ROTATION) | BIT(SC_SCALE_X) |
                                             BIT(SC_SCALE_Y) | BIT(SC_SKEW_X) | BIT(SC_SKEW_Y) | BIT(SC_ANCHOR_X) |
-                                            BIT(SC_ANCHOR_Y) | BIT(SC_WIDTH) | BIT(SC_HEIGHT);
+                                            BIT(SC_ANCHOR_Y) | BIT(SC_WIDTH) | BIT(SC_HEIGHT) | BIT(SC_STROKE);
 
 static uint64_t rewind_ticks(const sc_engine *engine) { return ((uint64_t)engine->hz * SC_MAX_REWIND_MS + 999) / 1000; }
 
@@ -35,7 +36,7 @@ static bool covers(sc_box a, sc_box b) {
 /* Returns a box around the node in that pose and its watched descendants, in its parent's space. */
 static sc_box box_of(const sc_watched *watched, const sc_hit_pose *pose) {
     sc_box own = pose->width > 0 && pose->height > 0 ? (sc_box){0, 0, pose->width, pose->height} : SC_EMPTY_BOX;
-    own = join(own, watched->inner);
+    own = join(watched->is_path ? watched->outline : own, watched->inner);
     if (own.left > own.right) return own;
     sc_rect r = sc_affine_bounds(sc_pose_affine(pose), (sc_rect){own.left, own.bottom, (double)own.right - own.left,
                                                                  (double)own.top - own.bottom});
@@ -81,15 +82,21 @@ static void note(const sc_engine *engine, sc_watched *watched, const sc_node_tab
     uint32_t slot = watched->slot;
     sc_affine t = sc_node_table_local(table, slot);
     sc_hit_pose pose = {engine->tick,
-                    sc_narrow(t.a),
-                    sc_narrow(t.b),
-                    sc_narrow(t.c),
-                    sc_narrow(t.d),
-                    sc_narrow(t.tx),
-                    sc_narrow(t.ty),
-                    sc_narrow(sc_node_table_get(table, slot, SC_WIDTH)),
-                    sc_narrow(sc_node_table_get(table, slot, SC_HEIGHT)),
-                    table->slots[slot].flags};
+                        sc_narrow(t.a),
+                        sc_narrow(t.b),
+                        sc_narrow(t.c),
+                        sc_narrow(t.d),
+                        sc_narrow(t.tx),
+                        sc_narrow(t.ty),
+                        sc_narrow(sc_node_table_get(table, slot, SC_WIDTH)),
+                        sc_narrow(sc_node_table_get(table, slot, SC_HEIGHT)),
+                        table->slots[slot].flags};
+    watched->is_path = table->slots[slot].kind == SC_KIND_PATH;
+    if (watched->is_path) {
+        sc_rect r = sc_path_hit_bounds(table, slot);
+        watched->outline =
+            (sc_box){sc_narrow(r.x), sc_narrow(r.y), sc_narrow(r.x + r.width), sc_narrow(r.y + r.height)};
+    }
     sc_box box = box_of(watched, &pose);
     /* Two boxes alternate, so that together they always reach back far enough without a pass over the ring. */
     if (!watched->pose_count) {
@@ -113,12 +120,12 @@ void sc_history_note(sc_touches *touches, sc_dispatcher *dispatcher) {
     dispatcher->has_stale = false;
     dispatcher->noted_tick = engine->tick;
     dispatcher->noted_notes = table->notes;
-    const uint64_t *flag_changes = sc_node_table_changes(table, SC_CHANGE_FLAGS);
+    const uint32_t pose_changes = 1u << SC_CHANGE_FLAGS | 1u << SC_CHANGE_CONTENT | 1u << SC_CHANGE_APPENDED;
     for (size_t word = 0; word < SC_MIN(dispatcher->words, sc_bits_words(table->end)); word++) {
         if (!dispatcher->watched[word]) continue;
         uint64_t due = dispatcher->stale[word];
         dispatcher->stale[word] = 0;
-        if (flag_changes) due |= flag_changes[word];
+        SC_EACH_IN_WORD(change, 0, table->change_kinds & pose_changes) due |= table->changes[change][word];
         SC_EACH_CHANNEL(channel, table->changed_channels & pose_channels) due |= table->channel_changes[channel][word];
         for (due &= dispatcher->watched[word]; due; due &= due - 1) {
             const sc_slot *slot = &table->slots[word * 64 + (size_t)__builtin_ctzll(due)];

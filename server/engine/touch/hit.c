@@ -3,6 +3,7 @@
  * The test descends through the boxes that hold the point, and sorts the few nodes that it hits. A tree kept in paint
  * order would have to be rebuilt whenever a touch brings a node to the front. */
 #include "server/engine/touch/parts.h"
+#include "server/engine/touch/shape.h"
 
 #define EDGE_TOLERANCE 1e-3 /* Poses are floats, and a point on the edge is inside. */
 
@@ -18,10 +19,14 @@ static bool in_box(const sc_hit_pose *pose, sc_point point) {
                             point);
 }
 
-static bool in_shape(const sc_hit_pose *pose, sc_kind kind, sc_point point) {
+/* Only poses have a history. A path, an arc or a mask is tested in the shape that it has now. */
+static bool in_shape(const sc_node_table *table, uint32_t slot, const sc_hit_pose *pose, sc_point point) {
+    sc_kind kind = table->slots[slot].kind;
+    if (kind == SC_KIND_PATH) return sc_path_holds(table, slot, point);
     if (!(pose->width > 0 && pose->height > 0) || !in_box(pose, point)) return false;
     double x = 2 * point.x / pose->width - 1, y = 2 * point.y / pose->height - 1;
-    return kind != SC_KIND_CIRCLE || x * x + y * y <= 1 + EDGE_TOLERANCE;
+    return kind != SC_KIND_CIRCLE ||
+           (x * x + y * y <= 1 + EDGE_TOLERANCE && sc_sector_holds(table, slot, (sc_point){x, y}));
 }
 
 static void visit_probe(const query *q, sc_probe probe) {
@@ -31,7 +36,10 @@ static void visit_probe(const query *q, sc_probe probe) {
     if (!pose || !(pose->flags & SC_VISIBLE) || !sc_node_table_flag(q->table, watched->slot, SC_VISIBLE)) return;
     if (!sc_affine_unapply(sc_pose_affine(pose), probe.point, &point)) return;
     if ((pose->flags & SC_CLIP) && !in_box(pose, point)) return;
-    if (watched->handlers.count && in_shape(pose, q->table->slots[watched->slot].kind, point))
+    if (sc_node_table_flag(q->table, watched->slot, SC_MASK)) return;
+    if (sc_node_table_flag(q->table, watched->slot, SC_MASKED) && !sc_mask_holds(q->table, watched->slot, point))
+        return;
+    if (watched->handlers.count && in_shape(q->table, watched->slot, pose, point))
         SC_PUSH(q->touches->hits, watched->id);
 
     float x = sc_narrow(point.x), y = sc_narrow(point.y);

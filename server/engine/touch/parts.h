@@ -26,7 +26,9 @@ typedef struct {
 } sc_hit_pose;
 
 static inline float sc_narrow(double value) { return (float)sc_clamp(value, -FLT_MAX, FLT_MAX); }
-static inline sc_affine sc_pose_affine(const sc_hit_pose *p) { return (sc_affine){p->a, p->b, p->c, p->d, p->tx, p->ty}; }
+static inline sc_affine sc_pose_affine(const sc_hit_pose *p) {
+    return (sc_affine){p->a, p->b, p->c, p->d, p->tx, p->ty};
+}
 
 /* Branches are dense, so that a hit test passes over ten thousand children without reading their nodes. */
 typedef struct {
@@ -38,6 +40,8 @@ typedef struct sc_watched {
     sc_node_id id;
     struct sc_watched *parent;
     SC_ARRAY(sc_branch) children;
+    bool is_path;
+    sc_box outline;           /* For a path, this covers its fill and stroke. */
     sc_box inner;             /* This covers every box that the children have had, in the node's own space. */
     sc_handler_list handlers; /* The newest handler is last. */
 
