@@ -32,6 +32,11 @@ function Store.get(key) end
 ---@param value sc.Json nil deletes it
 function Store.set(key, value) end
 
+---The keys that have a value, sorted.
+---@param prefix? string only those that start with this
+---@return string[]
+function Store.keys(prefix) end
+
 ---Seconds since the key was last written, or nil if it has no value.
 ---@param key string
 ---@return number?

@@ -43,6 +43,7 @@ sc_scene_io *sc_scene_io_create(const sc_scene_services *services, sc_event_stre
 
 sc_engine *sc_scene_io_engine(const sc_scene_io *io) { return io->engine; }
 sc_library *sc_scene_io_library(const sc_scene_io *io) { return io->services.library; }
+sc_fetcher *sc_scene_io_fetcher(const sc_scene_io *io) { return io->services.fetcher; }
 sc_controls *sc_scene_io_controls(sc_scene_io *io) { return &io->controls; }
 sc_scene_io_hooks *sc_scene_io_hooks_of(sc_scene_io *io) { return &io->hooks; }
 
@@ -150,6 +151,24 @@ static held_write *find_held_write(const sc_scene_io *io, const char *key) {
 sc_kv_value sc_scene_io_get(const sc_scene_io *io, const char *key) {
     const held_write *write = find_held_write(io, key);
     return write ? write->value : sc_kv_get(io->services.kv, key);
+}
+
+typedef struct {
+    const sc_scene_io *io;
+    void (*visit)(void *context, const char *key);
+    void *context;
+} key_visitor;
+
+static void visit_unless_held(void *context, const char *key, sc_kv_value value) {
+    (void)value;
+    const key_visitor *visitor = context;
+    if (!find_held_write(visitor->io, key)) visitor->visit(visitor->context, key);
+}
+
+void sc_scene_io_each_key(const sc_scene_io *io, void (*visit)(void *context, const char *key), void *context) {
+    sc_kv_each(io->services.kv, visit_unless_held, &(key_visitor){io, visit, context});
+    for (const held_write *write = io->writes; write; write = write->hh.next)
+        if (write->value.text) visit(context, write->key);
 }
 
 bool sc_scene_io_set(sc_scene_io *io, const char *key, sc_buffer *text, sc_error *err) {

@@ -5,6 +5,7 @@
 #include "server/api/controls.h"
 #include "server/api/event_stream.h"
 #include "server/api/json.h"
+#include "server/fetch/fetcher.h"
 #include "server/kv/kv.h"
 #include "server/osc/osc_port.h"
 #include "server/osc/sender.h"
@@ -16,6 +17,7 @@ typedef struct sc_scene_io sc_scene_io;
 typedef struct {
     sc_kv *kv;
     sc_library *library;
+    sc_fetcher *fetcher;
     sc_osc_port *osc_port;     /* This is NULL without --osc. */
     sc_osc_sender *osc_sender; /* This is NULL under --ticks, which opens no socket. */
     sc_tuio_ports *tuio;
@@ -30,6 +32,7 @@ void sc_scene_io_commit(sc_scene_io *io);
 void sc_scene_io_retire(sc_scene_io *io);
 sc_engine *sc_scene_io_engine(const sc_scene_io *io);
 sc_library *sc_scene_io_library(const sc_scene_io *io);
+sc_fetcher *sc_scene_io_fetcher(const sc_scene_io *io);
 sc_controls *sc_scene_io_controls(sc_scene_io *io);
 /* Returns a new reference to the value in force of a control that has a key, or NULL if it has none. */
 json_t *sc_scene_io_control_value(const sc_scene_io *io, const sc_control *control);
@@ -67,6 +70,8 @@ void sc_scene_io_deliver_library_change(sc_scene_io *io, const char *name);
 
 /* The show reads its own writes, even while they are held back. */
 sc_kv_value sc_scene_io_get(const sc_scene_io *io, const char *key);
+/* Visits each key that sc_scene_io_get finds a value for, in no order. */
+void sc_scene_io_each_key(const sc_scene_io *io, void (*visit)(void *context, const char *key), void *context);
 /* A NULL text deletes the key. */
 bool sc_scene_io_set(sc_scene_io *io, const char *key, sc_buffer *text, sc_error *err);
 bool sc_scene_io_emit(sc_scene_io *io, const char *name, sc_buffer *payload, sc_error *err);

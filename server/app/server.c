@@ -158,6 +158,7 @@ static bool open_services(sc_server *server, sc_error *err) {
     services->library =
         sc_library_create(&(sc_library_desc){desc->state_folder, server->inputs, server, show_library_change}, err);
     if (!services->library) return false;
+    services->fetcher = sc_fetcher_create(desc->net, server->inputs, services->library);
     if (!desc->net) return true;
     services->osc_sender = sc_osc_sender_create();
     return !desc->osc || (services->osc_port = sc_osc_port_open(desc->net, server->inputs, desc->osc, err));
@@ -166,6 +167,7 @@ static bool open_services(sc_server *server, sc_error *err) {
 static void close_services(const sc_scene_services *services) {
     sc_osc_port_close(services->osc_port);
     sc_tuio_ports_destroy(services->tuio);
+    sc_fetcher_destroy(services->fetcher);
     sc_library_destroy(services->library);
     sc_kv_destroy(services->kv);
     sc_osc_sender_destroy(services->osc_sender);
@@ -276,6 +278,7 @@ static void apply_input(sc_server *server, const sc_input *input, int64_t now_us
     case SC_INPUT_LOADED: sc_script_finish_load(server->show->script, input->loaded.id, input->loaded.failure); break;
     case SC_INPUT_SAVED: apply_saved(server, input, now_us); break;
     case SC_INPUT_LIBRARY: sc_library_apply(server->services.library, input); break;
+    case SC_INPUT_FETCHED: sc_fetcher_apply(server->services.fetcher, input); break;
     case SC_INPUT_RELOAD: SC_PUSH(server->reload_requests, input->reload.request); break;
     default: sc_clients_apply(server->clients, input); break;
     }
@@ -289,6 +292,7 @@ static void apply_inputs(sc_server *server, int64_t now_us) {
 
 /* Whatever the workers have finished since the last tick joins the input queue here. */
 static void collect_finished_work(sc_server *server, int64_t now_us) {
+    sc_fetcher_poll(server->services.fetcher);
     sc_library_poll(server->services.library);
     sc_api_poll(server->api, now_us);
     sc_content_service_poll(server->content_service, !server->desc.net);

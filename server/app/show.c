@@ -43,6 +43,7 @@ sc_content *sc_show_dismantle(sc_show *show) {
     if (!show) return NULL;
     sc_content *content = show->content;
     sc_content_stop(content);
+    sc_fetcher_cancel(sc_scene_io_fetcher(show->io), show->script);
     sc_engine_destroy(show->engine);
     sc_screen_table_destroy(show->screen_table);
     sc_scene_io_destroy(show->io);

@@ -98,6 +98,8 @@ void sc_content_destroy(sc_content *content) {
     free(content);
 }
 
+const sc_folder *sc_content_folder(const sc_content *content) { return &content->desc.folder; }
+
 const sc_content_source *sc_content_as_source(sc_content *content) { return &content->source; }
 
 void sc_content_settle(sc_content *content, sc_engine *engine) {

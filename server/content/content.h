@@ -21,6 +21,7 @@ sc_content *sc_content_create(const sc_content_desc *desc);
 void sc_content_stop(sc_content *content);
 void sc_content_destroy(sc_content *content);
 
+const sc_folder *sc_content_folder(const sc_content *content);
 /* Returns the content source for sc_engine_desc, which lasts as long as `content`. */
 const sc_content_source *sc_content_as_source(sc_content *content);
 /* Call this after the scene's top level. It draws each SVG for its box, so that the first frame is already right. */

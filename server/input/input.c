@@ -39,6 +39,7 @@ static const input_field fields[SC_INPUT_END][MAX_FIELDS + 1] = {
     [SC_INPUT_SAVED] = {FIELD(saved.id), FIELD(saved.failure)},
     [SC_INPUT_LIBRARY] = {FIELD(saved.id), FIELD(saved.failure)},
     [SC_INPUT_RELOAD] = {FIELD(reload.request)},
+    [SC_INPUT_FETCHED] = {FIELD(fetched.id)},
     [SC_INPUT_LOADED] = {FIELD(loaded.id), FIELD(loaded.failure)},
 };
 

@@ -24,7 +24,8 @@
     X(SAVED, 13)                                                                                                       \
     X(RELOAD, 14)                                                                                                      \
     X(LOADED, 15)                                                                                                      \
-    X(LIBRARY, 16) /* The media library has ended an upload or a removal. */
+    X(LIBRARY, 16) /* The media library has ended an upload or a removal. */                                           \
+    X(FETCHED, 17)
 
 #define SC_INPUT_ENUM(ID, number) SC_INPUT_##ID = (number),
 typedef enum { SC_INPUT_NONE, SC_INPUTS(SC_INPUT_ENUM) SC_INPUT_END } sc_input_type;
@@ -63,6 +64,9 @@ typedef struct {
             uint64_t id;         /* Whoever began the save chose this id. */
             const char *failure; /* This is NULL if the value is on the disk. */
         } saved;
+        struct {
+            uint64_t id; /* The fetcher holds the response under this id. */
+        } fetched;
         struct {
             uint64_t request; /* The id of the HTTP request that waits for the outcome, or 0. */
         } reload;

@@ -1,21 +1,42 @@
 #include "server/script/lua_json.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "shared/text.h"
 
 #define HOLDER "JSON holder"
-enum { MAX_DEPTH = 500, SPARSE_SLACK = 16 };
+#define JSON_CLASS "json"
+/* Integer keys that are too far apart for a list are written as {"$sparse_list": {"KEY": VALUE, ...}}. */
+#define SPARSE_TAG "$sparse_list"
+/* A list has at most one null for each value, and this many more. */
+enum { MAX_DEPTH = 500, SPARSE_SLACK = 100 };
+
+static bool is_sparse_list(json_t *value) {
+    json_t *entries = json_object_size(value) == 1 ? json_object_get(value, SPARSE_TAG) : NULL, *member;
+    const char *key;
+    json_object_foreach(entries, key, member) {
+        const char *digits = key + (*key == '-');
+        if (!*digits || digits[strspn(digits, "0123456789")]) return false;
+    }
+    return json_object_size(entries) > 0;
+}
 
 void sc_lua_push_json(lua_State *L, json_t *value) {
     luaL_checkstack(L, 3, "the JSON is nested too deeply");
     if (json_is_object(value)) {
+        bool sparse = is_sparse_list(value);
+        if (sparse) value = json_object_get(value, SPARSE_TAG);
         lua_createtable(L, 0, (int)json_object_size(value));
         const char *key;
         json_t *member;
         json_object_foreach(value, key, member) {
             sc_lua_push_json(L, member);
-            lua_setfield(L, -2, key);
+            if (sparse)
+                lua_rawseti(L, -2, strtoll(key, NULL, 10));
+            else
+                lua_setfield(L, -2, key);
         }
     } else if (json_is_array(value)) {
         lua_createtable(L, (int)json_array_size(value), 0);
@@ -75,21 +96,26 @@ static json_t *refuse(const printer *p, const char *what) {
     return NULL;
 }
 
-/* Returns the length of the table at the top if it is a list, -1 if its keys are all strings, and otherwise -2. */
-static lua_Integer list_length(lua_State *L) {
-    lua_Integer strings = 0, indexes = 0, others = 0, last = 0;
+typedef enum { LIST_SHAPE, SPARSE_SHAPE, OBJECT_SHAPE, MIXED_SHAPE } table_shape;
+
+/* Classifies the table at the top by its keys. For a list it also gives the length. */
+static table_shape shape_of(lua_State *L, lua_Integer *length) {
+    lua_Integer strings = 0, integers = 0, first = 1;
+    *length = 0;
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
         if (lua_type(L, -2) == LUA_TSTRING) {
             strings++;
-        } else if (lua_isinteger(L, -2) && lua_tointeger(L, -2) > 0) {
-            indexes++;
-            last = SC_MAX(last, lua_tointeger(L, -2));
+        } else if (lua_isinteger(L, -2)) {
+            integers++;
+            first = SC_MIN(first, lua_tointeger(L, -2));
+            *length = SC_MAX(*length, lua_tointeger(L, -2));
         } else {
-            others++;
+            lua_pop(L, 2);
+            return MIXED_SHAPE;
         }
     }
-    if (others || (strings && indexes) || last > 2 * indexes + SPARSE_SLACK) return -2;
-    return strings ? -1 : last;
+    if (strings) return integers ? MIXED_SHAPE : OBJECT_SHAPE;
+    return first < 1 || *length > 2 * integers + SPARSE_SLACK ? SPARSE_SHAPE : LIST_SHAPE;
 }
 
 static json_t *to_list(printer *p, lua_Integer length, int depth) {
@@ -108,8 +134,10 @@ static json_t *to_list(printer *p, lua_Integer length, int depth) {
 static json_t *to_object(printer *p, int depth) {
     json_t *object = json_object();
     for (lua_pushnil(p->L); lua_next(p->L, -2); lua_pop(p->L, 1)) {
+        char digits[24];
         size_t size;
-        const char *key = lua_tolstring(p->L, -2, &size);
+        const char *key = lua_isinteger(p->L, -2) ? digits : lua_tolstring(p->L, -2, &size);
+        if (key == digits) size = (size_t)snprintf(digits, sizeof digits, LUA_INTEGER_FMT, lua_tointeger(p->L, -2));
         p->bytes += size;
         json_t *member = sc_text_valid(key, size) ? to_json(p, depth + 1) : refuse(p, "a key that is not UTF-8 text");
         if (json_object_set_new(object, key, member) != 0) {
@@ -122,9 +150,13 @@ static json_t *to_object(printer *p, int depth) {
 
 static json_t *table_to_json(printer *p, int depth) {
     if (depth == MAX_DEPTH || !lua_checkstack(p->L, 4)) return refuse(p, "a table that holds itself, or one 500 deep");
-    lua_Integer length = list_length(p->L);
-    if (length < -1) return refuse(p, "a table that is neither a list nor keyed by strings; use tostring on its keys");
-    return length < 0 ? to_object(p, depth) : to_list(p, length, depth);
+    lua_Integer length;
+    switch (shape_of(p->L, &length)) {
+    case LIST_SHAPE: return to_list(p, length, depth);
+    case OBJECT_SHAPE: return to_object(p, depth);
+    case SPARSE_SHAPE: return json_pack("{so}", SPARSE_TAG, to_object(p, depth));
+    default: return refuse(p, "a table that is neither a list nor keyed by strings; use tostring on its keys");
+    }
 }
 
 /* Converts the value at the top of the stack. A failure leaves the stack unbalanced. */
@@ -160,4 +192,42 @@ sc_buffer *sc_lua_print_json(lua_State *L, int index, sc_error *err) {
     if (!text || text->size <= SC_MAX_JSON_BYTES) return text;
     sc_buffer_release(text);
     return NULL;
+}
+
+/* ---- sc.json. */
+
+/* Replaces the arguments with the buffer's text, and releases the buffer. */
+static void take_text(lua_State *L, sc_buffer *text) {
+    lua_settop(L, 0);
+    lua_pushlstring(L, (const char *)text->data, text->size);
+    sc_buffer_release(text);
+}
+
+int sc_lua_decode_json(lua_State *L) {
+    sc_bytes text;
+    luaL_checktype(L, 1, LUA_TSTRING);
+    text.data = (const uint8_t *)lua_tolstring(L, 1, &text.size);
+    if (text.size > SC_MAX_JSON_BYTES) return luaL_error(L, "JSON text has at most %d bytes", SC_MAX_JSON_BYTES);
+    take_text(L, sc_json_tidy(text));
+    text.data = (const uint8_t *)lua_tolstring(L, 1, &text.size);
+    if (!text.size) return luaL_error(L, "not valid JSON: the text is empty");
+    sc_lua_push_json_text(L, text);
+    return 1;
+}
+
+int sc_lua_encode_json(lua_State *L) {
+    luaL_checkany(L, 1);
+    sc_error err;
+    sc_buffer *text = sc_lua_print_json(L, 1, &err);
+    if (!text) return sc_lua_raise(L, &err);
+    take_text(L, text);
+    return 1;
+}
+
+void sc_lua_open_json(lua_State *L) {
+    static const luaL_Reg functions[] = {{"decode", sc_lua_decode_json}, {"encode", sc_lua_encode_json}, {0}};
+    sc_lua_class(L, JSON_CLASS, functions, NULL);
+    lua_newuserdatauv(L, 0, 0);
+    luaL_setmetatable(L, JSON_CLASS);
+    lua_setfield(L, -2, "json");
 }

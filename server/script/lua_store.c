@@ -1,5 +1,7 @@
 /* These bindings are sc.store. */
+#include <lualib.h>
 #include <math.h>
+#include <string.h>
 
 #include "server/script/areas.h"
 #include "server/script/lua_json.h"
@@ -87,6 +89,31 @@ static int store_age(lua_State *L) {
     return 1;
 }
 
+/* Appends the key to the list at 2, if it starts with the prefix at 1. */
+static void add_key(void *context, const char *key) {
+    lua_State *L = context;
+    if (strncmp(key, lua_tostring(L, 1), lua_rawlen(L, 1)) != 0) return;
+    lua_pushstring(L, key);
+    lua_rawseti(L, 2, (lua_Integer)lua_rawlen(L, 2) + 1);
+}
+
+static int store_keys(lua_State *L) {
+    lua_settop(L, 1);
+    if (lua_isnil(L, 1)) {
+        lua_pushliteral(L, "");
+        lua_replace(L, 1);
+    }
+    sc_lua_check_text(L, 1, NULL, SIZE_MAX);
+    lua_newtable(L);
+    sc_scene_io_each_key(sc_lua_scene_io(L), add_key, L);
+    luaL_requiref(L, LUA_TABLIBNAME, luaopen_table, false);
+    lua_getfield(L, -1, "sort");
+    lua_pushvalue(L, 2);
+    lua_call(L, 1, 0);
+    lua_settop(L, 2);
+    return 1;
+}
+
 static int call_with_stored(lua_State *L) {
     lua_pushvalue(L, 2);
     if (push_stored(L, lua_tostring(L, 1))) lua_call(L, 1, 0);
@@ -137,8 +164,13 @@ static bool check_value(void *script, const char *key, json_t *value, sc_error *
 }
 
 void sc_lua_open_store(lua_State *L) {
-    static const luaL_Reg methods[] = {{"get", store_get},     {"set", store_set},     {"age", store_age},
-                                       {"watch", store_watch}, {"check", store_check}, {0}};
+    static const luaL_Reg methods[] = {{"get", store_get},
+                                       {"set", store_set},
+                                       {"age", store_age},
+                                       {"watch", store_watch},
+                                       {"check", store_check},
+                                       {"keys", store_keys},
+                                       {0}};
     sc_lua_class(L, STORE_CLASS, methods, NULL);
     lua_newuserdatauv(L, 0, 0);
     luaL_setmetatable(L, STORE_CLASS);
