@@ -11,23 +11,28 @@ const SMALLEST_BUDGET_PIXELS = 8 * PAGE_SIDE * PAGE_SIDE;
 /** A frame that needs more than this empties the atlas as it goes, which is slow but takes no more memory. */
 const MOST_PIXELS = 32 * PAGE_SIDE * PAGE_SIDE;
 
-/** A painter draws a picture around its origin at (0, 0). */
+/** A blank cell counts as this many pixels against the budget. */
+const BLANK_PIXELS = 256;
+const NO_TEXTURE = new Texture(undefined, 1, 1);
+
+/** A painter draws a picture around its origin at (0, 0). It may return false if it drew nothing. */
 export type CellPainter = (context: CanvasRenderingContext2D) => unknown;
 type CellBounds = Pick<Cell, "left" | "top" | "width" | "height">;
 
-/** Returns a function that gives one reused canvas, cleared and at the size asked for. */
-export function scratchCanvas(): (width: number, height: number) => CanvasRenderingContext2D {
+/** Returns a function that gives one reused canvas, cleared and with the bounds asked for. */
+export function scratchCanvas(): (bounds: CellBounds) => CanvasRenderingContext2D {
   let context: CanvasRenderingContext2D | null | undefined;
-  return (width, height) => {
+  return ({ left, top, width, height }) => {
     // A canvas in main memory draws the same on every GPU, and outlives the loss of a context.
     context ??= document.createElement("canvas").getContext("2d", { willReadFrequently: true });
     if (!context) throw new Error("The browser has no memory left for a canvas.");
     Object.assign(context.canvas, { width, height });
+    context.translate(-left, -top);
     return context;
   };
 }
 
-const scratch = scratchCanvas();
+const scratchFor = scratchCanvas();
 
 /** A cell is one picture's place in the atlas. `left` and `top` locate its corner from the picture's own origin. */
 export interface Cell {
@@ -38,6 +43,11 @@ export interface Cell {
   height: number;
   left: number;
   top: number;
+  /** A blank cell has no place in a texture, and must not be drawn. */
+  blank?: boolean;
+  /** Whoever redraws a cell in place keeps what the cell shows here. */
+  drawing?: number;
+  version?: number;
 }
 
 /** Draws a cell, without its `apron`, in the batch's colour. `t` takes the pixels of the cell's picture to the canvas. */
@@ -127,25 +137,34 @@ export class Atlas {
   /** `paint` draws within `bounds`, which are whole pixels. A cell stays valid only until the next one is added. */
   add(owner: object, variant: number, bounds: CellBounds, paint: CellPainter): Cell {
     if (this.pixels > MOST_PIXELS) this.clear();
-    const { page, x, y } = this.place(bounds.width, bounds.height);
-    const cell = { texture: page.texture, x, y, ...bounds };
-    this.update(cell, bounds, paint);
+    const context = scratchFor(bounds);
+    const cell = { texture: NO_TEXTURE, x: 0, y: 0, ...bounds, blank: paint(context) === false };
+    if (cell.blank) {
+      this.pixels += BLANK_PIXELS;
+    } else {
+      Object.assign(cell, this.place(bounds.width, bounds.height));
+      this.batch.gpu.write(cell.texture, cell.x, cell.y, context.canvas);
+    }
     this.cells.set(owner, (this.cells.get(owner) ?? new Map<number, Cell>()).set(variant, cell));
     return cell;
   }
 
   /** Draws a part of a cell again, in place. */
-  update(cell: Cell, { left, top, width, height }: CellBounds, paint: CellPainter): void {
-    const context = scratch(width, height);
-    context.translate(-left, -top);
+  update(cell: Cell, bounds: CellBounds, paint: CellPainter): void {
+    const context = scratchFor(bounds);
     paint(context);
-    this.batch.gpu.write(cell.texture, cell.x + left - cell.left, cell.y + top - cell.top, context.canvas);
+    this.batch.gpu.write(
+      cell.texture,
+      cell.x + bounds.left - cell.left,
+      cell.y + bounds.top - cell.top,
+      context.canvas,
+    );
   }
 
-  private place(width: number, height: number): { page: Page; x: number; y: number } {
+  private place(width: number, height: number): Pick<Cell, "texture" | "x" | "y"> {
     for (const page of this.pages) {
       const spot = page.place(width, height);
-      if (spot) return { page, ...spot };
+      if (spot) return { texture: page.texture, ...spot };
     }
     const alone = Math.max(width, height) > PAGE_SIDE / 2;
     const page = alone ? new Page(width, height) : new Page(PAGE_SIDE, PAGE_SIDE);

@@ -5,6 +5,8 @@ export interface Rect {
   height: number;
 }
 
+export const NO_RECT: Readonly<Rect> = { x: 0, y: 0, width: 0, height: 0 };
+
 /** An Affine takes (x, y) to (a x + c y + tx, b x + d y + ty). It changes in place, so that a frame allocates none. */
 export class Affine {
   a = 1;
@@ -42,6 +44,15 @@ export class Affine {
 
   y(x: number, y: number): number {
     return this.b * x + this.d * y + this.ty;
+  }
+
+  /** Returns a new transform that applies this one, and then `outer`. */
+  before(outer: Affine): Affine {
+    return new Affine().compose(outer, this.a, this.b, this.c, this.d, this.tx, this.ty);
+  }
+
+  applyTo(context: CanvasTransform): void {
+    context.transform(this.a, this.b, this.c, this.d, this.tx, this.ty);
   }
 
   inverse(): Affine {

@@ -1,7 +1,9 @@
 import { Kind } from "../protocol/props";
 import type { Rect } from "./geometry";
-import { labelInk, paintLabel } from "./label";
+import { labelInk } from "./glyph";
+import { paintLabel } from "./label";
 import type { DrawnNode, KindPainter } from "./node";
+import { paintPath, pathInk } from "./path";
 import { paintQr } from "./qr";
 import { paintCircle, paintRect } from "./shape";
 import { paintSprite } from "./sprite";
@@ -19,4 +21,5 @@ export const DRAWINGS: Partial<Record<number, KindDrawing>> = {
   [Kind.Sprite]: { paint: paintSprite },
   [Kind.Label]: { paint: paintLabel, ink: labelInk },
   [Kind.Qr]: { paint: paintQr },
+  [Kind.Path]: { paint: paintPath, ink: pathInk },
 };

@@ -2,10 +2,14 @@
 
 import type { Mirror } from "../protocol/mirror";
 import { Channel } from "../protocol/props";
-import { GLYPH_EM, type Glyph, ResourceType, TEXT_UNITS, type Text, Verb } from "../protocol/resource";
+import { GLYPH_EM, type Glyph, ResourceType, TEXT_UNITS } from "../protocol/resource";
 import { type Atlas, addCell, type Cell, LARGEST_CELL } from "./atlas";
-import { Affine, grow, type Rect, rectBetween, union } from "./geometry";
+import { Affine } from "./geometry";
+import { outlineOf } from "./glyph";
+import { gradientOf } from "./gradient";
+import { labelVector } from "./label-vector";
 import { colorFromRgba, type DrawContext, type DrawnNode } from "./node";
+import { paintShadow, paintVector } from "./vector";
 
 /** Text at rest is rasterised for its exact size, and for this many positions within a pixel on each axis. */
 const PHASES = 4;
@@ -13,70 +17,9 @@ const PHASES = 4;
 const SIZES_PER_DOUBLING = 2;
 const LARGEST_EXACT_EM = 256;
 
-interface GlyphOutline {
-  path: Path2D;
-  left: number;
-  right: number;
-  bottom: number;
-  top: number;
-}
-
-function trace({ path: words }: Glyph): GlyphOutline {
-  const path = new Path2D();
-  const outline = { path, left: Infinity, right: -Infinity, bottom: Infinity, top: -Infinity };
-  let at = 0;
-  const point = (): [number, number] => {
-    const [x, y] = [words[at++], words[at++]];
-    outline.left = Math.min(outline.left, x);
-    outline.right = Math.max(outline.right, x);
-    outline.bottom = Math.min(outline.bottom, y);
-    outline.top = Math.max(outline.top, y);
-    return [x, y];
-  };
-  while (at < words.length) {
-    const verb = words[at++];
-    if (verb === Verb.Move) path.moveTo(...point());
-    else if (verb === Verb.Line) path.lineTo(...point());
-    else if (verb === Verb.Quad) path.quadraticCurveTo(...point(), ...point());
-    else if (verb === Verb.Cubic) path.bezierCurveTo(...point(), ...point(), ...point());
-    else path.closePath();
-  }
-  return outline;
-}
-
-const outlines = new WeakMap<Glyph, GlyphOutline>();
 /** For each slot of each mirror, this holds the pixels in one em when its label was last drawn, and when they changed. */
 const lastEms = new WeakMap<Mirror, { em: number; changedIn: number }[]>();
-const inks = new WeakMap<Text, Rect>();
 const fromCell = new Affine();
-const NO_INK = rectBetween(0, 0, 0, 0);
-
-function outlineOf(glyph: Glyph): GlyphOutline {
-  let outline = outlines.get(glyph);
-  if (!outline) {
-    outline = trace(glyph);
-    outlines.set(glyph, outline);
-  }
-  return outline;
-}
-
-/** Returns the bounds of the glyphs and their outline. */
-export function labelInk({ content: text, values }: DrawnNode): Rect {
-  if (text?.type !== ResourceType.Text) return NO_INK;
-  let ink = inks.get(text);
-  if (!ink) {
-    const unit = text.size / GLYPH_EM;
-    for (const placed of text.glyphs) {
-      const { left, bottom, right, top } = outlineOf(placed.glyph);
-      const [x, y] = [placed.x / TEXT_UNITS, placed.y / TEXT_UNITS];
-      const bounds = rectBetween(x + left * unit, y + bottom * unit, x + right * unit, y + top * unit);
-      if (left < right) ink = union(bounds, ink ?? bounds);
-    }
-    ink ??= NO_INK;
-    inks.set(text, ink);
-  }
-  return values[Channel.Stroke] > 0 ? grow(ink, values[Channel.Stroke]) : ink;
-}
 
 function cellOf(atlas: Atlas, glyph: Glyph, em: number, phaseX: number, phaseY: number): Cell {
   const variant = ((em * 16 + phaseX) * PHASES + phaseY) * PHASES;
@@ -126,6 +69,13 @@ export function paintLabel(context: DrawContext, node: DrawnNode): void {
   const steady = isSteady(node, shown, atlas.frame);
   context.unsettled ||= !steady;
   if (!(shown > 0.25)) return;
+  const asVector = node.values[Channel.Stroke] > 0 || gradientOf(node);
+  if (asVector || node.style.shadow.color) {
+    const vector = labelVector(node, text);
+    paintShadow(context, node, vector);
+    if (asVector) paintVector(context, node, vector);
+  }
+  if (asVector) return;
   const even = t.square && Math.abs(t.lengthX - t.lengthY) * text.size < 0.01;
   const exact = steady && even && shown <= LARGEST_EXACT_EM;
   // Turned text is sampled between texels, so it starts from a finer raster.

@@ -5,7 +5,7 @@ import { Channel } from "../protocol/props";
 import type { Resource, Style } from "../protocol/resource";
 import type { Atlas } from "./atlas";
 import type { Batch } from "./batch";
-import { Affine, clamp } from "./geometry";
+import { Affine, clamp, type Rect } from "./geometry";
 import type { TiledImage } from "./image";
 import type { Layers } from "./layer";
 
@@ -38,6 +38,10 @@ export class DrawnNode {
   height = 0;
   /** The opacity is from 0 to 1, and includes that of the ancestors. */
   opacity = 1;
+
+  get box(): Rect {
+    return { x: 0, y: 0, width: this.width, height: this.height };
+  }
 }
 
 /** When a kind's painter is called, the batch's colour and opacity are the node's own. */
