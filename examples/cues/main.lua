@@ -1,7 +1,8 @@
--- A quiz night, cued by OSC. Run it with --osc 9000.
+-- A quiz night, cued by OSC (run it with --osc 9000) or from the controls in the console.
 --
 --   /cue/10/go to /cue/13/go   bring in a team        /score/1 to /score/4 N   set a score, up to 100
 --   /level X                   the applause, 0 to 1   /clear                   take everything out
+--   /cue/9/go                  the title, as at the start
 --
 -- A cue says where everything should be, not how to move it, so cues can be fired twice or in any order.
 local sc = require "scenecast"
@@ -87,15 +88,28 @@ local everywhere = {
   }),
 }
 
+-- The title stands on the three screens until the first cue. The stream shows nothing then.
+local opening = sc.stage:add(sc.node { name = "opening", y = 540 })
+local heading = opening:add(sc.label { x = 1.5 * WIDTH, y = 110, font = BOLD, font_size = 240, color = "#ffd166" })
+heading:set { max_width = 1700, overflow = "shrink" }
+for index, team in ipairs(TEAMS) do
+  local x = (index <= 2 and 0.5 or 2.5) * WIDTH + (index % 2 == 1 and -430 or 430)
+  opening:add(sc.circle { x = x, y = 70, radius = 330, color = PANEL, stroke = 12, stroke_color = team.color })
+  opening:add(sc.sprite { x = x, y = 70, image = team.portrait, width = 580, height = 580 })
+  opening:add(sc.label { x = x, y = -360, text = team.name, font = BOLD, font_size = 76, color = team.color })
+end
+
 -- sc.keep outlasts a reload, so the scene can be edited in the middle of a rehearsal.
 local state = sc.keep
-state.scores = state.scores or {}
+if state.opening == nil then state.opening = true end
+local points = {} ---@type number[] each team's score
 
 local function show()
+  glide(opening, { opacity = state.opening and 255 or 0 })
   for _, graphics in ipairs(everywhere) do
     glide(graphics.board, { opacity = state.team and 255 or 0 })
     for index, team in ipairs(TEAMS) do
-      local on, score = index == state.team, state.scores[index] or team.score
+      local on, score = index == state.team, points[index] or team.score
       local card, bar = graphics.cards[index], graphics.bars[index]
       glide(card.face, { opacity = on and 255 or 0, scale = on and 1 or 0.7 })
       glide(card.name, { opacity = on and 255 or 0, x = on and 0 or -200 })
@@ -113,21 +127,40 @@ end
 ---@return number
 local function amount(value, most) return math.min(math.max(tonumber(value) or 0, 0), most) end
 
-for index in ipairs(TEAMS) do
-  sc.on_osc(("/cue/%d/go"):format(FIRST_CUE + index - 1), function(_, pressed)
-    if pressed == 0 then return end -- a button sends 1 when it is pressed and 0 when it is let go
-    state.team = index
+---Makes one cue, which an OSC address and a button in the console both fire.
+---@param name string the control's name
+---@param address string
+---@param label string
+---@param team integer? the team to bring in
+---@param is_opening boolean
+local function cue(name, address, label, team, is_opening)
+  local function go()
+    state.team, state.opening = team, is_opening
     show()
-  end)
-  sc.on_osc("/score/" .. index, function(_, score)
-    state.scores[index] = amount(score, 100)
-    show()
+  end
+  sc.control(name, { kind = "button", label = label, group = "Cues" }, go)
+  sc.on_osc(address, function(_, pressed)
+    if pressed ~= 0 then go() end -- A desk's button sends 1 when it is pressed, and 0 when it is let go.
   end)
 end
 
-sc.on_osc("/clear", function()
-  state.team = nil
-  show()
+cue("title", ("/cue/%d/go"):format(FIRST_CUE - 1), "Title", nil, true)
+for index, team in ipairs(TEAMS) do
+  cue("team-" .. index, ("/cue/%d/go"):format(FIRST_CUE + index - 1), team.name, index, false)
+end
+cue("clear", "/clear", "Clear", nil, false)
+
+for index, team in ipairs(TEAMS) do
+  local options = { kind = "number", label = team.name, group = "Scores", min = 0, max = 100, default = team.score }
+  local score = sc.control("score-" .. index, options, function(value)
+    points[index] = value
+    show()
+  end)
+  sc.on_osc("/score/" .. index, function(_, value) score.value = amount(value, 100) end)
+end
+
+sc.control("heading", { kind = "text", label = "Title", group = "Text", default = "Quiz night", max = 40 }, function(text)
+  heading.text = text
 end)
 
 sc.on_osc("/level", function(_, level)

@@ -5,7 +5,6 @@ local A = sc.actions
 local BOLD, MONO = "DejaVu Sans Bold", "DejaVu Sans Mono Bold"
 local WHITE, PALE, AMBER, GREEN, RED = "#f4f7ff", "#9db0d6", "#ffc933", "#5be39b", "#ff6b6b"
 local HEAD, FOOT, MARGIN, ROW = 170, 84, 48, 136
-local TICKER = "Please keep your luggage with you   •   يرجى الاحتفاظ بأمتعتكم معكم   •   お手荷物からは目を離さないでください"
 
 ---@class Train
 ---@field id string
@@ -57,12 +56,12 @@ function Board.new(stage, platform)
   local arabic = label(head, { text = platform and "الرصيف " .. platform or "المغادرة", lang = "ar", y = 42 })
   japanese:set { font_size = 36, color = PALE }
   arabic:set { font_size = 36, color = PALE, x = MARGIN + japanese.width + 40 }
-  self.clock = label(head, { font = MONO, font_size = 80, x = width - MARGIN, y = 85, anchor_x = 1, color = AMBER })
+  self.clock = label(head, { font = MONO, font_size = 80, x = width - MARGIN, y = 95, anchor_x = 1, color = AMBER })
+  self.sample = label(head, { name = "sample", text = "Sample, not real trains", font = BOLD, font_size = 32, color = RED })
+  self.sample:set { x = width - MARGIN, y = 26, anchor_x = 1 }
 
   local foot = band(stage, {}, FOOT, "#060c1a")
-  local ticker = label(foot, { text = TICKER, font_size = 38, y = FOOT / 2, color = PALE })
-  local length = width + ticker.width
-  ticker:run(A.forever(A.sequence(A.place(width, ticker.y), A.move_by(length / 140, -length, 0))))
+  self.ticker = label(foot, { font_size = 38, y = FOOT / 2, color = PALE })
 
   self.warning = band(stage, { name = "warning", visible = false }, FOOT, "#c62828")
   self.warning_text = label(self.warning, { x = width / 2, y = FOOT / 2, anchor_x = 0.5, font = BOLD, font_size = 42 })
@@ -133,9 +132,24 @@ function Board:show_trains(trains)
   self.rows = rows
 end
 
+function Board:clear()
+  for _, row in ipairs(self.list:children()) do row:remove() end
+  self.rows = {}
+end
+
+---@param text string
+function Board:show_ticker(text)
+  local ticker, width = self.ticker, self.stage.width
+  ticker.text = text
+  local length = width + ticker.width
+  ticker:replace(A.forever(A.sequence(A.place(width, ticker.y), A.move_by(length / 140, -length, 0))), "scroll")
+end
+
 ---@param time string
 ---@param warning string? why the trains cannot be trusted
-function Board:show_time(time, warning)
+---@param is_sample boolean
+function Board:show_time(time, warning, is_sample)
+  self.sample.visible = is_sample
   self.clock.text = time
   self.warning.visible = warning ~= nil
   self.warning_text.text = warning or ""

@@ -23,7 +23,11 @@ def test_f16_departures_slide_mark_stale_data_and_come_back_after_a_restart(tmp_
     trains = [{"id": town, "time": "10:00", "platform": platform, "en": town}
               for town, platform in [("Cairo", 1), ("Kyoto", 2), ("Leeds", 1.0)]]
     with Server(tmp_path, DEPARTURES, "--state", tmp_path) as server:
-        assert boards(server)["main"]["warning"]["visible"]
+        assert len(rows(boards(server)["main"])) == 6 and nodes(server)["sample"]["visible"]
+        ask(server, "PUT", "controls/sample", False)
+        wait_until(lambda: boards(server)["main"]["warning"]["visible"], "the boards to wait for the feed")
+        assert rows(boards(server)["main"]) == []
+        ask(server, "PUT", "controls/sample", True)
         fed = run(DEPARTURES / "feed", server.url, env={**os.environ, "SCENECAST_TOKEN": TOKEN})
         assert fed.returncode == 0, fed.stdout + fed.stderr
         assert [len(rows(boards(server)[name])) for name in ("main", "platform-3-portrait")] == [6, 12]
@@ -56,6 +60,10 @@ def test_cues_may_be_fired_twice_and_out_of_order(serve):
                    "the cues to settle")
         return {name for name, node in nodes(server).items() if node["kind"] == "node" and node["opacity"]}
 
+    assert play() == {"opening"}
+    assert ask(server, "PUT", "controls/team-2").status == 204
+    assert play() == {"Red Foxes", "fox.png", "board"}
     assert play("/cue/13/go", "/cue/10/go i 1", "/cue/12/go f 1", "/cue/12/go", "/cue/11/go i 0", "/level s loud",
                 "/score/2 f 90") == {"Polar Bears", "bear.png", "board"}
+    assert ask(server, "GET", "controls/score-2").json["value"] == 90
     assert play("/clear") == set() and metrics(server)["script_errors_total"] == 0
