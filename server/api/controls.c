@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/api/commands.h"
+#include "server/calendar/schedule.h"
 #include "server/engine/color.h"
 #include "shared/text.h"
 
@@ -138,7 +139,11 @@ static bool check_item(const value_check *check, json_t *item) {
     const json_t *seconds = json_object_get(item, "seconds");
     if (seconds && (json_number_value(seconds) < MIN_ITEM_SECONDS || json_number_value(seconds) > MAX_ITEM_SECONDS))
         return sc_fail(check->err, "seconds is a number from %g to %d", MIN_ITEM_SECONDS, MAX_ITEM_SECONDS);
-    return true;
+    sc_schedule_text text = {0};
+    if (json_unpack(item, "{s?s s?s s?s s?s s?s}", "days", &text.days, "from", &text.from, "to", &text.to, "start",
+                    &text.start, "finish", &text.finish) != 0)
+        return sc_fail(check->err, "days, from, to, start and finish are strings");
+    return sc_schedule_parse(&(sc_schedule){0}, &text, check->err);
 }
 
 static bool check_playlist(const value_check *check, const json_t *value) {

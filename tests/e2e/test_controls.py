@@ -87,6 +87,8 @@ def test_a_wrong_value_is_refused_with_its_cause_and_changes_nothing(serve):
         ("logo", "main.lua", "has no"), ("logo", "media:../store.sqlite", "has no"), ("list", item, "a list"),
         ("list", [item, {"file": "secret.png"}], "item 2"), ("list", [{}], "a path"),
         ("list", [{**item, "second": 3}], "'seconds'"), ("list", [{**item, "seconds": 0}], "seconds is"),
+        ("list", [{**item, "days": "mon-frx"}], "frx"), ("list", [{**item, "from": "25:00"}], "25:00"),
+        ("list", [{**item, "start": "2027-02-30"}], "2027-02-30"), ("list", [{**item, "to": 9}], "string"),
         ("list", [item] * 1001, "at most 1000"),
     ]:
         answer = ask(server, "PUT", f"controls/{name}", value)

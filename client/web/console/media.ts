@@ -70,7 +70,7 @@ export class MediaPanel {
     actions: MediaActions,
   ) {
     this.grid = new FileGrid("media", library, (file, ...parts) => {
-      const download = button("Save", () => actions.download(file));
+      const download = button("Download", () => actions.download(file));
       const remove = button("Delete", () => actions.remove(file), "danger");
       return make("article", "file", ...parts, make("footer", "", download, remove));
     });

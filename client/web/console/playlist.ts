@@ -6,6 +6,7 @@ import type { Field, FieldContext } from "./fields";
 import { nameOf, Thumbnail } from "./library";
 
 const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+const GROUPS: Record<string, string> = { daily: "mon-sun", weekdays: "mon-fri", weekends: "sat-sun" };
 const INPUTS = [
   ["from", "From", "time"],
   ["to", "Until", "time"],
@@ -17,10 +18,9 @@ const INPUTS = [
 /** Returns, for each day from Monday, whether a text such as "mon-fri,sun" includes it. */
 function readDays(text: string | undefined): boolean[] {
   const days = DAYS.map(() => !text);
-  for (const range of text
-    ?.toLowerCase()
-    .replace(/\s*-\s*/g, "-")
-    .split(/[,\s]+/) ?? []) {
+  const ranges = text?.toLowerCase().replace(/\s*[-–]\s*/g, "-") ?? "";
+  for (const word of ranges.split(/[,;\s]+/)) {
+    const range = GROUPS[word] ?? word;
     const [first, last = first] = range.split("-").map((name) => DAYS.indexOf(name.slice(0, 3)));
     for (let step = 0; first >= 0 && step <= (last - first + 7) % 7; step++) days[(first + step) % 7] = true;
   }
