@@ -19,7 +19,9 @@
     X(TEXT_COLORS, text_colors)                                                                                        \
     X(OUTLINES, outlines)                                                                                              \
     X(KEYS, keys)                                                                                                      \
-    X(ASK, ask)
+    X(ASK, ask)                                                                                                        \
+    X(VIDEO, video)                                                                                                    \
+    X(SOUND, sound)
 
 #define SC_FEATURE_INDEX(ID, name) SC_FEATURE_INDEX_##ID,
 enum { SC_FEATURES(SC_FEATURE_INDEX) SC_FEATURE_COUNT };

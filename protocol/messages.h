@@ -4,6 +4,7 @@
 #include "protocol/asset.h"
 #include "protocol/features.h"
 #include "protocol/input_messages.h"
+#include "protocol/media_file.h"
 #include "shared/buffer.h"
 #include "shared/error.h"
 #include "shared/geometry.h"
@@ -16,8 +17,10 @@
     X(HELLO, hello, 1)                                                                                                 \
     X(TOUCH, touch, 2)                                                                                                 \
     X(PING, ping, 3)                                                                                                   \
-    X(ACK, ack, 4) X(STATUS, status, 5) X(RESYNC, resync, 6) X(KEYBOARD, keyboard, 7) X(TEXT, text, 8)                 \
-        X(WHEEL, wheel, 9) X(GAMEPAD, gamepad, 10) X(ANSWER, answer, 11)
+    X(ACK, ack, 4)                                                                                                     \
+    X(STATUS, status, 5)                                                                                               \
+    X(RESYNC, resync, 6)                                                                                               \
+    X(KEYBOARD, keyboard, 7) X(TEXT, text, 8) X(WHEEL, wheel, 9) X(GAMEPAD, gamepad, 10) X(ANSWER, answer, 11)
 #define SC_SERVER_MESSAGES(X)                                                                                          \
     X(WELCOME, welcome, 32)                                                                                            \
     X(VIEW, view, 33)                                                                                                  \
@@ -113,6 +116,8 @@ typedef struct {
     bool has_delay;
     double delay; /* The delay is in seconds. */
     bool transparent;
+    bool has_volume;
+    double volume, audio_delay; /* The volume is from 0 to 1, and is 1 if it is not given. The delay is in seconds. */
     const char *screen, *notice;
     uint32_t rate; /* The client is written to this many times a second. 0 means in every tick. */
 } sc_msg_view;
@@ -200,6 +205,8 @@ typedef struct {
         struct {
             const sc_asset_id *assets;
             size_t count;
+            const sc_media_file *media; /* These follow the images, where a viewer of release 1.0 does not look. */
+            size_t media_count;
         } preload;
         struct {
             const char *text;

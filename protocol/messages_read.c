@@ -329,6 +329,11 @@ static void read_view(sc_reader *reader, msgpack_object_array fields, sc_msg_vie
     if (view->rotate % 90 || view->rotate > 270) REFUSE(reader, SC_REFUSED_NUMBER, "rotate must be 0, 90, 180 or 270");
     view->has_delay = given(entry(map, "delay"));
     view->delay = number_entry(reader, map, "delay", MAX_DELAY_SECONDS);
+    view->has_volume = given(entry(map, "volume"));
+    view->volume = number_entry(reader, map, "volume", 1);
+    if (given(entry(map, "audio_delay")))
+        view->audio_delay = number(reader, entry(map, "audio_delay"), "audio_delay", -SC_MAX_AUDIO_DELAY_SECONDS,
+                                   SC_MAX_AUDIO_DELAY_SECONDS);
     view->transparent = flag_entry(reader, map, "transparent");
     view->rate = word_or_zero(reader, entry(map, "rate"), "rate");
     view->screen = text_entry(reader, map, "screen", SC_MAX_NAME_BYTES);
@@ -349,17 +354,35 @@ static void read_heartbeat(sc_reader *reader, msgpack_object_array fields, sc_ms
     heartbeat->count = list.size;
 }
 
-static void read_preload(sc_reader *reader, msgpack_object_array list, sc_message *message) {
+static sc_asset_id asset_id(sc_reader *reader, const msgpack_object *id) {
+    sc_asset_id asset = {0};
+    if (id->type == MSGPACK_OBJECT_BIN && id->via.bin.size == SC_ASSET_ID_BYTES)
+        memcpy(asset.bytes, id->via.bin.ptr, SC_ASSET_ID_BYTES);
+    else if (!reader->json || !sc_asset_id_from_hex(text(reader, id, "an asset id", SC_ASSET_HEX_SIZE), &asset))
+        REFUSE(reader, SC_REFUSED_SHAPE, "an asset id must be %d bytes", SC_ASSET_ID_BYTES);
+    return asset;
+}
+
+static void read_media_file(sc_reader *reader, msgpack_object_array fields, sc_media_file *file) {
+    file->asset = asset_id(reader, at(fields, 0));
+    file->format = sc_media_format_of(integer(reader, at(fields, 1), "a format", 0, UINT8_MAX));
+    file->duration = number(reader, at(fields, 2), "a duration", SC_MIN_MEDIA_SECONDS, SC_MAX_MEDIA_SECONDS);
+    sc_media_file_set_tracks(file, integer(reader, at(fields, 3), "the tracks", 0, UINT8_MAX));
+}
+
+static void read_preload(sc_reader *reader, msgpack_object_array fields, sc_message *message) {
+    msgpack_object_array list = array(reader, at(fields, 0), "the assets");
     sc_asset_id *assets = sc_reader_alloc(reader, list.size, sizeof *assets);
-    for (uint32_t i = 0; i < list.size; i++) {
-        const msgpack_object *id = &list.ptr[i];
-        if (id->type == MSGPACK_OBJECT_BIN && id->via.bin.size == SC_ASSET_ID_BYTES)
-            memcpy(assets[i].bytes, id->via.bin.ptr, SC_ASSET_ID_BYTES);
-        else if (!reader->json || !sc_asset_id_from_hex(text(reader, id, "an asset id", SC_ASSET_HEX_SIZE), &assets[i]))
-            REFUSE(reader, SC_REFUSED_SHAPE, "an asset id must be %d bytes", SC_ASSET_ID_BYTES);
-    }
+    for (uint32_t i = 0; i < list.size; i++) assets[i] = asset_id(reader, &list.ptr[i]);
     message->preload.assets = assets;
     message->preload.count = list.size;
+    if (!given(at(fields, 1))) return;
+    list = array(reader, at(fields, 1), "the media");
+    sc_media_file *media = sc_reader_alloc(reader, list.size, sizeof *media);
+    for (uint32_t i = 0; i < list.size; i++)
+        read_media_file(reader, array(reader, &list.ptr[i], "a media file"), &media[i]);
+    message->preload.media = media;
+    message->preload.media_count = list.size;
 }
 
 sc_refusal sc_reader_decode(sc_reader *reader, sc_message_type type, msgpack_object_array fields, sc_message *message) {
@@ -402,7 +425,7 @@ sc_refusal sc_reader_decode(sc_reader *reader, sc_message_type type, msgpack_obj
         message->touched.seq = counter(reader, first, "seq");
         message->touched.tick = counter(reader, second, "the tick");
         break;
-    case SC_MSG_PRELOAD: read_preload(reader, array(reader, first, "the assets"), message); break;
+    case SC_MSG_PRELOAD: read_preload(reader, fields, message); break;
     case SC_MSG_IDENTIFY:
         message->identify.text = text(reader, first, "the text", SIZE_MAX);
         message->identify.seconds = number(reader, second, "the seconds", 0, UINT32_MAX);

@@ -131,10 +131,22 @@ static void put_view(sc_buffer *out, const sc_msg_view *view) {
     put_number_entry(&map, "rotate", view->rotate);
     if (view->has_delay) sc_put_number(put_key(&map, "delay"), view->delay);
     put_flag_entry(&map, "transparent", view->transparent);
+    if (view->has_volume) sc_put_number(put_key(&map, "volume"), view->volume);
+    put_number_entry(&map, "audio_delay", view->audio_delay);
     put_number_entry(&map, "rate", view->rate);
     put_text_entry(&map, "screen", view->screen);
     put_text_entry(&map, "notice", view->notice);
     close_map(&map);
+}
+
+static size_t put_preload(sc_buffer *out, const sc_message *message) {
+    sc_put_array(out, message->preload.count);
+    for (size_t i = 0; i < message->preload.count; i++)
+        sc_put_bin(out, message->preload.assets[i].bytes, SC_ASSET_ID_BYTES);
+    if (!message->preload.media_count) return 1;
+    sc_put_array(out, message->preload.media_count);
+    for (size_t i = 0; i < message->preload.media_count; i++) sc_put_media_file(out, &message->preload.media[i]);
+    return 2;
 }
 
 static void put_heartbeat(sc_buffer *out, const sc_msg_heartbeat *heartbeat) {
@@ -233,11 +245,7 @@ static size_t put_fields(sc_buffer *out, const sc_message *message) {
     case SC_MSG_PONG: return put_pair(out, message->pong.client_time, (double)message->pong.server_us);
     case SC_MSG_CLOCK: return put_pair(out, (double)message->clock.tick, (double)message->clock.server_us);
     case SC_MSG_TOUCHED: return put_pair(out, (double)message->touched.seq, (double)message->touched.tick);
-    case SC_MSG_PRELOAD:
-        sc_put_array(out, message->preload.count);
-        for (size_t i = 0; i < message->preload.count; i++)
-            sc_put_bin(out, message->preload.assets[i].bytes, SC_ASSET_ID_BYTES);
-        return 1;
+    case SC_MSG_PRELOAD: return put_preload(out, message);
     case SC_MSG_IDENTIFY:
         put_text(out, message->identify.text);
         sc_put_number(out, message->identify.seconds);

@@ -44,3 +44,6 @@ void sc_mirror_each_asset(const sc_mirror *mirror, sc_asset_visitor *visit, void
 /* Visits the images that a frame names, so that they can be fetched before it is applied. This is safe on any bytes,
  * and reads only the frame's resources. */
 void sc_frame_each_asset(sc_bytes bytes, sc_asset_visitor *visit, void *context);
+/* Visits the resources of one type that a frame defines, in the same way. Each is borrowed, and lacks its parts. */
+typedef void sc_resource_visitor(void *context, const sc_resource *resource);
+void sc_frame_each_resource(sc_bytes bytes, sc_resource_type type, sc_resource_visitor *visit, void *context);

@@ -21,7 +21,9 @@
     X(LABEL, label, TEXT, LABEL, NONE)                                                                                 \
     X(QR, qr, QR, QR, NONE)                                                                                            \
     X(PATH, path, PATH, PATH, PATHS)                                                                                   \
-    X(PARTICLES, particles, NONE, NODE, NONE)
+    X(PARTICLES, particles, NONE, NODE, NONE)                                                                          \
+    X(VIDEO, video, FRAME_LIST, SPRITE, VIDEO)                                                                         \
+    X(SOUND, sound, NONE, NODE, SOUND)
 
 #define SC_KIND_ENUM(ID, ...) SC_KIND_##ID,
 typedef enum { SC_KINDS(SC_KIND_ENUM) SC_KIND_COUNT } sc_kind;
@@ -45,7 +47,8 @@ extern const char *const sc_kind_names[SC_KIND_COUNT];
     X(CONTENT, content, NONE)                                                                                          \
     X(STYLE, style, STYLE)                                                                                             \
     X(GRADIENT, gradient, GRADIENT)                                                                                    \
-    X(ALT, alt, STRING)
+    X(ALT, alt, STRING)                                                                                                \
+    X(MEDIA, media, MEDIA)
 
 #define SC_ROLE_ENUM(ID, ...) SC_ROLE_##ID,
 typedef enum { SC_ROLES(SC_ROLE_ENUM) SC_ROLE_COUNT } sc_role;
@@ -98,7 +101,8 @@ typedef enum {
     ROW(SLICE_LEFT, slice_left, 0, LENGTH, 8192.0)                                                                     \
     ROW(SLICE_TOP, slice_top, 0, LENGTH, 8192.0)                                                                       \
     ROW(SLICE_RIGHT, slice_right, 0, LENGTH, 8192.0)                                                                   \
-    ROW(SLICE_BOTTOM, slice_bottom, 0, LENGTH, 8192.0)
+    ROW(SLICE_BOTTOM, slice_bottom, 0, LENGTH, 8192.0)                                                                 \
+    ROW(VOLUME, volume, 1, FACTOR, 16777216.0)
 
 #define SC_CHANNEL_ENUM(ID, name, initial, measure, units) SC_##ID,
 typedef enum { SC_CHANNELS(SC_CHANNEL_ENUM) SC_CHANNEL_COUNT } sc_channel;
@@ -127,8 +131,10 @@ static const sc_channel_info sc_channels[SC_CHANNEL_COUNT] = {SC_CHANNELS(SC_CHA
  * SC_MASKED has one child that is its SC_MASK. SC_BUTTON tells screen readers that the node can be tapped. */
 #define SC_FLAGS(X)                                                                                                    \
     X(VISIBLE, visible, 1)                                                                                             \
-    X(FLIP_X, flip_x, 2) X(FLIP_Y, flip_y, 4) X(CLIP, clip, 8) X(FILLED, filled, 16) X(FLATTEN, flatten, 32)           \
-        X(MASKED, masked, 64) X(MASK, is_mask, 128) X(BUTTON, button, 256)
+    X(FLIP_X, flip_x, 2)                                                                                               \
+    X(FLIP_Y, flip_y, 4)                                                                                               \
+    X(CLIP, clip, 8)                                                                                                   \
+    X(FILLED, filled, 16) X(FLATTEN, flatten, 32) X(MASKED, masked, 64) X(MASK, is_mask, 128) X(BUTTON, button, 256)
 
 #define SC_FLAG_ENUM(ID, name, bit) SC_##ID = (bit),
 typedef enum { SC_FLAGS(SC_FLAG_ENUM) SC_INITIAL_FLAGS = SC_VISIBLE | SC_FILLED } sc_flag;

@@ -8,6 +8,7 @@
 #include "protocol/resources/frame_list.h"
 #include "protocol/resources/glyph.h"
 #include "protocol/resources/gradient.h"
+#include "protocol/resources/media.h"
 #include "protocol/resources/path.h"
 #include "protocol/resources/qr.h"
 #include "protocol/resources/string.h"
@@ -24,7 +25,8 @@
     X(PATH, path)                                                                                                      \
     X(STYLE, style)                                                                                                    \
     X(GRADIENT, gradient)                                                                                              \
-    X(STRING, string)
+    X(STRING, string)                                                                                                  \
+    X(MEDIA, media)
 
 #define SC_RESOURCE_ENUM(ID, name) SC_RESOURCE_##ID,
 typedef enum { SC_RESOURCE_NONE, SC_RESOURCE_TYPES(SC_RESOURCE_ENUM) SC_RESOURCE_TYPE_END } sc_resource_type;

@@ -54,6 +54,8 @@
     X(MAX_PLAYOUT_QUEUE_BYTES, 67108864) /* Past this size or the next age, the queue is dropped for a key frame. */   \
     X(MAX_OVERDUE_US, 3000000)                                                                                         \
     X(MAX_VIEW_DELAY_SECONDS, 60)                                                                                      \
+    X(LEAST_SOUND_DELAY_US, 60000) /* Sound runs at least this far behind, since it is mixed before it is heard. */    \
+    X(LATEST_CUE_US, 300000)       /* A cue of A.sound that is at most this late is still played from its start. */    \
     X(MAX_IDENTIFY_SECONDS, 3600)                                                                                      \
     X(CLOCK_WAIT_US, 500000) /* Frames wait this long for the first pong, and are then played as they come. */
 

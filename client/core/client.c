@@ -137,9 +137,14 @@ static void release_asset(void *context, void *decoded) {
     if (hooks->release) hooks->release(hooks->context, decoded);
 }
 
+static sc_media_status media_status(void *context, const sc_media_file *file) {
+    const sc_net_client_hooks *hooks = &((sc_net_client *)context)->hooks;
+    return hooks->media(hooks->context, file);
+}
+
 static bool start(sc_net_client *client, const sc_net_client_desc *desc, sc_error *err) {
     if (!sc_network_create(&client->network, sc_client_socket_protocols(), desc->url, NULL, err)) return false;
-    sc_net_client_hooks hooks = {client, wake, desc->hooks.decode ? decode_asset : NULL, release_asset};
+    sc_net_client_hooks hooks = {client, wake, desc->hooks.decode ? decode_asset : NULL, release_asset, NULL};
     client->assets = sc_assets_create(desc->url, desc->cache_folder, hooks, err);
     if (!client->assets) return false;
     return pthread_create(&client->thread, NULL, run_network, client) == 0 || sc_fail(err, "cannot start a thread");
@@ -163,7 +168,10 @@ sc_net_client *sc_net_client_create(const sc_net_client_desc *desc, sc_error *er
         .width = desc->width,
         .height = desc->height,
         .seed = (uint64_t)sc_clock_unix_us() ^ (uint64_t)getpid() << 40,
-        .hooks = {.context = client, .asset = want_asset, .asset_unused = drop_asset},
+        .hooks = {.context = client,
+                  .asset = want_asset,
+                  .asset_unused = drop_asset,
+                  .media = desc->hooks.media ? media_status : NULL},
     });
     sc_session_connect(client->session, true, sc_clock_monotonic_us());
     if (start(client, desc, err)) return client;

@@ -18,6 +18,7 @@ typedef struct {
     /* `release` is called inside sc_net_client_advance or sc_net_client_destroy, once nothing shows or preloads the
      * asset. */
     void (*release)(void *context, void *decoded);
+    sc_media_status_hook *media; /* This is the session's hook of that name. */
 } sc_net_client_hooks;
 
 typedef struct {

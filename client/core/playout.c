@@ -25,6 +25,7 @@ void sc_playout_init(sc_playout *playout, bool immediate, const sc_session_hooks
 void sc_playout_finish(sc_playout *playout) {
     sc_mirrors_finish(&playout->mirrors);
     sc_asset_tracker_finish(&playout->tracker);
+    sc_media_list_finish(&playout->media);
     sc_buffer_release(playout->queue);
     sc_buffer_release(playout->last_view);
     free(playout->identify);
@@ -120,6 +121,7 @@ void sc_playout_welcome(sc_playout *playout, int hz, bool new_run) {
         sc_asset_tracker_restart(&playout->tracker);
     }
     playout->playhead.hz = hz;
+    sc_media_list_restart(&playout->media, new_run);
     empty_queue(playout);
     playout->welcomed = true;
     playout->new_run |= new_run;
@@ -165,6 +167,8 @@ static void note_frame(sc_playout *playout, bool key, const sc_msg_frame *frame,
     playout->newest_tick = SC_MAX(playout->newest_tick, frame->tick);
     playout->frame_tick = SC_MAX(playout->frame_tick, frame->tick);
     sc_asset_tracker_add_frame(&playout->tracker, frame->bytes, frame->tick, now_us);
+    if (playout->hooks->media)
+        sc_media_list_add_frame(&playout->media, frame->bytes, frame->stream, frame->tick, playout->view_tick);
 }
 
 /* Handles the part of a message that cannot wait. Returns true, and sets *tick, if the message must also be played. */
@@ -187,6 +191,9 @@ static bool note(sc_playout *playout, const sc_message *message, sc_bytes bytes,
     case SC_MSG_PRELOAD:
         sc_asset_tracker_preload(&playout->tracker, message->preload.assets, message->preload.count,
                                  playout->complete_tick + 1, now_us);
+        if (playout->hooks->media)
+            sc_media_list_preload(&playout->media, message->preload.media, message->preload.media_count,
+                                  playout->complete_tick + 1);
         return false;
     case SC_MSG_IDENTIFY:
         free(playout->identify);
@@ -275,6 +282,7 @@ static void play_due_messages(sc_playout *playout, int64_t now_us) {
     }
     double due = fmax(sc_playhead_advance(&playout->playhead, now_us), showing->tick);
     play_until(playout, ceil(due));
+    showing->media.time = due / playout->playhead.hz;
     showing->tick = fmin(due, (double)playout->newest_tick);
     if (peek(playout, &first))
         showing->next_change_us = sc_playhead_when(&playout->playhead, (double)first.tick - 1) + 1;
@@ -288,6 +296,26 @@ static void sweep_assets(sc_playout *playout, int64_t now_us) {
         mirrors[SC_VIEW_STREAMS + i] = shown ? shown->mirror : NULL;
     }
     sc_asset_tracker_sweep(&playout->tracker, mirrors, SC_COUNT(mirrors), now_us);
+}
+
+static void show_media(sc_playout *playout, int64_t now_us) {
+    sc_showing *showing = &playout->showing;
+    const sc_playhead *playhead = &playout->playhead;
+    const sc_msg_view *view = &playout->mirrors.shown.view;
+    sc_media_scene *scene = &showing->media;
+    /* A picture from an earlier server run has mirrors without streams, whose ticks the clock does not count. */
+    scene->timed = sc_playhead_known(playhead) && (showing->stage.stream || showing->overlay.stream);
+    scene->hz = playhead->hz;
+    scene->volume = view->has_volume ? view->volume : 1;
+    scene->audio_delay = view->audio_delay;
+    if (scene->timed) {
+        int64_t server_us = now_us + sc_server_clock_offset(&playhead->clock, now_us);
+        scene->server_time =
+            (double)playhead->anchor_tick / playhead->hz + (double)(server_us - playhead->anchor_us) / 1e6;
+        scene->delay = (double)sc_playhead_delay(playhead) / 1e6;
+    }
+    sc_mirror *const mirrors[] = {showing->stage.mirror, showing->overlay.mirror};
+    sc_media_list_update(&playout->media, mirrors, scene, playout->hooks->media, playout->hooks->context);
 }
 
 const sc_showing *sc_playout_advance(sc_playout *playout, int64_t now_us) {
@@ -305,11 +333,13 @@ const sc_showing *sc_playout_advance(sc_playout *playout, int64_t now_us) {
     show_layer(showing, &showing->overlay, mirrors->shown.layers[SC_VIEW_OVERLAY], playout->immediate, now_us);
     show_view(showing, &mirrors->shown.view);
     show_identify(playout, now_us);
+    if (playout->hooks->media) show_media(playout, now_us);
     return showing;
 }
 
 bool sc_playout_ready_tick(const sc_playout *playout, uint64_t *tick) {
     uint64_t missing = sc_asset_tracker_first_missing(&playout->tracker);
+    if (playout->media.has_missing) missing = SC_MIN(missing, playout->media.first_missing_tick);
     *tick = SC_MIN(playout->complete_tick, missing - 1);
     return playout->viewed && playout->keyed[SC_VIEW_STAGE] && playout->keyed[SC_VIEW_OVERLAY] && missing > 0;
 }

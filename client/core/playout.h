@@ -11,6 +11,7 @@ typedef struct {
     sc_reader *reader;
     sc_playhead playhead;
     sc_asset_tracker tracker;
+    sc_media_list media;
     sc_mirrors mirrors;
 
     sc_buffer *queue; /* The queued messages start at offset `head`. */

@@ -162,7 +162,7 @@ static bool status_changed(const sc_session *session) {
         session->display.hidden != sent->hidden || session->display.density != sent->density ||
         session->info.asset_errors != sent->asset_errors || (uint32_t)session->info.desyncs != sent->desyncs)
         return true;
-    uint64_t needed = session->playout.tracker.newest_tick, ready;
+    uint64_t needed = SC_MAX(session->playout.tracker.newest_tick, session->playout.media.newest_tick), ready;
     if (sent->has_ready_tick && sent->ready_tick >= needed) return false;
     return sc_playout_ready_tick(&session->playout, &ready) && ready >= needed;
 }
@@ -431,7 +431,7 @@ void sc_session_receive(sc_session *session, sc_bytes bytes, int64_t now_us) {
 
 const sc_showing *sc_session_advance(sc_session *session, int64_t now_us) {
     const sc_showing *showing = sc_playout_advance(&session->playout, now_us);
-    session->info.asset_errors = session->playout.tracker.failed;
+    session->info.asset_errors = session->playout.tracker.failed + session->playout.media.failed;
     if (session->info.hz && !session->playout.immediate)
         session->info.delay_us = sc_playhead_delay(&session->playout.playhead);
     return showing;

@@ -30,6 +30,8 @@ typedef struct {
     /* `touched` is called when the mirrors show the tick that applied this batch of touches, and so all earlier
      * batches. */
     void (*touched)(void *context, uint32_t sequence);
+    /* sc_session_advance asks `media` about every video and sound that is in use. Without it, none is listed. */
+    sc_media_status_hook *media;
 } sc_session_hooks;
 
 /* The session copies everything in its descriptor. Any text may be NULL. */

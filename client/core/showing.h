@@ -1,7 +1,7 @@
 /* sc_showing describes what a client has on its display at one instant. */
 #pragma once
 
-#include "protocol/mirror.h"
+#include "client/core/media_list.h"
 
 #define SC_NEVER INT64_MAX
 
@@ -25,4 +25,5 @@ typedef struct {
     bool changed;                /* The picture differs from that of the last advance. */
     /* This is when to advance again if nothing arrives: at most now while the picture moves, or SC_NEVER. */
     int64_t next_change_us;
+    sc_media_scene media; /* This lists nothing unless the session has a `media` hook. */
 } sc_showing;

@@ -201,3 +201,13 @@ void sc_frame_each_asset(sc_bytes bytes, sc_asset_visitor *visit, void *context)
     for (unsigned code; is_resource(code = next_section(&frame, &section)); sc_list_finish(&section))
         sc_mirror_resources_peek_images(code, &section, visit, context);
 }
+
+void sc_frame_each_resource(sc_bytes bytes, sc_resource_type type, sc_resource_visitor *visit, void *context) {
+    sc_cursor cursor = sc_cursor_over(bytes);
+    sc_list frame = open_frame(&cursor), section;
+    for (unsigned code; is_resource(code = next_section(&frame, &section)); sc_list_finish(&section)) {
+        sc_resource *resource = code == type ? sc_mirror_resources_peek(type, &section) : NULL;
+        if (resource) visit(context, resource);
+        sc_resource_release(resource);
+    }
+}

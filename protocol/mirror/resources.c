@@ -119,13 +119,20 @@ void sc_mirror_each_asset(const sc_mirror *mirror, sc_asset_visitor *visit, void
         if (mirror->resources.items[id].resource) visit_images(mirror->resources.items[id].resource, visit, context);
 }
 
-void sc_mirror_resources_peek_images(sc_resource_type type, sc_list *list, sc_asset_visitor *visit, void *context) {
+sc_resource *sc_mirror_resources_peek(sc_resource_type type, sc_list *list) {
     static const sc_mirror without_resources;
-    if (type >= SC_RESOURCE_TYPE_END || !sc_resource_classes[type]->image) return;
     sc_list_skip(list);
     sc_resource_reader reader = {list, 0, MAX_RESOURCE_BYTES, &without_resources, retain_part};
     sc_resource *resource = sc_resource_create(type);
     sc_resource_classes[type]->read(resource, &reader);
-    if (!list->cursor->failed) visit_images(resource, visit, context);
+    if (!list->cursor->failed) return resource;
+    sc_resource_release(resource);
+    return NULL;
+}
+
+void sc_mirror_resources_peek_images(sc_resource_type type, sc_list *list, sc_asset_visitor *visit, void *context) {
+    if (type >= SC_RESOURCE_TYPE_END || !sc_resource_classes[type]->image) return;
+    sc_resource *resource = sc_mirror_resources_peek(type, list);
+    if (resource) visit_images(resource, visit, context);
     sc_resource_release(resource);
 }

@@ -14,6 +14,8 @@ typedef struct {
     int rotate;
     bool has_delay, transparent;
     double delay_s;
+    bool has_volume; /* Without a volume, the view is heard at 1. */
+    double volume, audio_delay_s;
 } sc_view;
 
 /* A screen lasts as long as its table. */

@@ -30,6 +30,9 @@ static void send_view(sc_clients *clients, const sc_client_connection *connectio
                            .has_delay = view->has_delay,
                            .delay = view->delay_s,
                            .transparent = view->transparent,
+                           .has_volume = view->has_volume,
+                           .volume = view->volume,
+                           .audio_delay = view->audio_delay_s,
                            .rate = connection->rate < (uint32_t)clients->desc.hz ? connection->rate : 0,
                            .screen = screen,
                            .notice = connection->undeclared ? notice : clients->notice};
@@ -38,7 +41,8 @@ static void send_view(sc_clients *clients, const sc_client_connection *connectio
 
 static bool same_view(const sc_view *a, const sc_view *b) {
     return sc_rect_equal(a->rect, b->rect) && a->rotate == b->rotate && a->has_delay == b->has_delay &&
-           a->delay_s == b->delay_s && a->transparent == b->transparent;
+           a->delay_s == b->delay_s && a->transparent == b->transparent && a->has_volume == b->has_volume &&
+           a->volume == b->volume && a->audio_delay_s == b->audio_delay_s;
 }
 
 static sc_stage *stage_of(const sc_clients *clients, sc_node_id root) {

@@ -32,14 +32,15 @@ typedef struct download {
 
 struct sc_downloads {
     sc_image_store *store;
+    sc_clip_store *clips;
     sc_loader *loader;
     download *list;
     size_t count, read_back_bytes;
 };
 
-sc_downloads *sc_downloads_create(sc_image_store *store) {
+sc_downloads *sc_downloads_create(sc_image_store *store, sc_clip_store *clips) {
     sc_downloads *downloads = SC_NEW(sc_downloads);
-    *downloads = (sc_downloads){.store = store, .loader = sc_loader_create(THREADS)};
+    *downloads = (sc_downloads){.store = store, .clips = clips, .loader = sc_loader_create(THREADS)};
     return downloads;
 }
 
@@ -120,6 +121,7 @@ static download *start_download(sc_downloads *downloads, sc_image_frame *frame, 
 
 void sc_downloads_serve(sc_downloads *downloads, sc_request *request, sc_asset_id id, int level) {
     sc_image_frame *frame = sc_image_store_find(downloads->store, id, level);
+    if (!frame && !level && sc_clip_store_serve(downloads->clips, request, id)) return;
     sc_rendition *rendition = frame ? rendition_at(frame, level) : NULL;
     if (!rendition || rendition->failed || rendition->file.memory) {
         sc_web_respond_asset(request, rendition ? rendition->file.memory : NULL,

@@ -2,12 +2,12 @@
  * both on a worker while the request waits. Only the tick's thread may call these functions. */
 #pragma once
 
-#include "server/content/image_store.h"
+#include "server/content/clip_store.h"
 #include "server/net/request.h"
 
 typedef struct sc_downloads sc_downloads;
 
-sc_downloads *sc_downloads_create(sc_image_store *store);
+sc_downloads *sc_downloads_create(sc_image_store *store, sc_clip_store *clips);
 /* Refuses the requests that still wait. Accepts NULL. */
 void sc_downloads_destroy(sc_downloads *downloads);
 

@@ -2,12 +2,16 @@
 
 #include <glib.h>
 
+#include "server/content/media_probe.h"
 #include "shared/log.h"
 
 /* Files that sc.load has read are kept for their first use, up to this size. */
 #define MAX_AWAITING_BYTES (UINT64_C(8) << 30)
 enum { SWEEP_EVERY_BYTES = 64 * 1024 * 1024 }; /* This counts the table's own memory, not the images. */
 enum { BYTES_PER_FRAME = 512 };                /* This estimates a sheet's frame, with its name in two tables. */
+
+/* A clip keeps a file open, so it counts for this much of both limits above, whatever its size. */
+enum { BYTES_PER_CLIP = 16 * 1024 * 1024 };
 
 /* ---- Reading */
 
@@ -107,18 +111,32 @@ static bool read_sheet(const file_reader *reader, sc_error *err) {
     return true;
 }
 
+static bool read_clip(const file_reader *reader, sc_clip_store *clips, sc_error *err) {
+    sc_loaded *loaded = reader->loaded;
+    loaded->clip = sc_clip_store_read(clips, reader->folder, loaded->path, reader->cancelled, err);
+    if (!loaded->clip) return false;
+    if (loaded->clip->poster) SC_PUSH(loaded->images, sc_image_retain(loaded->clip->poster));
+    add_to_signature(loaded, loaded->clip->file.asset);
+    loaded->bytes = BYTES_PER_CLIP;
+    return true;
+}
+
 static bool named_like_a_sheet(const char *path) {
     const char *dot = strrchr(path, '.');
     return dot && (!g_ascii_strcasecmp(dot, ".json") || !g_ascii_strcasecmp(dot, ".plist"));
 }
 
-sc_loaded *sc_loaded_read(sc_image_store *store, const sc_folder *folder, const char *clean_path, sc_load_as as,
-                          const atomic_bool *cancelled, sc_error *err) {
+sc_loaded *sc_loaded_read(sc_image_store *store, sc_clip_store *clips, const sc_folder *folder, const char *clean_path,
+                          sc_load_as as, const atomic_bool *cancelled, sc_error *err) {
     sc_loaded *loaded = SC_NEW(sc_loaded);
     *loaded = (sc_loaded){.references = 1, .path = sc_copy_text(clean_path)};
     file_reader reader = {store, folder, cancelled, loaded};
     bool is_sheet = as == SC_LOAD_EITHER ? named_like_a_sheet(clean_path) : as == SC_LOAD_SHEET;
-    if (is_sheet ? read_sheet(&reader, err) : read_image(&reader, clean_path, err) != NULL) return loaded;
+    bool is_clip = as == SC_LOAD_CLIP || (as == SC_LOAD_EITHER && sc_media_has_ending(clean_path));
+    bool ok = is_clip    ? read_clip(&reader, clips, err)
+              : is_sheet ? read_sheet(&reader, err)
+                         : read_image(&reader, clean_path, err) != NULL;
+    if (ok) return loaded;
     sc_loaded_release(loaded);
     return NULL;
 }
@@ -133,6 +151,7 @@ void sc_loaded_release(sc_loaded *loaded) {
     for (size_t i = 0; i < loaded->images.count; i++) sc_image_release(loaded->images.items[i]);
     free(loaded->images.items);
     sc_sheet_destroy(loaded->sheet);
+    sc_clip_file_release(loaded->clip);
     free(loaded->path);
     free(loaded);
 }
@@ -160,6 +179,7 @@ void sc_file_table_trim(sc_file_table *table) {
         if (loaded->awaits_use) awaiting -= loaded->bytes;
         remove_file(table, loaded);
     }
+    if (table->clips) sc_clip_store_sweep(table->clips);
     sc_image_store_sweep(table->store);
 }
 
@@ -181,6 +201,7 @@ sc_loaded *sc_file_table_add(sc_file_table *table, sc_loaded *loaded) {
     }
     size_t size = strlen(loaded->path);
     table->added_bytes += sizeof *loaded + size + (loaded->sheet ? loaded->sheet->frames.count * BYTES_PER_FRAME : 0);
+    if (loaded->clip) table->added_bytes += BYTES_PER_CLIP;
     HASH_ADD_KEYPTR(hh, table->files, loaded->path, size, loaded);
     return loaded;
 }
@@ -188,11 +209,16 @@ sc_loaded *sc_file_table_add(sc_file_table *table, sc_loaded *loaded) {
 static sc_loaded *load_clean(sc_file_table *table, const char *path, sc_load_as as, sc_error *err) {
     sc_loaded *loaded = sc_file_table_find(table, path);
     if (!loaded) {
-        loaded = sc_loaded_read(table->store, table->folder, path, as, NULL, err);
+        loaded = sc_loaded_read(table->store, table->clips, table->folder, path, as, NULL, err);
         sc_file_table_trim(table);
         return loaded ? sc_file_table_add(table, loaded) : NULL;
     }
-    if (as == SC_LOAD_IMAGE && loaded->sheet)
+    if (as != SC_LOAD_EITHER && (as == SC_LOAD_CLIP) != (loaded->clip != NULL))
+        sc_error_set(err,
+                     loaded->clip ? "'%s' is a video or a sound: play it with sc.video or sc.sound"
+                                  : "'%s' is a picture: show it with sc.sprite",
+                     path);
+    else if (as == SC_LOAD_IMAGE && loaded->sheet)
         sc_error_set(err, "'%s' is a sheet, not an image: give it as `sheet`, and a frame's name as `image`", path);
     else if (as == SC_LOAD_SHEET && !loaded->sheet)
         sc_error_set(err, "'%s' is an image, not a sheet: give the data file that the packer wrote", path);

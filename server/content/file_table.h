@@ -1,19 +1,20 @@
-/* The pictures and sheets that one show has loaded, by their paths. A show keeps what it first read at a path, until
- * sc.load reads the file again or nothing uses it any more. */
+/* The pictures, sheets and clips that one show has loaded, by their paths. A show keeps what it first read at a path,
+ * until sc.load reads the file again or nothing uses it any more. */
 #pragma once
 
 #include <uthash.h>
 
 #include "server/content/cache.h"
-#include "server/content/image_store.h"
+#include "server/content/clip_store.h"
 #include "server/content/sheet.h"
 
-/* A loaded file is a picture, or a sheet with the images of its pages. */
+/* A loaded file is a picture, a sheet with the images of its pages, or a clip with its poster, if it has one. */
 typedef struct {
     uint32_t references;
     char *path; /* The path is clean. */
     SC_ARRAY(sc_image *) images;
     sc_sheet *sheet;       /* The sheet is NULL for a picture. */
+    sc_clip_file *clip;    /* The clip is NULL unless the file is a video or a sound. */
     sc_asset_id signature; /* Two files with the same signature look the same. */
     uint64_t bytes;
     bool awaits_use;          /* sc.load has read the file, and no sprite has shown it yet. */
@@ -22,20 +23,21 @@ typedef struct {
     UT_hash_handle hh;
 } sc_loaded;
 
-typedef enum { SC_LOAD_IMAGE, SC_LOAD_SHEET, SC_LOAD_EITHER } sc_load_as;
+typedef enum { SC_LOAD_IMAGE, SC_LOAD_SHEET, SC_LOAD_CLIP, SC_LOAD_EITHER } sc_load_as;
 
 /* Reads a file without a table, and returns a new reference. Any thread may call this. An error names the file. */
-sc_loaded *sc_loaded_read(sc_image_store *store, const sc_folder *folder, const char *clean_path, sc_load_as as,
-                          const atomic_bool *cancelled, sc_error *err);
+sc_loaded *sc_loaded_read(sc_image_store *store, sc_clip_store *clips, const sc_folder *folder, const char *clean_path,
+                          sc_load_as as, const atomic_bool *cancelled, sc_error *err);
 sc_loaded *sc_loaded_retain(sc_loaded *loaded);
 /* Accepts NULL. */
 void sc_loaded_release(sc_loaded *loaded);
 
-/* Set the first three fields, and zero the rest. */
+/* Set the first four fields, and zero the rest. */
 typedef struct {
     sc_image_store *store;
     const sc_folder *folder;
     sc_cache *frame_lists; /* This cache is swept to find out which files are still in use. */
+    sc_clip_store *clips;
     sc_loaded *files;
     uint64_t generation; /* This rises whenever a path comes to mean another picture. */
     uint64_t added_bytes;

@@ -304,14 +304,30 @@ sc_image *sc_image_store_rasterise(sc_image_store *store, const sc_image *svg, u
     return image;
 }
 
+static sc_image *add_finished(sc_image_store *store, sc_decoded_frame frame, bool untrusted) {
+    sc_asset_id source = derived_id(sc_asset_id_of(frame.file.data, frame.file.size), 0, 0);
+    sc_image *image = find_source(store, source);
+    if (image) return image;
+    return add_image(store, source, &(sc_decoded){.width = frame.width, .height = frame.height, .frames = {&frame, 1}},
+                     untrusted);
+}
+
 sc_image *sc_image_store_add_png(sc_image_store *store, sc_bytes png) {
     enum { WIDTH_AT = 16, HEIGHT_AT = 20, HEADER_BYTES = 24 };
     assert(png.size >= HEADER_BYTES);
-    sc_asset_id source = derived_id(sc_asset_id_of(png.data, png.size), 0, 0);
-    sc_image *image = find_source(store, source);
-    if (image) return image;
-    sc_decoded_frame frame = {png, "image/png", sc_read_big_endian(png.data + WIDTH_AT, 4),
-                              sc_read_big_endian(png.data + HEIGHT_AT, 4), 0};
-    return add_image(store, source, &(sc_decoded){.width = frame.width, .height = frame.height, .frames = {&frame, 1}},
-                     false);
+    uint32_t width = sc_read_big_endian(png.data + WIDTH_AT, 4), height = sc_read_big_endian(png.data + HEIGHT_AT, 4);
+    return add_finished(store, (sc_decoded_frame){png, "image/png", width, height, 0}, false);
+}
+
+sc_image *sc_image_store_add_jpeg(sc_image_store *store, sc_bytes jpeg, uint32_t width, uint32_t height) {
+    return add_finished(store, (sc_decoded_frame){jpeg, "image/jpeg", width, height, 0}, true);
+}
+
+sc_image *sc_image_store_blank(sc_image_store *store) {
+    static const uint8_t png[] = {0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a, 0x00, 0x00, 0x00, 0x0d, 0x49, 0x48,
+                                  0x44, 0x52, 0x00, 0x00, 0x00, 0x01, 0x00, 0x00, 0x00, 0x01, 0x08, 0x06, 0x00, 0x00,
+                                  0x00, 0x1f, 0x15, 0xc4, 0x89, 0x00, 0x00, 0x00, 0x0b, 0x49, 0x44, 0x41, 0x54, 0x78,
+                                  0xda, 0x63, 0x60, 0x00, 0x02, 0x00, 0x00, 0x05, 0x00, 0x01, 0xe9, 0xfa, 0xdc, 0xd8,
+                                  0x00, 0x00, 0x00, 0x00, 0x49, 0x45, 0x4e, 0x44, 0xae, 0x42, 0x60, 0x82};
+    return sc_image_store_add_png(store, (sc_bytes){png, sizeof png});
 }

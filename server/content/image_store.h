@@ -23,6 +23,10 @@ sc_image *sc_image_store_rasterise(sc_image_store *store, const sc_image *svg, u
                                    const atomic_bool *cancelled, sc_error *err);
 /* Returns a new reference to a PNG file that needs no checking, because the server made it or has it from a font. */
 sc_image *sc_image_store_add_png(sc_image_store *store, sc_bytes png);
+/* Returns a new reference to a video's poster, which is a JPEG of that size. */
+sc_image *sc_image_store_add_jpeg(sc_image_store *store, sc_bytes jpeg, uint32_t width, uint32_t height);
+/* Returns a new reference to one transparent pixel. */
+sc_image *sc_image_store_blank(sc_image_store *store);
 
 /* Returns the frame that has this id and a rendition at this level, or NULL. It is borrowed until the next sweep. */
 sc_image_frame *sc_image_store_find(sc_image_store *store, sc_asset_id id, int level);

@@ -7,11 +7,12 @@
 
 enum { MAX_PENDING_LOADS = 65536 };
 
-/* A load may outlive its show, so the worker uses only what the load owns and the image store. */
+/* A load may outlive its show, so the worker uses only what the load owns and the two stores. */
 typedef struct sc_load {
     sc_load_job job;
     sc_loads *loads; /* This is NULL once the show has gone. */
     sc_image_store *store;
+    sc_clip_store *clips;
     uint64_t id;
     bool replaces;
     char *path;
@@ -35,7 +36,8 @@ static void read_file(sc_load_job *job) {
     if (sc_font_file_has_ending(load->path)) {
         load->ok = sc_font_file_check(&load->folder, load->path, &load->err);
     } else {
-        load->loaded = sc_loaded_read(load->store, &load->folder, load->path, load->as, &job->cancelled, &load->err);
+        load->loaded =
+            sc_loaded_read(load->store, load->clips, &load->folder, load->path, load->as, &job->cancelled, &load->err);
         load->ok = load->loaded;
     }
 }
@@ -90,6 +92,7 @@ uint64_t sc_loads_start(sc_loads *loads, const char *path, bool replaces, sc_err
     *load = (sc_load){{read_file, .finish = finish_load},
                       loads,
                       loads->service->images,
+                      loads->service->clips,
                       ++loads->service->last_load_id,
                       replaces,
                       .as = SC_LOAD_EITHER,
@@ -97,7 +100,7 @@ uint64_t sc_loads_start(sc_loads *loads, const char *path, bool replaces, sc_err
     /* A bad path is reported like any other failure, when the load ends. */
     load->path = sc_folder_clean_path(path, &load->err);
     const sc_loaded *old = load->path ? sc_file_table_find(loads->files, load->path) : NULL;
-    if (old) load->as = old->sheet ? SC_LOAD_SHEET : SC_LOAD_IMAGE;
+    if (old) load->as = old->clip ? SC_LOAD_CLIP : old->sheet ? SC_LOAD_SHEET : SC_LOAD_IMAGE;
     DL_APPEND(loads->pending, load);
     loads->pending_count++;
     sc_loader_submit(loads->service->loader, &load->job);

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t version;            /* This rises with every change. */
     uint64_t listed_version;
     SC_ARRAY(sc_asset_id) assets;
+    SC_ARRAY(sc_media_file) media; /* These are the clips among the files. */
 } sc_preload_list;
 
 void sc_preload_list_finish(sc_preload_list *list);
@@ -18,3 +19,4 @@ bool sc_preload_list_add(sc_preload_list *list, sc_loaded *loaded, sc_error *err
 void sc_preload_list_remove(sc_preload_list *list, sc_loaded *loaded);
 /* Returns each asset once, in the order of the files. */
 const sc_asset_id *sc_preload_list_assets(sc_preload_list *list, size_t *count);
+const sc_media_file *sc_preload_list_media(sc_preload_list *list, size_t *count);

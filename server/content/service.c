@@ -10,9 +10,10 @@ sc_content_service *sc_content_service_create(const char *state_folder, sc_input
     long spare_cores = sysconf(_SC_NPROCESSORS_ONLN) - 1; /* One core is left to the tick. */
     sc_content_service *service = SC_NEW(sc_content_service);
     service->images = sc_image_store_create(state_folder);
+    service->clips = sc_clip_store_create(service->images);
     /* With a second thread, one slow file does not hold up all the others. */
     service->loader = sc_loader_create((size_t)SC_MIN(SC_MAX(spare_cores, 2), MAX_THREADS));
-    service->downloads = sc_downloads_create(service->images);
+    service->downloads = sc_downloads_create(service->images, service->clips);
     service->inputs = inputs;
     return service;
 }
@@ -21,6 +22,7 @@ void sc_content_service_destroy(sc_content_service *service) {
     if (!service) return;
     sc_downloads_destroy(service->downloads);
     sc_loader_destroy(service->loader);
+    sc_clip_store_destroy(service->clips);
     sc_image_store_destroy(service->images);
     free(service);
 }

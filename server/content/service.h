@@ -8,6 +8,7 @@
 
 typedef struct sc_content_service {
     sc_image_store *images;
+    sc_clip_store *clips;
     sc_loader *loader;
     sc_downloads *downloads;
     sc_input_queue *inputs; /* A load that has finished is announced here. The queue may be NULL. */

@@ -38,6 +38,7 @@ struct sc_request {
     bool streaming;
     int file; /* The body is read from this descriptor, unless it is -1. */
     uint64_t file_offset, file_left;
+    struct sc_verified_file *verified; /* If this is set, the file is read through it. */
 };
 
 /* ---- request.c */

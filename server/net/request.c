@@ -6,6 +6,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "server/net/verified_file.h"
+
 sc_request *sc_request_create(sc_socket *socket) {
     sc_request *request = SC_NEW(sc_request);
     *request = (sc_request){.socket = socket, .head_text = sc_buffer_create(512), .file = -1};
@@ -54,6 +56,7 @@ void sc_request_detach(sc_socket *socket) {
     sc_request_abandon_body(request);
     if (request->file >= 0) {
         close(request->file);
+        sc_verified_file_release(request->verified);
         socket->net->descriptors--;
     }
     socket->request = NULL;

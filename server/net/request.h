@@ -48,6 +48,9 @@ typedef struct {
     const char *caching;    /* This is the value of Cache-Control. NULL means no-store. */
     const char *headers;    /* These further header lines each end in CRLF. This may be NULL. */
     sc_buffer *body;        /* The response takes its own reference. This may be NULL. */
+    /* With sc_request_respond_file, this may be the same file from its start. The body is then read through it, and is
+     * cut short where the file has changed. The response takes its own reference. */
+    struct sc_verified_file *verified;
 } sc_response;
 
 void sc_request_respond(sc_request *request, const sc_response *response);

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "server/net/verified_file.h"
 #include "shared/json.h"
 
 enum {
@@ -27,6 +28,19 @@ void sc_response_schedule(sc_request *request) {
     sc_socket_enqueue(socket, bytes_left(request) > DOWNLOAD_BYTES ? &socket->net->downloads : &socket->net->responses);
 }
 
+/* Returns the next piece of the file, which is empty if it cannot be read. */
+static sc_bytes read_piece(const sc_request *request) {
+    _Static_assert((int)SC_VERIFIED_BLOCK_BYTES <= (int)SC_PIECE_BYTES, "a block is read into the scratch buffer");
+    uint8_t *scratch = request->socket->net->output;
+    if (request->verified) {
+        sc_bytes piece = sc_verified_file_read(request->verified, request->file_offset, scratch);
+        return (sc_bytes){piece.data, (size_t)SC_MIN(piece.size, request->file_left)};
+    }
+    size_t size = (size_t)SC_MIN(request->file_left, (uint64_t)SC_PIECE_BYTES);
+    ssize_t got = pread(request->file, scratch, size, (off_t)request->file_offset);
+    return (sc_bytes){scratch, (size_t)SC_MAX(got, 0)};
+}
+
 static void write_piece(sc_request *request) {
     sc_socket *socket = request->socket;
     sc_outbox *outbox = &socket->outbox;
@@ -37,14 +51,13 @@ static void write_piece(sc_request *request) {
         sc_socket_write(socket, buffer->data + outbox->offset, size);
         sc_outbox_advance(outbox, size);
     } else {
-        size = (size_t)SC_MIN(request->file_left, (uint64_t)SC_PIECE_BYTES);
-        ssize_t got = pread(request->file, socket->net->output, size, (off_t)request->file_offset);
-        if (got <= 0) { /* The file has shrunk or the disk has failed, and only closing can tell the peer now. */
+        sc_bytes piece = read_piece(request);
+        size = piece.size;
+        if (!size) { /* The file has changed or the disk has failed, and only closing can tell the peer now. */
             sc_socket_drop(socket);
             return;
         }
-        size = (size_t)got;
-        sc_socket_write(socket, socket->net->output, size);
+        sc_socket_write(socket, piece.data, size);
         request->file_offset += size;
         request->file_left -= size;
     }
@@ -148,13 +161,22 @@ static bool parse_range(const char *text, uint64_t length, uint64_t *start, uint
     return true;
 }
 
+/* A Range header counts only if its If-Range, where there is one, quotes the response's ETag. */
+static bool range_is_current(const sc_request *request, const sc_response *response) {
+    const char *condition = sc_request_header(request, "If-Range");
+    if (!condition) return true;
+    char *line = sc_format("ETag: %s\r\n", condition);
+    bool matches = response->headers && strstr(response->headers, line);
+    free(line);
+    return matches;
+}
+
 void sc_request_respond_file(sc_request *request, const sc_response *response, int file, uint64_t offset,
                              uint64_t length) {
     if (respond_locally(request, response, file, offset, length)) return;
     uint64_t start = 0, end = length;
-    /* No response carries a validator, so an If-Range never matches. */
-    bool partial = !sc_request_header(request, "If-Range") &&
-                   parse_range(sc_request_header(request, "Range"), length, &start, &end);
+    bool partial =
+        range_is_current(request, response) && parse_range(sc_request_header(request, "Range"), length, &start, &end);
     if (!sc_request_connected(request) || (partial && start >= end)) {
         close(file);
         char *headers = sc_format("Content-Range: bytes */%" PRIu64 "\r\n", length);
@@ -168,10 +190,11 @@ void sc_request_respond_file(sc_request *request, const sc_response *response, i
         sc_buffer_printf(headers, "Content-Range: bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64 "\r\n", start, end - 1,
                          length);
     sc_response head = {partial ? 206 : response->status, response->media_type, response->caching,
-                        (const char *)headers->data, NULL};
+                        .headers = (const char *)headers->data};
     queue_response(request, &head, end - start);
     sc_buffer_release(headers);
     request->file = file;
+    request->verified = response->verified ? sc_verified_file_retain(response->verified) : NULL;
     request->file_offset = offset + start;
     request->file_left = request->headers_only ? 0 : end - start;
     request->socket->net->descriptors++;

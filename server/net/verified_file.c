@@ -40,6 +40,7 @@ void sc_verified_file_release(sc_verified_file *file) {
 }
 
 uint64_t sc_verified_file_size(const sc_verified_file *file) { return file->size; }
+int sc_verified_file_descriptor(const sc_verified_file *file) { return file->descriptor; }
 
 sc_bytes sc_verified_file_read(sc_verified_file *file, uint64_t offset, uint8_t block[SC_VERIFIED_BLOCK_BYTES]) {
     assert(offset < file->size);

@@ -25,6 +25,8 @@ sc_verified_file *sc_verified_file_retain(sc_verified_file *file);
 /* Accepts NULL. */
 void sc_verified_file_release(sc_verified_file *file);
 uint64_t sc_verified_file_size(const sc_verified_file *file);
+/* Returns the file's own descriptor, which the caller must not close. */
+int sc_verified_file_descriptor(const sc_verified_file *file);
 
 /* Reads the block that holds `offset` into `block`, and returns its bytes from that offset on. They are empty if the
  * block has changed or cannot be read, which is logged once. */

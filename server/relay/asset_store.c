@@ -138,14 +138,15 @@ static void respond(const sc_asset_store *store, const stored_asset *asset, sc_r
     if (file < 0)
         refuse_busy(request, "the relay has too many files open");
     else
-        sc_request_respond_file(request, &(sc_response){200, asset->media_type, asset->caching, asset->headers, NULL},
-                                file, asset->offset, asset->size);
+        sc_request_respond_file(request,
+                                &(sc_response){200, asset->media_type, asset->caching, .headers = asset->headers}, file,
+                                asset->offset, asset->size);
 }
 
 /* Any answer but 200 is short, and is passed on without being kept. */
 static void pass_on(sc_asset_store *store, stored_asset *asset, const sc_broker_piece *piece) {
     sc_buffer *body = piece->bytes.size ? sc_buffer_from(piece->bytes.data, piece->bytes.size) : NULL;
-    sc_response response = {(int)piece->status, piece->media_type, piece->caching, piece->headers, body};
+    sc_response response = {(int)piece->status, piece->media_type, piece->caching, piece->headers, .body = body};
     for (size_t i = 0; i < asset->waiting.count; i++) sc_request_respond(asset->waiting.items[i], &response);
     sc_buffer_release(body);
     drop(store, asset);

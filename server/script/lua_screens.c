@@ -75,9 +75,9 @@ static int new_screen(lua_State *L) {
     const char *name = sc_lua_check_text(L, 1, NULL, SC_MAX_NAME_BYTES);
     luaL_argcheck(L, *name, 1, "a screen's name cannot be empty");
     sc_lua_default_to_table(L, 2);
-    sc_lua_check_options(
-        L, 2,
-        (const char *const[]){"stage", "x", "y", "width", "height", "rotate", "delay", "key", "transparent", NULL});
+    sc_lua_check_options(L, 2,
+                         (const char *const[]){"stage", "x", "y", "width", "height", "rotate", "delay", "key",
+                                               "transparent", "volume", "audio_delay", NULL});
     const sc_stage *stage =
         lua_getfield(L, 2, "stage") == LUA_TNIL ? sc_lua_engine(L)->main : sc_lua_check_stage(L, lua_gettop(L));
     sc_view view = {.stage = stage->root};
@@ -86,6 +86,10 @@ static int new_screen(lua_State *L) {
     view.has_delay = has_option(L, 2, "delay");
     view.delay_s = sc_lua_number_option(L, 2, "delay", 0, 0, MAX_DELAY_S);
     view.transparent = sc_lua_bool_option(L, 2, "transparent", false);
+    view.volume = sc_lua_number_option(L, 2, "volume", 1, 0, 1);
+    view.has_volume = view.volume != 1;
+    view.audio_delay_s =
+        sc_lua_number_option(L, 2, "audio_delay", 0, -SC_MAX_AUDIO_DELAY_SECONDS, SC_MAX_AUDIO_DELAY_SECONDS);
     declare(L, name, view, key_option(L, 2));
     return 1;
 }
@@ -116,6 +120,8 @@ static void push_options(lua_State *L, const sc_screen *screen, bool whole) {
     lua_setfield(L, -2, "key");
     lua_pushboolean(L, view->transparent);
     lua_setfield(L, -2, "transparent");
+    set_number(L, "volume", view->has_volume ? view->volume : 1);
+    set_number(L, "audio_delay", view->audio_delay_s);
 }
 
 static int get_option(lua_State *L) {
@@ -189,7 +195,10 @@ static int wall(lua_State *L) {
         sc_rect rect = {column * (width + bezel), (rows - 1 - row) * (height + bezel), width, height};
         char name[32];
         snprintf(name, sizeof name, "r%dc%d", row + 1, column + 1);
-        declare(L, name, (sc_view){.stage = stage->root, .rect = rect, .has_delay = true, .delay_s = delay_s}, key);
+        /* Only the first panel is heard, since the same sound from every panel would echo. */
+        sc_view view = {
+            .stage = stage->root, .rect = rect, .has_delay = true, .delay_s = delay_s, .has_volume = panel > 0};
+        declare(L, name, view, key);
         lua_rawseti(L, -2, panel + 1);
     }
     return 1;
@@ -224,11 +233,20 @@ static int new_stage(lua_State *L) {
 }
 
 void sc_lua_open_screens(lua_State *L) {
-    static const sc_lua_field fields[] = {
-        {"name", get_name, NULL},           {"clients", get_clients, NULL},          {"stage", get_option, set_option},
-        {"x", get_option, set_option},      {"y", get_option, set_option},           {"width", get_option, set_option},
-        {"height", get_option, set_option}, {"rotate", get_option, set_option},      {"delay", get_option, set_option},
-        {"key", get_option, set_option},    {"transparent", get_option, set_option}, {0}};
+    static const sc_lua_field fields[] = {{"name", get_name, NULL},
+                                          {"clients", get_clients, NULL},
+                                          {"stage", get_option, set_option},
+                                          {"x", get_option, set_option},
+                                          {"y", get_option, set_option},
+                                          {"width", get_option, set_option},
+                                          {"height", get_option, set_option},
+                                          {"rotate", get_option, set_option},
+                                          {"delay", get_option, set_option},
+                                          {"key", get_option, set_option},
+                                          {"transparent", get_option, set_option},
+                                          {"volume", get_option, set_option},
+                                          {"audio_delay", get_option, set_option},
+                                          {0}};
     lua_newtable(L);
     lua_setfield(L, LUA_REGISTRYINDEX, SCREENS);
     sc_lua_class(L, SCREEN, (const luaL_Reg[]){{"__tostring", describe}, {0}}, fields);

@@ -1,7 +1,9 @@
 #include "server/web/web.h"
 
+#include <fcntl.h>
 #include <string.h>
 
+#include "server/net/verified_file.h"
 #include "server/web/table.h"
 #include "shared/json.h"
 #include "shared/memory.h"
@@ -12,7 +14,8 @@
 #define PAGE_POLICY                                                                                                    \
     "Referrer-Policy: no-referrer\r\n"                                                                                 \
     "Content-Security-Policy: default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; "               \
-    "img-src 'self' data: blob:; connect-src 'self' ws: wss: data: blob:; worker-src 'self' blob:; "                   \
+    "img-src 'self' data: blob:; media-src 'self' blob:; connect-src 'self' ws: wss: data: blob:; worker-src 'self' "  \
+    "blob:; "                                                                                                          \
     "object-src 'none'; base-uri 'none'"
 
 /* All downloads of a built-in file share one buffer, which is made on the first request. */
@@ -58,16 +61,40 @@ void sc_web_respond_asset(sc_request *request, sc_buffer *bytes, const char *med
     }
     /* The sandbox keeps an SVG that is opened by itself from running scripts as our origin. */
     const char *headers = "Content-Security-Policy: sandbox\r\n";
-    sc_request_respond(request, &(sc_response){200, media_type, CACHE_FOR_EVER, headers, bytes});
+    sc_request_respond(request, &(sc_response){200, media_type, CACHE_FOR_EVER, headers, .body = bytes});
 }
 
+void sc_web_respond_asset_file(sc_request *request, sc_asset_id id, sc_verified_file *file, const char *media_type) {
+    /* A file that has been written over nearly always differs at once, and then the refusal can still say why. */
+    uint8_t block[SC_VERIFIED_BLOCK_BYTES];
+    if (!sc_verified_file_read(file, 0, block).size) {
+        sc_request_refuse(request, 404, NULL, "the file has changed on disk since the scene loaded it");
+        return;
+    }
+    int descriptor = fcntl(sc_verified_file_descriptor(file), F_DUPFD_CLOEXEC, 0);
+    if (descriptor < 0) {
+        sc_request_refuse(request, 503, "Retry-After: 1\r\n", "the server has too many files open");
+        return;
+    }
+    /* Browsers cache the ranges of a file only if it has an ETag. */
+    char hex[SC_ASSET_HEX_SIZE];
+    sc_asset_id_to_hex(id, hex);
+    char *headers = sc_format("Content-Security-Policy: sandbox\r\nETag: \"%s\"\r\n", hex);
+    sc_response response = {200, media_type, CACHE_FOR_EVER, headers, .verified = file};
+    sc_request_respond_file(request, &response, descriptor, 0, sc_verified_file_size(file));
+    free(headers);
+}
+
+/* A name may end in an extension, which Safari looks at in a video's URL and which means nothing here. */
 static void serve_asset(const sc_web *web, sc_request *request, const char *name) {
     sc_asset_id id;
     int level;
-    if (sc_rendition_from_name(name, &id, &level))
+    char *stem = sc_copy(name, strcspn(name, "."));
+    if (sc_rendition_from_name(stem, &id, &level))
         web->desc.serve_asset(web->desc.context, request, id, level);
     else
         sc_web_respond_asset(request, NULL, NULL);
+    free(stem);
 }
 
 static void serve_file(sc_web *web, sc_request *request, size_t index) {
@@ -80,7 +107,7 @@ static void serve_file(sc_web *web, sc_request *request, size_t index) {
     char *headers =
         sc_format(PAGE_POLICY "%s\r\nVary: Accept-Encoding\r\n%s", framing, gzip ? "Content-Encoding: gzip\r\n" : "");
     const char *caching = file->immutable ? CACHE_FOR_EVER : "no-cache";
-    sc_request_respond(request, &(sc_response){file->status, file->media_type, caching, headers, *body});
+    sc_request_respond(request, &(sc_response){file->status, file->media_type, caching, headers, .body = *body});
     free(headers);
 }
 

@@ -23,3 +23,6 @@ void sc_web_destroy(sc_web *web);
 bool sc_web_handle(sc_web *web, sc_request *request);
 /* Responds with an asset, taking a reference to `bytes`. If `bytes` is NULL, the response is a 404. */
 void sc_web_respond_asset(sc_request *request, sc_buffer *bytes, const char *media_type);
+/* Responds with a video or a sound from disk, or with the range of it that is asked for. */
+void sc_web_respond_asset_file(sc_request *request, sc_asset_id id, struct sc_verified_file *file,
+                               const char *media_type);

@@ -44,7 +44,7 @@ static const struct {
      "92 20 85 a2'id' 07 a5'token' a1't' a2'hz' 3c a3'run' a1'r' a7'resumed' c2",
      "[\"welcome\",{\"id\":7,\"token\":\"t\",\"hz\":60,\"run\":\"r\",\"resumed\":false}]"},
     {{SC_MSG_VIEW, .view = {.tick = 5}}, "93 21 05 80", "[\"view\",5,{}]"},
-    {{SC_MSG_VIEW, .view = {5, 3, 4, {0, 0, 16, 9}, 90, true, 0, true, "s", "n"}},
+    {{SC_MSG_VIEW, .view = {5, 3, 4, {0, 0, 16, 9}, 90, true, 0, true, .screen = "s", .notice = "n"}},
      "93 21 05 88 a6'stream' 03 a7'overlay' 04 a4'rect' 94 00 00 10 09 a6'rotate' 5a a5'delay' 00 ab'transparent' c3"
      "a6'screen' a1's' a6'notice' a1'n'",
      "[\"view\",5,{\"stream\":3,\"overlay\":4,\"rect\":[0,0,16,9],\"rotate\":90,\"delay\":0,\"transparent\":true,"

@@ -2,6 +2,7 @@
 
 import { Decoder, Encoder } from "@msgpack/msgpack";
 import { Type } from "./props";
+import { type MediaFile, readMediaFile } from "./resources/media";
 import { assetId, expect, integer, list, map, real, text } from "./wire";
 
 export const SUBPROTOCOL = "scenecast.v1";
@@ -51,6 +52,8 @@ export interface View {
   rotate: number;
   delaySeconds?: number;
   transparent: boolean;
+  volume: number;
+  audioDelay: number;
   /** The server writes this many times a second. Without it, the server writes in every tick. */
   rate?: number;
   screen?: string;
@@ -111,7 +114,7 @@ export type ServerMessage =
   | { type: Type.Pong; sentMs: number; serverMs: number }
   | { type: Type.Clock; tick: number; serverMs: number }
   | { type: Type.Touched; tick: number }
-  | { type: Type.Preload; assets: string[] }
+  | { type: Type.Preload; assets: string[]; media: MediaFile[] }
   | { type: Type.Identify; text: string; seconds: number }
   | { type: Type.Bye; code: number; reason: string };
 
@@ -135,6 +138,8 @@ function readView(tick: number, fields: Record<string, unknown>): View {
     rect: optional(fields.rect, readRect),
     rotate,
     delaySeconds: optional(fields.delay, real),
+    volume: real(fields.volume ?? 1),
+    audioDelay: real(fields.audio_delay ?? 0),
     transparent: fields.transparent === true,
     rate: optional(fields.rate, integer),
     screen: optional(fields.screen, text),
@@ -183,7 +188,7 @@ function readMessage(fields: unknown[]): ServerMessage | undefined {
     case Type.Touched:
       return { type, tick: integer(second) };
     case Type.Preload:
-      return { type, assets: list(first).map(assetId) };
+      return { type, assets: list(first).map(assetId), media: list(second ?? []).map(readMediaFile) };
     case Type.Identify:
       return { type, text: text(first ?? ""), seconds: real(second) };
     case Type.Listen:

@@ -38,6 +38,11 @@ export class NodeTable {
     return this.kinds.length;
   }
 
+  /** Returns the nodes that have a resource in the role, by slot. */
+  holders(role: Role): ReadonlyMap<number, Resource> {
+    return this.resources[role];
+  }
+
   live(slot: number): boolean {
     return slot < this.kinds.length && this.kinds[slot] !== FREE;
   }

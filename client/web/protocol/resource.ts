@@ -4,6 +4,7 @@ import { ResourceType } from "./props";
 import { type FrameList, readFrameList } from "./resources/frame_list";
 import { type Glyph, readGlyph } from "./resources/glyph";
 import { type Gradient, readGradient } from "./resources/gradient";
+import { type Media, readMedia } from "./resources/media";
 import { type Path, readPath } from "./resources/path";
 import { type Qr, readQr } from "./resources/qr";
 import { type PlainString, readString } from "./resources/string";
@@ -14,13 +15,14 @@ export { GLYPH_EM, QR_MARGIN, ResourceType, TEXT_UNITS } from "./props";
 export * from "./resources/frame_list";
 export * from "./resources/glyph";
 export * from "./resources/gradient";
+export * from "./resources/media";
 export * from "./resources/path";
 export * from "./resources/qr";
 export * from "./resources/string";
 export * from "./resources/style";
 export * from "./resources/text";
 
-export type Resource = Glyph | FrameList | Text | Qr | Path | Style | Gradient | PlainString;
+export type Resource = Glyph | FrameList | Text | Qr | Path | Style | Gradient | PlainString | Media;
 export type FindResource = (id: number) => Resource | undefined;
 
 /** Each reader takes a whole section. The compiler asks for a row here when the C table gains one. */
@@ -33,6 +35,7 @@ const READERS: Record<ResourceType, (section: unknown[], find: FindResource) => 
   [ResourceType.Style]: readStyle,
   [ResourceType.Gradient]: readGradient,
   [ResourceType.String]: readString,
+  [ResourceType.Media]: readMedia,
 };
 
 export function isResourceType(code: number): code is ResourceType {

@@ -11,6 +11,7 @@ import {
   SLEW_DIVISOR,
 } from "../protocol/timing";
 import { ServerClock } from "./clock";
+import type { MediaClock } from "./media-list";
 
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
 
@@ -62,6 +63,14 @@ export class Playhead {
     const most = Math.abs(wanted - offset) > far ? Infinity : Math.max(now - at, 0) / SLEW_DIVISOR;
     this.played = { offset: offset + clamp(wanted - offset, -most, most), at: Math.max(now, at) };
     return this.tickAt(now + this.played.offset);
+  }
+
+  /** Returns the clock for video and sound, without steering the playhead. It must have been advanced. */
+  mediaClock(now: number): MediaClock | undefined {
+    if (!this.played) return undefined;
+    const { hz } = this;
+    const [time, serverTime] = [now + this.played.offset, this.clock.serverTime(now)].map((ms) => this.tickAt(ms) / hz);
+    return { at: now, hz, time, serverTime, delay: this.delayMs / 1000 };
   }
 
   /** This is the second worst of the last seconds, so that one stall does not raise the delay but repeated ones do. */

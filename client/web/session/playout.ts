@@ -3,7 +3,8 @@
 import { type Frame, type Heartbeat, Type, type View } from "../protocol/messages";
 import type { Mirror } from "../protocol/mirror";
 import { CLOCK_WAIT_MS, MAX_OVERDUE_MS, MAX_PLAYOUT_QUEUE_BYTES, MAX_VIEW_DELAY_SECONDS } from "../protocol/timing";
-import { Mirrors } from "./mirrors";
+import { MediaList, type MediaSink } from "./media-list";
+import { type MirrorSet, Mirrors } from "./mirrors";
 import { clamp, Playhead } from "./playhead";
 import type { Layer, Showing } from "./showing";
 
@@ -15,6 +16,7 @@ export class Playout {
   changed = false;
   playhead = new Playhead(60);
   readonly mirrors = new Mirrors();
+  readonly media = new MediaList();
   /** Every frame up to this tick has arrived. */
   completeTick = 0;
   /** This is the newest tick of any frame. */
@@ -22,6 +24,8 @@ export class Playout {
   /** This is the newest tick of any frame or heartbeat. */
   private newestTick = 0;
   private shownTick = 0;
+  /** The picture is from an earlier server run, whose ticks the clock does not count. */
+  private outdated: MirrorSet | undefined;
   /** `bytesBefore` counts the bytes received up to and including the WebSocket message that carried an entry. */
   private queue: { message: TimedMessage; arrived: number; bytesBefore: number }[] = [];
   private bytesReceived = 0;
@@ -60,7 +64,9 @@ export class Playout {
     if (newRun) {
       this.playhead = new Playhead(hz);
       this.completeTick = this.frameTick = this.newestTick = this.shownTick = 0;
+      this.outdated = this.mirrors.shown;
     }
+    this.media.restart(newRun);
     this.queue = [];
     this.lost = false;
     this.newestView = undefined;
@@ -110,6 +116,15 @@ export class Playout {
     mirrors.changed = false;
   }
 
+  /** Hands the sink the videos and sounds of this instant. */
+  playMedia(sink: MediaSink, now: number): void {
+    const { shown } = this.mirrors;
+    if (!this.media.inUse || !shown) return;
+    const clock = shown === this.outdated ? undefined : this.playhead.mediaClock(now);
+    const settings = { clock, volume: clamp(shown.view.volume, 0, 1), audioDelay: shown.view.audioDelay };
+    this.media.update(sink, [shown.stage, shown.overlay], Math.ceil(this.shownTick), settings);
+  }
+
   private noteView(view: View): void {
     const ids = [view.stream, view.overlay].filter((id) => id !== 0);
     this.arrivals = new Map(ids.map((id) => [id, this.arrivals.get(id) ?? { tick: 0, keyed: false }]));
@@ -119,7 +134,8 @@ export class Playout {
     this.playhead.fixedDelayMs = delay === undefined ? undefined : 1000 * clamp(delay, 0, MAX_VIEW_DELAY_SECONDS);
   }
 
-  private noteFrame({ type, stream, tick }: Frame, now: number): void {
+  private noteFrame({ type, stream, tick, sections }: Frame, now: number): void {
+    this.media.addFrame(sections, stream, tick, this.newestView?.tick ?? 0);
     const arrival = this.arrivals.get(stream);
     if (arrival) Object.assign(arrival, { tick, keyed: arrival.keyed || type === Type.Key });
     // The first frames after a view are old ones, so their lateness says nothing about the connection.

@@ -31,11 +31,14 @@ import {
 import type { Assets } from "./assets";
 import { Connection, type Dial } from "./connection";
 import { Controls } from "./controls";
+import type { MediaSink } from "./media-list";
 import { clamp } from "./playhead";
 import { Playout } from "./playout";
 
 /** An offline session is still polled this often, so that it can tell when the page was frozen. */
 const IDLE_MS = 1000;
+/** While there is any media, it is steered at least this often, even if no frame is drawn. */
+const MEDIA_MS = 100;
 /** A hidden page gets no animation frames, so after this long without one a poll plays the queue. */
 const UNWATCHED_MS = 250;
 /** A gap of this length between polls means that the page was frozen. */
@@ -52,6 +55,8 @@ export interface DisplayStatus {
 export interface SessionOptions {
   dial: Dial;
   assets: Assets<unknown>;
+  /** Without a sink, videos and sounds are not played, and count as held. */
+  media?: MediaSink;
   introduction: Introduction;
   /** This resume token is from before the page was reloaded. */
   token?: string;
@@ -106,7 +111,9 @@ export class Session {
     last.poll = now;
     connection.poll(now);
     if (now - last.play >= UNWATCHED_MS) this.advance(now);
-    if (!connection.online) return Math.min(connection.due, now + IDLE_MS);
+    else this.playMedia(now);
+    const mediaDue = playout.media.inUse ? now + MEDIA_MS : Infinity;
+    if (!connection.online) return Math.min(connection.due, mediaDue, now + IDLE_MS);
     if (now - last.sweep >= ASSET_SWEEP_MS) this.sweep(now);
     const retryDue = this.options.assets.poll(now);
     if (now >= this.pingDue) this.ping(now);
@@ -116,13 +123,26 @@ export class Session {
     const awake = now === last.ping || now === last.status;
     const early = awake && playout.completeTick !== this.ackedTick && now >= last.ack + this.ackPeriodMs / 2;
     if (early || now >= this.ackDue) this.acknowledge(now);
-    return Math.min(connection.due, retryDue, this.pingDue, this.statusDue, this.ackDue, playout.mirrors.resyncDue);
+    return Math.min(
+      connection.due,
+      mediaDue,
+      retryDue,
+      this.pingDue,
+      this.statusDue,
+      this.ackDue,
+      playout.mirrors.resyncDue,
+    );
   }
 
   /** Plays up to now. `playout.showing` is then the picture. */
   advance(now: number): void {
     this.last.play = now;
     this.playout.advance(now);
+    this.playMedia(now);
+  }
+
+  private playMedia(now: number): void {
+    if (this.options.media) this.playout.playMedia(this.options.media, now);
   }
 
   /** Tells the session that the device woke or found a network, so its connection and clock need checking. */
@@ -196,6 +216,7 @@ export class Session {
     } else if (message.type === Type.Preload) {
       this.preloads = message.assets;
       this.useAssets(message.assets, playout.completeTick + 1, now);
+      playout.media.preload(message.media, playout.completeTick + 1);
     } else if (message.type === Type.Identify) {
       this.identify = { text: message.text, until: now + 1000 * clamp(message.seconds, 0, MAX_IDENTIFY_SECONDS) };
     } else if (message.type === Type.Listen || message.type === Type.Ask) {
@@ -277,7 +298,9 @@ export class Session {
 
   /** This is the last tick whose assets are all held, if there is one. */
   private get readyTick(): number | undefined {
-    const tick = Math.min(this.playout.completeTick, this.options.assets.firstMissingTick - 1);
+    const { assets, media } = this.options;
+    const missing = Math.min(assets.firstMissingTick, media ? this.playout.media.firstMissingTick : Infinity);
+    const tick = Math.min(this.playout.completeTick, missing - 1);
     return this.playout.keyed && tick >= 0 ? tick : undefined;
   }
 
@@ -289,14 +312,15 @@ export class Session {
       height,
       density,
       hidden,
-      asset_errors: this.options.assets.errors,
+      asset_errors: this.options.assets.errors + this.playout.media.failed,
       desyncs: this.playout.mirrors.desyncs,
     };
   }
 
   private get statusDue(): number {
     const { summary, readyTick = -1 } = this.sentStatus;
-    const becameReady = readyTick < this.neededTick && (this.readyTick ?? -1) >= this.neededTick;
+    const needed = Math.max(this.neededTick, this.playout.media.newestTick);
+    const becameReady = readyTick < needed && (this.readyTick ?? -1) >= needed;
     const changed = becameReady || summary !== `${Object.values(this.urgentStatus)}`;
     // A status that says nothing new is sent only beside a ping.
     return changed ? this.last.status + STATUS_GAP_MS : Infinity;
