@@ -1,4 +1,4 @@
-# `make` builds the three programs into build/bin and installs nothing. `make help` lists the other targets.
+# `make` builds the four programs into build/bin and installs nothing. `make help` lists the other targets.
 #
 #   VARIANT=asan   build with AddressSanitizer and UBSan, into build/asan
 #   WERROR=1       make warnings errors (CI does)
@@ -45,7 +45,7 @@ $(VIEW): $(call objects,client/view)
 $(BOT): $(call objects,client/bot)
 
 .PHONY: all server view bot clean help
-all: server view bot ## build the three programs
+all: server relay view bot ## build the four programs
 server: $(BUILD)/bin/scenecast-server ## build the server alone
 view: $(BUILD)/bin/scenecast-view ## build the viewer alone
 bot: $(BUILD)/bin/scenecast-bot ## build the load tester alone

@@ -9,7 +9,8 @@ PLAIN_LIBRARIES := http_parser wslay csv
 
 LUA := $(call either,lua5.4 lua-5.4 lua54)
 COMMON_LIBRARIES := $(call either,msgpack-c msgpack) libwebsockets libssl libcrypto jansson liburiparser
-SERVER_LIBRARIES := $(COMMON_LIBRARIES) libuv http_parser wslay $(LUA) pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
+RELAY_LIBRARIES := $(filter-out libwebsockets,$(COMMON_LIBRARIES)) libuv http_parser wslay zlib libnats
+SERVER_LIBRARIES := $(COMMON_LIBRARIES) $(RELAY_LIBRARIES) $(LUA) pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
                     freetype2 libqrencode libplist-2.0 glib-2.0 libcurl csv
 DECODE_LIBRARIES := $(COMMON_LIBRARIES) vips librsvg-2.0 libxml-2.0 zlib
 VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image vips cairo freetype2

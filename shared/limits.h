@@ -3,8 +3,9 @@
 
 enum {
     SC_MAX_HZ = 240,
+    SC_DEFAULT_MAX_CLIENTS = 10000,
     SC_MAX_NODES = 2000000,  /* in one scene, and so in one stream */
-    SC_MAX_STAGES = 65536,   /* overlays included */
+    SC_MAX_STAGES = 262144,  /* overlays included */
     SC_MAX_DEPTH = 4096,     /* of the tree; a stage's children are at depth 1 */
     SC_MAX_NAME_BYTES = 255, /* of a node, stage, screen or tag */
     SC_MAX_TEXT_BYTES = 65536,

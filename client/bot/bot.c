@@ -23,7 +23,7 @@ static void pump(sc_bot *bot, int64_t now_us, bool received);
 static void on_opened(void *context) {
     sc_bot *bot = context;
     int64_t now_us = sc_clock_monotonic_us();
-    bot->shared->reached = true;
+    bot->shared->reached = bot->shared->targets.items[bot->target].reached = true;
     bot->opened = true;
     bot->dial_failed = false;
     sc_session_opened(bot->session, now_us);
@@ -67,10 +67,10 @@ static void on_received(void *context, sc_bytes message) {
 static void on_closed(void *context, const char *reason) {
     sc_bot *bot = context;
     sc_bot_context *shared = bot->shared;
-    if (!shared->reached) {
-        sc_error_set(&shared->unreached, "%s", reason);
-        if (bot->address == shared->address) shared->address = (shared->address + 1) % shared->addresses.count;
-    }
+    sc_bot_target *target = &shared->targets.items[bot->target];
+    if (!shared->reached) sc_error_set(&shared->unreached, "%s", reason);
+    if (!target->reached && bot->address == target->address)
+        target->address = (target->address + 1) % target->addresses.count;
     bot->dial_failed = !bot->opened;
     free(bot->closed_because);
     bot->closed_because = sc_copy_text(reason);
@@ -116,14 +116,24 @@ static bool delay_queue_full(const sc_bot *bot, int64_t now_us) {
     return bot->down.busy_until_us - now_us > SLOW_QUEUE_US || bot->down.bytes > SLOW_QUEUE_BYTES;
 }
 
-static void drive_session(sc_bot *bot, int64_t now_us) {
+/* After a failure or a lost connection a bot tries another target, as it would behind a load balancer. */
+static void dial(sc_bot *bot) {
     sc_bot_context *shared = bot->shared;
+    uint32_t count = (uint32_t)shared->targets.count;
+    uint64_t faults = bot->info->drops + bot->info->failures;
+    if (faults != bot->faults_at_dial && count > 1)
+        bot->target = (bot->target + 1 + sc_random_below(&bot->random, count - 1)) % count;
+    const sc_bot_target *target = &shared->targets.items[bot->target];
+    bot->faults_at_dial = faults;
+    bot->address = target->address;
+    bot->opened = false;
+    sc_client_socket_open(&bot->socket, shared->network, target->url, target->addresses.items[bot->address]);
+}
+
+static void drive_session(sc_bot *bot, int64_t now_us) {
     for (sc_session_order order; (order = sc_session_poll(bot->session, now_us)) != SC_SESSION_CARRY_ON;) {
         hang_up(bot);
-        if (order != SC_SESSION_DIAL) continue;
-        bot->address = shared->address;
-        bot->opened = false;
-        sc_client_socket_open(&bot->socket, shared->network, shared->url, shared->addresses.items[bot->address]);
+        if (order == SC_SESSION_DIAL) dial(bot);
     }
     send_output(bot, now_us);
 }
@@ -197,7 +207,7 @@ static void report_losses(sc_bot *bot, int64_t now_us) {
     if ((dropped || failed) && info->phase == SC_SESSION_ENDED) {
         bot->shared->results->kicked++;
         bot->given_up = true;
-    } else if (dropped && !bot->impaired) {
+    } else if (dropped && !bot->impaired && !bot->shared->allow_drops) {
         sc_bot_results_error(bot->shared->results, bot->index, "lost the connection: %s", info->reason);
     } else if (failed && info->refused) {
         give_up(bot, "refused by the server", now_us);
@@ -287,6 +297,7 @@ void sc_bot_start(sc_bot *bot, sc_bot_context *shared, uint32_t index, uint64_t 
                     .wake_us = now_us,
                     .task = task,
                     .index = index,
+                    .target = (index - 1) % shared->targets.count,
                     .random.state = seed,
                     .absent_since_us = now_us,
                     .churn_us = SC_NEVER,
@@ -308,7 +319,8 @@ void sc_bot_check_outcome(sc_bot *bot, int64_t answers_due_us) {
     const char *notice = bot->present ? sc_bot_showing(bot)->notice : NULL;
     if (notice) sc_bot_results_error(results, bot->index, "was shown a notice and no scene: %s", notice);
     /* An impaired connection may break, but its socket must still open. Other bots' losses are already counted. */
-    if (bot->impaired && bot->dial_failed && bot->phase != SC_SESSION_ENDED)
+    bool may_drop = bot->impaired || (bot->shared->allow_drops && bot->joined);
+    if (may_drop && bot->dial_failed && bot->phase != SC_SESSION_ENDED)
         sc_bot_results_error(results, bot->index, "could not come back: %s", bot->info->reason);
     if (!bot->impaired && bot->touches.count && bot->touches.items[0].sent_us < answers_due_us)
         sc_bot_results_error(results, bot->index, "the server had not answered a touch by the end");

@@ -10,19 +10,27 @@
 
 typedef struct sc_bot sc_bot;
 
-/* All the bots of a run share one context. */
+/* A target is one of the URLs that bots dial. */
+typedef struct {
+    const sc_url *url;
+    SC_ARRAY(char *) addresses; /* These are the host's numeric addresses. */
+    size_t address;             /* This is the index of the address to try. */
+    bool reached;               /* Some bot's socket has opened there. */
+} sc_bot_target;
+
+/* All the bots of a fleet share one context. */
 typedef struct {
     uv_loop_t loop;
     struct lws_context *network;
-    const sc_url *url;
+    const sc_url *url; /* This is the first target's URL, whose query gives the bots their parameters. */
+    SC_ARRAY(sc_bot_target) targets;
+    bool allow_drops; /* A lost connection is no error, if its bot comes back. */
     const char *key;
-    int64_t churn_us;           /* This is the mean time between a bot's own dropouts, or 0 for none. */
-    SC_ARRAY(char *) addresses; /* These are the host's numeric addresses. */
-    size_t address;             /* This is the index of the address to try. */
-    bool reached;               /* Some bot's socket has opened. */
-    sc_error unreached;         /* This says why the last socket did not open. */
-    bool closing;               /* Time is up, so gestures under way are finished and nothing new starts. */
-    bool stopped;               /* The run is over, so what still arrives is ignored. */
+    int64_t churn_us;   /* This is the mean time between a bot's own dropouts, or 0 for none. */
+    bool reached;       /* Some bot's socket has opened. */
+    sc_error unreached; /* This says why the last socket did not open. */
+    bool closing;       /* Time is up, so gestures under way are finished and nothing new starts. */
+    bool stopped;       /* The run is over, so what still arrives is ignored. */
     uint64_t online;
     sc_bot_results *results;
     void (*resume)(void *script, sc_bot *bot); /* `resume` runs the bot's script until it waits again. */
@@ -61,7 +69,8 @@ struct sc_bot {
     int64_t churn_us, return_us; /* These are when to drop out, and when to come back. */
 
     sc_client_socket socket;
-    size_t address; /* This is the index of the address that the bot dialled. */
+    size_t target, address;  /* These are the indexes of the target and the address that the bot dialled. */
+    uint64_t faults_at_dial; /* The session had this many drops and failures then. */
     sc_impairment impairment;
     sc_delay_queue up, down;
     sc_buffer *deferred;  /* These frames wait to be decoded together. */

@@ -24,6 +24,12 @@ void sc_histogram_add(sc_histogram *histogram, int64_t duration_us) {
     histogram->max_us = SC_MAX(histogram->max_us, duration_us);
 }
 
+void sc_histogram_merge(sc_histogram *sum, const sc_histogram *part) {
+    for (unsigned bucket = 0; bucket < SC_HISTOGRAM_BUCKETS; bucket++) sum->buckets[bucket] += part->buckets[bucket];
+    sum->count += part->count;
+    sum->max_us = SC_MAX(sum->max_us, part->max_us);
+}
+
 int64_t sc_histogram_percentile(const sc_histogram *histogram, double share) {
     uint64_t wanted = (uint64_t)ceil(share * (double)histogram->count), seen = 0;
     for (unsigned bucket = 0; bucket < SC_HISTOGRAM_BUCKETS; bucket++) {

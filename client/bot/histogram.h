@@ -14,5 +14,6 @@ typedef struct {
 } sc_histogram;
 
 void sc_histogram_add(sc_histogram *histogram, int64_t duration_us);
+void sc_histogram_merge(sc_histogram *sum, const sc_histogram *part);
 /* Returns the least duration that `share` of the samples, from 0 to 1, do not exceed, or 0 if there are none. */
 int64_t sc_histogram_percentile(const sc_histogram *histogram, double share);

@@ -68,16 +68,22 @@ bool sc_bot_results_count(sc_bot_results *results, const char *name, double amou
            json_object_set_new(results->counters, name, json_real(amount)) == 0;
 }
 
-bool sc_bot_results_time(sc_bot_results *results, const char *name, int64_t duration_us) {
+/* Returns NULL if a new name would pass the limit. */
+static sc_histogram *timing_named(sc_bot_results *results, const char *name) {
     json_t *index = json_object_get(results->timing_index, name);
     if (!index) {
-        if (results->timings.count == SC_MAX_TIMINGS) return false;
+        if (results->timings.count == SC_MAX_TIMINGS) return NULL;
         index = json_integer((json_int_t)results->timings.count);
-        if (json_object_set_new(results->timing_index, name, index) != 0) return false;
+        if (json_object_set_new(results->timing_index, name, index) != 0) return NULL;
         SC_PUSH(results->timings, SC_NEW(sc_histogram));
     }
-    sc_histogram_add(results->timings.items[json_integer_value(index)], duration_us);
-    return true;
+    return results->timings.items[json_integer_value(index)];
+}
+
+bool sc_bot_results_time(sc_bot_results *results, const char *name, int64_t duration_us) {
+    sc_histogram *timing = timing_named(results, name);
+    if (timing) sc_histogram_add(timing, duration_us);
+    return timing != NULL;
 }
 
 void sc_bot_results_lag(sc_bot_results *results, int64_t lag_us) {
@@ -91,5 +97,65 @@ const char *sc_bot_results_invalid(const sc_bot_results *results) {
     if (results->stalled_us > TOLERATED_STALL_US &&
         (double)results->stalled_us / 1e6 > STALLED_SHARE * results->seconds)
         return "the generator was more than 50 ms behind for over a twentieth of the run";
-    return NULL;
+    return results->invalid_part;
+}
+
+/* ---- Merging. The file has the struct, the timings' histograms, and then the three tables as JSON. */
+
+bool sc_bot_results_save(const sc_bot_results *results, FILE *out) {
+    bool saved = fwrite(results, sizeof *results, 1, out) == 1;
+    for (size_t i = 0; i < results->timings.count; i++)
+        saved &= fwrite(results->timings.items[i], sizeof(sc_histogram), 1, out) == 1;
+    json_t *tables = json_pack("[OOO]", results->counters, results->error_messages, results->timing_index);
+    saved &= json_dumpf(tables, out, 0) == 0 && fflush(out) == 0;
+    json_decref(tables);
+    return saved;
+}
+
+static void merge_figures(sc_bot_results *sum, const sc_bot_results *part) {
+#define ADD(field) sum->field += part->field
+    ADD(totals.joined), ADD(totals.online), ADD(totals.connections), ADD(totals.drops), ADD(totals.bytes);
+    ADD(totals.frames), ADD(totals.key_frames), ADD(totals.hash_checks), ADD(totals.desyncs),
+        ADD(totals.client_seconds);
+    ADD(resumed), ADD(kicked), ADD(impaired), ADD(unfinished), ADD(touches_lost), ADD(errors);
+#undef ADD
+    sum->seconds = SC_MAX(sum->seconds, part->seconds);
+    sum->cpu_seconds = SC_MAX(sum->cpu_seconds, part->cpu_seconds);
+    sum->peak_online = SC_MAX(sum->peak_online, part->peak_online); /* Each process counts the bots of all. */
+    if (!sum->invalid_part) sum->invalid_part = sc_bot_results_invalid(part);
+    sc_histogram_merge(&sum->touch, &part->touch);
+    sc_histogram_merge(&sum->impaired_touch, &part->impaired_touch);
+    sc_histogram_merge(&sum->join, &part->join);
+    sc_histogram_merge(&sum->lag, &part->lag);
+}
+
+static void merge_tables(sc_bot_results *sum, const json_t *tables, const sc_histogram *timings) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_array_get(tables, 0), name, value)
+        sc_bot_results_count(sum, name, json_number_value(value));
+    json_object_foreach(json_array_get(tables, 1), name, value) {
+        json_int_t count = json_integer_value(json_object_get(sum->error_messages, name)) + json_integer_value(value);
+        json_object_set_new(sum->error_messages, name, json_integer(count));
+    }
+    json_object_foreach(json_array_get(tables, 2), name, value) {
+        sc_histogram *timing = timing_named(sum, name);
+        if (timing) sc_histogram_merge(timing, &timings[json_integer_value(value)]);
+    }
+}
+
+bool sc_bot_results_merge(sc_bot_results *results, FILE *in) {
+    sc_bot_results *part = SC_NEW(sc_bot_results); /* Its pointers are another process's, and are not followed. */
+    size_t count = fread(part, sizeof *part, 1, in) == 1 ? part->timings.count : SIZE_MAX;
+    sc_histogram *timings = count <= SC_MAX_TIMINGS ? sc_alloc(count + 1, sizeof *timings) : NULL;
+    json_t *tables = timings && fread(timings, sizeof *timings, count, in) == count ? json_loadf(in, 0, NULL) : NULL;
+    bool merged = tables != NULL;
+    if (merged) {
+        merge_figures(results, part);
+        merge_tables(results, tables, timings);
+    }
+    json_decref(tables);
+    free(timings);
+    free(part);
+    return merged;
 }

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "client/bot/histogram.h"
 #include "shared/memory.h"
@@ -31,6 +32,7 @@ typedef struct {
     int64_t stalled_us;                   /* This is the sum of the long lags. */
     uint64_t whole_seconds, busy_seconds; /* In a busy second the generator had almost no CPU time to spare. */
     double cpu_seconds;
+    const char *invalid_part; /* This says why one of the merged results was invalid. */
 } sc_bot_results;
 
 sc_bot_results *sc_bot_results_create(void);
@@ -47,3 +49,8 @@ void sc_bot_results_lag(sc_bot_results *results, int64_t lag_us);
 
 /* Returns why the run measures the generator and not the server, or NULL if it is valid. */
 const char *sc_bot_results_invalid(const sc_bot_results *results);
+
+/* Writes the results for sc_bot_results_merge, in a form that only a process of the same run can read. */
+bool sc_bot_results_save(const sc_bot_results *results, FILE *out);
+/* Adds saved results to these. The generator's figures become those of the busiest process. */
+bool sc_bot_results_merge(sc_bot_results *results, FILE *in);

@@ -94,3 +94,5 @@ void sc_api_record_failed_reload(sc_api *api, const char *message) {
     api->reload_error = sc_copy_text(message);
     sc_stats_history_add_error(&api->history, "reload", message, true);
 }
+
+sc_web *sc_api_web(const sc_api *api) { return api->web; }

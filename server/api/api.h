@@ -11,6 +11,7 @@ typedef struct {
     sc_net *net; /* This is NULL under --ticks. No route is served then, and no token is read or made. */
     sc_input_queue *inputs;
     sc_clients *clients;
+    const sc_hub *hub; /* This is NULL if the server has no broker. */
     sc_scene_services services;
     const char *state_folder, *token_file, *editor_token_file; /* Each of these paths may be NULL. */
     const char *join_url;           /* This is what sc.join_url gives, with any key. It may be NULL. */
@@ -24,6 +25,8 @@ void sc_api_stop(sc_api *api);
 /* Refuses the requests that still wait. Stop the API and destroy every sc_scene_io first. Accepts NULL. */
 void sc_api_destroy(sc_api *api);
 
+/* Returns the routes that need no token, which relays fetch from too. */
+struct sc_web *sc_api_web(const sc_api *api);
 /* The comparison takes constant time. */
 bool sc_api_is_control_token(const sc_api *api, const char *token, size_t size);
 

@@ -93,25 +93,16 @@ static void refuse_unknown(sc_request *request) {
 
 /* `r` is NULL if the request fits no route. */
 static bool authorize(sc_api *api, sc_request *request, const route *r) {
-    static const char scheme[] = "Bearer ";
-    const char *header = sc_request_about(request)->authorization;
-    bool bearer = strncasecmp(header, scheme, strlen(scheme)) == 0;
-    bool editor = false;
-    if (bearer) {
-        const char *token = header + strlen(scheme);
-        token += strspn(token, " ");
-        size_t size = strlen(token);
-        while (size && token[size - 1] == ' ') size--;
-        if (sc_api_is_control_token(api, token, size)) return true;
-        editor = sc_token_matches(&api->editor_token, token, size);
-    }
+    sc_bytes token;
+    bool bearer = sc_token_offered(request, &token);
+    if (bearer && sc_api_is_control_token(api, (const char *)token.data, token.size)) return true;
+    bool editor = bearer && sc_token_matches(&api->editor_token, (const char *)token.data, token.size);
     if (editor && r && (r->flags & EDITOR)) return true;
     api->refusals.token++;
     if (editor)
         sc_request_refuse(request, 403, NULL, "the editor token opens only the controls and the media library");
     else
-        sc_request_refuse(request, 401, "WWW-Authenticate: Bearer\r\n", "%s",
-                          bearer ? "the token is wrong" : "this needs the header Authorization: Bearer TOKEN");
+        sc_token_refuse(request);
     return false;
 }
 

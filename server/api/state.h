@@ -4,7 +4,7 @@
 #include "server/api/api.h"
 #include "server/api/pending_calls.h"
 #include "server/api/stats_history.h"
-#include "server/api/token.h"
+#include "server/process/token.h"
 #include "server/web/web.h"
 
 struct sc_api {

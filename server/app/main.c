@@ -6,13 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "server/app/notify.h"
-#include "server/app/output.h"
 #include "server/app/server.h"
 #include "server/app/settings.h"
-#include "server/app/signals.h"
 #include "server/app/starter.h"
 #include "server/app/watcher.h"
+#include "server/process/notify.h"
+#include "server/process/output.h"
+#include "server/process/signals.h"
 #include "shared/clock.h"
 #include "shared/log.h"
 #include "shared/uri.h"
@@ -23,7 +23,8 @@ typedef struct {
     sc_net *net;
     sc_signals *signals;
     sc_watcher *watcher;
-    sc_watch *watch;
+    sc_nats *nats;
+    sc_watch *watch, *broker_watch;
     sc_server *server;
     sc_output *output;
 } process;
@@ -46,10 +47,10 @@ static char *make_join_url(const process *p) {
     sc_buffer *url = sc_buffer_create(0);
     if (p->net)
         sc_buffer_printf(url, "%s", sc_net_join_url(p->net));
-    else if (settings->public_url)
-        sc_buffer_printf(url, "%s", settings->public_url);
+    else if (settings->listen.public_url)
+        sc_buffer_printf(url, "%s", settings->listen.public_url);
     else
-        sc_buffer_printf(url, "http://127.0.0.1:%d", (int)settings->port);
+        sc_buffer_printf(url, "http://127.0.0.1:%d", (int)settings->listen.port);
     if (url->data[url->size - 1] != '/') sc_buffer_printf(url, "/");
     if (settings->join_key) {
         char *key = sc_uri_escape(settings->join_key);
@@ -76,7 +77,7 @@ static bool create_server(process *p, sc_error *err) {
                                      .arg_count = settings->arguments.rest_count,
                                      .seed = settings->seed},
                            .hz = (int)settings->hz,
-                           .max_clients = (size_t)settings->max_clients,
+                           .max_clients = (size_t)settings->listen.max_clients,
                            .join_key = settings->join_key,
                            .join_url = p->join_url,
                            .state_folder = settings->state,
@@ -90,9 +91,15 @@ static bool create_server(process *p, sc_error *err) {
                            .on_file = p->watcher ? watch_file : NULL,
                            .on_reload = p->watcher ? follow_reload : NULL};
     uint32_t seed;
-    if (getentropy(desc.secret, sizeof desc.secret) != 0 || getentropy(&seed, sizeof seed) != 0)
+    uint64_t id;
+    if (getentropy(desc.secret, sizeof desc.secret) != 0 || getentropy(&seed, sizeof seed) != 0 ||
+        getentropy(&id, sizeof id) != 0)
         return sc_fail(err, "the system gives no random numbers: %s", strerror(errno));
     if (settings->seed < 0) desc.scene.seed = seed;
+    if (p->nats) {
+        desc.broker = sc_nats_port(p->nats);
+        desc.broker_id = sc_broker_id(id);
+    }
     p->server = sc_server_create(&desc, err);
     return p->server != NULL;
 }
@@ -113,17 +120,29 @@ static bool run_ticks(process *p, sc_error *err) {
 /* ---- Serving. */
 
 static bool open_net(process *p, sc_error *err) {
-    const sc_settings *settings = &p->settings;
-    p->net = sc_net_create(&(sc_net_desc){.listen = settings->listen,
-                                          .port = (int)settings->port,
-                                          .tls_cert = settings->tls_cert,
-                                          .tls_key = settings->tls_key,
-                                          .public_url = settings->public_url,
-                                          .origins = settings->origins.items,
-                                          .origin_count = settings->origins.count,
-                                          .max_clients = (size_t)settings->max_clients},
-                           err);
+    sc_net_desc desc = sc_listen_settings_net(&p->settings.listen);
+    /* Most of a crowd is then on relays, so the server needs no descriptor for each client. */
+    if (p->settings.listen.nats.url) desc.max_clients = SC_MIN(desc.max_clients, (size_t)SC_DEFAULT_MAX_CLIENTS);
+    p->net = sc_net_create(&desc, err);
     return p->net != NULL;
+}
+
+static void pass_packet(void *server, sc_bytes packet) {
+    sc_server_receive_packet(server, packet, sc_clock_monotonic_us());
+}
+
+static void read_broker(void *context) {
+    process *p = context;
+    sc_nats_receive(p->nats, pass_packet, p->server);
+}
+
+static bool open_broker(process *p, sc_error *err) {
+    if (!p->settings.listen.nats.url) return true;
+    p->nats = sc_nats_create(&p->settings.listen.nats, SC_TO_SERVER,
+                             "the server serves its own clients, and keeps trying", err);
+    if (!p->nats) return false;
+    p->broker_watch = sc_net_watch(p->net, sc_nats_descriptor(p->nats), read_broker, p);
+    return p->broker_watch || sc_fail(err, "the event loop does not take the broker's descriptor");
 }
 
 static void read_changes(void *context) { sc_watcher_read(context, sc_clock_monotonic_us()); }
@@ -172,7 +191,7 @@ static void tick_until_quit(process *p) {
 }
 
 static bool serve(process *p, sc_error *err) {
-    if (!open_net(p, err) || !open_watcher(p, err)) return false;
+    if (!open_net(p, err) || !open_watcher(p, err) || !open_broker(p, err)) return false;
     p->signals = sc_signals_start(p->net);
     if (!create_server_and_announce(p, err)) return false;
     p->output = sc_output_start();
@@ -189,6 +208,8 @@ static void finish(process *p) {
     if (p->signals) sc_signals_stop(p->signals);
     sc_server_destroy(p->server);
     sc_watch_cancel(p->watch);
+    sc_watch_cancel(p->broker_watch);
+    sc_nats_destroy(p->nats);
     sc_watcher_destroy(p->watcher);
     sc_net_destroy(p->net);
     sc_output_stop(p->output);

@@ -5,5 +5,10 @@
 #include "server/broker/hub.h"
 #include "server/web/web.h"
 
-/* Takes the fetches that wait. Destroy whatever may still hold one of their requests before the hub. */
-void sc_relay_fetches_serve(sc_hub *hub, sc_web *web);
+typedef struct sc_relay_fetches sc_relay_fetches;
+
+sc_relay_fetches *sc_relay_fetches_create(sc_hub *hub);
+/* Destroy whatever may still hold one of the requests first, and the hub afterwards. Accepts NULL. */
+void sc_relay_fetches_destroy(sc_relay_fetches *fetches);
+/* Takes the fetches that the hub has received. */
+void sc_relay_fetches_serve(sc_relay_fetches *fetches, sc_web *web, int64_t now_us);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/app/pace.h"
+#include "server/app/relay_fetches.h"
 #include "server/content/service.h"
 #include "server/input/queue.h"
 #include "shared/log.h"
@@ -20,6 +21,7 @@ struct sc_server {
     sc_server_desc desc;
     sc_input_queue *inputs;
     sc_router router;
+    sc_relay_fetches *relay_fetches;
     sc_streams *streams;
     sc_clients *clients;
     sc_counters counters;
@@ -134,6 +136,11 @@ static void open_clients(sc_server *server) {
                                                                .port = desc->net ? sc_net_port(desc->net) : desc->port,
                                                                .inputs = server->inputs,
                                                                .counters = &server->counters.fanout});
+    if (desc->broker_id) {
+        server->router.hub = sc_hub_create(
+            &(sc_hub_desc){desc->broker_id, desc->hz, desc->broker, server->inputs, &server->counters.fanout});
+        server->relay_fetches = sc_relay_fetches_create(server->router.hub);
+    }
     server->streams = sc_streams_create(desc->hz, &server->router, &server->counters.streams);
     sc_clients_desc clients = {.hz = desc->hz,
                                .max_clients = desc->max_clients,
@@ -178,6 +185,7 @@ static bool open_api(sc_server *server, sc_error *err) {
     server->api = sc_api_create(&(sc_api_desc){.net = desc->net,
                                                .inputs = server->inputs,
                                                .clients = server->clients,
+                                               .hub = server->router.hub,
                                                .services = server->services,
                                                .state_folder = desc->state_folder,
                                                .token_file = desc->token_file,
@@ -232,12 +240,15 @@ void sc_server_destroy(sc_server *server) {
     free(server->reload_requests.items);
     sc_clients_destroy(server->clients);
     sc_streams_destroy(server->streams);
+    sc_relay_fetches_destroy(server->relay_fetches);
+    sc_hub_destroy(server->router.hub);
     sc_fanout_destroy(server->router.fanout);
     sc_input_queue_destroy(server->inputs);
     free(server);
 }
 
 sc_fanout *sc_server_fanout(const sc_server *server) { return server->router.fanout; }
+sc_hub *sc_server_hub(const sc_server *server) { return server->router.hub; }
 sc_clients *sc_server_clients(const sc_server *server) { return server->clients; }
 sc_show *sc_server_show(const sc_server *server) { return server->show; }
 int64_t sc_server_due_us(const sc_server *server) { return sc_pace_due_us(&server->pace); }
@@ -310,6 +321,11 @@ static void reload_if_requested(sc_server *server) {
     server->reload_requests.count = 0;
 }
 
+void sc_server_receive_packet(sc_server *server, sc_bytes packet, int64_t now_us) {
+    sc_hub_receive(server->router.hub, packet, now_us);
+    if (server->desc.net) sc_relay_fetches_serve(server->relay_fetches, sc_api_web(server->api), now_us);
+}
+
 void sc_server_request_reload(sc_server *server) {
     sc_input_queue_push(server->inputs, SC_QUOTA_UNLIMITED, &(sc_input){SC_INPUT_RELOAD, .reload = {0}});
 }
@@ -321,6 +337,7 @@ void sc_server_tick(sc_server *server, int64_t now_us) {
     sc_engine_begin_tick(show->engine);
     collect_finished_work(server, now_us);
     sc_fanout_begin_tick(server->router.fanout, show->engine->tick, scheduled.due_us);
+    if (server->router.hub) sc_hub_begin_tick(server->router.hub, show->engine->tick, scheduled.due_us);
     sc_clients_begin_tick(server->clients, scheduled.due_us);
     apply_inputs(server, now_us);
     sc_clients_expire(server->clients);

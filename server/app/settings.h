@@ -1,16 +1,13 @@
 /* The command line of scenecast-server. */
 #pragma once
 
-#include <stdint.h>
-
-#include "shared/options.h"
+#include "server/process/listen_settings.h"
 
 typedef struct {
-    const char *listen, *state, *token_file, *editor_token_file, *join_key, *public_url, *tls_cert, *tls_key, *osc,
-        *init;
-    int64_t port, hz, seed, ticks, max_clients; /* `seed` and `ticks` are negative if they were not given */
+    sc_listen_settings listen;
+    const char *state, *token_file, *editor_token_file, *join_key, *osc, *init;
+    int64_t hz, seed, ticks; /* `seed` and `ticks` are negative if they were not given. */
     bool watch, dev;
-    sc_words origins;
     sc_arguments arguments;
 } sc_settings;
 

@@ -306,6 +306,7 @@ static void publish_private(sc_hub *hub, sc_relay_session *session, sc_buffer *t
 }
 
 void sc_hub_end_tick(sc_hub *hub) {
+    if (!hub->forwarder.tick) return; /* A relay starts from the tick before the first that it hears. */
     sc_buffer *message = sc_buffer_reuse(&hub->tick_message);
     sc_broker_record head = {SC_BROKER_TICK, .tick = {hub->forwarder.tick, hub->due_us, (uint32_t)hub->hz}};
     sc_broker_record_write(message, &head);

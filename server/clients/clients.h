@@ -4,12 +4,11 @@
 
 #include "server/clients/counters.h"
 #include "server/engine/touch.h"
+#include "shared/limits.h"
 
 typedef struct sc_clients sc_clients;
 typedef struct sc_screen_table sc_screen_table;
 typedef uint64_t sc_client_id; /* Ids start at 1 and are never reused in a run. 0 means no client. */
-
-enum { SC_DEFAULT_MAX_CLIENTS = 10000 };
 
 typedef struct {
     int hz;

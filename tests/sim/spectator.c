@@ -27,7 +27,7 @@ void sim_spectator_step(sim_world *world, sim_spectator *spectator) {
         spectator->link = sim_dial(world, false);
         spectator->link->latency_us = spectator->latency_us;
         spectator->link->splits = true;
-        if (world->server) sc_session_opened(session, now_us);
+        if (spectator->link->server_knows) sc_session_opened(session, now_us);
     }
     sc_bytes output = sc_session_take_output(session);
     if (output.size && spectator->link) sim_send(world, spectator->link, output);

@@ -1,5 +1,6 @@
 /* Seeded runs of the real server and client core under every kind of trouble. After the trouble ends, every client
- * must show exactly what the server has, and every claimed touch must have had exactly one end.
+ * must show exactly what the server has, and every claimed touch must have had exactly one end. Even seeds add relays,
+ * and a broker that loses packets.
  *
  *     test_simulation [COUNT [FIRST_SEED]]
  */
@@ -20,11 +21,12 @@ typedef struct {
 
 /* What a set of seeds went through, to show that the trouble was real. */
 typedef struct {
-    uint64_t claims, resumes, skips, reloads, restarts, hash_checks, dropped_ticks, trace;
+    uint64_t claims, resumes, skips, reloads, restarts, hash_checks, dropped_ticks, gaps, resends, relay_deaths, trace;
 } tally;
 
 typedef struct {
     uint64_t seed;
+    bool relayed; /* Clients dial the server and its relays at random, and the broker loses packets. */
     sim_world world;
     sim_spectator spectators[SPECTATORS];
     sc_display_status displays[SPECTATORS];
@@ -77,6 +79,11 @@ static void close_books(simulation *sim) {
     require(sim, !counters->script_errors, "the scene raised an error");
     for (int cause = 0; cause <= SC_CAUSE_OUT_OF_TURN; cause++)
         require(sim, !counters->fanout.refusals[cause], "the server refused what the client core sent");
+    if (sim->relayed) {
+        const sc_broker_counters *broker = sc_hub_counters(sc_server_hub(sim->world.server));
+        require(sim, !broker->malformed, "the server refused what a relay sent");
+        sim->tally->resends += broker->resends;
+    }
     sim->tally->resumes += counters->resumes;
     sim->tally->skips += counters->fanout.skips;
     sim->tally->reloads += counters->reloads;
@@ -107,6 +114,32 @@ static void trouble_server(simulation *sim) {
         open_ledger(sim);
     } else if (chance <= 5) {
         world->now_us += roll(sim, 2 * SECOND_US);
+    }
+}
+
+static void count_relay(simulation *sim, const sim_relay *relay) {
+    sc_uplink_status status = sc_uplink_describe(relay->uplink, 0);
+    require(sim, !status.broker->malformed, "a relay refused what the server sent");
+    sim->tally->gaps += status.gaps;
+    sim->tally->resends += status.broker->resends;
+    sim->tally->trace = sim->tally->trace * 31 + status.fanout->bytes_sent;
+}
+
+static void trouble_relays(simulation *sim) {
+    static const uint32_t losses_per_mille[] = {0, 0, 10, 100, 500};
+    sim_world *world = &sim->world;
+    sim_broker *broker = &world->broker;
+    if (!roll(sim, 3 * HZ)) broker->loss_per_mille = losses_per_mille[roll(sim, SC_COUNT(losses_per_mille))];
+    if (!roll(sim, broker->down ? 3 * HZ : 30 * HZ)) broker->down = !broker->down;
+    sim_relay *relay = &broker->relays[roll(sim, SIM_MAX_RELAYS)];
+    if (!relay->uplink) {
+        if (!roll(sim, HZ / 2)) sim_world_start_relay(world, relay);
+    } else if (!roll(sim, 15 * HZ)) {
+        count_relay(sim, relay);
+        sim_world_kill_relay(world, relay);
+        sim->tally->relay_deaths++;
+    } else if (!roll(sim, 15 * HZ)) {
+        relay->stopped_until_us = world->now_us + roll(sim, 8 * SECOND_US);
     }
 }
 
@@ -151,7 +184,11 @@ static void trouble_spectator(simulation *sim, int index) {
 
 static void step(simulation *sim) {
     sim_world_step(&sim->world);
-    for (int i = 0; i < SPECTATORS; i++) sim_spectator_step(&sim->world, &sim->spectators[i]);
+    for (int i = 0; i < SPECTATORS; i++) {
+        uint32_t choice = sim->relayed ? roll(sim, 2 * SIM_MAX_RELAYS + 1) : 0;
+        sim->world.dialled_relay = choice ? &sim->world.broker.relays[choice % SIM_MAX_RELAYS] : NULL;
+        sim_spectator_step(&sim->world, &sim->spectators[i]);
+    }
 }
 
 static void begin(simulation *sim) {
@@ -160,9 +197,12 @@ static void begin(simulation *sim) {
     static const char *const screens[] = {NULL, NULL, "left", "side"};
     sc_server_desc desc = {.scene = {.path = "tests/sim/chaos.lua", .seed = (int64_t)sim->seed},
                            .hz = HZ,
+                           .broker_id = sim->relayed,
                            .first_tick = sim->seed % 3 ? 0 : (UINT64_C(1) << 32) - 50};
     sim_world_init(&sim->world, desc, origins_us[sim->seed % SC_COUNT(origins_us)]);
     open_ledger(sim);
+    for (int i = 0; sim->relayed && i < SIM_MAX_RELAYS; i++)
+        sim_world_start_relay(&sim->world, &sim->world.broker.relays[i]);
     for (int i = 0; i < SPECTATORS; i++) {
         sim->displays[i] = (sc_display_status){.width = 640, .height = 480};
         sc_session_desc session = {.width = 640, .height = 480, .seed = sim->seed + (uint64_t)i};
@@ -190,6 +230,8 @@ static void heal(simulation *sim) {
     static const sc_finger all[FINGERS] = {{.id = 0}, {.id = 1}, {.id = 2}};
     if (!sim->world.server) start_server(sim);
     sim_world_lua(&sim->world, "calm = true");
+    sim->world.broker.down = false;
+    sim->world.broker.loss_per_mille = 0;
     for (int i = 0; i < SPECTATORS; i++) {
         sim->displays[i].hidden = false;
         sc_session_set_display(sim->spectators[i].session, sim->displays[i]);
@@ -203,10 +245,11 @@ static void heal(simulation *sim) {
 }
 
 static void simulate(uint64_t seed, tally *sum) {
-    simulation *sim = &(simulation){.seed = seed, .tally = sum};
+    simulation *sim = &(simulation){.seed = seed, .relayed = seed % 2 == 0, .tally = sum};
     begin(sim);
     for (int tick = 0; tick < TROUBLE_S * HZ; tick++) {
         trouble_server(sim);
+        if (sim->relayed) trouble_relays(sim);
         for (int i = 0; i < SPECTATORS; i++) trouble_spectator(sim, i);
         step(sim);
     }
@@ -219,6 +262,8 @@ static void simulate(uint64_t seed, tally *sum) {
         sum->hash_checks += info->hash_checks;
         sc_session_destroy(sim->spectators[i].session);
     }
+    for (int i = 0; i < SIM_MAX_RELAYS; i++)
+        if (sim->world.broker.relays[i].uplink) count_relay(sim, &sim->world.broker.relays[i]);
     sim_world_finish(&sim->world);
     free(sim->held.items);
 }
@@ -230,9 +275,11 @@ static void test_f1_f4_f11_mirrors_agree_and_touches_end_once(void **state) {
     printf("# %" PRIu64 " seeds: %" PRIu64 " claims, %" PRIu64 " resumes, %" PRIu64 " skips, %" PRIu64
            " reloads, %" PRIu64 " restarts, %" PRIu64 " hash checks\n",
            seeds->count, sum.claims, sum.resumes, sum.skips, sum.reloads, sum.restarts, sum.hash_checks);
+    printf("# through relays: %" PRIu64 " gaps, %" PRIu64 " resends, %" PRIu64 " deaths\n", sum.gaps, sum.resends,
+           sum.relay_deaths);
     if (seeds->count >= 100)
         assert_true(sum.claims && sum.resumes && sum.skips && sum.reloads && sum.restarts && sum.hash_checks &&
-                    sum.dropped_ticks);
+                    sum.dropped_ticks && sum.gaps && sum.resends && sum.relay_deaths);
 }
 
 TEST(test_a_seed_replays) {

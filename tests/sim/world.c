@@ -61,11 +61,17 @@ static void port_close(void *context, sc_connection_id id, uint16_t code, const 
 }
 
 static void tell(sim_world *world, sim_link *link, sc_connection_event_type type, sc_bytes message) {
-    sc_fanout_receive(sc_server_fanout(world->server),
-                      &(sc_connection_event){type, link->id, world->now_us, link->json, "192.0.2.1", message});
+    sc_connection_event event = {type, link->id, world->now_us, link->json, "192.0.2.1", message};
+    if (link->relay) {
+        event.time_us += link->relay->clock_offset_us;
+        sc_uplink_receive_event(link->relay->uplink, &event);
+    } else {
+        sc_fanout_receive(sc_server_fanout(world->server), &event);
+    }
 }
 
 static void deliver(sim_world *world, sim_link *link) {
+    if (link->relay && world->now_us < link->relay->stopped_until_us) return;
     bool mute = world->now_us < link->mute_until_us;
     while (!link->server_closed && !mute && arrived(world, link, &link->up)) {
         sc_buffer *buffer = pop(&link->up);
@@ -82,6 +88,7 @@ static void deliver(sim_world *world, sim_link *link) {
 void sim_world_start(sim_world *world) {
     for (size_t i = 0; i < sizeof world->desc.secret; i++)
         world->desc.secret[i] = (uint8_t)sc_random_next(&world->random);
+    if (world->desc.broker_id) world->desc.broker_id = sc_broker_id(sc_random_next(&world->random));
     sc_error err;
     world->server = sc_server_create(&world->desc, &err);
     if (!world->server) fail_msg("%s", err.message);
@@ -91,22 +98,45 @@ void sim_world_init(sim_world *world, sc_server_desc desc, int64_t now_us) {
     *world = (sim_world){.desc = desc, .random = {(uint64_t)desc.scene.seed}, .now_us = now_us};
     if (!desc.hz) world->desc.hz = 60;
     world->desc.port = (sc_port){world, port_send, port_flush, port_flush_now, port_backlog, port_close, NULL};
+    world->broker.random.state = ~(uint64_t)desc.scene.seed;
+    if (desc.broker_id) world->desc.broker = sim_broker_port(&world->broker);
     sim_world_start(world);
 }
 
-void sim_world_crash(sim_world *world) {
+static void cut_links(sim_world *world, const sim_relay *relay) {
     for (size_t i = 0; i < world->links.count; i++) {
         sim_link *link = world->links.items[i];
+        if (link->relay != relay) continue;
         link->server_knows = false;
         link->server_closed = true;
-        link->deaf_until_us = INT64_MAX;
+        if (relay)
+            discard(&link->down);
+        else
+            link->deaf_until_us = INT64_MAX;
     }
+}
+
+void sim_world_crash(sim_world *world) {
+    cut_links(world, NULL);
+    bool down = world->broker.down;
+    world->broker.down = true;
     sc_server_destroy(world->server);
+    world->broker.down = down;
     world->server = NULL;
+}
+
+void sim_world_start_relay(sim_world *world, sim_relay *relay) {
+    sim_relay_start(&world->broker, relay, world->desc.port);
+}
+
+void sim_world_kill_relay(sim_world *world, sim_relay *relay) {
+    cut_links(world, relay);
+    sim_relay_kill(&world->broker, relay);
 }
 
 void sim_world_finish(sim_world *world) {
     sc_server_destroy(world->server);
+    sim_broker_finish(&world->broker);
     for (size_t i = 0; i < world->links.count; i++) {
         sim_link *link = world->links.items[i];
         discard(&link->down);
@@ -119,15 +149,24 @@ void sim_world_finish(sim_world *world) {
     sc_buffer_release(world->message);
 }
 
+static void pass_to_server(void *context, sc_bytes packet) {
+    sim_world *world = context;
+    if (world->server) sc_server_receive_packet(world->server, packet, world->now_us);
+}
+
+static void run_relays(sim_world *world) {
+    for (size_t i = 0; i < SIM_MAX_RELAYS; i++) sim_relay_run(&world->broker.relays[i], world->now_us);
+    sim_mailbox_empty(&world->broker.to_server, pass_to_server, world);
+}
+
 void sim_world_step(sim_world *world) {
-    if (!world->server) {
-        world->now_us += 1000000 / world->desc.hz;
-        return;
-    }
-    world->now_us = SC_MAX(world->now_us, sc_server_due_us(world->server));
+    world->now_us = world->server ? SC_MAX(world->now_us, sc_server_due_us(world->server))
+                                  : world->now_us + 1000000 / world->desc.hz;
     for (size_t i = 0; i < world->links.count; i++)
         if (world->links.items[i]->server_knows) deliver(world, world->links.items[i]);
-    sc_server_tick(world->server, world->now_us);
+    run_relays(world);
+    if (world->server) sc_server_tick(world->server, world->now_us);
+    run_relays(world);
 }
 
 void sim_world_lua(sim_world *world, const char *source) {
@@ -145,9 +184,11 @@ sc_counters *sim_world_counters(const sim_world *world) {
 sim_link *sim_dial(sim_world *world, bool json) {
     sim_link *link = SC_NEW(sim_link);
     SC_PUSH(world->links, link);
-    *link = (sim_link){
-        .id = world->links.count, .json = json, .server_knows = world->server != NULL, .server_closed = !world->server};
-    if (world->server) tell(world, link, SC_CONNECTION_OPENED, (sc_bytes){0});
+    sim_relay *relay = world->dialled_relay;
+    bool up = relay ? relay->uplink != NULL : world->server != NULL;
+    *link =
+        (sim_link){.id = world->links.count, .json = json, .relay = relay, .server_knows = up, .server_closed = !up};
+    if (up) tell(world, link, SC_CONNECTION_OPENED, (sc_bytes){0});
     return link;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/app/server.h"
-#include "shared/random.h"
+#include "tests/sim/broker.h"
 
 typedef struct {
     sc_buffer *buffer;
@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     sc_connection_id id;
     bool json;
+    sim_relay *relay; /* NULL means that the link goes straight to the server. */
     int64_t latency_us;
     int64_t deaf_until_us, mute_until_us; /* Until these times, nothing reaches the client or the server. */
     bool splits;                          /* Messages are joined and parted at random. */
@@ -36,15 +37,21 @@ typedef struct {
     int64_t now_us;
     SC_ARRAY(sim_link *) links;
     sc_buffer *message;
+    sim_broker broker;
+    sim_relay *dialled_relay; /* New links go to this relay, or to the server if it is NULL. */
 } sim_world;
 
-/* `desc` needs only a scene. Starts the server. */
+/* Starts the server. `desc` needs only a scene, and for relays a `broker_id`. */
 void sim_world_init(sim_world *world, sc_server_desc desc, int64_t now_us);
 void sim_world_finish(sim_world *world);
 /* Stops the server as a power cut would: no client is told. */
 void sim_world_crash(sim_world *world);
 /* Starts a new run, with another secret. */
 void sim_world_start(sim_world *world);
+/* Starts a relay that is down. It serves after a few steps. */
+void sim_world_start_relay(sim_world *world, sim_relay *relay);
+/* Kills a relay. Its clients see their connections close, and the server is not told. */
+void sim_world_kill_relay(sim_world *world, sim_relay *relay);
 /* Moves the clock to the next tick, delivers what clients have sent, and runs the tick. */
 void sim_world_step(sim_world *world);
 /* Runs Lua in the scene's state, and fails the test if it raises an error. */

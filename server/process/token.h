@@ -1,8 +1,7 @@
 /* Only the hash of a token is kept, so comparing takes the same time whatever is offered. */
 #pragma once
 
-#include <stdint.h>
-
+#include "server/net/request.h"
 #include "shared/error.h"
 
 typedef struct {
@@ -17,3 +16,8 @@ bool sc_token_find(sc_api_token *token, const char *file, const char *state_fold
 /* Takes the editor token from the file, which may be NULL, or else SCENECAST_EDITOR_TOKEN. There need not be one. */
 bool sc_token_find_editor(sc_api_token *token, const char *file, const sc_api_token *control, sc_error *err);
 bool sc_token_matches(const sc_api_token *token, const char *text, size_t size);
+
+/* Finds the bearer token in a request's Authorization header. Returns false if it has none. */
+bool sc_token_offered(const sc_request *request, sc_bytes *text);
+/* Responds with 401, saying whether the token is wrong or missing. */
+void sc_token_refuse(sc_request *request);

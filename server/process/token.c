@@ -1,4 +1,4 @@
-#include "server/api/token.h"
+#include "server/process/token.h"
 
 #include <ctype.h>
 #include <openssl/crypto.h>
@@ -6,12 +6,13 @@
 #include <openssl/sha.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
-#include "server/api/json.h"
 #include "shared/file.h"
 #include "shared/log.h"
 #include "shared/memory.h"
+#include "shared/text.h"
 
 enum { MAX_TOKEN_BYTES = 1024, NEW_TOKEN_BYTES = 20 };
 
@@ -32,9 +33,11 @@ static bool set_token(sc_api_token *token, sc_bytes text, const char *source, sc
 static bool read_token_file(sc_api_token *token, const char *path, sc_error *err) {
     sc_buffer *file = sc_file_read(path, 4 * MAX_TOKEN_BYTES, err);
     if (!file) return sc_fail_within(err, "the %s token", token->role);
-    sc_buffer *text = sc_json_tidy(sc_buffer_bytes(file));
-    bool good = set_token(token, sc_buffer_bytes(text), path, err);
-    sc_buffer_release(text);
+    sc_buffer *converted = sc_text_from_utf16(sc_buffer_bytes(file));
+    const sc_buffer *text = converted ? converted : file;
+    size_t start = sc_text_bom_size((const char *)text->data, text->size);
+    bool good = set_token(token, (sc_bytes){text->data + start, text->size - start}, path, err);
+    sc_buffer_release(converted);
     sc_buffer_release(file);
     return good;
 }
@@ -81,4 +84,20 @@ bool sc_token_matches(const sc_api_token *token, const char *text, size_t size) 
     uint8_t hash[sizeof token->hash];
     return token->known && SHA256((const uint8_t *)text, size, hash) &&
            CRYPTO_memcmp(hash, token->hash, sizeof hash) == 0;
+}
+
+bool sc_token_offered(const sc_request *request, sc_bytes *text) {
+    static const char scheme[] = "Bearer ";
+    const char *token = sc_request_about(request)->authorization;
+    if (strncasecmp(token, scheme, strlen(scheme)) != 0) return false;
+    token += strlen(scheme) + strspn(token + strlen(scheme), " ");
+    *text = (sc_bytes){(const uint8_t *)token, strlen(token)};
+    while (text->size && token[text->size - 1] == ' ') text->size--;
+    return true;
+}
+
+void sc_token_refuse(sc_request *request) {
+    sc_request_refuse(request, 401, "WWW-Authenticate: Bearer\r\n", "%s",
+                      sc_token_offered(request, &(sc_bytes){0}) ? "the token is wrong"
+                                                                : "this needs the header Authorization: Bearer TOKEN");
 }

@@ -1,4 +1,4 @@
-#include "server/app/output.h"
+#include "server/process/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

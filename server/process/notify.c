@@ -1,4 +1,4 @@
-#include "server/app/notify.h"
+#include "server/process/notify.h"
 
 #include <stddef.h>
 #include <stdlib.h>
