@@ -19,22 +19,38 @@ function pad.new(overlay, steer)
   stick:add(sc.circle { radius = REACH + 90, filled = false, stroke = 4, opacity = 110 })
   local knob = stick:add(sc.circle { radius = 90, stroke = 8 })
 
-  ---@param touch sc.Touch
-  local function push(_, touch)
-    local x, y = touch.x - stick.x, touch.y - stick.y
+  -- The finger that has been down longest steers, so that a palm or a second thumb does not upset the fish.
+  local fingers = {} ---@type sc.Touch[]
+
+  local function follow()
+    local finger = fingers[1]
+    if not finger then
+      knob:replace(A.ease(A.move_to(0.3, 0, 0), "back_out"), "home")
+      return steer(0, 0)
+    end
+    local x, y = finger.x - stick.x, finger.y - stick.y
     local length = math.max(REACH, math.sqrt(x * x + y * y))
     knob:stop_all()
     knob:set { x = x / length * REACH, y = y / length * REACH }
     steer(x / length, y / length)
   end
 
-  local function let_go()
-    knob:replace(A.ease(A.move_to(0.3, 0, 0), "back_out"), "home")
-    steer(0, 0)
+  ---@param touch sc.Touch
+  local function press(_, touch)
+    fingers[#fingers + 1] = touch
+    follow()
+  end
+
+  ---@param touch sc.Touch
+  local function lift(_, touch)
+    for place = #fingers, 1, -1 do
+      if fingers[place] == touch then table.remove(fingers, place) end
+    end
+    follow()
   end
 
   -- Players look at the wall, not at their thumb, so all of the phone is the stick.
-  water:on_touch { began = push, moved = push, ended = let_go, cancelled = let_go }
+  water:on_touch { began = press, moved = follow, ended = lift, cancelled = lift }
 
   local self = {}
 

@@ -68,7 +68,8 @@ local food, players = stage:add(sc.node {}), stage:add(sc.node { name = "players
 local function bubble(x, y)
   local node = stage:add(sc.sprite { sheet = "tank.json", image = "bubble", x = x, y = y, scale = between(0.3, 1) })
   node:run(sway(A.move_by(between(0.6, 1.2), 30, 0)))
-  node:run(A.sequence(A.move_by((HEIGHT - y) / between(220, 340), 0, HEIGHT + 40 - y), A.call(node.remove)))
+  local rise = math.max(HEIGHT + 40 - y, 0) -- Food starts above the surface, and so may a bubble.
+  node:run(A.sequence(A.move_by(rise / between(220, 340), 0, rise), A.call(node.remove)))
 end
 
 sc.every(0.2, function() bubble(({ 820, 2520, 4400 })[math.random(3)] + between(-40, 40), 120) end)
