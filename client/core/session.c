@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "client/core/controls.h"
+#include "client/core/input_state.h"
 #include "client/core/playout.h"
 #include "shared/limits.h"
 #include "shared/random.h"
@@ -27,7 +27,7 @@ struct sc_session {
     sc_buffer *output;
     bool output_taken;
     sc_playout playout;
-    sc_controls controls;
+    sc_input_state input;
     sc_random random;
 
     sc_feature_set features;
@@ -77,7 +77,7 @@ void sc_session_destroy(sc_session *session) {
     free(session->run);
     free(session->secret);
     free(session->lang);
-    sc_controls_finish(&session->controls);
+    sc_input_state_finish(&session->input);
     free(session->fingers.items);
     free(session);
 }
@@ -336,13 +336,13 @@ void sc_session_set_patient(sc_session *session, bool patient, int64_t now_us) {
 
 /* ---- Receiving. */
 
-static void note_controls(sc_session *session) {
-    session->info.listening = session->controls.listening;
-    session->info.asked = session->controls.question.id != 0;
+static void note_input_state(sc_session *session) {
+    session->info.listening = session->input.listening;
+    session->info.asked = session->input.question.id != 0;
 }
 
 static void send_last_answer(sc_session *session) {
-    send_message(session, &(sc_message){SC_MSG_ANSWER, .answer = session->controls.last_answer});
+    send_message(session, &(sc_message){SC_MSG_ANSWER, .answer = session->input.last_answer});
 }
 
 static void take_page(sc_session *session, const sc_msg_page *page) {
@@ -364,9 +364,9 @@ static void take_welcome(sc_session *session, const sc_msg_welcome *welcome, int
     info->hz = (int)SC_MAX(1U, SC_MIN(welcome->hz, (uint32_t)SC_MAX_HZ));
     info->resumed = welcome->resumed;
     info->welcomes++;
-    sc_controls_welcome(&session->controls, welcome->resumed);
+    sc_input_state_welcome(&session->input, welcome->resumed);
     if (new_run) take_page(session, &(sc_msg_page){.title = ""});
-    note_controls(session);
+    note_input_state(session);
     sc_playout_welcome(&session->playout, info->hz, new_run);
     session->welcomed_us = now_us;
     session->status_us = now_us - SC_STATUS_GAP_US;
@@ -394,11 +394,11 @@ static void take(sc_session *session, const sc_message *message, sc_bytes bytes,
     } else if (session->info.phase != SC_SESSION_ONLINE) {
         if (message->type == SC_MSG_WELCOME) take_welcome(session, &message->welcome, now_us);
     } else if (message->type == SC_MSG_LISTEN) {
-        sc_controls_listen(&session->controls, message->listen);
-        note_controls(session);
+        sc_input_state_listen(&session->input, message->listen);
+        note_input_state(session);
     } else if (message->type == SC_MSG_ASK) {
-        if (sc_controls_ask(&session->controls, &message->ask)) send_last_answer(session);
-        note_controls(session);
+        if (sc_input_state_ask(&session->input, &message->ask)) send_last_answer(session);
+        note_input_state(session);
     } else if (message->type == SC_MSG_PAGE) {
         take_page(session, &message->page);
     } else if (message->type == SC_MSG_PONG) {
@@ -467,7 +467,7 @@ uint32_t sc_session_touch(sc_session *session, sc_touch_phase phase, const sc_fi
 }
 
 bool sc_session_send_input(sc_session *session, sc_message message) {
-    if (session->info.phase != SC_SESSION_ONLINE || !sc_controls_admit(&session->controls, &message)) return false;
+    if (session->info.phase != SC_SESSION_ONLINE || !sc_input_state_admit(&session->input, &message)) return false;
     if (message.type == SC_MSG_WHEEL) {
         sc_msg_touch shown = {0};
         sc_playout_describe_touch(&session->playout, &shown);
@@ -479,13 +479,13 @@ bool sc_session_send_input(sc_session *session, sc_message message) {
 }
 
 const sc_msg_ask *sc_session_question(const sc_session *session) {
-    return session->controls.question.id ? &session->controls.question : NULL;
+    return session->input.question.id ? &session->input.question : NULL;
 }
 
 bool sc_session_answer(sc_session *session, const char *text) {
-    if (!sc_controls_answer(&session->controls, text)) return false;
+    if (!sc_input_state_answer(&session->input, text)) return false;
     if (session->info.phase == SC_SESSION_ONLINE) send_last_answer(session);
-    note_controls(session);
+    note_input_state(session);
     return true;
 }
 

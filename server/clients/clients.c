@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "server/clients/admission.h"
-#include "server/clients/controls.h"
+#include "server/clients/controller.h"
 #include "server/clients/lifetime.h"
 #include "server/clients/state.h"
 #include "shared/table.h"
@@ -58,7 +58,7 @@ static void clear_assignment(sc_clients *clients, sc_client *client) {
 void sc_clients_release_inputs(sc_clients *clients) {
     sc_touches_cancel_all(sc_clients_engine(clients));
     for (sc_client *client = clients->table.by_id; client; client = client->hh.next)
-        if (client->held) sc_controls_release(clients, client);
+        if (client->held) sc_controller_release(clients, client);
 }
 
 void sc_clients_set_show(sc_clients *clients, sc_screen_table *screen_table) {

@@ -1,7 +1,7 @@
 /* Applying the inputs of connections and clients. A crowd is admitted over several ticks, and what a connection sends
  * meanwhile is held behind its hello. */
 #include "server/clients/admission.h"
-#include "server/clients/controls.h"
+#include "server/clients/controller.h"
 #include "server/clients/lifetime.h"
 #include "server/clients/state.h"
 #include "server/clients/touch_mapping.h"
@@ -19,7 +19,7 @@ static void apply_status(sc_clients *clients, sc_client_connection *connection, 
     client->health.asset_errors = status->asset_errors;
     client->health.fps = status->fps;
     client->health.rtt_s = status->rtt;
-    if (status->hidden) sc_controls_release(clients, client);
+    if (status->hidden) sc_controller_release(clients, client);
     sc_client_resize(clients, client, status->width, status->height, status->density);
 }
 
@@ -35,7 +35,7 @@ static void apply_message(sc_clients *clients, sc_client_connection *connection,
     case SC_MSG_TOUCH: apply_touch(clients, connection, &message->touch); break;
     case SC_MSG_KEYBOARD:
     case SC_MSG_TEXT:
-    case SC_MSG_GAMEPAD: sc_controls_apply(clients, connection->client, message); break;
+    case SC_MSG_GAMEPAD: sc_controller_apply(clients, connection->client, message); break;
     case SC_MSG_WHEEL: sc_touch_mapping_dispatch_wheel(clients, connection, &message->wheel); break;
     case SC_MSG_ANSWER: sc_question_answer(clients, connection->client, message->answer); break;
     case SC_MSG_STATUS: apply_status(clients, connection, &message->status); break;
@@ -48,7 +48,7 @@ static void apply_to_admitted(sc_clients *clients, sc_client_connection *connect
     switch (input->type) {
     case SC_INPUT_MESSAGE: apply_message(clients, connection, &input->connection.message); break;
     case SC_INPUT_WELCOMED: client->oldest_token = client->newest_token; break;
-    case SC_INPUT_TOUCHES_LOST: sc_controls_release(clients, client); break;
+    case SC_INPUT_TOUCHES_LOST: sc_controller_release(clients, client); break;
     case SC_INPUT_CAUGHT_UP: connection->behind = false; break;
     case SC_INPUT_FELL_BEHIND:
         connection->behind = true;

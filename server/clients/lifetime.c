@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <utlist.h>
 
-#include "server/clients/controls.h"
+#include "server/clients/controller.h"
 #include "server/clients/state.h"
 #include "server/engine/node.h"
 
@@ -26,7 +26,7 @@ void sc_client_go_away(sc_clients *clients, sc_client *client) {
     client->away_tick = sc_clients_tick(clients);
     DL_APPEND2(clients->table.away, client, away_prev, away_next);
     sc_client_mark_dirty(clients, client);
-    sc_controls_release(clients, client);
+    sc_controller_release(clients, client);
     fire(clients, SC_EVENT_AWAY, client);
 }
 
@@ -62,7 +62,7 @@ void sc_client_resize(sc_clients *clients, sc_client *client, uint32_t width, ui
 void sc_client_leave(sc_clients *clients, sc_client *client) {
     sc_engine *engine = sc_clients_engine(clients);
     client->leaving = true;
-    sc_controls_release(clients, client);
+    sc_controller_release(clients, client);
     sc_question_dismiss(clients, client);
     fire(clients, SC_EVENT_LEAVE, client);
     sc_node_remove(engine, client->assignment.overlay);

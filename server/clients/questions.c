@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "server/clients/controls.h"
+#include "server/clients/controller.h"
 #include "server/clients/state.h"
 #include "server/content/graphemes.h"
 

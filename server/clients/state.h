@@ -9,7 +9,7 @@
  *     bans           the uids that are refused
  *     lifetime       the events of a client's life, as the scene hears of them
  *     questions      client:ask, and the checks on an answer
- *     controls       keys, typed text and gamepads
+ *     controller     keys, typed text and gamepads
  *     touch_mapping  touches, from a client's picture to the stages behind it
  *     connection     the server's record of one connection
  *     screen_table   a show's screens and assignments

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "server/clients/admission.h"
-#include "server/clients/controls.h"
+#include "server/clients/controller.h"
 #include "server/clients/state.h"
 #include "server/clients/touch_mapping.h"
 #include "shared/limits.h"
@@ -141,7 +141,7 @@ void sc_clients_set_notice(sc_clients *clients, const char *notice) {
 }
 
 void sc_clients_update_views(sc_clients *clients) {
-    sc_controls_share_listening(clients);
+    sc_controller_share_listening(clients);
     share_page(clients);
     if (clients->screen_table->revision != clients->screen_table->followed_revision) follow_screens(clients);
     if (clients->screen_table->rate != clients->screen_table->followed_rate) follow_rate(clients);

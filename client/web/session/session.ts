@@ -30,7 +30,7 @@ import {
 } from "../protocol/timing";
 import type { Assets } from "./assets";
 import { Connection, type Dial } from "./connection";
-import { Controls } from "./controls";
+import { InputState } from "./input-state";
 import type { MediaSink } from "./media-list";
 import { clamp } from "./playhead";
 import { Playout } from "./playout";
@@ -68,7 +68,7 @@ export interface SessionOptions {
 export class Session {
   readonly connection: Connection;
   readonly playout: Playout;
-  readonly controls = new Controls(
+  readonly inputState = new InputState(
     (type, ...fields) => this.connection.online && this.send(type, ...fields),
     () => this.describeShown(),
   );
@@ -220,7 +220,7 @@ export class Session {
     } else if (message.type === Type.Identify) {
       this.identify = { text: message.text, until: now + 1000 * clamp(message.seconds, 0, MAX_IDENTIFY_SECONDS) };
     } else if (message.type === Type.Listen || message.type === Type.Ask) {
-      this.controls.take(message);
+      this.inputState.take(message);
     } else if (message.type === Type.Page) {
       this.page = message;
     } else if (message.type === Type.Touched) {
@@ -242,7 +242,7 @@ export class Session {
     if (newRun) [this.preloads, this.neededTick] = [[], 0];
     if (newRun) this.page = undefined;
     this.fingers.clear();
-    this.controls.welcome(`${run} ${id}`);
+    this.inputState.welcome(`${run} ${id}`);
     this.ackedTick = this.playout.completeTick;
     this.sentStatus = { summary: "" };
     this.pings = 0;

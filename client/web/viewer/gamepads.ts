@@ -1,5 +1,5 @@
 import { GAMEPAD_AXIS_SCALE, GAMEPAD_DEAD_ZONE, LISTEN_GAMEPADS, MAX_GAMEPADS } from "../protocol/props";
-import type { Controls, GamepadState } from "../session/controls";
+import type { GamepadState, InputState } from "../session/input-state";
 
 const POLL_MS = 16;
 const [LEFT_TRIGGER, RIGHT_TRIGGER, STANDARD_BUTTONS] = [6, 7, 17];
@@ -29,10 +29,10 @@ function connectedGamepads(): (Gamepad | null)[] {
 export class Gamepads {
   private timer = 0;
 
-  constructor(private readonly controls: () => Controls | undefined) {}
+  constructor(private readonly inputState: () => InputState | undefined) {}
 
   update(): void {
-    if (this.controls()?.listensFor(LISTEN_GAMEPADS)) {
+    if (this.inputState()?.listensFor(LISTEN_GAMEPADS)) {
       this.timer ||= setInterval(() => this.poll(), POLL_MS);
     } else {
       clearInterval(this.timer);
@@ -44,7 +44,7 @@ export class Gamepads {
     const pads = connectedGamepads();
     for (let index = 0; index < MAX_GAMEPADS; index++) {
       const pad = pads[index];
-      this.controls()?.gamepad(index, pad && pad.connected !== false ? stateOf(pad) : undefined);
+      this.inputState()?.gamepad(index, pad && pad.connected !== false ? stateOf(pad) : undefined);
     }
   }
 }

@@ -28,12 +28,12 @@ export class Interaction {
     private readonly target: TouchTarget,
     private readonly session: () => Session | undefined,
   ) {
-    const controls = (): Session["controls"] | undefined => session()?.controls;
+    const inputState = (): Session["inputState"] | undefined => session()?.inputState;
     this.input = new Input(surface, target);
-    this.keyboard = new Keyboard(notices, controls);
-    this.gamepads = new Gamepads(controls);
+    this.keyboard = new Keyboard(notices, inputState);
+    this.gamepads = new Gamepads(inputState);
     this.dialog = new QuestionDialog(notices, (text) => {
-      controls()?.answer(text);
+      inputState()?.answer(text);
       this.update();
     });
     this.accessibility = new Accessibility(
@@ -48,7 +48,7 @@ export class Interaction {
   update(): void {
     const session = this.session();
     if (session?.page || (session?.connection.online && session.playout.keyed)) this.page.follow(session.page);
-    const question = session?.connection.refusal ? undefined : session?.controls.question;
+    const question = session?.connection.refusal ? undefined : session?.inputState.question;
     this.dialog.show(question, this.page.wording);
     this.keyboard.update();
     this.gamepads.update();
@@ -78,13 +78,13 @@ export class Interaction {
   }
 
   private turnWheel(event: WheelEvent): void {
-    const controls = this.session()?.controls;
-    if (!controls?.listensFor(LISTEN_WHEEL) || event.ctrlKey) return; // With Ctrl, the wheel zooms the page.
+    const inputState = this.session()?.inputState;
+    if (!inputState?.listensFor(LISTEN_WHEEL) || event.ctrlKey) return; // With Ctrl, the wheel zooms the page.
     event.preventDefault();
     const { width, height } = this.size;
     const { x, y } = this.target.locate(event.clientX, event.clientY);
     const { deltaX, deltaY, deltaMode } = event; // Firefox gives pixels only if the deltas are read before the mode.
     const pixels = [1, PIXELS_PER_LINE, height][deltaMode];
-    controls.wheel(x, y, (deltaX * pixels) / width, (deltaY * pixels) / height);
+    inputState.wheel(x, y, (deltaX * pixels) / width, (deltaY * pixels) / height);
   }
 }

@@ -1,5 +1,5 @@
 import { LISTEN_KEYS, LISTEN_TEXT, MAX_KEY_NAME_BYTES } from "../protocol/props";
-import type { Controls, KeyChange } from "../session/controls";
+import type { InputState, KeyChange } from "../session/input-state";
 import { fitTyped } from "./typed-text";
 
 /** The browser keeps these keys, so that a visitor can always move the focus and leave full screen. */
@@ -20,7 +20,7 @@ export class Keyboard {
 
   constructor(
     parent: HTMLElement,
-    private readonly controls: () => Controls | undefined,
+    private readonly inputState: () => InputState | undefined,
   ) {
     const { field } = this;
     Object.assign(field, { tabIndex: -1, autocomplete: "off", autocapitalize: "off", spellcheck: false });
@@ -38,39 +38,39 @@ export class Keyboard {
 
   /** Gives the field the focus while the scene listens for text and nothing else has it. */
   update(): void {
-    const controls = this.controls();
-    const hidden = !controls?.listensFor(LISTEN_TEXT) || controls.question !== undefined;
+    const inputState = this.inputState();
+    const hidden = !inputState?.listensFor(LISTEN_TEXT) || inputState.question !== undefined;
     if (this.field.hidden !== hidden) this.field.hidden = hidden;
     if (!hidden && document.activeElement === document.body) this.field.focus({ preventScroll: true });
   }
 
   releaseAll(): void {
-    for (const { name, code } of this.held.values()) this.controls()?.key({ name, code });
+    for (const { name, code } of this.held.values()) this.inputState()?.key({ name, code });
     this.held.clear();
   }
 
   private press(event: KeyboardEvent): void {
-    const controls = this.controls();
+    const inputState = this.inputState();
     const pressesButton = event.target instanceof HTMLButtonElement && BUTTON_KEYS.includes(event.key);
-    if (!controls || controls.question || pressesButton || event.isComposing) return;
+    if (!inputState || inputState.question || pressesButton || event.isComposing) return;
     const types = !this.field.hidden && !/^[A-Z]\w+$/.test(event.key.replace(/^(Dead|Process|Unidentified)$/, "?"));
     if (types) this.field.focus({ preventScroll: true });
-    if (!controls.listensFor(LISTEN_KEYS)) return;
+    if (!inputState.listensFor(LISTEN_KEYS)) return;
     const key = describe(event);
     this.held.set(key.code || key.name, key);
-    controls.key({ ...key, down: true, repeated: event.repeat });
+    inputState.key({ ...key, down: true, repeated: event.repeat });
     if (!types && !event.ctrlKey && !event.metaKey && !BROWSER_KEYS.includes(event.key)) event.preventDefault();
   }
 
   private release(event: KeyboardEvent): void {
     const key = describe(event);
-    if (this.held.delete(key.code || key.name)) this.controls()?.key(key);
+    if (this.held.delete(key.code || key.name)) this.inputState()?.key(key);
     // macOS reports no release of a key while Command is down.
     if (event.key === "Meta") this.releaseAll();
   }
 
   private sendText(): void {
-    this.controls()?.text(fitTyped(this.field.value));
+    this.inputState()?.text(fitTyped(this.field.value));
     this.field.value = "";
   }
 }

@@ -1,4 +1,4 @@
-// This is the browser's counterpart of client/core/controls.c.
+// This is the browser's counterpart of client/core/input_state.c.
 
 import { type Question, Type } from "../protocol/messages";
 import { LISTEN_GAMEPADS, LISTEN_KEYS, LISTEN_TEXT, LISTEN_WHEEL } from "../protocol/props";
@@ -19,8 +19,8 @@ export interface GamepadState {
   axes: number[];
 }
 
-/** Controls sends the input other than touches, while the scene listens for it, and holds the open question. */
-export class Controls {
+/** The input state sends the input other than touches, while the scene listens for it, and holds the open question. */
+export class InputState {
   question: Question | undefined;
   private listening = 0;
   private client = "";

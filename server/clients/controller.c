@@ -1,4 +1,4 @@
-#include "server/clients/controls.h"
+#include "server/clients/controller.h"
 
 #include <stdio.h>
 
@@ -102,7 +102,7 @@ static void apply_gamepad(sc_clients *clients, sc_client *client, const sc_msg_g
     deliver(clients, client, &(sc_message){SC_MSG_GAMEPAD, .gamepad = *pad}, false);
 }
 
-void sc_controls_apply(sc_clients *clients, sc_client *client, const sc_message *message) {
+void sc_controller_apply(sc_clients *clients, sc_client *client, const sc_message *message) {
     if (!client->assignment.joined) return;
     if (message->type == SC_MSG_KEYBOARD) apply_key(clients, client, message);
     if (message->type == SC_MSG_TEXT) apply_text(clients, client, message);
@@ -120,12 +120,12 @@ static void release_held(sc_clients *clients, sc_client *client, uint32_t inputs
         apply_gamepad(clients, client, &(sc_msg_gamepad){.index = index});
 }
 
-void sc_controls_release(sc_clients *clients, sc_client *client) {
+void sc_controller_release(sc_clients *clients, sc_client *client) {
     sc_touches_cancel_client(sc_clients_engine(clients), client->id);
     release_held(clients, client, SC_LISTEN_KEYS | SC_LISTEN_GAMEPADS);
 }
 
-void sc_controls_share_listening(sc_clients *clients) {
+void sc_controller_share_listening(sc_clients *clients) {
     const sc_input_hooks *hooks = &clients->screen_table->input_hooks;
     uint32_t listening = hooks->listening ? hooks->listening(hooks->context) : 0;
     if (sc_touches_want_wheel(sc_clients_engine(clients))) listening |= SC_LISTEN_WHEEL;
