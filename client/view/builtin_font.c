@@ -65,7 +65,7 @@ static sc_resource *outline_of(sc_builtin_font *font, FT_UInt index) {
     if (!FT_Load_Glyph(font->face, index, FT_LOAD_NO_SCALE))
         FT_Outline_Decompose(&font->face->glyph->outline, &tracer, &path);
     font->glyphs[index] = sc_resource_create(SC_RESOURCE_GLYPH);
-    font->glyphs[index]->glyph = (sc_glyph){path.items, (uint32_t)path.count};
+    font->glyphs[index]->glyph = (sc_glyph){path.items, (uint32_t)path.count, NULL};
     return font->glyphs[index];
 }
 

@@ -79,6 +79,14 @@ static inline void sc_json_put_rgba(sc_buffer *out, uint32_t color) {
     sc_buffer_printf(out, "[%u,%u,%u,%u]", color >> 24, color >> 16 & 255, color >> 8 & 255, color & 255);
 }
 
+static inline void sc_list_asset(sc_list *list, sc_asset_id *asset) {
+    sc_bytes bytes = sc_list_bin(list);
+    if (bytes.size == SC_ASSET_ID_BYTES)
+        memcpy(asset->bytes, bytes.data, bytes.size);
+    else
+        sc_list_fail(list);
+}
+
 /* Reads a number, and fails the list unless it is within the range. */
 static inline double sc_list_number_between(sc_list *list, double low, double high) {
     double value = sc_list_number(list);

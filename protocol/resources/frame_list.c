@@ -27,11 +27,7 @@ static size_t write_frame_list(const sc_resource *resource, const sc_resource_wr
 
 /* A picture's region is not checked against its image, which has yet to be fetched. */
 static void read_picture(sc_list list, sc_picture *picture) {
-    sc_bytes asset = sc_list_bin(&list);
-    if (asset.size == SC_ASSET_ID_BYTES)
-        memcpy(picture->asset.bytes, asset.data, asset.size);
-    else
-        sc_list_fail(&list);
+    sc_list_asset(&list, &picture->asset);
     picture->x = (uint32_t)sc_list_between(&list, 0, SC_MAX_IMAGE_SIDE);
     picture->y = (uint32_t)sc_list_between(&list, 0, SC_MAX_IMAGE_SIDE);
     picture->width = (uint32_t)sc_list_between(&list, 0, SC_MAX_IMAGE_SIDE);

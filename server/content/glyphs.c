@@ -111,7 +111,7 @@ sc_resource *sc_glyphs_get(sc_glyphs *glyphs, PangoFont *font, uint32_t font_num
         else
             trace(&path, font, glyph);
         resource = sc_resource_create(SC_RESOURCE_GLYPH);
-        resource->glyph = (sc_glyph){path.items, (uint32_t)path.count};
+        resource->glyph = (sc_glyph){path.items, (uint32_t)path.count, NULL};
         sc_cache_add(&glyphs->cache, key, resource, path.capacity * sizeof *path.items);
     }
     return resource->glyph.length ? sc_resource_retain(resource) : NULL;

@@ -63,7 +63,7 @@ static inline void measure(axis *a, int64_t offset, int64_t length, int64_t whol
 static inline uint64_t pair(uint32_t high, uint32_t low) { return (uint64_t)high << 32 | low; }
 
 static bool lay_out(cutout *c, const sprite_desc *sprite, sc_point zoom) {
-    const sc_picture *p = sprite->picture;
+    const sc_picture *p = c->picture;
     if (p->whole_width - 1 >= LONGEST_FRAME || p->whole_height - 1 >= LONGEST_FRAME) return false;
     double scale_x = sprite->width / p->whole_width, scale_y = sprite->height / p->whole_height;
     if (sprite->fit == SC_FIT_CONTAIN) scale_x = scale_y = SC_MIN(scale_x, scale_y);
@@ -97,6 +97,16 @@ static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sprite
                            sc_sprite_layout *layout) {
     cutout c = {.images = &sprites->images, .picture = sprite->picture};
     layout->cell = NULL;
+    sc_picture rendition;
+    if (sc_picture_has_renditions(sprite->picture)) {
+        /* The image is at whichever level has been decoded, and covers the same frame at any of them. */
+        const sc_mipmaps *image = sprites->images.find(sprites->images.user, sprite->picture->asset);
+        if (!image) return;
+        rendition = *sprite->picture;
+        rendition.whole_width = rendition.width = (uint32_t)image->levels[0].width;
+        rendition.whole_height = rendition.height = (uint32_t)image->levels[0].height;
+        c.picture = &rendition;
+    }
     if (!lay_out(&c, sprite, zoom)) return;
     *layout = (sc_sprite_layout){.picture = sprite->picture,
                                  .width = sprite->width,
@@ -126,6 +136,12 @@ static inline void draw_sprite(sc_sprites *sprites, const sc_affine *t, const sp
     if (!l->cell) return;
     sc_affine to_pixels = from_texels(t, l);
     sc_batch_add_quad(sprites->atlas->batch, &to_pixels, l->part, &l->cell->uv, sprite->color, l->smooth);
+}
+
+void sc_sprite_draw_picture(sc_draw_context *context, const sc_affine *to_pixels, const sc_picture *picture,
+                            sc_rect box, sc_color color) {
+    sc_affine t = sc_affine_multiply(*to_pixels, (sc_affine){1, 0, 0, 1, box.x, box.y});
+    draw_sprite(context->sprites, &t, &(sprite_desc){picture, SC_FIT_STRETCH, box.width, box.height, color});
 }
 
 void sc_sprite_paint(sc_draw_context *context, const sc_drawn_node *node) {

@@ -30,3 +30,6 @@ struct sc_sprites {
 };
 
 sc_kind_painter sc_sprite_paint;
+/* Stretches a picture over a box, as a colour glyph is drawn. */
+void sc_sprite_draw_picture(sc_draw_context *context, const sc_affine *to_pixels, const sc_picture *picture,
+                            sc_rect box, sc_color color);
