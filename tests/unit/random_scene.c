@@ -7,7 +7,7 @@ sc_resource *make_glyph(int16_t size) {
     const int16_t path[] = {SC_PATH_MOVE,  0, 0,    SC_PATH_LINE, size, 0,   SC_PATH_QUAD, size,         size, 0, size,
                             SC_PATH_CUBIC, 0, size, -300,         200,  -10, 10,           SC_PATH_CLOSE};
     sc_resource *resource = sc_resource_create(SC_RESOURCE_GLYPH);
-    resource->glyph = (sc_glyph){sc_copy(path, sizeof path), SC_COUNT(path)};
+    resource->glyph = (sc_glyph){sc_copy(path, sizeof path), SC_COUNT(path), NULL};
     return resource;
 }
 

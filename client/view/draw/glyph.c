@@ -17,6 +17,8 @@ const sc_ink *sc_glyph_ink(sc_resource *resource) {
             low[i % 2] = SC_MIN(low[i % 2], glyph->path[at + 1 + i]);
             high[i % 2] = SC_MAX(high[i % 2], glyph->path[at + 1 + i]);
         }
+    const sc_color_glyph *color = glyph->color;
+    if (color) low[0] = color->left, low[1] = color->bottom, high[0] = color->right, high[1] = color->top;
     sc_ink *ink = SC_NEW(sc_ink);
     double em = SC_GLYPH_EM;
     if (low[0] < high[0] && low[1] < high[1])

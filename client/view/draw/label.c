@@ -5,6 +5,7 @@
 #include "client/view/draw/glyph.h"
 #include "client/view/draw/gradient.h"
 #include "client/view/draw/label_vector.h"
+#include "client/view/draw/sprite.h"
 #include "client/view/draw/surface.h"
 #include "client/view/draw/tiles.h"
 
@@ -89,7 +90,7 @@ static void draw_glyph(sc_atlas *atlas, const glyph_scale *s, sc_resource *glyph
                    info->bounds.width * s->em_x, info->bounds.height * s->em_y};
     sc_affine t = s->axes;
     t.tx = at.x, t.ty = at.y;
-    if (ink.width == 0 || !sc_clip_shows(atlas->batch->clip, sc_bounds_around(&t, ink))) return;
+    if (glyph->glyph.color || ink.width == 0 || !sc_clip_shows(atlas->batch->clip, sc_bounds_around(&t, ink))) return;
 
     sc_point phase = s->on_grid ? snap_to_grid(&s->axes, &at) : (sc_point){0, 0};
     sc_point corner = {floor(ink.x) - 1, floor(ink.y) - 1}; /* A clear texel surrounds the ink. */
@@ -126,6 +127,14 @@ static label_motion track_motion(sc_draw_context *context, const sc_drawn_node *
     return now.motion;
 }
 
+/* A colour glyph takes the label's alpha, and not its colour. */
+static void draw_color_glyphs(sc_draw_context *context, const sc_affine *t, const sc_text *text, uint8_t alpha) {
+    for (const sc_placed_glyph *g = text->glyphs; g < text->glyphs + text->count; g++)
+        if (g->glyph->glyph.color)
+            sc_sprite_draw_picture(context, t, &g->glyph->glyph.color->picture, sc_placed_glyph_bounds(g, text->size),
+                                   (sc_color){alpha, alpha, alpha, alpha});
+}
+
 void sc_label_paint(sc_draw_context *context, const sc_drawn_node *node) {
     sc_atlas *atlas = context->atlas;
     const sc_affine *t = node->to_pixels;
@@ -141,8 +150,9 @@ void sc_label_paint(sc_draw_context *context, const sc_drawn_node *node) {
         sc_vector_paint_shadow(context, node, &vector);
         if (as_vector) sc_vector_paint(context, node, &vector);
     }
-    if (as_vector) return;
     sc_color color = sc_drawn_color(node, SC_RED);
+    draw_color_glyphs(context, t, text, color.a);
+    if (as_vector) return;
     glyph_scale s = choose_scale(t, text->size, motion);
     for (const sc_placed_glyph *g = text->glyphs; g < text->glyphs + text->count; g++) {
         sc_point at = {(double)g->x / SC_TEXT_UNITS, (double)g->y / SC_TEXT_UNITS};

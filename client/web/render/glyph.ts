@@ -52,7 +52,7 @@ export function outlineOf(glyph: Glyph): GlyphOutline {
 
 /** Returns the bounds of a glyph of a text, in the label's own space. */
 export function placedBounds(placed: Text["glyphs"][number], size: number): Rect {
-  const { left, bottom, right, top } = outlineOf(placed.glyph);
+  const { left, bottom, right, top } = placed.glyph.color ?? outlineOf(placed.glyph);
   const [x, y, unit] = [placed.x / TEXT_UNITS, placed.y / TEXT_UNITS, size / GLYPH_EM];
   return left < right ? rectBetween(x + left * unit, y + bottom * unit, x + right * unit, y + top * unit) : NO_RECT;
 }

@@ -28,23 +28,37 @@ function split(length: number, side: number): { from: number; to: number; start:
 
 /** A decoded image is cut into as many textures as the GPU needs. Each is uploaded when it is first drawn. */
 export class TiledImage {
-  private constructor(readonly tiles: readonly Tile[]) {}
+  private constructor(
+    readonly tiles: readonly Tile[],
+    readonly width: number,
+    readonly height: number,
+  ) {}
 
-  static async decode(file: Blob, maxTextureSize: number): Promise<TiledImage> {
-    const whole = await createImageBitmap(file, DECODING);
+  /** With a `size`, the image is shrunk to that as it is decoded, if it then fits one texture. */
+  static async decode(
+    file: Blob,
+    maxTextureSize: number,
+    size?: { width: number; height: number },
+  ): Promise<TiledImage> {
     const side = Math.min(maxTextureSize, LARGEST_TILE);
+    const shrinks = size && Math.max(size.width, size.height) <= side;
+    const resizing = shrinks && { resizeWidth: size.width, resizeHeight: size.height, resizeQuality: "high" as const };
+    const whole = await createImageBitmap(file, { ...DECODING, ...resizing });
+    const { width, height } = whole;
+    // WebKit premultiplies twice when a bitmap is cut from a bitmap, so only an opaque image is cut from one.
+    const source = file.type === "image/jpeg" ? whole : file;
     const fits = Math.max(whole.width, whole.height) <= side;
     const tiles: Tile[] = [];
     for (const row of split(whole.height, side)) {
       for (const column of split(whole.width, side)) {
         const [x, y] = [column.start, row.start];
-        const resource = fits ? whole : await createImageBitmap(whole, x, y, column.size, row.size, DECODING);
+        const resource = fits ? whole : await createImageBitmap(source, x, y, column.size, row.size, DECODING);
         const texture = new Texture(resource, column.size, row.size, true);
         tiles.push({ texture, x, y, left: column.from, top: row.from, right: column.to, bottom: row.to });
       }
     }
     if (!fits) whole.close();
-    return new TiledImage(tiles);
+    return new TiledImage(tiles, width, height);
   }
 
   destroy(): void {

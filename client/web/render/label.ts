@@ -2,13 +2,14 @@
 
 import type { Mirror } from "../protocol/mirror";
 import { Channel } from "../protocol/props";
-import { GLYPH_EM, type Glyph, ResourceType, TEXT_UNITS } from "../protocol/resource";
+import { Fit, GLYPH_EM, type Glyph, ResourceType, TEXT_UNITS, type Text } from "../protocol/resource";
 import { type Atlas, addCell, type Cell, LARGEST_CELL } from "./atlas";
 import { Affine } from "./geometry";
-import { outlineOf } from "./glyph";
+import { outlineOf, placedBounds } from "./glyph";
 import { gradientOf } from "./gradient";
 import { labelVector } from "./label-vector";
-import { colorFromRgba, type DrawContext, type DrawnNode } from "./node";
+import { colorFromRgba, colorOf, type DrawContext, type DrawnNode } from "./node";
+import { addPicture } from "./sprite";
 import { paintShadow, paintVector } from "./vector";
 
 /** Text at rest is rasterised for its exact size, and for this many positions within a pixel on each axis. */
@@ -61,6 +62,17 @@ function isSteady({ mirror, slot }: DrawnNode, em: number, frame: number): boole
   return ems[slot].changedIn !== frame;
 }
 
+/** A colour glyph takes the label's alpha, and not its colour. */
+function addColorGlyphs(context: DrawContext, { t, values, opacity }: DrawnNode, text: Text): void {
+  for (const placed of text.glyphs) {
+    if (!placed.glyph.color) continue;
+    const { x, y, width, height } = placedBounds(placed, text.size);
+    Object.assign(context.batch, { color: colorOf(values, Channel.Red) | 0xffffff, opacity });
+    addPicture(context, fromCell.compose(t, 1, 0, 0, 1, x, y), placed.glyph.color.picture, width, height, Fit.Stretch);
+    context.batch.color = colorOf(values, Channel.Red);
+  }
+}
+
 export function paintLabel(context: DrawContext, node: DrawnNode): void {
   const { batch, atlas } = context;
   const { t, content: text } = node;
@@ -75,6 +87,7 @@ export function paintLabel(context: DrawContext, node: DrawnNode): void {
     paintShadow(context, node, vector);
     if (asVector) paintVector(context, node, vector);
   }
+  addColorGlyphs(context, node, text);
   if (asVector) return;
   const even = t.square && Math.abs(t.lengthX - t.lengthY) * text.size < 0.01;
   const exact = steady && even && shown <= LARGEST_EXACT_EM;

@@ -1,4 +1,4 @@
-import { Fit, ResourceType } from "../protocol/resource";
+import { Fit, hasRenditions, type Picture, ResourceType } from "../protocol/resource";
 import type { Batch } from "./batch";
 import { Affine } from "./geometry";
 import type { TiledImage } from "./image";
@@ -15,16 +15,28 @@ const UNTURN = [
 
 const fromImage = new Affine();
 
-export function paintSprite({ batch, imageOf }: DrawContext, node: DrawnNode): void {
+export function paintSprite(context: DrawContext, node: DrawnNode): void {
   const { t, width, height, content: frameList } = node;
   if (frameList?.type !== ResourceType.FrameList) return;
   const picture = frameList.pictures[node.mirror.table.frames[node.slot] % frameList.pictures.length];
+  addPicture(context, t, picture, width, height, frameList.fit);
+}
+
+/** Draws a picture in a box, whose lower left is the origin of `t`. */
+export function addPicture(
+  { batch, imageOf }: DrawContext,
+  t: Affine,
+  picture: Picture,
+  width: number,
+  height: number,
+  fit: Fit,
+): void {
   const image = imageOf(picture.asset);
   if (!image) return;
   let scaleX = width / picture.wholeWidth;
   let scaleY = height / picture.wholeHeight;
-  if (frameList.fit === Fit.Contain) scaleX = scaleY = Math.min(scaleX, scaleY);
-  if (frameList.fit === Fit.Cover) scaleX = scaleY = Math.max(scaleX, scaleY);
+  if (fit === Fit.Contain) scaleX = scaleY = Math.min(scaleX, scaleY);
+  if (fit === Fit.Cover) scaleX = scaleY = Math.max(scaleX, scaleY);
   if (!(scaleX > 0 && scaleY > 0)) return;
 
   // The visible part of the trimmed frame is measured in its pixels from the centre of the whole one, y down.
@@ -46,14 +58,17 @@ export function paintSprite({ batch, imageOf }: DrawContext, node: DrawnNode): v
   fromImage
     .compose(t, scaleX, 0, 0, -scaleY, width / 2 + centreX * scaleX, height / 2 - centreY * scaleY)
     .compose(fromImage, a, b, c, d, -a * regionX - c * regionY, -b * regionX - d * regionY);
+  // A rendition covers the same frame as its image does, with more or fewer pixels.
+  const perX = hasRenditions(picture) ? image.width / picture.width : 1;
+  const perY = hasRenditions(picture) ? image.height / picture.height : 1;
   addRegion(
     batch,
-    fromImage,
+    fromImage.compose(fromImage, 1 / perX, 0, 0, 1 / perY, 0, 0),
     image,
-    regionX + (a * (left + right) + b * (top + bottom)) / 2,
-    regionY + (c * (left + right) + d * (top + bottom)) / 2,
-    (odd ? bottom - top : right - left) / 2,
-    (odd ? right - left : bottom - top) / 2,
+    perX * (regionX + (a * (left + right) + b * (top + bottom)) / 2),
+    perY * (regionY + (c * (left + right) + d * (top + bottom)) / 2),
+    (perX * (odd ? bottom - top : right - left)) / 2,
+    (perY * (odd ? right - left : bottom - top)) / 2,
   );
 }
 

@@ -3,6 +3,8 @@
 import { ResourceType } from "../props";
 import { assetId, expect, integer, list } from "../wire";
 
+const MAX_LEVEL = 9;
+
 export enum Fit {
   Stretch,
   Contain,
@@ -20,6 +22,9 @@ export interface Picture {
   top: number;
   wholeWidth: number;
   wholeHeight: number;
+  /** A picture that covers all of its image may have renditions, at the levels from `finest` to `coarsest`. */
+  finest: number;
+  coarsest: number;
 }
 
 export interface FrameList {
@@ -28,7 +33,9 @@ export interface FrameList {
   pictures: Picture[];
 }
 
-function readPicture(value: unknown): Picture {
+export const hasRenditions = ({ finest, coarsest }: Picture): boolean => finest !== coarsest;
+
+export function readPicture(value: unknown): Picture {
   const fields = list(value);
   return {
     asset: assetId(fields[0]),
@@ -41,6 +48,8 @@ function readPicture(value: unknown): Picture {
     top: integer(fields[7], -(2 ** 31)),
     wholeWidth: integer(fields[8]),
     wholeHeight: integer(fields[9]),
+    finest: integer(fields[10] ?? 0, -MAX_LEVEL, 0),
+    coarsest: integer(fields[11] ?? 0, 0, MAX_LEVEL),
   };
 }
 
