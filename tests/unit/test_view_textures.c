@@ -38,8 +38,8 @@ TEST(test_f19_a_frame_draws_the_same_however_it_was_packed) {
         render_fixture *a = fixture_create(120, 120, 256), *b = fixture_create(120, 120, 256);
         sc_asset_id sheet = fixture_add_image(b, 30, 30, sheets[turns]).asset;
         pose(a, fixture_add_image(a, WHOLE_WIDTH, WHOLE_HEIGHT, plain), scale, rotation, flips);
-        pose(b, (sc_picture){sheet, AT, AT, WIDTH, HEIGHT, turns, LEFT, TOP, WHOLE_WIDTH, WHOLE_HEIGHT}, scale,
-             rotation, flips);
+        pose(b, (sc_picture){sheet, AT, AT, WIDTH, HEIGHT, turns, LEFT, TOP, WHOLE_WIDTH, WHOLE_HEIGHT, .finest = 0},
+             scale, rotation, flips);
         assert_in_range(fixture_difference(a, b), 0, scale == 1 ? 0 : 3);
         if (scale == 1)
             assert_int_equal(fixture_pixel(b, 40 + (i & 4 ? WHOLE_WIDTH - 1 - LEFT : LEFT),
@@ -59,7 +59,7 @@ TEST(test_edges_take_no_colour_from_a_neighbour_or_from_transparent_pixels) {
     for (int i = 0; i < 16; i++) {
         render_fixture *f = fixture_create(120, 120, 256);
         sc_picture picture = fixture_add_image(f, 40, 40, i % 2 ? green_dot : green_among_others);
-        if (i % 2 == 0) picture = (sc_picture){picture.asset, 7, 7, 20, 20, 0, 0, 0, 20, 20};
+        if (i % 2 == 0) picture = (sc_picture){picture.asset, 7, 7, 20, 20, 0, 0, 0, 20, 20, .finest = 0};
         pose(f, picture, 0.1 + i * 0.21, i * 11 + 3, 0);
         int partial = 0;
         for (int y = 0; y < 120; y++)

@@ -45,14 +45,13 @@ export class TiledImage {
     const resizing = shrinks && { resizeWidth: size.width, resizeHeight: size.height, resizeQuality: "high" as const };
     const whole = await createImageBitmap(file, { ...DECODING, ...resizing });
     const { width, height } = whole;
-    // WebKit premultiplies twice when a bitmap is cut from a bitmap, so only an opaque image is cut from one.
-    const source = file.type === "image/jpeg" ? whole : file;
     const fits = Math.max(whole.width, whole.height) <= side;
     const tiles: Tile[] = [];
     for (const row of split(whole.height, side)) {
       for (const column of split(whole.width, side)) {
         const [x, y] = [column.start, row.start];
-        const resource = fits ? whole : await createImageBitmap(source, x, y, column.size, row.size, DECODING);
+        // Tiles are cut from the file: cut from a bitmap, WebKit premultiplies them twice and Firefox ignores the crop.
+        const resource = fits ? whole : await createImageBitmap(file, x, y, column.size, row.size, DECODING);
         const texture = new Texture(resource, column.size, row.size, true);
         tiles.push({ texture, x, y, left: column.from, top: row.from, right: column.to, bottom: row.to });
       }
