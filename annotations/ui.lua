@@ -217,4 +217,85 @@ function Pages:back() end
 ---@return ui.Pages
 function ui.pages(options) end
 
+---Its points are in thousandths of the pad's shorter side, from the pad's centre.
+---@class ui.Stroke
+---@field points number[][]
+---@field color? sc.Color
+---@field width? number
+
+---@class ui.InkOptions: ui.Options
+---@field pen_color? sc.Color
+---@field pen_width? number in thousandths of the pad's shorter side; 14
+---@field max_points? integer in all its strokes; 5,000
+---@field strokes? ui.Stroke[]
+---@field enabled? boolean false only shows the strokes
+---@field change? fun(node: ui.Ink, touch: sc.Touch) after each stroke
+
+---@class ui.Ink: sc.Rect
+---@field strokes ui.Stroke[] plain data, which the store or another pad can take
+---@field pen_color sc.Color
+---@field pen_width number
+---@field enabled boolean
+local Ink = {}
+
+---Removes the last stroke. `clear` removes them all.
+function Ink:undo() end
+
+---A pad to draw on with a finger.
+---@param options? ui.InkOptions
+---@return ui.Ink
+function ui.ink(options) end
+
+---@class ui.ChartOptions: ui.Options
+---@field kind? "bar"|"line"|"pie"
+---@field values? (number|string)[]
+---@field labels? (string|number)[]
+---@field colors? sc.Color[]
+---@field min? number of the value axis
+---@field max? number
+---@field format? fun(value: number): string
+---@field font_size? number
+---@field text_color? sc.Color
+---@field seconds? number how long it takes to reach new values
+
+---@class ui.Chart: sc.Node
+---@field values number[]
+---@field labels (string|number)[]
+
+---@param options? ui.ChartOptions
+---@return ui.Chart
+function ui.chart(options) end
+
+---@class ui.PlaylistItem: sc.Schedule
+---@field file? string a picture or a clip
+---@field scene? fun(width: number, height: number): sc.Node called at each of its turns
+---@field name? string for the scene's own use
+---@field seconds? number
+---@field fit? "contain"|"cover"|"stretch"
+---@field transition? "fade"|"slide"|"none"
+
+---@class ui.PlaylistOptions: ui.Options
+---@field items? (string|function|ui.PlaylistItem)[]
+---@field seconds? number for a picture or a scene; 8
+---@field fit? "contain"|"cover"|"stretch"
+---@field zone? string of the items' schedules
+---@field volume? number of clips
+---@field transition? "fade"|"slide"|"none"
+---@field transition_seconds? number 0.6
+---@field empty? fun(width: number, height: number): sc.Node builds what shows while nothing is scheduled
+---@field started? fun(node: sc.AnyNode, item: ui.PlaylistItem) gets the item's own node
+---@field failed? fun(item: ui.PlaylistItem, message: string)
+
+---@class ui.Playlist: sc.Node
+---@field items (string|function|ui.PlaylistItem)[]
+---@field item ui.PlaylistItem? the one that is showing
+local Playlist = {}
+
+---Goes on to the next item as soon as that is ready.
+function Playlist:skip() end
+
+---@param options? ui.PlaylistOptions
+---@return ui.Playlist
+function ui.playlist(options) end
+
 return ui

@@ -155,6 +155,7 @@ static int read_file(lua_State *L) {
     if (!file) return sc_lua_raise(L, &err);
     lua_pushlstring(L, (const char *)file->data, file->size);
     sc_buffer_release(file);
+    if (!lua_rawlen(L, -1)) return luaL_error(L, "%s: it is empty, as if its export had failed", path);
     return read_named(L, path);
 }
 

@@ -63,7 +63,7 @@ def test_a_csv_as_people_save_it_gives_the_same_rows(tmp_path, form):
     ('size,b\n5" disk,1\n7,2\n', "{}", [{"size": '5" disk', "b": "1"}, {"size": "7", "b": "2"}]),
     ("a,b,c\n1\n1,2,3\n", "{}", [{"a": "1", "b": "", "c": ""}, {"a": "1", "b": "2", "c": "3"}]),
     ("a,b\n", "{}", []),
-    ("", "{}", []),
+    ("\n", "{}", []),
     ("1,2\n3,4\n", "{ header = false }", [["1", "2"], ["3", "4"]]),
     ("1,2\n", "{ header = { 'x', 'y' } }", [{"x": "1", "y": "2"}]),
     ("Title\n\nname\nAda\n", "{ header = 3 }", [{"name": "Ada"}]),
@@ -87,6 +87,7 @@ def test_csv_rows(tmp_path, text, options, rows):
     ("a,b,a\n1,2,3\n", "{}", "columns 1 and 3 are both named 'a'"),
     ("né,b\n1,2\n".encode("cp1252"), "{}", "the option encoding"),
     ("a,b\n1,2\n".encode("utf-16"), "{}", "the option encoding"),
+    ("", "{}", "it is empty"),
     (b"PK\3\4", "{}", "it is a workbook"),
     ("a,b\n", "{ encoding = 'klingon' }", "no encoding named 'klingon'"),
     ("a,b\n", "{ header = 5 }", "row 5 is empty"),
@@ -146,8 +147,8 @@ def test_dates_match_python_across_daylight_saving(tmp_path):
         for _, zone in ipairs(sc.json.decode '{json.dumps(ZONES)}') do
           for _, time in ipairs(sc.json.decode '{json.dumps(times)}') do print(sc.date("{pattern}", time, zone)) end
         end''')
-    assert result.stdout.splitlines() == [datetime.datetime.fromtimestamp(time, zoneinfo.ZoneInfo(zone)).strftime(pattern)
-                                          for zone in ZONES for time in times], result.stderr
+    moments = [datetime.datetime.fromtimestamp(time, zoneinfo.ZoneInfo(zone)) for zone in ZONES for time in times]
+    assert result.stdout.splitlines() == [moment.strftime(pattern) for moment in moments], result.stderr
 
 
 def berlin(text, fold=0):
@@ -160,7 +161,7 @@ SCHEDULES = [
      ["2027-01-04 09:00", "2027-07-09 17:29:59"], ["2027-01-04 08:59:59", "2027-07-09 17:30", "2027-01-09 12:00"]),
     ('days = "Fri", from = "10 pm", to = "2:00"',
      ["2027-01-08 22:00", "2027-01-09 01:59"], ["2027-01-08 01:00", "2027-01-09 02:00", "2027-01-09 23:00"]),
-    ('days = "Saturday – mon; wed"', ["2027-01-03 00:00", "2027-01-04 23:59", "2027-01-06 12:00"], ["2027-01-05 00:00"]),
+    ('days = "Sat – monday; wed"', ["2027-01-03 00:00", "2027-01-04 23:59", "2027-01-06 12:00"], ["2027-01-05 00:00"]),
     ('start = "2027-01-04", finish = "2027-01-05", from = "23:00", to = "01:00"',
      ["2027-01-04 23:00", "2027-01-06 00:30"], ["2027-01-04 00:30", "2027-01-06 23:30"]),
     ('days = "sun", from = "01:30", to = "03:30"', ["2027-03-28 03:00", "2027-10-31 02:30"], ["2027-03-28 03:30"]),

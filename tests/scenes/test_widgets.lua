@@ -275,6 +275,78 @@ case(function(stage)
   assert(count_nodes(pages) == nodes)
 end)
 
+-- An ink pad keeps its drawing when it turns, and bounds what a visitor can add.
+case(function(stage)
+  local changes = 0
+  local pad = stage:add(ui.ink { fill = true, max_points = 12, change = function() changes = changes + 1 end })
+  settle()
+  drag(stage, 360, 640, 36, 0, 5)
+  local last = pad.strokes[1].points[7]
+  assert(changes == 1 and last[1] == 250 and last[2] == 0)
+  drag(stage, 100, 100, 10, 10, 20)
+  drag(stage, 100, 100, 10, 10, 2)
+  assert(changes == 2 and #pad.strokes == 2 and #pad.strokes[2].points == 5)
+  stage:set { width = 1280, height = 360 }
+  settle()
+  near(pad:children()[1]:to_world(250, 0), 640 + 90)
+  local copy = ui.ink { strokes = sc.json.decode(sc.json.encode(pad.strokes)), enabled = false }
+  pad:undo()
+  assert(#pad.strokes == 1 and #copy.strokes == 2)
+  pad:clear()
+  tap(pad)
+  assert(#pad.strokes == 1)
+end)
+
+-- Charts.
+case(function(stage)
+  local bars = stage:add(ui.chart { values = { 1, "4", -2 }, labels = { "a", "b", "c" } })
+  settle()
+  near(bars:find "bar 2".height, 4 * bars:find "bar 1".height)
+  near(bars:find "bar 3".y + bars:find "bar 3".height / 2, bars:find "bar 1".y - bars:find "bar 1".height / 2)
+  bars.values = { 3, 1.5 }
+  assert(bars:find "value 1".text == "3" and not bars:find "bar 3")
+  sc.wait(0.6)
+  near(bars:find "bar 1".height, 2 * bars:find "bar 2".height)
+  fails("value 2 is '1,5', which is not a number", function() bars.values = { 1, "1,5" } end)
+
+  local pie = ui.chart { kind = "pie", values = { 1, 3 } }
+  assert(pie:find "slice 2".start_angle == 90 and pie:find "slice 2".sweep == 270)
+  local line = ui.chart { kind = "line", values = { 5, 5, 5 } }
+  line.values = { 10, 20, 15 }
+  assert(line:find "mark 2".text == "20")
+  near(line:find "last".y, line:find "grid 1".y)
+  for _, kind in ipairs { "bar", "line", "pie" } do
+    for _, values in ipairs { {}, { 0 }, { 1e15, 0 } } do
+      ui.chart { kind = kind, values = values, width = 0, height = 0 }
+    end
+  end
+end)
+
+-- A playlist passes over what is not scheduled or fails, and follows a new list.
+case(function(stage)
+  local log, failures = {}, {}
+  local function scene() return sc.rect {} end
+  local playlist = stage:add(ui.playlist { seconds = 0.5, transition_seconds = 0.2,
+    items = { { scene = scene, name = "a" }, { scene = scene, name = "past", finish = "2001-01-01" }, "missing.png",
+      function() error "no weather" end, { file = "dot.png", name = "b", seconds = 1 } },
+    started = function(node, item) log[#log + 1] = ("%s %s %.1f"):format(item.name, node.kind, sc.time) end,
+    failed = function(_, message) failures[#failures + 1] = message end,
+    empty = function() return sc.label { name = "closed" } end })
+  sc.wait(2.3)
+  checks.equal(table.concat(log, ", "), "a rect 0.0, b sprite 0.5, a rect 1.5, b sprite 2.0")
+  assert(#failures == 2 and failures[1]:find "missing.png" and failures[2]:find "no weather")
+  playlist.items = { "dot.png", { scene = scene, name = "c" } }
+  sc.wait(0.4)
+  assert(#log == 4 and playlist.item.file == "dot.png")
+  playlist:skip()
+  assert(playlist.item.name == "c")
+  playlist.items = { { scene = scene, start = "9999-01-01" } }
+  sc.wait(0.5)
+  assert(playlist.item == nil and playlist:find "closed" and count_nodes(playlist) == 3)
+  fails("item 1: during: days: no day named 'fry'", function() playlist.items = { { scene = scene, days = "fry" } } end)
+  fails("no time zone named 'Mars'", function() ui.playlist { zone = "Mars" } end)
+end)
+
 sc.after(9, function()
   assert(running == 0, running .. " cases have not ended")
   print "done"

@@ -7,6 +7,7 @@ local ui = { theme = require "scenecast.ui.theme" }
 local MODULES = {
   button = "button", toggle = "toggle", slider = "slider", joystick = "joystick", keyboard = "keyboard",
   row = "containers", column = "containers", grid = "containers", scroll = "scroll", list = "list", pages = "pages",
+  ink = "ink", chart = "chart", playlist = "playlist",
 }
 
 for name, module in pairs(MODULES) do

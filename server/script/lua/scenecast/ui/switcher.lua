@@ -32,7 +32,7 @@ function Switcher:finish()
   end
   if self.shown then
     self.shown.frame:stop_all()
-    self.shown.frame:set { x = 0, opacity = 255 }
+    self.shown.frame:set { x = 0, opacity = 255, flatten = false }
   end
 end
 
@@ -66,7 +66,9 @@ function Switcher:show(content, how)
     entrance = A.ease(A.move_by(how.seconds, distance, 0), "sine_in_out")
     leaving.frame:run(entrance)
   else
-    frame:set { opacity = 0 }
+    -- A single picture fades evenly as it is, and needs no render target.
+    frame:set { opacity = 0, flatten = #content:children() > 0 }
+    leaving.frame.flatten = leaving.content.alive and #leaving.content:children() > 0
     entrance = A.fade_in(how.seconds)
     -- What is leaving fades late, so that two opaque pictures do not let the background through between them.
     leaving.frame:run(A.ease(A.fade_out(how.seconds), "in", 3))

@@ -257,9 +257,14 @@ end
 
 ---- Touches.
 
+---@class ui.FingerCallbacks
+---@field move fun(x: number, y: number, touch: sc.Touch, first: boolean)
+---@field release fun(touch: sc.Touch)
+---@field is_enabled? fun(): boolean while this is false, touches go on to what lies behind
+
 ---Follows one finger at a time on a node, in the node's own space. A scroll view does not take that finger over.
 ---@param node sc.Node
----@param callbacks { move: fun(x: number, y: number, touch: sc.Touch, first: boolean), release: fun(touch: sc.Touch) }
+---@param callbacks ui.FingerCallbacks
 function widget.follow_finger(node, callbacks)
   local finger
   local function move(_, touch, first)
@@ -273,6 +278,7 @@ function widget.follow_finger(node, callbacks)
   end
   node:on_touch {
     began = function(_, touch)
+      if callbacks.is_enabled and not callbacks.is_enabled() then return false end
       widget.captured_touches[touch] = true
       finger = finger or touch
       move(node, touch, true)
