@@ -1,7 +1,6 @@
 """The browser viewer's size and decoder, and the rows of Colyseus, which is installed for this benchmark only."""
 
 import filecmp
-import gzip
 import json
 import os
 import re
@@ -38,7 +37,7 @@ def succeeds(*command, **options):
 def viewer_size():
     page = PAGES / "viewer.html"
     files = [page, *(PAGES / name for name in re.findall(r'(?:src|href)="([^":]+)"', page.read_text()))]
-    row(SIZE_ROW, value=sum(len(gzip.compress(file.read_bytes())) for file in files) / 1000, unit="KB", at_most=50)
+    row(SIZE_ROW, value=sum(Path(f"{file}.gz").stat().st_size for file in files) / 1000, unit="KB", at_most=50)
 
 
 def install_peer():

@@ -1,7 +1,7 @@
 // The Gpu hands a batch to WebGL 2, or to WebGL 1 where that is all there is. twgl.js builds the program and sets its
 // attributes and uniforms.
 
-import { createProgramInfo, type ProgramInfo, setBuffersAndAttributes, setUniforms } from "twgl.js";
+import { createAttributeSetters, createProgram, createUniformSetters, setUniforms } from "twgl.js";
 import type { Cutout } from "./cutout";
 import type { Rect } from "./geometry";
 import { FRAGMENT_SHADER, VERTEX_SHADER, VERTEX_WORDS } from "./shader";
@@ -42,7 +42,7 @@ const NO_CUTOUT = { uCutout: [0, 0, 0, 0] };
 export class Gpu {
   readonly maxTextureSize: number;
   private readonly gl: WebGLRenderingContext;
-  private readonly program: ProgramInfo;
+  private readonly uniforms: ReturnType<typeof createUniformSetters>;
   /** Runs that hold only shapes sample this texture, and ignore the result. */
   private readonly blank = new Texture(undefined, 1, 1);
   /** For each operator, these are the factors of the source and of the destination. */
@@ -54,10 +54,11 @@ export class Gpu {
     if (!gl) throw new Error("The browser gave no WebGL context.");
     this.gl = gl;
     this.maxTextureSize = Number(gl.getParameter(gl.MAX_TEXTURE_SIZE)) || 2048;
-    this.program = createProgramInfo(gl, [VERTEX_SHADER, FRAGMENT_SHADER]);
-    if (!this.program) throw new Error("The browser could not compile the shader.");
+    const program = createProgram(gl, [VERTEX_SHADER, FRAGMENT_SHADER]);
+    if (!program) throw new Error("The browser could not compile the shader.");
+    this.uniforms = createUniformSetters(gl, program);
     gl.getExtension("OES_element_index_uint");
-    gl.useProgram(this.program.program);
+    gl.useProgram(program);
     gl.enable(gl.BLEND);
     this.factors = [
       [gl.ONE, gl.ONE_MINUS_SRC_ALPHA],
@@ -68,7 +69,7 @@ export class Gpu {
       [gl.ZERO, gl.SRC_ALPHA],
     ];
     gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
-    this.bindBuffers();
+    this.bindBuffers(program);
   }
 
   get lost(): boolean {
@@ -87,7 +88,7 @@ export class Gpu {
       gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     }
     // A texture's first row is its top, and the canvas's is its bottom.
-    setUniforms(this.program, { uView: [x + width / 2, y + height / 2, 2 / width, (texture ? 2 : -2) / height] });
+    setUniforms(this.uniforms, { uView: [x + width / 2, y + height / 2, 2 / width, (texture ? 2 : -2) / height] });
     gl.clearColor(0, 0, 0, Number(opaque));
     if (clear) gl.clear(gl.COLOR_BUFFER_BIT);
   }
@@ -100,13 +101,13 @@ export class Gpu {
   }
 
   draw(vertices: Float32Array, indices: Uint32Array, runs: readonly Run[], opaque: boolean): void {
-    const { gl, program } = this;
+    const { gl, uniforms } = this;
     gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STREAM_DRAW);
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STREAM_DRAW);
     for (const { texture = this.blank, operator, nearest, cutout, start, size } of runs) {
       texture.bind(gl, this);
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, nearest ? gl.NEAREST : gl.LINEAR);
-      setUniforms(program, { uTexel: [1 / texture.width, 1 / texture.height], ...(cutout?.uniforms ?? NO_CUTOUT) });
+      setUniforms(uniforms, { uTexel: [1 / texture.width, 1 / texture.height], ...(cutout?.uniforms ?? NO_CUTOUT) });
       for (const pass of operator === Operator.Multiply && !opaque ? [operator, Operator.Under] : [operator]) {
         gl.blendFunc(this.factors[pass][0], this.factors[pass][1]);
         gl.drawElements(gl.TRIANGLES, size, gl.UNSIGNED_INT, 4 * start);
@@ -115,7 +116,7 @@ export class Gpu {
   }
 
   /** Makes the vertex buffer and the index buffer, which stay bound for the life of the context. */
-  private bindBuffers(): void {
+  private bindBuffers(program: WebGLProgram): void {
     const { gl } = this;
     const buffer = gl.createBuffer();
     const floats = (word: number, size: number) => ({ buffer, size, stride: 4 * VERTEX_WORDS, offset: 4 * word });
@@ -129,6 +130,8 @@ export class Gpu {
       aStroke: bytes(11),
       aUse: bytes(12),
     };
-    setBuffersAndAttributes(gl, this.program, { attribs, indices: gl.createBuffer(), numElements: 0 });
+    const setters = createAttributeSetters(gl, program);
+    for (const [name, attribute] of Object.entries(attribs)) setters[name](attribute);
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
   }
 }
