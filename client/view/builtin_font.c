@@ -131,7 +131,7 @@ sc_resource *sc_builtin_font_layout(sc_builtin_font *font, const char *text, dou
         at = after_line(line);
     }
     sc_resource *label = sc_resource_create(SC_RESOURCE_TEXT);
-    label->text = (sc_text){sc_copy_text(text), size, sc_alloc(strlen(text) + 1, sizeof(sc_placed_glyph)), 0, NULL};
+    label->text = (sc_text){sc_copy_text(text), size, sc_alloc(strlen(text) + 1, sizeof(sc_placed_glyph)), .count = 0};
     label->width = widest * size;
     label->height = height * size;
     for (const char *at = text; *at;) {

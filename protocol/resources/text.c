@@ -1,5 +1,6 @@
 #include "protocol/resources/class.h"
 
+#include "protocol/frame.h"
 #include "shared/json.h"
 #include "shared/limits.h"
 
@@ -33,7 +34,10 @@ static size_t write_text(const sc_resource *resource, const sc_resource_writer *
     sc_put_number(out, text->size);
     sc_put_array(out, 3 * (size_t)text->count);
     for (uint32_t i = 0; i < text->count; before = text->glyphs[i++]) {
-        sc_put_integer(out, writer->id_of(writer->context, text->glyphs[i].glyph));
+        /* A viewer that knows no colours would hide the text under its background, so it is given an id that it skips.
+         */
+        uint32_t offset = i < text->background_count ? SC_MAX_RESOURCES : 0;
+        sc_put_integer(out, offset + writer->id_of(writer->context, text->glyphs[i].glyph));
         sc_put_integer(out, (int64_t)text->glyphs[i].x - before.x);
         sc_put_integer(out, (int64_t)text->glyphs[i].y - before.y);
     }
@@ -50,7 +54,7 @@ static void read_text(sc_resource *resource, sc_resource_reader *reader) {
     if (text->size < 0 || text->size > MAX_TEXT_SIZE || glyphs.left % 3) sc_list_fail(&glyphs);
     text->glyphs = sc_resource_reader_alloc(reader, glyphs.left / 3, sizeof *text->glyphs);
     for (uint32_t x = 0, y = 0; sc_list_more(&glyphs);) {
-        uint64_t id = (uint64_t)sc_list_integer(&glyphs);
+        uint64_t id = (uint64_t)sc_list_integer(&glyphs) % SC_MAX_RESOURCES;
         x += (uint32_t)sc_list_integer(&glyphs);
         y += (uint32_t)sc_list_integer(&glyphs);
         sc_resource *glyph = reader->retain_part(reader->context, id, SC_RESOURCE_GLYPH);

@@ -18,4 +18,6 @@ typedef struct {
     uint32_t count;
     /* This is NULL, or has a colour 0xRRGGBBAA for each glyph, where 0 stands for the label's own colour. */
     uint32_t *colors;
+    /* This many glyphs, at the start, are backgrounds. Only the server knows the number. */
+    uint32_t background_count;
 } sc_text;

@@ -10,6 +10,9 @@ typedef enum { SC_DIRECTION_AUTO, SC_DIRECTION_LTR, SC_DIRECTION_RTL } sc_direct
 typedef struct {
     const char *text, *font, *lang; /* These are UTF-8. An empty font or language means the default. */
     double font_size, max_width;    /* A max_width of 0 allows any width. */
+    double line_height;             /* This is a multiple of font_size, or 0 for the font's own spacing. */
+    double letter_spacing;
+    bool is_markup; /* `text` is Pango markup. */
     int align, overflow, direction;
 } sc_label_settings;
 

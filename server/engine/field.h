@@ -32,6 +32,9 @@ typedef enum {
     X(CLOSED, closed, SC_HAS(PATH), false)                                                                             \
     X(SMOOTH, smooth, SC_HAS(PATH), false)                                                                             \
     X(TEXT, text, SC_HAS(LABEL) | SC_HAS(QR), false)                                                                   \
+    X(MARKUP, markup, SC_HAS(LABEL), false)                                                                            \
+    X(LINE_HEIGHT, line_height, SC_HAS(LABEL), true)                                                                   \
+    X(LETTER_SPACING, letter_spacing, SC_HAS(LABEL), true)                                                             \
     X(FONT_SIZE, font_size, SC_HAS(LABEL), true)                                                                       \
     X(FONT, font, SC_HAS(LABEL), false)                                                                                \
     X(ALIGN, align, SC_HAS(LABEL), false)                                                                              \

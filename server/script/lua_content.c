@@ -156,9 +156,28 @@ void sc_script_finish_load(sc_script *script, uint64_t id, const char *failure) 
     sc_script_call(script, continue_load, &(load_outcome){id, failure});
 }
 
+/* A carriage return is escaped too, because the markup parser would turn it into a line feed. */
+static int escape_markup(lua_State *L) {
+    static const char special[] = "&<>'\"\r";
+    static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&apos;", "&quot;", "&#13;"};
+    size_t size;
+    const char *text = luaL_checklstring(L, 1, &size);
+    luaL_Buffer out;
+    luaL_buffinit(L, &out);
+    for (size_t i = 0; i < size; i++) {
+        const char *found = text[i] ? strchr(special, text[i]) : NULL;
+        if (found)
+            luaL_addstring(&out, entities[found - special]);
+        else
+            luaL_addchar(&out, text[i]);
+    }
+    luaL_pushresult(&out);
+    return 1;
+}
+
 void sc_lua_open_content(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"sheet", load_sheet}, {"preload", preload}, {"unload", unload}, {"load", load}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"sheet", load_sheet}, {"preload", preload},      {"unload", unload},
+                                         {"load", load},        {"escape", escape_markup}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
     sc_lua_class(L, SC_LUA_NODE, (const luaL_Reg[]){{"animation", make_animation}, {NULL, NULL}}, NULL);
     lua_getfield(L, -1, "action");

@@ -86,7 +86,8 @@ static sc_value to_sheet(lua_State *L, int index) {
 /* Converts a property's value. The result may borrow from one value that is left on the stack. */
 static sc_value to_value(lua_State *L, int index, const sc_field *field) {
     bool content = field->type == SC_FIELD_CONTENT;
-    if (content && field->key == SC_CONTENT_TEXT && lua_type(L, index) == LUA_TNUMBER) {
+    if (content && (field->key == SC_CONTENT_TEXT || field->key == SC_CONTENT_MARKUP) &&
+        lua_type(L, index) == LUA_TNUMBER) {
         luaL_tolstring(L, index, NULL);
         return sc_lua_to_scalar(L, -1);
     }

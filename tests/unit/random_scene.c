@@ -13,7 +13,7 @@ sc_resource *make_glyph(int16_t size) {
 
 sc_resource *make_text(const char *words, sc_resource *const *glyphs, uint32_t count) {
     sc_resource *resource = sc_resource_create(SC_RESOURCE_TEXT);
-    resource->text = (sc_text){sc_copy_text(words), 24.5, sc_alloc(count + 1, sizeof(sc_placed_glyph)), count, NULL};
+    resource->text = (sc_text){sc_copy_text(words), 24.5, sc_alloc(count + 1, sizeof(sc_placed_glyph)), .count = count};
     for (uint32_t i = 0; i < count; i++)
         resource->text.glyphs[i] = (sc_placed_glyph){sc_resource_retain(glyphs[i]), 900 * (int32_t)i, i % 3 ? 64 : -64};
     return resource;

@@ -29,7 +29,8 @@ static bool read_goal(sc_builder *builder, const sc_field *field, const sc_value
     if (!field->numeric) return sc_fail(err, "only numbers and colours can be tweened");
     bool has_channel = field->type == SC_FIELD_CHANNEL || field->type == SC_FIELD_RADIUS;
     bool is_size = has_channel ? sc_channels[field->key].measure == SC_MEASURE_LENGTH
-                               : field->type == SC_FIELD_CONTENT || field->type == SC_FIELD_FRAME;
+                               : (field->type == SC_FIELD_CONTENT && field->key != SC_CONTENT_LETTER_SPACING) ||
+                                     field->type == SC_FIELD_FRAME;
     if (!sc_check_range(value, is_size ? 0 : -SC_MAX_AMOUNT, SC_MAX_AMOUNT, err)) return false;
     push_goal(builder, field, 0, value->number);
     return true;

@@ -1,6 +1,6 @@
 // A text is what a label shows: glyphs that the server has laid out.
 
-import { ResourceType } from "../props";
+import { MAX_RESOURCES, ResourceType } from "../props";
 import type { FindResource } from "../resource";
 import { integer, list, real, text } from "../wire";
 import type { Glyph } from "./glyph";
@@ -17,7 +17,7 @@ export function readText([, , words, size, placings, runs]: unknown[], find: Fin
   const flat = list(placings);
   const glyphs: Text["glyphs"] = [];
   for (let at = 0, x = 0, y = 0; at < flat.length; at += 3) {
-    const glyph = find(integer(flat[at]));
+    const glyph = find(integer(flat[at]) % MAX_RESOURCES);
     x = (x + integer(flat[at + 1], -(2 ** 32))) | 0;
     y = (y + integer(flat[at + 2], -(2 ** 32))) | 0;
     if (glyph?.type === ResourceType.Glyph) glyphs.push({ glyph, x, y, color: 0 });
