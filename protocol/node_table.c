@@ -5,6 +5,8 @@
 #include <string.h>
 #include <uthash.h>
 
+#include "protocol/name_index.h"
+
 static void fill(double *column, size_t from, size_t to, double value) {
     for (size_t slot = from; slot < to; slot++) column[slot] = value;
 }
@@ -60,6 +62,7 @@ void sc_node_table_finish(sc_node_table *table) {
     free(table->z);
     free(table->names);
     free(table->name_hashes);
+    sc_name_index_drop(table);
     for (sc_role role = 0; role < SC_ROLE_COUNT; role++) free(table->resources[role]);
     free(table->live);
     free(table->unsorted);
@@ -188,11 +191,14 @@ void sc_node_table_set_name(sc_node_table *table, uint32_t slot, const char *nam
     if (!table->names || slot >= table->name_capacity) {
         table->names = sc_extend(table->names, table->name_capacity, table->capacity, sizeof *table->names);
         table->name_capacity = table->capacity;
+        sc_name_index_drop(table);
     }
     table->name_hashes[slot] = sc_name_hash(name, size);
     char *copy = size ? sc_copy(name, size) : NULL;
+    sc_name_index_remove(table, slot);
     free(table->names[slot]);
     table->names[slot] = copy;
+    sc_name_index_add(table, slot);
     sc_node_table_note(table, slot, SC_CHANGE_NAME);
 }
 

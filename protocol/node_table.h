@@ -58,6 +58,7 @@ struct sc_node_table {
     char **names;
     size_t name_capacity;  /* `names` grows only when a slot gets a name, since often only the root has one. */
     uint16_t *name_hashes; /* A search compares these hashes first, and reads only the names that may match. */
+    struct sc_name_index *name_index;
     sc_resource **resources[SC_ROLE_COUNT];
     uint64_t *live;
     uint64_t *unsorted;  /* This is the set of parents whose children are not in paint order. */

@@ -2,7 +2,6 @@
 #include "protocol/node_table.h"
 
 #include <assert.h>
-#include <string.h>
 
 static void write_z(sc_node_table *table, uint32_t slot, double z) {
     if (!table->z && z != 0) table->z = sc_alloc(table->capacity, sizeof *table->z);
@@ -125,27 +124,6 @@ bool sc_node_table_paint_next(sc_node_table *table, sc_painter *painter) {
     else
         *painter = (sc_painter){node, painted ? SC_PAINT_LEAVE : SC_PAINT_SELF, child};
     return true;
-}
-
-/* Reads the path from its end, up through the node's ancestors. */
-static bool path_fits(const sc_node_table *table, uint32_t top, uint32_t slot, const char *path, size_t size) {
-    for (; slot != top; slot = table->slots[slot].parent) {
-        const char *name = sc_node_table_name(table, slot);
-        size_t length = name ? strlen(name) : 0;
-        if (!name || length > size || memcmp(name, path + size - length, length) != 0) return false;
-        if (length == size) return true;
-        size -= length + 1;
-        if (path[size] != '/') return false;
-    }
-    return false;
-}
-
-uint32_t sc_node_table_find(sc_node_table *table, uint32_t top, uint32_t after, const char *path) {
-    if (!table->names) return SC_NO_SLOT;
-    size_t size = strlen(path);
-    do after = sc_node_table_walk(table, top, after, true);
-    while (after != SC_NO_SLOT && !path_fits(table, top, after, path, size));
-    return after;
 }
 
 uint32_t sc_node_table_mask(const sc_node_table *table, uint32_t slot) {

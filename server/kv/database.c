@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sqlite3.h>
 #include <string.h>
 #include <sys/file.h>
@@ -10,6 +9,7 @@
 
 #include "shared/file.h"
 #include "shared/memory.h"
+#include "shared/signals.h"
 
 enum { APPLICATION_ID = 0x53435354 /* "SCST" */, BUSY_MS = 2000 };
 
@@ -89,7 +89,7 @@ static bool prepare(sc_database *database, sc_error *err) {
 }
 
 sc_database *sc_database_open(const char *folder, sc_error *err) {
-    signal(SIGXFSZ, SIG_IGN); /* A limit on file size then fails the write, as a full disk does. */
+    sc_signal_ignore(SIGXFSZ); /* A limit on file size then fails the write, as a full disk does. */
     sc_database *database = SC_NEW(sc_database);
     /* SQLite would take a folder named file:x for a URI. */
     database->path = sc_format("%s%s/store.sqlite", strncmp(folder, "file:", 5) ? "" : "./", folder);

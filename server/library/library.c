@@ -3,7 +3,6 @@
 #include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include "server/net/worker.h"
 #include "shared/file.h"
 #include "shared/memory.h"
+#include "shared/signals.h"
 
 /* An upload reaches its writer in chunks. Sources pause while this many bytes, of all uploads together, are unwritten.
  */
@@ -174,7 +174,7 @@ static void carry_out_actions(void *context, sc_job *jobs) {
 /* ---- Uploads, on the tick's thread. */
 
 static bool start_workers(sc_library *library, sc_error *err) {
-    signal(SIGXFSZ, SIG_IGN); /* A limit on file size then fails the write, as a full disk does. */
+    sc_signal_ignore(SIGXFSZ); /* A limit on file size then fails the write, as a full disk does. */
     if (!library->writer) library->writer = sc_worker_create(write_chunks, library);
     if (!library->installer) library->installer = sc_worker_create(carry_out_actions, library);
     return (library->writer && library->installer) || sc_fail(err, "cannot start the media library's threads");

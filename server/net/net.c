@@ -1,12 +1,12 @@
 #include "server/net/http.h"
 
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 #include <utlist.h>
 
 #include "server/net/tls.h"
 #include "shared/clock.h"
+#include "shared/signals.h"
 
 enum {
     SHUTDOWN_US = 250000,
@@ -47,7 +47,7 @@ static void name_urls(sc_net *net, const char *public_url) {
 static bool start(sc_net *net, const sc_net_desc *desc, sc_error *err) {
     if ((desc->tls_cert || desc->tls_key) && !(net->tls = sc_tls_load(desc->tls_cert, desc->tls_key, err)))
         return false;
-    signal(SIGPIPE, SIG_IGN);
+    sc_signal_ignore(SIGPIPE);
     net->tls_cert = sc_copy_text(desc->tls_cert);
     net->tls_key = sc_copy_text(desc->tls_key);
     if (!sc_listener_open(&net->listener, desc->listen ? desc->listen : "127.0.0.1", desc->port, desc->share_port, err))
@@ -97,6 +97,7 @@ void sc_net_destroy(sc_net *net) {
     if (!net) return;
     net->on_connection = NULL;
     net->on_request = NULL;
+    net->on_idle = NULL;
     sc_watch_cancel(net->accepting);
     if (net->listener.descriptor >= 0) close(net->listener.descriptor);
     net->listener.descriptor = -1;

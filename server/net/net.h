@@ -53,6 +53,9 @@ void sc_net_on_request(sc_net *net, void (*handler)(void *context, sc_request *r
 /* Writes queued output and calls handlers. Returns true when the monotonic clock reaches `deadline_us`, or false if
  * sc_net_wake ends it early. Even past the deadline, it first handles the input that has arrived. */
 bool sc_net_serve(sc_net *net, int64_t deadline_us);
+/* Has sc_net_serve offer its spare time in short slices, between which it handles input. The handler works until about
+ * `until_us`, and returns true if it wants another slice. */
+void sc_net_on_idle(sc_net *net, bool (*handler)(void *context, int64_t until_us), void *context);
 /* Ends the current or the next sc_net_serve early. Safe from any thread and from a signal handler. */
 void sc_net_wake(sc_net *net);
 

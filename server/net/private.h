@@ -107,7 +107,8 @@ struct sc_net {
 
     void (*on_connection)(void *context, const sc_connection_event *event);
     void (*on_request)(void *context, sc_request *request);
-    void *connection_context, *request_context;
+    bool (*on_idle)(void *context, int64_t until_us);
+    void *connection_context, *request_context, *idle_context;
 
     sc_net_counts counts;
     int64_t quiet_until_us[SC_NET_REFUSAL_COUNT];

@@ -9,6 +9,7 @@ enum {
     /* Downloads rest for as long as they have written, so they take half of the time at most. They may make up for a
      * rest that was longer by this much. */
     DOWNLOAD_CREDIT_US = 4000,
+    IDLE_MARGIN_US = 3000, /* Idle work ends this long before the deadline, since a slice of it may overrun. */
 };
 
 /* Writes to the sockets of an HTTP queue in turn, for one slice. */
@@ -35,6 +36,18 @@ static int64_t next_work_us(const sc_net *net) {
     return net->downloads && download_us + SLICE_US < net->deadline_us ? download_us : net->deadline_us;
 }
 
+void sc_net_on_idle(sc_net *net, bool (*handler)(void *context, int64_t until_us), void *context) {
+    net->on_idle = handler;
+    net->idle_context = context;
+}
+
+/* Returns true if the idle handler has used a slice and wants another. */
+static bool offer_idle_time(const sc_net *net) {
+    if (!net->on_idle) return false;
+    int64_t now_us = sc_clock_monotonic_us();
+    return now_us + IDLE_MARGIN_US < net->deadline_us && net->on_idle(net->idle_context, now_us + SLICE_US);
+}
+
 bool sc_net_serve(sc_net *net, int64_t deadline_us) {
     net->deadline_us = deadline_us;
     net->http_input_us = 0;
@@ -42,11 +55,13 @@ bool sc_net_serve(sc_net *net, int64_t deadline_us) {
     bool downloads_offered = false;
     do {
         if (now_us < deadline_us) sc_write_queue_run(net, SC_MIN(now_us + SLICE_US, deadline_us));
+        bool idle_work = false;
         if (!sc_write_queue_length(net) && sc_clock_monotonic_us() + SLICE_US < deadline_us) {
             write_downloads(net);
             downloads_offered = true;
+            idle_work = offer_idle_time(net);
         }
-        bool woken = sc_loop_poll(net->loop, next_work_us(net));
+        bool woken = sc_loop_poll(net->loop, idle_work ? 0 : next_work_us(net));
         if (net->responses) write_responses(&net->responses, sc_clock_monotonic_us());
         sc_accept_free_closed(net);
         if (woken) return false;

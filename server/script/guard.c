@@ -94,9 +94,30 @@ static void refuse_suspended(lua_State *L, lua_Debug *frame) {
         raise_at_line(L, "not called, because it keeps running away");
 }
 
+int sc_script_guard_stop_pattern(lua_State *L) {
+    sc_script *script = sc_lua_script(L);
+    if (!script->guard.stop_reason) {
+        script->guard.stop_reason = script->guard.budget_ms == SC_LOADING_BUDGET_MS
+                                        ? "stopped a runaway pattern match: loading may take 10 s"
+                                        : "stopped a runaway pattern match: a callback may run for 1 s";
+        record_runaway(script);
+    }
+    arm_hook(L);
+    return luaL_error(L, "%s", script->guard.stop_reason);
+}
+
 static void on_signal(int number, siginfo_t *info, void *unused) {
     (void)number, (void)unused;
-    if (info->si_code == SI_TIMER) arm_hook(((sc_script_guard *)info->si_value.sival_ptr)->running);
+    if (info->si_code != SI_TIMER) return;
+    sc_script_guard *guard = info->si_value.sival_ptr;
+    sc_watched_pattern *pattern = guard->pattern;
+    /* If the last period's hook has not run yet, the matcher has had the whole of this one. */
+    if (pattern && guard->running && lua_gethook(guard->running) == on_hook &&
+        (guard->spent_ms += PERIOD_MS) > guard->budget_ms) {
+        memset(pattern->text, '[', pattern->size);
+        pattern->spoiled = true;
+    }
+    arm_hook(guard->running);
 }
 
 void sc_script_guard_init(sc_script_guard *guard) {

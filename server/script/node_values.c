@@ -63,11 +63,19 @@ sc_node_id *sc_lua_new_node_value(lua_State *L) {
     return id;
 }
 
+static bool was_given_value(const sc_script *script, sc_node_id id) {
+    return id.index / 64 < script->valued.count && sc_bits_has(script->valued.items, id.index);
+}
+
 void sc_lua_register_node(lua_State *L, int index) {
+    sc_script *script = sc_lua_script(L);
+    uint32_t node_index = ((sc_node_id *)lua_touserdata(L, index))->index;
+    while (node_index / 64 >= script->valued.count) SC_PUSH(script->valued, 0);
+    sc_bits_add(script->valued.items, node_index);
     index = lua_absindex(L, index);
-    lua_rawgeti(L, LUA_REGISTRYINDEX, sc_lua_script(L)->nodes);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, script->nodes);
     lua_pushvalue(L, index);
-    lua_rawseti(L, -2, ((sc_node_id *)lua_touserdata(L, index))->index);
+    lua_rawseti(L, -2, node_index);
     lua_pop(L, 1);
 }
 
@@ -145,6 +153,7 @@ static void on_removing(void *context, sc_node_id id) {
     sc_script *script = context;
     lua_State *L = script->scratch;
     int top = lua_gettop(L);
+    if (was_given_value(script, id)) sc_bits_remove(script->valued.items, id.index);
     if (push_existing(L, id)) {
         unlink_value(L, top + 1, id);
         lua_rawgeti(L, LUA_REGISTRYINDEX, script->nodes);
@@ -153,27 +162,24 @@ static void on_removing(void *context, sc_node_id id) {
     lua_settop(L, top);
 }
 
-/* The collector runs inside any allocation, where the tree must not change: the removal waits for the tick's end. */
-static int collect(lua_State *L) {
-    sc_script *script = sc_lua_script(L);
-    sc_node_id id = *(sc_node_id *)lua_touserdata(L, 1);
-    if (!script->closing && sc_engine_node(script->desc.engine, id)) SC_PUSH(script->orphans, id);
-    return 0;
-}
-
+/* Node values have no finalizer, because the collector visits every object that has one in a single step. Instead, each
+ * cycle is followed by a look at the detached trees: one whose value has left the weak table is an orphan. */
 void sc_script_remove_orphans(sc_script *script) {
+    if (script->orphan_cycle == script->collector.cycles) return;
+    script->orphan_cycle = script->collector.cycles;
     sc_engine *engine = script->desc.engine;
-    while (script->orphans.count) {
-        sc_node_id id = script->orphans.items[--script->orphans.count];
-        const sc_node *node = sc_engine_node(engine, id);
-        if (!node || sc_node_staged(engine, node) || sc_node_parent(engine, id).index) continue;
-        bool handed_out_again = push_existing(script->scratch, id);
+    const sc_node_table *table = &engine->detached->table;
+    SC_EACH_BIT(slot, table->live, table->end) {
+        if (slot == SC_ROOT || table->slots[slot].parent != SC_NO_SLOT) continue;
+        sc_node_id id = sc_engine_id_at(engine, engine->detached, slot);
+        if (!was_given_value(script, id)) continue;
+        bool held = push_existing(script->scratch, id);
         lua_pop(script->scratch, 1);
-        if (!handed_out_again) sc_node_remove(engine, id);
+        if (!held) sc_node_remove(engine, id);
     }
 }
 
 void sc_lua_open_node_values(lua_State *L) {
-    sc_lua_class(L, SC_LUA_NODE, (const luaL_Reg[]){{"__gc", collect}, {0}}, NULL);
+    sc_lua_class(L, SC_LUA_NODE, NULL, NULL);
     sc_engine_observe(sc_lua_engine(L), (sc_node_observer){.context = sc_lua_script(L), .removing = on_removing});
 }

@@ -8,10 +8,6 @@
 #include "shared/log.h"
 #include "shared/version.h"
 
-/* A value with a finalizer, as every node's is, outlives the cycle that finds it dead, and Lua counts it as live when
- * it times the next. At its usual pause of 200, a scene that makes and removes nodes grows without end. */
-enum { COLLECTOR_PAUSE_PERCENT = 150 };
-
 uint64_t sc_script_error_count(const sc_script *script) { return script->error_count; }
 size_t sc_script_memory_bytes(const sc_script *script) { return script->guard.bytes; }
 
@@ -63,9 +59,10 @@ static int open_state(lua_State *L) {
     lua_newtable(L);
     script->anchors = luaL_ref(L, LUA_REGISTRYINDEX);
 
-    lua_gc(L, LUA_GCINC, COLLECTOR_PAUSE_PERCENT, 0, 0);
+    sc_lua_open_collector(L);
     luaL_openlibs(L);
     sc_lua_open_guarded_library(L);
+    sc_lua_open_guarded_patterns(L);
     sc_lua_open_files(L);
     lua_getglobal(L, "math");
     lua_getfield(L, -1, "randomseed");
@@ -92,13 +89,8 @@ sc_script *sc_script_create(const sc_script_desc *desc) {
 }
 
 void sc_script_end_tick(sc_script *script) {
-    const sc_engine *engine = script->desc.engine;
     sc_lua_run_layout(script);
-    /* Lua cannot see the memory behind a detached node, which may be a whole photograph, so the collector is given an
-     * extra step each second. */
-    bool any_detached = engine->detached->table.count > 1;
-    if (any_detached && engine->tick % (uint64_t)engine->hz == 0 && lua_gc(script->L, LUA_GCISRUNNING) == 1)
-        lua_gc(script->L, LUA_GCSTEP, 0);
+    sc_script_pace_collector(script);
     sc_script_remove_orphans(script);
 }
 
@@ -108,7 +100,7 @@ void sc_script_destroy(sc_script *script) {
     script->closing = true;
     sc_script_guard_finish(&script->guard);
     lua_close(script->L);
-    free(script->orphans.items);
+    free(script->valued.items);
     free(script);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/script/binding.h"
+#include "server/script/collector.h"
 #include "server/script/guard.h"
 
 enum { SC_REMEMBERED_ERRORS = 256 };
@@ -12,12 +13,14 @@ struct sc_script {
     lua_State *scratch; /* This idle thread has stack room at any moment, whatever is running. */
     sc_script_desc desc;
     sc_script_guard guard;
+    sc_script_collector collector;
     bool closing;
     int call_depth;
 
     int nodes, holders, anchors; /* These are registry references; see refs.c and node_values.c. */
     sc_ref last_ref;
-    SC_ARRAY(sc_node_id) orphans; /* The Lua values of these detached nodes have been collected. */
+    SC_ARRAY(uint64_t) valued; /* This set holds the indices of the nodes that have been given a Lua value. */
+    uint64_t orphan_cycle;     /* Orphans were last looked for after this many cycles of the collector. */
 
     uint64_t error_count;
     uint64_t error_place; /* This hashes where the latest error was raised, or is 0 if that is unknown. */
@@ -48,6 +51,7 @@ int sc_lua_no_member(lua_State *L, const char *class_name, int tables);
 
 /* Replaces the library functions through which a script could get out of the guard's reach. */
 void sc_lua_open_guarded_library(lua_State *L);
+void sc_lua_open_guarded_patterns(lua_State *L);
 void sc_lua_open_node_values(lua_State *L);
 void sc_lua_open_listeners(lua_State *L);
 void sc_lua_open_files(lua_State *L);

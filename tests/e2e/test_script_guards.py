@@ -122,3 +122,25 @@ def test_a_stalled_reader_of_the_output_does_not_stall_the_tick(tmp_path):
         finally:
             server.kill()
             os.close(read)
+
+
+@pytest.mark.parametrize("call", [
+    "name:match(pattern)",
+    "while true do pcall(string.gsub, name, pattern, print) end",
+    "coroutine.wrap(function() for _ in name:gmatch(pattern) do end end)()",
+])
+def test_a_backtracking_pattern_is_stopped_and_left_as_it_was(call):
+    log = play(f'local name, pattern = (" "):rep(4000), "(.-)%s*(.-)%s*#(%d+)" sc.after(0, function() {call} end)\n'
+               'sc.after(0.05, function() io.stderr:write(pattern, " ", ("a b #12"):match(pattern)) end)')
+    assert "main.lua:2: stopped a runaway" in log and "(.-)%s*(.-)%s*#(%d+) a b12" in log
+
+
+def test_matches_on_long_text_behave_as_in_plain_lua():
+    result = run_scene(r'''local text = ("key=value "):rep(500)
+        assert(select("#", text:find("(%w+)=(%w+)", 11)) == 4 and text:match("(%w+)=(%w+) $", 4991) == "key")
+        assert(select(2, text:gsub("(%w+)=(%w+)", function(k, v) return v:match "(%a*)%d*%d*%d*%d*%d*%d*%d*%d*" end, 7)) == 7)
+        local count = 0
+        for key, value in text:gmatch "(%w+)=(%w+)" do count = count + #key + #value end
+        print(count, select(2, pcall(string.gsub, text, "%w+=%w+", function() error({ 1 }) end))[1])
+        text:match "%w+=%w+["''')
+    assert result.stdout == "4000\t1\n" and "main.lua:7: malformed pattern" in result.stderr
