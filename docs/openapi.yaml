@@ -119,6 +119,11 @@ paths:
   /api/v1/clients:
     get:
       summary: The clients, and the screens that the scene declares
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 20000, default: 20000}}
+        - {name: after, in: query, description: Lists only clients with greater ids., schema: {type: integer}}
+        - {name: only, in: query, description: Lists only clients that have a screen name., schema: {enum: [screens]}}
+        - {name: search, in: query, description: Words that a client must match. It comes last., schema: {type: string}}
       responses:
         "200":
           description: Missing screens are listed too.
@@ -129,8 +134,12 @@ paths:
                 required: [now, clients, screens]
                 properties:
                   now: {type: number}
+                  connected: {type: integer, description: "This and `away` count all clients, listed or not."}
+                  away: {type: integer}
                   clients: {type: array, items: {$ref: "#/components/schemas/Client"}}
+                  next: {type: [integer, "null"], description: "The `after` of the next page, if there is one."}
                   screens: {type: array, items: {$ref: "#/components/schemas/Screen"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
 
   /api/v1/clients/{id}/kick:
@@ -482,6 +491,27 @@ components:
           properties:
             url: {type: string}
             qr: {type: [array, "null"], description: "Rows from the top; 1 is dark.", items: {type: string}}
+        broker:
+          type: [object, "null"]
+          description: It is null without --nats.
+          required: [connected, relays]
+          properties:
+            connected: {type: boolean}
+            relays:
+              type: array
+              items:
+                type: object
+                required: [id, url, clients, uptime, silence, cpu, bytes_sent, skips, gaps]
+                properties:
+                  id: {type: string}
+                  url: {type: string}
+                  clients: {type: integer}
+                  uptime: {type: number, description: Seconds since the server accepted it.}
+                  silence: {type: number, description: Seconds since the server heard it.}
+                  cpu: {type: number, description: Its share of a core.}
+                  bytes_sent: {type: integer}
+                  skips: {type: integer}
+                  gaps: {type: integer, description: Times that it missed ticks.}
         history:
           type: array
           description: One entry a second, oldest first.

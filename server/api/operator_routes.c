@@ -1,7 +1,10 @@
 /* These routes serve the console: they report the status and the clients, and kick or identify clients. */
 #include "server/api/routes.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "server/clients/bans.h"
@@ -10,6 +13,9 @@
 #include "shared/version.h"
 
 enum { IDENTIFY_SECONDS = 5, MAX_REASON_BYTES = 1000, MAX_QR_SIDE = 177, REPORTED_PARAM_BYTES = 512 };
+
+/* One response lists at most this many clients, since it is written between two ticks. */
+enum { MAX_LISTED_CLIENTS = 20000 };
 
 /* ---- Status. */
 
@@ -28,6 +34,37 @@ static void write_qr(sc_buffer *out, const char *text) {
     }
     sc_json_close(out, ']');
     sc_resource_release(code);
+}
+
+static void write_relay(void *context, const sc_relay_report *relay) {
+    sc_buffer *out = context;
+    char id[17];
+    snprintf(id, sizeof id, "%" PRIx64, relay->id);
+    int64_t now_us = sc_clock_monotonic_us();
+    sc_json_open(out, NULL, '{');
+    sc_json_text(out, "id", id);
+    sc_json_text(out, "url", relay->url);
+    sc_json_number(out, "clients", (double)relay->connections);
+    sc_json_number(out, "uptime", (double)(now_us - relay->started_us) / 1e6);
+    sc_json_number(out, "silence", (double)(now_us - relay->heard_us) / 1e6);
+    sc_json_number(out, "cpu", relay->cpu_share);
+    sc_json_number(out, "bytes_sent", (double)relay->bytes_sent);
+    sc_json_number(out, "skips", (double)relay->skips);
+    sc_json_number(out, "gaps", (double)relay->gaps);
+    sc_json_close(out, '}');
+}
+
+static void write_broker(sc_buffer *out, const sc_hub *hub) {
+    if (!hub) {
+        sc_json_text(out, "broker", NULL);
+        return;
+    }
+    sc_json_open(out, "broker", '{');
+    sc_json_bool(out, "connected", sc_hub_is_connected(hub));
+    sc_json_open(out, "relays", '[');
+    sc_hub_each_relay(hub, write_relay, out);
+    sc_json_close(out, ']');
+    sc_json_close(out, '}');
 }
 
 void sc_route_status(const sc_api_call *call) {
@@ -50,6 +87,7 @@ void sc_route_status(const sc_api_call *call) {
     sc_json_text(out, "url", join_url);
     write_qr(out, join_url);
     sc_json_close(out, '}');
+    write_broker(out, api->desc.hub);
     sc_stats_history_write(&api->history, out);
     sc_answer_send(call, 200, out);
 }
@@ -86,7 +124,6 @@ static void write_params(sc_buffer *out, const sc_client_report *client) {
 static void write_client(void *context, const sc_client_report *client) {
     client_list_writer *w = context;
     sc_buffer *out = w->out;
-    if (client->screen) SC_PUSH(w->screen_clients, (screen_client){sc_copy_text(client->screen), client->id});
     sc_json_open(out, NULL, '{');
     sc_json_number(out, "id", (double)client->id);
     sc_json_text(out, "screen", client->screen);
@@ -109,6 +146,11 @@ static void write_client(void *context, const sc_client_report *client) {
     sc_json_number(out, "asset_errors", (double)client->asset_errors);
     sc_json_number(out, "desyncs", (double)client->desyncs);
     sc_json_close(out, '}');
+}
+
+static void note_screen_client(void *context, const sc_client_report *client) {
+    client_list_writer *w = context;
+    SC_PUSH(w->screen_clients, (screen_client){sc_copy_text(client->screen), client->id});
 }
 
 static int compare_screen_clients(const void *first, const void *second) {
@@ -151,17 +193,55 @@ static void write_screen(void *context, const sc_screen_report *screen) {
     sc_json_close(out, '}');
 }
 
+/* Reads "NAME=DIGITS", and leaves the number alone if the parameter is another one. */
+static bool read_number_parameter(const char *parameter, const char *name, uint64_t least, uint64_t most,
+                                  uint64_t *number) {
+    size_t size = strlen(name);
+    if (strncmp(parameter, name, size) != 0 || parameter[size] != '=') return true;
+    char *end;
+    *number = strtoull(parameter + size + 1, &end, 10);
+    return isdigit((unsigned char)parameter[size + 1]) && (!*end || *end == '&') && *number >= least && *number <= most;
+}
+
+/* The query has been decoded whole, so `search` comes last and takes the rest of it. */
+static bool read_client_query(const char *text, sc_client_query *query) {
+    uint64_t limit = MAX_LISTED_CLIENTS;
+    *query = (sc_client_query){0};
+    for (const char *at = text; *at && !query->search; at += strcspn(at, "&"), at += *at == '&') {
+        if (!read_number_parameter(at, "limit", 1, MAX_LISTED_CLIENTS, &limit) ||
+            !read_number_parameter(at, "after", 0, UINT64_MAX - 1, &query->after))
+            return false;
+        if (strncmp(at, "only=screens", strlen("only=screens")) == 0) query->only_screens = true;
+        if (strncmp(at, "search=", strlen("search=")) == 0) query->search = at + strlen("search=");
+    }
+    query->limit = (size_t)limit;
+    return true;
+}
+
 void sc_route_clients(const sc_api_call *call) {
+    sc_client_query query;
+    if (!read_client_query(sc_request_about(call->request)->query, &query)) {
+        sc_answer_error(call, 400, "limit is a whole number from 1 to %d, and after is a client's id",
+                        MAX_LISTED_CLIENTS);
+        return;
+    }
+    sc_clients *clients = call->api->desc.clients;
+    sc_census census = sc_clients_census(clients);
     int64_t unix_us = sc_clock_unix_us();
     client_list_writer w = {sc_answer_begin(), .unix_offset_us = unix_us - sc_clock_monotonic_us()};
     sc_json_number(w.out, "now", (double)unix_us / 1e6);
+    sc_json_number(w.out, "connected", (double)census.connected);
+    sc_json_number(w.out, "away", (double)census.away);
     sc_json_open(w.out, "clients", '[');
-    sc_clients_each_client(call->api->desc.clients, write_client, &w);
+    sc_client_id next = sc_clients_each_client(clients, &query, write_client, &w);
     sc_json_close(w.out, ']');
+    sc_json_number(w.out, "next", next ? (double)next : NAN);
+    sc_clients_each_client(clients, &(sc_client_query){.limit = SIZE_MAX, .only_screens = true}, note_screen_client,
+                           &w);
     if (w.screen_clients.count)
         qsort(w.screen_clients.items, w.screen_clients.count, sizeof(screen_client), compare_screen_clients);
     sc_json_open(w.out, "screens", '[');
-    sc_clients_each_screen(call->api->desc.clients, write_screen, &w);
+    sc_clients_each_screen(clients, write_screen, &w);
     sc_json_close(w.out, ']');
     sc_answer_send(call, 200, w.out);
     for (size_t i = 0; i < w.screen_clients.count; i++) free(w.screen_clients.items[i].screen);

@@ -1,5 +1,9 @@
 #include "server/clients/report.h"
 
+#include <assert.h>
+#include <ctype.h>
+#include <strings.h>
+
 #include "server/clients/state.h"
 
 static const char *stage_name(const sc_screen_table *screen_table, sc_node_id stage) {
@@ -9,39 +13,102 @@ static const char *stage_name(const sc_screen_table *screen_table, sc_node_id st
     return name ? name : "";
 }
 
-void sc_clients_each_client(sc_clients *clients, void (*visit)(void *context, const sc_client_report *report),
-                            void *context) {
+static void visit_client(const sc_clients *clients, const sc_client *client,
+                         void (*visit)(void *context, const sc_client_report *report), void *context) {
     const sc_screen_table *screen_table = clients->screen_table;
-    for (const sc_client *client = NULL; (client = sc_screen_table_next(screen_table, client));) {
-        const sc_client_connection *connection = client->connection;
-        sc_point picture = sc_screen_table_picture(screen_table, client);
-        visit(context,
-              &(sc_client_report){.id = client->id,
-                                  .screen = sc_client_screen(client),
-                                  .stage = stage_name(screen_table, sc_screen_table_view(screen_table, client).stage),
-                                  .peer = client->hello_info->peer,
-                                  .device = client->hello_info->device,
-                                  .version = client->hello_info->version,
-                                  .uid = client->uid,
-                                  .lang = client->hello_info->lang,
-                                  .params = client->hello_info->params,
-                                  .param_count = client->hello_info->param_count,
-                                  .width = picture.x,
-                                  .height = picture.y,
-                                  .away = !connection && !client->local,
-                                  .ready = sc_client_ready(clients, client),
-                                  .hidden = connection && connection->hidden,
-                                  .json = connection && connection->json,
-                                  .local = client->local,
-                                  .behind = connection && connection->behind,
-                                  .joined_us = client->joined_us,
-                                  .heard_us = sc_client_heard_us(clients, client),
-                                  .rtt_ms = client->health.rtt_s * 1000,
-                                  .fps = client->health.fps,
-                                  .asset_errors = client->health.asset_errors,
-                                  .desyncs = client->health.desyncs,
-                                  .skips = client->health.skips});
+    const sc_client_connection *connection = client->connection;
+    sc_point picture = sc_screen_table_picture(screen_table, client);
+    visit(context,
+          &(sc_client_report){.id = client->id,
+                              .screen = sc_client_screen(client),
+                              .stage = stage_name(screen_table, sc_screen_table_view(screen_table, client).stage),
+                              .peer = client->hello_info->peer,
+                              .device = client->hello_info->device,
+                              .version = client->hello_info->version,
+                              .uid = client->uid,
+                              .lang = client->hello_info->lang,
+                              .params = client->hello_info->params,
+                              .param_count = client->hello_info->param_count,
+                              .width = picture.x,
+                              .height = picture.y,
+                              .away = !connection && !client->local,
+                              .ready = sc_client_ready(clients, client),
+                              .hidden = connection && connection->hidden,
+                              .json = connection && connection->json,
+                              .local = client->local,
+                              .behind = connection && connection->behind,
+                              .joined_us = client->joined_us,
+                              .heard_us = sc_client_heard_us(clients, client),
+                              .rtt_ms = client->health.rtt_s * 1000,
+                              .fps = client->health.fps,
+                              .asset_errors = client->health.asset_errors,
+                              .desyncs = client->health.desyncs,
+                              .skips = client->health.skips});
+}
+
+/* ---- Picking clients. */
+
+enum { MAX_SEARCH_WORDS = 8 };
+
+static bool matches_word(const sc_client *client, const char *word) {
+    if (word[0] == '#' && isdigit((unsigned char)word[1])) return strtoull(word + 1, NULL, 10) == client->id;
+    const sc_client_connection *connection = client->connection;
+    const char *state = !connection          ? (client->local ? "" : "away")
+                        : connection->behind ? "behind"
+                        : connection->hidden ? "hidden"
+                                             : "";
+    const sc_hello_info *hello = client->hello_info;
+    const char *const texts[] = {state, sc_client_screen(client), hello->device, hello->peer, client->uid};
+    for (size_t i = 0; i < SC_COUNT(texts); i++)
+        if (texts[i] && *texts[i] && strcasestr(texts[i], word)) return true;
+    const char *equals = strchr(word, '=');
+    for (const sc_param *param = hello->params; param < hello->params + hello->param_count; param++) {
+        bool named = equals && strlen(param->name) == (size_t)(equals - word) &&
+                     !strncasecmp(param->name, word, strlen(param->name));
+        if (strcasestr(param->value, named ? equals + 1 : word)) return true;
     }
+    return false;
+}
+
+static int compare_ids(const void *first, const void *second) {
+    const sc_client *a = *(const sc_client *const *)first, *b = *(const sc_client *const *)second;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+/* Returns the clients that have a screen name, in order of id and with NULL after them. */
+static const sc_client **list_screen_clients(const sc_clients *clients) {
+    SC_ARRAY(const sc_client *) list = {0};
+    for (const sc_client *client = clients->table.named; client; client = client->named_next) SC_PUSH(list, client);
+    if (list.count) qsort(list.items, list.count, sizeof(sc_client *), compare_ids);
+    SC_PUSH(list, NULL);
+    return list.items;
+}
+
+sc_client_id sc_clients_each_client(sc_clients *clients, const sc_client_query *query,
+                                    void (*visit)(void *context, const sc_client_report *report), void *context) {
+    assert(query->limit > 0);
+    char *search = sc_copy_text(query->search ? query->search : ""), *words[MAX_SEARCH_WORDS], *rest = search;
+    size_t word_count = 0, left = query->limit;
+    while (word_count < MAX_SEARCH_WORDS && (words[word_count] = strtok_r(rest, " ", &rest))) word_count++;
+    const sc_client **named = query->only_screens ? list_screen_clients(clients) : NULL, **next_named = named;
+    const sc_client *start = sc_client_find(clients, query->after);
+    sc_client_id last = 0, cut_at = 0;
+    for (const sc_client *client = named   ? *next_named++
+                                   : start ? start
+                                           : clients->table.by_id;
+         client && !cut_at; client = named ? *next_named++ : client->hh.next) {
+        bool picked = client->assignment.joined && client->id > query->after;
+        for (size_t i = 0; picked && i < word_count; i++) picked = matches_word(client, words[i]);
+        if (!picked) continue;
+        if (left--)
+            visit_client(clients, client, visit, context);
+        else
+            cut_at = last;
+        last = client->id;
+    }
+    free(named);
+    free(search);
+    return cut_at;
 }
 
 /* ---- Screens. */

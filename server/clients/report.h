@@ -41,9 +41,20 @@ typedef struct {
     size_t screens, missing_screens;
 } sc_census;
 
-/* Visits the clients in order of id, without previews. */
-void sc_clients_each_client(sc_clients *clients, void (*visit)(void *context, const sc_client_report *report),
-                            void *context);
+/* A query picks part of a crowd. */
+typedef struct {
+    sc_client_id after; /* Only clients with greater ids are picked. */
+    size_t limit;
+    bool only_screens; /* Only clients that have a screen name are picked. */
+    /* Each word must be "#ID", "away", "hidden" or "behind", or else occur in the client's screen, device, address, uid
+     * or parameters, in either ASCII case. This may be NULL. */
+    const char *search;
+} sc_client_query;
+
+/* Visits the clients that the query picks, in order of id and without previews. Returns the id of the last one if the
+ * limit left some out, and otherwise 0. */
+sc_client_id sc_clients_each_client(sc_clients *clients, const sc_client_query *query,
+                                    void (*visit)(void *context, const sc_client_report *report), void *context);
 /* Visits the declared screens in order of declaration, and then the names that connected clients ask for in vain. */
 void sc_clients_each_screen(sc_clients *clients, void (*visit)(void *context, const sc_screen_report *report),
                             void *context);

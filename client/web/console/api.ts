@@ -40,7 +40,11 @@ export interface ScreenReport {
 
 export interface ClientList {
   now: number;
+  connected: number;
+  away: number;
   clients: ClientReport[];
+  /** This is null unless the limit left some clients out. */
+  next: number | null;
   screens: ScreenReport[];
 }
 
@@ -60,6 +64,18 @@ export interface ErrorReport {
   message: string;
 }
 
+export interface RelayReport {
+  id: string;
+  url: string;
+  clients: number;
+  uptime: number;
+  /** The server has not heard the relay for this many seconds. */
+  silence: number;
+  cpu: number;
+  skips: number;
+  gaps: number;
+}
+
 export interface Status {
   now: number;
   version: string;
@@ -75,6 +91,8 @@ export interface Status {
   /** This is null unless the latest reload failed. */
   reload_error: string | null;
   join: { url: string; qr: string[] | null };
+  /** This is null if the server runs without --nats. */
+  broker: { connected: boolean; relays: RelayReport[] } | null;
   history: Sample[];
   errors: ErrorReport[];
 }
@@ -159,8 +177,8 @@ export class Api {
     return this.request("GET", "status");
   }
 
-  clients(): Promise<ClientList> {
-    return this.request("GET", "clients");
+  clients(query: string): Promise<ClientList> {
+    return this.request("GET", `clients?${query}`);
   }
 
   scene(): Promise<SceneReport> {

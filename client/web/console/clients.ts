@@ -5,7 +5,7 @@ import { button, byId, KeyedList, make, type Row, setText } from "./dom";
 import { ago, count, frameRate, milliseconds, size, UNKNOWN } from "./format";
 import { matcherOf } from "./search";
 
-const MAX_ROWS = 100;
+export const MAX_ROWS = 100;
 const MAX_FACT_LENGTH = 80;
 
 export interface ClientActions {
@@ -98,7 +98,9 @@ function figure(label: string): HTMLElement {
 }
 
 export class ClientsPanel {
-  private list: ClientList = { now: 0, clients: [], screens: [] };
+  private list: ClientList = { now: 0, connected: 0, away: 0, clients: [], next: null, screens: [] };
+  /** In a crowd, the server does the filtering, and these are the first clients that it found. */
+  private matches: ClientList | undefined;
   private readonly filter = byId<HTMLInputElement>("filter");
   private readonly cards = new KeyedList<ScreenCard>(
     byId("screens"),
@@ -115,8 +117,13 @@ export class ClientsPanel {
     this.filter.addEventListener("input", () => this.showClients());
   }
 
-  show(list: ClientList): void {
+  get search(): string {
+    return this.filter.value.trim();
+  }
+
+  show(list: ClientList, matches?: ClientList): void {
     this.list = list;
+    this.matches = matches;
     const cards = cardsOf(list);
     this.cards.show(cards);
     byId("no-screens").hidden = cards.length > 0;
@@ -125,14 +132,16 @@ export class ClientsPanel {
   }
 
   private showClients(): void {
-    const wanted = this.filter.value.trim();
+    const wanted = this.search;
     const matches = matcherOf(wanted);
     const words = (c: ClientReport): string =>
       `#${c.id} ${c.screen ?? ""} ${clientBadge(c)[0]} ${describeDevice(c)} ${describeParams(c)}`;
-    const found = this.list.clients.filter((client) => matches(words(client)));
+    const found = this.matches?.clients ?? this.list.clients.filter((client) => matches(words(client)));
     this.rows.show(found.slice(0, MAX_ROWS));
     byId("client-table").hidden = found.length === 0;
-    const more = found.length > MAX_ROWS ? `And ${count(found.length - MAX_ROWS)} more. Filter to find them.` : "";
+    const total = this.matches && !wanted ? this.list.connected + this.list.away : found.length;
+    const known = total > MAX_ROWS ? `And ${count(total - MAX_ROWS)} more. Filter to find them.` : "";
+    const more = wanted && this.matches?.next ? "More clients match. Add a word to find them." : known;
     setText(byId("clients-note"), found.length > 0 ? more : wanted ? "No client matches." : "Nobody has joined.");
   }
 

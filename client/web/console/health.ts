@@ -66,16 +66,15 @@ export class HealthPanel {
     () => this.makeError(),
   );
 
-  show(status: Status, { screens, clients }: ClientList): void {
+  show(status: Status, { screens, connected, away }: ClientList): void {
     const { history, hz } = status;
     const last: Sample | undefined = history[history.length - 1];
     const missing = screens.filter((screen) => screen.missing).length;
-    const away = clients.filter((client) => client.away).length;
     const screensNote = missing > 0 ? `${missing} missing` : screens.length > 0 ? "all present" : "none declared";
     this.now = status.now;
     setText(byId("about"), `${status.version} · up ${duration(status.uptime)}`);
     tile("tile-screens", `${screens.length - missing} / ${screens.length}`, screensNote, missing > 0);
-    tile("tile-clients", count(clients.length - away), `${count(away)} away`);
+    tile("tile-clients", count(connected), `${count(away)} away`);
     tile("tile-nodes", count(status.nodes), `at ${hz} Hz`);
     tile(
       "tile-tick",

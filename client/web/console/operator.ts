@@ -2,18 +2,22 @@
 
 import { type Api, ApiError, type ClientReport } from "./api";
 import { BanList } from "./bans";
-import { ClientsPanel, describeClient } from "./clients";
+import { ClientsPanel, describeClient, MAX_ROWS } from "./clients";
 import { byId, setText } from "./dom";
 import { plural } from "./format";
 import { HealthPanel } from "./health";
 import { Preview } from "./preview";
+import { RelaysPanel } from "./relays";
 import { report } from "./toast";
 import { TreePanel } from "./tree";
 
 const BAN_SECONDS = 3600;
+/** With more clients than this, the console no longer fetches them all. */
+const CROWD = 2000;
 
 export class OperatorPanels {
   private readonly health = new HealthPanel();
+  private readonly relays = new RelaysPanel();
   private readonly tree: TreePanel;
   private readonly preview: Preview;
   private readonly clients = new ClientsPanel({
@@ -34,9 +38,15 @@ export class OperatorPanels {
   }
 
   async refresh(): Promise<void> {
-    const [status, clientList, { bans }] = await Promise.all([this.api.status(), this.api.clients(), this.api.bans()]);
+    const [status, { bans }] = await Promise.all([this.api.status(), this.api.bans()]);
+    const screens = await this.api.clients(`only=screens&limit=${CROWD}`);
+    const crowded = screens.connected + screens.away > CROWD;
+    const search = `limit=${MAX_ROWS}&search=${encodeURIComponent(this.clients.search)}`;
+    const others = await this.api.clients(crowded ? search : `limit=${2 * CROWD}`);
+    const clientList = crowded ? screens : others;
     this.health.show(status, clientList);
-    this.clients.show(clientList);
+    this.relays.show(status.broker);
+    this.clients.show(clientList, crowded ? others : undefined);
     this.bans.show(bans);
     this.preview.offer(clientList);
     await this.tree.refresh(status);

@@ -19,7 +19,7 @@ export class Preview {
     (name) => name,
     (name) => ({ element: Object.assign(make("option", "", name || "Main stage"), { value: name }), update() {} }),
   );
-  private list: ClientList = { now: 0, clients: [], screens: [] };
+  private list: ClientList = { now: 0, connected: 0, away: 0, clients: [], next: null, screens: [] };
   private watching: string | undefined;
   private capturing = false;
   private captures: { client: number; url?: string; failure?: string }[] = [];
