@@ -12,14 +12,19 @@ void sc_batch_finish(sc_draw_batch *batch) {
 }
 
 void sc_batch_flush(sc_draw_batch *batch) {
-    sc_mesh mesh = {batch->texture,        batch->vertices.items, batch->indices.items,
-                    batch->vertices.count, batch->indices.count,  batch->op,
-                    batch->nearest};
+    sc_mesh mesh = {batch->texture,         batch->vertices.items, batch->indices.items,
+                    batch->vertices.count,  batch->indices.count,  batch->op,
+                    batch->gathered_nearest};
     batch->vertices.count = batch->indices.count = 0;
     if (!mesh.index_count) return;
     for (size_t i = 0; batch->target.texture && i < mesh.vertex_count; i++) {
         batch->vertices.items[i].x -= batch->target.x;
         batch->vertices.items[i].y -= batch->target.y;
+    }
+    /* A pixel that lies exactly between two texels takes the second, whatever the rounding errors. */
+    for (size_t i = 0; mesh.nearest && i < mesh.vertex_count; i++) {
+        batch->vertices.items[i].u += 2e-6f;
+        batch->vertices.items[i].v += 2e-6f;
     }
     batch->device->draw(batch->device, &mesh);
     batch->counts.draw_calls++;

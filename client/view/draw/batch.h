@@ -22,9 +22,10 @@ typedef struct {
     sc_batch_target target;
     const sc_clip *clip;
     const sc_cutout *cutout; /* Whoever sets a cutout (outline.h) sets this back to NULL after its quads. */
-    void *texture;
+    bool nearest;            /* Whoever sets this, to draw without filtering, clears it after its quads. */
+    void *texture;           /* The triangles that are gathered have this texture, operator and filter. */
     sc_operator op;
-    bool nearest;
+    bool gathered_nearest;
     SC_ARRAY(sc_vertex) vertices;
     SC_ARRAY(uint32_t) indices;
     SC_ARRAY(sc_vertex) uncut; /* Triangles wait here while the clip cuts them. */
@@ -41,11 +42,6 @@ static inline void sc_batch_set_operator(sc_draw_batch *batch, sc_operator op) {
     batch->op = op;
 }
 
-static inline void sc_batch_set_nearest(sc_draw_batch *batch, bool nearest) {
-    if (nearest != batch->nearest) sc_batch_flush(batch);
-    batch->nearest = nearest;
-}
-
 /* A span is room in the batch for one mesh, which the caller fills. Its indices count from `first`. */
 typedef struct {
     sc_vertex *vertices;
@@ -54,8 +50,11 @@ typedef struct {
 } sc_batch_span;
 
 static inline sc_batch_span sc_batch_open(sc_draw_batch *batch, void *texture, size_t vertices, size_t indices) {
-    if (texture != batch->texture) sc_batch_flush(batch);
-    batch->texture = texture;
+    if (texture != batch->texture || batch->nearest != batch->gathered_nearest) {
+        sc_batch_flush(batch);
+        batch->texture = texture;
+        batch->gathered_nearest = batch->nearest;
+    }
     SC_RESERVE(batch->vertices, batch->vertices.count + vertices);
     SC_RESERVE(batch->indices, batch->indices.count + indices);
     return (sc_batch_span){batch->vertices.items + batch->vertices.count, batch->indices.items + batch->indices.count,

@@ -72,8 +72,9 @@ void sc_layer_close(sc_layer_pool *pool, sc_draw_batch *batch, const sc_open_lay
     double per_x = 1.0 / layer->target->width, per_y = 1.0 / layer->target->height;
     sc_uv_rect uv = {layer->target->texture, -layer->area.x * per_x, -layer->area.y * per_y, per_x, per_y};
     sc_batch_set_operator(batch, op);
-    sc_batch_set_nearest(batch, true);
+    batch->nearest = true;
     sc_batch_add_quad(batch, &SC_IDENTITY, layer->area, &uv, sc_color_fade(SC_WHITE, (float)opacity), 0);
-    sc_batch_set_nearest(batch, false); /* This flushes the quad, so the target is free for the next layer. */
+    batch->nearest = false;
+    sc_batch_flush(batch); /* The target is then free for the next layer. */
     batch->texture = NULL;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "client/view/draw/outline.h"
 #include "client/view/draw/tiles.h"
 
 /* A frame is halved while it would be drawn at under this scale: bilinear filtering starts to skip texels at 0.5. */
@@ -92,22 +93,25 @@ static inline sc_affine from_texels(const sc_affine *t, const sc_sprite_layout *
 
 static inline uint64_t epoch_of(const sc_atlas *atlas) { return atlas->frame + atlas->made; }
 
+/* Describes a picture in the pixels of the image that is decoded now, which may be any of its renditions. Returns false
+ * if it has renditions and none is decoded. */
+static bool resolve_rendition(const sc_sprites *sprites, sc_picture *picture) {
+    if (!sc_picture_has_renditions(picture)) return true;
+    const sc_mipmaps *image = sprites->images.find(sprites->images.user, picture->asset);
+    if (!image) return false;
+    picture->whole_width = picture->width = (uint32_t)image->levels[0].width;
+    picture->whole_height = picture->height = (uint32_t)image->levels[0].height;
+    picture->finest = picture->coarsest = 0;
+    return true;
+}
+
 /* Leaves the layout without a cell if there is nothing to draw, or if it took several tiles and has been drawn. */
 static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sprite_desc *sprite, sc_point zoom,
                            sc_sprite_layout *layout) {
-    cutout c = {.images = &sprites->images, .picture = sprite->picture};
+    sc_picture picture = *sprite->picture;
+    cutout c = {.images = &sprites->images, .picture = &picture};
     layout->cell = NULL;
-    sc_picture rendition;
-    if (sc_picture_has_renditions(sprite->picture)) {
-        /* The image is at whichever level has been decoded, and covers the same frame at any of them. */
-        const sc_mipmaps *image = sprites->images.find(sprites->images.user, sprite->picture->asset);
-        if (!image) return;
-        rendition = *sprite->picture;
-        rendition.whole_width = rendition.width = (uint32_t)image->levels[0].width;
-        rendition.whole_height = rendition.height = (uint32_t)image->levels[0].height;
-        c.picture = &rendition;
-    }
-    if (!lay_out(&c, sprite, zoom)) return;
+    if (!resolve_rendition(sprites, &picture) || !lay_out(&c, sprite, zoom)) return;
     *layout = (sc_sprite_layout){.picture = sprite->picture,
                                  .width = sprite->width,
                                  .height = sprite->height,
@@ -126,9 +130,9 @@ static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sprite
     }
 }
 
-static inline void draw_sprite(sc_sprites *sprites, const sc_affine *t, const sprite_desc *sprite) {
+static inline void draw_with_layout(sc_sprites *sprites, const sc_affine *t, const sprite_desc *sprite,
+                                    sc_sprite_layout *l) {
     sc_point zoom = {t->a * t->a + t->b * t->b, t->c * t->c + t->d * t->d};
-    sc_sprite_layout *l = &sprites->recent[(uintptr_t)sprite->picture / sizeof(sc_picture) % SC_COUNT(sprites->recent)];
     bool known = l->cell && l->picture == sprite->picture && l->epoch == epoch_of(sprites->atlas) &&
                  l->width == sprite->width && l->height == sprite->height && zoom.x >= l->least_zoom.x &&
                  zoom.x < l->most_zoom.x && zoom.y >= l->least_zoom.y && zoom.y < l->most_zoom.y;
@@ -136,6 +140,88 @@ static inline void draw_sprite(sc_sprites *sprites, const sc_affine *t, const sp
     if (!l->cell) return;
     sc_affine to_pixels = from_texels(t, l);
     sc_batch_add_quad(sprites->atlas->batch, &to_pixels, l->part, &l->cell->uv, sprite->color, l->smooth);
+}
+
+static inline void draw_sprite(sc_sprites *sprites, const sc_affine *t, const sprite_desc *sprite) {
+    size_t index = (uintptr_t)sprite->picture / sizeof(sc_picture) % SC_COUNT(sprites->recent);
+    draw_with_layout(sprites, t, sprite, &sprites->recent[index]);
+}
+
+/* A slice is one of the three parts of an axis: its pixels in the frame, and its place from the box's left or top. */
+typedef struct {
+    int32_t first, count;
+    double start, size;
+} slice;
+
+/* `per` is the decoded pixels in one of the picture's own, and `shrink` is the box's units in one of those. */
+static void slice_axis(double low, double high, int32_t pixels, double per, double box, double shrink, slice parts[3]) {
+    int32_t before = (int32_t)sc_clamp(round(low * per), 0, pixels),
+            after = (int32_t)sc_clamp(round(high * per), 0, pixels);
+    /* Where the sides meet or overlap, the pixel between them is what stretches. */
+    int32_t middle = SC_MIN(before, pixels - 1);
+    parts[0] = (slice){0, SC_MAX(before, 1), 0, low * shrink};
+    parts[1] = (slice){middle, SC_MAX(pixels - after - middle, 1), low * shrink, box - (low + high) * shrink};
+    parts[2] = (slice){pixels - SC_MAX(after, 1), SC_MAX(after, 1), box - high * shrink, high * shrink};
+}
+
+/* Draws each of nine slices as a picture of its own. The corners keep their size unless the box is too small. */
+static void draw_slices(sc_sprites *sprites, const sc_affine *t, const sprite_desc *sprite, const double insets[4]) {
+    sc_picture whole = *sprite->picture;
+    if (!resolve_rendition(sprites, &whole) || whole.whole_width - 1 >= LONGEST_FRAME ||
+        whole.whole_height - 1 >= LONGEST_FRAME)
+        return;
+    double left = insets[0], top = insets[1], right = insets[2], bottom = insets[3];
+    double shrink =
+        fmin(sprite->width / fmax(left + right, sprite->width), sprite->height / fmax(top + bottom, sprite->height));
+    slice columns[3], rows[3];
+    slice_axis(left, right, (int32_t)whole.whole_width, (double)whole.whole_width / sprite->picture->whole_width,
+               sprite->width, shrink, columns);
+    slice_axis(top, bottom, (int32_t)whole.whole_height, (double)whole.whole_height / sprite->picture->whole_height,
+               sprite->height, shrink, rows);
+    for (const slice *y = rows; y < rows + 3; y++)
+        for (const slice *x = columns; x < columns + 3; x++) {
+            if (!(x->size > 1e-9 && y->size > 1e-9)) continue;
+            sc_picture part = whole;
+            part.left = (int32_t)((int64_t)part.left - x->first), part.whole_width = (uint32_t)x->count;
+            part.top = (int32_t)((int64_t)part.top - y->first), part.whole_height = (uint32_t)y->count;
+            sc_affine placed =
+                sc_affine_multiply(*t, (sc_affine){1, 0, 0, 1, x->start, sprite->height - y->start - y->size});
+            draw_with_layout(sprites, &placed, &(sprite_desc){&part, SC_FIT_STRETCH, x->size, y->size, sprite->color},
+                             &(sc_sprite_layout){0});
+        }
+}
+
+/* Draws a sprite that may have round corners, slices or the nearest filter. */
+static void draw_elaborate(sc_sprites *sprites, const sc_drawn_node *node, const sprite_desc *sprite) {
+    sc_draw_batch *batch = sprites->atlas->batch;
+    const sc_picture *picture = sprite->picture;
+    double insets[4], radius = sc_drawn_value(node, SC_CORNER_RADIUS);
+    for (int i = 0; i < 4; i++) insets[i] = fmax(sc_drawn_value(node, SC_SLICE_LEFT + i), 0);
+    bool sliced = insets[0] + insets[1] + insets[2] + insets[3] > 0;
+    sc_rect shown = {0, 0, sprite->width, sprite->height};
+    if (sc_rect_is_empty(shown)) return;
+    if (sprite->fit == SC_FIT_CONTAIN && !sliced)
+        shown = sc_rect_fit(picture->whole_width, picture->whole_height, shown.width, shown.height);
+    sc_affine t = *node->to_pixels;
+    /* A picture that is drawn smaller than it is would shimmer if pixels were dropped, so it is filtered even so. */
+    double magnified = fmax(hypot(t.a, t.b) * shown.width / picture->whole_width,
+                            hypot(t.c, t.d) * shown.height / picture->whole_height);
+    bool nearest = sc_drawn_style(node)->filter == SC_FILTER_NEAREST && magnified > 1 - 1e-6;
+    if (nearest && t.a * t.b == 0) {
+        /* An upright picture starts on a whole pixel, so that its own pixels all come out the same size. */
+        sc_point corner = sc_affine_apply(t, (sc_point){shown.x, shown.y});
+        t.tx += floor(corner.x + 0.501) - corner.x;
+        t.ty += floor(corner.y + 0.501) - corner.y;
+    }
+    sc_cutout rounded = sc_cutout_rounded(&t, shown, radius);
+    batch->cutout = sliced || radius > 0 ? &rounded : NULL;
+    batch->nearest = nearest;
+    if (sliced)
+        draw_slices(sprites, &t, sprite, insets);
+    else
+        draw_sprite(sprites, &t, sprite);
+    batch->cutout = NULL;
+    batch->nearest = false;
 }
 
 void sc_sprite_draw_picture(sc_draw_context *context, const sc_affine *to_pixels, const sc_picture *picture,
@@ -151,5 +237,12 @@ void sc_sprite_paint(sc_draw_context *context, const sc_drawn_node *node) {
     uint32_t frame = node->table->slots[node->slot].frame;
     sprite_desc sprite = {&list->pictures[frame < list->count ? frame : frame % list->count], list->fit, node->width,
                           node->height, sc_drawn_color(node, SC_RED)};
-    draw_sprite(context->sprites, node->to_pixels, &sprite);
+    double *const *columns = node->table->values;
+    bool may_be_sliced =
+        columns[SC_SLICE_LEFT] || columns[SC_SLICE_TOP] || columns[SC_SLICE_RIGHT] || columns[SC_SLICE_BOTTOM];
+    if (may_be_sliced || sc_drawn_value(node, SC_CORNER_RADIUS) > 0 ||
+        sc_drawn_style(node)->filter == SC_FILTER_NEAREST)
+        draw_elaborate(context->sprites, node, &sprite);
+    else
+        draw_sprite(context->sprites, node->to_pixels, &sprite);
 }

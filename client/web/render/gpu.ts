@@ -107,7 +107,12 @@ export class Gpu {
     for (const { texture = this.blank, operator, nearest, cutout, start, size } of runs) {
       texture.bind(gl, this);
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, nearest ? gl.NEAREST : gl.LINEAR);
-      setUniforms(uniforms, { uTexel: [1 / texture.width, 1 / texture.height], ...(cutout?.uniforms ?? NO_CUTOUT) });
+      // With the nudge, a pixel that lies exactly between two texels takes the second, whatever the rounding errors.
+      setUniforms(uniforms, {
+        uTexel: [1 / texture.width, 1 / texture.height],
+        uNudge: nearest ? 0.004 : 0,
+        ...(cutout?.uniforms ?? NO_CUTOUT),
+      });
       for (const pass of operator === Operator.Multiply && !opaque ? [operator, Operator.Under] : [operator]) {
         gl.blendFunc(this.factors[pass][0], this.factors[pass][1]);
         gl.drawElements(gl.TRIANGLES, size, gl.UNSIGNED_INT, 4 * start);

@@ -46,6 +46,7 @@ precision mediump float;
 uniform sampler2D uTexture;
 uniform vec2 uTexel, uCutoutDensity;
 uniform vec4 uCutout;
+uniform float uNudge;
 varying vec2 vPoint, vDensity, vCutoutPoint;
 varying vec4 vShape, vColor, vStroke;
 varying float vMode;
@@ -85,7 +86,7 @@ void main() {
   
   // Staying half a texel inside the region, or half a pixel when shrunk, keeps a sheet's other frames out.
   vec2 inset = max(vShape.zw - 0.5 * max(uTexel, 1.0 / vDensity), 0.0);
-  vec4 color = texture2D(uTexture, clamp(vPoint, vShape.xy - inset, vShape.xy + inset), -0.5) * vColor;
+  vec4 color = texture2D(uTexture, clamp(vPoint + uNudge * uTexel, vShape.xy - inset, vShape.xy + inset), -0.5) * vColor;
   bool isShape = vMode < ${Mode.Shape}.5;
   if (isShape || uCutout.x > 0.0) {
     vec2 inside = cover(abs(isShape ? vPoint : vCutoutPoint), isShape ? vShape : uCutout, isShape ? vDensity : uCutoutDensity);

@@ -1,6 +1,8 @@
-import { Fit, hasRenditions, type Picture, ResourceType } from "../protocol/resource";
+import { Channel } from "../protocol/props";
+import { Filter, Fit, hasRenditions, type Picture, ResourceType } from "../protocol/resource";
 import type { Batch } from "./batch";
-import { Affine } from "./geometry";
+import { Cutout } from "./cutout";
+import { Affine, clamp, fitRect } from "./geometry";
 import type { TiledImage } from "./image";
 import type { DrawContext, DrawnNode } from "./node";
 import { Mode } from "./shader";
@@ -19,7 +21,74 @@ export function paintSprite(context: DrawContext, node: DrawnNode): void {
   const { t, width, height, content: frameList } = node;
   if (frameList?.type !== ResourceType.FrameList) return;
   const picture = frameList.pictures[node.mirror.table.frames[node.slot] % frameList.pictures.length];
-  addPicture(context, t, picture, width, height, frameList.fit);
+  const { values, style } = node;
+  const sliced =
+    values[Channel.SliceLeft] + values[Channel.SliceTop] + values[Channel.SliceRight] + values[Channel.SliceBottom] > 0;
+  if (sliced || values[Channel.CornerRadius] > 0 || style.filter === Filter.Nearest) {
+    addElaborate(context, node, picture, sliced ? undefined : frameList.fit);
+  } else {
+    addPicture(context, t, picture, width, height, frameList.fit);
+  }
+}
+
+/** Draws a sprite with round corners or the nearest filter, or with slices if it is given no `fit`. */
+function addElaborate(context: DrawContext, node: DrawnNode, picture: Picture, fit: Fit | undefined): void {
+  const { batch } = context;
+  const { width, height } = node;
+  const radius = Math.max(node.values[Channel.CornerRadius], 0);
+  const shown = fit === Fit.Contain ? fitRect(picture.wholeWidth, picture.wholeHeight, width, height) : node.box;
+  const t = node.t.before(new Affine());
+  // A picture that is drawn smaller than it is would shimmer if pixels were dropped, so it is filtered even so.
+  const magnified = Math.max(
+    (t.lengthX * shown.width) / picture.wholeWidth,
+    (t.lengthY * shown.height) / picture.wholeHeight,
+  );
+  batch.nearest = node.style.filter === Filter.Nearest && magnified > 1 - 1e-6;
+  if (batch.nearest && t.square) {
+    // An upright picture starts on a whole pixel, so that its own pixels all come out the same size.
+    const [x, y] = [t.x(shown.x, shown.y), t.y(shown.x, shown.y)];
+    t.tx += Math.floor(x + 0.501) - x;
+    t.ty += Math.floor(y + 0.501) - y;
+  }
+  if (fit === undefined || radius > 0) batch.cutout = new Cutout(t, shown, radius);
+  if (fit === undefined) addSlices(context, node, t, picture);
+  else addPicture(context, t, picture, width, height, fit);
+  batch.cutout = undefined;
+  batch.nearest = false;
+}
+
+/**
+ * Cuts an axis into three slices, each as its first pixel, its pixels, its start from the box's left or top, and its
+ * size. `shrink` is the box's units in one pixel.
+ */
+function sliceAxis(low: number, high: number, pixels: number, box: number, shrink: number): number[][] {
+  const [before, after] = [low, high].map((inset) => clamp(Math.round(inset), 0, pixels));
+  // Where the sides meet or overlap, the pixel between them is what stretches.
+  const middle = Math.min(before, pixels - 1);
+  return [
+    [0, before || 1, 0, low * shrink],
+    [middle, Math.max(pixels - after - middle, 1), low * shrink, box - (low + high) * shrink],
+    [pixels - (after || 1), after || 1, box - high * shrink, high * shrink],
+  ].filter((slice) => slice[3] > 1e-9);
+}
+
+/** Draws each of nine slices as a picture of its own. The corners keep their size unless the box is too small. */
+function addSlices(context: DrawContext, { values, width, height }: DrawnNode, t: Affine, picture: Picture): void {
+  const [left, top, right, bottom] = values.subarray(Channel.SliceLeft, Channel.SliceBottom + 1);
+  const shrink = Math.min(1, width / (left + right), height / (top + bottom));
+  for (const [y, wholeHeight, down, tall] of sliceAxis(top, bottom, picture.wholeHeight, height, shrink)) {
+    for (const [x, wholeWidth, across, wide] of sliceAxis(left, right, picture.wholeWidth, width, shrink)) {
+      const part = { ...picture, left: picture.left - x, top: picture.top - y, wholeWidth, wholeHeight };
+      addPicture(
+        context,
+        new Affine().compose(t, 1, 0, 0, 1, across, height - down - tall),
+        part,
+        wide,
+        tall,
+        Fit.Stretch,
+      );
+    }
+  }
 }
 
 /** Draws a picture in a box, whose lower left is the origin of `t`. */
@@ -85,16 +154,20 @@ function addRegion(
   const area = Math.abs(t.determinant);
   const densityX = area / t.lengthY;
   const densityY = area / t.lengthX;
-  const marginX = 0.5 / densityX;
-  const marginY = 0.5 / densityY;
+  // A side fades over a margin, unless it is inside a cutout, where it meets the next slice exactly.
+  const { cutout } = batch;
+  const marginLeft = cutout && !cutout.reachesSide(t, x - reachX, y) ? 0 : 0.5 / densityX;
+  const marginRight = cutout && !cutout.reachesSide(t, x + reachX, y) ? 0 : 0.5 / densityX;
+  const marginTop = cutout && !cutout.reachesSide(t, x, y - reachY) ? 0 : 0.5 / densityY;
+  const marginBottom = cutout && !cutout.reachesSide(t, x, y + reachY) ? 0 : 0.5 / densityY;
   batch.mode = Mode.Image;
   for (const tile of image.tiles) {
     if (tile.right <= x - reachX || tile.left >= x + reachX) continue;
     if (tile.bottom <= y - reachY || tile.top >= y + reachY) continue;
-    const x0 = tile.left > x - reachX ? tile.left : x - reachX - marginX;
-    const x1 = tile.right < x + reachX ? tile.right : x + reachX + marginX;
-    const y0 = tile.top > y - reachY ? tile.top : y - reachY - marginY;
-    const y1 = tile.bottom < y + reachY ? tile.bottom : y + reachY + marginY;
+    const x0 = tile.left > x - reachX ? tile.left : x - reachX - marginLeft;
+    const x1 = tile.right < x + reachX ? tile.right : x + reachX + marginRight;
+    const y0 = tile.top > y - reachY ? tile.top : y - reachY - marginTop;
+    const y1 = tile.bottom < y + reachY ? tile.bottom : y + reachY + marginBottom;
     const { width: w, height: h } = tile.texture;
     batch.texture = tile.texture;
     batch.setShape(densityX * w, densityY * h, (x - tile.x) / w, (y - tile.y) / h, reachX / w, reachY / h);

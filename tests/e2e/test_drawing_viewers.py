@@ -1,0 +1,81 @@
+"""Every viewer draws tests/web/every_drawing.lua alike, and a wall's panels stitch.
+
+The reference is a screenshot of scenecast-view, which tests/unit/test_view_vectors.c holds to Cairo's own drawing.
+"""
+
+import shutil
+
+import numpy
+import pytest
+from PIL import Image
+
+from desktop import Desktop, screenshot
+from harness import ROOT, Server, wait_until
+from web_scenes import draw_images
+
+# The tolerances are out of 255 levels: the mean difference, and the share of pixels that differ by more than 48.
+WHOLE, CELL = (0.5, 0.001), (2, 0.01)
+VIEWS = {"whole": ("", 800, 600), "turned": ("turned", 600, 750)}
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("every_drawing")
+    draw_images(folder)
+    frame = Image.new("RGBA", (32, 24), "gold")
+    for color, box in (("teal", (10, 0, 20, 24)), ("crimson", (0, 8, 32, 18)), ("#fff8", (10, 8, 20, 18))):
+        frame.paste(color, box)
+    frame.save(folder / "frame.png")
+    levels = [[(x * 36, y * 36, (x + y) % 2 * 255) for x in range(7)] for y in range(7)]
+    Image.fromarray(numpy.array(levels, "uint8")).save(folder / "pixels.png")
+    shutil.copy(ROOT / "tests/web/every_drawing.lua", folder / "main.lua")
+    with Server(folder, folder / "main.lua") as server:
+        server.references = {
+            name: screenshot(server.url, "--size", f"{width}x{height}", *(["--screen", screen] if screen else []))
+            for name, (screen, width, height) in VIEWS.items()}
+        yield server
+
+
+def faults(picture, reference):
+    """Lists where a picture is outside the tolerance: as a whole, or in a square of 100 pixels."""
+    difference = abs(numpy.asarray(picture, int)[:, :, :3] - reference)
+    parts = {"whole": (difference, WHOLE)}
+    for y in range(0, difference.shape[0], 100):
+        for x in range(0, difference.shape[1], 100):
+            parts[x, y] = difference[y:y + 100, x:x + 100], CELL
+    figures = {name: (part.mean(), (part.max(axis=2) > 48).mean(), most) for name, (part, most) in parts.items()}
+    return [f"{name}: mean {mean:.2f}, outliers {outliers:.4f}" for name, (mean, outliers, most) in figures.items()
+            if mean > most[0] or outliers > most[1]]
+
+
+def wait_until_alike(take, reference, folder):
+    found = []
+
+    def alike():
+        picture = numpy.asarray(take())
+        found[:] = faults(picture, reference)
+        for name, pixels in (("drawn", picture), ("reference", reference)):
+            Image.fromarray(pixels.astype("uint8")).save(folder / f"{name}.png", compress_level=1)
+        return not found
+    wait_until(alike, lambda: f"the pictures in {folder} to match: {found}")
+
+
+def test_every_cell_of_the_scene_has_a_picture(scene):
+    cells = scene.references["whole"].reshape(6, 100, 8, 100, 3)
+    assert ((abs(cells - (0x33, 0x47, 0x5f)).max(axis=4) > 24).mean(axis=(1, 3)) > 0.02).all()
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_browser_draws_what_the_native_viewer_draws(scene, page, view, tmp_path):
+    screen, width, height = VIEWS[view]
+    page.goto(f"{scene.url}?screen={screen}", width, height)
+    wait_until_alike(page.picture, scene.references[view], tmp_path)
+
+
+@pytest.mark.parametrize("driver, flags", [("opengl", []), ("opengles2", ["--max-texture", 256])])
+def test_a_gpu_draws_what_the_software_rasteriser_draws(scene, driver, flags, tmp_path):
+    with Desktop() as desktop:
+        window = desktop.open(scene.url, *flags, size=(800, 600), software=False, env={"SDL_RENDER_DRIVER": driver})
+        window.wait_for(f"drawing with {driver}")
+        wait_until_alike(window.pixels, scene.references["whole"], tmp_path)
+        assert "cannot" not in window.output()
