@@ -51,6 +51,7 @@ function BotNode:children() end
 function BotNode:to_world(x, y) end
 
 ---@class sc.BotConnection
+---@field secret? string 1 to 255 bytes that stand for one device, and so decide its uid
 ---@field screen? string
 ---@field params? table<string, string|number|boolean> added to those of the URL
 ---@field fresh? boolean join as a new client
@@ -67,6 +68,7 @@ function BotNode:to_world(x, y) end
 ---@field clients integer how many bots the run has
 ---@field id integer? its client id on the server, once it has joined
 ---@field online boolean whether it is connected and has the picture
+---@field question {label: string, value: string, max: integer, kind: string}? the open question of client:ask
 local Bot = {}
 
 ---Looks in the overlay, then in the stage. It first waits for the bot to join, if it never has.
@@ -105,6 +107,34 @@ function Bot:drag(from, to_x, to_y, seconds) end
 ---@return boolean sent false if that finger is not down on this connection
 ---@overload fun(self: sc.Bot, phase: string, id: integer, target: string|sc.BotNode): boolean
 function Bot:touch(phase, id, x, y) end
+
+---Presses and releases a key, or with `down` does only one of the two.
+---@param name string as a browser's `key`, such as "a" or "PageDown"
+---@param down? boolean
+---@return boolean sent false if the scene is not listening
+function Bot:key(name, down) end
+
+---@param text string
+---@return boolean sent
+function Bot:type(text) end
+
+---Turns the wheel over a node, by so many stage units.
+---@param target string|sc.BotNode
+---@param dx number
+---@param dy number positive scrolls down
+---@return boolean sent
+---@overload fun(bot: sc.Bot, x: number, y: number, dx: number, dy: number): boolean
+function Bot:wheel(target, dx, dy) end
+
+---Sets the whole state of the bot's gamepad.
+---@param state table<string, boolean|number> buttons and axes by name, such as `{ a = true, left_x = 0.5 }`
+---@return boolean sent
+function Bot:gamepad(state) end
+
+---Answers the open question, or dismisses it with nil.
+---@param text string?
+---@return boolean asked whether a question was open
+function Bot:answer(text) end
 
 ---@param seconds number
 function Bot:wait(seconds) end

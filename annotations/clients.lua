@@ -33,7 +33,8 @@ function Client:watch(stage, options) end
 
 ---Tells it the reason and not to come back. `leave` fires on the next tick.
 ---@param reason? string
-function Client:kick(reason) end
+---@param options? {ban: number?} `ban` also refuses its uid for so many seconds
+function Client:kick(reason, options) end
 
 ---@class sc.ScreenOptions: sc.ViewOptions
 ---@field stage? sc.Stage the main one, if left out

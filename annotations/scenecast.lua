@@ -143,6 +143,9 @@ function sc.circle(props) end
 ---@param priority? number the lowest goes first
 ---@return sc.Listener
 ---@overload fun(event: "join"|"away"|"back"|"leave"|"resize", callback: fun(client: sc.Client)): sc.Listener
+---@overload fun(event: "key", callback: fun(client: sc.Client, key: sc.Key)): sc.Listener
+---@overload fun(event: "text", callback: fun(client: sc.Client, text: string)): sc.Listener
+---@overload fun(event: "gamepad", callback: fun(client: sc.Client, pad: sc.Gamepad)): sc.Listener
 function sc.on(event, callback, priority) end
 
 return sc

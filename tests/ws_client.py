@@ -10,8 +10,9 @@ import websockets
 
 from harness import PATIENCE_S, TOKEN
 
-NUMBERS = dict(zip("hello touch ping ack status resync".split(), range(1, 7))) | dict(zip(
-    "welcome view key delta heartbeat pong clock touched preload identify bye".split(), range(32, 43)))
+NUMBERS = dict(zip("hello touch ping ack status resync keyboard text wheel gamepad answer".split(), range(1, 12)))
+NUMBERS |= dict(zip("welcome view key delta heartbeat pong clock touched preload identify bye listen ask page".split(),
+                    range(32, 46)))
 NAMES = {number: name for name, number in NUMBERS.items()}
 PHASES = ["began", "moved", "ended", "cancelled"]
 

@@ -1,11 +1,13 @@
--- Pong. The first two viewers each get a pad on their overlay, and the rest watch until a side is free. The computer
--- plays a side that nobody has. A display that should only show the game joins as the screen `court`.
+-- Pong, to seven points. The first two viewers each get a pad on their overlay, and the rest wait in line to replace the
+-- loser. The computer plays a side that nobody has. A display that should only show the game joins as the screen `court`.
 local sc = require "scenecast"
 local A = sc.actions
 
 local WIDTH, HEIGHT, PADDLE, RADIUS, WINNING_SCORE = 1280, 720, 130, 11, 7
+local BOLD, NIGHT = "DejaVu Sans Bold", "#0e1024"
 local stage = sc.stage
-stage:set { width = WIDTH, height = HEIGHT, background = "#0e1024" }
+stage:set { width = WIDTH, height = HEIGHT, background = NIGHT }
+sc.page { title = "Pong", color = NIGHT }
 sc.screen("court", {})
 
 ---@param value number
@@ -31,10 +33,10 @@ local sides = { { name = "left", way = -1, color = "#4cc9f0" }, { name = "right"
 for _, side in ipairs(sides) do
   side.points, side.target = 0, 0
   side.score = middle:add(sc.label {
-    name = side.name .. " score", text = "0", font = "DejaVu Sans Bold", font_size = 150, color = side.color,
+    name = side.name .. " score", text = "0", font = BOLD, font_size = 150, color = side.color,
     x = side.way * 200, y = 210, opacity = 150,
   })
-  side.caption = middle:add(sc.label { font_size = 20, color = "#7b83c4", x = side.way * 200, y = 115 })
+  side.caption = middle:add(sc.label { font_size = 30, color = "#9aa2dd", x = side.way * 200, y = 115 })
   side.paddle = middle:add(sc.node { name = side.name, x = side.way * 480 })
   for glow = 0, 3 do
     side.paddle:add(sc.rect {
@@ -63,26 +65,74 @@ local function burst(count, reach)
   for _ = 1, count do spark(reach * (2 * math.random() - 1), reach * (2 * math.random() - 1), 6) end
 end
 
+local banner = middle:add(sc.label { name = "banner", font = BOLD, font_size = 96, y = -170, z = 2 })
+local line = {} ---@type sc.Client[] These clients wait for a side, longest first.
+local match ---@type sc.Task?
+
+---@param text string
+---@param color? string
+local function announce(text, color)
+  banner:set { text = text, color = color or "#ffffff", scale = 0.6 }
+  banner:replace(A.ease(A.scale_to(0.3, 1), "back_out"), "pop")
+end
+
+local function hide_ball()
+  vx, vy = 0, 0
+  ball:stop_all()
+  ball:set { x = 0, y = 0, scale = 0 }:snap()
+end
+
 ---@param way integer
 local function serve(way)
-  vx, vy = 0, 0
-  ball:set { x = 0, y = 0, scale = 0 }
-  ball:snap()
+  hide_ball()
   ball:run(A.sequence(A.ease(A.scale_to(0.8, 1), "back_out"), A.call(function()
-    if math.max(sides[1].points, sides[2].points) >= WINNING_SCORE then
-      for _, side in ipairs(sides) do side.points, side.score.text = 0, "0" end
-    end
     vx, vy = way * 520, math.random(-260, 260)
   end)))
 end
 
+local function start_match()
+  if match then match:cancel() end
+  hide_ball()
+  for _, side in ipairs(sides) do side.points, side.score.text = 0, "0" end
+  match = sc.task(function()
+    for count = 3, 1, -1 do
+      announce(tostring(count))
+      sc.wait(0.7)
+    end
+    announce ""
+    serve(1)
+  end)
+end
+
+---Sends the side's player, if it has one, to the back of the line.
 ---@param side Side
-local function win_point(side)
+local function vacate(side)
+  if not side.client then return end
+  side.client.overlay:clear()
+  line[#line + 1], side.client.data.side = side.client, nil
+  side.client = nil
+end
+
+---@param winner Side
+---@param loser Side
+local function end_match(winner, loser)
+  hide_ball()
+  announce(winner.name == "left" and "Blue wins!" or "Pink wins!", winner.color)
+  match = sc.task(function()
+    sc.wait(4)
+    if line[1] then vacate(loser) end
+    start_match()
+  end)
+end
+
+---@param side Side
+---@param other Side
+local function win_point(side, other)
   side.points = side.points + 1
   side.score:set { text = side.points, scale = side.points == WINNING_SCORE and 2.5 or 1.4 }
   side.score:replace(A.ease(A.scale_to(0.7, 1), "back_out"), "pop")
   burst(30, 180)
-  serve(-side.way)
+  if side.points == WINNING_SCORE then end_match(side, other) else serve(-side.way) end
 end
 
 sc.on("tick", function(_, dt)
@@ -102,25 +152,24 @@ sc.on("tick", function(_, dt)
       vx, vy, last_color = clamp(-vx * 1.06, -1400, 1400), off_centre * math.abs(vx) * 0.9, side.color
       burst(10, 70)
     elseif ball.x * side.way > 520 then
-      win_point(sides[3 - i])
+      win_point(sides[3 - i], side)
     end
   end
 end)
-serve(1)
+start_match()
 
 ---Draws the pad afresh along that side of the player's own display.
 ---@param side Side
 local function show_pad(side)
   local overlay = side.client.overlay
-  local old = overlay:find "pad"
-  if old then old:remove() end
+  overlay:clear()
   local pad = overlay:add(sc.node { name = "pad", width = overlay.width, height = overlay.height })
   pad:set { anchor_x = 0, anchor_y = 0 }
   local slider = pad:add(sc.node { x = side.way < 0 and 60 or overlay.width - 60, y = overlay.height / 2 })
   slider:add(sc.rect { width = 84, height = 600, corner_radius = 42, color = side.color, opacity = 40 })
   local thumb = slider:add(sc.node { y = side.target })
   thumb:add(sc.circle { radius = 36, color = side.color })
-  thumb:add(sc.label { text = "YOU", font = "DejaVu Sans Bold", font_size = 20, color = "#0e1024" })
+  thumb:add(sc.label { text = "YOU", font = BOLD, font_size = 20, color = NIGHT })
 
   ---@param touch sc.Touch
   local function slide(_, touch)
@@ -130,23 +179,41 @@ local function show_pad(side)
   pad:on_touch { began = slide, moved = slide }
 end
 
----Gives each free side to whoever has watched longest.
----@param leaving sc.Client?
-local function fill_sides(leaving)
-  for _, side in ipairs(sides) do
-    for _, client in ipairs(sc.clients()) do
-      if not side.client and client ~= leaving and not client.screen and not client.data.side then
-        side.client, client.data.side = client, side
-        show_pad(side)
-      end
+---@param client sc.Client
+---@param text string
+local function tell(client, text)
+  local overlay = client.overlay
+  local label = overlay:find "place" or overlay:add(sc.label { name = "place", font = BOLD, font_size = 44 })
+  label:set { text = text, x = overlay.width / 2, y = overlay.height > overlay.width and overlay.height / 2 - 290 or 70 }
+end
+
+---Gives each free side to whoever has waited longest, and tells the rest their places. A hidden tab neither keeps a side
+---nor takes one.
+local function fill_sides()
+  local waiting, ahead = line, 0
+  line = {}
+  for _, client in ipairs(waiting) do
+    local side = not sides[1].client and sides[1] or not sides[2].client and sides[2]
+    local present = client.alive and not client.away and not client.hidden
+    if side and present then
+      side.client, client.data.side = client, side
+      show_pad(side)
+      start_match()
+    elseif client.alive then
+      line[#line + 1] = client
+      tell(client, ahead == 0 and "You are next" or ahead .. " ahead of you")
+      ahead = ahead + (present and 1 or 0)
     end
   end
 end
 
 sc.grace = 10
-sc.on("join", function() fill_sides() end)
+sc.on("join", function(client) if not client.screen then line[#line + 1] = client end end)
 sc.on("resize", function(client) if client.data.side then show_pad(client.data.side) end end)
-sc.on("leave", function(client)
-  if client.data.side then client.data.side.client = nil end
-  fill_sides(client)
+sc.on("leave", function(client) if client.data.side then vacate(client.data.side) end end)
+sc.every(0.1, function()
+  for _, side in ipairs(sides) do
+    if side.client and side.client.hidden then vacate(side) end
+  end
+  fill_sides()
 end)

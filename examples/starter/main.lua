@@ -1,4 +1,4 @@
--- A place to start. Run the server with --watch, and every save shows at once.
+-- A place to start. Run the server with --dev, and every save shows at once.
 local sc = require "scenecast"
 local A = sc.actions
 

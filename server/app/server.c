@@ -8,8 +8,9 @@
 #include "server/content/service.h"
 #include "server/input/queue.h"
 #include "shared/log.h"
+#include "shared/text.h"
 
-enum { KEPT_CONTENTS = 4, CONTENT_KEEP_S = 60, DROP_LOG_PERIOD_US = 10000000 };
+enum { MAX_SHOWN_ERROR_BYTES = 300, KEPT_CONTENTS = 4, CONTENT_KEEP_S = 60, DROP_LOG_PERIOD_US = 10000000 };
 
 /* A replaced show's content is kept for a while, because viewers may still ask for its images. */
 typedef struct {
@@ -30,6 +31,7 @@ struct sc_server {
     sc_api *api;
     SC_ARRAY(uint64_t) reload_requests; /* These SC_INPUT_RELOADs were applied in this tick. */
     sc_show *show;
+    bool error_shown;                        /* The viewers are showing an error of the present scene. */
     old_content old_contents[KEPT_CONTENTS]; /* The newest comes first. */
     sc_pace pace;
     int64_t slowest_us; /* This is the longest tick of the second under way. */
@@ -44,9 +46,32 @@ static bool is_control_token(void *context, const char *token) {
     return sc_api_is_control_token(server->api, token, strlen(token));
 }
 
+/* Only a scene's first error is shown, without its traceback, since the later ones mostly follow from it. */
+static void show_error(sc_server *server, const char *error) {
+    if (!server->desc.shows_errors || server->error_shown) return;
+    server->error_shown = true;
+    const char *traceback = strstr(error, "\nstack traceback:");
+    size_t size = SC_MIN(traceback ? (size_t)(traceback - error) : strlen(error), (size_t)MAX_SHOWN_ERROR_BYTES);
+    sc_buffer *notice = sc_buffer_create(size + 1);
+    /* A viewer drops a connection that sends text that is not UTF-8, and an error may quote any bytes. */
+    for (size_t at = 0, length; at < size; at += SC_MAX(length, 1)) {
+        length = sc_text_character_size(error + at, size - at);
+        sc_buffer_append(notice, length ? error + at : "?", SC_MAX(length, 1));
+    }
+    sc_buffer_append(notice, "", 1);
+    sc_clients_set_notice(server->clients, size ? (const char *)notice->data : "an error without words");
+    sc_buffer_release(notice);
+}
+
+static void hide_error(sc_server *server) {
+    server->error_shown = false;
+    sc_clients_set_notice(server->clients, NULL);
+}
+
 static void note_error(void *context, const char *traceback, bool repeated) {
     sc_server *server = context;
     server->counters.script_errors++;
+    show_error(server, traceback);
     sc_api_record_script_error(server->api, traceback, repeated);
 }
 
@@ -67,10 +92,10 @@ static void pass_to_fanout(void *context, const sc_connection_event *event) { sc
 
 /* ---- Shows. */
 
-static sc_show *load_show(sc_server *server, sc_error *err) {
+static sc_show *load_show(sc_server *server, const sc_scene *scene, sc_error *err) {
     const sc_server_desc *desc = &server->desc;
     if (desc->scene.path) note_file(server, desc->scene.path);
-    return sc_show_create(&(sc_show_desc){.scene = &desc->scene,
+    return sc_show_create(&(sc_show_desc){.scene = scene,
                                           .clients = server->clients,
                                           .api = server->api,
                                           .content_service = server->content_service,
@@ -82,6 +107,16 @@ static sc_show *load_show(sc_server *server, sc_error *err) {
                                           .on_error = note_error,
                                           .on_file = note_file},
                           err);
+}
+
+static sc_show *load_first_show(sc_server *server, sc_error *err) {
+    static const sc_scene empty;
+    sc_show *show = load_show(server, &server->desc.scene, err);
+    if (show || !server->desc.shows_errors) return show;
+    sc_log_error("the scene failed to load, so the stage is empty until it is saved again: %s", err->message);
+    hide_error(server);
+    show_error(server, err->message);
+    return load_show(server, &empty, err);
 }
 
 static void keep_content(sc_server *server, sc_content *content) {
@@ -102,7 +137,7 @@ static void forget_contents(sc_server *server, uint64_t tick) {
 
 static void swap_in(sc_server *server, sc_show *show) {
     sc_show *old = server->show;
-    if (old) sc_touches_cancel_all(old->engine);
+    if (old) sc_clients_release_inputs(server->clients);
     server->show = show;
     sc_api_swap(server->api, show->io);
     sc_clients_set_show(server->clients, show->screen_table);
@@ -113,17 +148,21 @@ bool sc_server_reload(sc_server *server, sc_error *err) {
     const sc_server_desc *desc = &server->desc;
     sc_error fault;
     if (desc->on_reload) desc->on_reload(desc->context, SC_RELOAD_STARTS);
-    sc_show *show = load_show(server, &fault);
+    hide_error(server);
+    sc_show *show = load_show(server, &desc->scene, &fault);
     if (!show) {
+        hide_error(server);
+        show_error(server, fault.message);
         server->counters.failed_reloads++;
         sc_log_error("the reload failed, so the show goes on as it was: %s", fault.message);
         sc_api_record_failed_reload(server->api, fault.message);
         return sc_fail(err, "%s", fault.message);
     }
+    /* This is logged first, so that an error in the new scene's `join` callbacks is the last thing in the log. */
+    if (desc->scene.path) sc_log_info("reloaded %s", desc->scene.path);
     swap_in(server, show);
     if (desc->on_reload) desc->on_reload(desc->context, SC_RELOAD_SWAPPED);
     server->counters.reloads++;
-    if (desc->scene.path) sc_log_info("reloaded %s", desc->scene.path);
     return true;
 }
 
@@ -217,7 +256,7 @@ sc_server *sc_server_create(const sc_server_desc *desc, sc_error *err) {
     server->inputs = sc_input_queue_create();
     server->content_service = sc_content_service_create(desc->state_folder, server->inputs);
     open_clients(server);
-    sc_show *show = open_services(server, err) && open_api(server, err) ? load_show(server, err) : NULL;
+    sc_show *show = open_services(server, err) && open_api(server, err) ? load_first_show(server, err) : NULL;
     if (!show) {
         sc_server_destroy(server);
         return NULL;

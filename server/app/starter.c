@@ -37,7 +37,7 @@ bool sc_starter_write(const char *folder, sc_error *err) {
     if (!*folder) return sc_fail(err, "--init needs the name of a folder");
     if (!each_file(folder, check_absent, err) || !each_file(folder, write_file, err)) return false;
     printf("Wrote main.lua and its editor set-up into %s. In that folder, run\n\n"
-           "    scenecast-server . --watch\n\n"
+           "    scenecast-server . --dev\n\n"
            "and open http://127.0.0.1:7420/ in a browser, or run scenecast-view 127.0.0.1:7420\n",
            folder);
     return true;
