@@ -6,7 +6,7 @@ SHAREDIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 DATADIR := $(SHAREDIR)/scenecast
 DOCDIR := $(SHAREDIR)/doc/scenecast
-PROGRAMS := server view bot
+PROGRAMS := server relay view bot
 VERSION := $(shell sed -n 's/.*SC_VERSION "\(.*\)"/\1/p' shared/version.h)
 
 # Where each form of a program's help goes; % is the program's name.
@@ -15,14 +15,18 @@ HELP_bash := $(SHAREDIR)/bash-completion/completions/%
 HELP_zsh := $(SHAREDIR)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)/_%
 help_path = "$(DESTDIR)$(subst %,scenecast-$(1),$(HELP_$(2)))"
 
+# A program has at most one systemd unit, which may be a template.
+units = $(notdir $(basename $(wildcard packaging/scenecast-$(1)*.service.in)))
+
 define install_help
 $(Q)$(BUILD)/bin/scenecast-$(1) --help=$(2) | install -Dm644 /dev/stdin $(call help_path,$(1),$(2))
 
 endef
 
-.PHONY: install install-data install-helpers uninstall deb check-install $(PROGRAMS:%=install-%)
+.PHONY: install install-data install-helpers install-broker-configuration uninstall deb check-install $(PROGRAMS:%=install-%)
 install: $(PROGRAMS:%=install-%) ## install into PREFIX (/usr/local), under DESTDIR if it is set
 install-server: install-data install-helpers
+install-relay: install-broker-configuration
 
 # The server starts these programs itself. `HELPERS += FILE` adds one.
 HELPERDIR := $(shell dirname "$(BINDIR)")/lib/scenecast
@@ -33,8 +37,11 @@ $(PROGRAMS:%=install-%): install-%: $(BUILD)/bin/scenecast-%
 	@echo "  install $(DESTDIR)$(BINDIR)/$(<F)"
 	$(Q)install -Dm755 $< "$(DESTDIR)$(BINDIR)/$(<F)"
 	$(foreach form,man bash zsh,$(call install_help,$*,$(form)))
-	$(Q)[ ! -f packaging/$(<F).service.in ] || sed 's|@BINDIR@|$(BINDIR)|; s|@DATADIR@|$(DATADIR)|' \
-	    packaging/$(<F).service.in | install -Dm644 /dev/stdin "$(DESTDIR)$(UNITDIR)/$(<F).service"
+	$(foreach unit,$(call units,$*),$(Q)sed 's|@BINDIR@|$(BINDIR)|; s|@DATADIR@|$(DATADIR)|' packaging/$(unit).in | \
+	    install -Dm644 /dev/stdin "$(DESTDIR)$(UNITDIR)/$(unit)")
+
+install-broker-configuration:
+	$(Q)install -Dm644 -t "$(DESTDIR)$(DATADIR)" packaging/nats-server.conf
 
 install-data: $(BUILD)/bin/scenecast-server
 	$(Q)install -dm755 "$(DESTDIR)$(DATADIR)" "$(DESTDIR)$(DOCDIR)"
@@ -44,11 +51,13 @@ install-data: $(BUILD)/bin/scenecast-server
 
 uninstall: ## remove what `make install` put there; state folders stay
 	rm -f $(foreach program,$(PROGRAMS),"$(DESTDIR)$(BINDIR)/scenecast-$(program)" \
-	    "$(DESTDIR)$(UNITDIR)/scenecast-$(program).service" $(foreach form,man bash zsh,$(call help_path,$(program),$(form))))
+	    $(foreach unit,$(call units,$(program)),"$(DESTDIR)$(UNITDIR)/$(unit)") \
+	    $(foreach form,man bash zsh,$(call help_path,$(program),$(form))))
 	rm -rf "$(DESTDIR)$(DATADIR)/examples" "$(DESTDIR)$(DATADIR)/annotations" "$(DESTDIR)$(HELPERDIR)" "$(DESTDIR)$(DOCDIR)"
+	rm -f "$(DESTDIR)$(DATADIR)/nats-server.conf"
 	$(Q)rmdir "$(DESTDIR)$(DATADIR)" 2>/dev/null || true
 
-deb: ## build the server's and the viewer's Debian packages, into build/deb
+deb: ## build the Debian packages of the server, the relay and the viewer, into build/deb
 	@scripts/setup build web package
 	@$(MAKE) web-setup
 	@scripts/make-deb $(VERSION)

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <nats/nats.h>
+#include <openssl/crypto.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -56,6 +57,12 @@ struct sc_nats {
     sc_buffer *publishing; /* The thread owns this queue, and the caller the next. */
     sc_buffer *receiving;
 };
+
+/* Once it has used TLS, libnats frees one of OpenSSL's tables as it shuts down, and OpenSSL would free it again at exit
+ * (nats.c issue 904). OpenSSL takes this option only before its first use. */
+__attribute__((constructor)) static void keep_openssl_from_cleaning_up(void) {
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
+}
 
 /* ---- Settings. */
 
@@ -135,10 +142,11 @@ static bool use_secret(natsOptions *options, const char *path, char *text, size_
     text += strspn(text, " \t\r\n");
     /* libnats puts these into JSON as they are. */
     if (!*text || strpbrk(text, "\r\n\t\"\\") || !sc_text_valid(text, strlen(text)))
-        return sc_fail(err,
-                       "%s must be a NATS .creds file, or one line of UTF-8 with USER:PASSWORD or a token, without "
-                       "quotes or backslashes",
-                       path);
+        return sc_fail(
+            err,
+            "--nats-creds: %s must be a NATS .creds file, or one line of UTF-8 with USER:PASSWORD or a token, without "
+            "quotes or backslashes",
+            path);
     char *colon = strchr(text, ':');
     if (!colon) return natsOptions_SetToken(options, text) == NATS_OK;
     *colon = '\0';

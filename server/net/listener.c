@@ -41,14 +41,17 @@ static void set_option(int descriptor, int level, int name, int value) {
     setsockopt(descriptor, level, name, &value, sizeof value);
 }
 
-static int listen_at(const struct addrinfo *address, bool shared) {
+static int listen_at(const struct addrinfo *address, bool shared, bool any_port) {
     int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor < 0) return -1;
     set_option(descriptor, SOL_SOCKET, SO_REUSEADDR, 1);
-    if (shared) set_option(descriptor, SOL_SOCKET, SO_REUSEPORT, 1);
+    /* Asked for any port, the system could pick one that others share. So such a socket is shared only once it is
+     * bound. */
+    if (shared && !any_port) set_option(descriptor, SOL_SOCKET, SO_REUSEPORT, 1);
     if (address->ai_family == AF_INET6) set_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
-    if (bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 && listen(descriptor, BACKLOG) == 0)
-        return descriptor;
+    bool bound = bind(descriptor, address->ai_addr, address->ai_addrlen) == 0;
+    if (bound && shared) set_option(descriptor, SOL_SOCKET, SO_REUSEPORT, 1);
+    if (bound && listen(descriptor, BACKLOG) == 0) return descriptor;
     int cause = errno;
     close(descriptor);
     errno = cause;
@@ -132,7 +135,7 @@ bool sc_listener_open(sc_listener *listener, const char *address, int port, bool
         return sc_fail(err, "cannot listen on '%s': %s; --listen takes an address such as 0.0.0.0, and --port the port",
                        address, gai_strerror(status));
 
-    listener->descriptor = listen_at(sc_prefer_ipv4(found), shared);
+    listener->descriptor = listen_at(sc_prefer_ipv4(found), shared, port == 0);
     int cause = errno;
     freeaddrinfo(found);
     if (listener->descriptor < 0) return sc_fail(err, "cannot listen on %s port %d: %s", address, port, advice(cause));

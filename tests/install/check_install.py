@@ -39,20 +39,22 @@ def unpacked(tmp_path_factory):
 
 
 def test_lintian_finds_no_error():
-    assert [package.name.split("_")[0] for package in PACKAGES] == ["scenecast-server", "scenecast-view"]
+    assert [package.name.split("_")[0] for package in PACKAGES] == [
+        "scenecast-relay", "scenecast-server", "scenecast-view"]
     must("lintian", "--allow-root", "--fail-on", "error", *PACKAGES)
 
 
 def test_each_package_depends_on_its_own_libraries_alone():
-    server, view = (must("dpkg-deb", "-f", package, "Depends") for package in PACKAGES)
+    relay, server, view = (must("dpkg-deb", "-f", package, "Depends") for package in PACKAGES)
     assert "liblua5.4" in server and "libwebsockets-evlib-uv" in server and "libsdl2" not in server
     assert "libsdl2" in view and not re.search("lua|pango|sqlite|node", view)
+    assert "libnats" in relay and not re.search("lua|pango|sqlite|sdl", relay)
     must("apt-get", "install", "--simulate", *PACKAGES)
 
 
 def test_the_packages_show_an_example(unpacked, tmp_path):
     shows_an_example(unpacked / "usr", tmp_path)
-    for program in ("server", "view", "bot"):
+    for program in ("server", "relay", "view", "bot"):
         result = run("man", "--warnings", "-l", unpacked / f"usr/share/man/man1/scenecast-{program}.1.gz")
         assert "--version" in result.stdout and not result.stderr
 
@@ -74,4 +76,4 @@ def test_an_install_from_a_clone_outlives_the_clone(tmp_path):
     shows_an_example(prefix, tmp_path)
     units = sorted(prefix.glob("lib/systemd/system/*.service"))
     result = run("systemd-analyze", "verify", *units, env={**os.environ, "MANPATH": f"{prefix}/share/man"})
-    assert (len(units), result.returncode, result.stderr) == (2, 0, "")
+    assert (len(units), result.returncode, result.stderr) == (3, 0, "")
