@@ -55,7 +55,7 @@ bool sc_endpoint_resolve(const sc_endpoint *endpoint, bool may_block, sc_address
     return true;
 }
 
-static sc_endpoint name_of(const sc_address *address) {
+sc_endpoint sc_address_name(const sc_address *address) {
     sc_endpoint endpoint = {0};
     char service[16] = "";
     getnameinfo((const struct sockaddr *)&address->storage, address->size, endpoint.host, sizeof endpoint.host, service,
@@ -71,7 +71,7 @@ static void on_readable(void *context) {
         ssize_t size = recvfrom(port->descriptor, port->packet, sizeof port->packet, 0,
                                 (struct sockaddr *)&from.storage, &from.size);
         if (size < 0) return;
-        sc_endpoint sender = name_of(&from);
+        sc_endpoint sender = sc_address_name(&from);
         sc_bytes packet = {port->packet, (size_t)size};
         if (port->receive(port->context, packet, &sender)) port->taken_bytes += sc_udp_weight(packet);
         if (port->taken_bytes < SC_UDP_BYTES_A_TICK) continue;
@@ -85,6 +85,16 @@ void sc_udp_tick(sc_udp_port *port) {
     if (!port) return;
     port->taken_bytes = 0;
     if (!port->watch) port->watch = sc_net_watch(port->net, port->descriptor, on_readable, port);
+}
+
+static sc_udp_port *create_port(sc_net *net, int descriptor, sc_udp_receiver *receive, void *context) {
+    sc_udp_port *port = SC_NEW(sc_udp_port);
+    port->descriptor = descriptor;
+    port->receive = receive;
+    port->context = context;
+    port->net = net;
+    sc_udp_tick(port);
+    return port;
 }
 
 sc_udp_port *sc_udp_listen(sc_net *net, const sc_endpoint *endpoint, const char *what, sc_udp_receiver *receive,
@@ -105,16 +115,22 @@ sc_udp_port *sc_udp_listen(sc_net *net, const sc_endpoint *endpoint, const char 
     /* The large buffer holds the packets that arrive during a reload. */
     setsockopt(descriptor, SOL_SOCKET, SO_RCVBUF, &(int){RECEIVE_BUFFER_BYTES}, sizeof(int));
     getsockname(descriptor, (struct sockaddr *)&address.storage, &address.size);
-    sc_endpoint bound = name_of(&address);
+    sc_endpoint bound = sc_address_name(&address);
     sc_log_info("listening for %s on %s port %d", what, bound.host, bound.port);
 
-    sc_udp_port *port = SC_NEW(sc_udp_port);
-    port->descriptor = descriptor;
-    port->receive = receive;
-    port->context = context;
-    port->net = net;
-    sc_udp_tick(port);
-    return port;
+    return create_port(net, descriptor, receive, context);
+}
+
+sc_udp_port *sc_udp_open(sc_net *net, int family, sc_udp_receiver *receive, void *context) {
+    int descriptor = socket(family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (descriptor < 0) return NULL;
+    setsockopt(descriptor, SOL_SOCKET, SO_BROADCAST, &(int){1}, sizeof(int));
+    return create_port(net, descriptor, receive, context);
+}
+
+bool sc_udp_send(sc_udp_port *port, const sc_address *to, sc_bytes packet) {
+    const struct sockaddr *address = (const struct sockaddr *)&to->storage;
+    return sendto(port->descriptor, packet.data, packet.size, MSG_DONTWAIT, address, to->size) >= 0;
 }
 
 void sc_udp_close(sc_udp_port *port) {

@@ -21,6 +21,9 @@ typedef struct {
 /* Resolves an endpoint. Without `may_block`, it understands only a numeric address or localhost. */
 bool sc_endpoint_resolve(const sc_endpoint *endpoint, bool may_block, sc_address *address, sc_error *err);
 
+/* Returns the numeric host and the port. The rest of the host's array is zeros, so the result can be a hash key. */
+sc_endpoint sc_address_name(const sc_address *address);
+
 typedef struct sc_udp_port sc_udp_port;
 
 /* A port reads this many bytes in one tick. Further packets wait in the kernel's buffer, so a burst is spread over
@@ -36,6 +39,10 @@ typedef bool sc_udp_receiver(void *context, sc_bytes packet, const sc_endpoint *
 /* Opens a UDP port. `what` names its protocol in the log, as in "OSC". */
 sc_udp_port *sc_udp_listen(sc_net *net, const sc_endpoint *endpoint, const char *what, sc_udp_receiver *receive,
                            void *context, sc_error *err);
+/* Opens a port for sending, which the system binds on first use. Returns NULL with errno set if it cannot. */
+sc_udp_port *sc_udp_open(sc_net *net, int family, sc_udp_receiver *receive, void *context);
+/* Never blocks. Returns false with errno set if the packet was not sent. */
+bool sc_udp_send(sc_udp_port *port, const sc_address *to, sc_bytes packet);
 /* Renews the port's quota for the next tick. Accepts NULL. */
 void sc_udp_tick(sc_udp_port *port);
 /* Accepts NULL. */

@@ -51,6 +51,7 @@ static const char *read_set(sc_tuio_frame *frame, const sc_value *arguments, siz
     if (count < 3 || !is_whole(&arguments[0]) || arguments[1].type != SC_VALUE_NUMBER ||
         arguments[2].type != SC_VALUE_NUMBER)
         return "set needs a session id, x and y";
+    if (!isfinite(arguments[1].number) || !isfinite(arguments[2].number)) return NULL;
     /* A calibrated camera reports a little beyond the edges. */
     sc_local_finger finger = {(int64_t)arguments[0].number, sc_clamp(arguments[1].number, 0, 1),
                               sc_clamp(arguments[2].number, 0, 1)};
@@ -93,7 +94,8 @@ static void read_message(void *context, const sc_osc_message *message) {
 bool sc_tuio_read(sc_bytes packet, sc_tuio_frame *frame, sc_error *err) {
     *frame = (sc_tuio_frame){0};
     frame_reader r = {frame, NULL};
-    return sc_osc_read(packet, read_message, &r, err) && (!r.fault || sc_fail(err, "%s", r.fault));
+    /* The reference library sends an infinite or NaN velocity when two updates have the same time. */
+    return sc_osc_read_any_numbers(packet, read_message, &r, err) && (!r.fault || sc_fail(err, "%s", r.fault));
 }
 
 static bool is_alive(const sc_tuio_frame *frame, int64_t id) {
@@ -106,10 +108,20 @@ static void add_change(sc_tuio_changes *changes, sc_phase phase, sc_local_finger
     changes->fingers[phase][changes->counts[phase]++] = finger;
 }
 
+/* Notes whether a frame shows that the tracker repeats its state. One that does not still sends an empty frame as it
+ * starts and stops, the same number again for the rest of a long frame, and one `set` as each finger comes to rest. */
+static void note_repeats(sc_tuio_cursors *cursors, const sc_tuio_frame *frame, const sc_tuio_changes *changes) {
+    bool changed = changes->counts[SC_BEGAN] || changes->counts[SC_MOVED] || changes->counts[SC_ENDED];
+    cursors->unchanged_frames = changed ? 0 : cursors->unchanged_frames + 1;
+    bool only_alive = !changed && cursors->count && !frame->moved_count && frame->has_alive;
+    if (only_alive || cursors->unchanged_frames > cursors->count + 2) cursors->repeats = true;
+}
+
 void sc_tuio_apply(sc_tuio_cursors *cursors, const sc_tuio_frame *frame, sc_tuio_changes *changes) {
     memset(changes->counts, 0, sizeof changes->counts);
+    /* An equal number is the rest of a frame that did not fit in one packet. */
+    bool continues = frame->sequence > 0 && frame->sequence == cursors->sequence;
     if (frame->sequence > 0) {
-        /* An equal number is the rest of a frame that did not fit in one packet. */
         if (frame->sequence < cursors->sequence && cursors->sequence - frame->sequence <= MAX_LATE_FRAMES) return;
         cursors->sequence = frame->sequence;
     }
@@ -133,4 +145,5 @@ void sc_tuio_apply(sc_tuio_cursors *cursors, const sc_tuio_frame *frame, sc_tuio
         }
         *known = *moved;
     }
+    if (!continues) note_repeats(cursors, frame, changes);
 }

@@ -22,6 +22,8 @@ typedef struct {
     sc_local_finger fingers[SC_MAX_FINGERS];
     size_t count;
     int64_t sequence;
+    bool repeats; /* The tracker has been seen to send frames while nothing moves, so its silence is a fault. */
+    size_t unchanged_frames;
 } sc_tuio_cursors;
 
 /* These are the fingers that a frame changed, by phase. */

@@ -9,6 +9,8 @@
 #include "shared/rate_limited_log.h"
 
 enum { MAX_TRACKERS = 16, LEAVE_US = 60 * 1000000, REBIND_US = 1000000 };
+/* These are the default silences, for a tracker that repeats its state and for one that sends only changes. */
+enum { REPEATING_STUCK_S = 3, QUIET_STUCK_S = 60 };
 
 typedef struct {
     char name[sizeof(((sc_tuio_frame *)0)->source) + sizeof(sc_endpoint)];
@@ -129,13 +131,17 @@ void sc_tuio_ports_apply(sc_tuio_ports *ports, const sc_input *input) {
     count_flood(ports, from.host, err.message);
 }
 
-/* A finger that is held still sends no `set`, but its tracker goes on sending `alive`. */
+static double allowed_silence_s(const tuio_port *port, const tracker *t) {
+    if (port->desc.stuck_after) return port->desc.stuck_after;
+    return t->cursors.count && !t->cursors.repeats ? QUIET_STUCK_S : REPEATING_STUCK_S;
+}
+
 static void check_trackers(tuio_port *port, int64_t now_us) {
     for (size_t i = port->trackers.count; i-- > 0;) {
         tracker *t = &port->trackers.items[i];
         if (t->heard) t->heard_us = now_us;
         t->heard = false;
-        if ((double)(now_us - t->heard_us) / 1e6 <= port->desc.stuck_after) continue;
+        if ((double)(now_us - t->heard_us) / 1e6 <= allowed_silence_s(port, t)) continue;
         if (t->cursors.count)
             sc_clients_touch_local(port->owner->clients, t->client, SC_CANCELLED, t->cursors.fingers, t->cursors.count);
         t->cursors.count = 0;

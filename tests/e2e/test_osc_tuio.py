@@ -1,10 +1,15 @@
 """OSC in and out, and TUIO trackers."""
 
+import math
 import signal
 import socket
+import struct
+import time
+
+import pytest
 
 from api_client import Subscriber, UdpSender, ask, free_port, metrics, osc_bundle, osc_message, refusals, udp_port
-from harness import SERVER, Process, run, wait_until
+from harness import PATIENCE_S, SERVER, Process, run, wait_until
 
 ECHO = """
 local sc = require "scenecast"
@@ -170,3 +175,120 @@ def test_a_tuio_port_in_use_is_taken_once_it_is_free(serve):
         server = serve(f'require("scenecast").tuio {{ port = {port} }}')
         server.wait_for(f"TUIO on 127.0.0.1 port {port}: the port is in use")
     server.wait_for(f"listening for TUIO on 127.0.0.1 port {port}")
+
+
+def test_a_cursor_with_an_infinite_velocity_counts(serve):
+    server = serve(TABLE)
+    with Subscriber(server) as events, UdpSender(udp_port(server, "TUIO")) as tracker:
+        tracker.send(osc_bundle(osc_message("/tuio/2Dcur", "alive", 1, 2),
+                                osc_message("/tuio/2Dcur", "set", 1, math.nan, 0.5, 0.0, 0.0, 0.0),
+                                osc_message("/tuio/2Dcur", "set", 2, 0.5, 0.5, math.inf, -math.inf, math.nan)))
+        assert events.next() == ("began", [1, 2, 500, 500])
+
+
+def test_by_default_only_a_tracker_that_repeats_its_state_is_cancelled_soon(serve):
+    server = serve(TABLE.replace("width = 1000, stuck_after = 3600", "width = 1000"))
+    port = udp_port(server, "TUIO")
+    with Subscriber(server) as events, UdpSender(port) as quiet, UdpSender(port) as repeating:
+        # This is what the reference library sends: an empty frame, a touch, and the same position as it comes to rest.
+        for packet in (frame(-1, []), frame(1, [7], (7, 0.5, 0.5)), frame(2, [7], (7, 0.5, 0.5))):
+            quiet.send(packet)
+        for packet in (frame(1, [8], (8, 0.5, 0.5)), frame(-1, [8])):
+            repeating.send(packet)
+        assert [events.next()[0], events.next()[0]] == ["began"] * 2
+        assert events.next() == ("cancelled", [2, 8, 500, 500])
+        quiet.send(frame(3, []))
+        assert events.next() == ("ended", [1, 7, 500, 500])
+
+
+RELAY = """
+local sc = require "scenecast"
+for _, pattern in ipairs(sc.args) do
+  sc.on_osc(pattern, function(address, ...) sc.emit("osc", { pattern, address, sc.time, ... }) end)
+end
+sc.on_event("send", function(m)
+  local ok, fault = pcall(sc.osc_send, m.to, { "/out", types = m.types }, table.unpack(m.values))
+  if not ok then sc.emit("fault", fault) end
+end)
+"""
+
+
+def typed_message(address, types, data):
+    return osc_message(address)[:-4] + osc_message("," + types)[:-4] + data
+
+
+def test_colours_and_arrays_arrive(serve):
+    server = serve(RELAY, "--osc", 0, "--", "/*")
+    with Subscriber(server) as events, UdpSender(udp_port(server, "OSC")) as desk:
+        for types in ("[i", "i]", "[" * 17 + "i" + "]" * 17):
+            desk.send(typed_message("/bad", types, bytes(4)))
+        desk.send(osc_bundle(typed_message("/tint", "r", bytes([0, 128, 255, 255])),
+                             typed_message("/list", "i[f[Tr]i]F", struct.pack(">if4Bi", 1, 0.5, 1, 2, 3, 4, 9))))
+        assert events.next()[1][3:] == [[0, 128, 255, 255]]
+        assert events.next()[1][3:] == [1, [0.5, [True, [1, 2, 3, 4]], 9], False]
+    assert refusals(server, "osc_malformed") == 3
+
+
+@pytest.mark.parametrize("incoming_patterns", [False, True])
+def test_braces_and_incoming_wildcards(serve, incoming_patterns):
+    patterns = ["/door/1", "/door/2", "/door/2/light", "/{open,shut}", "/cue/*/{go,st{op}", "/end"]
+    server = serve(RELAY, "--osc", 0, *["--osc-patterns"] * incoming_patterns, "--", *patterns)
+    plain = {"/open": ["/open"], "/shut": ["/shut"], "/openshut": [], "/cue/4/go": ["/cue/4/go"]}
+    wild = {"/door/*": ["/door/1", "/door/2"], "/d??r/[!1]": ["/door/2"], "/door/{2,3}/l*t": ["/door/2/light"],
+            "/*/[1-1]": ["/door/1"], "/door/" + "{1,}" * 60: []}
+    with Subscriber(server) as events, UdpSender(udp_port(server, "OSC")) as desk:
+        for address, heard in (plain | wild).items():
+            desk.send(osc_bundle(osc_message(address), osc_message("/end")))
+            got = list(iter(lambda: events.next()[1][1], "/end"))
+            assert got == (heard if incoming_patterns or address in plain else []), address
+    assert server.stop() == 0 and ("need --osc-patterns" in server.output()) != incoming_patterns
+
+
+def time_tag(seconds_from_now):
+    return int((time.time() + 2208988800 + seconds_from_now) * 2 ** 32)
+
+
+def test_time_tags_are_honoured_only_on_request(serve):
+    def send(server, delay):
+        with UdpSender(udp_port(server, "OSC")) as desk:
+            desk.send(osc_bundle(osc_message("/never"), time=time_tag(25 * 3600)))
+            desk.send(osc_bundle(osc_bundle(osc_message("/last"), time=time_tag(delay + 0.1)),
+                                 osc_bundle(osc_message("/later"), osc_bundle(osc_message("/with")), time=time_tag(delay)),
+                                 osc_message("/now"), time=time_tag(-5)))
+    server = serve(RELAY, "--osc", 0, "--osc-time-tags", "--", "/*")
+    with Subscriber(server) as events:
+        start = time.monotonic()
+        send(server, 2)
+        heard = [events.next()[1] for _ in range(4)]
+    assert [each[1] for each in heard] == ["/now", "/later", "/with", "/last"] and heard[1][2] == heard[2][2]
+    assert time.monotonic() - start > 2
+    server.wait_for("more than 24 hours ahead")
+
+    server = serve(RELAY, "--osc", 0, "--", "/*")
+    with Subscriber(server) as events:
+        send(server, 600)
+        assert [events.next()[1][1] for _ in range(5)] == ["/never", "/last", "/later", "/with", "/now"]
+    assert server.stop() == 0 and server.output().count("--osc-time-tags") == 1
+
+
+def test_stated_types_and_replies(serve):
+    server = serve(RELAY, "--osc", 0, "--", "/*")
+    with Subscriber(server) as events, socket.socket(type=socket.SOCK_DGRAM) as mixer, \
+            socket.socket(type=socket.SOCK_DGRAM) as other:
+        mixer.bind(("127.0.0.1", 0))
+        mixer.settimeout(PATIENCE_S)
+
+        def send(types, *values):
+            ask(server, "POST", "events/send",
+                {"to": f"localhost:{mixer.getsockname()[1]}", "types": types, "values": values})
+        send("fidhrTbsI", 1, 2.0, 3, 4, [1, 2, 3], False, "ab", "c")
+        packet, scene = mixer.recvfrom(1024)
+        assert packet == typed_message("/out", "fidhrFbsI", struct.pack(">fidq4Bi4s4s", 1, 2, 3, 4, 1, 2, 3, 255, 2,
+                                                                         b"ab", b"c"))
+        other.sendto(osc_message("/forged"), scene)
+        mixer.sendto(osc_message("/reply", 5), scene)
+        assert events.next()[1][1::2] == ["/reply", 5]
+        for types, values, words in [("i", [0.5], "whole number"), ("f", ["a"], "number"), ("ff", [1], "has 1"),
+                                     ("f", [1, 2], "has 2"), ("x", [1], "not one of")]:
+            send(types, *values)
+            assert words in events.next()[1]
