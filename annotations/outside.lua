@@ -54,15 +54,16 @@ function Store.watch(key, callback) end
 function Store.check(key, callback) end
 
 ---Hears the messages that come to --osc.
----@param pattern string an address, in which `*` matches one part
----@param callback fun(address: string, ...: number|string|boolean|nil)
+---@param pattern string an address, in which `*` matches one part, and `{a,b}` either word
+---@param callback fun(address: string, ...: number|string|boolean|table|nil)
 ---@return sc.Listener
 function sc.on_osc(pattern, callback) end
 
----Sends one message over UDP. An integer goes as an int, and a float as a float.
+---Sends one message over UDP. An integer goes as an int, and a float as a float, unless `types` has an OSC
+---type for each argument.
 ---@param to string "host:port"
----@param address string
----@param ... number|string|boolean|nil
+---@param address string|{ [1]: string, types: string? }
+---@param ... number|string|boolean|number[]|nil
 function sc.osc_send(to, address, ...) end
 
 ---@class sc.TuioOptions
@@ -74,7 +75,7 @@ function sc.osc_send(to, address, ...) end
 ---@field width? number
 ---@field height? number
 ---@field rotate? 0|90|180|270 how far the picture is turned on the surface, clockwise
----@field stuck_after? number seconds of silence after which a tracker's touches are cancelled; 3
+---@field stuck_after? number seconds of silence after which a tracker's touches are cancelled; 3, or 60 if it sends only changes
 
 ---Takes touches from TUIO 1.1 trackers. Each tracker is a client.
 ---@param options? sc.TuioOptions

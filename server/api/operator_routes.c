@@ -83,7 +83,7 @@ void sc_route_status(const sc_api_call *call) {
     sc_json_number(out, "failed_reloads", (double)counters->failed_reloads);
     sc_json_text(out, "reload_error", api->reload_error);
     sc_json_open(out, "join", '{');
-    const char *join_url = api->desc.join_url ? api->desc.join_url : "";
+    const char *join_url = sc_clients_join_url(api->desc.clients);
     sc_json_text(out, "url", join_url);
     write_qr(out, join_url);
     sc_json_close(out, '}');

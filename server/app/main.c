@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "server/app/join_url.h"
 #include "server/app/server.h"
 #include "server/app/settings.h"
 #include "server/app/starter.h"
@@ -171,7 +172,21 @@ static bool create_server_and_announce(process *p, sc_error *err) {
     return created;
 }
 
+/* The join URL is the one that the listener gives, followed by any key. */
+static void follow_address(process *p) {
+    const char *base = sc_net_join_url(p->net);
+    if (strncmp(sc_clients_join_url(sc_server_clients(p->server)), base, strlen(base)) == 0) return;
+    char *url = make_join_url(p);
+    sc_join_url_change(p->server, url);
+    free(url);
+}
+
+static bool collect_garbage(void *server, int64_t until_us) {
+    return sc_script_collect(sc_server_show(server)->script, until_us);
+}
+
 static void tick_until_quit(process *p) {
+    sc_net_on_idle(p->net, collect_garbage, p->server);
     sc_notifier notifier;
     sc_notifier_init(&notifier);
     sc_server_tick(p->server, sc_clock_monotonic_us());
@@ -182,6 +197,7 @@ static void tick_until_quit(process *p) {
         if (hung_up) sc_net_renew_certificate(p->net);
         if (hung_up || changed) sc_server_request_reload(p->server);
         if (!sc_net_serve(p->net, sc_server_due_us(p->server))) continue;
+        follow_address(p);
         int64_t now_us = sc_clock_monotonic_us();
         sc_server_tick(p->server, now_us);
         sc_notifier_tick(&notifier, now_us);

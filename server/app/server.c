@@ -206,8 +206,11 @@ static bool open_services(sc_server *server, sc_error *err) {
     if (!services->library) return false;
     services->fetcher = sc_fetcher_create(desc->net, server->inputs, services->library);
     if (!desc->net) return true;
-    services->osc_sender = sc_osc_sender_create();
-    return !desc->osc || (services->osc_port = sc_osc_port_open(desc->net, server->inputs, desc->osc, err));
+    if (desc->osc.where &&
+        !(services->osc_port = sc_osc_port_open(desc->net, server->inputs, &desc->osc, desc->hz, err)))
+        return false;
+    services->osc_sender = sc_osc_sender_create(desc->net, services->osc_port);
+    return true;
 }
 
 static void close_services(const sc_scene_services *services) {
@@ -229,7 +232,6 @@ static bool open_api(sc_server *server, sc_error *err) {
                                                .state_folder = desc->state_folder,
                                                .token_file = desc->token_file,
                                                .editor_token_file = desc->editor_token_file,
-                                               .join_url = desc->join_url,
                                                .downloads = server->content_service->downloads},
                                 err);
     return server->api != NULL;

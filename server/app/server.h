@@ -16,7 +16,8 @@ typedef struct {
     size_t max_clients; /* 0 means the default. */
     const char *join_key, *join_url;
     uint8_t secret[32];
-    const char *state_folder, *token_file, *editor_token_file, *osc;
+    const char *state_folder, *token_file, *editor_token_file;
+    sc_osc_options osc;
     bool shows_errors; /* Viewers are shown the script's errors, and a scene that fails to load starts empty. */
     sc_net *net;       /* If this is NULL, no socket is opened, and clients can come only through `port`. */
     sc_port port;

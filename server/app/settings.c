@@ -26,7 +26,11 @@ static const sc_option options[] = {
     {"join-key", "KEY", SC_OPTION_TEXT, FIELD(join_key), "admit only clients that have this key", 0, 0},
     SC_ACCESS_OPTIONS(FIELD(listen)),
     SC_BROKER_OPTIONS(FIELD(listen)),
-    {"osc", "[ADDR:]PORT", SC_OPTION_TEXT, FIELD(osc), "take OSC on this UDP port (on 127.0.0.1 without ADDR)", 0, 0},
+    {"osc", "[ADDR:]PORT", SC_OPTION_TEXT, FIELD(osc.where), "take OSC on this UDP port (on 127.0.0.1 without ADDR)", 0,
+     0},
+    {"osc-patterns", NULL, SC_OPTION_FLAG, FIELD(osc.patterns), "match the wildcards in incoming OSC addresses", 0, 0},
+    {"osc-time-tags", NULL, SC_OPTION_FLAG, FIELD(osc.time_tags), "hold each OSC bundle until the time in its tag", 0,
+     0},
     {"init", "DIR", SC_OPTION_PATH, FIELD(init), "write a starter scene and its editor set-up into DIR, and exit", 0,
      0},
 };
@@ -56,6 +60,8 @@ static const char *fault_of(const sc_settings *settings) {
     if (settings->listen.nats.url && settings->ticks >= 0) return "--nats cannot be used with --ticks";
     if (settings->dev && settings->ticks >= 0) return "--dev cannot be used with --ticks";
     if (settings->dev && !settings->arguments.operands.count) return "--dev needs a SCENE";
+    if ((settings->osc.patterns || settings->osc.time_tags) && !settings->osc.where)
+        return "--osc-patterns and --osc-time-tags need --osc";
     if (settings->watch && settings->ticks >= 0) return "--watch cannot be used with --ticks";
     if (settings->watch && !settings->arguments.operands.count) return "--watch needs a SCENE";
     if (key && (!*key || strlen(key) > SC_MAX_NAME_BYTES || !sc_text_valid(key, strlen(key))))

@@ -1,11 +1,13 @@
 /* The command line of scenecast-server. */
 #pragma once
 
+#include "server/osc/osc_port.h"
 #include "server/process/listen_settings.h"
 
 typedef struct {
     sc_listen_settings listen;
-    const char *state, *token_file, *editor_token_file, *join_key, *osc, *init;
+    const char *state, *token_file, *editor_token_file, *join_key, *init;
+    sc_osc_options osc;
     int64_t hz, seed, ticks; /* `seed` and `ticks` are negative if they were not given. */
     bool watch, dev;
     sc_arguments arguments;

@@ -105,7 +105,8 @@ static size_t count_items(const char *types) {
 
 /* Reads those arguments as a list. */
 static bool read_list(argument_reader *r, int depth, sc_value *list) {
-    if (depth > SC_MAX_OSC_DEPTH) return sc_fail(r->packet->err, "arrays are nested more than %d deep", SC_MAX_OSC_DEPTH);
+    if (depth > SC_MAX_OSC_DEPTH)
+        return sc_fail(r->packet->err, "arrays are nested more than %d deep", SC_MAX_OSC_DEPTH);
     sc_value *items;
     *list = take_list(r, count_items(r->types), &items);
     for (size_t i = 0; i < list->count; i++) {
@@ -131,7 +132,8 @@ static bool read_message(const packet_reader *r, sc_bytes bytes, uint64_t time_t
     argument_reader arguments = {r, types + 1, {bytes.data + start, bytes.size - start}, values};
     bool good =
         read_list(&arguments, 0, &list) && (!arguments.rest.size || sc_fail(r->err, "bytes follow the last argument"));
-    if (good && r->visit) r->visit(r->context, &(sc_osc_message){address, list.items, list.count, time_tag, bytes, false});
+    if (good && r->visit)
+        r->visit(r->context, &(sc_osc_message){address, list.items, list.count, time_tag, bytes, false});
     free(values);
     return good || sc_fail_within(r->err, "%.100s", address);
 }
@@ -164,8 +166,8 @@ bool sc_osc_read(sc_bytes packet, void (*visit)(void *context, const sc_osc_mess
     return read_element(&(packet_reader){visit, context, err, false}, packet, 0, SC_OSC_IMMEDIATELY);
 }
 
-bool sc_osc_read_any_numbers(sc_bytes packet, void (*visit)(void *context, const sc_osc_message *message), void *context,
-                 sc_error *err) {
+bool sc_osc_read_any_numbers(sc_bytes packet, void (*visit)(void *context, const sc_osc_message *message),
+                             void *context, sc_error *err) {
     return read_element(&(packet_reader){visit, context, err, true}, packet, 0, SC_OSC_IMMEDIATELY);
 }
 

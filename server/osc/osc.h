@@ -1,4 +1,5 @@
-/* This module reads and writes OSC packets. liblo writes them. They are read here, because liblo refuses colours and arrays, and would delay bundles by their time tags. */
+/* This module reads and writes OSC packets. liblo writes them. They are read here, because liblo refuses colours and
+ * arrays, and would delay bundles by their time tags. */
 #pragma once
 
 #include "server/engine/value.h"
@@ -8,7 +9,8 @@
 enum { SC_MAX_OSC_BYTES = 65507, SC_MAX_OSC_ARGUMENTS = 1024, SC_MAX_OSC_DEPTH = 16 };
 enum { SC_OSC_IMMEDIATELY = 1 }; /* This time tag means at once. */
 
-/* A message is borrowed for one visit. Arguments of every numeric type become numbers; strings, symbols, characters and blobs become strings; and arrays and colours become lists. */
+/* A message is borrowed for one visit. Arguments of every numeric type become numbers; strings, symbols, characters and
+ * blobs become strings; and arrays and colours become lists. */
 typedef struct {
     const char *address;
     const sc_value *arguments;
@@ -23,8 +25,8 @@ typedef struct {
 bool sc_osc_read(sc_bytes packet, void (*visit)(void *context, const sc_osc_message *message), void *context,
                  sc_error *err);
 /* Reads as sc_osc_read does, except that infinities and NaN are no fault. */
-bool sc_osc_read_any_numbers(sc_bytes packet, void (*visit)(void *context, const sc_osc_message *message), void *context,
-                 sc_error *err);
+bool sc_osc_read_any_numbers(sc_bytes packet, void (*visit)(void *context, const sc_osc_message *message),
+                             void *context, sc_error *err);
 bool sc_osc_is_bundle(sc_bytes packet);
 /* Returns the start of the first message's address without checking the packet, so that a flood is cheap to drop. */
 sc_bytes sc_osc_first_address(sc_bytes packet);

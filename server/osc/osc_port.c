@@ -63,7 +63,8 @@ static bool hold_for_time_tag(sc_osc_port *port, sc_bytes packet, const sc_endpo
     int64_t unix_us = sc_clock_unix_us(), now_us = sc_clock_monotonic_us(), delay_us = sc_osc_delay_us(packet, unix_us);
     if (!port->options.time_tags && delay_us > NOTICEABLE_DELAY_US) {
         sc_log_warning("an OSC bundle from %s is meant for %.1f s from now, but is applied at once; --osc-time-tags "
-                       "makes such bundles wait", from->host, (double)delay_us / 1e6);
+                       "makes such bundles wait",
+                       from->host, (double)delay_us / 1e6);
         port->time_tag_logged = true;
     }
     if (!port->options.time_tags || !delay_us) return false;
@@ -91,7 +92,9 @@ bool sc_osc_port_receive(sc_osc_port *port, sc_bytes packet, const sc_endpoint *
     return hold_for_time_tag(port, packet, from) || queue_packet(port, packet, from) || refuse_flood(port, from);
 }
 
-static bool receive(void *port, sc_bytes packet, const sc_endpoint *from) { return sc_osc_port_receive(port, packet, from); }
+static bool receive(void *port, sc_bytes packet, const sc_endpoint *from) {
+    return sc_osc_port_receive(port, packet, from);
+}
 
 void sc_osc_port_tick(sc_osc_port *port) {
     if (!port) return;
@@ -116,7 +119,8 @@ static void count_unknown(sc_osc_port *port, const char *address) {
     if (sc_text_index(address, (const char *const *)port->unknown_addresses.items, count) >= 0) return;
     SC_PUSH(port->unknown_addresses, sc_copy_text(address));
     sc_log_warning("no sc.on_osc matches the OSC address %.200s%s%s", address,
- !port->options.patterns && sc_osc_has_wildcards(address) ? " (its wildcards need --osc-patterns)" : "",
+                   !port->options.patterns && sc_osc_has_wildcards(address) ? " (its wildcards need --osc-patterns)"
+                                                                            : "",
                    count + 1 == MAX_UNKNOWN_ADDRESSES ? "; further unknown addresses are only counted" : "");
 }
 
@@ -140,7 +144,8 @@ sc_osc_counts sc_osc_port_count(const sc_osc_port *port) { return port ? port->c
 
 /* ---- Opening and closing. */
 
-sc_osc_port *sc_osc_port_open(sc_net *net, sc_input_queue *inputs, const sc_osc_options *options, int hz, sc_error *err) {
+sc_osc_port *sc_osc_port_open(sc_net *net, sc_input_queue *inputs, const sc_osc_options *options, int hz,
+                              sc_error *err) {
     sc_endpoint endpoint;
     if (!sc_endpoint_parse(options->where, "127.0.0.1", &endpoint, err)) {
         sc_error_prefix(err, "--osc");

@@ -14,7 +14,8 @@ typedef struct {
     bool time_tags;    /* A bundle waits for its time. */
 } sc_osc_options;
 
-sc_osc_port *sc_osc_port_open(sc_net *net, sc_input_queue *inputs, const sc_osc_options *options, int hz, sc_error *err);
+sc_osc_port *sc_osc_port_open(sc_net *net, sc_input_queue *inputs, const sc_osc_options *options, int hz,
+                              sc_error *err);
 /* Takes a packet that has arrived, here or on the sender's socket. Returns false if it was dropped as a flood. */
 bool sc_osc_port_receive(sc_osc_port *port, sc_bytes packet, const sc_endpoint *from);
 
@@ -32,7 +33,8 @@ typedef struct {
 /* The functions below accept NULL, which stands for a server without --osc. */
 
 void sc_osc_port_close(sc_osc_port *port);
-/* Renews the port's quotas, and queues the bundles that are due by the next tick. Call it once a tick, after the inputs are applied. */
+/* Renews the port's quotas, and queues the bundles that are due by the next tick. Call it once a tick, after the inputs
+ * are applied. */
 void sc_osc_port_tick(sc_osc_port *port);
 /* Lets the unknown addresses be logged again, since a new show has other handlers. */
 void sc_osc_port_forget_unknown(sc_osc_port *port);

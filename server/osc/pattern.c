@@ -83,7 +83,8 @@ static bool match_parts(const char *pattern, const char *address, sc_osc_address
 }
 
 bool sc_osc_pattern_matches(const char *pattern, const char *address) {
-    return fnmatch(pattern, address, FNM_PATHNAME) == 0 || (strchr(pattern, '{') && match_parts(pattern, address, NULL));
+    return fnmatch(pattern, address, FNM_PATHNAME) == 0 ||
+           (strchr(pattern, '{') && match_parts(pattern, address, NULL));
 }
 
 bool sc_osc_has_wildcards(const char *address) {

@@ -65,7 +65,8 @@ bool sc_osc_schedule_add(sc_osc_schedule *schedule, sc_bytes packet, const sc_en
     packet_splitter size = measure(packet, unix_us);
     if (size.latest_delay_us > SC_MAX_SCHEDULED_HOURS * INT64_C(3600000000))
         return sc_fail(err, "a time tag is more than %d hours ahead; are both clocks right?", SC_MAX_SCHEDULED_HOURS);
-    if (schedule->count + size.runs > SC_MAX_SCHEDULED_PACKETS || schedule->bytes + packet.size > SC_MAX_SCHEDULED_BYTES)
+    if (schedule->count + size.runs > SC_MAX_SCHEDULED_PACKETS ||
+        schedule->bytes + packet.size > SC_MAX_SCHEDULED_BYTES)
         return sc_fail(err, "at most %d bundles, of %d bytes in all, may wait for their time", SC_MAX_SCHEDULED_PACKETS,
                        SC_MAX_SCHEDULED_BYTES);
     packet_splitter splitter = {unix_us, now_us, .schedule = schedule, .from = from};

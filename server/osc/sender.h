@@ -5,7 +5,8 @@
 
 typedef struct sc_osc_sender sc_osc_sender;
 
-/* Opens no socket and starts no thread until it needs one. Replies from where it has sent to go to `replies`, unless that is NULL. */
+/* Opens no socket and starts no thread until it needs one. Replies from where it has sent to go to `replies`, unless
+ * that is NULL. */
 sc_osc_sender *sc_osc_sender_create(sc_net *net, sc_osc_port *replies);
 /* Sends what is waiting first. Accepts NULL. */
 void sc_osc_sender_destroy(sc_osc_sender *sender);

@@ -10,7 +10,8 @@ typedef struct sc_tuio_ports sc_tuio_ports;
 typedef struct {
     sc_endpoint listen;
     sc_local_desc place; /* The place says where the touches go. Its device and peer are not used. */
-    double stuck_after;  /* A tracker's touches are cancelled after this many seconds of silence. With 0, that depends on the tracker. */
+    double stuck_after; /* A tracker's touches are cancelled after this many seconds of silence. With 0, that depends on
+                           the tracker. */
 } sc_tuio_port_desc;
 
 /* If `net` is NULL, no port is ever opened. */

@@ -33,6 +33,24 @@ void sc_signals_block(void) {
     pthread_sigmask(SIG_BLOCK, &set, NULL);
 }
 
+/* A signal handler has no argument, so this says where to send the signals. It is NULL while no thread listens. */
+static sc_signals *_Atomic listener;
+
+/* The signals cannot stay blocked in the main thread, because the programs that a scene starts would inherit that. */
+static void forward_signal(int number) {
+    sc_signals *signals = listener;
+    if (signals) pthread_kill(signals->thread, number);
+}
+
+static void start_forwarding(sc_signals *signals) {
+    listener = signals;
+    sigset_t set = our_signals();
+    for (int number = 1; number < SIGRTMIN; number++)
+        if (sigismember(&set, number) == 1)
+            sigaction(number, &(struct sigaction){.sa_handler = forward_signal, .sa_flags = SA_RESTART}, NULL);
+    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+}
+
 static void *listen_for_signals(void *argument) {
     sc_signals *signals = argument;
     sigset_t set = our_signals();
@@ -64,12 +82,16 @@ sc_signals *sc_signals_start(sc_net *net) {
     pthread_sigmask(SIG_SETMASK, &all, &before); /* The new thread leaves every other signal to the main thread. */
     int failure = pthread_create(&signals->thread, NULL, listen_for_signals, signals);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!failure) return signals;
-    sc_log_error("cannot start a thread: %s", strerror(failure));
-    exit(SC_EXIT_FAILURE);
+    if (failure) {
+        sc_log_error("cannot start a thread: %s", strerror(failure));
+        exit(SC_EXIT_FAILURE);
+    }
+    start_forwarding(signals);
+    return signals;
 }
 
 void sc_signals_stop(sc_signals *signals) {
+    listener = NULL;
     signals->stopping = true;
     pthread_kill(signals->thread, SIGHUP);
     pthread_join(signals->thread, NULL);

@@ -1,12 +1,12 @@
-/* A thread of its own receives SIGINT, SIGTERM and SIGHUP. Unlike a handler it needs no global, and unlike a signalfd
- * it can still end a process whose tick is stuck in a scene's code. */
+/* A thread of its own receives SIGINT, SIGTERM and SIGHUP. Unlike a signalfd, it can still end a process whose tick is
+ * stuck in a scene's code. */
 #pragma once
 
 #include "server/net/net.h"
 
 typedef struct sc_signals sc_signals;
 
-/* Blocks the three signals. Call it before any other thread starts. */
+/* Blocks the three signals until sc_signals_start. Call it before any other thread starts. */
 void sc_signals_block(void);
 /* Starts the thread. Each signal wakes `net`, which may be NULL. */
 sc_signals *sc_signals_start(sc_net *net);

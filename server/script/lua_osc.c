@@ -112,7 +112,8 @@ static sc_value check_bytes(lua_State *L, int index, char type) {
     if (type == 'm') luaL_argcheck(L, value.size == 4, index, "the OSC type 'm' takes four bytes");
     if (type == 'b')
         luaL_argcheck(L, value.size && value.size <= SC_MAX_OSC_BYTES, index, "an OSC blob takes 1 to 65,507 bytes");
-    if (strchr("sS", type)) luaL_argcheck(L, strlen(value.text) == value.size, index, "an OSC string cannot hold a NUL");
+    if (strchr("sS", type))
+        luaL_argcheck(L, strlen(value.text) == value.size, index, "an OSC string cannot hold a NUL");
     return value;
 }
 
@@ -169,7 +170,8 @@ static int osc_send(lua_State *L) {
     sc_osc_argument arguments[SC_MAX_OSC_ARGUMENTS];
     luaL_checkstack(L, count + 2, NULL);
     lua_settop(L, count + 2);
-    for (int i = 0; i < count; i++) arguments[i] = check_osc_argument(L, i + 3, types ? types[i] : infer_type(L, i + 3));
+    for (int i = 0; i < count; i++)
+        arguments[i] = check_osc_argument(L, i + 3, types ? types[i] : infer_type(L, i + 3));
     sc_buffer *packet = sc_osc_write(address, arguments, (size_t)count, &err);
     return sc_lua_release_or_raise(L, packet, packet && sc_scene_io_send_osc(io, &to, packet, &err), &err);
 }
