@@ -38,7 +38,7 @@ bool sc_mirror_moving(const sc_mirror *mirror);
 sc_node_table *sc_mirror_table(sc_mirror *mirror);
 
 /* A visitor is told of each image at least once. */
-typedef void sc_asset_visitor(void *context, sc_asset_id asset);
+typedef void sc_asset_visitor(void *context, sc_asset_id asset, bool has_renditions);
 /* Visits the images that the mirror's sprites can show. */
 void sc_mirror_each_asset(const sc_mirror *mirror, sc_asset_visitor *visit, void *context);
 /* Visits the images that a frame names, so that they can be fetched before it is applied. This is safe on any bytes,

@@ -10,6 +10,7 @@ enum { MAX_ASSETS = 262144 };
 typedef struct sc_tracked_asset {
     sc_asset_id id;
     sc_asset_state state;
+    bool whole; /* Something needs the image at full size. */
     uint64_t tick, preload;
     int64_t used_us;
     UT_hash_handle hh;
@@ -32,7 +33,7 @@ void sc_asset_tracker_finish(sc_asset_tracker *tracker) {
     free(tracker->missing.items);
 }
 
-static void note_use(void *context, sc_asset_id id) {
+static void note_use(void *context, sc_asset_id id, bool has_renditions) {
     const asset_use *use = context;
     sc_asset_tracker *tracker = use->tracker;
     tracker->newest_tick = SC_MAX(tracker->newest_tick, use->tick);
@@ -45,6 +46,12 @@ static void note_use(void *context, sc_asset_id id) {
         HASH_ADD(hh, tracker->table, id, sizeof id, entry);
         SC_PUSH(tracker->missing, entry);
     }
+    if (!has_renditions && !entry->whole && entry->state == SC_ASSET_HELD) {
+        entry->state = SC_ASSET_COMING;
+        entry->tick = use->tick;
+        SC_PUSH(tracker->missing, entry);
+    }
+    entry->whole |= !has_renditions;
     entry->used_us = use->now_us;
     entry->preload = SC_MAX(entry->preload, use->preload);
 }
@@ -56,7 +63,7 @@ void sc_asset_tracker_add_frame(sc_asset_tracker *tracker, sc_bytes frame, uint6
 void sc_asset_tracker_preload(sc_asset_tracker *tracker, const sc_asset_id *ids, size_t count, uint64_t tick,
                               int64_t now_us) {
     asset_use use = {tracker, tick, ++tracker->preloads, now_us};
-    for (size_t i = 0; i < count; i++) note_use(&use, ids[i]);
+    for (size_t i = 0; i < count; i++) note_use(&use, ids[i], false);
 }
 
 void sc_asset_tracker_restart(sc_asset_tracker *tracker) {
@@ -66,13 +73,14 @@ void sc_asset_tracker_restart(sc_asset_tracker *tracker) {
 }
 
 bool sc_asset_tracker_poll(sc_asset_tracker *tracker) {
+    const sc_session_hooks *hooks = tracker->hooks;
     bool changed = false;
     size_t kept = 0;
     tracker->failed = 0;
     for (size_t i = 0; i < tracker->missing.count; i++) {
         tracked_asset *entry = tracker->missing.items[i];
         assert(entry->state != SC_ASSET_HELD);
-        sc_asset_state state = tracker->hooks->asset(tracker->hooks->context, entry->id);
+        sc_asset_state state = (hooks->scaled_asset && !entry->whole ? hooks->scaled_asset : hooks->asset)(hooks->context, entry->id);
         changed |= state != entry->state;
         entry->state = state;
         tracker->failed += state == SC_ASSET_FAILED;
@@ -111,7 +119,8 @@ typedef struct {
     bool settled;
 } settled_check;
 
-static void check_asset(void *context, sc_asset_id id) {
+static void check_asset(void *context, sc_asset_id id, bool has_renditions) {
+    (void)has_renditions;
     settled_check *check = context;
     const tracked_asset *entry = check->settled ? find(check->tracker, id) : NULL;
     if (entry && entry->state == SC_ASSET_COMING) check->settled = false;

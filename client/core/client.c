@@ -122,25 +122,14 @@ static void *run_network(void *context) {
 /* ---- The caller's thread. */
 
 static sc_asset_state want_asset(void *context, sc_asset_id id) {
-    return sc_assets_want(((sc_net_client *)context)->assets, id);
+    return sc_assets_want(((sc_net_client *)context)->assets, id, true);
+}
+
+static sc_asset_state want_scaled_asset(void *context, sc_asset_id id) {
+    return sc_assets_want(((sc_net_client *)context)->assets, id, false);
 }
 
 static void drop_asset(void *context, sc_asset_id id) { sc_assets_drop(((sc_net_client *)context)->assets, id); }
-
-static void *decode_asset(void *context, sc_bytes file, sc_error *err) {
-    const sc_net_client_hooks *hooks = &((sc_net_client *)context)->hooks;
-    return hooks->decode(hooks->context, file, err);
-}
-
-static void release_asset(void *context, void *decoded) {
-    const sc_net_client_hooks *hooks = &((sc_net_client *)context)->hooks;
-    if (hooks->release) hooks->release(hooks->context, decoded);
-}
-
-static sc_media_status media_status(void *context, const sc_media_file *file) {
-    const sc_net_client_hooks *hooks = &((sc_net_client *)context)->hooks;
-    return hooks->media(hooks->context, file);
-}
 
 static bool start(sc_net_client *client, const sc_net_client_desc *desc, sc_error *err) {
     if (!sc_network_create(&client->network, sc_client_socket_protocols(), desc->url, NULL, err)) return false;

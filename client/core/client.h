@@ -12,13 +12,12 @@ typedef struct {
     /* `wake` is called from any thread when sc_net_client_advance or sc_net_client_about has something new to show. It
      * is called at most once between two advances. */
     void (*wake)(void *context);
-    /* `decode` runs on the asset thread, and turns a verified file into what the viewer draws from. It returns NULL on
-     * failure. */
-    void *(*decode)(void *context, sc_bytes file, sc_error *err);
-    /* `release` is called inside sc_net_client_advance or sc_net_client_destroy, once nothing shows or preloads the
-     * asset. */
-    void (*release)(void *context, void *decoded);
-    sc_media_status_hook *media; /* This is the session's hook of that name. */
+    /* These two run on the asset thread. `measure` reads an image's size from its header. `decode` turns the file into
+     * what the viewer draws from, halved that many times, and returns NULL on failure. */
+    bool (*measure)(sc_bytes file, uint32_t *width, uint32_t *height, sc_error *err);
+    void *(*decode)(sc_bytes file, int halvings, sc_error *err);
+    /* `release` is called inside sc_net_client_advance or sc_net_client_destroy. */
+    void (*release)(void *decoded);
 } sc_net_client_hooks;
 
 typedef struct {
@@ -39,7 +38,10 @@ void sc_net_client_destroy(sc_net_client *client);
 /* Works as sc_session_advance does. Call it after `wake` and at `next_change_us`, even while the window is hidden. */
 const sc_showing *sc_net_client_advance(sc_net_client *client, int64_t now_us);
 sc_session_info sc_net_client_about(sc_net_client *client);
-/* Returns what `decode` made of the asset, or NULL while it is loading or has failed. This takes no lock. */
+/* Limits the memory of the decoded images. */
+void sc_net_client_set_image_budget(sc_net_client *client, uint64_t bytes);
+/* Returns what `decode` made of the asset, which for one with renditions may be of any level. Returns NULL while it is
+ * loading or has failed. This takes no lock. */
 void *sc_net_client_asset(const sc_net_client *client, sc_asset_id id);
 
 /* These work as sc_session_touch, sc_session_send_input and sc_session_set_display do. */

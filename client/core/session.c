@@ -437,6 +437,8 @@ const sc_showing *sc_session_advance(sc_session *session, int64_t now_us) {
     return showing;
 }
 
+const sc_mirrors *sc_session_mirrors(const sc_session *session) { return &session->playout.mirrors; }
+
 /* Updates the list of fingers that are down. Returns false if the server would not know this finger, or would refuse
  * it. */
 static bool follow_finger(sc_session *session, sc_touch_phase phase, const sc_finger *finger) {

@@ -32,6 +32,8 @@ typedef struct {
     void (*touched)(void *context, uint32_t sequence);
     /* sc_session_advance asks `media` about every video and sound that is in use. Without it, none is listed. */
     sc_media_status_hook *media;
+    /* `scaled_asset` takes the place of `asset` for an image that is needed only at the size that it is drawn. */
+    sc_asset_state (*scaled_asset)(void *context, sc_asset_id id);
 } sc_session_hooks;
 
 /* The session copies everything in its descriptor. Any text may be NULL. */
@@ -115,6 +117,9 @@ void sc_session_set_patient(sc_session *session, bool patient, int64_t now_us);
 /* Plays up to now. Only this function changes the mirrors (and sc_session_receive, if the session is immediate), so
  * they and the result are valid until its next call. */
 const sc_showing *sc_session_advance(sc_session *session, int64_t now_us);
+
+/* Returns the mirrors of the view that is shown, and of one that waits to be. They are valid as the picture is. */
+const struct sc_mirrors *sc_session_mirrors(const sc_session *session);
 
 /* Sends one batch of fingers, with what the last advance showed. Returns the batch's sequence number, or 0 if nothing
  * was sent because the session is offline or none of the fingers went down on this connection. */

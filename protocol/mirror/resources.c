@@ -110,8 +110,11 @@ void sc_mirror_resources_forget(sc_mirror *mirror, uint64_t id) {
 
 static void visit_images(const sc_resource *resource, sc_asset_visitor *visit, void *context) {
     const sc_asset_id *asset, *previous = NULL;
-    for (uint32_t i = 0; (asset = sc_resource_image(resource, i)); i++, previous = asset)
-        if (!previous || memcmp(asset, previous, sizeof *asset) != 0) visit(context, *asset);
+    for (uint32_t i = 0; (asset = sc_resource_image(resource, i)); i++, previous = asset) {
+        if (previous && !memcmp(asset, previous, sizeof *asset)) continue;
+        bool is_frame = resource->type == SC_RESOURCE_FRAME_LIST;
+        visit(context, *asset, is_frame && sc_picture_has_renditions(&resource->frame_list.pictures[i]));
+    }
 }
 
 void sc_mirror_each_asset(const sc_mirror *mirror, sc_asset_visitor *visit, void *context) {

@@ -55,10 +55,13 @@ static const sc_asset_id *image_of(const sc_resource *resource, uint32_t index) 
     return resource->glyph.color && !index ? &resource->glyph.color->picture.asset : NULL;
 }
 
+static sc_feature_set features_of(const sc_resource *resource) { return resource->glyph.color ? SC_FEATURE_EMOJI : 0; }
+
 const sc_resource_class sc_glyph_class = {
     .write = write_glyph,
     .read = read_glyph,
     .free = free_glyph,
     .image = image_of,
+    .features = features_of,
     .kept_when_idle = true,
 };

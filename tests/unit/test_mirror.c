@@ -267,8 +267,8 @@ TEST(test_the_depth_of_the_tree_is_limited) {
     sc_mirror_destroy(mirror);
 }
 
-static void count_asset(void *count, sc_asset_id asset) {
-    *(int *)count += asset.bytes[0] == 0xab && asset.bytes[15] == 1;
+static void count_asset(void *count, sc_asset_id asset, bool has_renditions) {
+    *(int *)count += !has_renditions && asset.bytes[0] == 0xab && asset.bytes[15] == 1;
 }
 
 TEST(test_images_are_reported_from_frames_and_mirrors) {

@@ -4,35 +4,70 @@ import {
   ASSET_KEEP_MS,
   ASSET_LONGEST_RETRY_MS,
   ASSET_TRIES,
+  SURVEY_PERIOD_MS,
+  SURVEY_WAIT_MS,
 } from "../protocol/timing";
 import { backoff } from "./backoff";
+import { Claim, rank, type SurveyVisitor, shareBudget } from "./budget";
 
-export interface AssetLoader<T> {
-  load(id: string): Promise<T>;
-  release(asset: T): void;
-  /** This is called after each download, whether it succeeded or failed. */
+/** Planning may take this share of the time, however large the scene. */
+const TIME_PER_PLANNING_TIME = 20;
+
+export interface AssetLoader<Image> {
+  /** Fetches a file by the part of its URL that follows `assets/`. */
+  load(name: string): Promise<Blob>;
+  /** With a `size`, the image may be shrunk to that. Without this hook, holding a file is enough. */
+  decode?(file: Blob, size?: { width: number; height: number }): Promise<Image & { width: number; height: number }>;
+  release(image: Image): void;
+  /** This is called after each download and each decoding, whether it succeeded or failed. */
   settled(): void;
+  survey?(visit: SurveyVisitor): void;
+  /** The decoded images may take this many bytes. */
+  budget?: number;
 }
 
-interface TrackedAsset<T> {
-  held?: T;
-  /** This is the first tick that named the asset. */
-  tick: number;
-  failures: number;
-  loading: boolean;
+class TrackedAsset<Image> extends Claim {
+  readonly files = new Map<number, Blob>();
+  image: Image | undefined;
+  failures = 0;
+  busy = false;
   /** After a failure this is undefined until the next poll, which knows the time. */
-  retryAt: number | undefined;
-  usedAt: number;
+  retryAt: number | undefined = 0;
+  usedAt = 0;
+
+  /** `tick` is the first tick that named the asset. */
+  constructor(
+    readonly id: string,
+    public tick: number,
+    readonly wantedAt: number,
+  ) {
+    super();
+  }
+
+  /** Returns the level of the smallest file that the planned image can be decoded from. An enlarged one is an SVG. */
+  get sourceLevel(): number {
+    const usable = [...this.files.keys()].filter((level) => level >= 0 && level < this.plannedLevel);
+    if (this.files.has(this.plannedLevel) || this.plannedLevel < 0) return this.plannedLevel;
+    return usable.length > 0 ? Math.max(...usable) : this.whole ? 0 : this.plannedLevel;
+  }
 }
 
-/** The asset tracker fetches the images that streams and preloads name, retries failures, and releases unused ones. */
-export class Assets<T> {
-  private readonly entries = new Map<string, TrackedAsset<T>>();
-  /** These entries are loading, waiting to load, or have failed. */
-  private readonly missing = new Map<string, TrackedAsset<T>>();
-  private loading = 0;
+/**
+ * The asset tracker holds the images that streams and preloads name. The browser keeps their files, and as many as fit
+ * a budget are decoded: first those that show, then those nearest the screen, then those that are preloaded.
+ */
+export class Assets<Image> {
+  private readonly entries = new Map<string, TrackedAsset<Image>>();
+  /** The session still waits for these entries, which are loading or have failed. */
+  private readonly missing = new Map<string, TrackedAsset<Image>>();
+  private downloads = 0;
+  private decoding = false;
+  /** The next plan is due at this time, but is not made before `earliestPlan`. */
+  private planDue = Infinity;
+  private earliestPlan = 0;
+  private plannedAt = -Infinity;
 
-  constructor(private readonly loader: AssetLoader<T>) {}
+  constructor(private readonly loader: AssetLoader<Image>) {}
 
   /** This counts the assets that are in use and have failed. */
   get errors(): number {
@@ -44,8 +79,13 @@ export class Assets<T> {
     return [...this.missing.values()].reduce((first, { tick }) => Math.min(first, tick), Infinity);
   }
 
-  get(id: string): T | undefined {
-    return this.entries.get(id)?.held;
+  /** Returns the decoded image, at whichever level there is. The image then counts as being on the screen. */
+  get(id: string): Image | undefined {
+    const entry = this.entries.get(id);
+    if (!entry) return undefined;
+    entry.drawn = true;
+    if (!entry.image && entry.distance > 0) this.planDue = -Infinity;
+    return entry.image;
   }
 
   /** Returns whether the asset is neither held nor known to have failed. */
@@ -53,58 +93,130 @@ export class Assets<T> {
     return (this.missing.get(id)?.failures ?? Infinity) < ASSET_TRIES;
   }
 
-  /** Records that the assets are in use. The server counts them as needed from `tick` on. */
-  want(ids: Iterable<string>, now: number, tick = 0): void {
+  /**
+   * Records that the assets are in use. The server counts them as needed from `tick` on. Unless they are `whole`, they
+   * have renditions, and are fetched only when a survey finds them near the screen.
+   */
+  want(ids: Iterable<string>, now: number, tick = 0, whole = true): void {
     for (const id of ids) {
-      const entry = this.entries.get(id) ?? { tick, failures: 0, loading: false, retryAt: 0, usedAt: now };
+      const known = this.entries.get(id);
+      const entry = known ?? new TrackedAsset<Image>(id, tick, now);
       entry.usedAt = now;
+      if (known && (known.whole || !whole)) continue;
+      if (!this.missing.has(id)) entry.tick = tick;
+      entry.whole = whole;
       this.entries.set(id, entry);
-      if (!entry.held) this.missing.set(id, entry);
+      this.missing.set(id, entry);
+      this.planDue = -Infinity;
     }
     this.poll(now);
   }
 
   /** Releases the assets that are not among `ids`, once they have been unused for ASSET_KEEP_MS. */
   keepOnly(ids: Iterable<string>, now: number): void {
-    this.want(ids, now);
+    this.want(ids, now, 0, false);
     for (const [id, entry] of this.entries) {
-      if (entry.loading || now - entry.usedAt <= ASSET_KEEP_MS) continue;
-      if (entry.held) this.loader.release(entry.held);
+      if (entry.busy || now - entry.usedAt <= ASSET_KEEP_MS) continue;
+      this.release(entry);
       this.entries.delete(id);
       this.missing.delete(id);
+      this.planDue = -Infinity;
     }
   }
 
   /** The server is back, so failed downloads are retried at once. A new run counts ticks from 0 again. */
   reconnected(newRun: boolean): void {
-    for (const entry of this.missing.values()) Object.assign(entry, { retryAt: 0, tick: newRun ? 0 : entry.tick });
+    for (const entry of this.entries.values()) Object.assign(entry, { retryAt: 0, tick: newRun ? 0 : entry.tick });
+    this.planDue = -Infinity;
   }
 
-  /** Starts the downloads that are due, and returns when the next retry is. Call it after `settled` too. */
+  /** The picture has changed, so another survey is due soon. */
+  moved(): void {
+    if (this.entries.size > 0) this.planDue = Math.min(this.planDue, this.plannedAt + SURVEY_PERIOD_MS);
+  }
+
+  /** Starts what is due, and returns when to poll again. Call it after `settled` too. */
   poll(now: number): number {
-    let due = Infinity;
-    for (const [id, entry] of this.missing) {
-      if (this.loading >= ASSET_DOWNLOADS) break;
-      if (entry.loading) continue;
-      entry.retryAt ??= now + backoff(ASSET_FIRST_RETRY_MS, ASSET_LONGEST_RETRY_MS, entry.failures - 1);
-      if (entry.retryAt <= now) void this.fetch(id, entry);
-      else due = Math.min(due, entry.retryAt);
+    if (now >= Math.max(this.planDue, this.earliestPlan)) {
+      const start = performance.now();
+      this.plan(now);
+      const took = performance.now() - start;
+      this.earliestPlan = this.loader.survey && took > 1 ? now + took * TIME_PER_PLANNING_TIME : 0;
     }
-    return due;
+    return Math.max(this.planDue, this.earliestPlan);
   }
 
-  private async fetch(id: string, entry: TrackedAsset<T>): Promise<void> {
-    entry.loading = true;
-    this.loading++;
+  private plan(now: number): void {
+    this.plannedAt = now;
+    this.planDue = Infinity;
+    const ranked = rank(this.entries, (visit) => this.loader.survey?.(visit), now);
+    shareBudget(ranked, this.loader.budget ?? Infinity);
+    for (const entry of ranked) {
+      if (entry.evicted && entry.distance > 0) this.release(entry); // One that shows stays until its successor is there.
+      const planned = entry.plannedLevel !== Infinity && this.loader.decode !== undefined;
+      const decodes = planned && (entry.evicted || entry.decodedLevel > entry.plannedLevel);
+      // An image with renditions may be named by a frame that has yet to be played, so it waits to be surveyed.
+      const waitsUntil = entry.whole || entry.surveyed ? -Infinity : entry.wantedAt + SURVEY_WAIT_MS;
+      if (decodes || (entry.whole && !entry.files.has(0))) this.request(entry, decodes, now);
+      else if (now < waitsUntil) this.planDue = Math.min(this.planDue, waitsUntil);
+      else this.missing.delete(entry.id);
+    }
+  }
+
+  private request(entry: TrackedAsset<Image>, decodes: boolean, now: number): void {
+    if (entry.busy) return;
+    entry.retryAt ??= now + backoff(ASSET_FIRST_RETRY_MS, ASSET_LONGEST_RETRY_MS, entry.failures - 1);
+    const level = decodes ? entry.sourceLevel : 0;
+    if (now < entry.retryAt) this.planDue = Math.min(this.planDue, entry.retryAt);
+    else if (entry.files.has(level)) {
+      if (!this.decoding) void this.attempt(entry, this.decode(entry, level));
+    } else if (this.downloads < ASSET_DOWNLOADS * (entry.distance === 0 ? 2 : 1)) {
+      void this.attempt(entry, this.download(entry, level));
+    }
+  }
+
+  private async attempt(entry: TrackedAsset<Image>, work: Promise<void>): Promise<void> {
+    entry.busy = true;
     try {
-      entry.held = await this.loader.load(id);
-      this.missing.delete(id);
+      await work;
     } catch {
       entry.failures++;
       entry.retryAt = undefined;
     }
-    entry.loading = false;
-    this.loading--;
+    entry.busy = false;
+    this.planDue = -Infinity;
     this.loader.settled();
+  }
+
+  private async download(entry: TrackedAsset<Image>, level: number): Promise<void> {
+    this.downloads++;
+    try {
+      entry.files.set(level, await this.loader.load(level === 0 ? entry.id : `${entry.id}_${level}`));
+    } finally {
+      this.downloads--;
+    }
+  }
+
+  /** Images are decoded one at a time, so that the budget is passed by at most one of unknown size. */
+  private async decode(entry: TrackedAsset<Image>, level: number): Promise<void> {
+    const { files, plannedLevel } = entry;
+    const file = files.get(level) as Blob;
+    this.decoding = true;
+    files.delete(level); // A file that cannot be decoded is fetched again.
+    try {
+      const image = await this.loader.decode?.(file, plannedLevel > level ? entry.sizeAt(plannedLevel) : undefined);
+      if (image && plannedLevel === 0) [entry.width, entry.height] = [image.width, image.height];
+      this.release(entry);
+      Object.assign(entry, { image, decodedLevel: plannedLevel, failures: 0 });
+      files.set(level, file);
+    } finally {
+      this.decoding = false;
+    }
+  }
+
+  private release(entry: TrackedAsset<Image>): void {
+    if (entry.image) this.loader.release(entry.image);
+    entry.image = undefined;
+    entry.decodedLevel = Infinity;
   }
 }
