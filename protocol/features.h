@@ -18,7 +18,7 @@
     X(MASKS, masks)                                                                                                    \
     X(TEXT_COLORS, text_colors)                                                                                        \
     X(OUTLINES, outlines)                                                                                              \
-    X(EMOJI, emoji) \
+    X(EMOJI, emoji)                                                                                                    \
     X(KEYS, keys)                                                                                                      \
     X(ASK, ask)                                                                                                        \
     X(VIDEO, video)                                                                                                    \

@@ -64,11 +64,11 @@
     X(ASSET_DOWNLOADS, 4) /* At most this many downloads run at once. */                                               \
     X(ASSET_FIRST_RETRY_US, 200000)                                                                                    \
     X(ASSET_LONGEST_RETRY_US, 10000000)                                                                                \
-    X(ASSET_TRIES, 3) /* After this many failures, a waiting picture is shown without the asset. */                    \
-    X(SURVEY_PERIOD_US, 100000) /* While the picture moves, a viewer finds out this often which images are near. */ \
-    X(SURVEY_SCREENS, 2)        /* An image with renditions is fetched once it is within this many screens. */ \
-    X(SURVEY_FRAMES, 64)        /* So are this many frames of a sprite, from the one that it shows. */ \
-    X(SURVEY_WAIT_US, 1000000)  /* An image that no survey has found after this long is not waited for. */ \
+    X(ASSET_TRIES, 3)           /* After this many failures, a waiting picture is shown without the asset. */          \
+    X(SURVEY_PERIOD_US, 100000) /* While the picture moves, a viewer finds out this often which images are near. */    \
+    X(SURVEY_SCREENS, 2)        /* An image with renditions is fetched once it is within this many screens. */         \
+    X(SURVEY_FRAMES, 64)        /* So are this many frames of a sprite, from the one that it shows. */                 \
+    X(SURVEY_WAIT_US, 1000000)  /* An image that no survey has found after this long is not waited for. */             \
     X(ASSET_SWEEP_US, 2000000)                                                                                         \
     X(ASSET_KEEP_US, 10000000) /* An unused asset is kept this long, so that one which returns is decoded once. */
 

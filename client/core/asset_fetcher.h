@@ -14,9 +14,9 @@ struct sc_fetch_job {
     /* A file that the disk cache could not take is kept in a spool. The caller passes it in if it has it from an
      * earlier job, and otherwise the fetcher may store one here, which the caller must free. */
     sc_spooled file;
-    int halvings;                   /* The decoded image is this many levels smaller than the file. */
-    _Atomic size_t max_bytes;       /* The file is decoded only if the result takes at most this much. */
-    atomic_bool cancelled;          /* Nobody wants the file any more. */
+    int halvings;             /* The decoded image is this many levels smaller than the file. */
+    _Atomic size_t max_bytes; /* The file is decoded only if the result takes at most this much. */
+    atomic_bool cancelled;    /* Nobody wants the file any more. */
 
     /* The fetcher sets these. */
     enum { SC_FETCH_HELD, SC_FETCH_FAILED, SC_FETCH_UNDECODABLE } outcome;

@@ -80,7 +80,8 @@ bool sc_asset_tracker_poll(sc_asset_tracker *tracker) {
     for (size_t i = 0; i < tracker->missing.count; i++) {
         tracked_asset *entry = tracker->missing.items[i];
         assert(entry->state != SC_ASSET_HELD);
-        sc_asset_state state = (hooks->scaled_asset && !entry->whole ? hooks->scaled_asset : hooks->asset)(hooks->context, entry->id);
+        sc_asset_state state =
+            (hooks->scaled_asset && !entry->whole ? hooks->scaled_asset : hooks->asset)(hooks->context, entry->id);
         changed |= state != entry->state;
         entry->state = state;
         tracker->failed += state == SC_ASSET_FAILED;

@@ -62,7 +62,6 @@ struct sc_assets {
     size_t jobs;
 
     bool stale, moved; /* `stale` asks for a plan at once, and `moved` for one when the next is due. */
-    bool settled;
     bool all_fit; /* All the images are in use, decoded and without renditions, so it does not matter where they are. */
     int64_t now_us, next_plan_us, next_survey_us, next_retry_us;
 };
@@ -174,6 +173,8 @@ static void note_use(void *context, const sc_picture *picture, int level, double
     if (!asset) return;
     asset->has_renditions |= sc_picture_has_renditions(picture);
     asset->surveyed = true;
+    /* A frame of a sheet can be cut only from the full image. */
+    if (!sc_picture_has_renditions(picture) && asset->decoded_level) release_decoded(assets, asset);
     if (!(distance <= SC_SURVEY_SCREENS)) return;
     if (sc_picture_has_renditions(picture)) asset->width = picture->width, asset->height = picture->height;
     bool first = asset->level == NO_LEVEL;
@@ -283,7 +284,7 @@ static bool plan(sc_assets *assets, const sc_surveyed_stage *stages, size_t coun
     uint64_t left = share_budget(assets);
     bool has_room = left >= (uint64_t)MAX_JOBS * SMALL_IMAGE_BYTES, changed = false;
     assets->next_retry_us = SC_NEVER;
-    assets->all_fit = assets->settled = true;
+    assets->all_fit = true;
     for (size_t i = 0; i < assets->ranked.count; i++) {
         held_asset *asset = assets->ranked.items[i];
         bool decodes = trim_decoded(assets, asset, &left) && assets->hooks.decode;
@@ -296,9 +297,8 @@ static bool plan(sc_assets *assets, const sc_surveyed_stage *stages, size_t coun
         sc_asset_state state = failed ? SC_ASSET_FAILED : coming ? SC_ASSET_COMING : SC_ASSET_HELD;
         changed |= state != asset->state;
         asset->state = state;
-        assets->settled &= failed || !decodes || asset->distance > 0;
-        assets->all_fit &= asset->whole && asset->decoded && !asset->has_renditions &&
- asset->distance < PRELOAD_DISTANCE;
+        assets->all_fit &=
+            asset->whole && asset->decoded && !asset->has_renditions && asset->distance < PRELOAD_DISTANCE;
     }
     return changed;
 }
@@ -321,7 +321,7 @@ sc_assets_update_result sc_assets_update(sc_assets *assets, const sc_surveyed_st
                                       : assets->next_retry_us;
     /* The session hears of the states that a plan has set only when it next advances. */
     if (states_changed) next_us = now_us;
-    return (sc_assets_update_result){changed, assets->settled, next_us};
+    return (sc_assets_update_result){changed, next_us};
 }
 
 /* ---- The table */
@@ -329,7 +329,7 @@ sc_assets_update_result sc_assets_update(sc_assets *assets, const sc_surveyed_st
 sc_assets *sc_assets_create(const sc_url *url, const char *cache_folder, sc_net_client_hooks hooks, sc_error *err) {
     sc_assets *assets = SC_NEW(sc_assets);
     *assets = (sc_assets){hooks, .spool = sc_spool_create(NULL, SPOOL_MEMORY_BYTES), .budget = UINT64_MAX,
-                          .settled = true, .all_fit = true, .next_retry_us = SC_NEVER};
+                          .all_fit = true, .next_retry_us = SC_NEVER};
     assets->fetcher = sc_asset_fetcher_create(url, cache_folder, assets->spool, hooks, err);
     if (assets->fetcher) return assets;
     sc_assets_destroy(assets);

@@ -2,7 +2,7 @@
  * those that show, then those nearest the screen, then those that are preloaded. A download that fails is tried again
  * for as long as it is wanted. Call every function here from the thread that draws.
  *
- * client/web/session/images.ts is the browser's counterpart. */
+ * client/web/session/assets.ts is the browser's counterpart. */
 #pragma once
 
 #include "client/core/client.h"
@@ -24,7 +24,6 @@ void *sc_assets_find(sc_assets *assets, sc_asset_id id);
 
 typedef struct {
     bool changed;    /* An image that shows has been decoded, so the picture must be drawn again. */
-    bool settled;    /* Everything that shows is as sharp as it will be. */
     int64_t next_us; /* The assets must be updated again by this time. */
 } sc_assets_update_result;
 

@@ -1,11 +1,13 @@
 #include "client/core/client.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "client/core/assets.h"
+#include "client/core/mirrors.h"
 #include "client/core/socket.h"
 #include "shared/clock.h"
 #include "shared/log.h"
@@ -14,6 +16,9 @@ struct sc_net_client {
     const sc_url *url;
     sc_net_client_hooks hooks;
     sc_assets *assets;
+    sc_point picture; /* This is the picture's size in pixels, or 0 if it has that of what is watched. */
+    bool resized;
+    sc_showing showing; /* This is the session's, with what the assets add to it. */
     atomic_bool woken, stopping;
     pthread_t thread;
 
@@ -131,9 +136,14 @@ static sc_asset_state want_scaled_asset(void *context, sc_asset_id id) {
 
 static void drop_asset(void *context, sc_asset_id id) { sc_assets_drop(((sc_net_client *)context)->assets, id); }
 
+static sc_media_status media_status(void *context, const sc_media_file *file) {
+    const sc_net_client_hooks *hooks = &((sc_net_client *)context)->hooks;
+    return hooks->media(hooks->context, file);
+}
+
 static bool start(sc_net_client *client, const sc_net_client_desc *desc, sc_error *err) {
     if (!sc_network_create(&client->network, sc_client_socket_protocols(), desc->url, NULL, err)) return false;
-    sc_net_client_hooks hooks = {client, wake, desc->hooks.decode ? decode_asset : NULL, release_asset, NULL};
+    sc_net_client_hooks hooks = {client, wake, desc->hooks.measure, desc->hooks.decode, desc->hooks.release, NULL};
     client->assets = sc_assets_create(desc->url, desc->cache_folder, hooks, err);
     if (!client->assets) return false;
     return pthread_create(&client->thread, NULL, run_network, client) == 0 || sc_fail(err, "cannot start a thread");
@@ -143,6 +153,7 @@ sc_net_client *sc_net_client_create(const sc_net_client_desc *desc, sc_error *er
     static const sc_client_socket_hooks socket_hooks = {on_opened, on_received, on_closed};
     sc_net_client *client = SC_NEW(sc_net_client);
     client->url = desc->url;
+    client->picture = (sc_point){desc->width, desc->height};
     client->hooks = desc->hooks;
     client->socket = (sc_client_socket){.hooks = &socket_hooks, .context = client};
     pthread_mutex_init(&client->lock, NULL);
@@ -159,6 +170,7 @@ sc_net_client *sc_net_client_create(const sc_net_client_desc *desc, sc_error *er
         .seed = (uint64_t)sc_clock_unix_us() ^ (uint64_t)getpid() << 40,
         .hooks = {.context = client,
                   .asset = want_asset,
+                  .scaled_asset = want_scaled_asset,
                   .asset_unused = drop_asset,
                   .media = desc->hooks.media ? media_status : NULL},
     });
@@ -192,12 +204,45 @@ static void unlock_and_wake_network(sc_net_client *client, bool output) {
     if (output || sooner) lws_cancel_service(client->network);
 }
 
+/* Appends the stage and the overlay of a view, and returns how many of the two it has. */
+static size_t list_stages(const sc_mirror_set *set, sc_point picture, sc_surveyed_stage *stages) {
+    size_t count = 0;
+    for (int i = 0; i < SC_VIEW_STREAMS; i++) {
+        if (!set->layers[i] || !set->layers[i]->mirror) continue;
+        sc_node_table *table = sc_mirror_table(set->layers[i]->mirror);
+        sc_rect watched = set->view.rect;
+        if (i == SC_VIEW_OVERLAY || !(watched.width > 0))
+            watched = (sc_rect){0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH),
+                                sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
+        if (picture.x == 0) picture = (sc_point){watched.width, watched.height};
+        stages[count++] =
+            (sc_surveyed_stage){table, watched, fmin(picture.x / watched.width, picture.y / watched.height)};
+    }
+    return count;
+}
+
 const sc_showing *sc_net_client_advance(sc_net_client *client, int64_t now_us) {
     client->woken = false;
     pthread_mutex_lock(&client->lock);
-    const sc_showing *showing = sc_session_advance(client->session, now_us);
+    sc_showing *showing = &client->showing;
+    *showing = *sc_session_advance(client->session, now_us);
+    /* A view that waits to be shown is surveyed too, so that its first picture is sharp. */
+    const sc_mirrors *mirrors = sc_session_mirrors(client->session);
+    sc_surveyed_stage stages[2 * SC_VIEW_STREAMS];
+    size_t count = list_stages(&mirrors->shown, client->picture, stages);
+    if (mirrors->pending) count += list_stages(&mirrors->newest, client->picture, stages + count);
+    bool moved = showing->changed || mirrors->pending || client->resized;
     unlock_and_wake_network(client, false);
+
+    sc_assets_update_result images = sc_assets_update(client->assets, stages, count, moved, now_us);
+    client->resized = false;
+    showing->changed |= images.changed;
+    showing->next_change_us = SC_MIN(showing->next_change_us, images.next_us);
     return showing;
+}
+
+void sc_net_client_set_image_budget(sc_net_client *client, uint64_t bytes) {
+    sc_assets_set_budget(client->assets, bytes);
 }
 
 sc_session_info sc_net_client_about(sc_net_client *client) {
@@ -220,6 +265,8 @@ void sc_net_client_send_input(sc_net_client *client, const sc_message *message) 
 }
 
 void sc_net_client_set_display(sc_net_client *client, sc_display_status display) {
+    client->resized |= client->picture.x != display.width || client->picture.y != display.height;
+    client->picture = (sc_point){display.width, display.height};
     pthread_mutex_lock(&client->lock);
     sc_session_set_display(client->session, display);
     unlock_and_wake_network(client, false);

@@ -18,6 +18,7 @@ typedef struct {
     void *(*decode)(sc_bytes file, int halvings, sc_error *err);
     /* `release` is called inside sc_net_client_advance or sc_net_client_destroy. */
     void (*release)(void *decoded);
+    sc_media_status_hook *media; /* This is the session's hook of that name. */
 } sc_net_client_hooks;
 
 typedef struct {

@@ -28,7 +28,7 @@ typedef struct {
 } sc_mirror_set;
 
 /* To initialise this, set `info`, which receives the counts, and zero the other fields. */
-typedef struct {
+typedef struct sc_mirrors {
     sc_session_info *info;
     uint32_t max_nodes; /* If this is 0, only the protocol limits a mirror's nodes. */
     sc_mirror_set newest, shown;

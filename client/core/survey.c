@@ -36,7 +36,8 @@ static void visit_sprite(sc_surveyed_stage stage, surveyed_node node, const sc_f
                          sc_survey_visitor *visit, void *context) {
     const sc_node_table *table = stage.table;
     sc_affine t = node.to_stage;
-    double width = sc_node_table_get(table, node.slot, SC_WIDTH), height = sc_node_table_get(table, node.slot, SC_HEIGHT);
+    double width = sc_node_table_get(table, node.slot, SC_WIDTH),
+           height = sc_node_table_get(table, node.slot, SC_HEIGHT);
     double distance = distance_from(stage.watched, t, width, height) + (node.shown ? 0 : HIDDEN_DISTANCE);
     sc_point box = {width * hypot(t.a, t.b) * stage.zoom, height * hypot(t.c, t.d) * stage.zoom};
     /* Pixel art must not be smoothed, and the corners of a sliced picture do not shrink with its box. */

@@ -1,5 +1,5 @@
 /* A survey finds how large each sprite's picture is drawn, and how far from the screen it is. That decides which
- * renditions a viewer fetches, and which it keeps decoded. client/web/session/survey.ts is its counterpart. */
+ * renditions a viewer fetches, and which it keeps decoded. client/web/viewer/survey.ts is its counterpart. */
 #pragma once
 
 #include "protocol/node_table.h"

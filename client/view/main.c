@@ -1,4 +1,5 @@
-#include <SDL_image.h>
+#include <SDL.h>
+#include <malloc.h>
 #include <signal.h>
 
 #include "client/view/loop.h"
@@ -13,11 +14,14 @@ int main(int argc, char **argv) {
     int status = sc_view_settings_parse(&settings, argc, argv);
     if (status != SC_KEEP_GOING) return status;
     signal(SIGPIPE, SIG_IGN);
-    IMG_Init(IMG_INIT_PNG | IMG_INIT_JPG | IMG_INIT_WEBP); /* SDL_image must start before any thread decodes. */
+#ifdef M_MMAP_THRESHOLD
+    /* Otherwise glibc puts decoded images on its heaps, which do not shrink when an image is released. */
+    mallopt(M_MMAP_THRESHOLD, 256 * 1024);
+    mallopt(M_ARENA_MAX, 2);
+#endif
     sc_error err;
     bool done = settings.screenshot ? sc_screenshot_take(&settings, &err) : sc_view_loop_run(&settings, &err);
     if (!done) sc_log_error("%s", err.message);
-    IMG_Quit();
     SDL_Quit();
     sc_url_finish(&settings.url);
     return done ? SC_EXIT_OK : SC_EXIT_FAILURE;

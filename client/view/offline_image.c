@@ -22,7 +22,7 @@ bool sc_offline_image_load(sc_offline_image *offline, const char *path, sc_error
     sc_buffer *file = sc_file_read(path, SC_MAX_ASSET_BYTES, err);
     if (!file) return false;
     offline->asset = sc_asset_id_of(file->data, file->size);
-    offline->image = sc_mipmaps_decode(sc_buffer_bytes(file), err);
+    offline->image = sc_mipmaps_decode(sc_buffer_bytes(file), 0, err);
     sc_buffer_release(file);
     if (!offline->image) return sc_fail_within(err, "%s", path);
     sc_node_table_init(&offline->table);

@@ -35,6 +35,8 @@ static const sc_option options[] = {
      0},
     {"max-texture", "PIXELS", SC_OPTION_INTEGER, SETTING(max_texture), "use no texture with a longer side (2048)",
      SC_MIN_TEXTURE, 65536},
+    {"memory", "MB", SC_OPTION_INTEGER, SETTING(memory_mb), "keep decoded pictures and textures within this (256)", 16,
+     65536},
     {"software", NULL, SC_OPTION_FLAG, SETTING(software), "draw without the graphics driver", 0, 0},
 };
 
@@ -70,7 +72,8 @@ static bool read_pair(const char *text, const char *separators, int low, int hig
 }
 
 int sc_view_settings_parse(sc_view_settings *settings, int argc, char **argv) {
-    command_line line = {.settings = {.max_texture = 2048, .offline_after = -1, .timeout = 30}, .rotate = "0"};
+    command_line line = {.settings = {.max_texture = 2048, .memory_mb = 256, .offline_after = -1, .timeout = 30},
+                         .rotate = "0"};
     sc_arguments arguments;
     int status = sc_options_parse(&program, argc, argv, &line, &arguments);
     if (status != SC_KEEP_GOING) return status;

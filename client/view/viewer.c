@@ -9,22 +9,15 @@
 #include "shared/log.h"
 
 /* An outage shorter than GRACE_US shows no banner, so that a wall does not flash. */
-enum { GRACE_US = 1000000, SWEEP_US = 10000000 };
+enum { GRACE_US = 1000000, SWEEP_US = 10000000, CROWDED_SWEEP_US = 200000 };
 
 static void forward_wake(void *context) {
     sc_viewer *viewer = context;
     viewer->wake(viewer->wake_context);
 }
 
-static void *decode_image(void *context, sc_bytes file, sc_error *err) {
-    (void)context;
-    return sc_mipmaps_decode(file, err);
-}
-
-static void release_image(void *context, void *image) {
-    (void)context;
-    sc_mipmaps_destroy(image);
-}
+static void *decode_image(sc_bytes file, int halvings, sc_error *err) { return sc_mipmaps_decode(file, halvings, err); }
+static void release_image(void *image) { sc_mipmaps_destroy(image); }
 
 static const sc_mipmaps *find_image(void *context, sc_asset_id asset) {
     sc_viewer *viewer = context;
@@ -51,7 +44,7 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
                                  .width = sc_picture_width(display),
                                  .height = sc_picture_height(display),
                                  .cache_folder = settings->cache,
-                                 .hooks = {viewer, forward_wake, decode_image, release_image}};
+                                 .hooks = {viewer, forward_wake, sc_mipmaps_measure, decode_image, release_image}};
     if (settings->offline && !sc_offline_image_load(&viewer->offline, settings->offline, err))
         sc_error_prefix(err, "--offline");
     else
@@ -141,7 +134,18 @@ static sc_display natural_display(sc_rect rect, int rotate) {
     return (sc_display){sc_picture_width(upright), sc_picture_height(upright), rotate};
 }
 
+/* Textures and decoded images share --memory. Textures that take more than their part are swept much sooner. */
+static void share_memory(sc_viewer *viewer, int64_t now_us) {
+    sc_atlas *atlas = sc_canvas_atlas(viewer->canvas);
+    uint64_t memory = (uint64_t)viewer->settings->memory_mb << 20, textures = sc_atlas_bytes(atlas);
+    sc_net_client_set_image_budget(viewer->client, memory - SC_MIN(textures, memory / 2));
+    if (now_us - viewer->swept_us < (textures > memory / 3 ? CROWDED_SWEEP_US : SWEEP_US)) return;
+    viewer->swept_us = now_us;
+    sc_atlas_sweep(atlas);
+}
+
 void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, int64_t now_us) {
+    share_memory(viewer, now_us);
     const sc_showing *showing = viewer->showing = sc_net_client_advance(viewer->client, now_us);
     viewer->session = sc_net_client_about(viewer->client);
     viewer->next_us = showing->next_change_us;
@@ -157,9 +161,6 @@ void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, in
     update_captions(viewer, new_stats, now_us);
     sc_net_client_set_display(viewer->client, (sc_display_status){sc_picture_width(given), sc_picture_height(given),
                                                                   round(viewer->stats.fps), hidden, viewer->density});
-    if (now_us - viewer->swept_us < SWEEP_US) return;
-    viewer->swept_us = now_us;
-    sc_atlas_sweep(sc_canvas_atlas(viewer->canvas));
 }
 
 void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha) {

@@ -10,7 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 enum { MOST_SLOTS = 2048 }; /* A few bytes can name the two millionth slot, which is allowed but slow. */
 
-static void ignore_asset(void *context, sc_asset_id asset, bool has_renditions) { (void)context, (void)asset, (void)has_renditions; }
+static void ignore_asset(void *context, sc_asset_id asset, bool has_renditions) {
+    (void)context, (void)asset, (void)has_renditions;
+}
 
 static void check_tree(sc_node_table *table) {
     uint32_t reached = 0;

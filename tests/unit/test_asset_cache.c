@@ -18,16 +18,16 @@ static char *path_of(const char *folder, uint8_t number) {
     return sc_format("%s/%s", folder, hex);
 }
 
-static bool cached(sc_asset_cache *cache, uint8_t number) {
-    sc_buffer *file = sc_asset_cache_read(cache, id_of(number));
+static bool cached(sc_disk_cache *cache, uint8_t number) {
+    sc_buffer *file = sc_asset_cache_read(cache, id_of(number), 0);
     bool found = file != NULL;
     sc_buffer_release(file);
     return found;
 }
 
 /* The lower its number, the longer ago it was used. */
-static void add(sc_asset_cache *cache, uint8_t number) {
-    sc_asset_cache_write(cache, id_of(number), (sc_bytes){&number, 1});
+static void add(sc_disk_cache *cache, uint8_t number) {
+    sc_asset_cache_write(cache, id_of(number), 0, (sc_bytes){&number, 1});
     char *path = path_of(cache->folder, number);
     assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{1000 + number, 0}, {1000 + number, 0}}, 0), 0);
     free(path);
@@ -38,7 +38,7 @@ TEST(test_it_is_bounded_verified_and_leaves_other_files_alone) {
     assert_non_null(mkdtemp(folder));
     char *other = sc_format("%s/notes.txt", folder), *damaged = path_of(folder, 7);
     assert_true(sc_file_replace(other, (sc_bytes){(const uint8_t *)"mine", 4}, 0600, NULL));
-    sc_asset_cache cache;
+    sc_disk_cache cache;
     sc_asset_cache_init(&cache, folder, (FILES - 1) * BLOCK);
     for (int i = 0; i < FILES - 1; i++) add(&cache, i);
     assert_true(cached(&cache, 0)); /* which makes it the last used */
@@ -55,22 +55,22 @@ TEST(test_it_is_bounded_verified_and_leaves_other_files_alone) {
         free(path);
     }
     assert_int_equal(rmdir(folder), 0);
-    sc_asset_cache_finish(&cache);
+    sc_disk_cache_finish(&cache);
     free(other);
     free(damaged);
 }
 
 TEST(test_its_folder_follows_xdg) {
-    sc_asset_cache cache;
+    sc_disk_cache cache;
     setenv("HOME", "/home/me", 1);
     setenv("XDG_CACHE_HOME", "relative", 1);
     sc_asset_cache_init(&cache, NULL, BLOCK);
     assert_string_equal(cache.folder, "/home/me/.cache/scenecast");
-    sc_asset_cache_finish(&cache);
+    sc_disk_cache_finish(&cache);
     setenv("XDG_CACHE_HOME", "/var/cache", 1);
     sc_asset_cache_init(&cache, NULL, BLOCK);
     assert_string_equal(cache.folder, "/var/cache/scenecast");
-    sc_asset_cache_finish(&cache);
+    sc_disk_cache_finish(&cache);
 }
 
 int main(void) {

@@ -127,7 +127,7 @@ static void give_image(stage *s) {
 static int set_up(void **state) {
     rig *r = *state = SC_NEW(rig);
     *r = (rig){.reader = sc_reader_create(), .wire = sc_buffer_create(0), .now_us = 5 * SECOND, .moving = true};
-    r->session = sc_session_create(&(sc_session_desc){.hooks = {r, ask_asset, drop_asset, NULL}});
+    r->session = sc_session_create(&(sc_session_desc){.hooks = {r, ask_asset, .asset_unused = drop_asset}});
     make_stage(&r->stages[0], 1);
     make_stage(&r->stages[1], 2);
     welcome(r, "first run", "one");

@@ -264,21 +264,18 @@ TEST(test_a_qr_code_has_its_margin_and_its_first_bit_at_the_top_left) {
 
 TEST(test_an_image_past_the_limit_is_refused_from_its_header) {
     const sc_bytes headers[] = {
-        FILE_OF("\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x30\0\0\0\x20\0"),
-        FILE_OF("\xff\xd8\xff\xe1\0\x06\xff\xc0\0\0\xff\xff\xc2\0\x11\x08\x20\0\x30\0\x03"),
-        FILE_OF("RIFF\0\0\0\0WEBPVP8X\0\0\0\0\0\0\0\0\xff\x2f\0\xff\x1f\0"),
-        FILE_OF("RIFF\0\0\0\0WEBPVP8 \0\0\0\0\0\0\0\x9d\x01\x2a\0\x30\0\x20"),
-        FILE_OF("RIFF\0\0\0\0WEBPVP8L\0\0\0\0\x2f\xff\xef\xff\x07\0\0\0\0\0"),
+        FILE_OF("\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x30\0\0\0\x20\0\x08\x02\0\0\0\x53\x3e\x99\xc5\0\0\0\1IDAT"),
+        FILE_OF("\xff\xd8\xff\xc0\0\x0b\x08\x20\0\x30\0\x01\x01\x11\0\xff\xda\0\x08\x01\x01\0\0\x3f\0"),
     };
     sc_error err;
     for (size_t i = 0; i < SC_COUNT(headers); i++) {
-        assert_null(sc_mipmaps_decode(headers[i], &err));
+        assert_null(sc_mipmaps_decode(headers[i], 0, &err));
         assert_non_null(strstr(err.message, "12288 x 8192 pixels; the limit"));
         for (size_t size = 0; size < headers[i].size; size++)
-            assert_null(sc_mipmaps_decode((sc_bytes){headers[i].data, size}, &err));
+            assert_null(sc_mipmaps_decode((sc_bytes){headers[i].data, size}, 0, &err));
     }
-    assert_null(sc_mipmaps_decode(FILE_OF("GIF89a"), &err));
-    assert_string_equal(err.message, "not a PNG, JPEG or WebP image");
+    assert_null(sc_mipmaps_decode(FILE_OF("%PDF-1.4"), 0, &err));
+    assert_non_null(strstr(err.message, "a PDF document, not a PNG"));
 }
 
 TEST(test_the_viewers_own_font_has_every_accented_latin_letter) {

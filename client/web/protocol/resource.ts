@@ -1,7 +1,7 @@
 // A resource is data that a node shows. Each type has a file in resources/ and a row in READERS.
 
 import { ResourceType } from "./props";
-import { type FrameList, readFrameList } from "./resources/frame_list";
+import { type FrameList, type Picture, readFrameList } from "./resources/frame_list";
 import { type Glyph, readGlyph } from "./resources/glyph";
 import { type Gradient, readGradient } from "./resources/gradient";
 import { type Media, readMedia } from "./resources/media";
@@ -46,14 +46,21 @@ export function readResource(type: ResourceType, section: unknown[], find: FindR
   return READERS[type](section, find);
 }
 
-/** Returns the images that a viewer needs in order to draw a resource. */
-export function imagesOf(resource: Resource): string[] {
-  return resource.type === ResourceType.FrameList ? resource.pictures.map(({ asset }) => asset) : [];
+function picturesOf(resource: Resource): Picture[] {
+  if (resource.type === ResourceType.FrameList) return resource.pictures;
+  return resource.type === ResourceType.Glyph && resource.color ? [resource.color.picture] : [];
 }
 
-/** Returns the images that a frame's sections name, so that they can be fetched before the frame is applied. */
-export function assetsOf(sections: unknown[]): string[] {
-  return sections.flatMap((section) =>
-    Array.isArray(section) && section[0] === ResourceType.FrameList ? imagesOf(readFrameList(section)) : [],
-  );
+/** Returns the images that a viewer needs in order to draw a resource. */
+export function imagesOf(resource: Resource): string[] {
+  return picturesOf(resource).map(({ asset }) => asset);
+}
+
+/** Returns the pictures that a frame's sections name, so that they can be fetched before the frame is applied. */
+export function picturesIn(sections: unknown[]): Picture[] {
+  return sections.flatMap((section) => {
+    if (!Array.isArray(section)) return [];
+    if (section[0] === ResourceType.FrameList) return readFrameList(section).pictures;
+    return section[0] === ResourceType.Glyph && section.length > 3 ? picturesOf(readGlyph(section)) : [];
+  });
 }

@@ -16,7 +16,7 @@ const TIME_PER_PLANNING_TIME = 20;
 export interface AssetLoader<Image> {
   /** Fetches a file by the part of its URL that follows `assets/`. */
   load(name: string): Promise<Blob>;
-  /** With a `size`, the image may be shrunk to that. Without this hook, holding a file is enough. */
+  /** With a `size`, the image may be shrunk to that. Without this hook, the file stands for the image. */
   decode?(file: Blob, size?: { width: number; height: number }): Promise<Image & { width: number; height: number }>;
   release(image: Image): void;
   /** This is called after each download and each decoding, whether it succeeded or failed. */
@@ -191,7 +191,9 @@ export class Assets<Image> {
   private async download(entry: TrackedAsset<Image>, level: number): Promise<void> {
     this.downloads++;
     try {
-      entry.files.set(level, await this.loader.load(level === 0 ? entry.id : `${entry.id}_${level}`));
+      const file = await this.loader.load(level === 0 ? entry.id : `${entry.id}_${level}`);
+      entry.files.set(level, file);
+      if (!this.loader.decode) entry.image = file as Image;
     } finally {
       this.downloads--;
     }

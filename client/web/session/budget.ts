@@ -48,7 +48,11 @@ export class Claim {
 }
 
 /** Runs the survey, and returns the claims with the nearest first. */
-export function rank<T extends Claim>(claims: Map<string, T>, survey: (visit: SurveyVisitor) => void, now: number): T[] {
+export function rank<T extends Claim>(
+  claims: Map<string, T>,
+  survey: (visit: SurveyVisitor) => void,
+  now: number,
+): T[] {
   for (const claim of claims.values()) claim.level = claim.distance = claim.coarsest = Infinity;
   survey((picture, level, distance) => {
     const claim = claims.get(picture.asset);

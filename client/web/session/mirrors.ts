@@ -47,6 +47,19 @@ export class Mirrors {
     return this.streams.get(mirror.stream)?.mirror === mirror;
   }
 
+  /** A view has come that is not shown yet. */
+  get waiting(): boolean {
+    return this.view !== undefined && this.view !== this.shown?.view;
+  }
+
+  /** Yields the view that is shown, and one that waits to be. */
+  *sets(): Generator<MirrorSet> {
+    const { view, shown, streams } = this;
+    if (shown) yield shown;
+    if (view && this.waiting)
+      yield { view, stage: streams.get(view.stream)?.mirror, overlay: streams.get(view.overlay)?.mirror };
+  }
+
   *assets(): Generator<string> {
     const newest = [...this.streams.values()].map(({ mirror }) => mirror);
     for (const mirror of new Set([...newest, this.shown?.stage, this.shown?.overlay])) {

@@ -13,7 +13,7 @@ import {
   type Welcome,
 } from "../protocol/messages";
 import { FEATURES } from "../protocol/props";
-import { assetsOf } from "../protocol/resource";
+import { hasRenditions, picturesIn } from "../protocol/resource";
 import {
   ACK_PERIOD_MS,
   ASSET_SWEEP_MS,
@@ -228,7 +228,7 @@ export class Session {
     } else {
       playout.take(message, now);
       if (message.type === Type.View) this.neededTick = Math.max(this.neededTick, message.tick);
-      else if (message.type !== Type.Heartbeat) this.useAssets(assetsOf(message.sections), message.tick, now);
+      else if (message.type !== Type.Heartbeat) this.usePictures(message.sections, message.tick, now);
     }
   }
 
@@ -250,9 +250,18 @@ export class Session {
     Object.assign(this.last, { welcome: now, ack: -Infinity, ping: -Infinity, status: -Infinity });
   }
 
-  private useAssets(assets: string[], tick: number, now: number): void {
+  private usePictures(sections: unknown[], tick: number, now: number): void {
+    const pictures = picturesIn(sections);
+    if (pictures.length === 0) return;
+    for (const whole of [true, false]) {
+      const ids = pictures.filter((picture) => hasRenditions(picture) !== whole).map(({ asset }) => asset);
+      this.useAssets(ids, tick, now, whole);
+    }
+  }
+
+  private useAssets(assets: string[], tick: number, now: number, whole = true): void {
     if (assets.length === 0) return;
-    this.options.assets.want(assets, now, tick);
+    this.options.assets.want(assets, now, tick, whole);
     this.neededTick = Math.max(this.neededTick, tick);
   }
 

@@ -1,6 +1,7 @@
 // A survey finds how large each sprite's picture is drawn, and how far from the screen it is. This is the browser's
 // counterpart of client/core/survey.c.
 
+import type { Mirror } from "../protocol/mirror";
 import { Channel, Flag } from "../protocol/props";
 import { Filter, Fit, type FrameList, hasRenditions, type Picture, ResourceType } from "../protocol/resource";
 import { SURVEY_FRAMES } from "../protocol/timing";
@@ -8,7 +9,6 @@ import { Affine, clamp, type Rect } from "../render/geometry";
 import { place } from "../render/painter";
 import type { SurveyVisitor } from "../session/budget";
 import type { MirrorSet } from "../session/mirrors";
-import type { Mirror } from "../protocol/mirror";
 
 /** A sprite that is hidden, and each frame that is still to come, counts as this much further away. */
 const HIDDEN_DISTANCE = 0.25;

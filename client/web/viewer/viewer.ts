@@ -6,12 +6,15 @@ import { Session } from "../session/session";
 import { Interaction } from "./interaction";
 import { dial, download } from "./network";
 import { explain, Notices } from "./notices";
+import { survey } from "./survey";
 import { DEFAULT_WORDING } from "./wording";
 
 /** The viewer tells the visitor about a lost connection only after this long. */
 const QUIET_OFFLINE_MS = 2000;
 /** A browser that has not restored a lost WebGL context after this long never will. */
 const LOST_CONTEXT_MS = 5000;
+/** Decoded images take 64 MiB for each GiB that the device has. Only Chromium tells how much that is. */
+const IMAGE_BUDGET_BYTES = Math.max((navigator as { deviceMemory?: number }).deviceMemory ?? 4, 1) * 2 ** 26;
 const FPS_WINDOW_MS = 1000;
 
 /** A viewer shows a session in an element. It draws only when the picture has changed. */
@@ -20,7 +23,13 @@ export class Viewer {
   private readonly notices: Notices;
   private readonly interaction: Interaction | undefined;
   private readonly assets = new Assets<TiledImage>({
-    load: (id) => this.loadImage(id),
+    load: download,
+    decode: (file, size) => TiledImage.decode(file, this.renderer?.gpu.maxTextureSize ?? 2048, size),
+    survey: (visit) => {
+      const { width, height } = pictureOf(this.display);
+      for (const set of this.session?.playout.mirrors.sets() ?? []) survey(set, width, height, visit);
+    },
+    budget: IMAGE_BUDGET_BYTES,
     release: (image) => image.destroy(),
     settled: () => this.redraw(),
   });
@@ -119,11 +128,6 @@ export class Viewer {
     this.redraw();
   }
 
-  private async loadImage(id: string): Promise<TiledImage> {
-    const file = await download(id);
-    return TiledImage.decode(file, this.renderer?.gpu.maxTextureSize ?? 2048);
-  }
-
   private watchSize(): void {
     const measure = (exact?: ResizeObserverSize): void => {
       const box = this.surface.getBoundingClientRect();
@@ -194,6 +198,7 @@ export class Viewer {
     session.advance(now);
     const { display } = this;
     const due = (this.stale || playout.changed) && playout.started && display.width > 0 && display.height > 0;
+    if (due || playout.mirrors.waiting) this.assets.moved();
     this.stale = playout.changed = false;
     if (due && renderer && !renderer.gpu.lost) {
       this.stale = renderer.draw({ ...playout.showing, overlayIsStale: this.overlayIsStale(session) }, display);
@@ -202,7 +207,7 @@ export class Viewer {
     }
     if (due) this.interaction?.pictureChanged();
     // A new view may have turned the picture, or brought a notice.
-    if (due) this.update();
+    if (due || playout.mirrors.waiting) this.update();
     else if (playout.busy) this.requestFrame();
   }
 
