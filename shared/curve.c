@@ -36,6 +36,13 @@ static double step_length(const sc_cubic *cubic, int step) {
     return (speed_at(cubic, (step + node) / STEPS) + speed_at(cubic, (step + 1 - node) / STEPS)) / (2 * STEPS);
 }
 
+/* Returns how much of a step has gone by after a share of its length, taking its speed to change evenly. */
+static double part_of_step(const sc_cubic *cubic, int step, double share) {
+    double first = speed_at(cubic, (double)step / STEPS), last = speed_at(cubic, (step + 1.0) / STEPS);
+    double there = sqrt(first * first + (last * last - first * first) * share);
+    return first + there > 0 ? share * (first + last) / (first + there) : share;
+}
+
 static void measure(sc_curve *curve, size_t segment) {
     sc_cubic *cubic = &curve->segments.items[segment];
     double length = cubic->straight ? distance_between(cubic->p[0], cubic->p[3]) : 0;
@@ -160,7 +167,7 @@ sc_curve_place sc_curve_find(const sc_curve *curve, sc_contour contour, double d
     if (cubic->straight) return (sc_curve_place){low, rest / (cubic->end - start)};
     for (int step = 0; step < STEPS; step++) {
         double length = step_length(cubic, step);
-        if (rest <= length) return (sc_curve_place){low, (step + rest / length) / STEPS};
+        if (rest <= length) return (sc_curve_place){low, (step + part_of_step(cubic, step, rest / length)) / STEPS};
         rest -= length;
     }
     return (sc_curve_place){low, 1};

@@ -62,6 +62,47 @@ sc_picture fixture_add_image(render_fixture *f, int width, int height, uint32_t 
         .asset = {{f->image_count++}}, .width = width, .height = height, .whole_width = width, .whole_height = height};
 }
 
+static void give_resource(render_fixture *f, uint32_t slot, sc_role role, sc_resource *resource) {
+    sc_node_table_set_resource(&f->table, slot, role, resource);
+    sc_resource_release(resource);
+}
+
+uint32_t fixture_add_path(render_fixture *f, const sc_point *points, size_t count, double stroke) {
+    uint32_t slot = fixture_add(f, SC_ROOT, SC_KIND_PATH, 0, 0, 0, 0);
+    give_resource(f, slot, SC_ROLE_CONTENT, sc_resource_create(SC_RESOURCE_PATH));
+    for (size_t i = 0; i < count; i++) sc_path_push(fixture_path(f, slot), points[i]);
+    sc_node_table_set(&f->table, slot, SC_STROKE, stroke);
+    sc_node_table_set_flag(&f->table, slot, SC_FILLED, false);
+    return slot;
+}
+
+sc_path *fixture_path(render_fixture *f, uint32_t slot) { return &sc_node_table_content(&f->table, slot)->path; }
+
+void fixture_set_style(render_fixture *f, uint32_t slot, sc_style style) {
+    sc_resource *resource = sc_resource_create(SC_RESOURCE_STYLE);
+    resource->style = style;
+    resource->style.dash = style.dash_count ? sc_copy(style.dash, style.dash_count * sizeof *style.dash) : NULL;
+    give_resource(f, slot, SC_ROLE_STYLE, resource);
+}
+
+void fixture_set_gradient(render_fixture *f, uint32_t slot, sc_gradient gradient) {
+    sc_resource *resource = sc_resource_create(SC_RESOURCE_GRADIENT);
+    resource->gradient = gradient;
+    resource->gradient.stops = sc_copy(gradient.stops, gradient.count * sizeof *gradient.stops);
+    give_resource(f, slot, SC_ROLE_GRADIENT, resource);
+}
+
+void fixture_set_color(render_fixture *f, uint32_t slot, sc_channel red, uint32_t color) {
+    for (int i = 0; i < 3; i++) sc_node_table_set(&f->table, slot, red + i, color >> (24 - 8 * i) & 255);
+    sc_node_table_set(&f->table, slot, red == SC_RED ? SC_ALPHA : SC_STROKE_ALPHA, color & 255);
+}
+
+void fixture_make_mask(render_fixture *f, uint32_t slot) {
+    sc_node_table_set_flag(&f->table, slot, SC_MASK, true);
+    sc_node_table_set_flag(&f->table, slot, SC_VISIBLE, false);
+    sc_node_table_set_flag(&f->table, f->table.slots[slot].parent, SC_MASKED, true);
+}
+
 void fixture_scale(render_fixture *f, uint32_t slot, double scale) {
     sc_node_table_set(&f->table, slot, SC_SCALE_X, scale);
     sc_node_table_set(&f->table, slot, SC_SCALE_Y, scale);

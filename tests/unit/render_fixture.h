@@ -23,6 +23,16 @@ uint32_t fixture_add_sprite(render_fixture *f, sc_picture picture, sc_fit fit, d
 uint32_t fixture_add_label(render_fixture *f, const char *text, double size, double x, double y);
 /* Adds an image whose premultiplied pixels come from `pixel`, and returns a picture of all of it. */
 sc_picture fixture_add_image(render_fixture *f, int width, int height, uint32_t (*pixel)(int x, int y));
+/* Adds an unfilled path at the stage's origin, whose list of points the test can append to. */
+uint32_t fixture_add_path(render_fixture *f, const sc_point *points, size_t count, double stroke);
+sc_path *fixture_path(render_fixture *f, uint32_t slot);
+/* The style's dashes and the gradient's stops are copied. */
+void fixture_set_style(render_fixture *f, uint32_t slot, sc_style style);
+void fixture_set_gradient(render_fixture *f, uint32_t slot, sc_gradient gradient);
+/* Sets the node's colour, or its stroke's, to 0xRRGGBBAA. `red` is SC_RED or SC_STROKE_RED. */
+void fixture_set_color(render_fixture *f, uint32_t slot, sc_channel red, uint32_t color);
+/* Makes a node the mask of its parent, as a mirror would hold it. */
+void fixture_make_mask(render_fixture *f, uint32_t slot);
 void fixture_scale(render_fixture *f, uint32_t slot, double scale);
 
 /* Paints the stage on a transparent background. */

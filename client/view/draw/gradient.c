@@ -8,6 +8,7 @@
 #define HARD_STOP_GAP 0.02
 /* A box is given at least this size on each axis, so that a straight line has a gradient too. */
 #define LEAST_SIDE 1e-3
+enum { LONGEST_PATTERN = 8192 };
 
 uint64_t sc_gradient_digest(const sc_gradient *gradient) {
     uint64_t digest = gradient->radial;
@@ -29,9 +30,15 @@ static sc_affine place_unit_square(const sc_gradient *gradient, sc_rect box) {
 
 static double level_of(uint32_t color, int byte) { return (color >> 8 * (3 - byte) & 255) / 255.0; }
 
-static cairo_pattern_t *unit_pattern(const sc_gradient *gradient, uint32_t color) {
-    cairo_pattern_t *pattern = gradient->radial ? cairo_pattern_create_radial(0.5, 0.5, 0, 0.5, 0.5, 0.5)
-                                                : cairo_pattern_create_linear(0, 0, 1, 0);
+cairo_pattern_t *sc_solid_pattern(uint32_t color) {
+    return cairo_pattern_create_rgba(level_of(color, 0), level_of(color, 1), level_of(color, 2), level_of(color, 3));
+}
+
+/* Returns the gradient over a square. */
+static cairo_pattern_t *square_pattern(const sc_gradient *gradient, double side, uint32_t color) {
+    double half = side / 2;
+    cairo_pattern_t *pattern = gradient->radial ? cairo_pattern_create_radial(half, half, 0, half, half, half)
+                                                : cairo_pattern_create_linear(0, 0, side, 0);
     for (const sc_gradient_stop *stop = gradient->stops; stop < gradient->stops + gradient->count; stop++) {
         double levels[4];
         for (int i = 0; i < 4; i++) levels[i] = level_of(stop->color, i) * level_of(color, i);
@@ -40,12 +47,19 @@ static cairo_pattern_t *unit_pattern(const sc_gradient *gradient, uint32_t color
     return pattern;
 }
 
-cairo_pattern_t *sc_gradient_pattern(const sc_gradient *gradient, sc_rect box, uint32_t color) {
-    sc_affine t;
-    if (!gradient || !sc_affine_invert(place_unit_square(gradient, box), &t))
-        return cairo_pattern_create_rgba(level_of(color, 0), level_of(color, 1), level_of(color, 2),
-                                         level_of(color, 3));
-    cairo_pattern_t *pattern = unit_pattern(gradient, color);
+cairo_pattern_t *sc_gradient_pattern(const sc_gradient *gradient, sc_rect box, double pixel, uint32_t color) {
+    if (!gradient) return sc_solid_pattern(color);
+    /* Cairo holds the pattern's matrix in fixed point, which is exact enough only near a scale of 1. So the pattern is
+     * laid out in about its size in texels, and no box is left thinner than a texel. */
+    double spare_x = fmax(pixel - box.width, 0), spare_y = fmax(pixel - box.height, 0);
+    sc_affine placed = place_unit_square(gradient, (sc_rect){box.x - spare_x / 2, box.y - spare_y / 2,
+                                                             box.width + spare_x, box.height + spare_y}),
+              t;
+    if (!gradient->radial) placed.c = -placed.b, placed.d = placed.a;
+    if (!sc_affine_invert(placed, &t)) return sc_solid_pattern(color);
+    double side = sc_clamp(fmin(hypot(placed.a, placed.b), hypot(placed.c, placed.d)) / pixel, 1, LONGEST_PATTERN);
+    t = sc_affine_multiply((sc_affine){side, 0, 0, side, 0, 0}, t);
+    cairo_pattern_t *pattern = square_pattern(gradient, side, color);
     cairo_pattern_set_matrix(pattern, &(cairo_matrix_t){t.a, t.b, t.c, t.d, t.tx, t.ty});
     return pattern;
 }
@@ -64,7 +78,7 @@ typedef struct {
 static bool make_ramp(const void *source, int x, int y, sc_bitmap into) {
     const gradient_ramp *ramp = source;
     cairo_t *cairo = sc_cairo_open(into, (sc_affine){ramp->width, 0, 0, ramp->height, 0, 0}, x, y);
-    cairo_pattern_t *pattern = unit_pattern(ramp->gradient, UINT32_MAX);
+    cairo_pattern_t *pattern = square_pattern(ramp->gradient, 1, UINT32_MAX);
     cairo_set_source(cairo, pattern);
     cairo_paint(cairo);
     cairo_pattern_destroy(pattern);

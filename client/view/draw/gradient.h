@@ -15,8 +15,11 @@ static inline const sc_gradient *sc_drawn_gradient(const sc_drawn_node *node) {
 
 /* The digest covers the stops and the shape, but not the angle. */
 uint64_t sc_gradient_digest(const sc_gradient *gradient);
-/* Returns the pattern of a colour 0xRRGGBBAA, multiplied by a gradient over `box` unless the gradient is NULL. */
-cairo_pattern_t *sc_gradient_pattern(const sc_gradient *gradient, sc_rect box, uint32_t color);
+/* Returns the pattern of a colour 0xRRGGBBAA. */
+cairo_pattern_t *sc_solid_pattern(uint32_t color);
+/* Returns the pattern of a colour multiplied by a gradient over `box`, or of the colour alone if the gradient is NULL.
+ * `pixel` is about the length of a texel, in the box's units. */
+cairo_pattern_t *sc_gradient_pattern(const sc_gradient *gradient, sc_rect box, double pixel, uint32_t color);
 /* Returns whether some colour changes too abruptly for a stretched ramp to show. */
 bool sc_gradient_has_hard_stop(const sc_gradient *gradient);
 /* Draws a shape whose colours are multiplied by a gradient. */

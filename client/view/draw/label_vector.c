@@ -34,8 +34,7 @@ static bool draw(const void *source, const sc_vector_pass *pass) {
         uint32_t own = colors ? colors[first] : 0;
         while (end < text->count && (!colors || colors[end] == own)) end++;
         trace_glyphs(cairo, text, first, end, pass->area);
-        cairo_pattern_t *pattern =
-            own ? sc_gradient_pattern(NULL, pass->area, own) : cairo_pattern_reference(pass->fill);
+        cairo_pattern_t *pattern = own ? sc_solid_pattern(own) : cairo_pattern_reference(pass->fill);
         cairo_set_operator(cairo, stroke > 0 ? CAIRO_OPERATOR_SOURCE : CAIRO_OPERATOR_OVER);
         cairo_set_source(cairo, pattern);
         cairo_fill(cairo);

@@ -35,12 +35,13 @@ static sc_bitmap rasterise_sharp(const vector_raster *r, sc_rect texels, bool *d
     const sc_vector *vector = r->vector;
     sc_bitmap bitmap = blank_bitmap(texels);
     const sc_affine *t = &r->to_texels;
+    double pixel = 1 / fmax(hypot(t->a, t->b), hypot(t->c, t->d));
     sc_vector_pass pass = {
         .cairo = sc_cairo_open(bitmap, *t, texels.x, texels.y),
         .area = sc_affine_bounds(r->from_texels, sc_rect_grow(texels, 1)),
-        .pixel = 1 / fmax(hypot(t->a, t->b), hypot(t->c, t->d)),
-        .fill = sc_gradient_pattern(r->gradient, vector->gradient_box, r->fill),
-        .stroke = sc_gradient_pattern(vector->filled ? NULL : r->gradient, vector->gradient_box, r->stroke),
+        .pixel = pixel,
+        .fill = sc_gradient_pattern(r->gradient, vector->gradient_box, pixel, r->fill),
+        .stroke = sc_gradient_pattern(vector->filled ? NULL : r->gradient, vector->gradient_box, pixel, r->stroke),
         .silhouette = r->silhouette};
     cairo_set_miter_limit(pass.cairo, SC_MITER_LIMIT);
     bool tried = vector->draw(vector->source, &pass);

@@ -38,9 +38,20 @@ export function blossom({ p }: Cubic, u: number, v = u, w = u): Point {
   return mix(mix(mix(p[0], p[1], u), middle, v), mix(middle, mix(p[2], p[3], u), v), w);
 }
 
+/** Returns the speed after so many steps. */
+function speedAt(cubic: Cubic, steps: number): number {
+  const t = steps / STEPS;
+  return 3 * distance(blossom(cubic, t, t, 0), blossom(cubic, t, t, 1));
+}
+
 function stepLength(cubic: Cubic, step: number): number {
-  const speed = (t: number): number => 3 * distance(blossom(cubic, t, t, 0), blossom(cubic, t, t, 1));
-  return (speed((step + GAUSS_NODE) / STEPS) + speed((step + 1 - GAUSS_NODE) / STEPS)) / (2 * STEPS);
+  return (speedAt(cubic, step + GAUSS_NODE) + speedAt(cubic, step + 1 - GAUSS_NODE)) / (2 * STEPS);
+}
+
+/** Returns how much of a step has gone by after a share of its length, taking its speed to change evenly. */
+function partOfStep(cubic: Cubic, step: number, share: number): number {
+  const [first, last] = [speedAt(cubic, step), speedAt(cubic, step + 1)];
+  return (share * (first + last)) / (first + Math.sqrt(first * first + (last * last - first * first) * share)) || share;
 }
 
 export function boundsOfPoints(points: Point[]): Rect {
@@ -111,7 +122,7 @@ export class Curve {
     const share = clamp(rest / (cubic.end - this.startOf(low)), 0, 1);
     for (let step = 0; step < STEPS && !cubic.straight && share > 0 && share < 1; step++) {
       const length = stepLength(cubic, step);
-      if (rest <= length) return [low, (step + rest / length) / STEPS];
+      if (rest <= length) return [low, (step + partOfStep(cubic, step, rest / length)) / STEPS];
       rest -= length;
     }
     return [low, share];
