@@ -412,6 +412,8 @@ components:
         screen: {type: [string, "null"], description: "The name that it asks for, declared or not."}
         stage: {type: [string, "null"]}
         device: {type: string}
+        features: {description: What the viewer can do beyond release 1.0., type: array, items: {type: string}}
+        missing_features: {description: Those that a declared screen's stage uses and its viewer lacks., type: array, items: {type: string}}
         version: {type: string}
         address: {type: string, description: "Behind a proxy, the proxy's."}
         params: {description: Those that fit in 512 bytes together; the scene has all., type: object, additionalProperties: {type: string}}

@@ -11,7 +11,7 @@ LUA := $(call either,lua5.4 lua-5.4 lua54)
 COMMON_LIBRARIES := $(call either,msgpack-c msgpack) libwebsockets libssl libcrypto jansson liburiparser
 RELAY_LIBRARIES := $(filter-out libwebsockets,$(COMMON_LIBRARIES)) libuv http_parser wslay zlib libnats
 SERVER_LIBRARIES := $(COMMON_LIBRARIES) $(RELAY_LIBRARIES) $(LUA) pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
-                    freetype2 libqrencode libplist-2.0 glib-2.0 libcurl csv
+                    freetype2 libqrencode libplist-2.0 glib-2.0 zlib libcurl csv
 DECODE_LIBRARIES := $(COMMON_LIBRARIES) vips librsvg-2.0 libxml-2.0 zlib
 VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image vips cairo freetype2
 BOT_LIBRARIES := $(COMMON_LIBRARIES) $(LUA) libuv

@@ -33,6 +33,7 @@ static void reserve(sc_node_table *table, size_t needed) {
     for (sc_role role = 0; role < SC_ROLE_COUNT; role++)
         if (table->resources[role])
             table->resources[role] = sc_extend(table->resources[role], old, capacity, sizeof(sc_resource *));
+    if (table->step_hints) table->step_hints = sc_extend(table->step_hints, old, capacity, sizeof *table->step_hints);
     table->live = extend_set(table->live, old, capacity);
     table->unsorted = extend_set(table->unsorted, old, capacity);
     for (int change = 0; change < SC_CHANGE_COUNT; change++)
@@ -64,6 +65,7 @@ void sc_node_table_finish(sc_node_table *table) {
     free(table->name_hashes);
     sc_name_index_drop(table);
     for (sc_role role = 0; role < SC_ROLE_COUNT; role++) free(table->resources[role]);
+    free(table->step_hints);
     free(table->live);
     free(table->unsorted);
     *table = (sc_node_table){0};
@@ -95,6 +97,7 @@ void sc_node_table_remove(sc_node_table *table, uint32_t slot) {
         if (table->resources[role]) sc_node_table_set_resource(table, slot, role, NULL);
     SC_EACH_CHANNEL(channel, table->columns) table->values[channel][slot] = sc_channels[channel].initial;
     if (table->z) table->z[slot] = 0;
+    if (table->step_hints) table->step_hints[slot] = (sc_step_hints){{0}};
 
     if (!sc_node_table_changed(table, slot, SC_CHANGE_MADE)) sc_node_table_note(table, slot, SC_CHANGE_REMOVED);
     SC_EACH_IN_WORD(change, 0, table->change_kinds & ~(1u << SC_CHANGE_REMOVED))
@@ -176,6 +179,12 @@ void sc_node_table_set_frame(sc_node_table *table, uint32_t slot, uint16_t frame
     if (table->slots[slot].frame == frame) return;
     table->slots[slot].frame = frame;
     sc_node_table_note(table, slot, SC_CHANGE_FRAME);
+}
+
+void sc_node_table_hint_step(sc_node_table *table, uint32_t slot, sc_channel channel, int shift) {
+    assert((int)channel < SC_HINTED_CHANNELS && shift >= SC_NO_STEP_HINT);
+    if (!table->step_hints) table->step_hints = sc_alloc(table->capacity, sizeof *table->step_hints);
+    table->step_hints[slot].shifts[channel] = (uint8_t)(shift + 1);
 }
 
 uint16_t sc_name_hash(const char *name, size_t size) {

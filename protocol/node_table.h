@@ -45,6 +45,12 @@ typedef enum {
 } sc_change;
 _Static_assert(SC_CHANGE_COUNT <= 32, "a set of kinds of change is one 32-bit word");
 
+/* The first SC_HINTED_CHANNELS of a node can each have a step hint. Each byte is the step's shift plus 1, or 0. */
+enum { SC_HINTED_CHANNELS = 16, SC_NO_STEP_HINT = -1 };
+typedef struct {
+    uint8_t shifts[SC_HINTED_CHANNELS];
+} sc_step_hints;
+
 typedef struct sc_node_table sc_node_table;
 typedef SC_ARRAY(sc_node_table *) sc_node_table_list;
 
@@ -60,6 +66,7 @@ struct sc_node_table {
     uint16_t *name_hashes; /* A search compares these hashes first, and reads only the names that may match. */
     struct sc_name_index *name_index;
     sc_resource **resources[SC_ROLE_COUNT];
+    sc_step_hints *step_hints; /* This is NULL until some node has a hint. */
     uint64_t *live;
     uint64_t *unsorted;  /* This is the set of parents whose children are not in paint order. */
     uint32_t first_free; /* No slot below this one is free. */
@@ -212,6 +219,13 @@ void sc_node_table_set_z(sc_node_table *table, uint32_t slot, double z);
 void sc_node_table_set_flag(sc_node_table *table, uint32_t slot, sc_flag flag, bool on);
 void sc_node_table_set_flags(sc_node_table *table, uint32_t slot, unsigned flags);
 void sc_node_table_set_frame(sc_node_table *table, uint32_t slot, uint16_t frame);
+/* Tells the encoder that, from the node's next jump, a channel follows a parabola whose coefficients are whole
+ * multiples of 2^shift wire units. With that step the predictor is exact. The shift may be SC_NO_STEP_HINT. */
+void sc_node_table_hint_step(sc_node_table *table, uint32_t slot, sc_channel channel, int shift);
+static inline int sc_node_table_step_hint(const sc_node_table *table, uint32_t slot, sc_channel channel) {
+    return table->step_hints && (int)channel < SC_HINTED_CHANNELS ? table->step_hints[slot].shifts[channel] - 1
+                                                                  : SC_NO_STEP_HINT;
+}
 uint16_t sc_name_hash(const char *name, size_t size);
 /* Copies the name. A size of 0 removes it. */
 void sc_node_table_set_name(sc_node_table *table, uint32_t slot, const char *name, size_t size);

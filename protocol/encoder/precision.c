@@ -216,6 +216,8 @@ static double allowance(const sc_envelope *node, sc_aspect aspect) {
 
 uint32_t sc_precision_tolerance(const sc_precision *precision, const sc_node_table *table, uint32_t slot,
                                 sc_channel channel) {
+    int hint = sc_node_table_step_hint(table, slot, channel);
+    if (hint != SC_NO_STEP_HINT) return 2u << hint;
     if (sc_channels[channel].measure == SC_MEASURE_LEVEL) return LEVEL_TOLERANCE;
     if (channel >= SC_TRIM_START && channel <= SC_SWEEP) return OUTLINE_END_TOLERANCE;
     const sc_envelope *node = &precision->envelopes[slot];

@@ -121,6 +121,13 @@ static void write_params(sc_buffer *out, const sc_client_report *client) {
     sc_json_close(out, '}');
 }
 
+static void write_features(sc_buffer *out, const char *name, sc_feature_set features) {
+    sc_json_open(out, name, '[');
+    for (size_t i = 0; i < SC_FEATURE_COUNT; i++)
+        if (features >> i & 1) sc_json_text(out, NULL, sc_feature_names[i]);
+    sc_json_close(out, ']');
+}
+
 static void write_client(void *context, const sc_client_report *client) {
     client_list_writer *w = context;
     sc_buffer *out = w->out;
@@ -133,6 +140,8 @@ static void write_client(void *context, const sc_client_report *client) {
     sc_json_text(out, "uid", client->uid);
     sc_json_text(out, "lang", client->lang);
     sc_json_text(out, "address", client->peer ? client->peer : "");
+    write_features(out, "features", client->features);
+    write_features(out, "missing_features", client->missing_features);
     write_params(out, client);
     sc_json_number(out, "width", client->width);
     sc_json_number(out, "height", client->height);

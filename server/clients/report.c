@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "server/clients/features.h"
 #include "server/clients/state.h"
 
 static const char *stage_name(const sc_screen_table *screen_table, sc_node_id stage) {
@@ -29,6 +30,8 @@ static void visit_client(const sc_clients *clients, const sc_client *client,
                               .lang = client->hello_info->lang,
                               .params = client->hello_info->params,
                               .param_count = client->hello_info->param_count,
+                              .features = client->hello_info->features,
+                              .missing_features = sc_client_missing_features(clients, client),
                               .width = picture.x,
                               .height = picture.y,
                               .away = !connection && !client->local,

@@ -11,6 +11,7 @@ typedef struct {
     const char *peer, *device, *version, *uid, *lang;
     const sc_param *params;
     size_t param_count;
+    sc_feature_set features, missing_features; /* A screen's stage uses the missing ones. */
     double width, height;
     bool away, ready, hidden, json, local;
     bool behind;                 /* The client is too slow for its stream, and waits to skip to the present. */

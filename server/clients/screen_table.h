@@ -24,6 +24,7 @@ typedef struct {
     char *key; /* NULL means that the screen needs no key of its own. */
     sc_view view;
     uint64_t revision, key_revision; /* The table had these revisions when the screen, and its key, last changed. */
+    sc_feature_set missed_features;  /* The stage has used these while a viewer of the screen lacked them. */
     UT_hash_handle hh;
 } sc_screen;
 

@@ -3,6 +3,7 @@
 
 #include "server/clients/admission.h"
 #include "server/clients/controller.h"
+#include "server/clients/features.h"
 #include "server/clients/state.h"
 #include "server/clients/touch_mapping.h"
 #include "shared/limits.h"
@@ -153,4 +154,5 @@ void sc_clients_update_views(sc_clients *clients) {
     for (client = clients->table.dirty ? clients->table.named : NULL; client; client = client->named_next)
         if (client->dirty_prev && !client->must_rejoin) update_client(clients, client);
     if (previews_are_dirty) update_previews(clients);
+    sc_clients_check_features(clients);
 }

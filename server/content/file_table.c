@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "server/content/media_probe.h"
+#include "server/content/particle_file.h"
 #include "shared/log.h"
 
 /* Files that sc.load has read are kept for their first use, up to this size. */
@@ -26,13 +27,17 @@ static void add_to_signature(sc_loaded *loaded, sc_asset_id part) {
     loaded->signature = sc_asset_id_of((sc_asset_id[]){loaded->signature, part}, 2 * sizeof part);
 }
 
-static const sc_image *read_image(const file_reader *reader, const char *path, sc_error *err) {
-    sc_image *image = sc_image_store_read(reader->store, reader->folder, path, reader->cancelled, err);
+/* Takes over the reference to the image, which may be NULL, and returns it. */
+static const sc_image *keep_image(const file_reader *reader, sc_image *image) {
     if (!image) return NULL;
     SC_PUSH(reader->loaded->images, image);
     add_to_signature(reader->loaded, image->source);
     for (uint32_t i = 0; i < image->frame_count; i++) reader->loaded->bytes += image->frames[i].full.file.size;
     return image;
+}
+
+static const sc_image *read_image(const file_reader *reader, const char *path, sc_error *err) {
+    return keep_image(reader, sc_image_store_read(reader->store, reader->folder, path, reader->cancelled, err));
 }
 
 static const char *last_part(const char *path) {
@@ -98,10 +103,37 @@ static bool read_related_packs(const file_reader *reader, sc_error *err) {
     return ok;
 }
 
-static bool read_sheet(const file_reader *reader, sc_error *err) {
+static bool read_particle_picture(const file_reader *reader, const sc_particle_file *file, sc_error *err) {
+    const char *path = reader->loaded->path;
+    if (file->picture)
+        return keep_image(reader, sc_image_store_decode(reader->store, sc_buffer_bytes(file->picture), path,
+                                                        reader->cancelled, err)) ||
+               sc_fail_within(err, "its textureImageData");
+    char *image_path = path_beside(path, file->picture_name);
+    bool ok = read_image(reader, image_path, err);
+    free(image_path);
+    return ok;
+}
+
+/* Releases the file's bytes. */
+static bool read_particles(const file_reader *reader, sc_buffer *bytes, sc_error *err) {
+    sc_loaded *loaded = reader->loaded;
+    sc_particle_file file;
+    add_to_signature(loaded, sc_asset_id_of(bytes->data, bytes->size));
+    bool ok = sc_particle_file_parse(&file, sc_buffer_bytes(bytes), err) && read_particle_picture(reader, &file, err);
+    loaded->emitter = sc_copy(&file.settings, sizeof file.settings);
+    sc_particle_file_finish(&file);
+    sc_buffer_release(bytes);
+    return ok || sc_fail_within(err, "cannot use the particle file '%s'", loaded->path);
+}
+
+/* A data file is a sheet or a particle file. */
+static bool read_data_file(const file_reader *reader, sc_load_as as, sc_error *err) {
     sc_loaded *loaded = reader->loaded;
     sc_buffer *bytes = sc_folder_read(reader->folder, loaded->path, SC_MAX_SHEET_BYTES, err);
     if (!bytes) return false;
+    if (as == SC_LOAD_PARTICLES || (as == SC_LOAD_EITHER && sc_is_particle_file(sc_buffer_bytes(bytes))))
+        return read_particles(reader, bytes, err);
     loaded->sheet = SC_NEW(sc_sheet);
     if (!read_pack(reader, loaded->path, bytes, err) || !read_related_packs(reader, err)) return false;
     if (loaded->sheet->has_polygons)
@@ -131,11 +163,12 @@ sc_loaded *sc_loaded_read(sc_image_store *store, sc_clip_store *clips, const sc_
     sc_loaded *loaded = SC_NEW(sc_loaded);
     *loaded = (sc_loaded){.references = 1, .path = sc_copy_text(clean_path)};
     file_reader reader = {store, folder, cancelled, loaded};
-    bool is_sheet = as == SC_LOAD_EITHER ? named_like_a_sheet(clean_path) : as == SC_LOAD_SHEET;
+    bool is_data =
+        as == SC_LOAD_EITHER ? named_like_a_sheet(clean_path) : as == SC_LOAD_SHEET || as == SC_LOAD_PARTICLES;
     bool is_clip = as == SC_LOAD_CLIP || (as == SC_LOAD_EITHER && sc_media_has_ending(clean_path));
-    bool ok = is_clip    ? read_clip(&reader, clips, err)
-              : is_sheet ? read_sheet(&reader, err)
-                         : read_image(&reader, clean_path, err) != NULL;
+    bool ok = is_clip   ? read_clip(&reader, clips, err)
+              : is_data ? read_data_file(&reader, as, err)
+                        : read_image(&reader, clean_path, err) != NULL;
     if (ok) return loaded;
     sc_loaded_release(loaded);
     return NULL;
@@ -152,6 +185,7 @@ void sc_loaded_release(sc_loaded *loaded) {
     free(loaded->images.items);
     sc_sheet_destroy(loaded->sheet);
     sc_clip_file_release(loaded->clip);
+    free(loaded->emitter);
     free(loaded->path);
     free(loaded);
 }
@@ -218,6 +252,8 @@ static sc_loaded *load_clean(sc_file_table *table, const char *path, sc_load_as 
                      loaded->clip ? "'%s' is a video or a sound: play it with sc.video or sc.sound"
                                   : "'%s' is a picture: show it with sc.sprite",
                      path);
+    else if (as == SC_LOAD_PARTICLES && !loaded->emitter)
+        sc_error_set(err, "'%s' is not a particle file; give a picture as `image`", path);
     else if (as == SC_LOAD_IMAGE && loaded->sheet)
         sc_error_set(err, "'%s' is a sheet, not an image: give it as `sheet`, and a frame's name as `image`", path);
     else if (as == SC_LOAD_SHEET && !loaded->sheet)

@@ -7,15 +7,17 @@
 #include "server/content/cache.h"
 #include "server/content/clip_store.h"
 #include "server/content/sheet.h"
+#include "server/engine/particles.h"
 
 /* A loaded file is a picture, a sheet with the images of its pages, or a clip with its poster, if it has one. */
 typedef struct {
     uint32_t references;
     char *path; /* The path is clean. */
     SC_ARRAY(sc_image *) images;
-    sc_sheet *sheet;       /* The sheet is NULL for a picture. */
-    sc_clip_file *clip;    /* The clip is NULL unless the file is a video or a sound. */
-    sc_asset_id signature; /* Two files with the same signature look the same. */
+    sc_sheet *sheet;              /* The sheet is NULL for a picture. */
+    sc_clip_file *clip;           /* The clip is NULL unless the file is a video or a sound. */
+    sc_emitter_settings *emitter; /* A particle file has these settings, and one image. */
+    sc_asset_id signature;        /* Two files with the same signature look the same. */
     uint64_t bytes;
     bool awaits_use;          /* sc.load has read the file, and no sprite has shown it yet. */
     bool preloaded, replaced; /* `replaced` asks the sprites that show the file to take the new one at its path. */
@@ -23,7 +25,7 @@ typedef struct {
     UT_hash_handle hh;
 } sc_loaded;
 
-typedef enum { SC_LOAD_IMAGE, SC_LOAD_SHEET, SC_LOAD_CLIP, SC_LOAD_EITHER } sc_load_as;
+typedef enum { SC_LOAD_IMAGE, SC_LOAD_SHEET, SC_LOAD_PARTICLES, SC_LOAD_CLIP, SC_LOAD_EITHER } sc_load_as;
 
 /* Reads a file without a table, and returns a new reference. Any thread may call this. An error names the file. */
 sc_loaded *sc_loaded_read(sc_image_store *store, sc_clip_store *clips, const sc_folder *folder, const char *clean_path,

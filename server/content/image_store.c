@@ -312,6 +312,14 @@ static sc_image *add_finished(sc_image_store *store, sc_decoded_frame frame, boo
                      untrusted);
 }
 
+sc_image *sc_image_store_decode(sc_image_store *store, sc_bytes file, const char *path, const atomic_bool *cancelled,
+                                sc_error *err) {
+    sc_asset_id source = sc_asset_id_of(file.data, file.size);
+    sc_image *image = find_source(store, source);
+    sc_decode_desc desc = {.file = file, .cancelled = cancelled};
+    return image ? image : convert(store, &(sc_folder){0}, path, &desc, source, err);
+}
+
 sc_image *sc_image_store_add_png(sc_image_store *store, sc_bytes png) {
     enum { WIDTH_AT = 16, HEIGHT_AT = 20, HEADER_BYTES = 24 };
     assert(png.size >= HEADER_BYTES);

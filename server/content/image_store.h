@@ -18,6 +18,9 @@ sc_spool *sc_image_store_spool(const sc_image_store *store);
 /* Returns a new reference to the picture at a path of the folder. The error names the file. `cancelled` may be NULL. */
 sc_image *sc_image_store_read(sc_image_store *store, const sc_folder *folder, const char *path,
                               const atomic_bool *cancelled, sc_error *err);
+/* Returns a new reference to a picture that was embedded in the scene's file at `path`. */
+sc_image *sc_image_store_decode(sc_image_store *store, sc_bytes file, const char *path, const atomic_bool *cancelled,
+                                sc_error *err);
 /* Returns a new reference to an SVG drawn at another size. */
 sc_image *sc_image_store_rasterise(sc_image_store *store, const sc_image *svg, uint32_t width, uint32_t height,
                                    const atomic_bool *cancelled, sc_error *err);

@@ -6,6 +6,7 @@
 #include <uthash.h>
 
 #include "server/content/folder.h"
+#include "server/content/plist.h"
 #include "shared/limits.h"
 #include "shared/text.h"
 
@@ -142,9 +143,7 @@ static bool read_utf8(sc_sheet *sheet, sc_bytes text, sc_error *err) {
 }
 
 static bool read_any(sc_sheet *sheet, sc_bytes file, sc_error *err) {
-    /* Packers write XML, and libplist ends the process over some damaged binary ones. */
-    if (sc_bytes_have(file, 0, "bplist"))
-        return sc_fail(err, "it is a binary plist; make it XML with `plutil -convert xml1` or `plistutil`");
+    if (sc_bytes_have(file, 0, "bplist")) return sc_fail(err, SC_BINARY_PLIST_ADVICE);
     if (!sc_text_utf16_encoding(file)) return read_utf8(sheet, file, err);
     sc_buffer *text = sc_text_from_utf16(file);
     bool ok = text ? read_utf8(sheet, sc_buffer_bytes(text), err) : sc_fail(err, "it is damaged UTF-16");

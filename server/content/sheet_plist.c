@@ -1,58 +1,27 @@
 /* cocos2d's property lists, formats 0 to 3. A frame's keys tell its format, so `format` need not be there. */
-#include <glib.h>
 #include <math.h>
-#include <plist/plist.h>
 #include <string.h>
 
+#include "server/content/plist.h"
 #include "server/content/sheet.h"
 
-enum { LAST_FORMAT = 3, MAX_NESTING = 64 };
-
-static bool is(plist_t node, plist_type type) { return node && plist_get_node_type(node) == type; }
-static plist_t item(plist_t dict, const char *key) {
-    return is(dict, PLIST_DICT) ? plist_dict_get_item(dict, key) : NULL;
-}
-static const char *string_of(plist_t node) { return is(node, PLIST_STRING) ? plist_get_string_ptr(node, NULL) : NULL; }
-
-/* Parses exactly `count` numbers, in any braces: "{{2, 2}, {51, 109}}". */
-static bool parse_numbers(const char *text, double *out, size_t count) {
-    static const char between[] = "{}, \t\r\n";
-    for (size_t i = 0; text && i < count; i++) {
-        char *end;
-        text += strspn(text, between);
-        out[i] = g_ascii_strtod(text, &end);
-        text = end == text ? NULL : end;
-    }
-    return text && !text[strspn(text, between)];
-}
-
-static bool number_of(plist_t node, double *out) {
-    if (is(node, PLIST_REAL)) {
-        plist_get_real_val(node, out);
-        return true;
-    }
-    if (!is(node, PLIST_UINT)) return parse_numbers(string_of(node), out, 1);
-    uint64_t bits = 0;
-    plist_get_uint_val(node, &bits);
-    *out = (double)(int64_t)bits;
-    return true;
-}
+enum { LAST_FORMAT = 3 };
 
 static bool read_number(plist_t dict, const char *key, bool needed, double *out, sc_error *err) {
-    plist_t node = item(dict, key);
-    return (!node && !needed) || number_of(node, out) || sc_fail(err, "it needs a number '%s'", key);
+    plist_t node = sc_plist_item(dict, key);
+    return (!node && !needed) || sc_plist_number(node, out) || sc_fail(err, "it needs a number '%s'", key);
 }
 
 static bool read_numbers(plist_t dict, const char *key, bool needed, double *out, size_t count, sc_error *err) {
-    plist_t node = item(dict, key);
-    return (!node && !needed) || parse_numbers(string_of(node), out, count) ||
+    plist_t node = sc_plist_item(dict, key);
+    return (!node && !needed) || sc_plist_parse_numbers(sc_plist_string(node), out, count) ||
            sc_fail(err, "it needs a string '%s' like %s", key, count == 4 ? "{{0,0},{32,32}}" : "{32,32}");
 }
 
 static bool read_flag(plist_t dict, const char *key, bool *out, sc_error *err) {
-    plist_t node = item(dict, key);
-    *out = is(node, PLIST_BOOLEAN) && plist_bool_val_is_true(node);
-    return !node || is(node, PLIST_BOOLEAN) || sc_fail(err, "'%s' must be <true/> or <false/>", key);
+    plist_t node = sc_plist_item(dict, key);
+    *out = sc_plist_is(node, PLIST_BOOLEAN) && plist_bool_val_is_true(node);
+    return !node || sc_plist_is(node, PLIST_BOOLEAN) || sc_fail(err, "'%s' must be <true/> or <false/>", key);
 }
 
 typedef struct {
@@ -87,15 +56,15 @@ static bool read_format_3(plist_t dict, packing *p, sc_error *err) {
 }
 
 static bool read_packing(plist_t dict, packing *p, sc_error *err) {
-    if (item(dict, "textureRect")) return read_format_3(dict, p, err);
-    if (item(dict, "frame")) return read_format_1_or_2(dict, p, err);
-    if (item(dict, "x") || item(dict, "width")) return read_format_0(dict, p, err);
+    if (sc_plist_item(dict, "textureRect")) return read_format_3(dict, p, err);
+    if (sc_plist_item(dict, "frame")) return read_format_1_or_2(dict, p, err);
+    if (sc_plist_item(dict, "x") || sc_plist_item(dict, "width")) return read_format_0(dict, p, err);
     return sc_fail(err, "it has no 'textureRect', 'frame' or 'x' to say where it is");
 }
 
 static void read_aliases(sc_sheet *sheet, plist_t aliases) {
-    for (uint32_t i = 0; is(aliases, PLIST_ARRAY) && i < plist_array_get_size(aliases); i++) {
-        const char *alias = string_of(plist_array_get_item(aliases, i));
+    for (uint32_t i = 0; sc_plist_is(aliases, PLIST_ARRAY) && i < plist_array_get_size(aliases); i++) {
+        const char *alias = sc_plist_string(plist_array_get_item(aliases, i));
         if (alias) sc_sheet_add_alias(sheet, alias);
     }
 }
@@ -110,12 +79,12 @@ static bool read_frame(sc_sheet *sheet, const char *name, plist_t dict, sc_error
     frame.left = (frame.whole_width - frame.width) / 2 + p.offset[0];
     frame.top = (frame.whole_height - frame.height) / 2 - p.offset[1];
     double anchor[2]; /* A plist's anchor has y up. */
-    bool has_anchor = parse_numbers(string_of(item(dict, "anchor")), anchor, 2);
+    bool has_anchor = sc_plist_parse_numbers(sc_plist_string(sc_plist_item(dict, "anchor")), anchor, 2);
     frame.pivot_x = has_anchor ? anchor[0] : 0.5;
     frame.pivot_y = has_anchor ? 1 - anchor[1] : 0.5;
     if (!sc_sheet_add(sheet, name, &frame, err)) return false;
-    sheet->has_polygons |= item(dict, "triangles") != NULL;
-    read_aliases(sheet, item(dict, "aliases"));
+    sheet->has_polygons |= sc_plist_item(dict, "triangles") != NULL;
+    read_aliases(sheet, sc_plist_item(dict, "aliases"));
     return true;
 }
 
@@ -134,39 +103,21 @@ static bool read_frames(sc_sheet *sheet, plist_t frames, sc_error *err) {
 }
 
 static bool read_root(sc_sheet *sheet, plist_t root, sc_error *err) {
-    plist_t frames = item(root, "frames"), metadata = item(root, "metadata");
+    plist_t frames = sc_plist_item(root, "frames"), metadata = sc_plist_item(root, "metadata");
     double format = 0, size[2];
-    if (!is(frames, PLIST_DICT)) return sc_fail(err, "it has no 'frames' dictionary");
-    if (number_of(item(metadata, "format"), &format) && format > LAST_FORMAT)
+    if (!sc_plist_is(frames, PLIST_DICT)) return sc_fail(err, "it has no 'frames' dictionary");
+    if (sc_plist_number(sc_plist_item(metadata, "format"), &format) && format > LAST_FORMAT)
         return sc_fail(err, "it is of format %g; only 0 to %d are known", format, LAST_FORMAT);
     /* The size in a sheet of format 0 is not to be relied on, so it is not compared with the image. */
-    bool has_size = format > 0 && parse_numbers(string_of(item(metadata, "size")), size, 2);
-    return sc_sheet_add_page(sheet, string_of(item(metadata, "textureFileName")), has_size ? size[0] : 0,
+    bool has_size = format > 0 && sc_plist_parse_numbers(sc_plist_string(sc_plist_item(metadata, "size")), size, 2);
+    return sc_sheet_add_page(sheet, sc_plist_string(sc_plist_item(metadata, "textureFileName")), has_size ? size[0] : 0,
                              has_size ? size[1] : 0, 1, err) &&
            read_frames(sheet, frames, err);
 }
 
-/* libplist frees its tree by recursion, so XML that is nested too deep must not reach it. */
-static bool check_nesting(sc_bytes text, sc_error *err) {
-    int depth = 0;
-    for (size_t i = 0; i + 6 <= text.size && depth <= MAX_NESTING; i++) {
-        if (text.data[i] != '<') continue;
-        const char *tag = (const char *)text.data + i + 1;
-        if (!memcmp(tag, "/dict", 5) || !memcmp(tag, "/arra", 5)) depth -= depth > 0;
-        if (memcmp(tag, "dict", 4) != 0 && memcmp(tag, "array", 5) != 0) continue;
-        while (i < text.size && text.data[i] != '>') i++;
-        depth += text.data[i - 1] != '/';
-    }
-    return depth <= MAX_NESTING || sc_fail(err, "it is nested deeper than the limit of %d", MAX_NESTING);
-}
-
 bool sc_sheet_read_plist(sc_sheet *sheet, sc_bytes text, sc_error *err) {
-    /* libplist asserts that no key holds a NUL. */
-    if (memchr(text.data, 0, text.size)) return sc_fail(err, "it holds NUL bytes; is it still being copied?");
-    if (!check_nesting(text, err)) return false;
-    plist_t root = NULL;
-    plist_from_xml((const char *)text.data, (uint32_t)text.size, &root);
-    if (!root) return sc_fail(err, "it is not a whole, valid plist");
+    plist_t root = sc_plist_parse(text, err);
+    if (!root) return false;
     bool ok = read_root(sheet, root, err);
     plist_free(root);
     return ok;

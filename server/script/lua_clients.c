@@ -147,6 +147,20 @@ static int set_data(lua_State *L) {
     return 0;
 }
 
+/* The result lists the names, and also maps each to true. */
+static int get_features(lua_State *L) {
+    sc_feature_set features = sc_lua_check_client(L)->hello_info->features;
+    lua_newtable(L);
+    for (int i = 0, count = 0; i < SC_FEATURE_COUNT; i++) {
+        if (!(features >> i & 1)) continue;
+        lua_pushstring(L, sc_feature_names[i]);
+        lua_rawseti(L, -2, ++count);
+        lua_pushboolean(L, true);
+        lua_setfield(L, -2, sc_feature_names[i]);
+    }
+    return 1;
+}
+
 static int get_params(lua_State *L) {
     const sc_hello_info *hello_info = sc_lua_check_client(L)->hello_info;
     if (!push_own_table(L, CLIENT_PARAMS)) return 1;
@@ -262,6 +276,7 @@ void sc_lua_open_clients(lua_State *L) {
                                           {"version", get_version, NULL},
                                           {"uid", get_uid, NULL},
                                           {"lang", get_lang, NULL},
+                                          {"features", get_features, NULL},
                                           {"hidden", get_hidden, NULL},
                                           {"density", get_density, NULL},
                                           {"away", get_away, NULL},

@@ -129,6 +129,10 @@ bool sc_streams_watch(sc_streams *streams, sc_stream_viewer *viewer, sc_stage *s
     return true;
 }
 
+sc_feature_set sc_stream_viewer_features(const sc_stream_viewer *viewer, sc_feature_set among) {
+    return viewer->stream ? sc_encoder_features(viewer->stream->encoder, among) : 0;
+}
+
 uint32_t sc_stream_viewer_id(const sc_stream_viewer *viewer) { return viewer->stream ? viewer->stream->id : 0; }
 
 void sc_streams_align_hashes(sc_streams *streams, const sc_stream_viewer *overlay, const sc_stream_viewer *stage) {

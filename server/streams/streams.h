@@ -39,6 +39,8 @@ typedef struct sc_stream_viewer {
 bool sc_streams_watch(sc_streams *streams, sc_stream_viewer *viewer, sc_stage *stage);
 /* Returns the id of the viewer's stream on the wire, or 0. */
 uint32_t sc_stream_viewer_id(const sc_stream_viewer *viewer);
+/* Returns those of the features `among` that the viewer's stage uses or has used. It may pass over every node. */
+sc_feature_set sc_stream_viewer_features(const sc_stream_viewer *viewer, sc_feature_set among);
 /* Has an overlay's hash worked out in the same tick as its stage's, so that one heartbeat can carry both. */
 void sc_streams_align_hashes(sc_streams *streams, const sc_stream_viewer *overlay, const sc_stream_viewer *stage);
 /* Returns any viewer of the stage, or NULL. */

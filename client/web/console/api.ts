@@ -12,6 +12,8 @@ export interface ClientReport {
   stage: string | null;
   device: string;
   version: string;
+  features: string[];
+  missing_features: string[];
   address: string;
   params: Record<string, string>;
   width: number | null;

@@ -29,6 +29,7 @@ function clientBadge(client: ClientReport): Badge {
   if (client.asset_errors > 0) return ["asset errors", "bad"];
   if (client.behind) return ["behind", "warn"];
   if (client.hidden) return ["hidden", "warn"];
+  if (client.missing_features.length > 0) return ["old viewer", "warn"];
   return client.ready ? ["live", "good"] : ["loading", "warn"];
 }
 
@@ -72,7 +73,8 @@ function describeParams({ params }: ClientReport): string {
 }
 
 function describeDevice(client: ClientReport): string {
-  return [client.device, size(client.width, client.height), client.address].filter(Boolean).join(" · ");
+  const lacks = client.missing_features.length > 0 && `lacks ${client.missing_features.join(", ")}`;
+  return [client.device, size(client.width, client.height), client.address, lacks].filter(Boolean).join(" · ");
 }
 
 /** Says who a client is, in one line. Strangers choose these texts, so each is cut short. */
@@ -203,6 +205,7 @@ export class ClientsPanel {
       setText(name, client.screen ? `#${id} · ${client.screen}` : `#${id}`);
       latest = client;
       setText(device, describeDevice(client));
+      device.title = `Features: ${client.features.join(", ") || "none beyond release 1.0"}`;
       setText(params, describeParams(client));
       showBadge(badge, clientBadge(client));
       setText(seen, ago(client.last_seen, this.list.now));
