@@ -62,6 +62,11 @@ void *sc_eviction_choose(const sc_eviction_pool *pool) {
     return pool->by_size.count ? pool->by_size.items[pool->by_size.count - 1]->members->owner : NULL;
 }
 
+void *sc_eviction_oldest(const sc_eviction_pool *pool, const char *address) {
+    const sc_eviction_group *group = find_group(pool, address);
+    return group ? group->members->owner : NULL;
+}
+
 size_t sc_eviction_count(const sc_eviction_pool *pool, const char *address) {
     const sc_eviction_group *group = find_group(pool, address);
     return group ? group->size : 0;

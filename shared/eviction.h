@@ -28,6 +28,8 @@ void sc_eviction_add(sc_eviction_pool *pool, sc_evictable *member, const char *a
 void sc_eviction_remove(sc_eviction_pool *pool, sc_evictable *member);
 /* Returns the owner of the member that should give way, or NULL if the pool is empty. */
 void *sc_eviction_choose(const sc_eviction_pool *pool);
+/* Returns the owner of the oldest member from an address, or NULL. */
+void *sc_eviction_oldest(const sc_eviction_pool *pool, const char *address);
 /* Returns how many members the pool has from an address. */
 size_t sc_eviction_count(const sc_eviction_pool *pool, const char *address);
 /* Frees a pool, which must be empty. */

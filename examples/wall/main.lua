@@ -11,7 +11,7 @@ local IDLE_S, TURN_S = tonumber(sc.args[1]) or 60, tonumber(sc.args[2]) or 120
 
 local seats = {} ---@type table<integer, sc.Client>
 local queue = {} ---@type sc.Client[]
-local last_touch = -IDLE_S
+local last_touch, arrivals = -IDLE_S, false
 
 ---@param client sc.Client
 local function withdraw(client)
@@ -33,9 +33,10 @@ local function next_up()
 end
 
 local function fill_seats()
-  local playing = 0
+  local playing, somebody_waits = 0, true
   for seat = 1, SEATS do
-    local client = not seats[seat] and next_up()
+    local client = somebody_waits and not seats[seat] and next_up()
+    if client == nil then somebody_waits = false end
     if client then
       withdraw(client)
       local visitor = client.data
@@ -46,8 +47,10 @@ local function fill_seats()
     playing = playing + (seats[seat] and 1 or 0)
   end
   for place, client in ipairs(queue) do
-    if client.data.place ~= place then client.data.pad.show_place(place) end
-    client.data.place = place
+    if not client.away and client.data.place ~= place then
+      client.data.pad.show_place(place)
+      client.data.place = place
+    end
   end
   signs.count(playing, #queue)
 end
@@ -74,7 +77,13 @@ sc.on("join", function(client)
   end)
   queue[#queue + 1] = client
   last_touch = sc.time
-  fill_seats()
+  -- Filling the seats goes through the whole queue, so all who arrive on one tick share one pass.
+  arrivals = true
+end)
+
+sc.on("tick", function()
+  if arrivals then fill_seats() end
+  arrivals = false
 end)
 
 sc.on("resize", function(client) if client.data.pad then client.data.pad.arrange() end end)

@@ -170,11 +170,13 @@ bool sc_server_reload(sc_server *server, sc_error *err) {
 
 static void open_clients(sc_server *server) {
     const sc_server_desc *desc = &server->desc;
+    size_t capacity = desc->net ? sc_net_client_capacity(desc->net) : 0;
     server->router.fanout = sc_fanout_create(&(sc_fanout_desc){.hz = desc->hz,
                                                                .first_tick = desc->first_tick,
                                                                .port = desc->net ? sc_net_port(desc->net) : desc->port,
                                                                .inputs = server->inputs,
-                                                               .counters = &server->counters.fanout});
+                                                               .counters = &server->counters.fanout,
+                                                               .max_clients = capacity});
     if (desc->broker_id) {
         server->router.hub = sc_hub_create(
             &(sc_hub_desc){desc->broker_id, desc->hz, desc->broker, server->inputs, &server->counters.fanout});
@@ -182,7 +184,9 @@ static void open_clients(sc_server *server) {
     }
     server->streams = sc_streams_create(desc->hz, &server->router, &server->counters.streams);
     sc_clients_desc clients = {.hz = desc->hz,
-                               .max_clients = desc->max_clients,
+                               .max_clients = capacity && !desc->broker_id ? SC_MIN(desc->max_clients, capacity)
+                                                                           : desc->max_clients,
+                               .read_clock_us = desc->read_clock_us,
                                .join_key = desc->join_key,
                                .inputs = server->inputs,
                                .router = &server->router,

@@ -28,14 +28,20 @@ static void write_token(const sc_clients *clients, sc_client_id id, uint64_t ser
     sc_asset_id_to_hex(sc_asset_id_of(&claim, sizeof claim), token + size);
 }
 
-static sc_client *client_of_token(const sc_clients *clients, const char *token, uint64_t *serial) {
+/* Returns the client that a token was issued to in this run, or 0. */
+static sc_client_id read_token(const sc_clients *clients, const char *token, uint64_t *serial) {
     char *end, expected[TOKEN_SIZE];
-    sc_client *client = sc_client_find(clients, strtoull(token, &end, 16));
-    if (!client || client->leaving || client->local || client->hello_info->preview || *end != '-') return NULL;
+    sc_client_id id = strtoull(token, &end, 16);
+    if (*end != '-') return 0;
     *serial = strtoull(end + 1, NULL, 16);
-    if (*serial < client->oldest_token || *serial > client->newest_token) return NULL;
-    write_token(clients, client->id, *serial, expected);
-    return same_secret(token, expected) ? client : NULL;
+    write_token(clients, id, *serial, expected);
+    return same_secret(token, expected) ? id : 0;
+}
+
+static sc_client *resumable_client(const sc_clients *clients, sc_client_id id, uint64_t serial) {
+    sc_client *client = sc_client_find(clients, id);
+    if (!client || client->leaving || client->local || client->hello_info->preview) return NULL;
+    return serial >= client->oldest_token && serial <= client->newest_token ? client : NULL;
 }
 
 /* ---- Keys. */
@@ -94,6 +100,16 @@ static void welcome(sc_clients *clients, sc_client_connection *connection, sc_cl
     sc_client_send(clients, client, &(sc_message){SC_MSG_WELCOME, .welcome = message});
 }
 
+/* Finds a place for a connection, or refuses it. *screen becomes the screen whose reserved place it is, or NULL. */
+static bool find_place(sc_clients *clients, sc_client_connection *connection, const char **screen) {
+    const sc_hello_info *hello_info = connection->hello_info;
+    *screen = !hello_info->preview && sc_clients_free_reserve(clients, hello_info->screen) ? hello_info->screen : NULL;
+    bool found = hello_info->preview ? clients->table.preview_count < MAX_PREVIEWS
+                                     : *screen || sc_clients_make_room(clients, hello_info->peer);
+    if (!found) sc_client_connection_refuse(clients, connection, SC_CAUSE_FULL, "the server is full");
+    return found;
+}
+
 static void resume(sc_clients *clients, sc_client_connection *connection, sc_client *client, uint64_t serial) {
     /* A hello that was held up on a connection that its client has since given up must not replace the new one. */
     if (connection->opened_us < client->last_opened_us) {
@@ -106,23 +122,32 @@ static void resume(sc_clients *clients, sc_client_connection *connection, sc_cli
                                    "another connection has resumed this client");
         sc_client_go_away(clients, client);
     }
+    sc_hello_info *hello_info = connection->hello_info;
+    /* A reserved place belongs to its screen, so a client that comes back as another needs a new place. */
+    const char *reserved_for = client->place.reserve ? hello_info->screen : NULL;
+    if (reserved_for && strcmp(reserved_for, client->place.reserve->screen) != 0 &&
+        !find_place(clients, connection, &reserved_for))
+        return;
     if (client->leaving) {
         sc_client_connection_close(clients, connection, SC_BYE_KICKED, "the scene has let this client go");
         return;
     }
-    sc_hello_info *hello_info = connection->hello_info;
     if (strcmp(hello_info->screen, client->hello_info->screen) != 0)
         client->assignment.assigned = client->assignment.directed = false;
     free(client->hello_info);
     client->hello_info = hello_info;
     client->oldest_token = serial;
+    sc_places_take(&clients->table.places, client, reserved_for);
     sc_client_index_name(clients, client);
     welcome(clients, connection, client, true);
     sc_client_come_back(clients, client);
 }
 
 static void join(sc_clients *clients, sc_client_connection *connection) {
+    const char *reserved_for;
+    if (!find_place(clients, connection, &reserved_for)) return;
     sc_client *client = sc_client_create(clients, connection->hello_info);
+    if (!client->hello_info->preview) sc_places_take(&clients->table.places, client, reserved_for);
     welcome(clients, connection, client, false);
     sc_client_join(clients, client);
     const char *screen = client->assignment.directed || client->assignment.assigned ? NULL : sc_client_screen(client);
@@ -137,20 +162,40 @@ static void refuse_banned(sc_clients *clients, sc_client_connection *connection,
     sc_client_connection_close(clients, connection, SC_BYE_KICKED, ban->reason);
 }
 
+/* Returns true if the client was kicked while it was away, and has now been told. It may then join as a new one. */
+static bool deliver_kick(sc_clients *clients, sc_client_connection *connection, sc_client_id id) {
+    sc_unheard_kick *kick;
+    HASH_FIND(hh, clients->table.unheard_kicks, &id, sizeof id, kick);
+    if (!kick) return false;
+    HASH_DEL(clients->table.unheard_kicks, kick);
+    bool recent = sc_clients_tick(clients) < kick->until_tick;
+    if (recent) sc_client_connection_close(clients, connection, SC_BYE_KICKED, kick->reason);
+    free(kick);
+    return recent;
+}
+
+bool sc_admission_is_for_screen(const sc_clients *clients, const sc_hello_info *hello_info) {
+    const sc_screen *screen = sc_screen_table_screen(clients->screen_table, hello_info->screen);
+    sc_client *absent;
+    if (hello_info->preview) return true;
+    if (!screen || fault_of_key(clients, hello_info)) return false;
+    return screen->key || sc_places_has_reserve(&clients->table.places, screen->name, 1, &absent) || absent;
+}
+
 void sc_admission_decide(sc_clients *clients, sc_client_connection *connection) {
     const sc_hello_info *hello_info = connection->hello_info;
     const char *fault = fault_of_key(clients, hello_info);
     const sc_ban *ban = sc_clients_find_ban(clients, hello_info->uid);
     uint64_t serial = 0;
-    sc_client *client = hello_info->preview ? NULL : client_of_token(clients, hello_info->token, &serial);
+    sc_client_id id = hello_info->preview ? 0 : read_token(clients, hello_info->token, &serial);
+    if (deliver_kick(clients, connection, id)) return;
+    sc_client *client = resumable_client(clients, id, serial);
     if (fault)
         sc_client_connection_refuse(clients, connection, SC_CAUSE_WRONG_KEY, fault);
     else if (ban)
         refuse_banned(clients, connection, ban);
     else if (client)
         resume(clients, connection, client, serial);
-    else if (hello_info->preview ? clients->table.preview_count >= MAX_PREVIEWS : !sc_clients_make_room(clients))
-        sc_client_connection_refuse(clients, connection, SC_CAUSE_FULL, "the server is full");
     else
         join(clients, connection);
 }

@@ -13,3 +13,5 @@ bool sc_admission_recheck(sc_clients *clients, sc_client *client);
 void sc_admission_rejoin(sc_clients *clients, sc_client *client);
 /* Does that for at most `count` clients, in order of id. */
 void sc_admission_rejoin_some(sc_clients *clients, size_t count);
+/* Returns true if the hello comes from the console, or from a screen that a reserved place is waiting for. */
+bool sc_admission_is_for_screen(const sc_clients *clients, const sc_hello_info *hello_info);

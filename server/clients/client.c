@@ -36,6 +36,7 @@ sc_client *sc_client_create(sc_clients *clients, sc_hello_info *hello_info) {
 void sc_client_remove(sc_clients *clients, sc_client *client) {
     assert(!client->connection && !client->left);
     sc_client_table *table = &clients->table;
+    sc_places_release(&table->places, client);
     if (client->away) DL_DELETE2(table->away, client, away_prev, away_next);
     if (client->dirty_prev) DL_DELETE2(table->dirty, client, dirty_prev, dirty_next);
     if (table->next_to_rejoin == client) table->next_to_rejoin = client->hh.next;

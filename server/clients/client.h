@@ -5,6 +5,7 @@
 
 #include "server/clients/clients.h"
 #include "server/clients/hello_info.h"
+#include "server/clients/places.h"
 
 typedef struct sc_client sc_client;
 
@@ -41,6 +42,7 @@ struct sc_client {
     bool was_asked;                /* Its viewer may be showing a question that has since been closed. */
     uint32_t asks_after_leaving;
     sc_assignment assignment;
+    sc_place place;
     bool local, away, leaving, left;
     bool must_rejoin; /* The show has changed, and the client waits for its turn to join the new one. */
     uint32_t references;
@@ -72,10 +74,20 @@ int64_t sc_client_heard_us(const sc_clients *clients, const sc_client *client);
 
 /* ---- The rest is for this folder. */
 
+/* A client that was kicked while it was away is told so when it tries to resume. */
+typedef struct {
+    sc_client_id id;
+    uint64_t until_tick;
+    UT_hash_handle hh;
+    char reason[];
+} sc_unheard_kick;
+
 typedef struct {
     sc_client *by_id;
-    sc_client *away;  /* These clients are away, longest first. */
-    sc_client *dirty; /* The views of these clients may have changed in this tick. */
+    sc_places places;
+    sc_unheard_kick *unheard_kicks; /* The oldest is first. */
+    sc_client *away;                /* These clients are away, longest first. */
+    sc_client *dirty;               /* The views of these clients may have changed in this tick. */
     sc_client *named; /* These are the clients that have a screen name, and the previews: few, even in a crowd. */
     sc_client *next_to_rejoin; /* No client before this one, in order of id, must still rejoin. */
     sc_client_id last_id;

@@ -25,6 +25,9 @@ void sc_clients_destroy(sc_clients *clients) {
     if (!clients) return;
     while (clients->connections.by_id) sc_client_connection_destroy(clients, clients->connections.by_id);
     while (clients->table.by_id) sc_client_remove(clients, clients->table.by_id);
+    sc_eviction_finish(&clients->connections.waiting_by_address);
+    sc_places_finish(&clients->table.places);
+    SC_TABLE_FREE(clients->table.unheard_kicks);
     SC_TABLE_FREE(clients->last_seen);
     SC_TABLE_FREE(clients->bans);
     free(clients->notice);

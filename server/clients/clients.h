@@ -1,5 +1,5 @@
 /* The clients of a run: who they are, when they join and leave, what they watch and where their touches land. What
- * belongs to one show is in screen_table.h. This folder reads no clock, and knows connections only by their ids. */
+ * belongs to one show is in screen_table.h. This folder knows connections only by their ids. */
 #pragma once
 
 #include "server/clients/counters.h"
@@ -20,6 +20,7 @@ typedef struct {
     const sc_router *router;
     sc_streams *streams;
     sc_counters *counters;
+    int64_t (*read_clock_us)(void); /* This times the `join` callbacks. If it is NULL, they take no time. */
     void *context;
     /* Returns whether this is the control token, which admits a preview. If it is NULL, no preview is admitted. */
     bool (*is_control_token)(void *context, const char *token);

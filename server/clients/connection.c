@@ -3,6 +3,30 @@
 
 #include "server/clients/state.h"
 
+enum { FEW_WAITING = 4 };
+
+static void start_waiting(sc_client_connections *all, sc_client_connection *connection, sc_waiting_list list) {
+    connection->waiting_list = list;
+    DL_APPEND2(all->waiting[list], connection, waiting_prev, waiting_next);
+    sc_eviction_add(&all->waiting_by_address, &connection->waiting_from, connection->hello_info->peer, connection);
+}
+
+static void stop_waiting(sc_client_connections *all, sc_client_connection *connection) {
+    DL_DELETE2(all->waiting[connection->waiting_list], connection, waiting_prev, waiting_next);
+    sc_eviction_remove(&all->waiting_by_address, &connection->waiting_from);
+}
+
+void sc_client_connection_prefer(sc_clients *clients, sc_client_connection *connection) {
+    stop_waiting(&clients->connections, connection);
+    start_waiting(&clients->connections, connection, SC_WAITING_SCREEN);
+}
+
+sc_client_connection *sc_client_connection_first_waiting(const sc_clients *clients) {
+    for (int list = 0; list < SC_WAITING_LIST_COUNT; list++)
+        if (clients->connections.waiting[list]) return clients->connections.waiting[list];
+    return NULL;
+}
+
 sc_client_connection *sc_client_connection_create(sc_clients *clients, const sc_input *hello) {
     assert(!sc_client_connection_find(clients, hello->connection.id));
     sc_client_connection *connection = SC_NEW(sc_client_connection);
@@ -14,7 +38,8 @@ sc_client_connection *sc_client_connection_create(sc_clients *clients, const sc_
         .view_changed = true};
     for (int layer = 0; layer < SC_LAYER_COUNT; layer++) connection->layers[layer].owner = connection;
     HASH_ADD(hh, clients->connections.by_id, id, sizeof connection->id, connection);
-    DL_APPEND2(clients->connections.waiting, connection, waiting_prev, waiting_next);
+    size_t others = sc_eviction_count(&clients->connections.waiting_by_address, connection->hello_info->peer);
+    start_waiting(&clients->connections, connection, others < FEW_WAITING ? SC_WAITING_FEW : SC_WAITING_MANY);
     return connection;
 }
 
@@ -26,7 +51,7 @@ sc_client_connection *sc_client_connection_find(const sc_clients *clients, sc_co
 
 void sc_client_connection_attach(sc_clients *clients, sc_client_connection *connection, sc_client *client) {
     assert(!connection->client && !client->connection);
-    DL_DELETE2(clients->connections.waiting, connection, waiting_prev, waiting_next);
+    stop_waiting(&clients->connections, connection);
     connection->hello_info = NULL;
     connection->client = client;
     client->connection = connection;
@@ -49,7 +74,7 @@ void sc_client_connection_destroy(sc_clients *clients, sc_client_connection *con
         if (connection->closed) DL_DELETE2(clients->connections.closed, connection, waiting_prev, waiting_next);
         clients->table.present_count -= !client->hello_info->preview;
     } else {
-        DL_DELETE2(clients->connections.waiting, connection, waiting_prev, waiting_next);
+        stop_waiting(&clients->connections, connection);
     }
     for (int layer = 0; layer < SC_LAYER_COUNT; layer++)
         sc_streams_watch(clients->desc.streams, &connection->layers[layer], NULL);

@@ -11,6 +11,10 @@ typedef struct {
     uint64_t until_tick;
 } sc_past_rect;
 
+/* Waiting connections are admitted in this order. An address's first few go ahead of the rest, so that one address that
+ * opens thousands cannot keep other visitors waiting. */
+typedef enum { SC_WAITING_SCREEN, SC_WAITING_FEW, SC_WAITING_MANY, SC_WAITING_LIST_COUNT } sc_waiting_list;
+
 typedef struct sc_client_connection {
     sc_connection_id id;
     int64_t opened_us;
@@ -18,6 +22,8 @@ typedef struct sc_client_connection {
     sc_hello_info *hello_info;
     sc_buffer *held_inputs; /* These inputs came behind its hello. NULL means none. */
     bool held_too_many;
+    sc_waiting_list waiting_list;
+    sc_evictable waiting_from; /* This counts it among the connections that wait from its address. */
 
     bool closed; /* The connection has closed, and its client waits for its turn to go away. */
     bool json, hidden, behind;
@@ -36,16 +42,22 @@ typedef struct sc_client_connection {
 
 typedef struct {
     sc_client_connection *by_id;
-    sc_client_connection *waiting; /* These connections wait to be admitted, longest first. */
-    sc_client_connection *closed;  /* These connections have closed, earliest first. */
-    size_t spare_departures;       /* This many more of them may be let go in this tick. */
-    size_t spare_admissions;       /* This many more may be admitted in this tick. */
-    sc_reader *reader;             /* This reads held inputs. */
+    sc_client_connection *waiting[SC_WAITING_LIST_COUNT]; /* In each list, the first has waited longest. */
+    sc_eviction_pool waiting_by_address;
+    sc_client_connection *closed; /* These connections have closed, earliest first. */
+    size_t spare_departures;      /* This many more of them may be let go in this tick. */
+    size_t spare_admissions;      /* This many more may be admitted in this tick. */
+    int64_t spare_admission_us;   /* Their callbacks may take this much longer. */
+    sc_reader *reader;            /* This reads held inputs. */
 } sc_client_connections;
 
-/* Makes the record for an SC_INPUT_HELLO, at the end of the waiting list. */
+/* Makes the record for an SC_INPUT_HELLO, at the end of a waiting list. */
 sc_client_connection *sc_client_connection_create(sc_clients *clients, const sc_input *hello);
 sc_client_connection *sc_client_connection_find(const sc_clients *clients, sc_connection_id id);
+/* Moves a waiting connection ahead of all that are not screens. */
+void sc_client_connection_prefer(sc_clients *clients, sc_client_connection *connection);
+/* Returns the connection that is next to be admitted, or NULL. */
+sc_client_connection *sc_client_connection_first_waiting(const sc_clients *clients);
 /* Gives a waiting connection its client, which must have none. The caller has taken over its hello info. */
 void sc_client_connection_attach(sc_clients *clients, sc_client_connection *connection, sc_client *client);
 

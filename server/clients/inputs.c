@@ -7,6 +7,7 @@
 #include "server/clients/touch_mapping.h"
 
 enum { MAX_HELD_BYTES = 64 * 1024 };
+enum { ADMISSION_SHARE = 3 }; /* Admitting takes at most a third of each tick, however slow the scene's `join` is. */
 
 /* ---- The inputs of an admitted connection. Each of these may run a callback that closes the connection. */
 
@@ -70,8 +71,7 @@ static void hold(sc_clients *clients, sc_client_connection *connection, const sc
     }
 }
 
-static void admit_first_waiting(sc_clients *clients) {
-    sc_client_connection *connection = clients->connections.waiting;
+static void admit(sc_clients *clients, sc_client_connection *connection) {
     sc_connection_id id = connection->id;
     sc_buffer *held = connection->held_inputs;
     connection->held_inputs = NULL;
@@ -85,9 +85,15 @@ static void admit_first_waiting(sc_clients *clients) {
 }
 
 static void admit_waiting(sc_clients *clients) {
-    for (; clients->connections.waiting && clients->connections.spare_admissions;
-         clients->connections.spare_admissions--)
-        admit_first_waiting(clients);
+    sc_client_connections *connections = &clients->connections;
+    int64_t (*read_clock_us)(void) = clients->desc.read_clock_us;
+    for (sc_client_connection *next; connections->spare_admissions && connections->spare_admission_us > 0 &&
+                                     (next = sc_client_connection_first_waiting(clients));) {
+        int64_t start_us = read_clock_us ? read_clock_us() : 0;
+        admit(clients, next);
+        connections->spare_admissions--;
+        if (read_clock_us) connections->spare_admission_us -= read_clock_us() - start_us;
+    }
 }
 
 static void let_closed_go(sc_clients *clients) {
@@ -102,6 +108,10 @@ static void let_closed_go(sc_clients *clients) {
 void sc_clients_begin_tick(sc_clients *clients, int64_t due_us) {
     clients->due_us = due_us;
     clients->connections.spare_admissions = clients->connections.spare_departures = sc_clients_events_per_tick(clients);
+    /* Time that a slow callback has overrun by is made up, but only from the next tick. */
+    int64_t share_us = 1000000 / clients->desc.hz / ADMISSION_SHARE;
+    clients->connections.spare_admission_us =
+        share_us + SC_MAX(SC_MIN(clients->connections.spare_admission_us, 0), -share_us);
     sc_admission_rejoin_some(clients, sc_clients_events_per_tick(clients));
     let_closed_go(clients);
     admit_waiting(clients);
@@ -111,7 +121,8 @@ void sc_clients_begin_tick(sc_clients *clients, int64_t due_us) {
 
 static void apply_hello(sc_clients *clients, const sc_input *input) {
     if (!sc_admission_check_preview(clients, input)) return;
-    sc_client_connection_create(clients, input);
+    sc_client_connection *connection = sc_client_connection_create(clients, input);
+    if (sc_admission_is_for_screen(clients, connection->hello_info)) sc_client_connection_prefer(clients, connection);
     admit_waiting(clients);
 }
 

@@ -7,6 +7,8 @@
 #include "server/clients/state.h"
 #include "server/engine/node.h"
 
+enum { MAX_UNHEARD_KICKS = 10000, KICK_MEMORY_S = 600 };
+
 static void fire(sc_clients *clients, sc_client_event event, sc_client *client) {
     sc_screen_table *screen_table = clients->screen_table;
     if (client->assignment.joined && screen_table->on_event)
@@ -25,6 +27,7 @@ void sc_client_go_away(sc_clients *clients, sc_client *client) {
     client->away = true;
     client->away_tick = sc_clients_tick(clients);
     DL_APPEND2(clients->table.away, client, away_prev, away_next);
+    sc_places_note_presence(&clients->table.places, client);
     sc_client_mark_dirty(clients, client);
     sc_controller_release(clients, client);
     fire(clients, SC_EVENT_AWAY, client);
@@ -44,6 +47,7 @@ void sc_client_come_back(sc_clients *clients, sc_client *client) {
     assert(client->away);
     client->away = false;
     DL_DELETE2(clients->table.away, client, away_prev, away_next);
+    sc_places_note_presence(&clients->table.places, client);
     clients->desc.counters->resumes++;
     sc_client_mark_dirty(clients, client);
     client->hidden = false;
@@ -77,17 +81,52 @@ void sc_client_expel(sc_clients *clients, sc_client *client, sc_bye_code code, c
     sc_client_defer(clients, client, SC_INPUT_LEAVE);
 }
 
-void sc_client_kick(sc_clients *clients, sc_client *client, const char *reason) {
-    clients->desc.counters->kicks += !client->leaving;
-    sc_client_expel(clients, client, SC_BYE_KICKED, reason && *reason ? reason : SC_DEFAULT_KICK_REASON);
+static void remember_kick(sc_clients *clients, sc_client_id id, const char *reason) {
+    sc_client_table *table = &clients->table;
+    sc_unheard_kick *kick = table->unheard_kicks;
+    if (HASH_COUNT(kick) == MAX_UNHEARD_KICKS) {
+        HASH_DEL(table->unheard_kicks, kick);
+        free(kick);
+    }
+    kick = sc_alloc(1, sizeof *kick + strlen(reason) + 1);
+    kick->id = id;
+    kick->until_tick =
+        sc_clients_tick(clients) + (uint64_t)((clients->screen_table->grace_s + KICK_MEMORY_S) * clients->desc.hz);
+    memcpy(kick->reason, reason, strlen(reason) + 1);
+    HASH_ADD(hh, table->unheard_kicks, id, sizeof id, kick);
 }
 
-bool sc_clients_make_room(sc_clients *clients) {
-    const sc_client_table *table = &clients->table;
-    if (HASH_COUNT(table->by_id) - table->preview_count < clients->desc.max_clients) return true;
-    if (!table->away) return false;
-    sc_client_leave(clients, table->away);
-    return true;
+void sc_client_kick(sc_clients *clients, sc_client *client, const char *reason) {
+    if (client->leaving) return;
+    if (!reason || !*reason) reason = SC_DEFAULT_KICK_REASON;
+    clients->desc.counters->kicks++;
+    if (!client->local && (!client->connection || client->connection->closed))
+        remember_kick(clients, client->id, reason);
+    sc_client_expel(clients, client, SC_BYE_KICKED, reason);
+}
+
+static bool has_ordinary_place(const sc_clients *clients) {
+    return clients->table.places.ordinary_count < clients->desc.max_clients;
+}
+
+bool sc_clients_make_room(sc_clients *clients, const char *address) {
+    if (has_ordinary_place(clients)) return true;
+    sc_client *victim = sc_places_choose_victim(&clients->table.places, address);
+    if (victim) sc_client_leave(clients, victim);
+    return victim != NULL;
+}
+
+bool sc_clients_free_reserve(sc_clients *clients, const char *name) {
+    const sc_screen *screen = sc_screen_table_screen(clients->screen_table, name);
+    if (!screen) return false;
+    sc_client *absent;
+    if (sc_places_has_reserve(&clients->table.places, name, screen->key ? SC_KEYED_SCREEN_PLACES : 1, &absent))
+        return true;
+    if (absent && has_ordinary_place(clients))
+        sc_places_take(&clients->table.places, absent, NULL);
+    else if (absent)
+        sc_client_leave(clients, absent);
+    return absent != NULL;
 }
 
 void sc_clients_expire(sc_clients *clients) {

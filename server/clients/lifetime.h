@@ -4,8 +4,11 @@
 
 #include "server/clients/client.h"
 
-/* Returns whether one more client fits. The client that has been away longest gives up its place if need be. */
-bool sc_clients_make_room(sc_clients *clients);
+/* Returns whether there is an ordinary place for a newcomer from that address. A client that is away may leave for it.
+ */
+bool sc_clients_make_room(sc_clients *clients, const char *address);
+/* Returns whether that screen is declared and has a reserved place free. A holder that is away gives its place up. */
+bool sc_clients_free_reserve(sc_clients *clients, const char *name);
 /* Fires `join`, and then `away` for a client that is. */
 void sc_client_join(sc_clients *clients, sc_client *client);
 void sc_client_go_away(sc_clients *clients, sc_client *client);

@@ -9,13 +9,14 @@ sc_client_id sc_clients_add_local(sc_clients *clients, const sc_local_desc *desc
     sc_engine *engine = clients->screen_table->engine;
     sc_node_id stage = desc->stage.index ? desc->stage : engine->main->root;
     if (!sc_engine_node(engine, stage)) return 0;
-    if (!sc_clients_make_room(clients)) {
+    if (!sc_clients_make_room(clients, desc->peer)) {
         sc_clients_count_refusals(clients, SC_CAUSE_FULL, 1);
         return 0;
     }
     sc_client *client =
         sc_client_create(clients, sc_hello_info_create(&(sc_msg_hello){.device = desc->device}, desc->peer));
     client->local = true;
+    sc_places_take(&clients->table.places, client, NULL);
     clients->table.present_count++;
     sc_screen_table_watch(clients->screen_table, client, stage, desc->rect, desc->rotate);
     sc_client_join(clients, client);

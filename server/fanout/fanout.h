@@ -41,10 +41,10 @@ typedef struct {
     sc_port port; /* A fanout whose port is all zeros has no connections. */
     sc_input_queue *inputs;
     sc_fanout_counters *counters;
-    /* A relay's fanout opens and closes streams as views name them. It refuses previews, and a hello with no screen
-     * name beyond `max_clients`. It passes on only those statuses that the server may act on. */
+    /* A relay's fanout opens and closes streams as views name them. It refuses previews, and passes on only those
+     * statuses that the server may act on. */
     bool is_relay;
-    size_t max_clients;
+    size_t max_clients; /* Beyond this many connections, a hello must name a screen. 0 means no limit. */
 } sc_fanout_desc;
 
 sc_fanout *sc_fanout_create(const sc_fanout_desc *desc);

@@ -7,23 +7,24 @@ enum {
     /* These are both the steady rate and the burst. Ten fingers, each reported alone at 120 Hz, are 1,200 messages. */
     MESSAGES_PER_S = 2000,
     BYTES_PER_S = 512 * 1024,
-    SCREEN_RESERVE = 256,           /* A full relay still passes on this many hellos that name a screen. */
+    SCREEN_RESERVE = 128, /* When it is full, fanout still passes on this many hellos of screens and previews. */
     PONG_BACKLOG_BYTES = 16 * 1024, /* A pong that waited behind more than this would say nothing about the clock. */
 };
 
 _Static_assert(SC_CAUSE_SIZE - SC_CAUSE_SYNTAX == SC_REFUSED_SIZE - SC_REFUSED_SYNTAX,
                "the reader's causes come first");
 
-static bool relay_accepts(sc_fanout *fanout, sc_connection *connection, const sc_msg_hello *hello) {
-    if (hello->previews)
+static bool accepts(sc_fanout *fanout, sc_connection *connection, const sc_msg_hello *hello) {
+    size_t limit = fanout->max_clients + (*hello->screen || hello->previews ? SCREEN_RESERVE : 0);
+    if (hello->previews && fanout->is_relay)
         sc_connection_refuse(fanout, connection, SC_CAUSE_WRONG_KEY, "a relay serves no preview");
-    else if (fanout->connections.greeted_count >= fanout->max_clients + (*hello->screen ? SCREEN_RESERVE : 0))
+    else if (fanout->max_clients && fanout->connections.greeted_count >= limit)
         sc_connection_refuse(fanout, connection, SC_CAUSE_FULL, "the server is full");
     return !connection->closed;
 }
 
 static void receive_hello(sc_fanout *fanout, sc_connection *connection, const sc_message *hello) {
-    if (fanout->is_relay && !relay_accepts(fanout, connection, &hello->hello)) return;
+    if (!accepts(fanout, connection, &hello->hello)) return;
     connection->greeted = true;
     fanout->connections.greeted_count++;
     sc_input input = {SC_INPUT_HELLO, .connection = {.id = connection->id,
