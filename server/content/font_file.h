@@ -6,19 +6,22 @@
 #include <pango/pango.h>
 #include <stdio.h>
 
-#include "server/content/content.h"
+#include "server/content/folder.h"
 
 typedef struct {
+    char *path;
     FILE *copy;
+    PangoFontDescription *description; /* This is the regular style of a variable font, or else the first face. */
 } sc_font_file;
 
-/* Returns whether a label's `font` is the path of a file and not the name of a family. */
-bool sc_font_file_named(const char *name);
+/* Returns the size of the path that a label's `font` starts with, or 0 if it starts with the name of a family. A space
+ * and a style may follow the path. */
+size_t sc_font_file_path_size(const char *font);
+/* Returns whether a path ends as that of a font does. */
 bool sc_font_file_has_ending(const char *path);
+
 /* Reads a font file only to check it. Any thread may call this. */
 bool sc_font_file_check(const sc_folder *folder, const char *path, sc_error *err);
-/* Adds the file to `config` and describes its first face. Returns NULL, with nothing to close, if the file is unusable.
- * */
-PangoFontDescription *sc_font_file_open(sc_font_file *file, FcConfig *config, const sc_content_desc *folder,
-                                        const char *path, sc_error *err);
+/* Adds the file's faces to `config`. After a failure there is nothing to close. */
+bool sc_font_file_open(sc_font_file *file, FcConfig *config, const sc_folder *folder, const char *path, sc_error *err);
 void sc_font_file_close(sc_font_file *file);

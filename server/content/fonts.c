@@ -5,6 +5,7 @@
 
 #include "server/content/font_file.h"
 #include "shared/log.h"
+#include "shared/memory.h"
 
 #ifndef __has_feature
 #define __has_feature(feature) 0
@@ -21,7 +22,7 @@ enum { MAX_FONTS = 1024, MAX_FONT_FILES = 64, MAX_LANGUAGES = 1024 };
 enum { MAX_THREAD_WAIT_MS = 1000 };
 
 struct sc_fonts {
-    const sc_content_desc *folder;
+    const sc_folder *folder;
     FcConfig *config; /* Each show has its own configuration, so that its font files do not outlive it. */
     PangoFontMap *map;
     PangoContext *context;
@@ -30,18 +31,18 @@ struct sc_fonts {
     SC_ARRAY(sc_font_file) files;
 };
 
-/* Glyphs travel as outlines of one colour. Leaving the other fonts out lets fallback find an emoji that has one. */
-static const char outlines_only[] = "<fontconfig><selectfont><rejectfont>"
-                                    "<pattern><patelt name='color'><bool>true</bool></patelt></pattern>"
-                                    "<pattern><patelt name='outline'><bool>false</bool></patelt></pattern>"
-                                    "</rejectfont></selectfont></fontconfig>";
+/* A font of bitmaps in one colour cannot be scaled, so it is left out, and fallback finds another. */
+static const char scalable_only[] = "<fontconfig><selectfont><rejectfont><pattern>"
+                                    "<patelt name='color'><bool>false</bool></patelt>"
+                                    "<patelt name='outline'><bool>false</bool></patelt>"
+                                    "</pattern></rejectfont></selectfont></fontconfig>";
 
 /* Fontconfig's <patelt> elements look leaked to LeakSanitizer. FcInit is here because Pango would otherwise call it,
  * on a thread where that cannot be excused. */
 static FcConfig *load_config(void) {
     __lsan_disable();
     FcConfig *config = FcInit() ? FcInitLoadConfig() : NULL;
-    if (config) FcConfigParseAndLoadFromMemory(config, (const FcChar8 *)outlines_only, FcTrue);
+    if (config) FcConfigParseAndLoadFromMemory(config, (const FcChar8 *)scalable_only, FcTrue);
     __lsan_enable();
     return config;
 }
@@ -63,7 +64,7 @@ static PangoContext *create_context(PangoFontMap *map) {
     return context;
 }
 
-sc_fonts *sc_fonts_create(const sc_content_desc *folder, sc_error *err) {
+sc_fonts *sc_fonts_create(const sc_folder *folder, sc_error *err) {
     sc_fonts *fonts = SC_NEW(sc_fonts);
     fonts->folder = folder;
     fonts->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, free, free_font);
@@ -114,16 +115,45 @@ void sc_fonts_destroy(sc_fonts *fonts) {
 
 PangoContext *sc_fonts_context(const sc_fonts *fonts) { return fonts->context; }
 
-static PangoFontDescription *describe_file(sc_fonts *fonts, const char *path, sc_error *err) {
-    if (fonts->files.count == MAX_FONT_FILES) {
-        sc_error_set(err, "cannot load '%s': a scene may use at most %d font files", path, MAX_FONT_FILES);
-        return NULL;
-    }
+/* A file is opened once, however many of its styles are used. */
+static const sc_font_file *open_file(sc_fonts *fonts, const char *path, sc_error *err) {
+    for (size_t i = 0; i < fonts->files.count; i++)
+        if (!strcmp(fonts->files.items[i].path, path)) return &fonts->files.items[i];
     sc_font_file file;
-    PangoFontDescription *description = sc_font_file_open(&file, fonts->config, fonts->folder, path, err);
-    if (!description) return NULL;
+    if (fonts->files.count == MAX_FONT_FILES)
+        sc_error_set(err, "cannot load '%s': a scene may use at most %d font files", path, MAX_FONT_FILES);
+    if (fonts->files.count == MAX_FONT_FILES || !sc_font_file_open(&file, fonts->config, fonts->folder, path, err))
+        return NULL;
     SC_PUSH(fonts->files, file);
     pango_fc_font_map_config_changed(PANGO_FC_FONT_MAP(fonts->map));
+    return &fonts->files.items[fonts->files.count - 1];
+}
+
+/* The style is what Pango takes after a family: "Bold Italic", "Condensed" or "@wght=650". */
+static bool apply_style(PangoFontDescription *description, const char *style, sc_error *err) {
+    char *text = sc_format("file %s", style);
+    PangoFontDescription *given = pango_font_description_from_string(text);
+    free(text);
+    bool known = !g_strcmp0(pango_font_description_get_family(given), "file") &&
+                 !(pango_font_description_get_set_fields(given) & PANGO_FONT_MASK_SIZE);
+    /* Pango marks every aspect as set, so what the style leaves at its default must not replace the file's own. */
+    if (pango_font_description_get_style(given) == PANGO_STYLE_NORMAL)
+        pango_font_description_unset_fields(given, PANGO_FONT_MASK_STYLE);
+    if (pango_font_description_get_weight(given) == PANGO_WEIGHT_NORMAL && !strcasestr(style, "regular"))
+        pango_font_description_unset_fields(given, PANGO_FONT_MASK_WEIGHT);
+    pango_font_description_unset_fields(given, PANGO_FONT_MASK_FAMILY);
+    pango_font_description_merge(description, given, TRUE);
+    pango_font_description_free(given);
+    return known || sc_fail(err, "font: '%s' is not a style such as 'Bold Italic'; a size goes in font_size", style);
+}
+
+static PangoFontDescription *describe_file(sc_fonts *fonts, const char *name, size_t path_size, sc_error *err) {
+    char *path = sc_copy(name, path_size);
+    const sc_font_file *file = open_file(fonts, path, err);
+    free(path);
+    PangoFontDescription *description = file ? pango_font_description_copy(file->description) : NULL;
+    if (description && name[path_size] && !apply_style(description, name + path_size + 1, err))
+        g_clear_pointer(&description, pango_font_description_free);
     return description;
 }
 
@@ -205,8 +235,9 @@ const sc_font *sc_fonts_find(sc_fonts *fonts, const char *name, sc_error *err) {
         sc_error_set(err, "font: a scene may use at most %d different ones", MAX_FONTS);
         return NULL;
     }
+    size_t path_size = sc_font_file_path_size(name);
     PangoFontDescription *description =
-        sc_font_file_named(name) ? describe_file(fonts, name, err) : describe_family(fonts, name, err);
+        path_size ? describe_file(fonts, name, path_size, err) : describe_family(fonts, name, err);
     if (!description) return NULL;
     pango_font_description_set_absolute_size(description, SC_LAYOUT_EM);
     font = SC_NEW(sc_font);

@@ -1,20 +1,23 @@
-/* Glyphs' outlines, as resources that all labels share. */
+/* Glyphs' outlines and pictures, as resources that all labels share. */
 #pragma once
 
 #include <pango/pango.h>
 
 #include "server/content/cache.h"
+#include "server/content/image_store.h"
 
 enum { SC_MAX_MISSING_WARNINGS = 32 };
 
 typedef struct {
     sc_cache cache;
+    sc_image_store *images; /* The pictures of colour glyphs are served from here. */
+    bool warned_of_size;
     uint32_t last_font_number;
     gunichar missing[SC_MAX_MISSING_WARNINGS]; /* These characters have been reported as missing. */
     size_t missing_count;
 } sc_glyphs;
 
-void sc_glyphs_init(sc_glyphs *glyphs);
+void sc_glyphs_init(sc_glyphs *glyphs, sc_image_store *images);
 void sc_glyphs_finish(sc_glyphs *glyphs);
 
 /* Returns a number that identifies the font and is never given to another. */

@@ -18,8 +18,8 @@ typedef struct {
     char names[];               /* The font's name, the language tag and any markup are stored here. */
 } label_attachment;
 
-void sc_labels_init(sc_labels *labels, const sc_content_desc *folder) {
-    *labels = (sc_labels){.folder = folder, .texts.spare_bytes = SPARE_BYTES};
+void sc_labels_init(sc_labels *labels, const sc_content_desc *desc) {
+    *labels = (sc_labels){.desc = desc, .texts.spare_bytes = SPARE_BYTES};
 }
 
 void sc_labels_finish(sc_labels *labels) {
@@ -95,7 +95,7 @@ bool sc_label_build(sc_labels *labels, sc_buffer *key, const sc_resource *old, s
     sc_bytes bytes = write_key(key, &s);
     sc_resource *text = sc_cache_find(&labels->texts, bytes);
     if (!text) {
-        if (!labels->typesetter) labels->typesetter = sc_typesetter_create(labels->folder, err);
+        if (!labels->typesetter) labels->typesetter = sc_typesetter_create(labels->desc, err);
         text = labels->typesetter ? sc_typesetter_set(labels->typesetter, &s, err) : NULL;
         if (!text) return false;
         attach(text, &s);

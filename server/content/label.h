@@ -6,12 +6,12 @@
 #include "server/content/typesetter.h"
 
 typedef struct {
-    const sc_content_desc *folder;
+    const sc_content_desc *desc;
     sc_typesetter *typesetter; /* The typesetter is created for the first label. */
     sc_cache texts;
 } sc_labels;
 
-void sc_labels_init(sc_labels *labels, const sc_content_desc *folder);
+void sc_labels_init(sc_labels *labels, const sc_content_desc *desc);
 void sc_labels_finish(sc_labels *labels);
 
 /* These two implement sc_content_source for labels. `key` is scratch space. */

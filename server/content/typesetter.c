@@ -5,6 +5,7 @@
 #include "server/content/fonts.h"
 #include "server/content/glyphs.h"
 #include "server/content/markup.h"
+#include "server/content/service.h"
 #include "shared/geometry.h"
 
 /* A label's side is limited, in its own units, so that the positions of its glyphs fit 32 bits. */
@@ -20,13 +21,13 @@ struct sc_typesetter {
     PangoLayout *layout;
 };
 
-sc_typesetter *sc_typesetter_create(const sc_content_desc *folder, sc_error *err) {
-    sc_fonts *fonts = sc_fonts_create(folder, err);
+sc_typesetter *sc_typesetter_create(const sc_content_desc *desc, sc_error *err) {
+    sc_fonts *fonts = sc_fonts_create(&desc->folder, err);
     if (!fonts) return NULL;
     sc_typesetter *typesetter = SC_NEW(sc_typesetter);
     typesetter->fonts = fonts;
     typesetter->layout = pango_layout_new(sc_fonts_context(fonts));
-    sc_glyphs_init(&typesetter->glyphs);
+    sc_glyphs_init(&typesetter->glyphs, desc->service->images);
     return typesetter;
 }
 

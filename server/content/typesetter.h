@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct sc_typesetter sc_typesetter;
 
-/* Loads the machine's list of fonts. The typesetter borrows `folder`. */
-sc_typesetter *sc_typesetter_create(const sc_content_desc *folder, sc_error *err);
+/* Loads the machine's list of fonts. The typesetter borrows `desc`. */
+sc_typesetter *sc_typesetter_create(const sc_content_desc *desc, sc_error *err);
 void sc_typesetter_destroy(sc_typesetter *typesetter);
 /* Returns a text resource with one reference and no attachment. Its box is as wide as its longest line. */
 sc_resource *sc_typesetter_set(sc_typesetter *typesetter, const sc_label_settings *label, sc_error *err);
