@@ -8,7 +8,27 @@
 #include "shared/memory.h"
 
 /* Layers are drawn at this many pixels to the em, which is twice the size of Noto's bitmaps. */
-enum { LAYER_EM = 224, MAX_LAYERS = 1024 };
+enum { LAYER_EM = 224, MAX_LAYERS = 1024, MAX_AXES = 64 };
+
+static hb_face_t *face_of(PangoFont *font) { return hb_font_get_face(pango_font_get_hb_font(font)); }
+
+/* Cairo 1.16 loses the named instance of a variable font, so it is told the coordinates that the text was shaped at. */
+static void set_variations(cairo_t *cairo, PangoFont *font) {
+    hb_ot_var_axis_info_t axes[MAX_AXES];
+    unsigned count = MAX_AXES, coordinate_count;
+    hb_ot_var_get_axis_infos(face_of(font), 0, &count, axes);
+    const float *coordinates = hb_font_get_var_coords_design(pango_font_get_hb_font(font), &coordinate_count);
+    if (!count || coordinate_count < count) return;
+    GString *variations = g_string_new("");
+    for (unsigned i = 0; i < count; i++)
+        g_string_append_printf(variations, "%s%c%c%c%c=%g", i ? "," : "", HB_UNTAG(axes[i].tag), coordinates[i]);
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_get_font_options(cairo, options);
+    cairo_font_options_set_variations(options, variations->str);
+    cairo_set_font_options(cairo, options);
+    cairo_font_options_destroy(options);
+    g_string_free(variations, TRUE);
+}
 
 cairo_t *sc_font_open_cairo(PangoFont *font, cairo_surface_t *surface, double em) {
     cairo_t *cairo = cairo_create(surface);
@@ -20,10 +40,16 @@ cairo_t *sc_font_open_cairo(PangoFont *font, cairo_surface_t *surface, double em
     cairo_matrix_scale(&matrix, zoom, zoom);
     cairo_set_scaled_font(cairo, small);
     cairo_set_font_matrix(cairo, &matrix);
+    set_variations(cairo, font);
     return cairo;
 }
 
-static hb_face_t *face_of(PangoFont *font) { return hb_font_get_face(pango_font_get_hb_font(font)); }
+/* A font of bitmaps describes itself at the size of its bitmaps, so the size is taken from HarfBuzz. */
+double sc_font_scale(PangoFont *font) {
+    int scale;
+    hb_font_get_scale(pango_font_get_hb_font(font), NULL, &scale);
+    return (double)scale / SC_LAYOUT_EM;
+}
 
 bool sc_face_has_table(hb_face_t *face, const char *name) {
     hb_blob_t *table = hb_face_reference_table(face, hb_tag_from_string(name, -1));
@@ -57,10 +83,7 @@ static bool is_small_png(sc_bytes file) {
 
 static sc_buffer *take_bitmap(PangoFont *font, PangoGlyph glyph, sc_color_glyph *color) {
     hb_font_t *largest = hb_font_create(face_of(font)); /* A font with no size in pixels gives its largest bitmaps. */
-    double zoom = (double)SC_GLYPH_EM / hb_face_get_upem(face_of(font));
-    int scale;
-    hb_font_get_scale(pango_font_get_hb_font(font), NULL, &scale);
-    zoom *= (double)scale / SC_LAYOUT_EM; /* Markup may have given this run another size. */
+    double zoom = sc_font_scale(font) * SC_GLYPH_EM / hb_face_get_upem(face_of(font));
     hb_blob_t *blob = hb_ot_color_glyph_reference_png(largest, glyph);
     unsigned size;
     const char *data = hb_blob_get_data(blob, &size);

@@ -10,6 +10,8 @@ enum { SC_MAX_GLYPH_PICTURE_BYTES = 256 * 1024, SC_MAX_GLYPH_PICTURE_SIDE = 512 
 /* Returns the file, and sets the box of `color`. Returns NULL for a glyph that is not in colour, or is past a limit. */
 sc_buffer *sc_color_glyph_render(PangoFont *font, PangoGlyph glyph, sc_color_glyph *color);
 
+/* Returns the font's size as a multiple of the label's, which is 1 unless markup has changed it. */
+double sc_font_scale(PangoFont *font);
 bool sc_face_has_table(hb_face_t *face, const char *name);
 bool sc_face_has_outlines(hb_face_t *face);
 /* Returns whether the font's glyphs are bitmaps, which must not be traced. */

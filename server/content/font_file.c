@@ -35,6 +35,30 @@ size_t sc_font_file_path_size(const char *font) {
 
 /* ---- Reading */
 
+static hb_face_t *open_face(sc_bytes font) {
+    hb_blob_t *blob = hb_blob_create((const char *)font.data, (unsigned)font.size, HB_MEMORY_MODE_READONLY, NULL, NULL);
+    hb_face_t *face = hb_face_create(blob, 0);
+    hb_blob_destroy(blob);
+    return face;
+}
+
+/* FreeType 2.12 unpacks a WOFF2 file with the last glyph ending past its table. HarfBuzz then gives it no width. */
+static void mend_last_glyph(sc_buffer *font) {
+    hb_face_t *face = open_face(sc_buffer_bytes(font));
+    hb_blob_t *outlines = hb_face_reference_table(face, HB_TAG('g', 'l', 'y', 'f'));
+    hb_blob_t *offsets = hb_face_reference_table(face, HB_TAG('l', 'o', 'c', 'a'));
+    unsigned size, count = hb_face_get_glyph_count(face) + 1;
+    uint8_t *table = (uint8_t *)hb_blob_get_data(offsets, &size);
+    if (size == 2 * count || size == 4 * count) {
+        unsigned bytes = size / count, end = hb_blob_get_length(outlines) / (bytes == 2 ? 2 : 1);
+        end = SC_MIN(end, sc_read_big_endian(table + size - bytes, bytes));
+        for (unsigned i = 0; i < bytes; i++) table[size - 1 - i] = (uint8_t)(end >> 8 * i);
+    }
+    hb_blob_destroy(offsets);
+    hb_blob_destroy(outlines);
+    hb_face_destroy(face);
+}
+
 /* HarfBuzz cannot read WOFF or WOFF2, so FreeType unpacks them to the plain font inside. */
 static sc_buffer *unpack_web_font(sc_bytes file, sc_error *err) {
     enum { LENGTH_AT = 8, UNPACKED_AT = 16, HEADER_BYTES = 44 };
@@ -54,6 +78,7 @@ static sc_buffer *unpack_web_font(sc_bytes file, sc_error *err) {
         !FT_Load_Sfnt_Table(face, 0, 0, NULL, &size)) {
         font = sc_buffer_create(size);
         font->size = FT_Load_Sfnt_Table(face, 0, 0, font->data, &size) ? 0 : size;
+        mend_last_glyph(font);
     }
     FT_Done_FreeType(freetype);
     if (!font) sc_error_set(err, "it is a damaged web font");
@@ -77,12 +102,10 @@ static bool check_whole(sc_bytes font, sc_error *err) {
 
 /* Every glyph of these fonts would be blank. */
 static bool check_drawable(sc_bytes font, sc_error *err) {
-    hb_blob_t *blob = hb_blob_create((const char *)font.data, (unsigned)font.size, HB_MEMORY_MODE_READONLY, NULL, NULL);
-    hb_face_t *face = hb_face_create(blob, 0);
+    hb_face_t *face = open_face(font);
     bool has_pictures = hb_ot_color_has_png(face) || hb_ot_color_has_layers(face);
     bool has_outlines = sc_face_has_outlines(face), has_gradients = !has_pictures && sc_face_has_table(face, "COLR");
     hb_face_destroy(face);
-    hb_blob_destroy(blob);
     if (has_gradients)
         return sc_fail(err, "it is a colour font of the COLRv1 kind; use its CBDT, sbix or COLRv0 edition");
     return has_outlines || has_pictures || sc_fail(err, "it has only bitmaps in one colour, which cannot be scaled");

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "server/content/color_glyph.h"
 #include "server/content/font_file.h"
+#include "shared/memory.h"
 
 /* ---- Errors. */
 
@@ -101,7 +103,7 @@ static bool convert_description(const attribute_converter *converter, const Pang
 /* A family may be a font file of the scene, as `font` may. */
 static bool convert_family(const attribute_converter *converter, const PangoAttribute *original) {
     const char *name = ((const PangoAttrString *)original)->value;
-    if (sc_font_file_named(name)) {
+    if (sc_font_file_path_size(name)) {
         const sc_font *font = sc_fonts_find(converter->fonts, name, converter->err);
         if (!font) return false;
         name = pango_font_description_get_family(font->description);
@@ -197,11 +199,7 @@ bool sc_markup_run_look(const PangoLayoutRun *run, const sc_font *font, sc_run_l
     *look = (sc_run_look){.scale = 1, .color = color_of(run, PANGO_ATTR_FOREGROUND, PANGO_ATTR_FOREGROUND_ALPHA, 0)};
     if (!look->color && find(run, PANGO_ATTR_FOREGROUND_ALPHA))
         return sc_fail(err, "markup: a span with alpha needs a color too");
-    if (run->item->analysis.font) {
-        PangoFontDescription *description = pango_font_describe_with_absolute_size(run->item->analysis.font);
-        look->scale = (double)pango_font_description_get_size(description) / SC_LAYOUT_EM;
-        pango_font_description_free(description);
-    }
+    if (run->item->analysis.font) look->scale = sc_font_scale(run->item->analysis.font);
     if (look->scale > SC_MAX_RUN_SCALE && !check_scale(look->scale, err)) return sc_fail_within(err, "markup");
     double ascent = (double)font->ascent / SC_LAYOUT_EM, descent = (double)font->line_height / SC_LAYOUT_EM - ascent;
     look->background =

@@ -1,6 +1,7 @@
 /* This module reads Pango's markup, and draws the lines and backgrounds that it can ask for. */
 #pragma once
 
+#include "protocol/resource.h"
 #include "server/content/fonts.h"
 
 enum { SC_MAX_MARKUP_TAGS = 2000, SC_MAX_RUN_SCALE = 8 };
