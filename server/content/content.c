@@ -7,6 +7,7 @@
 #include "server/content/label.h"
 #include "server/content/live_sprites.h"
 #include "server/content/loads.h"
+#include "server/content/media.h"
 #include "server/content/qr.h"
 
 enum { SPARE_FRAME_LIST_BYTES = 1024 * 1024 };
@@ -33,14 +34,22 @@ static bool build_label(sc_content *content, const sc_resource *old, sc_given gi
     return sc_label_build(&content->labels, content->key, old, given, out, err);
 }
 
+static bool build_video(sc_content *content, const sc_resource *old, sc_given given, sc_resource **out, sc_error *err) {
+    return sc_media_build(&content->files, SC_KIND_VIDEO, old, given, out, err);
+}
+
+static bool build_sound(sc_content *content, const sc_resource *old, sc_given given, sc_resource **out, sc_error *err) {
+    return sc_media_build(&content->files, SC_KIND_SOUND, old, given, out, err);
+}
+
 /* Each kind of node that has content fields has one row here. The functions are those of sc_content_source. */
 static const struct {
     bool (*build)(sc_content *content, const sc_resource *old, sc_given given, sc_resource **out, sc_error *err);
     sc_value (*get)(const sc_resource *resource, sc_content_key key);
 } builders[SC_KIND_COUNT] = {
-    [SC_KIND_SPRITE] = {build_sprite, sc_sprite_get},
-    [SC_KIND_LABEL] = {build_label, sc_label_get},
-    [SC_KIND_QR] = {sc_qr_build, sc_qr_get},
+    [SC_KIND_SPRITE] = {build_sprite, sc_sprite_get}, [SC_KIND_LABEL] = {build_label, sc_label_get},
+    [SC_KIND_QR] = {sc_qr_build, sc_qr_get},          [SC_KIND_VIDEO] = {build_video, sc_media_get},
+    [SC_KIND_SOUND] = {build_sound, sc_media_get},
 };
 
 static bool build(void *context, sc_kind kind, const sc_resource *old, sc_given given, sc_resource **out,
@@ -60,6 +69,15 @@ static void notice(void *context, sc_node_id id, const sc_node *node) {
     if (sc_node_kind(node) == SC_KIND_SPRITE) sc_live_sprites_notice(&((sc_content *)context)->live_sprites, id, node);
 }
 
+static bool cue_file(void *context, const char *path, sc_media_file *file, sc_error *err) {
+    sc_content *content = context;
+    sc_loaded *loaded = sc_media_load(&content->files, path, false, err);
+    if (!loaded) return false;
+    sc_preload_list_add(&content->preloads, loaded, NULL); /* With a full list, the file is fetched at its first cue. */
+    *file = loaded->clip->file;
+    return true;
+}
+
 sc_content *sc_content_create(const sc_content_desc *desc) {
     sc_content *content = SC_NEW(sc_content);
     content->desc = *desc;
@@ -67,10 +85,12 @@ sc_content *sc_content_create(const sc_content_desc *desc) {
     content->desc.folder.uploads = sc_copy_text(desc->folder.uploads);
     if (!desc->service) content->desc.service = content->own_service = sc_content_service_create(NULL, NULL);
     sc_content_service *service = content->desc.service;
-    content->source = (sc_content_source){.context = content, .build = build, .get = get, .applied = notice};
+    content->source =
+        (sc_content_source){.context = content, .build = build, .get = get, .applied = notice, .cue_file = cue_file};
     content->key = sc_buffer_create(0);
     content->frame_lists.spare_bytes = SPARE_FRAME_LIST_BYTES;
-    content->files = (sc_file_table){service->images, &content->desc.folder, .frame_lists = &content->frame_lists};
+    content->files = (sc_file_table){service->images, &content->desc.folder, .clips = service->clips,
+                                     .frame_lists = &content->frame_lists};
     content->loads = (sc_loads){service, &content->files, .preloads = &content->preloads};
     content->live_sprites = (sc_live_sprites){&content->files, service->loader, .key = content->key};
     sc_labels_init(&content->labels, &content->desc);
@@ -100,6 +120,8 @@ void sc_content_destroy(sc_content *content) {
 
 const sc_folder *sc_content_folder(const sc_content *content) { return &content->desc.folder; }
 
+sc_file_table *sc_content_files(sc_content *content) { return &content->files; }
+
 const sc_content_source *sc_content_as_source(sc_content *content) { return &content->source; }
 
 void sc_content_settle(sc_content *content, sc_engine *engine) {
@@ -107,7 +129,10 @@ void sc_content_settle(sc_content *content, sc_engine *engine) {
 }
 
 void sc_content_step(sc_content *content, sc_engine *engine) {
-    if (content->loads.has_replaced) sc_live_sprites_replace(engine);
+    if (content->loads.has_replaced) {
+        sc_live_sprites_replace(engine);
+        sc_media_replace(engine);
+    }
     content->loads.has_replaced = false;
     sc_live_sprites_step(&content->live_sprites, engine, false);
     sc_file_table_trim(&content->files);
@@ -146,6 +171,10 @@ bool sc_content_unload(sc_content *content, const char *path, sc_error *err) {
 
 const sc_asset_id *sc_content_preloads(sc_content *content, size_t *count) {
     return sc_preload_list_assets(&content->preloads, count);
+}
+
+const sc_media_file *sc_content_media_preloads(sc_content *content, size_t *count) {
+    return sc_preload_list_media(&content->preloads, count);
 }
 
 uint64_t sc_content_preload_version(const sc_content *content) { return content->preloads.version; }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "protocol/resource.h"
+#include "server/content/file_table.h"
 #include "server/content/folder.h"
 #include "server/content/sheet.h"
 #include "server/engine/field.h"
@@ -22,6 +23,7 @@ void sc_content_stop(sc_content *content);
 void sc_content_destroy(sc_content *content);
 
 const sc_folder *sc_content_folder(const sc_content *content);
+sc_file_table *sc_content_files(sc_content *content);
 /* Returns the content source for sc_engine_desc, which lasts as long as `content`. */
 const sc_content_source *sc_content_as_source(sc_content *content);
 /* Call this after the scene's top level. It draws each SVG for its box, so that the first frame is already right. */
@@ -41,6 +43,7 @@ bool sc_content_preload(sc_content *content, const char *path, sc_error *err);
 /* Takes a file off the preload list, if it is there. */
 bool sc_content_unload(sc_content *content, const char *path, sc_error *err);
 const sc_asset_id *sc_content_preloads(sc_content *content, size_t *count);
+const sc_media_file *sc_content_media_preloads(sc_content *content, size_t *count);
 /* Returns a number that starts at 0, and rises whenever the preload list changes. */
 uint64_t sc_content_preload_version(const sc_content *content);
 

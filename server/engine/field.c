@@ -6,6 +6,7 @@
 
 #include "server/engine/color.h"
 #include "server/engine/path.h"
+#include "server/engine/playback.h"
 #include "server/engine/style.h"
 #include "shared/limits.h"
 #include "shared/log.h"
@@ -20,6 +21,8 @@
     { .name = #NAME, .type = SC_FIELD_##TYPE, .key = (KEY), .kinds = (KINDS), __VA_ARGS__ }
 #define CHANNEL(ID, name, kinds) FIELD(name, CHANNEL, SC_##ID, kinds, .numeric = true)
 #define CHOICE(ID, name, kinds) FIELD(name, CUSTOM, SC_CHOICE_##ID, kinds, .ops = &sc_choice_ops)
+#define PLAYBACK(KEY, name, NUMERIC)                                                                                   \
+    FIELD(name, CUSTOM, SC_PLAYBACK_##KEY, SC_MEDIA_KINDS, .numeric = (NUMERIC), .ops = &sc_playback_ops)
 #define CONTENT(KEY, name, kinds, NUMERIC) FIELD(name, CONTENT, SC_CONTENT_##KEY, kinds, .numeric = (NUMERIC)),
 
 /* Settings are applied in this order, whatever order they came in: `scale_x` wins over `scale`. Custom fields are
@@ -45,7 +48,7 @@ const sc_field sc_fields[] = {
     FIELD(color, COLOR, SC_RED, ALL),
     FIELD(background, BACKGROUND, SC_RED, SC_HAS(STAGE)),
     FIELD(frame, FRAME, 0, ALL, .numeric = true),
-    CHANNEL(CORNER_RADIUS, corner_radius, SC_HAS(RECT) | SC_HAS(SPRITE)),
+    CHANNEL(CORNER_RADIUS, corner_radius, SC_HAS(RECT) | SC_HAS(SPRITE) | SC_HAS(VIDEO)),
     CHANNEL(STROKE, stroke, FIGURES | SC_HAS(LABEL)),
     FIELD(stroke_color, COLOR, SC_STROKE_RED, FIGURES | SC_HAS(LABEL)),
     FIELD(visible, FLAG, SC_VISIBLE, ALL),
@@ -70,6 +73,11 @@ const sc_field sc_fields[] = {
     FIELD(gradient, CUSTOM, 0, FIGURES | SC_HAS(LABEL), .ops = &sc_gradient_ops),
     FIELD(shadow, CUSTOM, 0, SHAPES | SC_HAS(LABEL), .ops = &sc_shadow_ops),
     FIELD(alt, CUSTOM, 0, ALL, .ops = &sc_alt_ops),
+    PLAYBACK(LOOP, loop, false),
+    PLAYBACK(RATE, rate, true),
+    PLAYBACK(POSITION, position, true),
+    PLAYBACK(DURATION, duration, false),
+    PLAYBACK(VOLUME, volume, true),
     SC_CONTENT_FIELDS(CONTENT)
 };
 // clang-format on
@@ -280,7 +288,9 @@ void sc_patch_apply(sc_patch *patch, sc_node *node) {
         sc_bits_add(given, index);
     }
     SC_EACH_BIT(index, given, SC_MAX_FIELDS) apply(patch->engine, node, &sc_fields[index], values[index]);
-    if (patch->has_content) {
+    if (patch->has_content && sc_kind_plays_media(sc_node_kind(node))) {
+        sc_playback_apply_content(patch, node);
+    } else if (patch->has_content) {
         const sc_content_source *source = patch->engine->content;
         sc_node_set_content(node, patch->content);
         if (source && source->applied)
@@ -350,6 +360,7 @@ sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_fie
     case SC_FIELD_FRAME: return sc_value_number(table->slots[node->slot].frame);
     case SC_FIELD_NAME: return sc_value_string(sc_node_table_name(table, node->slot));
     case SC_FIELD_CONTENT:
+        if (sc_kind_plays_media(sc_node_kind(node))) return sc_playback_get_content(engine, node, field->key);
         if (sc_node_kind(node) == SC_KIND_PATH)
             return sc_path_get(engine, sc_node_table_content(table, node->slot), field->key);
         return engine->content->get(engine->content->context, sc_node_kind(node),

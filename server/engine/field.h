@@ -25,8 +25,9 @@ typedef enum {
     X(IMAGE, image, SC_HAS(SPRITE), false)                                                                             \
     X(SHEET, sheet, SC_HAS(SPRITE), false)                                                                             \
     X(FRAMES, frames, SC_HAS(SPRITE), false)                                                                           \
-    X(FIT, fit, SC_HAS(SPRITE), false)                                                                                 \
-    X(PLAYING, playing, SC_HAS(SPRITE), false)                                                                         \
+    X(FILE, file, SC_MEDIA_KINDS, false)                                                                               \
+    X(FIT, fit, SC_HAS(SPRITE) | SC_HAS(VIDEO), false)                                                                 \
+    X(PLAYING, playing, SC_HAS(SPRITE) | SC_MEDIA_KINDS, false)                                                        \
     X(POINTS, points, SC_HAS(PATH), false)                                                                             \
     X(D, d, SC_HAS(PATH), false)                                                                                       \
     X(CLOSED, closed, SC_HAS(PATH), false)                                                                             \
@@ -44,6 +45,7 @@ typedef enum {
     X(DIRECTION, direction, SC_HAS(LABEL), false)
 
 #define SC_HAS(KIND) (1u << SC_KIND_##KIND)
+#define SC_MEDIA_KINDS (SC_HAS(VIDEO) | SC_HAS(SOUND))
 #define SC_CONTENT_ENUM(KEY, name, kinds, numeric) SC_CONTENT_##KEY,
 typedef enum { SC_CONTENT_FIELDS(SC_CONTENT_ENUM) SC_CONTENT_KEY_COUNT } sc_content_key;
 
@@ -92,6 +94,8 @@ typedef struct sc_content_source {
     sc_value (*get)(void *context, sc_kind kind, const sc_resource *content, sc_content_key key);
     /* This optional hook hears that a node has been given what `build` made. */
     void (*applied)(void *context, sc_node_id id, const sc_node *node);
+    /* This optional hook describes a file that has a sound, and has viewers fetch it ahead of time. */
+    bool (*cue_file)(void *context, const char *path, sc_media_file *file, sc_error *err);
 } sc_content_source;
 
 typedef struct {

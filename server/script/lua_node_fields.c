@@ -103,6 +103,12 @@ typedef struct {
     size_t count;
 } setting_list;
 
+/* These keys hold Lua values, which the engine's fields cannot. */
+static bool holds_lua_value(lua_State *L, int key, sc_kind kind) {
+    const char *name = lua_type(L, key) == LUA_TSTRING ? lua_tostring(L, key) : "";
+    return !strcmp(name, "data") || (!strcmp(name, "ended") && (SC_MEDIA_KINDS >> kind & 1));
+}
+
 /* Reads a table of properties, but for those that node:extend gave the node at `node`. What they borrow stays on the
  * stack. */
 static void read_settings(lua_State *L, int table, int node, sc_kind kind, setting_list *out) {
@@ -120,7 +126,7 @@ static void read_settings(lua_State *L, int table, int node, sc_kind kind, setti
             out->items[out->count++] = (sc_setting){field, to_value(L, key + 1, field)};
         } else if (sc_lua_push_extension(L, node, key)) {
             lua_pop(L, 1);
-        } else if (lua_type(L, key) != LUA_TSTRING || strcmp(lua_tostring(L, key), "data") != 0) {
+        } else if (!holds_lua_value(L, key, kind)) {
             sc_error err;
             if (sc_field_find(kind, luaL_tolstring(L, key, NULL), &err))
                 sc_error_set(&err, "a property's name is a string");
@@ -131,7 +137,12 @@ static void read_settings(lua_State *L, int table, int node, sc_kind kind, setti
     }
 }
 
-static void take_data(lua_State *L, int table, int node) {
+static void take_lua_values(lua_State *L, int table, int node) {
+    lua_pushliteral(L, "ended");
+    if (lua_rawget(L, table) == LUA_TNIL)
+        lua_pop(L, 1);
+    else
+        lua_setfield(L, node, "ended");
     lua_pushliteral(L, "data");
     if (lua_rawget(L, table) == LUA_TNIL)
         lua_pop(L, 1);
@@ -175,7 +186,7 @@ static int construct(lua_State *L) {
     for (const sc_setting *setting = given.items; setting < given.items + given.count; setting++)
         if (setting->field->type == SC_FIELD_MASK && !configure(L, sc_engine_node(engine, *id), setting, 1, &err))
             return sc_lua_raise_in_call(L, &err);
-    take_data(L, 1, 2);
+    take_lua_values(L, 1, 2);
     lua_settop(L, 2);
     return 1;
 }
@@ -200,7 +211,7 @@ static int set_many(lua_State *L) {
     read_settings(L, 2, 1, sc_node_kind(sc_engine_node(engine, id)), &given);
     sc_node *node = sc_engine_node(engine, sc_lua_check_node(L, 1));
     if (!configure(L, node, given.items, given.count, &err)) return sc_lua_raise_in_call(L, &err);
-    take_data(L, 2, 1);
+    take_lua_values(L, 2, 1);
     set_extensions(L);
     lua_settop(L, 1);
     return 1;

@@ -35,7 +35,7 @@ static int open_module(lua_State *L) {
         sc_lua_open_clients,   sc_lua_open_events,        sc_lua_open_store,      sc_lua_open_osc,
         sc_lua_open_controls,  sc_lua_open_media_library, sc_lua_open_extensions, sc_lua_open_layout,
         sc_lua_open_modules,   sc_lua_open_json,          sc_lua_open_csv,        sc_lua_open_calendar,
-        sc_lua_open_fetch,
+        sc_lua_open_fetch,     sc_lua_open_playback,
     };
     lua_newtable(L);
     add_constants(L, sc_lua_desc(L));

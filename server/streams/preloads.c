@@ -4,7 +4,9 @@
 
 static sc_message list_of(const sc_preloads *preloads) {
     sc_message message = {.type = SC_MSG_PRELOAD};
-    if (preloads->content) message.preload.assets = sc_content_preloads(preloads->content, &message.preload.count);
+    if (!preloads->content) return message;
+    message.preload.assets = sc_content_preloads(preloads->content, &message.preload.count);
+    message.preload.media = sc_content_media_preloads(preloads->content, &message.preload.media_count);
     return message;
 }
 
@@ -24,7 +26,7 @@ void sc_preloads_share(sc_preloads *preloads, const sc_router *router, uint64_t 
     if (!sc_preloads_changed(preloads)) return;
     sc_message message = list_of(preloads);
     preloads->shared_version = version_of(preloads);
-    preloads->shared_count = message.preload.count;
+    preloads->shared_count = message.preload.count + message.preload.media_count;
     preloads->shared_tick = tick;
-    sc_router_share(router, &message, message.preload.count > 0);
+    sc_router_share(router, &message, preloads->shared_count > 0);
 }

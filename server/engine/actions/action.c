@@ -7,7 +7,7 @@ enum { MAX_KINDS = 128 };
 
 static const sc_action_kind *const families[] = {
     sc_motion_kinds,  sc_composite_kinds, sc_ease_kinds,  sc_wrapper_kinds, sc_repeat_kinds, sc_property_kinds,
-    sc_instant_kinds, sc_flipbook_kinds,  sc_tween_kinds, sc_follow_kinds,  sc_along_kinds};
+    sc_instant_kinds, sc_flipbook_kinds,  sc_tween_kinds, sc_follow_kinds,  sc_along_kinds,  sc_sound_kinds};
 
 const char *sc_action_kind_name(size_t index) {
     for (size_t i = 0; i < SC_COUNT(families); i++)

@@ -111,7 +111,7 @@ typedef struct sc_action_kind {
 /* Each table ends with an entry that has no name. */
 extern const sc_action_kind sc_motion_kinds[], sc_property_kinds[], sc_tween_kinds[], sc_flipbook_kinds[],
     sc_instant_kinds[], sc_composite_kinds[], sc_repeat_kinds[], sc_wrapper_kinds[], sc_ease_kinds[], sc_follow_kinds[],
-    sc_along_kinds[];
+    sc_along_kinds[], sc_sound_kinds[];
 
 /* Returns the kind, or NULL with an error that suggests the nearest name. */
 const sc_action_kind *sc_action_kind_find(const char *name, sc_error *err);
