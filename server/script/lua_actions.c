@@ -83,6 +83,11 @@ static int construct(lua_State *L) {
     made.action = sc_lua_build_action(L, name, count, &made.anchored, &err);
     lua_settop(L, count);
     if (!made.action) return sc_lua_raise(L, &err);
+    /* A sound's file is loaded now, so that viewers have fetched it by the time the action runs. */
+    if (name && !strcmp(name, "sound") && !sc_action_fits(made.action, sc_lua_engine(L), SC_KIND_SOUND, &err)) {
+        sc_action_release(made.action);
+        return sc_lua_raise(L, &err);
+    }
     lua_pushcfunction(L, push_action);
     lua_pushlightuserdata(L, &made);
     int status = lua_pcall(L, 1, 1, 0);
