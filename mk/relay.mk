@@ -13,3 +13,8 @@ demo-relays: setup ## install, build, and start a broker, a server and two relay
 	@scripts/setup broker
 	@$(MAKE) all
 	@SCENECAST_BUILD=$(BUILD) scripts/demo-relays $(or $(SCENE),examples/demo) $(PORT)
+
+# The benchmarks play a stadium with this program.
+bench-programs: $(BUILD)/tests/tools/crowd_relay
+$(BUILD)/tests/tools/crowd_relay: $(BUILD)/obj/tests/tools/crowd_relay.o $(RELAY) $(COMMON)
+	$(call link,$(RELAY_LIBRARIES))

@@ -1,7 +1,8 @@
 /* How many clients the real server holds on one core, with 200 swarm nodes. As in Colyseus's row, the clients on the
  * other core decode nothing, so that the server is what runs out. They do acknowledge and ping as viewers do.
  *
- * A client is held if it gets every frame, 60 a second, and 99% of all frames arrive within two ticks of their time. */
+ * A client is held if it gets every frame, 60 a second, and 99% of all frames arrive within two ticks of their time.
+ * At a rate of 20, a frame's time is that of the last write that could carry it. */
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -20,7 +21,7 @@
 #include "tests/unit/loopback.h"
 
 #define HELD "clients held at 60 Hz on one core"
-enum { STEP = 250, COSTED = 1000, WANTED = 2500, MOST = 5000 };
+enum { STEP = 250, COSTED = 1000, WANTED = 2500, MOST = 12000, SLOW_RATE = 20, SLOW_START = 3000, SLOW_STEP = 500 };
 enum { HZ = 60, LEAST_HZ = 59, MOST_LATE_US = 2000000 / HZ, TICKS_PER_ACK = 15, TICKS_PER_PING = 60 };
 enum { SETTLE_US = 500000, MEASURE_US = 2000000, READ_BYTES = 65536 };
 
@@ -32,6 +33,7 @@ typedef struct {
 typedef struct {
     pid_t server;
     int port, poller;
+    uint64_t ticks_per_write;
     client clients[MOST];
     size_t count;
     sc_reader *reader;
@@ -52,6 +54,8 @@ static void pin(int core) {
 static void start_server(crowd *c, int core) {
     const char *build = getenv("SCENECAST_BUILD");
     char *path = sc_format("%s/bin/scenecast-server", build ? build : "build"), line[256] = "";
+    char rate[8];
+    snprintf(rate, sizeof rate, "%d", HZ / (int)c->ticks_per_write);
     int ends[2];
     must(pipe(ends) == 0 && (c->server = fork()) >= 0, "start the server");
     if (!c->server) {
@@ -59,7 +63,8 @@ static void start_server(crowd *c, int core) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
         dup2(ends[1], STDOUT_FILENO);
         setenv("SCENECAST_TOKEN", "token-of-the-benchmark", true);
-        execl(path, path, "tests/bench/swarm.lua", "--port", "0", "--", "200", NULL);
+        execl(path, path, "tests/bench/swarm.lua", "--port", "0", "--max-clients", "20000", "--", "200", "swarm", rate,
+              NULL);
         _exit(1);
     }
     close(ends[1]);
@@ -98,8 +103,9 @@ static void take_messages(crowd *c, const client *who, sc_bytes rest) {
         c->followers += c->deltas++ != before;
         sc_histogram_add(&c->lateness, sc_clock_monotonic_us() - c->origin_us - (int64_t)frame.tick * 1000000 / HZ);
         uint64_t turn = frame.tick + (uint64_t)(who - c->clients);
-        if (turn % TICKS_PER_ACK == 0)
-            say(c, who, (sc_message){SC_MSG_ACK, .ack.tick = frame.tick}, turn % TICKS_PER_PING == 0);
+        if (turn % (TICKS_PER_ACK * c->ticks_per_write) == 0)
+            say(c, who, (sc_message){SC_MSG_ACK, .ack.tick = frame.tick},
+                turn % (TICKS_PER_PING * c->ticks_per_write) == 0);
     }
 }
 
@@ -161,7 +167,8 @@ static figures measure(crowd *c) {
     int64_t late_us = sc_histogram_percentile(&c->lateness, 0.99);
     double deltas = (double)c->deltas;
     /* A key frame means that a client was made to skip. */
-    bool held = !c->keys && 1e6 * deltas / (double)c->count / us >= LEAST_HZ && late_us <= MOST_LATE_US;
+    bool held = !c->keys && 1e6 * deltas / (double)c->count / us >= LEAST_HZ &&
+                late_us <= MOST_LATE_US + (int64_t)(c->ticks_per_write - 1) * 1000000 / HZ;
     return (figures){held, cpu_us / deltas, 100 * cpu_us / us, (double)late_us / 1e3,
                      100 * (double)c->followers / deltas};
 }
@@ -174,6 +181,39 @@ static void print_strain(figures result) {
         (bench_row){"2,500 clients: frames that share an earlier one's write", "%", .value = result.followers_percent});
 }
 
+static crowd *gather(int core, int rate) {
+    crowd *c = SC_NEW(crowd);
+    c->ticks_per_write = (uint64_t)(HZ / rate);
+    start_server(c, core);
+    c->poller = epoll_create1(EPOLL_CLOEXEC);
+    c->reader = sc_reader_create();
+    return c;
+}
+
+static void disperse(crowd *c) {
+    kill(c->server, SIGTERM);
+    waitpid(c->server, NULL, 0);
+    for (size_t i = 0; i < c->count; i++) {
+        close(c->clients[i].socket);
+        sc_buffer_release(c->clients[i].unread);
+    }
+    close(c->poller);
+    sc_reader_destroy(c->reader);
+    sc_buffer_release(c->out);
+    free(c);
+}
+
+static void measure_slow_rate(int core) {
+    crowd *c = gather(core, SLOW_RATE);
+    size_t most = 0;
+    for (size_t wanted = SLOW_START; wanted <= MOST; most = wanted, wanted += SLOW_STEP) {
+        while (c->count < wanted) join(c);
+        if (!measure(c).held) break;
+    }
+    bench_print((bench_row){"clients held at rate = 20 on one core", "clients", .value = (double)most});
+    disperse(c);
+}
+
 int main(void) {
     cpu_set_t allowed;
     int cores[2], found = 0;
@@ -183,20 +223,17 @@ int main(void) {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
-    if (found < 2 || files.rlim_max < (rlim_t)2 * MOST || setrlimit(RLIMIT_NOFILE, &files) != 0) {
-        printf("{\"name\": \"" HELD "\", \"skipped\": \"it needs two cores, and 10,000 open files\"}\n");
+    if (found < 2 || files.rlim_max < (rlim_t)MOST + 1000 || setrlimit(RLIMIT_NOFILE, &files) != 0) {
+        printf("{\"name\": \"" HELD "\", \"skipped\": \"it needs two cores, and 13,000 open files\"}\n");
         return 0;
     }
 
-    static crowd c;
-    start_server(&c, cores[0]);
     pin(cores[1]);
-    c.poller = epoll_create1(0);
-    c.reader = sc_reader_create();
+    crowd *c = gather(cores[0], HZ);
     size_t most = 0, most_unshared = 0;
     for (size_t wanted = COSTED; wanted <= MOST; wanted += STEP) {
-        while (c.count < wanted) join(&c);
-        figures result = measure(&c);
+        while (c->count < wanted) join(c);
+        figures result = measure(c);
         if (wanted == COSTED)
             bench_print((bench_row){"whole server, CPU per frame sent", "µs", .value = result.frame_us});
         if (wanted == WANTED) print_strain(result);
@@ -207,7 +244,7 @@ int main(void) {
     bench_print((bench_row){HELD, "clients", (double)most, .at_least = WANTED});
     bench_print(
         (bench_row){"the same, with a write of its own for 99% of frames", "clients", .value = (double)most_unshared});
-    kill(c.server, SIGTERM);
-    waitpid(c.server, NULL, 0);
+    disperse(c);
+    measure_slow_rate(cores[0]);
     return 0;
 }

@@ -71,11 +71,12 @@ def codecs(node):
 def fan_out(node):
     cores = sorted(os.sched_getaffinity(0))
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    if len(cores) < 2 or 0 <= most_files < 4200:
-        skip(SERVER_ROWS, "it needs a second core for the clients, and 4,200 open files")
+    if len(cores) < 2 or 0 <= most_files < 10200:
+        skip(SERVER_ROWS, "it needs a second core for the clients, and 10,200 open files")
         return
-    subprocess.run([node, PEER / "fanout.mjs", str(cores[0])], check=True, timeout=300,
-                   preexec_fn=lambda: os.sched_setaffinity(0, cores[1:]))
+    for hz in 60, 20:
+        subprocess.run([node, PEER / "fanout.mjs", str(cores[0]), str(hz)], check=True, timeout=300,
+                       preexec_fn=lambda: os.sched_setaffinity(0, cores[1:]))
 
 
 def main():

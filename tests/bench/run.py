@@ -21,6 +21,7 @@ AGAINST_PEER = [
     ("swarm, 10,000 nodes", "Colyseus: bytes per node and tick", {}),
     ("whole server, CPU per frame sent", "Colyseus: CPU per frame sent, 1,000 clients", {"at_most": 1}),
     ("clients held at 60 Hz on one core", "Colyseus: clients held at 60 Hz on one core", {"at_least": 1}),
+    ("clients held at rate = 20 on one core", "Colyseus: clients held at 20 Hz on one core", {"at_least": 1.5}),
 ]
 
 

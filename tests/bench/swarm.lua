@@ -1,11 +1,13 @@
 -- The standard workload: sibling rects that move for ever, each with its own numbers.
 --
---   scenecast-server tests/bench/swarm.lua -- NODES [stop-go | jitter | mostly-still]
+--   scenecast-server tests/bench/swarm.lua -- NODES [stop-go | jitter | mostly-still] [RATE]
 local sc = require "scenecast"
 local A = sc.actions
 
 local count, variant = tonumber(sc.args[1] or 1000), sc.args[2] or "swarm"
 assert(({ swarm = 1, ["stop-go"] = 1, jitter = 1, ["mostly-still"] = 1 })[variant], "no variant named " .. variant)
+
+if sc.args[3] then sc.rate = tonumber(sc.args[3]) end
 
 local state = 1
 local function random() -- Park-Miller, which is exact in C, Lua and JavaScript alike

@@ -1,5 +1,7 @@
 // Fills the room of room.mjs with more and more clients, and prints what a frame costs it and how many it holds.
 // The clients only count bytes, so that the server is what runs out.
+//
+//   node fanout.mjs CORE HZ
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -8,18 +10,19 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
-const STEPS = Array.from({ length: 15 }, (_, i) => 500 + 250 * i);
+const HZ = Number(process.argv[3]);
+const STEPS = Array.from({ length: 19 }, (_, i) => (HZ === 60 ? 500 + 250 * i : 1000 + 500 * i));
 const COSTED_STEP = 1000;
 const JOINING_AT_ONCE = 100;
 const SETTLE_MS = 500;
 const MEASURE_MS = 2000;
-const LEAST_HZ = 59;
+const LEAST_HZ = (59 / 60) * HZ;
 const LEAST_FRAME_BYTES = 1500;
 /** A masked WebSocket frame of one byte, JOIN_ROOM, with which a client says that it is ready for the state. */
 const READY = Buffer.from([0x82, 0x81, 0, 0, 0, 0, 10]);
 
 const script = fileURLToPath(new URL("room.mjs", import.meta.url));
-const room = spawn("taskset", ["--cpu-list", process.argv[2], process.execPath, script], {
+const room = spawn("taskset", ["--cpu-list", process.argv[2], process.execPath, script, String(HZ)], {
   stdio: ["pipe", "pipe", 2],
 });
 const lines = createInterface({ input: room.stdout })[Symbol.asyncIterator]();
@@ -78,14 +81,14 @@ for (const step of STEPS) {
     clients += more;
   }
   const { held, delivered, microseconds } = await measure();
-  if (step === COSTED_STEP) {
+  if (step === COSTED_STEP && HZ === 60) {
     const row = delivered ? { value: microseconds, unit: "µs" } : { skipped: "its frames did not reach the clients" };
     console.log(JSON.stringify({ name: "Colyseus: CPU per frame sent, 1,000 clients", ...row }));
   }
   if (held) most = step;
   else if (step >= COSTED_STEP) break;
 }
-console.log(JSON.stringify({ name: "Colyseus: clients held at 60 Hz on one core", value: most, unit: "clients" }));
+console.log(JSON.stringify({ name: `Colyseus: clients held at ${HZ} Hz on one core`, value: most, unit: "clients" }));
 room.stdin.end();
 await once(room, "exit");
 process.exit(0);

@@ -1,11 +1,12 @@
-// A Colyseus server with one room of 200 swarm nodes at 60 Hz. It prints its port, and then answers each line on stdin
-// with its totals so far.
+// A Colyseus server with one room of 200 swarm nodes, which it patches as many times a second as its argument says.
+// It prints its port, and then answers each line on stdin with its totals so far.
 
 import { createInterface } from "node:readline";
 import { Room, Server } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import { cpuNs, makeSwarm } from "./swarm.mjs";
 
+const hz = Number(process.argv[2]);
 const totals = { ticks: 0, frames: 0 };
 
 class SwarmRoom extends Room {
@@ -15,11 +16,11 @@ class SwarmRoom extends Room {
     this.patchRate = null; // its own timer counts whole milliseconds, which cannot make 60 Hz
     let due = performance.now();
     const tick = () => {
-      step(++totals.ticks);
+      step((++totals.ticks * 60) / hz);
       this.broadcastPatch();
       totals.frames += this.clients.length;
       // It may catch up on a few late ticks, as scenecast does, and drops the rest.
-      due = Math.max(due + 1000 / 60, performance.now() - 4000 / 60);
+      due = Math.max(due + 1000 / hz, performance.now() - 4000 / hz);
       if (due > performance.now()) setTimeout(tick, due - performance.now());
       else setImmediate(tick);
     };
