@@ -39,8 +39,8 @@ static double tap_us(const char *variant) {
         for (int tap = 0; tick >= LATENCY_TICKS && tap < TAPS_PER_TICK; tap++) {
             sc_contact contact = {
                 .at[SC_TOUCH_STAGE] = {sc_random_below(&random, 1920), sc_random_below(&random, 1080)}};
-            sc_touch_batch batch = {0,        SC_BEGAN, engine->tick - LATENCY_TICKS, {SC_NO_NODE, engine->main->root},
-                                    &contact, 1};
+            sc_touch_batch batch = {0,        SC_BEGAN,  engine->tick - LATENCY_TICKS, {SC_NO_NODE, engine->main->root},
+                                    &contact, .count = 1};
             sc_touches_dispatch(engine, &batch);
             batch.phase = SC_ENDED;
             sc_touches_dispatch(engine, &batch);

@@ -48,10 +48,12 @@ static sc_node_id listen(table *t, sc_node_id id, sc_handler_kind kind) {
 static size_t send(sc_engine *engine, uint64_t client, sc_phase phase, double x, uint64_t shown_tick) {
     sc_contact contact = {.view = {x, 0}, .at = {{x, 0}, {x, 0}}};
     const sc_stage *overlay = sc_stage_find(engine, "overlay");
-    return sc_touches_dispatch(
-        engine,
-        &(sc_touch_batch){
-            client, phase, shown_tick, {overlay ? overlay->root : SC_NO_NODE, engine->main->root}, &contact, 1});
+    return sc_touches_dispatch(engine, &(sc_touch_batch){client,
+                                                         phase,
+                                                         shown_tick,
+                                                         {overlay ? overlay->root : SC_NO_NODE, engine->main->root},
+                                                         &contact,
+                                                         .count = 1});
 }
 
 static bool lands(table *t, double x, uint64_t shown_tick) {
