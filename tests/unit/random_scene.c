@@ -80,7 +80,64 @@ static sc_resource *any_text(random_scene *scene) {
     sc_resource_release(*renewed);
     *renewed = make_glyph((int16_t)below(scene, 2048));
     for (size_t i = 0; i < SC_COUNT(glyphs); i++) glyphs[i] = scene->glyphs[below(scene, RANDOM_SCENE_GLYPHS)];
-    return make_text(below(scene, 2) ? "Gleis 9 \"¾\"\n" : "東京", glyphs, below(scene, SC_COUNT(glyphs) + 1));
+    sc_resource *text =
+        make_text(below(scene, 2) ? "Gleis 9 \"¾\"\n" : "東京", glyphs, below(scene, SC_COUNT(glyphs) + 1));
+    if (below(scene, 2)) return text;
+    text->text.colors = sc_alloc(SC_COUNT(glyphs), sizeof(uint32_t));
+    for (size_t i = 0; i < SC_COUNT(glyphs); i++) text->text.colors[i] = below(scene, 2) * 0xff8000ff;
+    text->text.background_count = below(scene, 2);
+    return text;
+}
+
+/* The coordinates are exact in any path's units, and some steps are too long to be packed. */
+static sc_point any_point(random_scene *scene) {
+    uint32_t range = below(scene, 4) ? 800 : 80000;
+    double x = below(scene, range) / 8.0 - 50;
+    return (sc_point){x, 50 - below(scene, range) / 8.0};
+}
+
+static sc_resource *any_path(random_scene *scene) {
+    static const uint8_t verbs[] = {SC_PATH_MOVE, SC_PATH_CUBIC, SC_PATH_LINE, SC_PATH_CLOSE};
+    sc_resource *resource = sc_resource_create(SC_RESOURCE_PATH);
+    sc_path *path = &resource->path;
+    path->shift = (uint8_t)(3 + below(scene, SC_MAX_PATH_SHIFT - 2));
+    path->smooth = below(scene, 2);
+    if (!below(scene, 3)) path->verbs = sc_copy(verbs, path->verb_count = sizeof verbs);
+    for (uint32_t i = path->verbs ? 5 : below(scene, 4); i; i--) sc_path_push(path, any_point(scene));
+    return resource;
+}
+
+static void append_points(random_scene *scene) {
+    SC_EACH_BIT(slot, scene->table.live, scene->table.end) {
+        sc_resource *content = sc_node_table_content(&scene->table, slot);
+        if (!content || content->type != SC_RESOURCE_PATH || content->path.verb_count || below(scene, 2)) continue;
+        sc_path_push(&content->path, any_point(scene));
+        sc_node_table_note(&scene->table, slot, SC_CHANGE_APPENDED);
+    }
+}
+
+static sc_resource *any_resource_for(random_scene *scene, sc_role role) {
+    static const sc_gradient_stop stops[] = {{0, 0xff0000ff}, {0.1, 0x80}, {1, 0}};
+    static const float dash[] = {0, 2.5f};
+    sc_resource *resource = sc_resource_create(sc_role_type(role, SC_KIND_NODE));
+    if (role == SC_ROLE_ALT) resource->string.text = sc_copy_text("a \"fox\"");
+    if (role == SC_ROLE_GRADIENT)
+        resource->gradient = (sc_gradient){sc_copy(stops, sizeof stops), 2 + below(scene, 2), true, -12.5};
+    if (role == SC_ROLE_STYLE)
+        resource->style = (sc_style){.blend = (uint8_t)below(scene, 4),
+                                     .join = SC_JOIN_BEVEL,
+                                     .dash_count = 2,
+                                     .shadow = {20, 0.1f, -8, 0x88},
+                                     .dash = sc_copy(dash, sizeof dash)};
+    return resource;
+}
+
+static void change_role(random_scene *scene, uint32_t slot) {
+    sc_role role = SC_ROLE_STYLE + below(scene, SC_ROLE_ALT);
+    sc_resource *shared = sc_node_table_resource(&scene->table, any_node(scene), role);
+    sc_resource *resource = below(scene, 2) ? sc_resource_retain(shared) : any_resource_for(scene, role);
+    sc_node_table_set_resource(&scene->table, slot, role, resource);
+    sc_resource_release(resource);
 }
 
 static void change_content(random_scene *scene, uint32_t slot) {
@@ -88,11 +145,13 @@ static void change_content(random_scene *scene, uint32_t slot) {
     sc_kind kind = table->slots[slot].kind;
     uint32_t other = any_node(scene), variety = below(scene, 6);
     sc_resource *content = NULL;
-    if (table->slots[other].kind == kind)
+    if (kind == SC_KIND_PATH)
+        content = any_path(scene);
+    else if (table->slots[other].kind == kind)
         content = sc_resource_retain(sc_node_table_content(table, other));
     else if (kind == SC_KIND_LABEL)
         content = any_text(scene);
-    else if (kind == SC_KIND_SPRITE)
+    else if (kind == SC_KIND_SPRITE || kind == SC_KIND_VIDEO)
         content = make_frame_list((uint8_t)variety, 1 + below(scene, 4));
     else if (kind == SC_KIND_QR)
         content = make_qr(21 + 4 * variety, (uint8_t)below(scene, 256));
@@ -116,14 +175,15 @@ static void rename_node(random_scene *scene, uint32_t slot) {
 }
 
 static void make_node(random_scene *scene) {
-    static const sc_kind kinds[] = {SC_KIND_NODE,   SC_KIND_RECT,  SC_KIND_CIRCLE,
-                                    SC_KIND_SPRITE, SC_KIND_LABEL, SC_KIND_QR};
+    static const sc_kind kinds[] = {SC_KIND_NODE, SC_KIND_RECT, SC_KIND_CIRCLE, SC_KIND_SPRITE,   SC_KIND_LABEL,
+                                    SC_KIND_QR,   SC_KIND_PATH, SC_KIND_VIDEO,  SC_KIND_PARTICLES};
     if (scene->table.count >= scene->most_nodes) return;
     uint32_t parent = below(scene, 2) ? SC_ROOT : any_node(scene);
     uint32_t slot = sc_node_table_make(&scene->table, kinds[below(scene, SC_COUNT(kinds))]);
     sc_node_table_place(&scene->table, slot, parent, any_z(scene));
     for (uint32_t i = below(scene, 8); i; i--) put_any(scene, slot);
     if (below(scene, 4)) change_content(scene, slot);
+    if (!below(scene, 3)) change_role(scene, slot);
     if (!below(scene, 3)) rename_node(scene, slot);
 }
 
@@ -168,14 +228,14 @@ static void move(random_scene *scene, random_motion *motion) {
 
 static void edit(random_scene *scene) {
     sc_node_table *table = &scene->table;
-    uint32_t slot = any_node(scene), choice = below(scene, 20);
+    uint32_t slot = any_node(scene), choice = below(scene, 22);
     if (slot == SC_ROOT && choice < 4) return;
     switch (choice) {
     case 0:
     case 1: remove_node(scene, slot); break;
     case 2: reparent(scene, slot); break;
     case 3: sc_node_table_set_z(table, slot, any_z(scene)); break;
-    case 4: sc_node_table_set_flags(table, slot, (uint8_t)below(scene, 32)); break;
+    case 4: sc_node_table_set_flags(table, slot, below(scene, SC_ALL_FLAGS + 1)); break;
     case 5: sc_node_table_set_frame(table, slot, (uint16_t)below(scene, below(scene, 2) ? 4 : 65536)); break;
     case 6: rename_node(scene, slot); break;
     case 7:
@@ -187,6 +247,8 @@ static void edit(random_scene *scene) {
     case 13:
     case 14:
     case 15: make_node(scene); break;
+    case 16: change_role(scene, slot); break;
+    case 17: append_points(scene); break;
     default: start_motion(scene, slot); break;
     }
 }

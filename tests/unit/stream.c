@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "protocol/frame.h"
+#include "protocol/resources/class.h"
+
 void stream_apply(sc_mirror *mirror, const sc_buffer *frame) {
     sc_error err;
     if (!sc_mirror_apply(mirror, sc_buffer_bytes(frame), &err)) {
@@ -53,6 +56,18 @@ static bool same_picture(const sc_picture *a, const sc_picture *b) {
            a->top == b->top && a->whole_width == b->whole_width && a->whole_height == b->whole_height;
 }
 
+static bool same_json(const sc_resource *a, const sc_resource *b) {
+    sc_buffer *first = sc_buffer_create(0), *second = sc_buffer_create(0);
+    sc_class_of(a)->write_json(a, first);
+    sc_class_of(b)->write_json(b, second);
+    bool same = first->size == second->size && !memcmp(first->data, second->data, first->size);
+    sc_buffer_release(first);
+    sc_buffer_release(second);
+    return same;
+}
+
+static uint32_t glyph_color(const sc_text *text, uint32_t index) { return text->colors ? text->colors[index] : 0; }
+
 static bool same_resource(const sc_resource *a, const sc_resource *b) {
     if (!a || !b || a->type != b->type) return a == b;
     bool same = true;
@@ -71,10 +86,11 @@ static bool same_resource(const sc_resource *a, const sc_resource *b) {
         same = a->text.count == b->text.count && a->text.size == b->text.size && same_text(a->text.text, b->text.text);
         for (uint32_t i = 0; same && i < a->text.count; i++) {
             const sc_placed_glyph *first = &a->text.glyphs[i], *second = &b->text.glyphs[i];
-            same = first->x == second->x && first->y == second->y && same_resource(first->glyph, second->glyph);
+            same = first->x == second->x && first->y == second->y && same_resource(first->glyph, second->glyph) &&
+                   glyph_color(&a->text, i) == glyph_color(&b->text, i);
         }
         break;
-    default: return false;
+    default: return same_json(a, b);
     }
     return same;
 }
@@ -87,10 +103,13 @@ const char *tables_differ(sc_node_table *a, sc_node_table *b) {
             return "the order";
         if (first->parent != second->parent || sc_node_table_z(a, slot) != sc_node_table_z(b, slot))
             return "a parent or z";
-        if (first->kind != second->kind || first->flags != second->flags || first->frame != second->frame)
+        if (first->kind != second->kind || sc_wire_flags(first->flags) != second->flags ||
+            first->frame != second->frame)
             return "a kind, flags or frame";
         if (!same_text(sc_node_table_name(a, slot), sc_node_table_name(b, slot))) return "a name";
-        if (!same_resource(sc_node_table_content(a, slot), sc_node_table_content(b, slot))) return "a content";
+        for (sc_role role = 0; role < SC_ROLE_COUNT; role++)
+            if (!same_resource(sc_node_table_resource(a, slot, role), sc_node_table_resource(b, slot, role)))
+                return "a resource";
     }
     return NULL;
 }

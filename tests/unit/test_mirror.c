@@ -207,6 +207,16 @@ TEST(test_a_malformed_frame_is_explained_and_changes_nothing) {
         {"[18, 2, 0, 'high', 9]", "section 18"},
         {"[18, 2, 0, 0, -1]", "section 18"},
         {"[19, 1]", "section 19"},
+        {"[5, 9, 0, 6, [1], [0]]", "section 5"},
+        {"[5, 9, 0, 6, [0, 3], [0, 0]]", "section 5"},
+        {"[5, 9, 0, 0, [], [[262144, 0]]]", "section 5"},
+        {"[5, 9, 0, 6, [0], [0]], [15, 9, 4]", "no list of points with id 9"},
+        {"[5, 9, 0, 6, [], [0]], [15, 9, 4], [15, 9, 'x']", "section 15"},
+        {"[15, 1, 4]", "no list of points with id 1"},
+        {"[6, 9, 0, 0, 0, 0, 0, 501, 0, 0, 255, []]", "section 6"},
+        {"[7, 9, 0, 0, [0, 255]]", "section 7"},
+        {"[7, 9, 0, 0, [0.5, 255, 0.25, 255]]", "section 7"},
+        {"[24, 0, 8]", "the root must stay"},
         {"[19, -1, 1]", "section 19"},
         {"[20, 1, 65536]", "section 20"},
         {"[21, 1, 'a\\u0000']", "section 21"},
@@ -237,6 +247,37 @@ TEST(test_a_malformed_frame_is_explained_and_changes_nothing) {
     assert_refused(from_hex("95 23 07 0b 01 93 01 09 dd10000000"), "section 1");
     assert_refused(from_hex("95 23 07 0b 01 95 12 02 00 ca7fc00000 09"), "section 18");
     assert_refused(from_hex("94 23 07 0b 01 00"), "bytes follow");
+}
+
+TEST(test_points_of_a_refused_frame_are_taken_back) {
+    sc_mirror *mirror = keyed();
+    take(mirror, packed("[35, 7, 11, 1, [5, 9, 0, 1, [], [131075]], [17, 4, 7], [18, 4, 0, 0, 9], [22, 4, 9]]"));
+    const sc_path *path = &sc_node_table_content(sc_mirror_table(mirror), 4)->path;
+    sc_buffer *bad = packed("[35, 7, 12, 1, [15, 9, 2, 2], [16, 0]]");
+    assert_false(sc_mirror_apply(mirror, sc_buffer_bytes(bad), NULL));
+    take(mirror, packed("[35, 7, 12, 1, [15, 9, [100001, 2]]]"));
+    assert_true(path->count == 2 && path->points[0].x == 0.5 && path->points[0].y == -1);
+    assert_true(path->points[1].x == 50001 && path->points[1].y == 0);
+    sc_buffer_release(bad);
+    sc_mirror_destroy(mirror);
+}
+
+TEST(test_the_second_hash_covers_what_the_first_leaves_out) {
+    static const char *const later[] = {"[19, 1, 49]", "[8, 9, 'alt'], [27, 1, 9]", "[24, 1, 8]",
+                                        "[5, 9, 0, 6, [], []]", "[192, 0, -31, -30]"};
+    sc_mirror *plain = keyed();
+    take(plain, packed("[35, 7, 11, 1]"));
+    assert_true(sc_mirror_hash(plain) <= UINT32_MAX);
+    for (size_t i = 0; i < SC_COUNT(later); i++) {
+        sc_mirror *mirror = keyed();
+        char *frame = sc_format("[35, 7, 11, 1, %s]", later[i]);
+        take(mirror, packed(frame));
+        assert_int_equal((uint32_t)sc_mirror_hash(mirror), sc_mirror_hash(plain));
+        assert_int_not_equal(sc_mirror_hash(mirror) >> 32, 0);
+        free(frame);
+        sc_mirror_destroy(mirror);
+    }
+    sc_mirror_destroy(plain);
 }
 
 TEST(test_every_truncation_of_a_frame_is_refused) {
@@ -303,6 +344,8 @@ int main(void) {
         cmocka_unit_test(test_blending_glides_through_sets_but_not_jumps),
         cmocka_unit_test(test_the_format_can_grow),
         cmocka_unit_test(test_a_malformed_frame_is_explained_and_changes_nothing),
+        cmocka_unit_test(test_points_of_a_refused_frame_are_taken_back),
+        cmocka_unit_test(test_the_second_hash_covers_what_the_first_leaves_out),
         cmocka_unit_test(test_every_truncation_of_a_frame_is_refused),
         cmocka_unit_test(test_the_depth_of_the_tree_is_limited),
         cmocka_unit_test(test_images_are_reported_from_frames_and_mirrors),
