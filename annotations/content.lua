@@ -7,26 +7,46 @@ local sc = {}
 ---@class sc.Sheet
 ---@field path string as it was given
 ---@field frames string[] the frames' names in the file's order, without aliases
+---@field tags string[] the names of its Aseprite tags or TexturePacker animations
+---@field pivots? boolean
+---@field scale? boolean
 
----Loads a cocos2d plist, or TexturePacker or Aseprite JSON, and its image.
+---@class sc.SheetOptions
+---@field pivots? boolean a sprite's anchor follows the pivot of each frame
+---@field scale? boolean a sprite's box is the size of the artwork before it was packed
+
+---Loads a cocos2d plist, or TexturePacker, Phaser or Aseprite JSON, and its images.
 ---@param path string relative to the scene's folder
+---@param options? sc.SheetOptions
 ---@return sc.Sheet
-function sc.sheet(path) end
+function sc.sheet(path, options) end
 
 ---Has every client fetch these images, or the images of these sheets, before they are shown.
 ---@param ... string|sc.Sheet
 function sc.preload(...) end
+
+---Undoes `sc.preload`.
+---@param ... string|sc.Sheet
+function sc.unload(...) end
+
+---Reads and checks a file on a worker, afresh if it has changed. In a task, without the function, it waits.
+---@param path string|sc.Sheet
+---@param done? fun(ok: boolean, err: string?)
+---@return boolean? ok
+---@return string? err
+function sc.load(path, done) end
 
 ---@class sc.SpriteProps: sc.Props
 ---@field image? string|false a file; with `sheet`, a frame's name
 ---@field frames? string[]|false a list of those, which `frame` picks from
 ---@field sheet? sc.Sheet|string|false reads as its path
 ---@field fit? "stretch"|"contain"|"cover" how the picture fills a box of another shape
+---@field playing? boolean an animated GIF, WebP or APNG plays while this is true
 
 ---@class sc.LabelProps: sc.Props
 ---@field text? string|number never markup
 ---@field font_size? number the em, in stage units
----@field font? string a family with any style, or the path of a font file
+---@field font? string a family with any style, or the path of a font file with any style
 ---@field max_width? number 0 for any width
 ---@field overflow? "wrap"|"ellipsis"|"shrink" what a line longer than `max_width` does
 ---@field align? "start"|"end"|"left"|"center"|"right" how lines of unequal length line up
@@ -37,6 +57,14 @@ function sc.preload(...) end
 ---@field text? string|number
 
 ---@class sc.Sprite: sc.Node, sc.SpriteProps
+local Sprite = {}
+
+---An action that plays a tag of the sprite's sheet once, with its durations and direction.
+---@param tag string
+---@param seconds? number how long a frame with no duration of its own shows (0.1)
+---@return sc.Action
+function Sprite:animation(tag, seconds) end
+
 ---@class sc.Label: sc.Node, sc.LabelProps
 ---@class sc.Qr: sc.Node, sc.QrProps
 

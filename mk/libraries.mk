@@ -13,7 +13,7 @@ RELAY_LIBRARIES := $(filter-out libwebsockets,$(COMMON_LIBRARIES)) libuv http_pa
 SERVER_LIBRARIES := $(COMMON_LIBRARIES) $(RELAY_LIBRARIES) $(LUA) pangocairo pangoft2 harfbuzz fontconfig sqlite3 liblo \
                     freetype2 libqrencode libplist-2.0 glib-2.0 zlib libcurl csv
 DECODE_LIBRARIES := $(COMMON_LIBRARIES) vips librsvg-2.0 libxml-2.0 zlib
-VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 SDL2_image vips cairo freetype2
+VIEW_LIBRARIES := $(COMMON_LIBRARIES) sdl2 vips cairo freetype2
 BOT_LIBRARIES := $(COMMON_LIBRARIES) $(LUA) libuv
 ALL_LIBRARIES := $(sort $(SERVER_LIBRARIES) $(DECODE_LIBRARIES) $(VIEW_LIBRARIES) $(BOT_LIBRARIES) cmocka)
 
