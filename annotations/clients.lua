@@ -16,6 +16,7 @@
 ---@field overlay sc.Stage its private stage, drawn on top; made at the first use
 ---@field stage sc.Stage? what it watches
 ---@field screen string? writing it moves the client to that screen
+---@field rate integer? how many times a second it is sent its frames; writing nil restores the default
 local Client = {}
 
 ---A rectangle of a stage. With no `x`, `y`, `width` or `height` it is the whole stage.
@@ -58,6 +59,7 @@ function Client:kick(reason, options) end
 
 ---@class scenecast
 ---@field grace number seconds that a client may be away before it leaves; 30 at first
+---@field rate integer? the rate of clients that have no screen and none of their own; the server's `--hz` at first
 ---@field join_url string the address for phones, with the join key
 ---@field screens table<string, sc.Screen>
 local sc = {}

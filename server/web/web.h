@@ -1,5 +1,5 @@
-/* The HTTP routes that need no token: the browser's pages, /assets/ID and /healthz. The server and a relay both serve
- * them, and differ only in the two callbacks. */
+/* The HTTP routes that need no token: the browser's pages, /assets/ID and /healthz. A relay uses this only for the
+ * pages, which need neither callback. */
 #pragma once
 
 #include "protocol/resource.h"
