@@ -9,6 +9,7 @@ enum { STEPS = 16 };
 void sc_curve_finish(sc_curve *curve) {
     free(curve->segments.items);
     free(curve->contours.items);
+    free(curve->chunks.items);
     *curve = (sc_curve){0};
 }
 
@@ -50,40 +51,50 @@ static void measure(sc_curve *curve, size_t segment) {
     cubic->end = sc_curve_start_of(curve, segment) + length;
 }
 
-static void include_point(sc_point p, sc_point *low, sc_point *high) {
-    *low = (sc_point){fmin(low->x, p.x), fmin(low->y, p.y)};
-    *high = (sc_point){fmax(high->x, p.x), fmax(high->y, p.y)};
-}
+static sc_rect with_point(sc_rect bounds, sc_point p) { return sc_rect_union(bounds, (sc_rect){p.x, p.y, 0, 0}); }
 
 /* A segment's extremes are at its ends, and where its derivative on either axis is zero. */
-static void include_segment(const sc_cubic *cubic, sc_point *low, sc_point *high) {
+static sc_rect bounds_of(const sc_cubic *cubic) {
     const sc_point *p = cubic->p;
-    include_point(p[0], low, high);
-    include_point(p[3], low, high);
+    sc_rect bounds = with_point((sc_rect){p[0].x, p[0].y, 0, 0}, p[3]);
     const double axes[2][4] = {{p[0].x, p[1].x, p[2].x, p[3].x}, {p[0].y, p[1].y, p[2].y, p[3].y}};
     for (int axis = 0; axis < 2 && !cubic->straight; axis++) {
         const double *v = axes[axis];
         double a = v[3] - v[0] + 3 * (v[1] - v[2]), b = v[0] - 2 * v[1] + v[2], c = v[1] - v[0];
         if (b * b < a * c) continue;
         double q = -b - copysign(sqrt(b * b - a * c), b);
-        if (a != 0) include_point(sc_cubic_point(cubic, sc_clamp(q / a, 0, 1)), low, high);
-        if (q != 0) include_point(sc_cubic_point(cubic, sc_clamp(c / q, 0, 1)), low, high);
+        if (a != 0) bounds = with_point(bounds, sc_cubic_point(cubic, sc_clamp(q / a, 0, 1)));
+        if (q != 0) bounds = with_point(bounds, sc_cubic_point(cubic, sc_clamp(c / q, 0, 1)));
     }
+    return bounds;
+}
+
+/* Adds a segment that will not change again to the bounds. Segments are settled in order. */
+static void settle(sc_curve *curve, size_t segment) {
+    sc_rect bounds = bounds_of(&curve->segments.items[segment]);
+    size_t chunk = segment / SC_CURVE_CHUNK;
+    if (chunk == curve->chunks.count) SC_PUSH(curve->chunks, bounds);
+    curve->chunks.items[chunk] = sc_rect_union(curve->chunks.items[chunk], bounds);
+    curve->settled = segment ? sc_rect_union(curve->settled, bounds) : bounds;
 }
 
 sc_rect sc_curve_bounds(const sc_curve *curve) {
-    if (!curve->segments.count) return (sc_rect){curve->pen.x, curve->pen.y, 0, 0};
-    sc_point low = curve->low, high = curve->high;
-    include_segment(&curve->segments.items[curve->segments.count - 1], &low, &high);
-    return (sc_rect){low.x, low.y, high.x - low.x, high.y - low.y};
+    size_t count = curve->segments.count;
+    if (!count) return (sc_rect){curve->pen.x, curve->pen.y, 0, 0};
+    sc_rect last = bounds_of(&curve->segments.items[count - 1]);
+    return count > 1 ? sc_rect_union(curve->settled, last) : last;
+}
+
+bool sc_curve_chunk_touches(const sc_curve *curve, size_t chunk, sc_rect area) {
+    if ((chunk + 1) * SC_CURVE_CHUNK >= curve->segments.count) return true;
+    sc_rect b = curve->chunks.items[chunk];
+    return b.x <= area.x + area.width && area.x <= b.x + b.width && b.y <= area.y + area.height &&
+           area.y <= b.y + b.height;
 }
 
 static void add_segment(sc_curve *curve, sc_cubic cubic) {
     size_t index = curve->segments.count;
-    if (index)
-        include_segment(&curve->segments.items[index - 1], &curve->low, &curve->high);
-    else
-        curve->low = curve->high = cubic.p[0];
+    if (index) settle(curve, index - 1);
     if (!curve->continues) SC_PUSH(curve->contours, (sc_contour){.first = index});
     curve->contours.items[curve->contours.count - 1].count++;
     SC_PUSH(curve->segments, cubic);
@@ -144,10 +155,10 @@ void sc_curve_close(sc_curve *curve, bool smooth) {
     /* The first segment changes too, so the contour is measured again. This happens once for each contour. */
     sc_cubic *segments = curve->segments.items;
     smooth_joint(&segments[curve->segments.count - 1], &segments[first]);
-    if (!first) curve->low = curve->high = segments[0].p[0];
+
     for (size_t i = first; i < curve->segments.count; i++) {
         measure(curve, i);
-        include_segment(&segments[i], &curve->low, &curve->high);
+        settle(curve, i);
     }
 }
 

@@ -82,6 +82,7 @@ static void fill_memory(void) {
     uint32_t parent = SC_ROOT;
     for (int i = 0; i < 4; i++) {
         uint32_t masked = fixture_add(f, parent, SC_KIND_NODE, 0, 0, 0, 0);
+        fixture_add(f, masked, SC_KIND_RECT, WIDTH, HEIGHT, 2 * WIDTH, 2 * HEIGHT);
         parent = fixture_add(f, masked, SC_KIND_NODE, 0, 0, 0, 0);
         fixture_make_mask(f, parent);
     }

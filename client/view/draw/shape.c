@@ -63,18 +63,19 @@ static sc_color stroke_over(const sc_drawn_node *node, sc_color fill) {
 }
 
 /* Draws a shape that has a shadow, a gradient or an arc. */
-static void paint_elaborate(sc_draw_context *context, const sc_drawn_node *node, const sc_shape *shape) {
+static __attribute__((noinline)) void paint_elaborate(sc_draw_context *context, const sc_drawn_node *node,
+                                                      sc_shape shape) {
     sc_shape_source source;
-    sc_vector vector = sc_shape_vector(node, shape->ellipse, &source);
-    if (!(shape->width > 0 && shape->height > 0) || source.sweep == 0 || !(vector.filled || vector.stroked)) return;
+    sc_vector vector = sc_shape_vector(node, shape.ellipse, &source);
+    if (!(shape.width > 0 && shape.height > 0) || source.sweep == 0 || !(vector.filled || vector.stroked)) return;
     sc_vector_paint_shadow(context, node, &vector);
     const sc_gradient *gradient = sc_drawn_gradient(node);
     if (source.sweep != 360 || (gradient && ((vector.filled && vector.stroked) || sc_gradient_has_hard_stop(gradient))))
         sc_vector_paint(context, node, &vector);
     else if (gradient)
-        sc_gradient_draw(context->atlas, gradient, &(sc_cutout){*node->to_pixels, *shape});
+        sc_gradient_draw(context->atlas, gradient, &(sc_cutout){*node->to_pixels, shape});
     else
-        draw_shape(context->atlas, node->to_pixels, shape);
+        draw_shape(context->atlas, node->to_pixels, &shape);
 }
 
 static inline void paint(sc_draw_context *context, const sc_drawn_node *node, bool ellipse) {
@@ -87,10 +88,14 @@ static inline void paint(sc_draw_context *context, const sc_drawn_node *node, bo
     if (shape.stroke > 0) shape.stroke_color = stroke_over(node, shape.fill);
     if (sc_drawn_style(node)->shadow.color || sc_drawn_gradient(node) ||
         (ellipse && sc_drawn_value(node, SC_SWEEP) != 360))
-        paint_elaborate(context, node, &shape);
+        paint_elaborate(context, node, shape);
     else
         draw_shape(context->atlas, node->to_pixels, &shape);
 }
 
-void sc_rect_paint(sc_draw_context *context, const sc_drawn_node *node) { paint(context, node, false); }
-void sc_circle_paint(sc_draw_context *context, const sc_drawn_node *node) { paint(context, node, true); }
+__attribute__((flatten)) void sc_rect_paint(sc_draw_context *context, const sc_drawn_node *node) {
+    paint(context, node, false);
+}
+__attribute__((flatten)) void sc_circle_paint(sc_draw_context *context, const sc_drawn_node *node) {
+    paint(context, node, true);
+}

@@ -106,8 +106,8 @@ static bool resolve_rendition(const sc_sprites *sprites, sc_picture *picture) {
 }
 
 /* Leaves the layout without a cell if there is nothing to draw, or if it took several tiles and has been drawn. */
-static void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sprite_desc *sprite, sc_point zoom,
-                           sc_sprite_layout *layout) {
+static __attribute__((noinline)) void lay_out_afresh(sc_sprites *sprites, const sc_affine *t, const sprite_desc *sprite,
+                                                     sc_point zoom, sc_sprite_layout *layout) {
     sc_picture picture = *sprite->picture;
     cutout c = {.images = &sprites->images, .picture = &picture};
     layout->cell = NULL;
@@ -192,7 +192,8 @@ static void draw_slices(sc_sprites *sprites, const sc_affine *t, const sprite_de
 }
 
 /* Draws a sprite that may have round corners, slices or the nearest filter. */
-static void draw_elaborate(sc_sprites *sprites, const sc_drawn_node *node, const sprite_desc *sprite) {
+static __attribute__((noinline)) void draw_elaborate(sc_sprites *sprites, const sc_drawn_node *node,
+                                                     const sprite_desc *sprite) {
     sc_draw_batch *batch = sprites->atlas->batch;
     const sc_picture *picture = sprite->picture;
     double insets[4], radius = sc_drawn_value(node, SC_CORNER_RADIUS);
@@ -230,7 +231,7 @@ void sc_sprite_draw_picture(sc_draw_context *context, const sc_affine *to_pixels
     draw_sprite(context->sprites, &t, &(sprite_desc){picture, SC_FIT_STRETCH, box.width, box.height, color});
 }
 
-void sc_sprite_paint(sc_draw_context *context, const sc_drawn_node *node) {
+__attribute__((flatten)) void sc_sprite_paint(sc_draw_context *context, const sc_drawn_node *node) {
     const sc_resource *content = sc_drawn_content(node, SC_RESOURCE_FRAME_LIST);
     if (!content) return;
     const sc_frame_list *list = &content->frame_list;

@@ -68,6 +68,17 @@ static void find_near(stroke_search *s, curve_range range) {
     }
 }
 
+/* Finds the parts of a range that may pass through the area, looking only at the chunks that do. */
+static void find_near_by_chunks(stroke_search *s, curve_range range) {
+    size_t end = s->contour.first + s->contour.count;
+    for (size_t chunk = s->contour.first / SC_CURVE_CHUNK; chunk * SC_CURVE_CHUNK < end; chunk++) {
+        if (!sc_curve_chunk_touches(s->curve, chunk, s->area)) continue;
+        curve_range part = {fmax(range.from, sc_curve_start_of(s->curve, chunk * SC_CURVE_CHUNK)),
+                            fmin(range.to, sc_curve_start_of(s->curve, SC_MIN((chunk + 1) * SC_CURVE_CHUNK, end)))};
+        if (part.from < part.to) find_near(s, part);
+    }
+}
+
 /* Cuts the near ranges into dashes, whose pattern begins at `start`. Returns false if they are to be drawn solid. */
 static bool find_dashes(stroke_search *s, const sc_style *style, double start, double pixel) {
     unsigned count = style->dash_count % 2 ? 2 * style->dash_count : style->dash_count;
@@ -116,7 +127,7 @@ bool sc_stroke_trace(const sc_stroke *stroke, const sc_vector_pass *pass) {
                              sc_curve_start_of(curve, s.contour.first + s.contour.count)};
         curve_range kept = {fmax(whole.from, stroke->trim_start * length), fmin(whole.to, stroke->trim_end * length)};
         s.near.count = 0;
-        if (kept.from < kept.to) find_near(&s, kept);
+        find_near_by_chunks(&s, kept);
         if (!s.near.count) continue;
         const range_list *ranges = find_dashes(&s, stroke->style, whole.from, pass->pixel) ? &s.dashes : &s.near;
         if (ranges->count) trace_ranges(pass->cairo, &s, ranges, whole);

@@ -21,8 +21,7 @@ static inline sc_rect box_of(const sc_node_table *table, uint32_t slot) {
 }
 
 /* Works out what a node hands down. Returns false if the node is too faint to show. */
-static inline __attribute__((always_inline)) bool inherit(const sc_node_table *table, uint32_t slot,
-                                                          const sc_ancestor *parent, sc_ancestor *self) {
+static bool inherit(const sc_node_table *table, uint32_t slot, const sc_ancestor *parent, sc_ancestor *self) {
     self->opacity = parent->opacity * sc_clamp(sc_node_table_get(table, slot, SC_OPACITY), 0, 255) * (1.0 / 255);
     if (self->opacity < 0.5 / 255) return false;
     self->to_pixels = sc_affine_multiply(parent->to_pixels, sc_node_table_local(table, slot));
@@ -73,15 +72,18 @@ static inline const sc_kind_drawing *describe(const sc_node_table *table, uint32
     return &sc_kind_drawings[info->kind];
 }
 
-/* Returns the bounds, in pixels, of a node's picture and its shadow. */
-static inline sc_bounds bounds_of(const sc_kind_drawing *drawing, const sc_drawn_node *node) {
+static __attribute__((noinline)) sc_rect ink_and_shadow(const sc_kind_drawing *drawing, const sc_drawn_node *node) {
     sc_rect ink = drawing->ink ? drawing->ink(node) : (sc_rect){0, 0, node->width, node->height};
     const sc_shadow *shadow = &sc_drawn_style(node)->shadow;
-    if (shadow->color) {
-        sc_rect cast = {ink.x + shadow->x, ink.y + shadow->y, ink.width, ink.height};
-        ink = sc_rect_union(ink, sc_rect_grow(cast, SC_SHADOW_REACH * shadow->blur));
-    }
-    return sc_bounds_around(node->to_pixels, ink);
+    sc_rect cast = {ink.x + shadow->x, ink.y + shadow->y, ink.width, ink.height};
+    return shadow->color ? sc_rect_union(ink, sc_rect_grow(cast, SC_SHADOW_REACH * shadow->blur)) : ink;
+}
+
+/* Returns the bounds, in pixels, of a node's picture and its shadow. */
+static sc_bounds bounds_of(const sc_kind_drawing *drawing, const sc_drawn_node *node) {
+    if (drawing->ink || sc_drawn_style(node)->shadow.color)
+        return sc_bounds_around(node->to_pixels, ink_and_shadow(drawing, node));
+    return sc_bounds_around(node->to_pixels, (sc_rect){0, 0, node->width, node->height});
 }
 
 static inline void paint_self(sc_tree_walk *walk, uint32_t slot) {
@@ -154,7 +156,7 @@ static void close_layer(sc_tree_walk *walk, const sc_open_layer *layer, sc_opera
 
 /* Paints a masked or flattened subtree. Returns false if it is to be painted as a plain group instead, because that
  * gives the same picture or because no more layers can nest. */
-static bool paint_in_layers(sc_tree_walk *walk, uint32_t slot, sc_ancestor self) {
+static __attribute__((noinline)) bool paint_in_layers(sc_tree_walk *walk, uint32_t slot, sc_ancestor self) {
     const sc_layer_pool *pool = &walk->context->atlas->layers;
     uint32_t mask = sc_node_table_mask(walk->table, slot);
     bool masked = mask != SC_NO_SLOT;
@@ -188,7 +190,7 @@ static bool paint_in_layers(sc_tree_walk *walk, uint32_t slot, sc_ancestor self)
 /* ---- These functions walk the tree. */
 
 /* Pushes a node on the stacks. Returns false if its subtree needs no walking: it cannot show, or is painted already. */
-static inline __attribute__((always_inline)) bool enter(sc_tree_walk *walk, uint32_t slot) {
+static bool enter(sc_tree_walk *walk, uint32_t slot) {
     size_t depth = walk->ancestors.count;
     SC_RESERVE(walk->ancestors, depth + 1);
     sc_ancestor *self = &walk->ancestors.items[depth];
@@ -208,8 +210,9 @@ static inline void leave(sc_tree_walk *walk) {
     if (walk->ancestors.items[--walk->ancestors.count].clips) pop_clip(walk);
 }
 
-/* Paints `top`, whether or not it is visible, and its descendants. The walk recurses only into layers. */
-static void paint_subtree(sc_tree_walk *walk, uint32_t top, sc_ancestor self) {
+/* Paints `top`, whether or not it is visible, and its descendants. The walk recurses only into layers. Its steps are
+ * all inlined, because passing each node's transform through memory would cost a tenth of a frame. */
+static __attribute__((flatten)) void paint_subtree(sc_tree_walk *walk, uint32_t top, sc_ancestor self) {
     sc_node_table *table = walk->table;
     if (self.clips && !push_box_clip(walk, top, &self.to_pixels)) return;
     size_t base = walk->ancestors.count;

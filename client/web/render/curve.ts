@@ -22,6 +22,8 @@ export interface Contour {
 
 /** A segment is measured in this many equal steps of its parameter. */
 const STEPS = 16;
+/** A chunk is this many consecutive segments. Their bounds let a search pass over most of a long curve. */
+export const CHUNK = 32;
 const GAUSS_NODE = 0.21132486540518713;
 
 function mix(a: Point, b: Point, t: number): Point {
@@ -89,7 +91,8 @@ export class Curve {
   bounds = boundsOfPoints([this.pen]);
   /** The next segment belongs to this contour. */
   private open: Contour | undefined;
-  /** These are the bounds of every segment but the last, which smoothing may still change. */
+  /** These bounds cover every segment but the last, which smoothing may still change: by chunks, and all together. */
+  private readonly chunks: Rect[] = [];
   private settled: Rect | undefined;
   /** The curve was built from this many of its path's numbers. */
   private taken = 0;
@@ -107,6 +110,13 @@ export class Curve {
   /** Returns the distance along the curve at which a segment starts. The segment may be one past the last. */
   startOf(segment: number): number {
     return segment > 0 ? this.segments[segment - 1].end : 0;
+  }
+
+  /** Returns false only if no segment of a chunk touches the area. */
+  chunkTouches(chunk: number, { x, y, width, height }: Rect): boolean {
+    if ((chunk + 1) * CHUNK >= this.segments.length) return true;
+    const b = this.chunks[chunk];
+    return b.x <= x + width && x <= b.x + b.width && b.y <= y + height && y <= b.y + b.height;
   }
 
   /** Returns the segment and the parameter at a distance along the curve, clamped to one contour. */
@@ -151,15 +161,17 @@ export class Curve {
     cubic.end = this.startOf(segment) + length;
   }
 
-  private settle(cubic: Cubic): void {
-    const bounds = boundsOfSegment(cubic);
+  private settle(segment: number): void {
+    const bounds = boundsOfSegment(this.segments[segment]);
+    const chunk = Math.floor(segment / CHUNK);
+    this.chunks[chunk] = union(bounds, this.chunks[chunk] ?? bounds);
     this.settled = union(bounds, this.settled ?? bounds);
   }
 
   private add(cubic: Cubic): void {
     if (cubic.p.every((point) => distance(point, this.pen) === 0)) return;
     const index = this.segments.push(cubic) - 1;
-    if (index > 0) this.settle(this.segments[index - 1]);
+    if (index > 0) this.settle(index - 1);
     if (!this.open) {
       this.open = { first: index, last: index, closed: false };
       this.contours.push(this.open);
@@ -194,9 +206,9 @@ export class Curve {
     // Only a plain list of points is smoothed, so this is the curve's one contour.
     smoothJoint(segments[open.last], segments[0]);
     this.settled = undefined;
-    segments.forEach((cubic, i) => {
+    for (const i of segments.keys()) {
       this.measure(i);
-      this.settle(cubic);
-    });
+      this.settle(i);
+    }
   }
 }

@@ -2,7 +2,8 @@
 // the parts near the pass's area are traced. This file follows client/view/draw/stroke.c, which explains each step.
 
 import { Cap, Join, type Style } from "../protocol/resource";
-import { blossom, type Contour, type Curve } from "./curve";
+import { blossom, CHUNK, type Contour, type Curve } from "./curve";
+import { grow } from "./geometry";
 import { MITER_LIMIT, type VectorPass } from "./vector";
 
 const MAX_DASHES_IN_TILE = 8192;
@@ -67,6 +68,7 @@ export function traceStroke({ curve, style, width, trimStart, trimEnd }: Stroke,
   const reach = strokeReach(width, style);
   const length = curve.startOf(curve.segments.length);
   const shortest = Math.max((Math.max(area.width, area.height) + 2 * reach) / 4, length * 1e-9);
+  const reached = grow(area, reach);
   let traced = false;
   for (const contour of curve.contours) {
     const near: Range[] = [];
@@ -86,7 +88,11 @@ export function traceStroke({ curve, style, width, trimStart, trimEnd }: Stroke,
       }
     };
     const [start, end] = [curve.startOf(contour.first), curve.startOf(contour.last + 1)];
-    findNear(Math.max(start, trimStart * length), Math.min(end, trimEnd * length));
+    for (let chunk = Math.floor(contour.first / CHUNK); chunk * CHUNK <= contour.last; chunk++) {
+      if (!curve.chunkTouches(chunk, reached)) continue;
+      const to = curve.startOf(Math.min((chunk + 1) * CHUNK, contour.last + 1));
+      findNear(Math.max(start, trimStart * length, curve.startOf(chunk * CHUNK)), Math.min(to, trimEnd * length));
+    }
     const ranges = dashed(near, style.dash, start, pixel);
     if (ranges.length === 0) continue;
     // On a closed contour, a range that reaches the end runs on into one that leaves the start, so they are joined.
