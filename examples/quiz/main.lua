@@ -1,0 +1,223 @@
+-- A quiz. Open /?screen=wall on the big display, and scan its code to play. It runs by itself until a host opens
+-- /?screen=host&key=KEY. PageDown, Space or a tap on the title then moves on, and a tap rejects a name or a drawing.
+-- Arguments: the host's key (else it prints one), and the seconds for a question. With --state, it survives a restart.
+local sc, ui, boards = require "scenecast", require "scenecast.ui", require "boards"
+local label, SECONDS = boards.label, tonumber(sc.args[2]) or 15
+local rounds = sc.csv.read "questions.csv" -- In a round with no right answer, the players draw.
+
+sc.store.set("host key", sc.args[1] or sc.store.get "host key" or ("%08x"):format(math.random(0, 0xffffffff)))
+if not sc.args[1] then print("the host's page is /?screen=host&key=" .. sc.store.get "host key") end
+sc.screen("wall", {})
+sc.screen("host", { key = sc.store.get "host key" })
+sc.page { title = "Quiz night", color = boards.NIGHT }
+sc.rate, ui.theme.accent = 20, "#7a3ff2"
+
+local groups, unsaved = {}, {} -- Players are filed by uid in 256 groups, so that each save is small.
+for _, key in ipairs(sc.store.keys "players/") do groups[key] = sc.store.get(key) end
+local number = sc.store.get "round" or 0 -- Round 0 is the lobby, and the finale follows the last.
+local phase, opened, counts, answered, moving_on, exhibits = "lobby", 0, {}, 0, false, nil
+local stale = {} -- This is the set of clients whose overlays are out of date.
+
+---@alias Player { name?: string, rejected?: string, score: integer, gain: integer, round: integer }
+---@type fun(uid: string, will_change?: true): Player
+local function player_of(uid, will_change)
+  local key = "players/" .. uid:sub(1, 2)
+  groups[key], unsaved[key] = groups[key] or {}, unsaved[key] or will_change
+  groups[key][uid] = groups[key][uid] or { score = 0, gain = 0, round = 0 }
+  return groups[key][uid]
+end
+
+local function plays(client) return not client.screen and not client.away and player_of(client.uid).name end
+local function may_answer(client) return phase == "open" and plays(client) and player_of(client.uid).round ~= number end
+
+local function award(client, points)
+  local player = player_of(client.uid, true)
+  player.gain, player.score, player.round = points, player.score + points, number
+  answered, stale[client] = answered + 1, true
+end
+
+function boards.on_choice(client, choice)
+  if not may_answer(client) then return end
+  counts[choice] = counts[choice] + 1
+  award(client, choice == tonumber(rounds[number].right) and math.floor(1000 - 500 * (sc.time - opened) / SECONDS) or 0)
+end
+
+---Empties the lower part of the wall, which shows up to `capacity` names, drawings or scores.
+local function clear_exhibits(columns, width, cell_height, capacity)
+  if exhibits then exhibits:remove() end
+  exhibits = sc.stage:add(ui.grid { name = "exhibits", x = 960, y = 380, width = width, height = 640, columns = columns,
+    cell_height = cell_height, data = { capacity = capacity } })
+end
+
+---Puts a player's node on the wall, in place of the oldest. The host's tap removes it, and calls `reject(player)`.
+local function exhibit(node, uid, reject)
+  if #exhibits:children() >= exhibits.data.capacity then exhibits:children()[1]:remove() end
+  exhibits:add(node):on_touch { tap = function(_, touch)
+    if touch.client.screen ~= "host" then return end
+    node:remove()
+    reject(player_of(uid, true))
+    for _, client in ipairs(sc.clients()) do stale[client] = stale[client] or client.uid == uid or nil end
+  end }
+end
+
+local function exhibit_name(uid, text, color)
+  exhibit(ui.button { name = "player", text = text, color = color or "#4b3a80", font_size = 48, corner_radius = 50 },
+    uid, function(player) player.rejected, player.name = player.name, nil end)
+end
+
+local function ask_name(client)
+  local rejected = player_of(client.uid).rejected
+  client.data.asked = true
+  client:ask({ label = rejected and "Please choose another name" or "What is your name?", max = 14 }, function(text)
+    local name = text and text:match "^%s*(.-)%s*$"
+    client.data.asked, stale[client] = not name, true -- Whoever dismissed the question is left a button for it.
+    if not name or name == "" or name == rejected then return end
+    player_of(client.uid, true).name = name
+    if phase == "lobby" then exhibit_name(client.uid, name) end
+  end)
+end
+
+local function open_sketchpad(client)
+  local ink = ui.ink { name = "ink", width = 640, height = 640, max_points = 1500 }
+  local function send()
+    if not may_answer(client) or #ink.strokes == 0 then return end
+    award(client, 500)
+    exhibit(ui.ink { name = "drawing", strokes = ink.strokes, enabled = false }, client.uid,
+      function(player) player.score, player.gain = player.score - player.gain, 0 end)
+  end
+  client.overlay:clear()
+  client.overlay:add(ui.column { name = "sketchpad", color = boards.NIGHT, gap = 40, landscape = { direction = "row" },
+    sc.label { text = rounds[number].question, font = ui.theme.bold_font, font_size = 44, max_width = 400 },
+    ink, ui.column { portrait = { direction = "row" }, ui.button { name = "send", text = "Send", tap = send },
+      ui.button { text = "Undo", color = "#4b3a80", tap = function() ink:undo() end } } })
+end
+
+---Draws what is the player's own: their name and score, and a message or a button.
+local function refresh(client)
+  local player, overlay = player_of(client.uid), client.overlay
+  local played, x, y, top = player.round == number, overlay.width / 2, overlay.height * 0.4, overlay.height - 48
+  local function button(text, tap) overlay:add(ui.button { name = "button", text = text, x = x, y = y, tap = tap }) end
+  local function message(text, color)
+    local card = sc.rect { x = x, y = x < y and top - 95 or top, width = 380, height = 80, corner_radius = 40 }
+    label(overlay:add(card:set { color = color }), text, 42, { name = "message", x = 190, y = 40 })
+  end
+  if overlay:find "sketchpad" and may_answer(client) then return end
+  overlay:clear()
+  if not player.name and not client.data.asked then ask_name(client) end
+  if not player.name then return button("Type your name", function() ask_name(client) end) end
+  local score = player.score - (played and phase == "open" and player.gain or 0)
+  label(overlay, player.name, 40, { name = "name", x = 30, y = top, anchor_x = 0 })
+  label(overlay, score, 40, { name = "score", x = overlay.width - 30, y = top, anchor_x = 1, color = boards.GOLD })
+  if phase == "lobby" then message("You’re in!", "#17743f")
+  elseif phase == "open" and played then message("Locked in", "#4b3a80")
+  elseif phase == "open" and rounds[number].right == "" then button("Draw", function() open_sketchpad(client) end)
+  elseif phase == "reveal" and played and player.gain > 0 then message("+" .. player.gain, "#17743f")
+  elseif phase == "reveal" and played then message("Not this time", "#8f1d30") end
+end
+
+-- Each tick refreshes only a few overlays and saves one group, so that a crowd never makes it late.
+sc.on("tick", function()
+  local spare, key = 25, next(unsaved)
+  for client in pairs(stale) do
+    stale[client], spare = nil, spare - 1
+    if client.alive and not client.screen then refresh(client) end
+    if spare == 0 then break end
+  end
+  if key then unsaved[key] = sc.store.set(key, groups[key]) end
+end)
+
+local function arrive(client)
+  stale[client] = true
+  if not client.screen then boards.fit(client) end
+end
+sc.on("join", arrive)
+sc.on("resize", arrive)
+
+local NEXT = { PageDown = true, ArrowRight = true, [" "] = true }
+local function move_on(client) moving_on = moving_on or client.screen == "host" end
+sc.on("key", function(client, key) if NEXT[key.name] and key.down and not key.repeated then move_on(client) end end)
+boards.wall.title:on_touch { tap = function(_, touch) move_on(touch.client) end }
+
+local function count_players()
+  local count = 0
+  for _, client in ipairs(sc.clients()) do count = count + (plays(client) and 1 or 0) end
+  return count
+end
+
+local function enter(new_phase)
+  phase, moving_on = new_phase, false
+  for _, client in ipairs(sc.clients()) do stale[client] = true end
+end
+
+---Waits for the host to move on, or for that many seconds if there is no host.
+local function pause(seconds)
+  local due = sc.time + seconds
+  repeat
+    sc.wait(0.2)
+    for _, host in ipairs(sc.screens.host.clients) do due = host.away and due or sc.time + seconds end
+  until moving_on or sc.time >= due
+end
+
+local function show_leaders(is_final)
+  local best = {}
+  for _, group in pairs(groups) do
+    for uid, player in pairs(group) do
+      local place = #best + 1
+      while place > 1 and player.score > best[place - 1].player.score do place = place - 1 end
+      if player.name and place <= 5 then table.insert(best, place, { uid = uid, player = player }) end
+    end
+  end
+  enter "scores"
+  boards.show(is_final and best[1] and best[1].player.name .. " wins!" or "The leaders")
+  clear_exhibits(1, 1100, 104, 5)
+  for place, leader in ipairs { table.unpack(best, 1, 5) } do
+    exhibit_name(leader.uid, leader.player.name .. "   ·   " .. leader.player.score, place == 1 and "#a86c00" or nil)
+  end
+end
+
+local function play(round)
+  local seconds, present = math.ceil(round.right == "" and 3 * SECONDS or SECONDS), count_players()
+  opened, counts, answered = sc.time, { 0, 0, 0, 0 }, 0
+  enter "open"
+  clear_exhibits(5, 1636, 308, 10)
+  boards.show(round.question, round)
+  for left = seconds, 1, -1 do
+    boards.count_down(left, seconds)
+    sc.wait(1)
+    if moving_on or (present > 0 and answered >= present) then break end
+  end
+  sc.store.set("round", number + 1)
+  enter "reveal"
+  boards.show(round.question, round, counts)
+  pause(SECONDS / 3)
+  if number < #rounds then show_leaders(false) pause(SECONDS / 3) end
+end
+
+local function celebrate()
+  show_leaders(true)
+  pause(SECONDS)
+  local here = {} -- The next game starts from nothing, and forgets the players who have gone.
+  for _, client in ipairs(sc.clients()) do here[client.uid] = true end
+  for key, group in pairs(groups) do
+    for uid, player in pairs(group) do group[uid], player.score, player.round = here[uid] and player, 0, 0 end
+    unsaved[key] = true
+  end
+end
+
+local function gather()
+  sc.store.set("round", 0)
+  enter "lobby"
+  clear_exhibits(4, 1760, 100, 20)
+  boards.show "Quiz night"
+  repeat sc.wait(0.5) until moving_on or count_players() > 0
+  pause(SECONDS)
+end
+
+sc.stage:add(sc.qr { text = sc.join_url, x = 170, y = 910, width = 240, height = 240 })
+label(sc.stage, "Scan to play", 32, { x = 170, y = 760 })
+sc.task(function()
+  while true do
+    if number == 0 then gather() elseif rounds[number] then play(rounds[number]) else celebrate() end
+    number = number > #rounds and 0 or number + 1
+  end
+end)
