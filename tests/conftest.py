@@ -56,6 +56,32 @@ def serve(tmp_path):
         yield lambda scene=None, *flags, **options: stack.enter_context(Server(tmp_path, scene, *flags, **options))
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from chromium import Browser  # Importing it takes a while, and most tests do without.
+    browser = Browser()
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """visit(url) opens a tab of its own, which must end the test with no script error."""
+    tabs = []
+
+    def open_tab(url, width=200, height=100, script=None, **options):
+        tabs.append(browser.open(width, height, **options))
+        if script:
+            tabs[-1].addInitScript(script)
+        assert tabs[-1].goto(url) == 200
+        return tabs[-1]
+    yield open_tab
+    errors = [error for tab in tabs for error in tab.log()["errors"]]
+    for tab in tabs:
+        tab.close()
+    assert errors == []
+
+
 @pytest.fixture(scope="module", params=["chromium", "firefox", "webkit"])
 def each_browser(request):
     from browsers import BROWSERS  # Importing it takes a while, and most tests do without.

@@ -3,7 +3,6 @@
 import pytest
 
 from api_client import ask
-from chromium import Browser
 from harness import TOKEN, wait_until
 from media_files import EDITOR_ENV, EDITOR_TOKEN, listed, picture
 from ws_client import WebSocketClient
@@ -19,13 +18,6 @@ DROP = """(() => {
 CUT_OFF = """[...document.querySelectorAll("h3, strong, dt, dd, .figure, .who > *, .tile > *, label, button")]
   .filter((e) => e.offsetWidth && (e.scrollWidth > e.clientWidth + 1 || e.getBoundingClientRect().right > innerWidth))
   .map((e) => e.textContent)"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    browser = Browser()
-    yield browser
-    browser.close()
 
 
 @pytest.fixture

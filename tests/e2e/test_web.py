@@ -12,7 +12,6 @@ import numpy
 import pytest
 from PIL import Image
 
-from chromium import Browser
 from harness import ROOT, TOKEN, VIEW, run, wait_until
 from proxy import Proxy
 from web_scenes import REPORTING, draw_images
@@ -25,31 +24,6 @@ const getContext = HTMLCanvasElement.prototype.getContext;
 HTMLCanvasElement.prototype.getContext = function (kind, options) {
   return kind === "webgl2" ? null : getContext.call(this, kind, options);
 };"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    browser = Browser()
-    yield browser
-    browser.close()
-
-
-@pytest.fixture
-def visit(browser):
-    """visit(url) opens a tab of its own, which must end the test with no script error."""
-    tabs = []
-
-    def open_tab(url, width=200, height=100, script=None, **options):
-        tabs.append(browser.open(width, height, **options))
-        if script:
-            tabs[-1].addInitScript(script)
-        assert tabs[-1].goto(url) == 200
-        return tabs[-1]
-    yield open_tab
-    errors = [error for tab in tabs for error in tab.log()["errors"]]
-    for tab in tabs:
-        tab.close()
-    assert errors == []
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import { LISTEN_KEYS, LISTEN_TEXT, MAX_KEY_NAME_BYTES } from "../protocol/props";
 import type { InputState, KeyChange } from "../session/input-state";
-import { fitTyped } from "./typed-text";
+import { fitTyped, isUnfinished } from "./typed-text";
 
 /** The browser keeps these keys, so that a visitor can always move the focus and leave full screen. */
 const BROWSER_KEYS = ["Tab", "F11", "F12"];
@@ -28,7 +28,7 @@ export class Keyboard {
     // A phone's own keyboard would cover the show. client:ask is the way to open it.
     if (matchMedia("(pointer: coarse)").matches) field.inputMode = "none";
     parent.append(field);
-    field.addEventListener("input", (event) => (event as InputEvent).isComposing || this.sendText());
+    field.addEventListener("input", (event) => isUnfinished(event, field.value) || this.sendText());
     field.addEventListener("compositionend", () => this.sendText());
     window.addEventListener("pointerup", () => this.update());
     window.addEventListener("keydown", (event) => this.press(event));

@@ -1,5 +1,5 @@
 import type { Question } from "../protocol/messages";
-import { charactersOf, fitTyped } from "./typed-text";
+import { charactersOf, fitTyped, isUnfinished } from "./typed-text";
 import type { Wording } from "./wording";
 
 const INPUT_MODES: Record<string, string> = { number: "decimal", email: "email" };
@@ -47,8 +47,7 @@ export class QuestionDialog {
       const { length } = charactersOf(text);
       count.textContent = max - length <= NEAR_MAX ? `${length} / ${max}` : "";
     };
-    // Changing the field while an input method is composing would break off the word.
-    field.addEventListener("input", (event) => (event as InputEvent).isComposing || fit());
+    field.addEventListener("input", (event) => isUnfinished(event, field.value) || fit());
     field.addEventListener("compositionend", fit);
     cancel.addEventListener("click", () => this.answer(null));
     form.addEventListener("keydown", (event) => {

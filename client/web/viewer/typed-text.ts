@@ -24,3 +24,8 @@ export function fitTyped(text: string, max = MAX_TYPED_BYTES): string {
   };
   return charactersOf(plain).slice(0, max).filter(fits).join("");
 }
+
+/** An input method may be in the middle of a word, and Firefox types an emoji as two halves, one after the other. */
+export function isUnfinished(event: Event, text: string): boolean {
+  return (event as InputEvent).isComposing || /\p{Cs}/u.test(text);
+}

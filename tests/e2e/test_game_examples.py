@@ -1,0 +1,112 @@
+"""The rules of the examples that a crowd plays: quiz, vote, pong and wall."""
+
+from harness import BOT, ROOT, run, wait_until
+from ws_client import WebSocketClient
+
+EXAMPLES = ROOT / "examples"
+NAME = "Zoë 🦊"
+# This gives the middle of the first button whose text has the given word, or null.
+BUTTON = """(() => {
+  const box = [...document.querySelectorAll("main button")].find((e) => e.textContent.includes(%r))?.getBoundingClientRect();
+  return box && [box.x + box.width / 2, box.y + box.height / 2];
+})()"""
+LABELS = "[...document.querySelectorAll('main p')].map((e) => e.textContent)"
+PRELUDE = """local function says(bot, name, text)
+  bot:wait_until(function() return bot:find(name) and bot:find(name).text == text end, 60)
+end
+local function sees(bot, name) return bot:wait_until(function() return bot:find(name) end, 60) end
+"""
+
+
+def play(server, folder, *parts):
+    """Runs one bot for each part. The bots share the table `done`, and `after(step)` waits until a step is in it."""
+    functions = ",\n".join(f"function(bot, after)\n{part}\nend" for part in parts)
+    (folder / "bot.lua").write_text(f"""{PRELUDE}local done = {{}}
+        local parts = {{ {functions} }}
+        return function(bot)
+          parts[bot.index](bot, function(step) bot:wait_until(function() return done[step] end, 60) end)
+        end""", "utf-8")
+    result = run(BOT, server.url, folder / "bot.lua", "--clients", len(parts))
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert not [line for line in server.err if "error" in line]
+
+
+def test_a_player_has_their_name_and_score_back_after_a_closed_tab_and_a_restart(serve, page, tmp_path):
+    flags = ("--state", tmp_path / "state", "--hz", 10, "--", "host", 600)
+    server = serve(EXAMPLES / "quiz", *flags)
+    page.goto(server.url)
+    wait_until(lambda: page.evaluate("document.activeElement.matches('.question input')"), "the question")
+    page.type(NAME)
+    page.press("Enter")
+    page.wait_for_text("You’re in!")
+    with WebSocketClient(server, screen="host", key="host") as host:
+        host.until("listen")
+        host.say("keyboard", {"name": "PageDown", "code": "PageDown", "down": True})
+        page.tap(*wait_until(lambda: page.evaluate(BUTTON % "Jupiter"), "the answers"))
+        gain = wait_until(lambda: [text for text in page.evaluate(LABELS) if text[0] == "+"], "the points")[0]
+    page.goto("about:blank")
+    assert server.stop() == 0
+
+    page.goto(serve(EXAMPLES / "quiz", *flags, port=server.port).url)
+    wait_until(lambda: {NAME, gain[1:], "How many hearts has an octopus?"} <= set(page.evaluate(LABELS)),
+               lambda: f"the name, {gain} and the next round in {page.evaluate(LABELS)}")
+
+
+def test_only_the_host_of_the_quiz_moves_on_and_rejects_a_name_or_a_drawing(serve, tmp_path):
+    server = serve(EXAMPLES / "quiz", "--hz", 30, "--", "host", 600)
+    player = """bot:connect { width = 390, height = 844 }
+        local function answer(label, text)
+          bot:wait_until(function() return bot.question and bot.question.label == label end, 60)
+          bot:answer(text)
+        end
+        answer("What is your name?", "Rude")
+        answer("Please choose another name", "Rude")
+        sees(bot, "button")
+        bot:tap "button"
+        answer("Please choose another name", "Kind")
+        says(bot, "name", "Kind")
+        bot:key "PageDown"
+        bot:wait(0.7)
+        says(bot, "title", "Quiz night")
+        done.named = true
+        sees(bot, "button")
+        bot:tap "button"
+        bot:drag("ink", 200, 700)
+        bot:tap "send"
+        says(bot, "score", "500")
+        done.scored = true
+        says(bot, "score", "0")"""
+    host = """sees(bot, "player")
+        bot:tap "player"
+        after "named"
+        while not bot:find("title").text:find "^Draw" do
+          local title = bot:find("title").text
+          bot:key "PageDown"
+          bot:wait_until(function() return bot:find("title").text ~= title or not bot:find("clock").visible end, 60)
+          bot:wait(0.3)
+        end
+        after "scored"
+        bot:tap "drawing"
+        assert(not bot:find "drawing")"""
+    play(server, tmp_path, player, 'bot:connect { screen = "host", params = { key = "host" } }\n' + host)
+
+
+def test_a_device_votes_once_even_across_a_restart(serve, tmp_path):
+    for repeats in ("0 repeats ignored", "1 repeat ignored"):
+        server = serve(EXAMPLES / "vote", "--state", tmp_path / "state")
+        play(server, tmp_path, f"""bot:connect {{ secret = "one phone", width = 390, height = 844 }}
+            bot:tap "vote"
+            says(bot, "receipt", "Yours is vote 1")
+            says(bot, "total", "1")
+            says(bot, "repeats", "{repeats}")""")
+        server.stop()
+
+
+def test_in_pong_a_third_visitor_is_next_and_takes_the_side_of_a_hidden_tab(serve, tmp_path):
+    server = serve(EXAMPLES / "pong", "--hz", 20)
+    with WebSocketClient(server) as first, WebSocketClient(server) as second:
+        for client in (first, second):
+            client.until("view", lambda _, view: view.get("overlay"))
+        play(server, tmp_path, 'says(bot, "place", "You are next")')
+        first.say("status", {"hidden": True})
+        play(server, tmp_path, 'sees(bot, "pad") says(bot, "banner", "1")')
