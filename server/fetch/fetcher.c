@@ -18,7 +18,7 @@ enum {
 
 typedef enum { QUEUED, RUNNING, PAUSED_FOR_DISK, SAVING, ENDED } fetch_state;
 
-typedef struct pending_fetch {
+typedef struct scene_fetch {
     sc_fetcher *fetcher;
     uint64_t id;
     fetch_state state;
@@ -32,15 +32,15 @@ typedef struct pending_fetch {
     void *owner;
     int64_t tag;
     void (*done)(void *owner, int64_t tag, const sc_fetch_response *response);
-    struct pending_fetch *prev, *next;
-} pending_fetch;
+    struct scene_fetch *prev, *next;
+} scene_fetch;
 
 struct sc_fetcher {
     sc_net *net;
     sc_input_queue *inputs;
     sc_library *library;
     sc_curl_loop *loop;
-    pending_fetch *fetches; /* The oldest comes first. */
+    scene_fetch *fetches; /* The oldest comes first. */
     size_t count, running, held_bytes;
     uint64_t last_id;
 };
@@ -51,7 +51,7 @@ sc_fetcher *sc_fetcher_create(sc_net *net, sc_input_queue *inputs, sc_library *l
     return fetcher;
 }
 
-static void free_fetch(pending_fetch *fetch) {
+static void free_fetch(scene_fetch *fetch) {
     sc_fetcher *fetcher = fetch->fetcher;
     if (fetch->state == RUNNING || fetch->state == PAUSED_FOR_DISK) {
         sc_curl_loop_remove(fetcher->loop, fetch->transfer.handle);
@@ -69,7 +69,7 @@ static void free_fetch(pending_fetch *fetch) {
 }
 
 void sc_fetcher_cancel(sc_fetcher *fetcher, const void *owner) {
-    pending_fetch *fetch, *next;
+    scene_fetch *fetch, *next;
     DL_FOREACH_SAFE(fetcher->fetches, fetch, next) {
         if (fetch->owner == owner) free_fetch(fetch);
     }
@@ -77,7 +77,7 @@ void sc_fetcher_cancel(sc_fetcher *fetcher, const void *owner) {
 
 void sc_fetcher_destroy(sc_fetcher *fetcher) {
     if (!fetcher) return;
-    pending_fetch *fetch, *next;
+    scene_fetch *fetch, *next;
     DL_FOREACH_SAFE(fetcher->fetches, fetch, next) free_fetch(fetch);
     sc_curl_loop_destroy(fetcher->loop);
     free(fetcher);
@@ -86,23 +86,23 @@ void sc_fetcher_destroy(sc_fetcher *fetcher) {
 /* ---- Receiving. */
 
 /* Only the first failure is kept, since the later ones follow from it. */
-static void note_failure(pending_fetch *fetch, const char *failure) {
+static void note_failure(scene_fetch *fetch, const char *failure) {
     if (!fetch->failure) fetch->failure = sc_copy_text(failure);
 }
 
-static void end_fetch(pending_fetch *fetch) {
+static void end_fetch(scene_fetch *fetch) {
     fetch->state = ENDED;
     sc_input_queue_push(fetch->fetcher->inputs, SC_QUOTA_UNLIMITED,
                         &(sc_input){SC_INPUT_FETCHED, .fetched = {fetch->id}});
 }
 
-static int status_of(const pending_fetch *fetch) {
+static int status_of(const scene_fetch *fetch) {
     long status = 0;
     curl_easy_getinfo(fetch->transfer.handle, CURLINFO_RESPONSE_CODE, &status);
     return (int)status;
 }
 
-static bool hold_bytes(pending_fetch *fetch, size_t size, sc_error *err) {
+static bool hold_bytes(scene_fetch *fetch, size_t size, sc_error *err) {
     if (fetch->fetcher->held_bytes + size > MAX_HELD_BYTES)
         return sc_fail(err, "the fetches under way hold more than %d MiB together", MAX_HELD_BYTES >> 20);
     fetch->held_bytes += size;
@@ -110,7 +110,7 @@ static bool hold_bytes(pending_fetch *fetch, size_t size, sc_error *err) {
     return true;
 }
 
-static bool keep_in_memory(pending_fetch *fetch, sc_bytes bytes, sc_error *err) {
+static bool keep_in_memory(scene_fetch *fetch, sc_bytes bytes, sc_error *err) {
     if (fetch->body->size + bytes.size > SC_MAX_FETCH_BYTES)
         return sc_fail(err, "the response is larger than %d MiB; use the option save for a picture or a clip",
                        SC_MAX_FETCH_BYTES >> 20);
@@ -120,14 +120,14 @@ static bool keep_in_memory(pending_fetch *fetch, sc_bytes bytes, sc_error *err) 
 }
 
 /* An error page must not replace the file. */
-static bool begin_upload(pending_fetch *fetch, sc_error *err) {
+static bool begin_upload(scene_fetch *fetch, sc_error *err) {
     if (fetch->upload) return true;
     if (status_of(fetch) / 100 != 2)
         return sc_fail(err, "nothing was saved: the answer has status %d", status_of(fetch));
     return (fetch->upload = sc_upload_begin(fetch->fetcher->library, fetch->save_name, err)) != NULL;
 }
 
-static bool write_to_library(pending_fetch *fetch, sc_bytes bytes, sc_error *err) {
+static bool write_to_library(scene_fetch *fetch, sc_bytes bytes, sc_error *err) {
     if (!begin_upload(fetch, err)) return false;
     fetch->saved_bytes += bytes.size;
     if (fetch->saved_bytes > SC_MAX_UPLOAD_BYTES)
@@ -137,7 +137,7 @@ static bool write_to_library(pending_fetch *fetch, sc_bytes bytes, sc_error *err
 }
 
 static size_t receive(char *data, size_t item_size, size_t count, void *context) {
-    pending_fetch *fetch = context;
+    scene_fetch *fetch = context;
     sc_bytes bytes = {(const uint8_t *)data, item_size * count};
     if (fetch->upload && sc_upload_is_backlogged(fetch->upload)) {
         fetch->state = PAUSED_FOR_DISK;
@@ -152,7 +152,7 @@ static size_t receive(char *data, size_t item_size, size_t count, void *context)
 /* libcurl keeps the headers itself, so this callback only bounds them. */
 static size_t count_header(char *data, size_t item_size, size_t count, void *context) {
     (void)data;
-    pending_fetch *fetch = context;
+    scene_fetch *fetch = context;
     sc_error err = {"the response has too many headers"};
     if (++fetch->header_lines <= MAX_HEADER_LINES && hold_bytes(fetch, item_size * count, &err))
         return item_size * count;
@@ -161,14 +161,14 @@ static size_t count_header(char *data, size_t item_size, size_t count, void *con
 }
 
 static void on_saved(void *context, const sc_library_result *result) {
-    pending_fetch *fetch = context;
+    scene_fetch *fetch = context;
     fetch->upload = NULL;
     if (result->outcome != SC_LIBRARY_DONE) note_failure(fetch, result->failure);
     end_fetch(fetch);
 }
 
 static void on_transfer_ended(CURL *handle, CURLcode result) {
-    pending_fetch *fetch;
+    scene_fetch *fetch;
     curl_easy_getinfo(handle, CURLINFO_PRIVATE, &fetch);
     fetch->fetcher->running--;
     sc_error err;
@@ -194,14 +194,14 @@ bool sc_fetcher_add(sc_fetcher *fetcher, const sc_fetch_request *request, sc_err
         return sc_fail(err, "a body has at most %d MiB", SC_MAX_FETCH_BYTES >> 20);
     char *save_name = request->save_name ? sc_library_clean_name(request->save_name, err) : NULL;
     if (request->save_name && !save_name) return sc_fail_within(err, "save");
-    pending_fetch *fetch = SC_NEW(pending_fetch);
-    *fetch = (pending_fetch){.fetcher = fetcher,
-                             .id = ++fetcher->last_id,
-                             .body = sc_buffer_create(0),
-                             .save_name = save_name,
-                             .owner = request->owner,
-                             .tag = request->tag,
-                             .done = request->done};
+    scene_fetch *fetch = SC_NEW(scene_fetch);
+    *fetch = (scene_fetch){.fetcher = fetcher,
+                           .id = ++fetcher->last_id,
+                           .body = sc_buffer_create(0),
+                           .save_name = save_name,
+                           .owner = request->owner,
+                           .tag = request->tag,
+                           .done = request->done};
     DL_APPEND(fetcher->fetches, fetch);
     fetcher->count++;
     if (!hold_bytes(fetch, request->body.size, err) || !sc_transfer_init(&fetch->transfer, request, err)) {
@@ -216,7 +216,7 @@ bool sc_fetcher_add(sc_fetcher *fetcher, const sc_fetch_request *request, sc_err
     return true;
 }
 
-static void start_fetch(sc_fetcher *fetcher, pending_fetch *fetch) {
+static void start_fetch(sc_fetcher *fetcher, scene_fetch *fetch) {
     sc_error err = {"--ticks opens no socket, so nothing can be fetched"};
     if (fetcher->net && !fetcher->loop) fetcher->loop = sc_curl_loop_create(fetcher->net, on_transfer_ended, &err);
     if (!fetcher->loop) {
@@ -231,7 +231,7 @@ static void start_fetch(sc_fetcher *fetcher, pending_fetch *fetch) {
 
 void sc_fetcher_poll(sc_fetcher *fetcher) {
     int starts = 0;
-    pending_fetch *fetch;
+    scene_fetch *fetch;
     DL_FOREACH(fetcher->fetches, fetch) {
         if (fetch->state == QUEUED && fetcher->running < MAX_RUNNING && starts++ < STARTS_PER_TICK) {
             start_fetch(fetcher, fetch);
@@ -245,7 +245,7 @@ void sc_fetcher_poll(sc_fetcher *fetcher) {
 /* ---- Calling back. */
 
 void sc_fetcher_apply(sc_fetcher *fetcher, const sc_input *input) {
-    pending_fetch *fetch;
+    scene_fetch *fetch;
     DL_SEARCH_SCALAR(fetcher->fetches, fetch, id, input->fetched.id);
     if (!fetch) return; /* A reload has cancelled it. */
     assert(fetch->state == ENDED);
