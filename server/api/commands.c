@@ -5,6 +5,7 @@
 #include "server/api/transaction.h"
 #include "server/engine/actions.h"
 #include "server/engine/field.h"
+#include "server/engine/particles.h"
 #include "server/engine/path.h"
 #include "shared/limits.h"
 #include "shared/text.h"
@@ -217,6 +218,15 @@ static void apply_append(command_batch *b, checked_command *s) {
     sc_path_append(sc_engine_node(b->engine, s->node), appended_point(s));
 }
 
+static bool check_burst(command_batch *b, checked_command *s, sc_error *err) {
+    sc_value count = to_value(b, argument(s, 2));
+    return check_node_of_kind(b, s, SC_KIND_PARTICLES, err) && sc_emitter_check_burst(&count, err);
+}
+
+static void apply_burst(command_batch *b, checked_command *s) {
+    sc_emitter_burst(b->engine, s->node, (uint32_t)json_number_value(argument(s, 2)));
+}
+
 static bool check_run(command_batch *b, checked_command *s, sc_error *err) {
     if (!check_node(b, s, err) || !check_tag(b, s, 3, s->run.replace, err)) return false;
     sc_value action = to_value(b, argument(s, 2));
@@ -277,6 +287,7 @@ static const command_type command_types[] = {
     {"add", "parent, kind, properties", 3, 4, check_add, apply_add},
     {"set", "node, properties", 3, 3, check_set, apply_set},
     {"append", "path, x, y", 4, 4, check_append, apply_append},
+    {"burst", "particles, count", 3, 3, check_burst, apply_burst},
     {"run", "node, action, tag", 3, 4, check_run, apply_run},
     {"replace", "node, action, tag", 4, 4, check_replace, apply_run},
     {"remove", "node", 2, 2, check_remove, apply_remove},

@@ -78,6 +78,15 @@ static bool cue_file(void *context, const char *path, sc_media_file *file, sc_er
     return true;
 }
 
+static const sc_emitter_settings *read_particles(void *context, const char *path, sc_error *err) {
+    if (sc_folder_is_upload(path)) {
+        sc_error_set(err, "a particle file must be in the scene's folder, and '%s' is an upload", path);
+        return NULL;
+    }
+    const sc_loaded *loaded = sc_file_table_load(&((sc_content *)context)->files, path, SC_LOAD_PARTICLES, err);
+    return loaded ? loaded->emitter : NULL;
+}
+
 sc_content *sc_content_create(const sc_content_desc *desc) {
     sc_content *content = SC_NEW(sc_content);
     content->desc = *desc;
@@ -85,8 +94,12 @@ sc_content *sc_content_create(const sc_content_desc *desc) {
     content->desc.folder.uploads = sc_copy_text(desc->folder.uploads);
     if (!desc->service) content->desc.service = content->own_service = sc_content_service_create(NULL, NULL);
     sc_content_service *service = content->desc.service;
-    content->source =
-        (sc_content_source){.context = content, .build = build, .get = get, .applied = notice, .cue_file = cue_file};
+    content->source = (sc_content_source){.context = content,
+                                          .build = build,
+                                          .get = get,
+                                          .applied = notice,
+                                          .cue_file = cue_file,
+                                          .read_particles = read_particles};
     content->key = sc_buffer_create(0);
     content->frame_lists.spare_bytes = SPARE_FRAME_LIST_BYTES;
     content->files = (sc_file_table){service->images, &content->desc.folder, .clips = service->clips,

@@ -3,6 +3,7 @@
 #include "server/engine/actions.h"
 #include "server/engine/intern.h"
 #include "server/engine/node.h"
+#include "server/engine/particles.h"
 #include "server/engine/playback.h"
 #include "server/engine/scheduler.h"
 #include "server/engine/touch.h"
@@ -31,12 +32,14 @@ sc_engine *sc_engine_create(const sc_engine_desc *desc) {
     engine->actions = sc_actions_create(engine);
     engine->scheduler = sc_scheduler_create(engine);
     engine->touches = sc_touches_create(engine);
+    engine->particles = sc_particles_create(engine);
     engine->playbacks = sc_playbacks_create(engine);
     return engine;
 }
 
 void sc_engine_destroy(sc_engine *engine) {
     if (!engine) return;
+    sc_particles_destroy(engine->particles);
     sc_playbacks_destroy(engine->playbacks);
     sc_touches_destroy(engine->touches);
     sc_scheduler_destroy(engine->scheduler);
@@ -70,6 +73,7 @@ void sc_engine_step(sc_engine *engine) {
     sc_actions_step(engine->actions);
     sc_scheduler_step(engine->scheduler);
     sc_touches_finish_step(engine->touches);
+    sc_particles_step(engine->particles);
     sc_playbacks_step(engine->playbacks);
 }
 

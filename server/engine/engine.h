@@ -72,6 +72,7 @@ struct sc_engine {
     struct sc_scheduler *scheduler;
     struct sc_touches *touches;
     struct sc_playbacks *playbacks;
+    struct sc_particles *particles;
     const struct sc_content_source *content; /* Without a content source there are no sprites, labels or QR codes. */
 };
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "server/engine/color.h"
+#include "server/engine/particles.h"
 #include "server/engine/path.h"
 #include "server/engine/playback.h"
 #include "server/engine/style.h"
@@ -23,6 +24,9 @@
 #define CHOICE(ID, name, kinds) FIELD(name, CUSTOM, SC_CHOICE_##ID, kinds, .ops = &sc_choice_ops)
 #define PLAYBACK(KEY, name, NUMERIC)                                                                                   \
     FIELD(name, CUSTOM, SC_PLAYBACK_##KEY, SC_MEDIA_KINDS, .numeric = (NUMERIC), .ops = &sc_playback_ops)
+#define EMITTER(name, KEY, OPS) FIELD(name, CUSTOM, KEY, SC_HAS(PARTICLES), .ops = &sc_emitter_##OPS##_ops)
+#define EMITTER_RANGE(ID, name, ...)                                                                                   \
+    FIELD(name, CUSTOM, SC_EMIT_##ID, SC_HAS(PARTICLES), .numeric = true, .ops = &sc_emitter_range_ops),
 #define CONTENT(KEY, name, kinds, NUMERIC) FIELD(name, CONTENT, SC_CONTENT_##KEY, kinds, .numeric = (NUMERIC)),
 
 /* Settings are applied in this order, whatever order they came in: `scale_x` wins over `scale`. Custom fields are
@@ -78,6 +82,14 @@ const sc_field sc_fields[] = {
     PLAYBACK(POSITION, position, true),
     PLAYBACK(DURATION, duration, false),
     PLAYBACK(VOLUME, volume, true),
+    SC_EMITTER_FIELDS(EMITTER_RANGE)
+    EMITTER(emitting, SC_EMIT_EMITTING, switch),
+    EMITTER(fade, SC_EMIT_FADE, switch),
+    EMITTER(attached, SC_EMIT_ATTACHED, switch),
+    EMITTER(colors, 0, colors),
+    EMITTER(end_color, 0, end_color),
+    EMITTER(shape, 0, shape),
+    EMITTER(count, 0, count),
     SC_CONTENT_FIELDS(CONTENT)
 };
 // clang-format on
@@ -178,10 +190,11 @@ static bool check(const sc_field *field, sc_kind kind, const sc_value *value, sc
 bool sc_patch_check(sc_engine *engine, sc_patch *patch, sc_kind kind, const sc_resource *old_content, bool fresh,
                     sc_error *err) {
     const sc_value *given[SC_CONTENT_KEY_COUNT] = {0};
-    bool builds = fresh && sc_kinds[kind].content != SC_RESOURCE_NONE;
+    bool builds = fresh && (sc_kinds[kind].content != SC_RESOURCE_NONE || kind == SC_KIND_PARTICLES);
     patch->engine = engine;
     patch->has_content = false;
     patch->content = NULL;
+    patch->emitter = NULL;
     for (const sc_setting *setting = patch->settings; setting && setting < patch->settings + patch->count; setting++) {
         const sc_field *field = setting->field;
         if (!(field->kinds >> kind & 1)) return sc_field_find(kind, field->name, err) != NULL;
@@ -194,6 +207,7 @@ bool sc_patch_check(sc_engine *engine, sc_patch *patch, sc_kind kind, const sc_r
     if (kind == SC_KIND_PATH)
         return patch->has_content = sc_path_build(engine, old_content, given, &patch->content, err);
     if (!engine->content) return sc_fail(err, "this engine has no content source");
+    if (kind == SC_KIND_PARTICLES) return sc_emitter_check_patch(patch, old_content, given, err);
     patch->has_content =
         engine->content->build(engine->content->context, kind, old_content, given, &patch->content, err);
     return patch->has_content;
@@ -290,6 +304,8 @@ void sc_patch_apply(sc_patch *patch, sc_node *node) {
     SC_EACH_BIT(index, given, SC_MAX_FIELDS) apply(patch->engine, node, &sc_fields[index], values[index]);
     if (patch->has_content && sc_kind_plays_media(sc_node_kind(node))) {
         sc_playback_apply_content(patch, node);
+    } else if (patch->has_content && sc_node_kind(node) == SC_KIND_PARTICLES) {
+        sc_emitter_apply_patch(patch, node);
     } else if (patch->has_content) {
         const sc_content_source *source = patch->engine->content;
         sc_node_set_content(node, patch->content);
@@ -306,6 +322,8 @@ void sc_patch_apply(sc_patch *patch, sc_node *node) {
 
 void sc_patch_discard(sc_patch *patch) {
     sc_resource_release(patch->content);
+    free(patch->emitter);
+    patch->emitter = NULL;
     patch->content = NULL;
     patch->has_content = false;
 }
@@ -360,6 +378,7 @@ sc_value sc_field_get(const sc_engine *engine, const sc_node *node, const sc_fie
     case SC_FIELD_FRAME: return sc_value_number(table->slots[node->slot].frame);
     case SC_FIELD_NAME: return sc_value_string(sc_node_table_name(table, node->slot));
     case SC_FIELD_CONTENT:
+        if (sc_node_kind(node) == SC_KIND_PARTICLES) return sc_emitter_get_content(engine, node, field->key);
         if (sc_kind_plays_media(sc_node_kind(node))) return sc_playback_get_content(engine, node, field->key);
         if (sc_node_kind(node) == SC_KIND_PATH)
             return sc_path_get(engine, sc_node_table_content(table, node->slot), field->key);

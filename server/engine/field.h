@@ -22,10 +22,10 @@ typedef enum {
 
 /* Each row has a key, a name, the kinds that have the field, and whether it is a number. */
 #define SC_CONTENT_FIELDS(X)                                                                                           \
-    X(IMAGE, image, SC_HAS(SPRITE), false)                                                                             \
-    X(SHEET, sheet, SC_HAS(SPRITE), false)                                                                             \
-    X(FRAMES, frames, SC_HAS(SPRITE), false)                                                                           \
-    X(FILE, file, SC_MEDIA_KINDS, false)                                                                               \
+    X(IMAGE, image, SC_HAS(SPRITE) | SC_HAS(PARTICLES), false)                                                         \
+    X(SHEET, sheet, SC_HAS(SPRITE) | SC_HAS(PARTICLES), false)                                                         \
+    X(FRAMES, frames, SC_HAS(SPRITE) | SC_HAS(PARTICLES), false)                                                       \
+    X(FILE, file, SC_MEDIA_KINDS | SC_HAS(PARTICLES), false)                                                           \
     X(FIT, fit, SC_HAS(SPRITE) | SC_HAS(VIDEO), false)                                                                 \
     X(PLAYING, playing, SC_HAS(SPRITE) | SC_MEDIA_KINDS, false)                                                        \
     X(POINTS, points, SC_HAS(PATH), false)                                                                             \
@@ -96,6 +96,8 @@ typedef struct sc_content_source {
     void (*applied)(void *context, sc_node_id id, const sc_node *node);
     /* This optional hook describes a file that has a sound, and has viewers fetch it ahead of time. */
     bool (*cue_file)(void *context, const char *path, sc_media_file *file, sc_error *err);
+    /* This optional hook returns the settings in a particle file, borrowed until the next file is loaded, or NULL. */
+    const struct sc_emitter_settings *(*read_particles)(void *context, const char *path, sc_error *err);
 } sc_content_source;
 
 typedef struct {
@@ -109,7 +111,8 @@ typedef struct {
     size_t count;
     sc_engine *engine; /* sc_patch_check fills in this member and those after it. */
     bool has_content;
-    sc_resource *content; /* The patch holds a reference until sc_patch_apply or sc_patch_discard. */
+    sc_resource *content;                /* The patch holds a reference until sc_patch_apply or sc_patch_discard. */
+    struct sc_emitter_settings *emitter; /* The patch owns the settings from a particle file for as long. */
 } sc_patch;
 
 /* Checks a patch without changing any node. If the node is yet to be made, `fresh` is set and `old_content` is NULL. */

@@ -303,6 +303,7 @@ static void follow_pivot(const sc_node *node, const sc_frame_box *box) {
 
 static void follow_content(const sc_node *node) {
     const sc_resource *content = sc_node_table_content(sc_node_table_of(node), node->slot);
+    if (sc_node_kind(node) == SC_KIND_PARTICLES) return; /* An emitter's box is where its particles are born. */
     /* A path has no box. An open list of points is a line, so it is filled only if the script asks. */
     if (sc_node_kind(node) == SC_KIND_PATH) {
         bool is_line = !content || (!content->path.verb_count && !content->path.closed);

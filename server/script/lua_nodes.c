@@ -1,4 +1,5 @@
 /* The methods of the node tree: adding, removing, finding and transforming. */
+#include "server/engine/particles.h"
 #include "server/engine/path.h"
 #include "server/script/state.h"
 
@@ -131,6 +132,16 @@ static int append_point(lua_State *L) {
     return 1;
 }
 
+static int burst(lua_State *L) {
+    check_node_of_kind(L, SC_KIND_PARTICLES, "burst");
+    sc_value count = sc_lua_to_scalar(L, 2);
+    sc_error err;
+    if (!sc_emitter_check_burst(&count, &err)) return luaL_argerror(L, 2, err.message);
+    sc_emitter_burst(sc_lua_engine(L), sc_lua_check_node(L, 1), (uint32_t)count.number);
+    lua_settop(L, 1);
+    return 1;
+}
+
 static int snap(lua_State *L) {
     sc_node_snap(check_live_node(L, 1));
     return 0;
@@ -197,6 +208,7 @@ void sc_lua_open_nodes(lua_State *L) {
         {"to_local", to_local},
         {"snap", snap},
         {"clear", clear},
+        {"burst", burst},
         {"append", append_point},
         {"__tostring", describe},
         {0},
