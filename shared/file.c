@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "shared/memory.h"
@@ -72,4 +73,18 @@ bool sc_file_make_folder(const char *path, unsigned mode, sc_error *err) {
     }
     free(part);
     return ok;
+}
+
+char *sc_file_set_aside(const char *path, sc_error *err) {
+    char stamp[32];
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    char *aside = sc_format("%s.damaged-%s", path, stamp);
+    for (int copy = 2; access(aside, F_OK) == 0; copy++) {
+        free(aside);
+        aside = sc_format("%s.damaged-%s-%d", path, stamp, copy);
+    }
+    if (rename(path, aside) == 0) return aside;
+    sc_error_set(err, "cannot set the damaged file '%s' aside: %s", path, strerror(errno));
+    free(aside);
+    return NULL;
 }

@@ -12,3 +12,5 @@ bool sc_file_replace(const char *path, sc_bytes bytes, unsigned mode, sc_error *
 bool sc_file_write_all(int file, sc_bytes bytes);
 /* Makes the folder and those above it. */
 bool sc_file_make_folder(const char *path, unsigned mode, sc_error *err);
+/* Renames a damaged file to PATH.damaged-TIME, replacing nothing. Returns the new path, or NULL. */
+char *sc_file_set_aside(const char *path, sc_error *err);

@@ -44,6 +44,18 @@ json_t *sc_json_parse(sc_bytes text, sc_error *err) {
     return NULL;
 }
 
+size_t sc_json_parsed_size(sc_bytes text) {
+    /* These are jansson's allocations on a 64-bit system, with malloc's overhead. A comma stands for a number. */
+    static const uint8_t bytes_for[256] = {['{'] = 192, ['['] = 128, [','] = 48, [':'] = 48, ['"'] = 48};
+    size_t size = text.size;
+    for (size_t at = 0; at < text.size; at++) {
+        size += bytes_for[text.data[at]];
+        if (text.data[at] != '"') continue;
+        while (++at < text.size && text.data[at] != '"') at += text.data[at] == '\\';
+    }
+    return size;
+}
+
 static int append(const char *bytes, size_t size, void *buffer) {
     sc_buffer_append(buffer, bytes, size);
     return 0;

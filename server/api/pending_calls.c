@@ -1,19 +1,29 @@
 #include "server/api/pending_calls.h"
 
 #include <assert.h>
+#include <malloc.h>
 #include <uthash.h>
 #include <utlist.h>
 
 #include "server/net/worker.h"
 #include "shared/memory.h"
 
-enum { MAX_WAITING_BYTES = 32 * 1024 * 1024, MAX_WAITING_CALLS = 4096, LARGE_BODY_BYTES = 32 * 1024 };
+enum {
+    MAX_WAITING_CALLS = 4096,
+    LARGE_BODY_BYTES = 32 * 1024,
+    /* Bodies count for the memory that they take once parsed. Small ones have an allowance of their own, so that a
+     * large one does not lock commands out. One body is let in whatever it takes. */
+    SMALL_BODIES_BYTES = 64 * 1024 * 1024,
+    LARGE_BODIES_BYTES = 256 * 1024 * 1024,
+    TRIMMED_BYTES = 16 * 1024 * 1024, /* Freeing a body that took this much returns the memory to the system. */
+};
 
 typedef struct {
     sc_api_call call;
     sc_route_handler *handle; /* This is NULL if the call goes through the input queue, with the route below. */
     uint32_t route;
     unsigned references;
+    size_t memory_bytes;
     sc_error *parse_error; /* This is NULL unless the text is not JSON. */
     UT_hash_handle hh;
 } pending_call;
@@ -23,19 +33,20 @@ typedef struct {
     sc_job job;
     pending_call *call;
     json_t *garbage;
+    size_t garbage_bytes;
 } parser_job;
 
 struct sc_pending_calls {
     sc_input_queue *inputs;
     pending_call *calls;
     uint64_t last_id;
-    size_t waiting_bytes;
-    sc_worker *parser; /* This is NULL until a large body comes. */
+    size_t waiting_bytes[2]; /* The index says whether the bodies are large. */
+    sc_worker *parser;       /* This is NULL until a large body comes. */
     size_t parser_jobs, calls_with_parser;
     sc_call_refusals refusals;
 };
 
-static size_t body_bytes(const sc_api_call *call) { return call->text ? call->text->size : 0; }
+static bool is_large(const sc_api_call *call) { return call->text && call->text->size >= LARGE_BODY_BYTES; }
 
 /* ---- Parsing. */
 
@@ -51,15 +62,17 @@ static void run_parser_jobs(void *context, sc_job *jobs) {
         parser_job *job = (parser_job *)each;
         if (job->call) parse(job->call);
         json_decref(job->garbage);
+        if (job->garbage_bytes >= TRIMMED_BYTES) malloc_trim(0);
     }
 }
 
 /* Returns false if the worker's thread cannot be started. */
-static bool submit(sc_pending_calls *pending, pending_call *call, json_t *garbage) {
+static bool submit(sc_pending_calls *pending, pending_call *call, json_t *garbage, size_t garbage_bytes) {
     if (!pending->parser && !(pending->parser = sc_worker_create(run_parser_jobs, NULL))) return false;
     parser_job *job = SC_NEW(parser_job);
     job->call = call;
     job->garbage = garbage;
+    job->garbage_bytes = garbage_bytes;
     pending->parser_jobs++;
     pending->calls_with_parser += call != NULL;
     sc_worker_submit(pending->parser, &job->job);
@@ -79,7 +92,8 @@ static pending_call *add(sc_pending_calls *pending, sc_api_call call, sc_route_h
     *p = (pending_call){call, handle, route, .references = 1};
     p->call.id = ++pending->last_id;
     HASH_ADD(hh, pending->calls, call.id, sizeof call.id, p);
-    pending->waiting_bytes += body_bytes(&call);
+    if (call.text) p->memory_bytes = call.text->size + sc_json_parsed_size(sc_buffer_bytes(call.text));
+    pending->waiting_bytes[is_large(&call)] += p->memory_bytes;
     return p;
 }
 
@@ -87,9 +101,9 @@ static void release(sc_pending_calls *pending, pending_call *p) {
     assert(p && p->references > 0);
     if (--p->references) return;
     HASH_DEL(pending->calls, p);
-    pending->waiting_bytes -= body_bytes(&p->call);
+    pending->waiting_bytes[is_large(&p->call)] -= p->memory_bytes;
     /* jansson's counts are atomic, so the worker may give up one reference while a handler still holds another. */
-    if (body_bytes(&p->call) < LARGE_BODY_BYTES || !submit(pending, NULL, p->call.body)) json_decref(p->call.body);
+    if (!is_large(&p->call) || !submit(pending, NULL, p->call.body, p->memory_bytes)) json_decref(p->call.body);
     sc_buffer_release(p->call.text);
     free((char *)p->call.name);
     free(p->parse_error);
@@ -134,16 +148,18 @@ static void dispatch_parsed(sc_pending_calls *pending, pending_call *p) {
 }
 
 static void accept_call(sc_pending_calls *pending, sc_api_call call, sc_route_handler *handle, uint32_t route) {
-    bool busy = pending->waiting_bytes > MAX_WAITING_BYTES || HASH_COUNT(pending->calls) >= MAX_WAITING_CALLS;
-    bool large = body_bytes(&call) >= LARGE_BODY_BYTES, queued = !handle;
+    bool large = is_large(&call), queued = !handle;
     pending_call *p = add(pending, call, handle, route);
+    size_t bytes = pending->waiting_bytes[large];
+    bool busy = (bytes > (large ? LARGE_BODIES_BYTES : SMALL_BODIES_BYTES) && bytes > p->memory_bytes) ||
+                HASH_COUNT(pending->calls) > MAX_WAITING_CALLS;
     if (busy && (queued || large)) {
         refuse_busy(pending, &call);
         release(pending, p);
         return;
     }
     /* A call that comes behind a large body follows it through the worker, and so keeps its place in the order. */
-    if ((large || (queued && pending->calls_with_parser)) && submit(pending, p, NULL)) return;
+    if ((large || (queued && pending->calls_with_parser)) && submit(pending, p, NULL, 0)) return;
     parse(p);
     dispatch_parsed(pending, p);
 }

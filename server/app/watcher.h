@@ -15,7 +15,8 @@ void sc_watcher_destroy(sc_watcher *watcher);
 /* Call sc_watcher_read when this is readable. */
 int sc_watcher_descriptor(const sc_watcher *watcher);
 void sc_watcher_read(sc_watcher *watcher, int64_t now_us);
-/* Returns true once for each burst of changes, when the burst is over. */
+/* Returns true once for each burst of changes, when the burst is over. Call it between ticks: files that are added from
+ * then until the next mark are ones that the scene reads as it runs. */
 bool sc_watcher_take_change(sc_watcher *watcher, int64_t now_us);
 
 /* Starts watching a path, which need not exist. */

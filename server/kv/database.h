@@ -17,9 +17,12 @@ typedef struct {
     const char *failure; /* sc_database_write sets this to a literal, or to NULL once the row is on the disk. */
 } sc_database_row;
 
-/* Makes the folder and the file if need be. Refuses, and leaves as it is, a file of a newer format, one that is no
- * store, and a folder that another server is using. */
+/* Makes the folder and the file if need be. A damaged file is set aside, and what can be read of it is kept. Refuses,
+ * and leaves as it is, a file of a newer format, another program's database, and a folder that another server is using.
+ */
 sc_database *sc_database_open(const char *folder, sc_error *err);
+/* Says what was done about damage that opening found, or returns NULL. */
+const char *sc_database_damage(const sc_database *database);
 /* Accepts NULL. */
 void sc_database_close(sc_database *database);
 

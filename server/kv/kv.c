@@ -222,6 +222,8 @@ sc_kv *sc_kv_create(const char *folder, sc_input_queue *inputs, sc_error *err) {
     return NULL;
 }
 
+const char *sc_kv_damage(const sc_kv *kv) { return kv->database ? sc_database_damage(kv->database) : NULL; }
+
 static void finish_all_writes(sc_kv *kv) {
     report_writes(kv, true);
     while (kv->reported) finish_write(kv, ((kv_write *)kv->reported)->row.failure != NULL, 0);

@@ -16,6 +16,8 @@ typedef struct {
 
 /* Opens the store in a state folder. With no folder nothing is saved. The end of each write is posted to `inputs`. */
 sc_kv *sc_kv_create(const char *folder, sc_input_queue *inputs, sc_error *err);
+/* Says what was done about damage to the store's file, or returns NULL. */
+const char *sc_kv_damage(const sc_kv *kv);
 /* Finishes the writes first, and posts no inputs for them. Accepts NULL. */
 void sc_kv_destroy(sc_kv *kv);
 

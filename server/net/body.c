@@ -4,6 +4,8 @@
 #include <assert.h>
 #include <inttypes.h>
 
+enum { SMALL_BODY_BYTES = 32 * 1024, MAX_COLLECTING_BYTES = 128 * 1024 * 1024 };
+
 static void refuse_size(sc_request *request) {
     sc_net_refuse(request->socket->net, SC_NET_REFUSED_BODY_SIZE, "refused a body of over %" PRIu64 " bytes for %s",
                   request->max_size, request->path);
@@ -63,10 +65,17 @@ void sc_request_pause(sc_request *request, bool paused) {
 }
 
 static void collect_part(void *context, sc_request *request, sc_bytes part, sc_body_state state) {
+    sc_net *net = request->socket->net;
     sc_buffer *body = request->body;
+    net->collecting_bytes += part.size;
     sc_buffer_append(body, part.data, part.size);
-    if (state == SC_BODY_MORE) return;
+    bool too_many =
+        state == SC_BODY_MORE && body->size > SMALL_BODY_BYTES && net->collecting_bytes > MAX_COLLECTING_BYTES;
+    if (state == SC_BODY_MORE && !too_many) return;
     request->body = NULL;
+    net->collecting_bytes -= body->size;
+    if (too_many)
+        sc_request_refuse(request, 503, "Retry-After: 1\r\n", "too many large bodies are arriving; try again");
     if (state == SC_BODY_DONE) request->done(context, request, sc_buffer_bytes(body));
     sc_buffer_release(body);
 }

@@ -101,6 +101,7 @@ struct sc_net {
     sc_websocket_reader *spare_reader;
 
     sc_socket *responses, *downloads; /* These queues hold the HTTP sockets with a little and with much to write. */
+    size_t collecting_bytes;          /* This much has arrived of the bodies that are being collected in memory. */
     int64_t download_resume_us;       /* Downloads have used their time budget until then. */
     int64_t deadline_us;              /* This is the deadline of the current sc_net_serve. */
     int64_t http_input_us;            /* Reading HTTP has taken this long since the deadline passed. */

@@ -54,6 +54,18 @@ static bool generate(sc_api_token *token, const char *path, sc_error *err) {
     return set_token(token, line, "memory", err);
 }
 
+/* The state folder's token is the server's own, so a damaged one is replaced. A file that the user names is not. */
+static bool read_or_replace(sc_api_token *token, const char *path, sc_error *err) {
+    sc_error fault;
+    if (read_token_file(token, path, &fault)) return true;
+    char *aside = sc_file_set_aside(path, err);
+    if (!aside) return false;
+    sc_error_set(&token->damage, "%s; it was set aside as %s, and a new token was made", fault.message, aside);
+    sc_log_error("%s", token->damage.message);
+    free(aside);
+    return generate(token, path, err);
+}
+
 /* Leaves the token unknown if neither the file nor the environment variable gives one. */
 static bool take_given(sc_api_token *token, const char *file, const char *variable, sc_error *err) {
     if (file) return read_token_file(token, file, err);
@@ -74,7 +86,7 @@ bool sc_token_find(sc_api_token *token, const char *file, const char *state_fold
     if (token->known) return true;
     if (!state_folder) return generate(token, NULL, err);
     char *path = sc_format("%s/token", state_folder);
-    bool good = access(path, F_OK) == 0 ? read_token_file(token, path, err) : generate(token, path, err);
+    bool good = access(path, F_OK) == 0 ? read_or_replace(token, path, err) : generate(token, path, err);
     if (good) sc_log_info("the control token is in %s", path);
     free(path);
     return good;

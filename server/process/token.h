@@ -8,6 +8,7 @@ typedef struct {
     const char *role; /* Errors call it the "control" or the "editor" token. */
     bool known;       /* Nothing matches a token that is not known. */
     uint8_t hash[32];
+    sc_error damage; /* This says what was done about a damaged token in the state folder, or is empty. */
 } sc_api_token;
 
 /* Takes the control token from the file, or else SCENECAST_TOKEN, or else the state folder. Failing those it makes a

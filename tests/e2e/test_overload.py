@@ -11,7 +11,7 @@ import pytest
 import websockets
 from PIL import Image
 
-from api_client import ask, metrics, refusals
+from api_client import AUTHORIZED, ask, connect, metrics, refusals
 from harness import PATIENCE_S, TOKEN, wait_until
 from process_stats import descriptor_count
 from ws_client import WebSocketClient
@@ -34,13 +34,13 @@ def stack():
 @pytest.fixture
 def join(stack):
     """join(server, ...) returns a client with `result`: its welcome, or the code with which it was refused."""
-    def connect(server, address="127.0.0.1", **hello):
+    def open_client(server, address="127.0.0.1", **hello):
         client = stack.enter_context(WebSocketClient(server, connect={"local_addr": (address, 0)}, **hello))
         name, *fields = client.next()
         client.result = fields[0]
         client.reason = fields[1] if name == "bye" else None
         return client
-    return connect
+    return open_client
 
 
 def go_away(server, client):
@@ -172,3 +172,19 @@ def test_what_piles_up_while_the_server_stalls_is_no_flood(serve, stack):
         for _ in range(100):
             client.send(b"\x92\x04\x00" * 5000)
     assert client.wait_closed()[0] == 4103
+
+
+def test_bodies_wait_by_the_memory_that_they_take_and_do_not_lock_commands_out(serve, stack):
+    """Parsed, each body takes over half of the allowance for large ones."""
+    server = serve(None, "--hz", 1)
+    body = ("[" + ",".join(["{}"] * 600_000) + "]").encode()
+    connections = [stack.enter_context(contextlib.closing(connect(server))) for _ in range(3)]
+    for connection in connections:
+        connection.putrequest("PUT", "/api/v1/store/a")
+        for header in (*AUTHORIZED.items(), ("Content-Length", len(body))):
+            connection.putheader(*header)
+        connection.endheaders(body[:-1])
+    for connection in connections:
+        connection.send(body[-1:])
+    assert ask(server, "PUT", "store/small", 1).status == 204
+    assert sorted(connection.getresponse().status for connection in connections) == [204, 503, 503]

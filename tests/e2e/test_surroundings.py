@@ -1,10 +1,14 @@
-"""The server copes with its surroundings: a network that comes up late, and the programs that a scene starts."""
+"""The server copes with its surroundings: a network that comes up late, a scene's child processes, replaced files."""
 
 import os
+import shutil
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
-from harness import SERVER, Process, run, run_scene
+from api_client import ask, metrics
+from harness import SERVER, Process, run, run_scene, wait_until
 
 JOIN_SIGN = """
 local sc = require "scenecast"
@@ -56,3 +60,47 @@ def test_a_scenes_child_processes_have_ordinary_signals(serve, tmp_path):
     server.wait_for("killed")
     expected = ["mask\t0", "mask\t0", "killed\tsignal\t15"]
     assert server.out[1:] == expected and run_scene(SIGNAL_STATE).stdout.splitlines() == expected
+
+
+def write_version(folder, number):
+    folder.mkdir()
+    (folder / "main.lua").write_text(f'print "version {number}"')
+
+
+def test_watch_sees_a_link_switched_in_the_middle_of_a_chain(serve, tmp_path):
+    """Kubernetes updates a ConfigMap in this way."""
+    write_version(tmp_path / "..1", 1)
+    (tmp_path / "..data").symlink_to("..1")
+    (tmp_path / "main.lua").symlink_to("..data/main.lua")
+    server = serve(tmp_path, "--watch")
+    for number in (2, 3):
+        write_version(tmp_path / f"..{number}", number)
+        (tmp_path / "next").symlink_to(f"..{number}")
+        (tmp_path / "next").rename(tmp_path / "..data")
+        server.wait_for(f"version {number}")
+
+
+def test_watch_follows_a_working_folder_that_is_made_again(serve, tmp_path):
+    write_version(tmp_path / "scene", 1)
+    server = serve(Path("."), "--watch", cwd=tmp_path / "scene")
+    shutil.rmtree(tmp_path / "scene")
+    server.wait_for("the reload failed")
+    write_version(tmp_path / "scene", 2)
+    server.wait_for("version 2")
+    (tmp_path / "scene/main.lua").write_text('print "version 3"')
+    server.wait_for("version 3")
+
+
+def test_watch_ignores_the_deletion_of_a_photo_that_was_shown_earlier(serve, tmp_path):
+    server = serve("""local sc = require "scenecast"
+                      local photo = sc.stage:add(sc.sprite {})
+                      sc.on_event("show", function(name) photo.image = name end)""", "--watch")
+    for name in ("old.png", "new.png"):
+        Image.new("RGB", (9, 9)).save(tmp_path / name)
+        ask(server, "POST", "events/show", name)
+    (tmp_path / "old.png").unlink()
+    tick = ask(server, "GET", "/healthz").json["tick"]
+    wait_until(lambda: ask(server, "GET", "/healthz").json["tick"] > tick + 20, "longer than --watch waits")
+    assert metrics(server)["reloads_total"] == 0
+    Image.new("RGB", (9, 9), "red").save(tmp_path / "new.png")
+    server.wait_for("reloaded")
