@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import random
 import select
 import socket
 import socketserver
@@ -46,10 +45,8 @@ class Relay(socketserver.BaseRequestHandler):
 
 @pytest.fixture
 def show(serve, tmp_path):
-    """Starts the scene. Its image is followed by noise, so that it takes many reads."""
-    Image.new("RGB", (8, 8), GREEN).save(tmp_path / "green.png")
-    with open(tmp_path / "green.png", "ab") as image:
-        image.write(random.Random(1).randbytes(300000))
+    """Starts the scene. Its image is not compressed, so that it takes many reads."""
+    Image.new("RGB", (320, 320), GREEN).save(tmp_path / "green.png", compress_level=0)
     return lambda *flags: serve(SCENE, *flags)
 
 

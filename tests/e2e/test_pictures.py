@@ -231,6 +231,9 @@ def test_the_sdl_viewer_fetches_what_is_near_at_the_size_drawn(serve, tmp_path):
     assert shows_gallery(screenshot(server.url, "--cache", tmp_path / "cache"))
     fetched = sorted(Image.open(file).size for file in (tmp_path / "cache").iterdir())
     assert fetched == [(32, 32), (256, 192), (640, 640)]
+    for file in (tmp_path / "cache").iterdir():
+        os.truncate(file, file.stat().st_size * 3 // 4)
+    assert shows_gallery(screenshot(server.url, "--cache", tmp_path / "cache"))
 
 
 def test_a_browser_fetches_what_is_near_at_the_size_drawn(serve, tmp_path, page):

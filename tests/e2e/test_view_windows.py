@@ -172,7 +172,7 @@ def test_f16_the_offline_image_replaces_an_old_picture(serve, desktop, tmp_path)
     assert server.stop() == 0
     window.until(filled(BLUE), "the offline image")
     result = view(server.url, "--offline", server.scene)
-    assert result.returncode == 1 and "main.lua: not a PNG, JPEG or WebP image" in result.stderr
+    assert result.returncode == 1 and "main.lua: it is not a PNG, JPEG, WebP, GIF" in result.stderr
 
 
 def test_an_undeclared_or_refused_screen_says_so_until_it_is_declared(serve, desktop):
