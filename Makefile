@@ -1,6 +1,7 @@
 # `make` builds the four programs into build/bin and installs nothing. `make help` lists the other targets.
 #
 #   VARIANT=asan   build with AddressSanitizer and UBSan, into build/asan
+#   VARIANT=tsan   build with ThreadSanitizer, into build/tsan
 #   WERROR=1       make warnings errors (CI does)
 #
 # A module is every .c file in its folder, so a new file needs no line here.

@@ -155,7 +155,7 @@ class Firefox(Page):
         self.loop = self.enter_context(contextlib.closing(asyncio.new_event_loop()))
 
         async def open_socket():
-            return await websockets.connect(f"{url}/session", max_size=None, ping_interval=None, open_timeout=PATIENCE_S)
+            return await websockets.connect(f"{url}/session", max_size=None, ping_interval=None, open_timeout=None)
         self.socket = self.wait(open_socket())
         self.callback(lambda: self.wait(self.socket.close()))
         self.call("session.new", capabilities={"alwaysMatch": {"acceptInsecureCerts": True}})

@@ -61,7 +61,7 @@ class WebSocketClient:
         message = self.waiting.pop(0)
         if message[0] == "view":
             self.view = message[2]
-        if message[0] == "heartbeat" and self.binary and self.socket.open:
+        if message[0] == "heartbeat" and self.binary and self.socket.state.name == "OPEN":
             self.say("ack", message[1])
         return message
 

@@ -17,8 +17,9 @@ struct sc_asset_fetcher {
     pthread_t thread;
     atomic_bool stopping;
 
-    pthread_mutex_t lock; /* The lock guards these three lists. */
+    pthread_mutex_t lock; /* The lock guards these three lists and the address. */
     sc_fetch_job *urgent, *submitted, *done;
+    char *address; /* Downloads connect to this numeric address, or to the URL's host if it is NULL. */
 
     /* The rest belongs to the fetcher's thread. */
     struct lws_context *network;
@@ -74,6 +75,10 @@ static void start_download(sc_asset_fetcher *fetcher, sc_fetch_job *job) {
     sc_rendition_name(job->id, job->level, name);
     char *path = sc_format("%sassets/%s", fetcher->url->base, name);
     struct lws_client_connect_info target = sc_network_target(fetcher->network, fetcher->url, path);
+    pthread_mutex_lock(&fetcher->lock);
+    char *address = sc_copy_text(fetcher->address);
+    pthread_mutex_unlock(&fetcher->lock);
+    if (address) target.address = address;
     target.method = "GET";
     target.local_protocol_name = "assets"; /* libwebsockets delivers no body to a connection without a protocol. */
     target.ssl_connection |= LCCSCF_HTTP_NO_FOLLOW_REDIRECT;
@@ -87,6 +92,7 @@ static void start_download(sc_asset_fetcher *fetcher, sc_fetch_job *job) {
         job->step = SC_FETCH_DOWNLOADED;
         lws_cancel_service(fetcher->network);
     }
+    free(address);
     free(path);
 }
 
@@ -202,7 +208,15 @@ void sc_asset_fetcher_destroy(sc_asset_fetcher *fetcher) {
     lws_context_destroy(fetcher->network);
     for (sc_fetch_job *job = fetcher->jobs; job; job = job->next) sc_buffer_release(job->body);
     sc_disk_cache_finish(&fetcher->cache);
+    free(fetcher->address);
     free(fetcher);
+}
+
+void sc_asset_fetcher_set_address(sc_asset_fetcher *fetcher, const char *address) {
+    pthread_mutex_lock(&fetcher->lock);
+    free(fetcher->address);
+    fetcher->address = sc_copy_text(address);
+    pthread_mutex_unlock(&fetcher->lock);
 }
 
 void sc_asset_fetcher_submit(sc_asset_fetcher *fetcher, sc_fetch_job *job, bool urgent) {

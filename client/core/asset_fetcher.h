@@ -43,6 +43,8 @@ sc_asset_fetcher *sc_asset_fetcher_create(const sc_url *url, const char *cache_f
                                           sc_net_client_hooks hooks, sc_error *err);
 /* The caller still owns every job that it submitted. */
 void sc_asset_fetcher_destroy(sc_asset_fetcher *fetcher);
+/* See sc_assets_set_address. */
+void sc_asset_fetcher_set_address(sc_asset_fetcher *fetcher, const char *address);
 
 /* An urgent job goes before those that wait. */
 void sc_asset_fetcher_submit(sc_asset_fetcher *fetcher, sc_fetch_job *job, bool urgent);

@@ -349,6 +349,10 @@ void sc_assets_destroy(sc_assets *assets) {
     free(assets);
 }
 
+void sc_assets_set_address(sc_assets *assets, const char *address) {
+    sc_asset_fetcher_set_address(assets->fetcher, address);
+}
+
 void sc_assets_set_budget(sc_assets *assets, uint64_t bytes) {
     assets->stale |= bytes < assets->budget;
     assets->budget = bytes;

@@ -13,6 +13,9 @@ typedef struct sc_assets sc_assets;
 /* `url` must outlive the assets. The `wake` hook is called whenever there is reason to update. */
 sc_assets *sc_assets_create(const sc_url *url, const char *cache_folder, sc_net_client_hooks hooks, sc_error *err);
 void sc_assets_destroy(sc_assets *assets);
+/* Has downloads go to the numeric address that the WebSocket reached. Any thread may call this. A name may have several
+ * addresses, and libwebsockets 4.3 loses sockets when several connections fall back from one to the next at once. */
+void sc_assets_set_address(sc_assets *assets, const char *address);
 void sc_assets_set_budget(sc_assets *assets, uint64_t bytes);
 
 /* Returns an asset's state, and starts to hold it on the first call. A `whole` asset is fetched at full size, wherever

@@ -1,5 +1,6 @@
 #include "client/core/socket.h"
 
+#include <netdb.h>
 #include <string.h>
 
 #include "protocol/messages.h"
@@ -106,6 +107,16 @@ static void close_soon(struct lws *wsi) {
 void sc_client_socket_send(sc_client_socket *socket, sc_bytes message) {
     if (!socket->open || !message.size) return;
     if (lws_write(socket->wsi, (uint8_t *)message.data, message.size, LWS_WRITE_BINARY) < 0) close_soon(socket->wsi);
+}
+
+char *sc_client_socket_address(const sc_client_socket *socket) {
+    struct sockaddr_storage peer;
+    socklen_t size = sizeof peer;
+    char text[NI_MAXHOST];
+    bool known = socket->open && socket->wsi &&
+                 getpeername(lws_get_socket_fd(socket->wsi), (struct sockaddr *)&peer, &size) == 0 &&
+                 getnameinfo((struct sockaddr *)&peer, size, text, sizeof text, NULL, 0, NI_NUMERICHOST) == 0;
+    return known ? sc_copy_text(text) : NULL;
 }
 
 void sc_client_socket_pause(sc_client_socket *socket, bool paused) {

@@ -31,6 +31,8 @@ void sc_client_socket_open(sc_client_socket *socket, struct lws_context *network
                            const char *address);
 /* Sends a message if the socket is open. The message and the SC_BUFFER_HEADROOM bytes before it are overwritten. */
 void sc_client_socket_send(sc_client_socket *socket, sc_bytes message);
+/* Returns a copy of the numeric address that an open socket has reached, or NULL. */
+char *sc_client_socket_address(const sc_client_socket *socket);
 /* Stops or resumes reading, which puts backpressure on the server. A pause ends when the socket closes. */
 void sc_client_socket_pause(sc_client_socket *socket, bool paused);
 /* Closes the socket, which may already be closed. No hook is called afterwards. */

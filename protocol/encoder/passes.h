@@ -15,8 +15,16 @@
 #endif
 
 /* SC_PASS marks a function with such loops. On x86-64 it is also built for AVX2 and AVX-512, and the loader picks
- * one. It must be static, because compilers disagree on how another file would call it. */
-#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
+ * one. It must be static, because compilers disagree on how another file would call it. ThreadSanitizer would crash in
+ * the code that picks, which runs before it has started. */
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#define SC_THREAD_SANITIZER
+#endif
+#endif
+#if defined(__SANITIZE_THREAD__) || defined(SC_THREAD_SANITIZER)
+#define SC_PASS SC_VECTORISED static
+#elif defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
 #define SC_PASS SC_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) static
 #elif defined(__x86_64__) && defined(__GLIBC__)
 #define SC_PASS SC_VECTORISED __attribute__((target_clones("avx2", "default"))) static

@@ -53,8 +53,8 @@ def join(url, hello='["hello", {}]', protocol="scenecast.v1.json", **options):
             async with websockets.connect(url, subprotocols=[protocol] if protocol else None, **options) as ws:
                 await ws.send(hello)
                 return json.loads(await ws.recv())[0]
-        except websockets.InvalidStatusCode as refusal:
-            return refusal.status_code
+        except websockets.InvalidHandshake as refusal:  # Later versions of the library keep the status in a response.
+            return getattr(refusal, "response", refusal).status_code
         except websockets.ConnectionClosed as closed:
             return closed.rcvd and closed.rcvd.code
     return asyncio.run(attempt())

@@ -2,13 +2,14 @@
 
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from api_client import ask, metrics
-from harness import SERVER, Process, run, run_scene, wait_until
+from harness import SERVER, Process, run, wait_until
 
 JOIN_SIGN = """
 local sc = require "scenecast"
@@ -55,11 +56,17 @@ print("killed", select(2, os.execute "kill $$; sleep 5"))
 """
 
 
+def reset_signals():
+    """The tests themselves may have inherited ignored signals, as a background job does."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
+        signal.signal(number, signal.SIG_DFL)
+
+
 def test_a_scenes_child_processes_have_ordinary_signals(serve, tmp_path):
-    server = serve(SIGNAL_STATE, "--state", tmp_path / "state")
+    server = serve(SIGNAL_STATE, "--state", tmp_path / "state", preexec_fn=reset_signals)
     server.wait_for("killed")
-    expected = ["mask\t0", "mask\t0", "killed\tsignal\t15"]
-    assert server.out[1:] == expected and run_scene(SIGNAL_STATE).stdout.splitlines() == expected
+    without_socket = run(SERVER, server.scene, "--ticks", 1, preexec_fn=reset_signals)
+    assert server.out[1:] == without_socket.stdout.splitlines() == ["mask\t0", "mask\t0", "killed\tsignal\t15"]
 
 
 def write_version(folder, number):

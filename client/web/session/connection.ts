@@ -9,6 +9,7 @@ import {
 import { backoff } from "./backoff";
 
 const LONGEST_SILENCE_MS = 80_000;
+const BLOCKED_AFTER_FAILURES = 2;
 /** After a sleep, a connection that may have died meanwhile has this long to show that it lives. */
 const WAKING_MS = 1000;
 
@@ -43,6 +44,7 @@ export class Connection {
   private deadline = 0;
   private silenceMs = SILENCE_TIMEOUT_MS;
   private failures = 0;
+  private everOpened = false;
 
   constructor(
     private readonly dial: Dial,
@@ -52,6 +54,11 @@ export class Connection {
 
   get online(): boolean {
     return this.welcomedAt !== undefined;
+  }
+
+  /** The page has loaded from the server, and yet several sockets have failed and none has ever opened. */
+  get blocked(): boolean {
+    return !this.everOpened && this.failures >= BLOCKED_AFTER_FAILURES;
   }
 
   get ended(): boolean {
@@ -74,7 +81,7 @@ export class Connection {
     this.deadline = now + CONNECT_TIMEOUT_MS;
     this.socket = this.dial({
       opened: (at) => {
-        this.open = true;
+        this.open = this.everOpened = true;
         this.deadline = at + Math.max(CONNECT_TIMEOUT_MS, this.silenceMs);
         this.events.opened(at);
       },

@@ -82,7 +82,7 @@ class Talk(Hearing):
             self.heard.append(data)
             for message in named(data) if self.binary else [json.loads(data)]:
                 self.hear(message)
-                if message[0] == "heartbeat" and self.binary and self.peer.socket.open:
+                if message[0] == "heartbeat" and self.binary and self.peer.socket.state.name == "OPEN":
                     self.peer.say("ack", self.tick)
 
     def say(self, name, *fields):
