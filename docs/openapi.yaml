@@ -158,6 +158,22 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
 
+  /api/v1/clients/{id}/capture:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: integer}}
+    get:
+      summary: Get a picture of what a declared screen is really drawing
+      responses:
+        "200": {description: "The viewer's picture, upright, of at most 1,280 pixels a side.", content: {image/jpeg: {}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: The client is no declared screen, or is away, hidden, or a viewer that makes no captures.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "504":
+          description: The viewer sent no picture within 10 s.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
   /api/v1/identify:
     post:
       summary: Flash a screen's name on it for five seconds

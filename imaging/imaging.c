@@ -28,6 +28,11 @@ static void start_libvips(void) {
     vips_concurrency_set(1);
 }
 
+void sc_imaging_start(void) {
+    static pthread_once_t started = PTHREAD_ONCE_INIT;
+    pthread_once(&started, start_libvips);
+}
+
 /* ---- Formats */
 
 static bool refuse(sc_bytes bytes, sc_error *err) {
@@ -113,8 +118,7 @@ static VipsImage *load(sc_picture_file file, const char *options) {
 }
 
 VipsImage *sc_imaging_open(sc_picture_file file, const char *options, sc_error *err) {
-    static pthread_once_t started = PTHREAD_ONCE_INIT;
-    pthread_once(&started, start_libvips);
+    sc_imaging_start();
     vips_error_clear();
     VipsImage *image = load(file, options);
     if (!image)

@@ -25,6 +25,9 @@ typedef struct {
     sc_picture_format format;
 } sc_picture_file;
 
+/* Starts libvips, the first time. sc_imaging_open calls this itself. */
+void sc_imaging_start(void);
+
 /* Tells a file's format by its first bytes. The error says what the file seems to be instead. */
 bool sc_imaging_identify(sc_bytes bytes, sc_picture_file *file, sc_error *err);
 

@@ -22,7 +22,10 @@
     X(KEYS, keys)                                                                                                      \
     X(ASK, ask)                                                                                                        \
     X(VIDEO, video)                                                                                                    \
-    X(SOUND, sound)
+    X(SOUND, sound)                                                                                                    \
+    X(SHOWN, shown)                                                                                                    \
+    X(CAPTURE, capture)                                                                                                \
+    X(OFFLINE, offline)
 
 #define SC_FEATURE_INDEX(ID, name) SC_FEATURE_INDEX_##ID,
 enum { SC_FEATURES(SC_FEATURE_INDEX) SC_FEATURE_COUNT };

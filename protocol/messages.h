@@ -5,6 +5,7 @@
 #include "protocol/features.h"
 #include "protocol/input_messages.h"
 #include "protocol/media_file.h"
+#include "protocol/screen_messages.h"
 #include "shared/buffer.h"
 #include "shared/error.h"
 #include "shared/geometry.h"
@@ -20,7 +21,9 @@
     X(ACK, ack, 4)                                                                                                     \
     X(STATUS, status, 5)                                                                                               \
     X(RESYNC, resync, 6)                                                                                               \
-    X(KEYBOARD, keyboard, 7) X(TEXT, text, 8) X(WHEEL, wheel, 9) X(GAMEPAD, gamepad, 10) X(ANSWER, answer, 11)
+    X(KEYBOARD, keyboard, 7)                                                                                           \
+    X(TEXT, text, 8)                                                                                                   \
+    X(WHEEL, wheel, 9) X(GAMEPAD, gamepad, 10) X(ANSWER, answer, 11) X(SHOWN, shown, 12) X(CAPTURED, captured, 13)
 #define SC_SERVER_MESSAGES(X)                                                                                          \
     X(WELCOME, welcome, 32)                                                                                            \
     X(VIEW, view, 33)                                                                                                  \
@@ -35,7 +38,9 @@
     X(BYE, bye, 42)                                                                                                    \
     X(LISTEN, listen, 43)                                                                                              \
     X(ASK, ask, 44)                                                                                                    \
-    X(PAGE, page, 45)
+    X(PAGE, page, 45)                                                                                                  \
+    X(CAPTURE, capture, 46)                                                                                            \
+    X(OFFLINE, offline, 47)
 
 #define SC_MESSAGE_ENUM(ID, name, number) SC_MSG_##ID = (number),
 typedef enum {
@@ -186,11 +191,17 @@ typedef struct {
         sc_msg_wheel wheel;
         sc_msg_gamepad gamepad;
         sc_msg_answer answer;
+        sc_msg_shown shown;
+        sc_msg_captured captured;
 
         sc_msg_welcome welcome;
         sc_msg_view view;
         sc_msg_frame frame; /* SC_MSG_KEY and SC_MSG_DELTA both use this. */
         sc_msg_heartbeat heartbeat;
+        sc_msg_offline offline;
+        struct {
+            uint64_t id;
+        } capture;
         struct {
             double client_time;
             int64_t server_us;

@@ -164,6 +164,12 @@ static bool flag_entry(sc_reader *reader, msgpack_object_map map, const char *ke
     return false;
 }
 
+static uint32_t rotate_entry(sc_reader *reader, msgpack_object_map map) {
+    uint32_t rotate = word_entry(reader, map, "rotate");
+    if (rotate % 90 || rotate > 270) REFUSE(reader, SC_REFUSED_NUMBER, "rotate must be 0, 90, 180 or 270");
+    return rotate;
+}
+
 /* ---- Messages. */
 
 static const sc_param *read_params(sc_reader *reader, msgpack_object_map map, size_t *count) {
@@ -325,8 +331,7 @@ static void read_view(sc_reader *reader, msgpack_object_array fields, sc_msg_vie
     view->stream = word_entry(reader, map, "stream");
     view->overlay = word_entry(reader, map, "overlay");
     view->rect = rect_or_none(reader, entry(map, "rect"));
-    view->rotate = word_entry(reader, map, "rotate");
-    if (view->rotate % 90 || view->rotate > 270) REFUSE(reader, SC_REFUSED_NUMBER, "rotate must be 0, 90, 180 or 270");
+    view->rotate = rotate_entry(reader, map);
     view->has_delay = given(entry(map, "delay"));
     view->delay = number_entry(reader, map, "delay", MAX_DELAY_SECONDS);
     view->has_volume = given(entry(map, "volume"));
@@ -385,6 +390,32 @@ static void read_preload(sc_reader *reader, msgpack_object_array fields, sc_mess
     message->preload.media_count = list.size;
 }
 
+static void read_offline_item(sc_reader *reader, msgpack_object_array fields, sc_offline_item *item) {
+    item->seconds = number(reader, at(fields, 0), "the seconds", SC_MIN_OFFLINE_SECONDS, SC_MAX_OFFLINE_SECONDS);
+    item->width = (uint32_t)integer(reader, at(fields, 1), "a width", 1, SC_MAX_PICTURE_SIDE);
+    item->height = (uint32_t)integer(reader, at(fields, 2), "a height", 1, SC_MAX_PICTURE_SIDE);
+    const msgpack_object *file = at(fields, 3);
+    item->is_clip = file->type == MSGPACK_OBJECT_ARRAY;
+    if (item->is_clip)
+        read_media_file(reader, file->via.array, &item->clip);
+    else if (!sc_rendition_from_name(text(reader, file, "a picture", SC_RENDITION_NAME_SIZE), &item->picture,
+                                     &item->level))
+        REFUSE(reader, SC_REFUSED_SHAPE, "a picture must be the name of an asset");
+}
+
+static void read_offline(sc_reader *reader, msgpack_object_array fields, sc_msg_offline *offline) {
+    msgpack_object_array list = array(reader, at(fields, 0), "the items");
+    offline->count = SC_MIN(list.size, (uint32_t)SC_MAX_OFFLINE_ITEMS);
+    sc_offline_item *items = sc_reader_alloc(reader, offline->count, sizeof *items);
+    for (size_t i = 0; i < offline->count; i++)
+        read_offline_item(reader, array(reader, &list.ptr[i], "an item"), &items[i]);
+    offline->items = items;
+    msgpack_object_map map = map_or_empty(reader, at(fields, 1), "the settings");
+    offline->quiet = flag_entry(reader, map, "quiet");
+    offline->rotate = rotate_entry(reader, map);
+    offline->volume = number_entry(reader, map, "volume", 1);
+}
+
 sc_refusal sc_reader_decode(sc_reader *reader, sc_message_type type, msgpack_object_array fields, sc_message *message) {
     const msgpack_object *first = at(fields, 0), *second = at(fields, 1);
     switch (type) {
@@ -405,6 +436,17 @@ sc_refusal sc_reader_decode(sc_reader *reader, sc_message_type type, msgpack_obj
     case SC_MSG_LISTEN: message->listen = word_or_zero(reader, first, "the inputs"); break;
     case SC_MSG_ASK: read_ask(reader, fields, &message->ask); break;
     case SC_MSG_PAGE: read_page(reader, map_or_empty(reader, first, "its field"), &message->page); break;
+    case SC_MSG_SHOWN:
+        message->shown.stream = (uint32_t)integer(reader, first, "the stream", 1, UINT32_MAX);
+        message->shown.label = text(reader, second, "the label", SC_MAX_SHOWN_LABEL_BYTES);
+        break;
+    case SC_MSG_CAPTURED:
+        message->captured.id = counter(reader, first, "the id");
+        message->captured.piece = text(reader, second, "the piece", SC_MAX_CLIENT_MESSAGE_BYTES);
+        message->captured.more = integer(reader, at(fields, 2), "more", 0, 1);
+        break;
+    case SC_MSG_CAPTURE: message->capture.id = counter(reader, first, "the id"); break;
+    case SC_MSG_OFFLINE: read_offline(reader, fields, &message->offline); break;
     case SC_MSG_WELCOME: read_welcome(reader, map_or_empty(reader, first, "its field"), &message->welcome); break;
     case SC_MSG_VIEW: read_view(reader, fields, &message->view); break;
     case SC_MSG_KEY:

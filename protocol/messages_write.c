@@ -222,6 +222,27 @@ static void put_page(sc_buffer *out, const sc_msg_page *page) {
     close_map(&map);
 }
 
+static void put_offline(sc_buffer *out, const sc_msg_offline *offline) {
+    sc_put_array(out, offline->count);
+    for (size_t i = 0; i < offline->count; i++) {
+        const sc_offline_item *item = &offline->items[i];
+        sc_put_array(out, 4);
+        sc_put_number(out, item->seconds);
+        put_pair(out, item->width, item->height);
+        char name[SC_RENDITION_NAME_SIZE];
+        sc_rendition_name(item->picture, item->level, name);
+        if (item->is_clip)
+            sc_put_media_file(out, &item->clip);
+        else
+            put_text(out, name);
+    }
+    map_writer map = open_map(out);
+    put_flag_entry(&map, "quiet", offline->quiet);
+    put_number_entry(&map, "rotate", offline->rotate);
+    put_number_entry(&map, "volume", offline->volume);
+    close_map(&map);
+}
+
 /* Writes a message's fields, and returns how many there are. */
 static size_t put_fields(sc_buffer *out, const sc_message *message) {
     switch (message->type) {
@@ -239,6 +260,17 @@ static size_t put_fields(sc_buffer *out, const sc_message *message) {
     case SC_MSG_LISTEN: sc_put_integer(out, message->listen); return 1;
     case SC_MSG_ASK: put_ask(out, &message->ask); return 2;
     case SC_MSG_PAGE: put_page(out, &message->page); return 1;
+    case SC_MSG_SHOWN:
+        sc_put_integer(out, message->shown.stream);
+        put_text(out, message->shown.label);
+        return 2;
+    case SC_MSG_CAPTURED:
+        sc_put_integer(out, (int64_t)message->captured.id);
+        put_text(out, message->captured.piece);
+        sc_put_integer(out, message->captured.more);
+        return 3;
+    case SC_MSG_CAPTURE: sc_put_integer(out, (int64_t)message->capture.id); return 1;
+    case SC_MSG_OFFLINE: put_offline(out, &message->offline); return 2;
     case SC_MSG_WELCOME: put_welcome(out, &message->welcome); return 1;
     case SC_MSG_VIEW: put_view(out, &message->view); return 2;
     case SC_MSG_HEARTBEAT: put_heartbeat(out, &message->heartbeat); return 2;

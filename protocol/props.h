@@ -48,7 +48,8 @@ extern const char *const sc_kind_names[SC_KIND_COUNT];
     X(STYLE, style, STYLE)                                                                                             \
     X(GRADIENT, gradient, GRADIENT)                                                                                    \
     X(ALT, alt, STRING)                                                                                                \
-    X(MEDIA, media, MEDIA)
+    X(MEDIA, media, MEDIA)                                                                                             \
+    X(SHOWN, shown, STRING)
 
 #define SC_ROLE_ENUM(ID, ...) SC_ROLE_##ID,
 typedef enum { SC_ROLES(SC_ROLE_ENUM) SC_ROLE_COUNT } sc_role;

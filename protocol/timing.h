@@ -72,8 +72,18 @@
     X(ASSET_SWEEP_US, 2000000)                                                                                         \
     X(ASSET_KEEP_US, 10000000) /* An unused asset is kept this long, so that one which returns is decoded once. */
 
+/* How a screen is captured, and when it falls back on its offline list. A capture's pieces keep within the server's
+ * limits on the size of a message and on bytes a second. */
+#define SC_TIMING_SCREENS(X)                                                                                           \
+    X(CAPTURE_SIDE, 1280)                                                                                              \
+    X(MAX_CAPTURE_CHARACTERS, 600000)                                                                                  \
+    X(CAPTURE_PIECE_CHARACTERS, 6000)                                                                                  \
+    X(CAPTURE_PIECE_GAP_US, 15000)                                                                                     \
+    X(OFFLINE_LIST_AFTER_US, 5000000)
+
 #define SC_TIMING(X)                                                                                                   \
-    SC_TIMING_CONNECTION(X) SC_TIMING_REPORTS(X) SC_TIMING_CLOCK(X) SC_TIMING_PLAYOUT(X) SC_TIMING_ASSETS(X)
+    SC_TIMING_CONNECTION(X)                                                                                            \
+    SC_TIMING_REPORTS(X) SC_TIMING_CLOCK(X) SC_TIMING_PLAYOUT(X) SC_TIMING_ASSETS(X) SC_TIMING_SCREENS(X)
 
 #define SC_TIMING_ENUMERATOR(name, value) SC_##name = (value),
 enum { SC_TIMING(SC_TIMING_ENUMERATOR) };

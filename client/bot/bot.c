@@ -302,12 +302,14 @@ void sc_bot_start(sc_bot *bot, sc_bot_context *shared, uint32_t index, uint64_t 
                     .absent_since_us = now_us,
                     .churn_us = SC_NEVER,
                     .return_us = SC_NEVER};
-    bot->session = sc_session_create(&(sc_session_desc){.key = shared->key,
-                                                        .device = "bot",
-                                                        .params = &shared->url->params,
-                                                        .seed = sc_random_next(&bot->random),
-                                                        .immediate = true,
-                                                        .hooks = {.context = bot, .touched = on_touched}});
+    bot->session =
+        sc_session_create(&(sc_session_desc){.key = shared->key,
+                                             .device = "bot",
+                                             .params = &shared->url->params,
+                                             .seed = sc_random_next(&bot->random),
+                                             .immediate = true,
+                                             .lacking = SC_FEATURE_SHOWN | SC_FEATURE_CAPTURE | SC_FEATURE_OFFLINE,
+                                             .hooks = {.context = bot, .touched = on_touched}});
     bot->info = sc_session_about(bot->session);
     uv_timer_init(&shared->loop, &bot->timer);
     bot->timer.data = bot;

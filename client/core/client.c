@@ -271,3 +271,18 @@ void sc_net_client_set_display(sc_net_client *client, sc_display_status display)
     sc_session_set_display(client->session, display);
     unlock_and_wake_network(client, false);
 }
+
+bool sc_net_client_send(sc_net_client *client, const sc_message *message) {
+    pthread_mutex_lock(&client->lock);
+    bool sent = sc_session_send(client->session, message);
+    unlock_and_wake_network(client, sent);
+    return sent;
+}
+
+sc_buffer *sc_net_client_offline_list(sc_net_client *client) {
+    pthread_mutex_lock(&client->lock);
+    sc_bytes list = sc_session_offline_list(client->session);
+    sc_buffer *copy = sc_buffer_from(list.data, list.size);
+    pthread_mutex_unlock(&client->lock);
+    return copy;
+}

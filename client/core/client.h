@@ -49,3 +49,7 @@ void *sc_net_client_asset(const sc_net_client *client, sc_asset_id id);
 void sc_net_client_touch(sc_net_client *client, sc_touch_phase phase, const sc_finger *fingers, size_t count);
 void sc_net_client_send_input(sc_net_client *client, const sc_message *message);
 void sc_net_client_set_display(sc_net_client *client, sc_display_status display);
+/* Works as sc_session_send does. */
+bool sc_net_client_send(sc_net_client *client, const sc_message *message);
+/* Returns a copy of what sc_session_offline_list does. */
+sc_buffer *sc_net_client_offline_list(sc_net_client *client);

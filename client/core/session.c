@@ -24,7 +24,7 @@ struct sc_session {
     sc_session_info info;
     sc_session_hooks hooks;
     sc_reader *reader;
-    sc_buffer *output;
+    sc_buffer *output, *offline_list;
     bool output_taken;
     sc_playout playout;
     sc_input_state input;
@@ -69,6 +69,7 @@ void sc_session_destroy(sc_session *session) {
     sc_playout_finish(&session->playout);
     sc_reader_destroy(session->reader);
     sc_buffer_release(session->output);
+    sc_buffer_release(session->offline_list);
     sc_url_params_finish(&session->params);
     free(session->screen);
     free(session->key);
@@ -399,6 +400,12 @@ static void take(sc_session *session, const sc_message *message, sc_bytes bytes,
     } else if (message->type == SC_MSG_ASK) {
         if (sc_input_state_ask(&session->input, &message->ask)) send_last_answer(session);
         note_input_state(session);
+    } else if (message->type == SC_MSG_CAPTURE) {
+        session->info.capture_requests++;
+        session->info.capture_id = message->capture.id;
+    } else if (message->type == SC_MSG_OFFLINE) {
+        session->info.offline_lists++;
+        sc_buffer_append(sc_buffer_reuse(&session->offline_list), bytes.data, bytes.size);
     } else if (message->type == SC_MSG_PAGE) {
         take_page(session, &message->page);
     } else if (message->type == SC_MSG_PONG) {
@@ -478,6 +485,18 @@ bool sc_session_send_input(sc_session *session, sc_message message) {
     }
     send_message(session, &message);
     return true;
+}
+
+bool sc_session_send(sc_session *session, const sc_message *message) {
+    /* All of the output goes as one WebSocket message, which the server limits in size. */
+    bool crowded = !session->output_taken && session->output->size > SC_MAX_CLIENT_MESSAGE_BYTES / 8;
+    if (session->info.phase != SC_SESSION_ONLINE || crowded) return false;
+    send_message(session, message);
+    return true;
+}
+
+sc_bytes sc_session_offline_list(const sc_session *session) {
+    return session->offline_list ? sc_buffer_bytes(session->offline_list) : (sc_bytes){0};
 }
 
 const sc_msg_ask *sc_session_question(const sc_session *session) {

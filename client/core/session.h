@@ -68,8 +68,10 @@ typedef struct {
     int64_t rtt_us, delay_us; /* These are the last round trip, and how far the picture is behind the server. */
     uint32_t asset_errors;    /* This counts the assets that are in use and have failed. */
     uint32_t listening;       /* The scene listens for this set of sc_listen_bit. */
-    bool asked;               /* A question is open. */
-    char title[256], reconnecting[256]; /* The scene chose this wording with sc.page, or else it is empty. */
+    uint64_t capture_requests, capture_id; /* The server has asked for this many captures, the last with this id. */
+    uint64_t offline_lists;                /* This counts the `offline` messages. */
+    bool asked;                            /* A question is open. */
+    char title[256], reconnecting[256];    /* The scene chose this wording with sc.page, or else it is empty. */
     /* These are totals. `drops` counts connections lost after a welcome, and `failures` those lost before one. */
     uint64_t welcomes, drops, failures, bytes, frames, key_frames, hash_checks, desyncs;
 } sc_session_info;
@@ -128,6 +130,11 @@ uint32_t sc_session_touch(sc_session *session, sc_touch_phase phase, const sc_fi
 /* Sends a keyboard, text, wheel or gamepad message, if the scene listens for it and a gamepad has changed. A wheel
  * needs only its position and delta. Returns whether the message was sent. */
 bool sc_session_send_input(sc_session *session, sc_message message);
+/* Sends a `shown` or `captured` message. Returns false, so that the caller can try later, if the session is offline or
+ * its output has not been taken yet. */
+bool sc_session_send(sc_session *session, const sc_message *message);
+/* Returns the last `offline` message as it was encoded. The bytes are valid until the session next receives. */
+sc_bytes sc_session_offline_list(const sc_session *session);
 /* Returns the open question, or NULL. It is valid until the session next receives or answers. */
 const sc_msg_ask *sc_session_question(const sc_session *session);
 /* Answers the open question, or dismisses it with NULL. While the session is offline, the answer waits for it to

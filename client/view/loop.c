@@ -1,5 +1,6 @@
 #include "client/view/loop.h"
 
+#include "client/view/capture.h"
 #include "client/view/input.h"
 #include "client/view/viewer.h"
 #include "client/view/window.h"
@@ -15,6 +16,7 @@ typedef struct {
     sc_viewer *viewer;
     sc_pointers pointers;
     sc_view_input input;
+    sc_capture_sender capture;
     bool quit;
     int64_t due_us;      /* The viewer next has work at this time. An event brings it forward. */
     int64_t earliest_us; /* No frame starts before this time, in case presenting does not wait for the display. */
@@ -57,19 +59,26 @@ static void show_frame(loop *l, int64_t now_us) {
     int width, height;
     sc_window_measure(&l->window, &width, &height);
     bool hidden = sc_window_hidden(&l->window);
+    const sc_session_info *session = &l->viewer->session;
     l->viewer->density = (double)width / SC_MAX(l->pointers.width, 1);
     sc_viewer_advance(l->viewer, width, height, hidden, now_us);
     l->pointers.rotate = l->viewer->display.rotate;
     sc_view_input_follow(&l->input, &l->viewer->session, hidden);
     sc_window_set_title(&l->window, l->viewer->session.title);
-    l->due_us = l->viewer->next_us;
+    l->due_us = SC_MIN(l->viewer->next_us, sc_capture_send(&l->capture, l->viewer->client, session, now_us));
     l->earliest_us = now_us + (hidden ? HIDDEN_PERIOD_US : 1000);
-    if (hidden || !l->viewer->dirty) return;
+    bool capturing = sc_capture_is_wanted(&l->capture, session);
+    if (hidden || !(l->viewer->dirty || capturing)) return;
     sc_viewer_paint(l->viewer, false);
+    sc_display display = l->viewer->display;
+    if (capturing)
+        sc_capture_start(&l->capture, session, sc_window_read_pixels(&l->window, display.width, display.height),
+                         display);
     sc_window_present(&l->window);
     /* The next frame may start a little early, so that it is ready when the display asks for it. */
     l->earliest_us = now_us + sc_window_refresh_us(&l->window) * 7 / 8;
-    if (l->viewer->dirty) l->due_us = 0;
+    sc_viewer_report_shown(l->viewer);
+    if (l->viewer->dirty || capturing) l->due_us = 0;
 }
 
 static void run(loop *l) {
@@ -86,6 +95,7 @@ static void run(loop *l) {
         sc_pointers_flush(&l->pointers);
     }
     sc_pointers_cancel(&l->pointers);
+    sc_capture_sender_finish(&l->capture);
     sc_view_input_finish(&l->input);
 }
 

@@ -25,6 +25,13 @@ static const sc_mipmaps *find_image(void *context, sc_asset_id asset) {
     return sc_net_client_asset(viewer->client, asset);
 }
 
+static bool has_pictures(void *context, const sc_node_table *table, uint32_t slot) {
+    const sc_resource *content = sc_node_table_content(table, slot);
+    if (!content || content->type != SC_RESOURCE_FRAME_LIST) return true;
+    const sc_frame_list *frames = &content->frame_list;
+    return find_image(context, frames->pictures[table->slots[slot].frame % frames->count].asset) != NULL;
+}
+
 sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
     const sc_view_settings *settings = desc->settings;
     sc_viewer *viewer = SC_NEW(sc_viewer);
@@ -32,6 +39,7 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
     desc->device->max_texture = (int)SC_MIN(desc->device->max_texture, settings->max_texture);
     viewer->canvas = sc_canvas_create(desc->device, (sc_image_source){find_image, viewer});
     sc_captions_init(&viewer->captions);
+    viewer->shown_stage = viewer->shown_overlay = (sc_shown_tracker){has_pictures, .context = viewer};
     sc_display display = {desc->width, desc->height, settings->rotate};
     char *secret = sc_identity_secret(&settings->url), *lang = sc_identity_language();
     sc_net_client_desc client = {.url = &settings->url,
@@ -60,6 +68,8 @@ void sc_viewer_destroy(sc_viewer *viewer) {
     if (!viewer) return;
     if (viewer->client) sc_net_client_destroy(viewer->client);
     sc_canvas_destroy(viewer->canvas);
+    sc_shown_tracker_finish(&viewer->shown_stage);
+    sc_shown_tracker_finish(&viewer->shown_overlay);
     sc_captions_finish(&viewer->captions);
     sc_offline_image_finish(&viewer->offline);
     free(viewer);
@@ -144,10 +154,20 @@ static void share_memory(sc_viewer *viewer, int64_t now_us) {
     sc_atlas_sweep(atlas);
 }
 
+/* What is on the display is reported again to a server that takes the viewer for a new client. */
+static void follow_welcome(sc_viewer *viewer) {
+    viewer->dirty = true;
+    if (viewer->session.resumed) return;
+    sc_shown_tracker_reset(&viewer->shown_stage);
+    sc_shown_tracker_reset(&viewer->shown_overlay);
+}
+
 void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, int64_t now_us) {
     share_memory(viewer, now_us);
     const sc_showing *showing = viewer->showing = sc_net_client_advance(viewer->client, now_us);
+    uint64_t welcomes = viewer->session.welcomes;
     viewer->session = sc_net_client_about(viewer->client);
+    if (viewer->session.welcomes != welcomes) follow_welcome(viewer);
     viewer->next_us = showing->next_change_us;
 
     sc_display given = {width, height, (viewer->settings->rotate + showing->rotate) % 360};
@@ -177,8 +197,19 @@ void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha) {
         /* Only the server can reshape an overlay for a resized window, so without it the overlay keeps its shape. */
         panes[OVERLAY].stretch = viewer->session.phase == SC_SESSION_ONLINE;
     }
+    panes[STAGE].drawn = &viewer->shown_stage.drawn;
+    panes[OVERLAY].drawn = &viewer->shown_overlay.drawn;
     sc_frame_report frame =
         sc_canvas_paint(viewer->canvas, viewer->display, keep_alpha && showing->transparent, panes, PANES);
+    sc_shown_tracker_update(&viewer->shown_stage, panes[STAGE].table, showing->stage.stream);
+    sc_shown_tracker_update(&viewer->shown_overlay, panes[OVERLAY].table, showing->overlay.stream);
     viewer->dirty = !frame.settled;
     sc_view_stats_count_frame(&viewer->stats, frame.counts, sc_clock_monotonic_us() - start_us);
+}
+
+void sc_viewer_report_shown(sc_viewer *viewer) {
+    if (viewer->session.phase != SC_SESSION_ONLINE) return;
+    sc_shown_tracker_send(&viewer->shown_stage, viewer->client);
+    sc_shown_tracker_send(&viewer->shown_overlay, viewer->client);
+    viewer->dirty |= viewer->shown_stage.has_unsent || viewer->shown_overlay.has_unsent;
 }

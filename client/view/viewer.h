@@ -6,6 +6,7 @@
 #include "client/view/captions.h"
 #include "client/view/offline_image.h"
 #include "client/view/settings.h"
+#include "client/view/shown.h"
 #include "client/view/stats.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     sc_offline_image offline;
     sc_captions captions;
     sc_view_stats stats;
+    sc_shown_tracker shown_stage, shown_overlay;
     void (*wake)(void *context);
     void *wake_context;
     int64_t swept_us;
@@ -49,3 +51,6 @@ static inline bool sc_viewer_has_picture(const sc_viewer *viewer) {
 }
 /* `keep_alpha` leaves a transparent view transparent, and not black. */
 void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha);
+/* Tells the server of the watched nodes that the last paint began to show. Call it once that paint is on the display.
+ * If some reports must wait, the viewer is left dirty, so that they follow the next paint. */
+void sc_viewer_report_shown(sc_viewer *viewer);

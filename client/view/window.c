@@ -116,6 +116,22 @@ void sc_window_toggle_fullscreen(sc_window *window) {
     SDL_ShowCursor(was);
 }
 
+uint8_t *sc_window_read_pixels(sc_window *window, int width, int height) {
+    enum { BYTES = 3 };
+    sc_bitmap drawn = window->raster.target;
+    if (width < 1 || height < 1 || (!window->gpu.renderer && (drawn.width < width || drawn.height < height)))
+        return NULL;
+    uint8_t *pixels = sc_alloc((size_t)width * (size_t)height, BYTES);
+    int status = window->gpu.renderer ? SDL_RenderReadPixels(window->gpu.renderer, &(SDL_Rect){0, 0, width, height},
+                                                             SDL_PIXELFORMAT_RGB24, pixels, width * BYTES)
+                                      : SDL_ConvertPixels(width, height, SDL_PIXELFORMAT_RGB888, drawn.pixels,
+                                                          drawn.width * (int)sizeof(uint32_t), SDL_PIXELFORMAT_RGB24,
+                                                          pixels, width * BYTES);
+    if (status == 0) return pixels;
+    free(pixels);
+    return NULL;
+}
+
 void sc_window_present(sc_window *window) {
     if (window->gpu.renderer) {
         SDL_RenderPresent(window->gpu.renderer);

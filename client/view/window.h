@@ -27,6 +27,8 @@ int64_t sc_window_refresh_us(const sc_window *window);
 /* An empty title restores the viewer's own. */
 void sc_window_set_title(sc_window *window, const char *title);
 void sc_window_toggle_fullscreen(sc_window *window);
+/* Returns a copy of what has been drawn and not yet presented, with three bytes a pixel, or NULL. */
+uint8_t *sc_window_read_pixels(sc_window *window, int width, int height);
 void sc_window_present(sc_window *window);
 
 /* Returns when there may be an event, when woken, or after `duration_us`. */

@@ -26,6 +26,7 @@ static const route routes[] = {
     {SC_POST, 0, "/api/v1/reload", sc_route_reload},
     {SC_GET, 0, "/api/v1/clients", sc_route_clients},
     {SC_POST, TAKES_BODY | ON_TICK, "/api/v1/clients/{id}/kick", sc_route_kick},
+    {SC_GET, ON_TICK, "/api/v1/clients/{id}/capture", sc_route_capture},
     {SC_GET, 0, "/api/v1/bans", sc_route_bans},
     {SC_DELETE, ON_TICK, "/api/v1/bans/{uid}", sc_route_lift_ban},
     {SC_POST, TAKES_BODY | ON_TICK, "/api/v1/identify", sc_route_identify},

@@ -18,6 +18,11 @@ sc_route_handler sc_route_keys, sc_route_get, sc_route_put, sc_route_delete;
 /* Checks the call's body and saves it under the key, or deletes the key if `has_value` is false. The call is answered
  * once the disk has the change. */
 void sc_store_save(const sc_api_call *call, const char *key, bool has_value);
+/* capture_routes.c */
+sc_route_handler sc_route_capture;
+/* Answers the calls whose captures have come or failed. */
+void sc_capture_routes_poll(sc_api *api);
+void sc_capture_routes_finish(sc_api *api);
 /* control_routes.c */
 sc_route_handler sc_route_controls, sc_route_control, sc_route_set_control;
 /* media_routes.c */

@@ -14,6 +14,7 @@ struct sc_api {
     sc_pending_calls *pending;
     sc_event_stream *events;
     struct sc_store_save *saves;             /* These calls wait for the store, oldest first. */
+    struct sc_capture_call *capture_calls;   /* These calls wait for a screen. */
     struct sc_media_request *media_requests; /* These requests wait for the media library. */
     sc_scene_io *io; /* This belongs to the show that is served. It is NULL once the API has stopped. */
 

@@ -80,6 +80,8 @@ void sc_client_connection_destroy(sc_clients *clients, sc_client_connection *con
         sc_streams_watch(clients->desc.streams, &connection->layers[layer], NULL);
     HASH_DEL(clients->connections.by_id, connection);
     sc_buffer_release(connection->held_inputs);
+    sc_buffer_release(connection->offline);
+    sc_capture_finish(&connection->capture);
     free(connection->past_rects.items);
     free(connection->hello_info);
     free(connection);

@@ -2,6 +2,7 @@
  * Fanout holds the connection itself. */
 #pragma once
 
+#include "server/clients/captures.h"
 #include "server/clients/screen_table.h"
 #include "shared/memory.h"
 
@@ -35,6 +36,8 @@ typedef struct sc_client_connection {
     sc_view view;
     sc_stream_viewer layers[SC_LAYER_COUNT];
     SC_ARRAY(sc_past_rect) past_rects;
+    sc_buffer *offline; /* This is the `offline` message that it was last sent, or NULL. */
+    sc_capture capture;
 
     UT_hash_handle hh;
     struct sc_client_connection *waiting_prev, *waiting_next; /* These link it among the waiting or the closed. */

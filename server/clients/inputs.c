@@ -30,6 +30,18 @@ static void apply_touch(sc_clients *clients, const sc_client_connection *connect
     if (!connection->client->hello_info->preview) sc_touch_mapping_dispatch(clients, connection, *touch);
 }
 
+static void apply_shown(sc_clients *clients, const sc_client_connection *connection, const sc_msg_shown *shown) {
+    const sc_screen_table *screen_table = clients->screen_table;
+    if (connection->client->hello_info->preview || !screen_table->on_shown) return;
+    for (int layer = 0; layer < SC_LAYER_COUNT; layer++) {
+        if (sc_stream_viewer_id(&connection->layers[layer]) != shown->stream) continue;
+        sc_node_id root = layer == SC_STAGE_LAYER ? connection->view.stage : connection->client->assignment.overlay;
+        const sc_node *node = sc_engine_node(screen_table->engine, root);
+        if (node) screen_table->on_shown(screen_table->context, connection->client, node->stage, shown->label);
+        return;
+    }
+}
+
 /* A new kind of message from clients needs a case here, and nothing in fanout or the relay. */
 static void apply_message(sc_clients *clients, sc_client_connection *connection, const sc_message *message) {
     switch (message->type) {
@@ -39,6 +51,8 @@ static void apply_message(sc_clients *clients, sc_client_connection *connection,
     case SC_MSG_GAMEPAD: sc_controller_apply(clients, connection->client, message); break;
     case SC_MSG_WHEEL: sc_touch_mapping_dispatch_wheel(clients, connection, &message->wheel); break;
     case SC_MSG_ANSWER: sc_question_answer(clients, connection->client, message->answer); break;
+    case SC_MSG_SHOWN: apply_shown(clients, connection, &message->shown); break;
+    case SC_MSG_CAPTURED: sc_capture_receive(&connection->capture, &message->captured); break;
     case SC_MSG_STATUS: apply_status(clients, connection, &message->status); break;
     default: break;
     }

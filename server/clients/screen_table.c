@@ -1,6 +1,7 @@
 #include "server/clients/screen_table.h"
 
 #include "server/clients/state.h"
+#include "server/content/file_table.h"
 #include "server/engine/node.h"
 
 /* This limit keeps a sliver of a window from making an overlay wider than the wire can say. */
@@ -37,6 +38,7 @@ void sc_screen_table_destroy(sc_screen_table *screen_table) {
     for (sc_screen *next; screen; screen = next) {
         next = screen->hh.next;
         free(screen->name);
+        sc_offline_list_clear(&screen->offline);
         free(screen->key);
         free(screen);
     }
@@ -70,6 +72,15 @@ sc_screen *sc_screen_table_declare(sc_screen_table *screen_table, const char *na
         screen->key_revision = screen->revision;
     }
     return screen;
+}
+
+void sc_screen_table_follow_files(sc_screen_table *screen_table) {
+    uint64_t generation = screen_table->content ? sc_content_files(screen_table->content)->generation : 0;
+    if (generation == screen_table->followed_files) return;
+    screen_table->followed_files = generation;
+    for (sc_screen *screen = screen_table->screens; screen; screen = screen->hh.next)
+        if (sc_offline_list_refresh(&screen->offline, screen_table->content))
+            screen->revision = ++screen_table->revision;
 }
 
 void sc_screen_table_set_page(sc_screen_table *screen_table, const sc_msg_page *page) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/clients/client.h"
+#include "server/clients/offline_list.h"
 
 enum { SC_OVERLAY_SHORT_SIDE = 720, SC_DEFAULT_GRACE_S = 30, SC_MAX_SCREENS = 65536 };
 #define SC_MIN_VIEW_SIDE 0.001 /* No side of a view's rectangle is shorter than this. */
@@ -23,6 +24,7 @@ typedef struct {
     char *name;
     char *key; /* NULL means that the screen needs no key of its own. */
     sc_view view;
+    sc_offline_list offline;
     uint64_t revision, key_revision; /* The table had these revisions when the screen, and its key, last changed. */
     sc_feature_set missed_features;  /* The stage has used these while a viewer of the screen lacked them. */
     UT_hash_handle hh;
@@ -54,6 +56,9 @@ struct sc_screen_table {
     uint32_t rate, followed_rate; /* This is the rate of clients with no screen, or 0, and the one that they follow. */
     void *context;
     void (*on_event)(void *context, sc_client_event event, sc_client *client);
+    /* This hook hears that a client has drawn the node with that label, on a stage that it watches. */
+    void (*on_shown)(void *context, sc_client *client, const sc_stage *stage, const char *label);
+    uint64_t followed_files; /* The offline lists follow the files' replacements up to this generation. */
 };
 
 /* The table borrows all three, and `content` may be NULL. Destroy it after its engine and before its script. */
@@ -66,6 +71,8 @@ sc_screen *sc_screen_table_declare(sc_screen_table *screen_table, const char *na
                                    sc_error *err);
 /* Has the page sent to every viewer, from the first tick in which this show is the current one. */
 void sc_screen_table_set_page(sc_screen_table *screen_table, const sc_msg_page *page);
+/* Counts a screen as declared again if a file of its offline list has been replaced. */
+void sc_screen_table_follow_files(sc_screen_table *screen_table);
 /* Accepts a NULL name. */
 sc_screen *sc_screen_table_screen(const sc_screen_table *screen_table, const char *name);
 /* Returns the rectangle that a view stands for now. It has no size if it depends on a stage that is gone. */

@@ -12,7 +12,9 @@
  *     controller     keys, typed text and gamepads
  *     touch_mapping  touches, from a client's picture to the stages behind it
  *     connection     the server's record of one connection
+ *     captures       asking a screen for its picture
  *     screen_table   a show's screens and assignments
+ *     offline_list   the files that a screen plays without the server
  *     screen_index   clients by screen name, and the last that each screen had
  *     client         one client's record
  *     places         reserved and ordinary places, and who gives way
@@ -42,7 +44,7 @@ struct sc_clients {
     sc_client_connections connections;
     sc_last_seen *last_seen;
     sc_ban *bans;
-    uint64_t last_question_id;
+    uint64_t last_question_id, last_capture_id;
     uint32_t listening; /* The viewers have been told to send this set of sc_listen_bit. */
     bool page_shared;   /* The viewers have been sent a page in this run. */
     char *notice;       /* Every viewer shows this text, unless it is NULL. */

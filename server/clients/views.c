@@ -78,6 +78,27 @@ static void update_connection(sc_clients *clients, sc_client_connection *connect
     if (changed) send_view(clients, connection);
 }
 
+/* A viewer of a declared screen is sent its offline list even if that is empty, since it may keep one from before. */
+static void update_offline_list(sc_clients *clients, sc_client *client) {
+    sc_client_connection *connection = client->connection;
+    const sc_screen *screen = sc_screen_table_screen(clients->screen_table, sc_client_screen(client));
+    if ((!screen && !connection->offline) || !sc_client_has_feature(client, SC_FEATURE_OFFLINE)) return;
+    sc_offline_item items[SC_MAX_OFFLINE_ITEMS];
+    sc_message message = {SC_MSG_OFFLINE, .offline = {.items = items}};
+    if (screen) {
+        sc_point display = sc_screen_table_picture(clients->screen_table, client);
+        message.offline =
+            (sc_msg_offline){items, sc_offline_list_describe(&screen->offline, display, items), screen->offline.quiet,
+                             (uint32_t)screen->view.rotate, screen->view.has_volume ? screen->view.volume : 1};
+    }
+    sc_buffer *bytes = sc_buffer_create(0), *sent = connection->offline;
+    sc_message_write(bytes, &message);
+    connection->offline = bytes;
+    if (!sent || sent->size != bytes->size || memcmp(sent->data, bytes->data, bytes->size) != 0)
+        sc_client_send(clients, client, &message);
+    sc_buffer_release(sent);
+}
+
 static void update_client(sc_clients *clients, sc_client *client) {
     sc_assignment *assignment = &client->assignment;
     sc_node_id stage = sc_screen_table_view(clients->screen_table, client).stage;
@@ -87,6 +108,7 @@ static void update_client(sc_clients *clients, sc_client *client) {
     assignment->updated = true;
     sc_screen_table_fit_overlay(clients->screen_table, client);
     if (client->connection && !client->hello_info->preview) update_connection(clients, client->connection, client);
+    if (client->connection && !client->hello_info->preview) update_offline_list(clients, client);
 }
 
 /* Marks the clients of the screens that have been declared since the last tick. */
@@ -144,6 +166,7 @@ void sc_clients_set_notice(sc_clients *clients, const char *notice) {
 void sc_clients_update_views(sc_clients *clients) {
     sc_controller_share_listening(clients);
     share_page(clients);
+    sc_screen_table_follow_files(clients->screen_table);
     if (clients->screen_table->revision != clients->screen_table->followed_revision) follow_screens(clients);
     if (clients->screen_table->rate != clients->screen_table->followed_rate) follow_rate(clients);
     bool previews_are_dirty = clients->table.dirty && clients->table.preview_count;

@@ -24,6 +24,7 @@ void sc_lua_open_osc(lua_State *L);
 void sc_lua_open_controls(lua_State *L); /* This area is opened after the store. */
 void sc_lua_open_playback(lua_State *L); /* This area is opened after the nodes. */
 void sc_lua_open_media_library(lua_State *L);
+void sc_lua_open_shown(lua_State *L);
 void sc_lua_open_json(lua_State *L);
 void sc_lua_open_csv(lua_State *L);
 void sc_lua_open_calendar(lua_State *L);

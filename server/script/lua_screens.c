@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "server/script/lua_offline.h"
 #include "shared/limits.h"
 
 #define SCREEN "screen"
@@ -55,7 +56,7 @@ static const char *key_option(lua_State *L, int table) {
 /* ---- Screens. */
 
 /* Pushes the screen's Lua value. */
-static void declare(lua_State *L, const char *name, sc_view view, const char *key) {
+static sc_screen *declare(lua_State *L, const char *name, sc_view view, const char *key) {
     sc_error err;
     sc_screen *screen = sc_screen_table_declare(sc_lua_screen_table(L), name, view, key, &err);
     if (!screen) sc_lua_raise(L, &err);
@@ -68,6 +69,7 @@ static void declare(lua_State *L, const char *name, sc_view view, const char *ke
         lua_setfield(L, -3, name);
     }
     lua_remove(L, -2);
+    return screen;
 }
 
 /* Declares the screen whose name is at index 1, with the options at index 2. */
@@ -77,7 +79,7 @@ static int new_screen(lua_State *L) {
     sc_lua_default_to_table(L, 2);
     sc_lua_check_options(L, 2,
                          (const char *const[]){"stage", "x", "y", "width", "height", "rotate", "delay", "key",
-                                               "transparent", "volume", "audio_delay", NULL});
+                                               "transparent", "volume", "audio_delay", "offline", "notices", NULL});
     const sc_stage *stage =
         lua_getfield(L, 2, "stage") == LUA_TNIL ? sc_lua_engine(L)->main : sc_lua_check_stage(L, lua_gettop(L));
     sc_view view = {.stage = stage->root};
@@ -90,7 +92,11 @@ static int new_screen(lua_State *L) {
     view.has_volume = view.volume != 1;
     view.audio_delay_s =
         sc_lua_number_option(L, 2, "audio_delay", 0, -SC_MAX_AUDIO_DELAY_SECONDS, SC_MAX_AUDIO_DELAY_SECONDS);
-    declare(L, name, view, key_option(L, 2));
+    sc_offline_list *offline = sc_lua_offline_options(L, 2);
+    sc_screen *screen = declare(L, name, view, key_option(L, 2));
+    sc_offline_list_clear(&screen->offline);
+    screen->offline = *offline;
+    *offline = (sc_offline_list){0};
     return 1;
 }
 
@@ -122,6 +128,7 @@ static void push_options(lua_State *L, const sc_screen *screen, bool whole) {
     lua_setfield(L, -2, "transparent");
     set_number(L, "volume", view->has_volume ? view->volume : 1);
     set_number(L, "audio_delay", view->audio_delay_s);
+    sc_lua_set_offline_options(L, &screen->offline);
 }
 
 static int get_option(lua_State *L) {
@@ -246,6 +253,8 @@ void sc_lua_open_screens(lua_State *L) {
                                           {"transparent", get_option, set_option},
                                           {"volume", get_option, set_option},
                                           {"audio_delay", get_option, set_option},
+                                          {"offline", get_option, set_option},
+                                          {"notices", get_option, set_option},
                                           {0}};
     lua_newtable(L);
     lua_setfield(L, LUA_REGISTRYINDEX, SCREENS);

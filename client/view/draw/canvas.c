@@ -81,6 +81,7 @@ static void paint_pane(sc_canvas *canvas, sc_display display, const sc_pane *pan
     if (white.texture) sc_batch_add_quad(&canvas->batch, &turn, round_to_pixels(frame), &white, background_of(pane), 0);
     double x = frame.width / watched.width, y = frame.height / watched.height;
     sc_affine to_picture = {x, 0, 0, -y, frame.x - watched.x * x, frame.y + (watched.y + watched.height) * y};
+    canvas->walk.drawn = pane->table->resources[SC_ROLE_SHOWN] ? pane->drawn : NULL;
     sc_tree_paint(&canvas->walk, pane->table, sc_affine_multiply(turn, to_picture), &canvas->pane_clip);
 }
 

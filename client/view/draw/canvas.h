@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/view/draw/sprite.h"
+#include "client/view/draw/tree.h"
 #include "protocol/node_table.h"
 
 /* A display has its size in pixels. The picture is what the viewer sees on it once it is turned upright. */
@@ -18,9 +19,10 @@ sc_affine sc_display_turn(sc_display display);
 /* A pane is one layer of the picture: the stage, the overlay or the viewer's captions. */
 typedef struct {
     sc_node_table *table;
-    sc_rect watched; /* The pane shows this part of the stage. */
-    bool stretch;    /* The pane covers the whole picture; otherwise it is letterboxed. */
-    bool background; /* The root's colour is drawn, if the root is filled. */
+    sc_rect watched;       /* The pane shows this part of the stage. */
+    bool stretch;          /* The pane covers the whole picture; otherwise it is letterboxed. */
+    bool background;       /* The root's colour is drawn, if the root is filled. */
+    sc_drawn_slots *drawn; /* This optional list collects the drawn slots, if any node of the table is watched. */
 } sc_pane;
 
 enum { SC_MAX_PANES = 4 };

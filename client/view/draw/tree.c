@@ -100,6 +100,7 @@ static inline void paint_self(sc_tree_walk *walk, uint32_t slot) {
     if (sc_clip_shows(batch->clip, bounds_of(drawing, &node))) {
         sc_batch_set_operator(batch, self->op);
         drawing->paint(walk->context, &node);
+        if (walk->drawn) SC_PUSH(*walk->drawn, slot);
     }
     batch->clip += spared;
 }

@@ -4,6 +4,8 @@
 
 #include "client/view/draw/node.h"
 
+typedef SC_ARRAY(uint32_t) sc_drawn_slots;
+
 /* An ancestor holds what a node hands down to its children. */
 typedef struct {
     sc_affine to_pixels;
@@ -15,6 +17,7 @@ typedef struct {
 /* The owner sets `context`, and zeroes the rest. The stacks are kept so that a frame allocates nothing. */
 typedef struct {
     sc_draw_context *context;
+    sc_drawn_slots *drawn; /* Unless this is NULL, the slot of each node that is drawn is added to it. */
     sc_node_table *table;
     SC_ARRAY(sc_ancestor) ancestors;
     SC_ARRAY(sc_clip) clips;

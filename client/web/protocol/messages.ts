@@ -106,6 +106,8 @@ export interface Page {
 export type ServerMessage =
   | Question
   | Page
+  | { type: Type.Capture; id: number }
+  | { type: Type.Offline; fields: unknown[] }
   | { type: Type.Listen; inputs: number }
   | Welcome
   | View
@@ -195,6 +197,10 @@ function readMessage(fields: unknown[]): ServerMessage | undefined {
       return { type, inputs: integer(first ?? 0) };
     case Type.Ask:
       return readQuestion(integer(first), map(second ?? {}));
+    case Type.Capture:
+      return { type, id: integer(first) };
+    case Type.Offline:
+      return { type, fields: [first, second] };
     case Type.Page:
       return readPage(map(first));
     case Type.Bye:

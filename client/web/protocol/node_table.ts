@@ -102,6 +102,11 @@ export class NodeTable {
     return column.size > 0 ? column.get(slot) : undefined;
   }
 
+  /** Returns whether any node has a resource in the role. */
+  uses(role: Role): boolean {
+    return this.resources[role].size > 0;
+  }
+
   style(slot: number): Style {
     const style = this.resource(slot, Role.Style);
     return style?.type === ResourceType.Style ? style : PLAIN_STYLE;

@@ -1,5 +1,5 @@
 import type { Mirror } from "../protocol/mirror";
-import { Channel, Flag } from "../protocol/props";
+import { Channel, Flag, Role } from "../protocol/props";
 import { Clip } from "./clip";
 import { Affine, clamp, grow, intersect, isEmpty, type Rect, roundOut, union } from "./geometry";
 import { Operator } from "./gpu";
@@ -53,6 +53,9 @@ interface Extent {
  * to children, and draws masked and flattened subtrees through layers, as client/view/draw/tree.c does.
  */
 export class Painter {
+  /** This gathers the drawn slots of each mirror that has a node which the scene watches. Its user empties it. */
+  readonly drawn = new Map<Mirror, number[]>();
+  private drawnSlots: number[] | undefined;
   /** The first level is what the root inherits. */
   private readonly levels = [new Level()];
   private readonly node = new DrawnNode();
@@ -69,6 +72,8 @@ export class Painter {
     const { batch } = this.context;
     this.mirror = this.node.mirror = mirror;
     this.blend = blend;
+    this.drawnSlots = mirror.table.uses(Role.Shown) ? [] : undefined;
+    if (this.drawnSlots) this.drawn.set(mirror, this.drawnSlots);
     batch.clip = Clip.of(intersect(batch.target, t.bounds({ ...rect, x: 0, y: 0 })));
     if (batch.clip.empty) return;
     if (background && mirror.table.flags[0] & Flag.Filled) {
@@ -215,6 +220,7 @@ export class Painter {
     batch.color = colorOf(values, Channel.Red);
     batch.opacity = level.opacity;
     drawing.paint(context, node);
+    this.drawnSlots?.push(slot);
   }
 
   /** Returns whether the current node's picture or its shadow may show, and if so adds them to the extent. */

@@ -43,11 +43,11 @@ function onto(display: Display, place: Rect, { width, height }: Rect): Affine {
 /** A renderer draws what a session shows on one canvas. */
 export class Renderer {
   private readonly context: DrawContext;
-  private readonly painter: Painter;
+  readonly painter: Painter;
 
   /** Throws if the browser has no WebGL. */
   constructor(
-    private readonly canvas: HTMLCanvasElement,
+    readonly canvas: HTMLCanvasElement,
     imageOf: (asset: string) => TiledImage | undefined,
   ) {
     const batch = new Batch(new Gpu(canvas));
@@ -77,6 +77,7 @@ export class Renderer {
     const { width, height } = display;
     batch.setTarget({ x: 0, y: 0, width, height, opaque: !transparent }, true);
     context.layers.fit(width, height);
+    painter.drawn.clear();
     atlas.beginFrame();
     context.unsettled = false;
     if (stage) {

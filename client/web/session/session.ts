@@ -74,6 +74,12 @@ export class Session {
   );
   /** The server sent this page in its present run. */
   page: Page | undefined;
+  /** This names the client that the server takes this session for. */
+  identity = "";
+  /** The server waits for a capture with this id. */
+  captureId: number | undefined;
+  /** These are the fields of the last `offline` message, which the screen agent reads. */
+  offline: unknown[] | undefined;
   token: string | undefined;
   display: DisplayStatus = { fps: 0, hidden: false };
   /** This is a name to flash over the picture. */
@@ -172,7 +178,7 @@ export class Session {
     return [Math.round(tick), stage?.mirror.stream ?? 0, overlay?.mirror.stream ?? 0, watched];
   }
 
-  private send(type: Type, ...fields: unknown[]): void {
+  send(type: Type, ...fields: unknown[]): void {
     this.connection.send(this.codec.write(type, ...fields));
   }
 
@@ -221,6 +227,10 @@ export class Session {
       this.identify = { text: message.text, until: now + 1000 * clamp(message.seconds, 0, MAX_IDENTIFY_SECONDS) };
     } else if (message.type === Type.Listen || message.type === Type.Ask) {
       this.inputState.take(message);
+    } else if (message.type === Type.Capture) {
+      this.captureId = message.id;
+    } else if (message.type === Type.Offline) {
+      this.offline = message.fields;
     } else if (message.type === Type.Page) {
       this.page = message;
     } else if (message.type === Type.Touched) {
@@ -242,7 +252,8 @@ export class Session {
     if (newRun) [this.preloads, this.neededTick] = [[], 0];
     if (newRun) this.page = undefined;
     this.fingers.clear();
-    this.inputState.welcome(`${run} ${id}`);
+    this.identity = `${run} ${id}`;
+    this.inputState.welcome(this.identity);
     this.ackedTick = this.playout.completeTick;
     this.sentStatus = { summary: "" };
     this.pings = 0;

@@ -6,6 +6,7 @@ import { Session } from "../session/session";
 import { Interaction } from "./interaction";
 import { dial, download } from "./network";
 import { explain, Notices } from "./notices";
+import type { ScreenAgent } from "./screen-agent";
 import { survey } from "./survey";
 import { DEFAULT_WORDING } from "./wording";
 
@@ -15,6 +16,7 @@ const QUIET_OFFLINE_MS = 2000;
 const LOST_CONTEXT_MS = 5000;
 /** Decoded images take 64 MiB for each GiB that the device has. Only Chromium tells how much that is. */
 const IMAGE_BUDGET_BYTES = Math.max((navigator as { deviceMemory?: number }).deviceMemory ?? 4, 1) * 2 ** 26;
+const AGENT_RETRY_MS = 10_000;
 const FPS_WINDOW_MS = 1000;
 
 /** A viewer shows a session in an element. It draws only when the picture has changed. */
@@ -35,6 +37,8 @@ export class Viewer {
   });
   private session: Session | undefined;
   private renderer: Renderer | undefined;
+  private agent: ScreenAgent | undefined;
+  private agentRequested = false;
 
   private broken = false;
   private pixels = { width: 0, height: 0 };
@@ -173,6 +177,8 @@ export class Viewer {
     session.display = { ...size, fps: this.countFrames(now), hidden: document.hidden };
     const due = Math.min(session.poll(now), session.identify?.until ?? Infinity);
     this.interaction?.update();
+    if (session.offline || this.renderer?.painter.drawn.size) this.requestAgent(session);
+    this.stale ||= this.agent !== undefined && session.captureId !== undefined;
     this.showNotices(session, now);
     if (this.stale || session.playout.changed || session.playout.busy) this.requestFrame();
     if (due >= this.timer.at) return;
@@ -182,6 +188,19 @@ export class Viewer {
       this.update();
     };
     this.timer = { id: setTimeout(expire, Math.ceil(due - now)), at: due };
+  }
+
+  private requestAgent(session: Session): void {
+    if (this.agentRequested || this.options.preview) return;
+    this.agentRequested = true;
+    import("./screen-agent").then(
+      ({ ScreenAgent }) => {
+        const hasImage = (asset: string): boolean => this.assets.get(asset) !== undefined;
+        this.agent = new ScreenAgent(session, this.notices.root, { hasImage, hasVideo: () => true });
+        this.redraw();
+      },
+      () => setTimeout(() => (this.agentRequested = false), AGENT_RETRY_MS),
+    );
   }
 
   private requestFrame(): void {
@@ -204,6 +223,7 @@ export class Viewer {
       this.stale = renderer.draw({ ...playout.showing, overlayIsStale: this.overlayIsStale(session) }, display);
       this.frame.classList.toggle("opaque", !playout.showing.transparent);
       this.counted.frames++;
+      this.agent?.afterDraw(renderer.canvas, display.rotate, renderer.painter.drawn);
     }
     if (due) this.interaction?.pictureChanged();
     // A new view may have turned the picture, or brought a notice.
@@ -235,8 +255,11 @@ export class Viewer {
     if (offline && !playout.started) message = { title: wording.connecting };
     // A transparent screen is part of a broadcast, which must not show a message about the network.
     const pill = offline && playout.started && !transparent ? wording.reconnecting : undefined;
+    this.agent?.update(now - this.onlineAt);
+    const quiet = this.agent?.quiet && !connection.online && !connection.ended;
+    if (quiet) message = undefined;
     if (this.broken) message = { title: wording.no_webgl, detail: wording.no_webgl_detail };
-    this.notices.show(message, pill, session.identify?.text);
+    this.notices.show(message, quiet ? undefined : pill, session.identify?.text);
 
     const { display } = this;
     const placed = `${Object.values(display)} ${devicePixelRatio}`;
