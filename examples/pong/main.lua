@@ -165,7 +165,8 @@ local function show_pad(side)
   overlay:clear()
   local pad = overlay:add(sc.node { name = "pad", width = overlay.width, height = overlay.height })
   pad:set { anchor_x = 0, anchor_y = 0 }
-  local slider = pad:add(sc.node { x = side.way < 0 and 60 or overlay.width - 60, y = overlay.height / 2 })
+  local y = overlay.height > 1400 and 320 or overlay.height / 2 -- An upright phone has room below the court.
+  local slider = pad:add(sc.node { x = side.way < 0 and 60 or overlay.width - 60, y = y })
   slider:add(sc.rect { width = 84, height = 600, corner_radius = 42, color = side.color, opacity = 40 })
   local thumb = slider:add(sc.node { y = side.target })
   thumb:add(sc.circle { radius = 36, color = side.color })

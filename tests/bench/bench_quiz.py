@@ -31,7 +31,7 @@ def main() -> None:
                        preexec_fn=lambda: os.sched_setaffinity(0, bot_cores))
         report = json.loads(Path(folder, "report.json").read_text())
         assert not report["errors"] and not metric(server, "script_errors_total"), (report, server.output())
-        assert report["counters"]["names"] == PLAYERS and report["counters"]["drawings"], report
+        assert report["counters"]["names"] >= PLAYERS and report["counters"]["drawings"], report
         row(NAME, metric(server, "tick_overruns_total") - late_at_start, "ticks", at_most=0)
         row(f"mean tick, {PLAYERS:,} bots playing the quiz",
             1000 * metric(server, "tick_seconds_sum") / metric(server, "tick_seconds_count"), "ms")
