@@ -29,6 +29,22 @@ function Run:finish() end
 ---| "sine_in"
 ---| "sine_out"
 ---| "sine_in_out"
+---| "quad_in"
+---| "quad_out"
+---| "quad_in_out"
+---| "cubic_in"
+---| "cubic_out"
+---| "cubic_in_out"
+---| "quart_in"
+---| "quart_out"
+---| "quart_in_out"
+---| "quint_in"
+---| "quint_out"
+---| "quint_in_out"
+---| "circ_in"
+---| "circ_out"
+---| "circ_in_out"
+---| "cubic_bezier" # takes {x1, y1, x2, y2}
 ---| "exponential_in"
 ---| "exponential_out"
 ---| "exponential_in_out"
@@ -187,6 +203,7 @@ function A.fade_to(duration, opacity) end
 ---@param green number
 ---@param blue number
 ---@return sc.Action
+---@overload fun(duration: number, color: sc.Color): sc.Action
 function A.tint_to(duration, red, green, blue) end
 
 ---Adds to `color`.
@@ -317,10 +334,17 @@ function A.targeted(node, action) end
 ---@return sc.Action
 function A.follow(node, x, y, width, height) end
 
----Bends an action's time. The parameter is the rate or the period.
+---Follows a path node at an even speed.
+---@param duration number seconds
+---@param path sc.Path
+---@param turn? boolean the node's right side faces forwards
+---@return sc.Action
+function A.along(duration, path, turn) end
+
+---Bends an action's time. The parameter is the rate, the period or the handles.
 ---@param action sc.Action
 ---@param name sc.Ease
----@param parameter? number
+---@param parameter? number|number[]
 ---@return sc.Action
 function A.ease(action, name, parameter) end
 

@@ -32,6 +32,28 @@
 ---@field flip_y boolean
 ---@field clip boolean
 ---@field frame integer
+---@field filled boolean
+---@field flatten boolean
+---@field mask sc.BotNode?
+---@field alt string?
+---@field blend string
+---@field filter string
+---@field gradient sc.Gradient?
+---@field shadow sc.Shadow?
+---@field slices number[]
+---@field start_angle number
+---@field sweep number
+---@field points number[][]?
+---@field d string? rewritten with only M, L, C and Z
+---@field closed boolean?
+---@field smooth boolean?
+---@field length number?
+---@field fill_rule string
+---@field cap string
+---@field join string
+---@field dash number[]?
+---@field trim_start number
+---@field trim_end number
 local BotNode = {}
 
 ---The first descendant with that name, or at the end of a path such as "menu/play".

@@ -41,10 +41,20 @@ function sc.load(path, done) end
 ---@field frames? string[]|false a list of those, which `frame` picks from
 ---@field sheet? sc.Sheet|string|false reads as its path
 ---@field fit? "stretch"|"contain"|"cover" how the picture fills a box of another shape
+---@field corner_radius? number
+---@field slices? number[]|number|false `{left, top, right, bottom}` in pixels: the edges that do not stretch
+---@field filter? "smooth"|"nearest"
 ---@field playing? boolean an animated GIF, WebP or APNG plays while this is true
 
 ---@class sc.LabelProps: sc.Props
 ---@field text? string|number never markup
+---@field markup? string Pango's markup, in place of `text`; pass visitors' text through `sc.escape`
+---@field line_height? number between baselines, as a multiple of `font_size`
+---@field letter_spacing? number stage units
+---@field stroke? number the width of an outline, outside the glyphs
+---@field stroke_color? sc.Color
+---@field gradient? sc.Gradient|false
+---@field shadow? sc.Shadow|false
 ---@field font_size? number the em, in stage units
 ---@field font? string a family with any style, or the path of a font file with any style
 ---@field max_width? number 0 for any width

@@ -4,6 +4,9 @@
 ---@class scenecast
 local sc = {}
 
+---@class sc.Client
+---@field features table<string|integer, true|string> what its viewer can do beyond release 1.0, as a list and as keys
+
 ---Two or more stops, each a colour or `{offset, colour}`.
 ---@class sc.Gradient
 ---@field [integer] sc.Color|{[1]: number, [2]: sc.Color}

@@ -1,7 +1,7 @@
 ---@meta scenecast
 -- The module, its nodes and its stages. The other files here add the other areas.
 
----@alias sc.Color string|number[] `"#rgb"`, `"#rrggbb"` or `{r, g, b}` from 0 to 255; it reads as `{r, g, b}`
+---@alias sc.Color string|number[] a CSS colour, or `{r, g, b, a?}` from 0 to 255, as which it reads
 
 ---What every kind of node has.
 ---@class sc.Props
@@ -26,22 +26,31 @@
 ---@field flip_y? boolean
 ---@field frame? integer which of a sprite's frames is shown, from 0
 ---@field clip? boolean limits drawing and hits, its descendants' too, to its box
+---@field blend? "normal"|"add"|"multiply"|"screen" descendants whose own is normal take it too
+---@field flatten? boolean draws it and its descendants as one picture, which fades as one
+---@field mask? sc.Node|false a child that is not drawn, and whose alpha cuts the rest
+---@field alt? string what a screen reader says for it
 ---@field data? any the script's own; an empty table at first
 
 ---@class sc.ShapeProps: sc.Props
 ---@field stroke? number the width of the outline, inside the edge
 ---@field stroke_color? sc.Color
 ---@field filled? boolean false leaves only the outline
+---@field gradient? sc.Gradient|false `color` multiplies it
+---@field shadow? sc.Shadow|false
 
 ---@class sc.RectProps: sc.ShapeProps
 ---@field corner_radius? number
 
 ---@class sc.CircleProps: sc.ShapeProps
 ---@field radius? number half its width and height
+---@field start_angle? number degrees clockwise from the top
+---@field sweep? number degrees; less than 360 makes a pie or an arc
+---@field cap? "butt"|"round"|"square" the ends of an arc
 
 ---@class sc.Node: sc.Props
 ---@field alive boolean false once it has been removed
----@field kind "node"|"rect"|"circle"|"sprite"|"label"|"qr"|"stage"
+---@field kind "node"|"rect"|"circle"|"sprite"|"label"|"qr"|"path"|"particles"|"stage"
 ---@field parent sc.AnyNode?
 ---@field stage sc.Stage? the stage that it is on
 local Node = {}
@@ -50,12 +59,12 @@ local Node = {}
 ---@class sc.Circle: sc.Node, sc.CircleProps
 
 ---A node whose kind the editor cannot know, as from `find` or in a callback. It offers every kind's properties.
----@class sc.AnyNode: sc.Rect, sc.Circle, sc.Sprite, sc.Label, sc.Qr
+---@class sc.AnyNode: sc.Rect, sc.Circle, sc.Sprite, sc.Label, sc.Qr, sc.Path, sc.Particles
 
 ---Writes several properties: all of them, or none if one is wrong.
 ---@generic T: sc.Node
 ---@param self T
----@param props sc.RectProps|sc.CircleProps|sc.SpriteProps|sc.LabelProps|sc.StageProps
+---@param props sc.RectProps|sc.CircleProps|sc.SpriteProps|sc.LabelProps|sc.PathProps|sc.ParticlesProps|sc.StageProps
 ---@return T self
 function Node.set(self, props) end
 
@@ -71,6 +80,10 @@ function Node:detach() end
 
 ---Destroys it and its descendants.
 function Node:remove() end
+
+---Removes its children.
+---@return self
+function Node:clear() end
 
 ---@return sc.AnyNode[] children in paint order
 function Node:children() end
