@@ -60,3 +60,15 @@ function media.get(name) end
 ---@param callback fun(name: string, file: sc.MediaFile?)
 ---@return sc.Listener
 function media.watch(callback) end
+
+---@class sc.OfflineList
+---@field [integer] string|{ file: string, seconds?: number } a picture or a clip
+---@field seconds? number how long a picture shows; 8 by default
+
+---@class sc.Node
+local Node = {}
+
+---Calls the function each time that a viewer reports having begun to draw the node, with its pictures.
+---@param callback fun(client: sc.Client)? nil stops it
+---@return self
+function Node:on_shown(callback) end

@@ -43,6 +43,7 @@ void sc_api_destroy(sc_api *api) {
     if (!api) return;
     assert(!api->io);
     assert(!api->saves);
+    sc_capture_routes_finish(api);
     sc_media_routes_finish(api);
     sc_pending_calls_destroy(api->pending);
     free(api->reload_error);
@@ -77,6 +78,7 @@ void sc_api_swap(sc_api *api, sc_scene_io *io) {
 void sc_api_poll(sc_api *api, int64_t now_us) {
     sc_pending_calls_poll(api->pending);
     sc_media_routes_poll(api);
+    sc_capture_routes_poll(api);
     sc_event_stream_tick(api->events, now_us);
 }
 

@@ -150,7 +150,6 @@ void sc_route_media_delete(const sc_api_call *call) {
 }
 
 void sc_media_routes_poll(sc_api *api) {
-    sc_capture_routes_poll(api);
     media_request *waiting, *next;
     DL_FOREACH_SAFE(api->media_requests, waiting, next) {
         if (!waiting->paused || sc_upload_is_backlogged(waiting->upload)) continue;
@@ -160,7 +159,6 @@ void sc_media_routes_poll(sc_api *api) {
 }
 
 void sc_media_routes_finish(sc_api *api) {
-    sc_capture_routes_finish(api);
     media_request *waiting, *next;
     DL_FOREACH_SAFE(api->media_requests, waiting, next) {
         sc_request_refuse(waiting->request, 503, NULL, "the server is stopping");

@@ -166,7 +166,7 @@ def test_after_kill_9_during_an_upload_the_file_is_the_old_one_or_the_new_one(se
         new = noise(turn, 100 + turn)
         with begin_upload(server, "a.png", len(new)) as connection:
             # The kill comes in the body, in the check, in the moves that follow it, or after the answer.
-            moment = chance.choices(["body", "check", "moves", "answer"], [5, 3, 2, 0.5])[0] if turn > 1 else "answer"
+            moment = chance.choices(["body", "check", "moves", "answer"], [76, 12, 10, 2])[0] if turn > 1 else "answer"
             connection.sendall(new[:chance.randrange(1, len(new))] if moment == "body" else new)
             if moment == "body":
                 wait_until(lambda: incoming.exists() and os.listdir(incoming), "the upload to reach the disk")

@@ -111,7 +111,7 @@ export interface SceneReport {
   stages: NodeReport[];
 }
 
-export interface MediaFile {
+export interface LibraryFile {
   name: string;
   path: string;
   kind: "picture" | "video" | "sound";
@@ -124,8 +124,8 @@ export interface MediaFile {
   warning?: string;
 }
 
-export interface MediaList {
-  files: MediaFile[];
+export interface LibraryList {
+  files: LibraryFile[];
   max_bytes: number;
   /** This is false if the server has no state folder. */
   lasting: boolean;
@@ -225,7 +225,7 @@ export class Api {
     return this.file(`controls/${encodeURIComponent(name)}`);
   }
 
-  media(): Promise<MediaList> {
+  media(): Promise<LibraryList> {
     return this.request("GET", "media");
   }
 
@@ -242,7 +242,7 @@ export class Api {
   }
 
   /** This uses XMLHttpRequest, because fetch does not report the progress of an upload. */
-  upload(file: File, showProgress: (fraction: number) => void, signal: AbortSignal): Promise<MediaFile> {
+  upload(file: File, showProgress: (fraction: number) => void, signal: AbortSignal): Promise<LibraryFile> {
     return new Promise((resolve, reject) => {
       const request = new XMLHttpRequest();
       request.open("PUT", `api/v1/${mediaRoute(file.name)}`);

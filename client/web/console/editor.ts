@@ -1,6 +1,6 @@
 // These are the panels that the editor token opens: the controls and the media library.
 
-import type { Api, Control, MediaFile } from "./api";
+import type { Api, Control, LibraryFile } from "./api";
 import { ControlsPanel } from "./controls";
 import { saveFile } from "./dom";
 import { Library } from "./library";
@@ -46,7 +46,7 @@ export class EditorPanels {
     return `Saved “${name}”.`;
   }
 
-  private remove({ name, path }: MediaFile): void {
+  private remove({ name, path }: LibraryFile): void {
     const users = this.controls.controls.filter((control) => uses(control, path)).map(({ label }) => `“${label}”`);
     const warning = users.length > 0 ? ` It is used in ${users.join(" and ")}.` : "";
     if (!confirm(`Delete “${name}” for good?${warning}`)) return;

@@ -1,6 +1,6 @@
 // The library holds the console's copy of the list of media files, and their thumbnails.
 
-import type { Api, MediaFile, MediaList } from "./api";
+import type { Api, LibraryFile, LibraryList } from "./api";
 import { make } from "./dom";
 
 export const MEDIA_PREFIX = "media:";
@@ -11,13 +11,13 @@ export function nameOf(path: string): string {
 }
 
 export class Library {
-  list: MediaList = { files: [], max_bytes: Infinity, lasting: true };
-  private byPath = new Map<string, MediaFile>();
+  list: LibraryList = { files: [], max_bytes: Infinity, lasting: true };
+  private byPath = new Map<string, LibraryFile>();
   private readonly thumbnails = new Map<string, Promise<string>>();
 
   constructor(private readonly api: Api) {}
 
-  update(list: MediaList): void {
+  update(list: LibraryList): void {
     this.list = list;
     this.byPath = new Map(list.files.map((file) => [file.path, file]));
     const versions = new Set(list.files.map(versionOf));
@@ -28,7 +28,7 @@ export class Library {
     }
   }
 
-  find(path: string): MediaFile | undefined {
+  find(path: string): LibraryFile | undefined {
     return this.byPath.get(path);
   }
 
@@ -38,7 +38,7 @@ export class Library {
   }
 
   /** An img element cannot send the token, so a thumbnail is fetched and shown from a blob. */
-  thumbnailUrl(file: MediaFile): Promise<string> {
+  thumbnailUrl(file: LibraryFile): Promise<string> {
     const version = versionOf(file);
     const url = this.thumbnails.get(version) ?? this.api.thumbnail(file.name).then(URL.createObjectURL);
     this.thumbnails.set(version, url);
@@ -47,14 +47,14 @@ export class Library {
   }
 }
 
-function versionOf({ name, modified, bytes }: MediaFile): string {
+function versionOf({ name, modified, bytes }: LibraryFile): string {
   return `${modified} ${bytes} ${name}`;
 }
 
 /** A thumbnail is fetched only once it has been scrolled into view. */
 export class Thumbnail {
   readonly element = make("span", "thumbnail");
-  private file: MediaFile | undefined;
+  private file: LibraryFile | undefined;
   private loaded = "";
   private inView = false;
 

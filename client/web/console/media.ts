@@ -1,6 +1,6 @@
 // This file has the media panel, which manages the library, and the dialog in which a control picks a file from it.
 
-import type { MediaFile } from "./api";
+import type { LibraryFile } from "./api";
 import { button, byId, KeyedList, make, type Row, setText } from "./dom";
 import { byteCount, clockTime, count, size } from "./format";
 import { type Library, Thumbnail } from "./library";
@@ -11,7 +11,7 @@ const MAX_SHOWN = 60;
 /** A shorter list needs no filter. */
 const MIN_FILTERED = 9;
 
-function describe(file: MediaFile): string {
+function describe(file: LibraryFile): string {
   const { width = null, height = null, duration, bytes } = file;
   return [duration !== undefined && clockTime(duration), size(width, height), byteCount(bytes)]
     .filter(Boolean)
@@ -20,18 +20,18 @@ function describe(file: MediaFile): string {
 
 /** A grid shows files, newest first. Its elements have ids that begin with `prefix`. */
 class FileGrid {
-  private files: MediaFile[] = [];
+  private files: LibraryFile[] = [];
   private readonly filter: HTMLInputElement;
-  private readonly rows: KeyedList<MediaFile>;
+  private readonly rows: KeyedList<LibraryFile>;
 
   constructor(
     private readonly prefix: string,
     library: Library,
-    wrap: (file: MediaFile, ...parts: HTMLElement[]) => HTMLElement,
+    wrap: (file: LibraryFile, ...parts: HTMLElement[]) => HTMLElement,
   ) {
-    const makeRow = (first: MediaFile): Row<MediaFile> => {
+    const makeRow = (first: LibraryFile): Row<LibraryFile> => {
       const [thumbnail, facts, warning] = [new Thumbnail(library), make("small"), make("small", "outcome warn")];
-      const update = (file: MediaFile): void => {
+      const update = (file: LibraryFile): void => {
         thumbnail.show(file.path);
         setText(facts, describe(file));
         setText(warning, file.warning ? "Some screens cannot play this." : "");
@@ -44,7 +44,7 @@ class FileGrid {
     this.filter.addEventListener("input", () => this.show(this.files));
   }
 
-  show(files: MediaFile[]): void {
+  show(files: LibraryFile[]): void {
     this.files = files;
     const matches = matcherOf(this.filter.value);
     const found = files.filter(({ name, kind }) => matches(`${name} ${kind}`)).sort((a, b) => b.modified - a.modified);
@@ -57,8 +57,8 @@ class FileGrid {
 }
 
 export interface MediaActions {
-  download(file: MediaFile): void;
-  remove(file: MediaFile): void;
+  download(file: LibraryFile): void;
+  remove(file: LibraryFile): void;
 }
 
 export class MediaPanel {
@@ -94,7 +94,7 @@ export class MediaPicker {
   private readonly dialog = byId<HTMLDialogElement>("picker");
   private readonly grid: FileGrid;
   private kinds: string[] = [];
-  private take: (file: MediaFile) => void = () => undefined;
+  private take: (file: LibraryFile) => void = () => undefined;
 
   constructor(
     private readonly library: Library,
@@ -112,7 +112,7 @@ export class MediaPicker {
   }
 
   /** Calls `take` with the file that is picked, or with each one that is uploaded from the dialog. */
-  open(title: string, kinds: string[], take: (file: MediaFile) => void): void {
+  open(title: string, kinds: string[], take: (file: LibraryFile) => void): void {
     this.kinds = kinds;
     this.take = take;
     setText(byId("picker-title"), title);
@@ -132,7 +132,7 @@ export class MediaPicker {
     else stored.forEach(take);
   }
 
-  private finish(take: (file: MediaFile) => void, files: MediaFile[]): void {
+  private finish(take: (file: LibraryFile) => void, files: LibraryFile[]): void {
     if (take === this.take) this.dialog.close();
     files.forEach(take);
   }

@@ -1,6 +1,6 @@
 // Uploads go one at a time, each with a progress bar. One that fails stays in the list, with its cause.
 
-import { type Api, describeFailure, type MediaFile } from "./api";
+import { type Api, describeFailure, type LibraryFile } from "./api";
 import { button, make, setText } from "./dom";
 import { byteCount } from "./format";
 import { type Library, MEDIA_PREFIX } from "./library";
@@ -19,7 +19,7 @@ export class Uploads {
   }
 
   /** Uploads the files, showing their progress in `list`. Resolves to those that were stored. */
-  async add(files: Iterable<File>, list: HTMLElement): Promise<MediaFile[]> {
+  async add(files: Iterable<File>, list: HTMLElement): Promise<LibraryFile[]> {
     const wanted = [...files].filter(
       ({ name }) =>
         !this.library.find(MEDIA_PREFIX + name.normalize()) || confirm(`Replace “${name}” wherever it is shown?`),
@@ -28,7 +28,7 @@ export class Uploads {
     return stored.filter((file) => file !== undefined);
   }
 
-  private async enqueue(file: File, list: HTMLElement): Promise<MediaFile | undefined> {
+  private async enqueue(file: File, list: HTMLElement): Promise<LibraryFile | undefined> {
     const abort = new AbortController();
     const [state, bar] = [make("small", "", "waiting"), Object.assign(make("progress"), { value: 0 })];
     const close = button("Cancel", () => {
@@ -64,7 +64,7 @@ export class Uploads {
     }
   }
 
-  private send(file: File, showProgress: (fraction: number) => void, signal: AbortSignal): Promise<MediaFile> {
+  private send(file: File, showProgress: (fraction: number) => void, signal: AbortSignal): Promise<LibraryFile> {
     const limit = this.library.list.max_bytes;
     if (signal.aborted) throw new RangeError("It was cancelled.");
     if (file.size > limit)
