@@ -44,6 +44,9 @@ static void wake(void *context) {
 
 static void on_opened(void *context) {
     sc_net_client *client = context;
+    char *address = sc_client_socket_address(&client->socket);
+    sc_assets_set_address(client->assets, address);
+    free(address);
     pthread_mutex_lock(&client->lock);
     sc_session_opened(client->session, sc_clock_monotonic_us());
     pthread_mutex_unlock(&client->lock);
