@@ -79,6 +79,7 @@ function Client:dismiss() end
 ---@field refused? string
 ---@field no_webgl? string
 ---@field no_webgl_detail? string
+---@field tap_for_sound? string
 ---@field ok? string
 ---@field cancel? string
 

@@ -7,7 +7,7 @@ WEB := build/web
 WEB_BIN := client/web/node_modules/.bin
 WEB_INSTALLED := client/web/node_modules/.installed-lock
 WEB_SOURCES := $(wildcard shared/version.h client/web/build.mjs client/web/*.json \
-    $(foreach folder,console protocol render session viewer,client/web/$(folder)/*) client/web/protocol/resources/*)
+    $(foreach folder,console media protocol render session viewer,client/web/$(folder)/*) client/web/protocol/resources/*)
 
 WEB_HAS_NODE := $(shell $(NODE) -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)' 2>/dev/null && echo yes)
 WEB_HAS_PACKAGES := $(shell cmp -s client/web/package-lock.json $(WEB_INSTALLED) && echo yes)

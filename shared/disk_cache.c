@@ -81,6 +81,12 @@ static void evict(sc_disk_cache *cache, uint64_t wanted) {
     closedir(folder);
 }
 
+void sc_disk_cache_make_room(sc_disk_cache *cache, uint64_t size) {
+    pthread_mutex_lock(&cache->lock);
+    if (cache->folder) evict(cache, size_on_disk(size));
+    pthread_mutex_unlock(&cache->lock);
+}
+
 bool sc_disk_cache_write(sc_disk_cache *cache, const char *name, sc_bytes file) {
     assert(is_cache_name(name));
     uint64_t size = size_on_disk(file.size);

@@ -103,7 +103,8 @@ static int node_to_world(lua_State *L) {
 
 // clang-format off
 #define FIELDS(X) X(alive) X(name) X(kind) X(z) X(scale) X(color) X(stroke_color) X(visible) X(flip_x) X(flip_y) \
-    X(clip) X(frame) X(text) X(parent) X(in_overlay) X(find) X(children) X(to_world) X(mask)
+    X(clip) X(frame) X(text) X(parent) X(in_overlay) X(find) X(children) X(to_world) X(mask) \
+    X(position) X(duration) X(playing) X(loop) X(rate)
 // clang-format on
 #define FIELD_ENUM(name) FIELD_##name,
 #define FIELD_NAME(name) #name,
@@ -111,6 +112,23 @@ static int node_to_world(lua_State *L) {
 enum { FIELDS(FIELD_ENUM) FIRST_DRAWING_FIELD, FIRST_CHANNEL = FIRST_DRAWING_FIELD + SC_BOT_DRAWING_FIELD_COUNT };
 static const char *const field_names[] = {FIELDS(FIELD_NAME) SC_BOT_DRAWING_FIELDS(FIELD_NAME)
                                               SC_CHANNELS(CHANNEL_NAME)};
+
+/* A node that has no file, as any other kind has not, gives nil for these fields. */
+static void push_media_field(lua_State *L, const sc_resource *resource, const sc_media_scene *scene, int field) {
+    if (!resource || resource->type != SC_RESOURCE_MEDIA) {
+        lua_pushnil(L);
+        return;
+    }
+    const sc_media *media = &resource->media;
+    double position = scene->hz ? sc_media_position(media, scene->time * scene->hz, scene->hz) : media->position;
+    switch (field) {
+    case FIELD_position: lua_pushnumber(L, position); break;
+    case FIELD_duration: lua_pushnumber(L, media->file.duration); break;
+    case FIELD_playing: lua_pushboolean(L, media->rate > 0 && position < media->file.duration); break;
+    case FIELD_loop: lua_pushboolean(L, media->loop); break;
+    default: lua_pushnumber(L, media->rate);
+    }
+}
 
 static void push_field(lua_State *L, const bot_node *self, const sc_node_table *table, int field) {
     uint32_t slot = self->slot;
@@ -134,6 +152,10 @@ static void push_field(lua_State *L, const bot_node *self, const sc_node_table *
     case FIELD_children: lua_pushcfunction(L, node_children); break;
     case FIELD_to_world: lua_pushcfunction(L, node_to_world); break;
     case FIELD_mask: push_node(L, self->bot, self->in_overlay, sc_node_table_mask(table, slot)); break;
+    case FIELD_position ... FIELD_rate:
+        push_media_field(L, sc_node_table_resource(table, slot, SC_ROLE_MEDIA), &sc_bot_showing(self->bot)->media,
+                         field);
+        break;
     case FIRST_DRAWING_FIELD ... FIRST_CHANNEL - 1:
         sc_bot_push_drawing_field(L, table, slot, field - FIRST_DRAWING_FIELD);
         break;

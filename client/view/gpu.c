@@ -45,6 +45,39 @@ static void write_texture(sc_device *device, void *texture, int x, int y, sc_bit
     check((sc_gpu *)device, !failed, "fill a texture");
 }
 
+/* SDL has one conversion mode for all textures, which some drivers read on creation, some on writing and some on
+ * drawing. So each YUV texture's user data points to its own mode, which is selected for all three. */
+static void select_conversion(sc_gpu *gpu, const SDL_YUV_CONVERSION_MODE *mode) {
+    if (!mode || *mode == SDL_GetYUVConversionMode()) return;
+    SDL_RenderFlush(gpu->renderer);
+    SDL_SetYUVConversionMode(*mode);
+}
+
+static void *create_yuv_texture(sc_device *device, const sc_video_picture *shape) {
+    static SDL_YUV_CONVERSION_MODE modes[] = {[SC_YUV_BT601] = SDL_YUV_CONVERSION_BT601,
+                                              [SC_YUV_BT601_FULL] = SDL_YUV_CONVERSION_JPEG,
+                                              [SC_YUV_BT709] = SDL_YUV_CONVERSION_BT709};
+    sc_gpu *gpu = (sc_gpu *)device;
+    select_conversion(gpu, &modes[shape->matrix]);
+    Uint32 format = shape->layout == SC_PIXELS_NV12 ? SDL_PIXELFORMAT_NV12 : SDL_PIXELFORMAT_IYUV;
+    SDL_Texture *texture =
+        SDL_CreateTexture(gpu->renderer, format, SDL_TEXTUREACCESS_STATIC, shape->width, shape->height);
+    check(gpu, texture, "make a video texture");
+    if (texture) SDL_SetTextureUserData(texture, &modes[shape->matrix]);
+    return texture;
+}
+
+static void write_yuv_texture(sc_device *device, void *texture, const sc_video_picture *picture) {
+    const uint8_t *const *planes = picture->planes;
+    const int *pitches = picture->pitches;
+    select_conversion((sc_gpu *)device, SDL_GetTextureUserData(texture));
+    int failed =
+        picture->layout == SC_PIXELS_NV12
+            ? SDL_UpdateNVTexture(texture, NULL, planes[0], pitches[0], planes[1], pitches[1])
+            : SDL_UpdateYUVTexture(texture, NULL, planes[0], pitches[0], planes[1], pitches[1], planes[2], pitches[2]);
+    check((sc_gpu *)device, !failed, "fill a video texture");
+}
+
 static void destroy_texture(sc_device *device, void *texture) {
     (void)device;
     SDL_DestroyTexture(texture);
@@ -72,6 +105,7 @@ static void set_filter(sc_gpu *gpu, SDL_Texture *texture, SDL_ScaleMode wanted) 
 
 static void draw(sc_device *device, const sc_mesh *mesh) {
     sc_gpu *gpu = (sc_gpu *)device;
+    select_conversion(gpu, SDL_GetTextureUserData(mesh->texture));
     set_filter(gpu, mesh->texture, mesh->nearest ? SDL_ScaleModeNearest : SDL_ScaleModeLinear);
     check(gpu, SDL_SetTextureBlendMode(mesh->texture, blend_mode(mesh->op)) == 0, "blend");
     const sc_vertex *v = mesh->vertices;
@@ -99,7 +133,9 @@ bool sc_gpu_init(sc_gpu *gpu, SDL_Window *window, sc_error *err) {
                               .clear = clear,
                               .draw = draw,
                               .create_target = create_target,
-                              .set_target = set_target};
+                              .set_target = set_target,
+                              .create_yuv_texture = create_yuv_texture,
+                              .write_yuv_texture = write_yuv_texture};
     gpu->name = info.name;
     return true;
 }

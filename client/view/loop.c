@@ -46,6 +46,7 @@ static void take_event(loop *l, const SDL_Event *event) {
     case SDL_WINDOWEVENT: take_window_event(l, event->window.event); break;
     case SDL_RENDER_DEVICE_RESET:
         sc_atlas_empty(sc_canvas_atlas(l->viewer->canvas));
+        sc_video_pool_forget_textures(sc_view_media_videos(l->viewer->media));
         l->viewer->dirty = true;
         break;
     case SDL_USEREVENT: break;

@@ -21,14 +21,16 @@ static bool overlay_fits(const sc_viewer *viewer) {
 }
 
 static bool has_scene(const sc_viewer *viewer) {
-    return viewer->session.phase == SC_SESSION_ONLINE && viewer->showing->ready && sc_viewer_has_picture(viewer);
+    return viewer->session.phase == SC_SESSION_ONLINE && viewer->showing->ready && sc_viewer_has_picture(viewer) &&
+           !sc_view_media_is_loading(viewer->media, &viewer->showing->media);
 }
 
 static const char *why_not(const sc_viewer *viewer) {
     if (viewer->session.phase != SC_SESSION_ONLINE)
         return *viewer->session.reason ? viewer->session.reason : "no answer";
     if (viewer->showing->notice) return viewer->showing->notice;
-    return viewer->showing->ready ? "it gives this client nothing to show" : "the scene or its assets have not arrived";
+    return viewer->showing->ready && !sc_viewer_has_picture(viewer) ? "it gives this client nothing to show"
+                                                                    : "the scene or its assets have not arrived";
 }
 
 static bool wait_for_scene(sc_viewer *viewer, sc_error *err) {
@@ -73,10 +75,18 @@ static bool save_png(sc_bitmap bitmap, bool alpha, const char *path, sc_error *e
 static bool capture(sc_viewer *viewer, sc_raster *raster, sc_error *err) {
     const char *path = viewer->settings->screenshot;
     sc_raster_resize(raster, viewer->display.width, viewer->display.height);
-    sc_viewer_paint(viewer, true);
+    /* The viewer is not advanced any more, so its clock stands still while the decoders reach their frames. */
+    int64_t deadline_us = sc_clock_monotonic_us() + (int64_t)(viewer->settings->timeout * 1e6);
+    for (;; SDL_Delay(LOOK_EVERY_MS)) {
+        sc_viewer_paint(viewer, true);
+        if (sc_video_pool_painted_exactly(sc_view_media_videos(viewer->media))) break;
+        if (SDL_QuitRequested()) return sc_fail(err, "interrupted before the screenshot was taken");
+        if (sc_clock_monotonic_us() >= deadline_us)
+            return sc_fail(err, "a video's frame was not decoded within %g s", viewer->settings->timeout);
+    }
     if (!save_png(raster->target, viewer->showing->transparent, path, err)) return false;
     uint32_t missing = viewer->session.asset_errors;
-    return !missing || sc_fail(err, "saved %s, but %u of the scene's images could not be loaded", path, missing);
+    return !missing || sc_fail(err, "saved %s, but %u of the scene's files could not be loaded", path, missing);
 }
 
 bool sc_screenshot_take(const sc_view_settings *settings, sc_error *err) {

@@ -33,6 +33,9 @@ static const sc_option options[] = {
      86400},
     {"cache", "DIR", SC_OPTION_PATH, SETTING(cache), "where to keep assets (~/.cache/scenecast); \"\" keeps none", 0,
      0},
+    {"media-cache", "MB", SC_OPTION_INTEGER, SETTING(media_cache_mb),
+     "keep videos and sounds on disk within this (8192)", 0, 1 << 24},
+    {"volume", "0..1", SC_OPTION_NUMBER, SETTING(volume), "scale the scene's sound (1); 0 opens no audio device", 0, 1},
     {"max-texture", "PIXELS", SC_OPTION_INTEGER, SETTING(max_texture), "use no texture with a longer side (2048)",
      SC_MIN_TEXTURE, 65536},
     {"memory", "MB", SC_OPTION_INTEGER, SETTING(memory_mb), "keep decoded pictures and textures within this (256)", 16,
@@ -72,7 +75,12 @@ static bool read_pair(const char *text, const char *separators, int low, int hig
 }
 
 int sc_view_settings_parse(sc_view_settings *settings, int argc, char **argv) {
-    command_line line = {.settings = {.max_texture = 2048, .memory_mb = 256, .offline_after = -1, .timeout = 30},
+    command_line line = {.settings = {.max_texture = 2048,
+                                      .memory_mb = 256,
+                                      .media_cache_mb = 8192,
+                                      .volume = 1,
+                                      .offline_after = -1,
+                                      .timeout = 30},
                          .rotate = "0"};
     sc_arguments arguments;
     int status = sc_options_parse(&program, argc, argv, &line, &arguments);

@@ -14,7 +14,8 @@ typedef struct {
     bool positioned;
     int x, y;
     int rotate;
-    int64_t display, max_texture, memory_mb;
+    int64_t display, max_texture, memory_mb, media_cache_mb;
+    double volume;
     double offline_after, timeout; /* Both are in seconds. A negative offline_after keeps the last picture for ever. */
     bool fullscreen, stats, software;
 } sc_view_settings;

@@ -32,27 +32,43 @@ static bool has_pictures(void *context, const sc_node_table *table, uint32_t slo
     return find_image(context, frames->pictures[table->slots[slot].frame % frames->count].asset) != NULL;
 }
 
+static const sc_video_texture *find_video_frame(void *viewer, const sc_media *media) {
+    return sc_video_pool_frame(sc_view_media_videos(((sc_viewer *)viewer)->media), media);
+}
+
+static sc_media_status media_status(void *viewer, const sc_media_file *file) {
+    return sc_view_media_status(((sc_viewer *)viewer)->media, file);
+}
+
 sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
     const sc_view_settings *settings = desc->settings;
     sc_viewer *viewer = SC_NEW(sc_viewer);
     *viewer = (sc_viewer){.settings = settings, .wake = desc->wake, .wake_context = desc->wake_context, .dirty = true};
     desc->device->max_texture = (int)SC_MIN(desc->device->max_texture, settings->max_texture);
-    viewer->canvas = sc_canvas_create(desc->device, (sc_image_source){find_image, viewer});
+    viewer->canvas = sc_canvas_create(desc->device, (sc_image_source){find_image, viewer, find_video_frame});
+    viewer->media = sc_view_media_create(&(sc_view_media_desc){.url = &settings->url,
+                                                               .device = desc->device,
+                                                               .cache_folder = settings->cache,
+                                                               .cache_bytes = (uint64_t)settings->media_cache_mb << 20,
+                                                               .volume = settings->screenshot ? 0 : settings->volume,
+                                                               .wake = forward_wake,
+                                                               .context = viewer});
     sc_captions_init(&viewer->captions);
     viewer->shown_stage = viewer->shown_overlay = (sc_shown_tracker){has_pictures, .context = viewer};
     sc_display display = {desc->width, desc->height, settings->rotate};
     char *secret = sc_identity_secret(&settings->url), *lang = sc_identity_language();
-    sc_net_client_desc client = {.url = &settings->url,
-                                 .screen = settings->screen,
-                                 .key = settings->key,
-                                 .device = "sdl",
-                                 .secret = secret,
-                                 .lang = lang,
-                                 .lacking = SC_FEATURE_ASK,
-                                 .width = sc_picture_width(display),
-                                 .height = sc_picture_height(display),
-                                 .cache_folder = settings->cache,
-                                 .hooks = {viewer, forward_wake, sc_mipmaps_measure, decode_image, release_image}};
+    sc_net_client_desc client = {
+        .url = &settings->url,
+        .screen = settings->screen,
+        .key = settings->key,
+        .device = "sdl",
+        .secret = secret,
+        .lang = lang,
+        .lacking = (SC_HAVE_FFMPEG ? 0 : SC_FEATURE_VIDEO | SC_FEATURE_SOUND) | SC_FEATURE_ASK,
+        .width = sc_picture_width(display),
+        .height = sc_picture_height(display),
+        .cache_folder = settings->cache,
+        .hooks = {viewer, forward_wake, sc_mipmaps_measure, decode_image, release_image, media_status}};
     if (settings->offline && !sc_offline_image_load(&viewer->offline, settings->offline, err))
         sc_error_prefix(err, "--offline");
     else
@@ -67,6 +83,7 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
 void sc_viewer_destroy(sc_viewer *viewer) {
     if (!viewer) return;
     if (viewer->client) sc_net_client_destroy(viewer->client);
+    sc_view_media_destroy(viewer->media);
     sc_canvas_destroy(viewer->canvas);
     sc_shown_tracker_finish(&viewer->shown_stage);
     sc_shown_tracker_finish(&viewer->shown_overlay);
@@ -168,7 +185,9 @@ void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, in
     uint64_t welcomes = viewer->session.welcomes;
     viewer->session = sc_net_client_about(viewer->client);
     if (viewer->session.welcomes != welcomes) follow_welcome(viewer);
-    viewer->next_us = showing->next_change_us;
+    sc_media_progress media = sc_view_media_advance(viewer->media, &showing->media, hidden, now_us);
+    viewer->dirty |= media.changed;
+    viewer->next_us = SC_MIN(showing->next_change_us, media.next_us);
 
     sc_display given = {width, height, (viewer->settings->rotate + showing->rotate) % 360};
     sc_rect watched = showing->stage.mirror ? showing->rect : overlay_pane(table_of(showing->overlay)).watched;
@@ -199,11 +218,14 @@ void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha) {
     }
     panes[STAGE].drawn = &viewer->shown_stage.drawn;
     panes[OVERLAY].drawn = &viewer->shown_overlay.drawn;
+    sc_video_pool_begin_paint(sc_view_media_videos(viewer->media));
     sc_frame_report frame =
         sc_canvas_paint(viewer->canvas, viewer->display, keep_alpha && showing->transparent, panes, PANES);
     sc_shown_tracker_update(&viewer->shown_stage, panes[STAGE].table, showing->stage.stream);
     sc_shown_tracker_update(&viewer->shown_overlay, panes[OVERLAY].table, showing->overlay.stream);
     viewer->dirty = !frame.settled;
+    /* Only the next advance can tell when a video that this paint has started needs its next frame. */
+    if (sc_video_pool_has_started(sc_view_media_videos(viewer->media))) viewer->dirty = true;
     sc_view_stats_count_frame(&viewer->stats, frame.counts, sc_clock_monotonic_us() - start_us);
 }
 

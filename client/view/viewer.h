@@ -4,6 +4,7 @@
 
 #include "client/core/client.h"
 #include "client/view/captions.h"
+#include "client/view/media/media.h"
 #include "client/view/offline_image.h"
 #include "client/view/settings.h"
 #include "client/view/shown.h"
@@ -13,6 +14,7 @@ typedef struct {
     const sc_view_settings *settings;
     sc_net_client *client;
     sc_canvas *canvas;
+    sc_view_media *media;
     sc_offline_image offline;
     sc_captions captions;
     sc_view_stats stats;

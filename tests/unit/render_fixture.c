@@ -11,7 +11,7 @@ render_fixture *fixture_create(int width, int height, int max_texture) {
     sc_raster_init(&f->raster);
     sc_raster_resize(&f->raster, width, height);
     f->raster.device.max_texture = max_texture;
-    f->canvas = sc_canvas_create(&f->raster.device, (sc_image_source){find_image, f});
+    f->canvas = sc_canvas_create(&f->raster.device, (sc_image_source){.find = find_image, .user = f});
     sc_node_table_init(&f->table);
     return f;
 }

@@ -44,6 +44,15 @@ typedef struct {
     bool nearest; /* The texture is sampled without filtering. */
 } sc_mesh;
 
+/* A video picture borrows its planes. An RGB picture has one plane, which is laid out as a bitmap. */
+typedef struct {
+    enum { SC_PIXELS_RGB, SC_PIXELS_I420, SC_PIXELS_NV12 } layout;
+    enum { SC_YUV_BT601, SC_YUV_BT601_FULL, SC_YUV_BT709 } matrix;
+    int width, height;
+    const uint8_t *planes[3];
+    int pitches[3];
+} sc_video_picture;
+
 typedef struct sc_device sc_device;
 struct sc_device {
     int max_texture; /* No texture may have a longer side. */
@@ -57,6 +66,9 @@ struct sc_device {
     void *(*create_target)(sc_device *device, int width, int height);
     /* This sends drawing to a target, or with NULL to the display. At least the given top left part is cleared. */
     void (*set_target)(sc_device *device, void *target, int clear_width, int clear_height);
+    /* These two are NULL if the device cannot draw YUV. A write fills the whole texture from the planes' top left. */
+    void *(*create_yuv_texture)(sc_device *device, const sc_video_picture *shape);
+    void (*write_yuv_texture)(sc_device *device, void *texture, const sc_video_picture *picture);
 };
 
 static inline uint32_t sc_color_pack(sc_color c) {

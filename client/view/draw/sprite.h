@@ -8,6 +8,8 @@
 typedef struct {
     const sc_mipmaps *(*find)(void *user, sc_asset_id asset); /* This returns NULL for a missing or broken image. */
     void *user;
+    /* This optional hook is called only for videos that are on the display. It returns NULL if there is no frame. */
+    const struct sc_video_texture *(*video_frame)(void *user, const sc_media *media);
 } sc_image_source;
 
 /* A layout records how a sprite was last cut out and placed, so that the many sprites like it can skip that work. */

@@ -34,6 +34,12 @@ export class TiledImage {
     readonly height: number,
   ) {}
 
+  /** The image borrows the texture. */
+  static of(texture: Texture): TiledImage {
+    const { width, height } = texture;
+    return new TiledImage([{ texture, x: 0, y: 0, left: 0, top: 0, right: width, bottom: height }], width, height);
+  }
+
   /** With a `size`, the image is shrunk to that as it is decoded, if it then fits one texture. */
   static async decode(
     file: Blob,

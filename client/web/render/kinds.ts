@@ -7,6 +7,7 @@ import { paintPath, pathInk } from "./path";
 import { paintQr } from "./qr";
 import { paintCircle, paintRect } from "./shape";
 import { paintSprite } from "./sprite";
+import { paintVideo } from "./video";
 
 export interface KindDrawing {
   paint: KindPainter;
@@ -19,6 +20,7 @@ export const DRAWINGS: Partial<Record<number, KindDrawing>> = {
   [Kind.Rect]: { paint: paintRect },
   [Kind.Circle]: { paint: paintCircle },
   [Kind.Sprite]: { paint: paintSprite },
+  [Kind.Video]: { paint: paintVideo },
   [Kind.Label]: { paint: paintLabel, ink: labelInk },
   [Kind.Qr]: { paint: paintQr },
   [Kind.Path]: { paint: paintPath, ink: pathInk },

@@ -2,12 +2,13 @@
 
 import type { Mirror } from "../protocol/mirror";
 import { Channel } from "../protocol/props";
-import type { Resource, Style } from "../protocol/resource";
+import type { Media, Resource, Style } from "../protocol/resource";
 import type { Atlas } from "./atlas";
 import type { Batch } from "./batch";
 import { Affine, clamp, type Rect } from "./geometry";
 import type { TiledImage } from "./image";
 import type { Layers } from "./layer";
+import type { Texture } from "./texture";
 
 /** A shadow fades to nothing within this many times its blur, which is three standard deviations. */
 export const SHADOW_REACH = 1.5;
@@ -19,6 +20,8 @@ export interface DrawContext {
   readonly layers: Layers;
   /** Returns undefined for an image that is missing or not yet decoded. */
   readonly imageOf: (asset: string) => TiledImage | undefined;
+  /** Returns the present frame of a video, as a texture that states the given size, or undefined if it has none yet. */
+  readonly videoFrameOf?: (media: Media, size: { width: number; height: number }) => Texture | undefined;
   /** A painter sets this when it drew something in motion that would be sharper if drawn once more at rest. */
   unsettled: boolean;
 }

@@ -49,9 +49,17 @@ export class Renderer {
   constructor(
     readonly canvas: HTMLCanvasElement,
     imageOf: (asset: string) => TiledImage | undefined,
+    videoFrameOf?: DrawContext["videoFrameOf"],
   ) {
     const batch = new Batch(new Gpu(canvas));
-    this.context = { batch, atlas: new Atlas(batch), layers: new Layers(batch), imageOf, unsettled: false };
+    this.context = {
+      batch,
+      atlas: new Atlas(batch),
+      layers: new Layers(batch),
+      imageOf,
+      videoFrameOf,
+      unsettled: false,
+    };
     this.painter = new Painter(this.context);
   }
 

@@ -13,6 +13,7 @@ export const DEFAULT_WORDING = {
   refused: "The server turned this page away",
   no_webgl: "This browser cannot draw the show",
   no_webgl_detail: "It needs WebGL, which is missing or switched off.",
+  tap_for_sound: "Tap for sound",
   ok: "OK",
   cancel: "Cancel",
 };

@@ -1,0 +1,70 @@
+"""Makes clips whose frames carry their own numbers, and reads what viewers show and play."""
+
+import fcntl
+import os
+import subprocess
+import threading
+import time
+import wave
+
+import numpy
+
+from harness import run
+
+RATE = 48000
+BITS = 8
+
+
+def ffmpeg(*words):
+    result = run("ffmpeg", "-y", "-v", "error", *words)
+    assert result.returncode == 0, result.stderr
+
+
+def numbered_clip(path, frames=60, *flags):
+    """Writes a clip of 30 frames a second. Each frame's number is in its eight bars, with the lowest bit on the left."""
+    bits = (numpy.arange(frames)[:, None] >> numpy.arange(BITS)) & 1
+    pictures = numpy.repeat(numpy.repeat((255 * bits).astype(numpy.uint8)[:, None], 40, axis=2), 180, axis=1)
+    subprocess.run(["ffmpeg", "-y", "-v", "error", "-f", "rawvideo", "-pix_fmt", "gray", "-s", "320x180", "-r", "30",
+                    "-i", "-", "-pix_fmt", "yuv420p", "-g", "15", *flags, path], input=pictures.tobytes(), check=True)
+
+
+def frame_number(pixels):
+    """Reads the number from a picture that a numbered clip fills."""
+    row = numpy.asarray(pixels)[len(pixels) * 3 // 4]
+    return sum(int(row[len(row) * (2 * bit + 1) // (2 * BITS)][1] > 127) << bit for bit in range(BITS))
+
+
+def click(path):
+    """Writes a WAV file that is loud from its first sample, for 20 ms."""
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes((16000 * numpy.cos(numpy.arange(RATE // 50) / 8)).astype("<i2").tobytes())
+
+
+class Loudspeaker:
+    """Stands for a sound card: SDL's disk driver writes to a pipe, which this reads at the pace of real time."""
+
+    def __init__(self, folder):
+        path = folder / "loudspeaker"
+        os.mkfifo(path)
+        self.env = {"SDL_AUDIODRIVER": "disk", "SDL_DISKAUDIOFILE": str(path), "SDL_DISKAUDIODELAY": "0"}
+        self.heard = bytearray()
+        threading.Thread(target=self.listen, args=(path,), daemon=True).start()
+
+    def listen(self, path):
+        with open(path, "rb", buffering=0) as pipe:
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 4096)
+            start = None
+            while samples := pipe.read(4096):
+                start = start or time.monotonic()
+                self.heard += samples
+                time.sleep(max(0, start + len(self.heard) / 8 / RATE - time.monotonic()))
+
+    def samples(self):
+        """Returns the left channel."""
+        return numpy.frombuffer(bytes(self.heard[:len(self.heard) // 8 * 8]), "<f4")[::2]
+
+    def onsets(self):
+        """Returns the seconds at which a sound starts after silence."""
+        loud = numpy.flatnonzero(abs(self.samples()) > 0.05)
+        return loud[numpy.diff(loud, prepend=-RATE) > RATE // 10] / RATE
