@@ -96,6 +96,8 @@ static inline void sc_predictor_fix(sc_predictor *predictor, uint32_t u) {
  * so whatever a later release adds must stay out of them. */
 
 enum { SC_HASHED_CHANNELS = 20, SC_HASHED_FLAGS = 31 }; /* The first hash covers these channels and flags. */
+_Static_assert(SC_CHANNEL_COUNT == 31 && SC_ROLE_COUNT == 6 && SC_ALL_FLAGS == 511 && SC_KIND_COUNT == 11,
+               "the second hash covers all of these; leave any later one out of it, in C and in hash.ts");
 /* These are the keys of the second hash's terms. A channel's key is its number, and a role's is SC_KEY_KIND + role. */
 enum { SC_KEY_FLAGS, SC_KEY_KIND, SC_KEY_POINTS = 16 };
 

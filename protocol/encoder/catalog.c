@@ -11,6 +11,7 @@
 struct sc_catalog_entry {
     sc_resource *resource; /* The entry holds a reference, so that no other resource can take this address. */
     uint32_t id, uses;
+    uint32_t earlier_points;           /* Viewers had this many of a path's points before it last grew. */
     uint32_t sent_points, points_term; /* For a path, these are how many points viewers have, and its hash term. */
     sc_catalog_entry *prev, *next;     /* These link the idle entries. `prev` is NULL in any other entry. */
     UT_hash_handle hh;
@@ -52,6 +53,7 @@ static void unuse_image(sc_catalog *catalog, sc_asset_id asset) {
 
 static void record_points(sc_catalog *catalog, sc_catalog_entry *entry) {
     catalog->points_hash -= entry->points_term;
+    entry->earlier_points = entry->sent_points;
     entry->sent_points = entry->resource->path.count;
     entry->points_term = sc_hash_term(entry->id, SC_KEY_POINTS, sc_path_checksum(&entry->resource->path));
     catalog->points_hash += entry->points_term;
@@ -106,6 +108,10 @@ void sc_catalog_unuse(sc_catalog *catalog, uint32_t id) {
 
 void sc_catalog_note_growth(sc_catalog *catalog, uint32_t id) {
     if (id) SC_PUSH(catalog->grown, id);
+}
+
+uint32_t sc_catalog_earlier_points(const sc_catalog *catalog, uint32_t id) {
+    return catalog->by_id.items[id - 1]->earlier_points;
 }
 
 static void drop(sc_catalog *catalog, sc_catalog_entry *entry, sc_section_writer *section) {

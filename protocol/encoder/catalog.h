@@ -35,6 +35,8 @@ uint32_t sc_catalog_use(sc_catalog *catalog, sc_resource *resource, uint64_t tic
 void sc_catalog_unuse(sc_catalog *catalog, uint32_t id);
 /* Notes that a path may have gained points. It accepts 0. */
 void sc_catalog_note_growth(sc_catalog *catalog, uint32_t id);
+/* Returns how many points viewers had of a path before the last delta that added to it. */
+uint32_t sc_catalog_earlier_points(const sc_catalog *catalog, uint32_t id);
 
 /* These return how many sections they wrote. */
 size_t sc_catalog_write_all(const sc_catalog *catalog, sc_buffer *out);

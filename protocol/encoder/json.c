@@ -73,7 +73,8 @@ static inline void put_channel(sc_buffer *out, const char *key, double value) {
         (SC_ROLE_##ID == SC_ROLE_CONTENT || !made || sc_node_table_resource(table, slot, SC_ROLE_##ID)))               \
         put_resource(out, KEY(name), sc_node_table_resource(table, slot, SC_ROLE_##ID));
 
-static void put_node(sc_buffer *out, const sc_node_table *table, uint32_t slot, node_changes changes) {
+static void put_node(sc_buffer *out, const sc_encoder *encoder, uint32_t slot, node_changes changes) {
+    const sc_node_table *table = encoder->table;
     bool made = changes.kinds >> SC_CHANGE_MADE & 1;
     const sc_slot *node = &table->slots[slot];
     sc_json_put(out, out->data[out->size - 1] == '[' ? "{\"id\":" : ",{\"id\":");
@@ -92,7 +93,11 @@ static void put_node(sc_buffer *out, const sc_node_table *table, uint32_t slot, 
         SC_FLAGS(PUT_FLAG)
     }
     if (changes.kinds >> SC_CHANGE_FRAME & 1) put_number(out, KEY(frame), node->frame);
-    if (changes.kinds >> SC_CHANGE_APPENDED & 1) changes.kinds |= 1u << SC_CHANGE_CONTENT;
+    if (changes.kinds >> SC_CHANGE_APPENDED & 1 && !(changes.kinds >> SC_CHANGE_CONTENT & 1)) {
+        sc_json_put(out, KEY(appended));
+        sc_path_write_json_points(&sc_node_table_content(table, slot)->path,
+                                  sc_catalog_earlier_points(&encoder->catalog, encoder->sent[slot].content), out);
+    }
     SC_ROLES(PUT_ROLE)
     sc_json_put(out, !made && changes.kinds >> SC_CHANGE_SNAPPED & 1 ? ",\"jump\":true}" : "}");
 }
@@ -110,7 +115,7 @@ sc_json_outcome sc_encoder_json_key(sc_encoder *encoder, uint64_t tick, sc_buffe
     open_frame(encoder, "key", tick, out);
     sc_json_put(out, "\"nodes\":[");
     SC_EACH_BIT(slot, table->live, table->end) {
-        put_node(out, table, slot, EVERYTHING);
+        put_node(out, encoder, slot, EVERYTHING);
         if (out->size > limit) return SC_JSON_TOO_LARGE;
     }
     sc_json_put(out, "]}]");
@@ -153,7 +158,7 @@ sc_json_outcome sc_encoder_json_delta(sc_encoder *encoder, uint64_t tick, sc_buf
         node_changes changes[64];
         SC_EACH_IN_WORD(slot, word, gather_changes(encoder, word, changes)) {
             node_changes own = changes[slot % 64];
-            put_node(out, table, (uint32_t)slot, own.kinds >> SC_CHANGE_MADE & 1 ? EVERYTHING : own);
+            put_node(out, encoder, (uint32_t)slot, own.kinds >> SC_CHANGE_MADE & 1 ? EVERYTHING : own);
             if (out->size - start > SC_MAX_JSON_FRAME_BYTES) return SC_JSON_TOO_LARGE;
             any = true;
         }

@@ -98,6 +98,7 @@ static inline double sc_list_number_between(sc_list *list, double low, double hi
 
 /* Writes the points from index `from` on, and returns how many fields that took. */
 size_t sc_path_write_points(const sc_path *path, uint32_t from, sc_buffer *out);
+void sc_path_write_json_points(const sc_path *path, uint32_t from, sc_buffer *out);
 /* Appends the points in the rest of the list, or fails it. */
 void sc_path_read_points(sc_path *path, sc_list *list);
 /* Returns a number that depends on how many points the path has and on where the last one is, for the state hash. */

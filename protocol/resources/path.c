@@ -153,19 +153,24 @@ static void read_path(sc_resource *resource, sc_resource_reader *reader) {
     sc_path_read_points(path, &points);
 }
 
-static void write_path_json(const sc_resource *resource, sc_buffer *out) {
-    const sc_path *path = &resource->path;
-    sc_json_put(out, "{\"verbs\":\"");
-    for (uint32_t i = 0; i < path->verb_count; i++) sc_buffer_append(out, &"MLQCZ"[path->verbs[i]], 1);
-    sc_json_put(out, "\",\"points\":[");
-    for (uint32_t i = 0; i < path->count; i++) {
-        sc_json_put(out, i ? ",[" : "[");
+void sc_path_write_json_points(const sc_path *path, uint32_t from, sc_buffer *out) {
+    sc_json_put(out, "[");
+    for (uint32_t i = from; i < path->count; i++) {
+        sc_json_put(out, i > from ? ",[" : "[");
         sc_json_put_rounded(out, path->points[i].x);
         sc_json_put(out, ",");
         sc_json_put_rounded(out, path->points[i].y);
         sc_json_put(out, "]");
     }
     sc_json_put(out, "]");
+}
+
+static void write_path_json(const sc_resource *resource, sc_buffer *out) {
+    const sc_path *path = &resource->path;
+    sc_json_put(out, "{\"verbs\":\"");
+    for (uint32_t i = 0; i < path->verb_count; i++) sc_buffer_append(out, &"MLQCZ"[path->verbs[i]], 1);
+    sc_json_put(out, "\",\"points\":");
+    sc_path_write_json_points(path, 0, out);
     sc_json_bool(out, "closed", path->closed);
     sc_json_bool(out, "smooth", path->smooth);
     sc_json_put(out, "}");

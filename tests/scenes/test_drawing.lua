@@ -139,7 +139,7 @@ end
 
 do -- hits
   local function hits(node, ...)
-    local hit, results = false, {}
+    local results, hit = {}
     stage:add(node):on_touch { began = function() hit = true end }
     for i, point in ipairs { ... } do
       hit = false
@@ -179,7 +179,9 @@ do -- actions
   fails(function() car:run(A.along(1, rect)) end, "expected a path")
 
   local eased, progress = stage:add(sc.node {}), {}
-  local function sample(name, action) eased:run(action(A.custom(0.1, function(_, p) table.insert(progress[name], p) end))) end
+  local function sample(name, action)
+    eased:run(action(A.custom(0.1, function(_, p) table.insert(progress[name], p) end)))
+  end
   local eases = {
     plain = function(a) return a end,
     quint_in = function(a) return A.ease(a, "quint_in") end,

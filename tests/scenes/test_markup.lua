@@ -18,7 +18,8 @@ do -- text and markup
 end
 
 do -- sc.escape
-  for _, typed in ipairs { "<b>x</b>", "a & b &amp; 'c' \"d\"", "</markup>", " two\r\nlines\r ", "\1_x\t", "<!--", "" } do
+  local names = { "<b>x</b>", "a & b &amp; 'c' \"d\"", "</markup>", " two\r\nlines\r ", "\1_x\t", "<!--", "" }
+  for _, typed in ipairs(names) do
     local label, plain = sc.label { markup = sc.escape(typed) }, sc.label { text = typed }
     equal(label.text, typed)
     near(label.width, plain.width)
