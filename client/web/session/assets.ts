@@ -10,8 +10,13 @@ import {
 import { backoff } from "./backoff";
 import { Claim, rank, type SurveyVisitor, shareBudget } from "./budget";
 
-/** Planning may take this share of the time, however large the scene. */
-const TIME_PER_PLANNING_TIME = 20;
+/** However large the scene, planning takes at most a twentieth of the time, or a third while images are arriving. */
+const REST_PER_PLANNING_TIME = { moving: 20, loading: 2 };
+/** Images are decoded side by side until they add up to this many pixels. */
+const DECODING_PIXELS = 8_000_000;
+/** An image of unknown size is taken to have this many pixels for each byte of its file, as a smooth photo has. */
+const PIXELS_PER_BYTE = 25;
+const MAX_DECODES = 32;
 
 export interface AssetLoader<Image> {
   /** Fetches a file by the part of its URL that follows `assets/`. */
@@ -61,11 +66,11 @@ export class Assets<Image> {
   /** The session still waits for these entries, which are loading or have failed. */
   private readonly missing = new Map<string, TrackedAsset<Image>>();
   private downloads = 0;
-  private decoding = false;
+  private decodingPixels = 0;
   /** The next plan is due at this time, but is not made before `earliestPlan`. */
   private planDue = Infinity;
   private earliestPlan = 0;
-  private plannedAt = -Infinity;
+  private nextSurvey = -Infinity;
 
   constructor(private readonly loader: AssetLoader<Image>) {}
 
@@ -132,7 +137,7 @@ export class Assets<Image> {
 
   /** The picture has changed, so another survey is due soon. */
   moved(): void {
-    if (this.entries.size > 0) this.planDue = Math.min(this.planDue, this.plannedAt + SURVEY_PERIOD_MS);
+    if (this.entries.size > 0) this.planDue = Math.min(this.planDue, this.nextSurvey);
   }
 
   /** Starts what is due, and returns when to poll again. Call it after `settled` too. */
@@ -141,13 +146,13 @@ export class Assets<Image> {
       const start = performance.now();
       this.plan(now);
       const took = performance.now() - start;
-      this.earliestPlan = this.loader.survey && took > 1 ? now + took * TIME_PER_PLANNING_TIME : 0;
+      this.earliestPlan = this.loader.survey && took > 1 ? now + took * REST_PER_PLANNING_TIME.loading : 0;
+      this.nextSurvey = now + Math.max(SURVEY_PERIOD_MS, took * REST_PER_PLANNING_TIME.moving);
     }
     return Math.max(this.planDue, this.earliestPlan);
   }
 
   private plan(now: number): void {
-    this.plannedAt = now;
     this.planDue = Infinity;
     const ranked = rank(this.entries, (visit) => this.loader.survey?.(visit), now);
     shareBudget(ranked, this.loader.budget ?? Infinity);
@@ -169,7 +174,7 @@ export class Assets<Image> {
     const level = decodes ? entry.sourceLevel : 0;
     if (now < entry.retryAt) this.planDue = Math.min(this.planDue, entry.retryAt);
     else if (entry.files.has(level)) {
-      if (!this.decoding) void this.attempt(entry, this.decode(entry, level));
+      if (this.decodingPixels < DECODING_PIXELS) void this.attempt(entry, this.decode(entry, level));
     } else if (this.downloads < ASSET_DOWNLOADS * (entry.distance === 0 ? 2 : 1)) {
       void this.attempt(entry, this.download(entry, level));
     }
@@ -199,11 +204,12 @@ export class Assets<Image> {
     }
   }
 
-  /** Images are decoded one at a time, so that the budget is passed by at most one of unknown size. */
   private async decode(entry: TrackedAsset<Image>, level: number): Promise<void> {
     const { files, plannedLevel } = entry;
     const file = files.get(level) as Blob;
-    this.decoding = true;
+    const { width, height } = entry.sizeAt(level);
+    const pixels = Math.max(width * height || file.size * PIXELS_PER_BYTE, DECODING_PIXELS / MAX_DECODES);
+    this.decodingPixels += pixels;
     files.delete(level); // A file that cannot be decoded is fetched again.
     try {
       const image = await this.loader.decode?.(file, plannedLevel > level ? entry.sizeAt(plannedLevel) : undefined);
@@ -212,7 +218,7 @@ export class Assets<Image> {
       Object.assign(entry, { image, decodedLevel: plannedLevel, failures: 0 });
       files.set(level, file);
     } finally {
-      this.decoding = false;
+      this.decodingPixels -= pixels;
     }
   }
 
