@@ -176,6 +176,12 @@ int main(int argc, char **argv) {
     if (status != SC_KEEP_GOING) return status;
     const char *script = find_script(&arguments.operands);
     size_t url_count = arguments.operands.count - (script != NULL);
+    for (size_t i = 1; i < url_count; i++)
+        if (!strchr(arguments.operands.items[i], ':'))
+            return sc_options_refuse(&program,
+                                     "unexpected argument '%s'; a further URL needs its scheme or its port, and a "
+                                     "script's arguments go after --",
+                                     arguments.operands.items[i]);
     if (!script && given.duration == 0) given.duration = given.ramp + DEFAULT_DURATION_S;
     if (given.duration > 0 && given.ramp > given.duration)
         return sc_options_refuse(&program, "--ramp is longer than --duration, which includes it");

@@ -308,8 +308,8 @@ static sc_image *add_finished(sc_image_store *store, sc_decoded_frame frame, boo
     sc_asset_id source = derived_id(sc_asset_id_of(frame.file.data, frame.file.size), 0, 0);
     sc_image *image = find_source(store, source);
     if (image) return image;
-    return add_image(store, source, &(sc_decoded){.width = frame.width, .height = frame.height, .frames = {&frame, 1}},
-                     untrusted);
+    return add_image(store, source,
+                     &(sc_decoded){.width = frame.width, .height = frame.height, .frames = {&frame, 1, 1}}, untrusted);
 }
 
 sc_image *sc_image_store_decode(sc_image_store *store, sc_bytes file, const char *path, const atomic_bool *cancelled,
