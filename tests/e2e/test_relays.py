@@ -1,17 +1,20 @@
 """Relays, on a real nats-server. tests/sim has what needs exact timing or lost packets."""
 
 import contextlib
+import hashlib
 import io
 import json
 import os
 import random
 import signal
+import wave
 
 import msgpack
 import pytest
 from PIL import Image
 
 from api_client import ask, free_port, make_certificate, metrics
+from browsers import Chromium
 from harness import BOT, ROOT, SERVER, VIEW, Process, run, wait_until
 from relays import CONFIGURATION, RELAY, Broker, Relay
 from ws_client import WebSocketClient
@@ -213,6 +216,54 @@ def test_a_relay_serves_pages_and_assets_but_no_control(serve, stack, broker, tm
     for hello, reason in ({"key": "x"}, "wrong join key"), ({"preview": "", "control": "x"}, "a relay serves no preview"):
         with WebSocketClient(relay, **hello) as refused:
             assert refused.wait_closed() == (4101, reason)
+
+
+def test_a_browser_on_a_slow_rate_sees_types_and_answers_through_a_relay(serve, stack, broker):
+    server = serve("""local sc = require "scenecast"
+        sc.rate = 10
+        sc.page { title = "Quiz" }
+        sc.stage.background = "#ff0000"
+        sc.on("key", function(client, key)
+          if key.name ~= "ArrowUp" or not key.down then return end
+          client:ask({ label = "Your team?" }, function(text)
+            print("team " .. text)
+            client.overlay.background = "#0000ff"
+          end)
+        end)""", "--nats", broker.url)
+    relay, page = stack(Relay(broker.url)), stack(Chromium())
+    page.goto(relay.url)
+    page.wait_for_color(400, 200, (255, 0, 0))
+    wait_until(lambda: page.evaluate("document.title") == "Quiz", "the title")
+    page.press("ArrowUp")
+    page.wait_for_text("Your team?")
+    page.press("O", "w", "l", "s", "Enter")
+    server.wait_for("team Owls")
+    page.wait_for_color(400, 200, (0, 0, 255))
+
+
+def test_a_ban_holds_at_a_relay(serve, stack, broker):
+    server = serve('require("scenecast").on("join", function(client) client:kick("enough", { ban = 60 }) end)',
+                   "--nats", broker.url)
+    for target in server, stack(Relay(broker.url)):
+        with WebSocketClient(target, secret="one device") as client:
+            assert client.wait_closed()[1] == "enough"
+    assert metrics(server)["joins_total"] == 1
+
+
+def test_a_sound_comes_through_a_relay_whole_and_in_ranges(serve, stack, broker, tmp_path):
+    with wave.open(str(tmp_path / "hiss.wav"), "wb") as sound:
+        sound.setparams((1, 2, 48000, 0, "NONE", ""))
+        sound.writeframes(random.Random(1).randbytes(480000))
+    server = serve('require("scenecast").preload "hiss.wav"', "--nats", broker.url)
+    relay = stack(Relay(broker.url))
+    with WebSocketClient(relay) as client:
+        path = "/assets/" + hashlib.sha256((tmp_path / "hiss.wav").read_bytes()).hexdigest()[:32]
+        client.until("key")
+    for headers in {"Range": "bytes=-1000"}, {"Range": "bytes=130000-140000"}, {"Range": "bytes=999999-"}, {}:
+        direct, relayed = ask(server, "GET", path, headers=headers), ask(relay, "GET", path, headers=headers)
+        assert (relayed.status, relayed.headers.get("Content-Range")) == (direct.status, direct.headers.get("Content-Range"))
+        assert relayed.status == 416 or relayed.body == direct.body
+    assert (relayed.status, relayed.headers["Content-Type"]) == (200, direct.headers["Content-Type"])
 
 
 def test_a_small_cache_starts_afresh_and_still_serves_everything(serve, stack, broker, tmp_path):
