@@ -7,6 +7,7 @@
 
 enum {
     FETCHED_NODES_AHEAD = SC_PLAN_BATCH_SIZE * 3 / 2,
+    FETCHED_STAGE_NODES_AHEAD = 20,
     /* These are a tick's budgets for laps, in parts. Skipping laps breaks the count of a repeat_n, so counted laps get
      * more. */
     COUNTED_LAP_PARTS = 2 * SC_MAX_INSTANT_STEPS,
@@ -135,6 +136,29 @@ static __attribute__((noinline)) sc_run *seek_run(manager *self, uint32_t place,
     return next;
 }
 
+static const sc_node *node_at(const manager *self, size_t place) {
+    return &self->engine->nodes.items[self->order.nodes.items[SC_MIN(place, self->order.nodes.count - 1)].node];
+}
+
+/* Thousands of small stages do not stay in the cache from tick to tick. So whenever the step comes to another stage,
+ * it prefetches a later node's table, and the columns of a nearer one, whose table it prefetched earlier. */
+static __attribute__((noinline)) void fetch_later_stages(const manager *self, uint32_t place) {
+    const sc_node *later = node_at(self, place + 2 * FETCHED_STAGE_NODES_AHEAD);
+    const sc_node *nearer = node_at(self, place + FETCHED_STAGE_NODES_AHEAD);
+    if (later->stage) {
+        const sc_node_table *table = sc_node_table_of(later);
+        sc_fetch(&table->changed_tables, offsetof(sc_node_table, changes) - offsetof(sc_node_table, changed_tables));
+        sc_fetch_at(table->values, 0);
+        sc_fetch_at(table->channel_changes, 0);
+    }
+    if (!nearer->stage) return;
+    const sc_node_table *table = sc_node_table_of(nearer);
+    for (sc_channel channel = SC_X; channel <= SC_Y; channel++) {
+        sc_fetch(table->values[channel], SC_MIN(nearer->slot + 8, 32) * sizeof(double));
+        sc_fetch_at(table->channel_changes[channel], 0);
+    }
+}
+
 /* Steps one node's runs. `gathered` runs are waiting in the batch; returns how many are waiting afterwards. */
 static inline size_t step_node(manager *self, uint32_t place, double dt, sc_plan_batch *batch, size_t gathered) {
     uint32_t index = self->order.nodes.items[place].node;
@@ -148,6 +172,7 @@ static inline size_t step_node(manager *self, uint32_t place, double dt, sc_plan
     for (sc_run *run = self->order.nodes.items[place].first; run;) {
         const sc_node *node = &self->engine->nodes.items[index];
         if (gathered == SC_PLAN_BATCH_SIZE || batch->table != sc_node_table_of(node)) {
+            if (batch->table != sc_node_table_of(node)) fetch_later_stages(self, place);
             sc_plan_batch_run(batch, gathered);
             batch->table = sc_node_table_of(node);
             gathered = 0;

@@ -105,6 +105,8 @@ void sc_fanout_close_stream(sc_fanout *fanout, sc_fanout_stream *stream);
 void sc_fanout_begin_tick(sc_fanout *fanout, uint64_t tick, int64_t due_us);
 /* Sends what must come before this tick's frames: the clock, views and shared messages. */
 void sc_fanout_begin_frames(sc_fanout *fanout);
+/* Prefetches the stream at depth 0, and its first subscriber at each depth after. See sc_encoder_fetch. */
+void sc_fanout_fetch_stream(const sc_fanout_stream *stream, unsigned depth);
 /* Sends a binary delta, and returns whether its JSON form is wanted too. */
 bool sc_fanout_send_delta(sc_fanout *fanout, sc_fanout_stream *stream, sc_buffer *frame);
 /* Returns whether the budget for JSON has room for another delta, and so whether it is worth writing one. */

@@ -5,6 +5,7 @@
 
 #include "server/fanout/backpressure.h"
 #include "server/fanout/state.h"
+#include "shared/fetch.h"
 
 enum {
     KEY_BYTES_PER_S = 128 * 1024 * 1024, /* All joiners together are sent at most this much. */
@@ -38,6 +39,15 @@ static void send_frame(sc_fanout *fanout, sc_connection *connection, sc_buffer *
 }
 
 /* ---- Deltas. */
+
+void sc_fanout_fetch_stream(const sc_fanout_stream *stream, unsigned depth) {
+    if (!depth)
+        sc_fetch(stream, sizeof *stream);
+    else if (depth == 1)
+        sc_fetch(stream->subscriptions, sizeof *stream->subscriptions);
+    else if (stream->subscriptions)
+        sc_fetch(stream->subscriptions->connection, offsetof(sc_connection, subscriptions));
+}
 
 bool sc_fanout_send_delta(sc_fanout *fanout, sc_fanout_stream *stream, sc_buffer *frame) {
     stream->changed_tick = fanout->tick;

@@ -6,6 +6,7 @@
 
 #include "protocol/encoder.h"
 #include "server/streams/preloads.h"
+#include "shared/fetch.h"
 
 /* A huge key frame is built more rarely than SC_KEY_FRAMES_PER_S, so that a stream builds at most this much. */
 enum { BUILT_KEY_BYTES_PER_S = 16 * 1024 * 1024 };
@@ -185,12 +186,14 @@ static void send_delta(sc_streams *streams, sc_stream *stream) {
     if (json_wanted && stream->stage->table.changed) send_json_delta(streams, stream);
 }
 
-/* The nearer a stream's turn is, the deeper its encoder is fetched. */
+/* The nearer a stream's turn is, the deeper it is fetched. */
 static void fetch_ahead(const sc_stream *stream) {
     for (unsigned depth = SC_ENCODER_FETCH_DEPTHS; stream && depth--; stream = stream->busy_next) {
+        const sc_buffer *frame = stream->deltas[SC_FORMAT_BINARY];
         sc_encoder_fetch(stream->encoder, depth);
-        __builtin_prefetch(stream->outlet);
-        __builtin_prefetch(stream->deltas[SC_FORMAT_BINARY]);
+        sc_fanout_fetch_stream(stream->outlet, depth);
+        if (frame) sc_fetch_at(depth ? (const void *)frame->data : frame, 0);
+        if (!depth) sc_fetch(stream->busy_next, offsetof(sc_stream, hh));
     }
 }
 
