@@ -2,7 +2,7 @@
 -- a pad, so a question costs the same in a stadium as in a pub. Only what is personal goes on a player's overlay.
 local sc, ui = require "scenecast", require "scenecast.ui"
 local A, COLORS, SHAPES = sc.actions, { "#d92c47", "#1f6fe0", "#a86c00", "#1a8548" }, { "▲", "◆", "●", "■" }
-local boards, FONT = { NIGHT = "#1b0b45", GOLD = "#ffd23f" }, ui.theme.bold_font
+local boards, FONT = { NIGHT = "#1b0b45", DUSK = "#4b3a80", GOLD = "#ffd23f" }, ui.theme.bold_font
 
 ---@type fun(parent: sc.Node, text: string|number, size: number, more?: table): sc.Label
 function boards.label(parent, text, size, more)
@@ -37,6 +37,8 @@ boards.tall = new_board(sc.new_stage { name = "tall", width = 720, height = 1360
   margin = 30, row_height = 195, title = { x = 360, y = 960, max_width = 660 }, clock = { x = 360, y = 1170 } })
 boards.wide = new_board(sc.new_stage { name = "wide", width = 1440, height = 720 }, { font = 54, columns = 2,
   margin = 30, row_height = 195, title = { x = 720, y = 530, max_width = 1080 }, clock = { x = 1340, y = 530 } })
+boards.confetti = sc.stage:add(sc.particles { shape = "rect", x = 960, z = 1, rate = 90, life = 4, spread = 70,
+  speed = { 900, 1500 }, gravity = -800, spin = { -400, 400 }, size = { 14, 30 }, colors = COLORS, emitting = false })
 local all = { boards.wall, boards.tall, boards.wide }
 
 ---Shows a title, and the round's answers if it has any. With `counts`, it shows who chose what, and which was right.
@@ -67,6 +69,15 @@ function boards.fit(client)
   local shape = math.min(math.max(client.width / client.height, 0.25), 4)
   local width, height = math.max(pad.width, pad.height * shape), math.max(pad.height, pad.width / shape)
   client:watch(pad, { x = (pad.width - width) / 2, y = (pad.height - height) / 2, width = width, height = height })
+end
+
+-- Each part of the sketchpad has an x and a y for an upright phone, and then for one on its side.
+local PLACES = { prompt = { 0, 430, -480, 0 }, send = { 110, -400, 460, 60 }, undo = { -110, -400, 460, -60 } }
+function boards.arrange_sketchpad(overlay)
+  local pad = overlay:find("sketchpad"):set { x = overlay.width / 2, y = overlay.height / 2 }
+  for name, places in pairs(PLACES) do
+    pad:find(name).x, pad:find(name).y = table.unpack(places, pad.y > pad.x and 1 or 3)
+  end
 end
 
 return boards

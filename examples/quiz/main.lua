@@ -49,10 +49,12 @@ local function clear_exhibits(columns, width, cell_height, capacity)
     cell_height = cell_height, data = { capacity = capacity } })
 end
 
----Puts a player's node on the wall, in place of the oldest. The host's tap removes it, and calls `reject(player)`.
-local function exhibit(node, uid, reject)
-  if #exhibits:children() >= exhibits.data.capacity then exhibits:children()[1]:remove() end
-  exhibits:add(node):on_touch { tap = function(_, touch)
+---Puts the node that `make` returns on the wall. If the wall is full, the oldest gives way once it has been seen.
+---The host's tap removes the node, and calls `reject(player)`.
+local function exhibit(make, uid, reject)
+  local oldest = exhibits:children()[exhibits.data.capacity] and exhibits:children()[1]
+  if oldest and sc.time < oldest.data.since + 3 then return elseif oldest then oldest:remove() end
+  exhibits:add(make()):set { data = { since = sc.time } }:on_touch { tap = function(node, touch)
     if touch.client.screen ~= "host" then return end
     node:remove()
     reject(player_of(uid, true))
@@ -61,8 +63,8 @@ local function exhibit(node, uid, reject)
 end
 
 local function exhibit_name(uid, text, color)
-  exhibit(ui.button { name = "player", text = text, color = color or "#4b3a80", font_size = 48, corner_radius = 50 },
-    uid, function(player) player.rejected, player.name = player.name, nil end)
+  local style = { name = "player", text = text, color = color or boards.DUSK, font_size = 48, corner_radius = 50 }
+  exhibit(function() return ui.button(style) end, uid, function(who) who.rejected, who.name = who.name, nil end)
 end
 
 local function ask_name(client)
@@ -82,14 +84,17 @@ local function open_sketchpad(client)
   local function send()
     if not may_answer(client) or #ink.strokes == 0 then return end
     award(client, 500)
-    exhibit(ui.ink { name = "drawing", strokes = ink.strokes, enabled = false }, client.uid,
+    exhibit(function() return ui.ink { name = "drawing", strokes = ink.strokes, enabled = false } end, client.uid,
       function(player) player.score, player.gain = player.score - player.gain, 0 end)
   end
   client.overlay:clear()
-  client.overlay:add(ui.column { name = "sketchpad", color = boards.NIGHT, gap = 40, landscape = { direction = "row" },
-    sc.label { text = rounds[number].question, font = ui.theme.bold_font, font_size = 44, max_width = 400 },
-    ink, ui.column { portrait = { direction = "row" }, ui.button { name = "send", text = "Send", tap = send },
-      ui.button { text = "Undo", color = "#4b3a80", tap = function() ink:undo() end } } })
+  local pad = client.overlay:add(sc.node { name = "sketchpad" })
+  pad:add(sc.rect { width = 4000, height = 4000, color = boards.NIGHT })
+  label(pad, rounds[number].question, 44, { name = "prompt", max_width = 300 })
+  pad:add(ink)
+  pad:add(ui.button { name = "send", text = "Send", tap = send })
+  pad:add(ui.button { name = "undo", text = "Undo", color = boards.DUSK, tap = function() ink:undo() end })
+  boards.arrange_sketchpad(client.overlay)
 end
 
 ---Draws what is the player's own: their name and score, and a message or a button.
@@ -101,7 +106,7 @@ local function refresh(client)
     local card = sc.rect { x = x, y = x < y and top - 95 or top, width = 380, height = 80, corner_radius = 40 }
     label(overlay:add(card:set { color = color }), text, 42, { name = "message", x = 190, y = 40 })
   end
-  if overlay:find "sketchpad" and may_answer(client) then return end
+  if overlay:find "sketchpad" and may_answer(client) then return boards.arrange_sketchpad(overlay) end
   overlay:clear()
   if not player.name and not client.data.asked then ask_name(client) end
   if not player.name then return button("Type your name", function() ask_name(client) end) end
@@ -109,7 +114,7 @@ local function refresh(client)
   label(overlay, player.name, 40, { name = "name", x = 30, y = top, anchor_x = 0 })
   label(overlay, score, 40, { name = "score", x = overlay.width - 30, y = top, anchor_x = 1, color = boards.GOLD })
   if phase == "lobby" then message("You’re in!", "#17743f")
-  elseif phase == "open" and played then message("Locked in", "#4b3a80")
+  elseif phase == "open" and played then message("Locked in", boards.DUSK)
   elseif phase == "open" and rounds[number].right == "" then button("Draw", function() open_sketchpad(client) end)
   elseif phase == "reveal" and played and player.gain > 0 then message("+" .. player.gain, "#17743f")
   elseif phase == "reveal" and played then message("Not this time", "#8f1d30") end
@@ -117,7 +122,7 @@ end
 
 -- Each tick refreshes only a few overlays and saves one group, so that a crowd never makes it late.
 sc.on("tick", function()
-  local spare, key = 25, next(unsaved)
+  local spare, key = 10, next(unsaved)
   for client in pairs(stale) do
     stale[client], spare = nil, spare - 1
     if client.alive and not client.screen then refresh(client) end
@@ -195,7 +200,9 @@ end
 
 local function celebrate()
   show_leaders(true)
+  boards.confetti.emitting = true
   pause(SECONDS)
+  boards.confetti.emitting = false
   local here = {} -- The next game starts from nothing, and forgets the players who have gone.
   for _, client in ipairs(sc.clients()) do here[client.uid] = true end
   for key, group in pairs(groups) do
