@@ -150,7 +150,12 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, additionalProperties: false, properties: {reason: {type: string}}}
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                reason: {type: string}
+                ban: {type: number, description: The client's uid is refused for this many seconds.}
             example: {reason: closing time}
       responses:
         "204": {description: It leaves on the next tick.}
@@ -173,6 +178,36 @@ paths:
         "504":
           description: The viewer sent no picture within 10 s.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  /api/v1/bans:
+    get:
+      summary: The bans in force, oldest first
+      responses:
+        "200":
+          description: The bans.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [bans]
+                properties:
+                  bans:
+                    type: array
+                    items:
+                      type: object
+                      required: [uid, reason, seconds_left]
+                      properties: {uid: {type: string}, reason: {type: string}, seconds_left: {type: number}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+  /api/v1/bans/{uid}:
+    parameters:
+      - {name: uid, in: path, required: true, schema: {type: string}}
+    delete:
+      summary: Lift a ban
+      responses:
+        "204": {description: The device may join again.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
 
   /api/v1/identify:
     post:
@@ -425,6 +460,8 @@ components:
                  last_seen, rtt_ms, fps, asset_errors, desyncs]
       properties:
         id: {type: integer}
+        uid: {type: string, description: "The same for a device on every visit."}
+        lang: {type: [string, "null"], description: "The language that its viewer prefers."}
         screen: {type: [string, "null"], description: "The name that it asks for, declared or not."}
         stage: {type: [string, "null"]}
         device: {type: string}

@@ -16,7 +16,6 @@ local function new_board(stage, layout)
     height = 2 * height, gradient = { "#5a22b8", boards.NIGHT, radial = true } })
   local board = { stage = stage, title = boards.label(stage, "", layout.font, layout.title):set { name = "title" } }
   board.clock = stage:add(sc.node(layout.clock)):set { name = "clock" }
-  board.clock:add(sc.circle { radius = 60, filled = false, stroke = 12, opacity = 50 })
   board.ring = board.clock:add(sc.circle { radius = 60, filled = false, stroke = 12, stroke_color = boards.GOLD })
   board.seconds = boards.label(board.clock, "", 48)
   local across, up = (width - 2 * margin + 20) / columns, layout.row_height
@@ -37,8 +36,8 @@ boards.tall = new_board(sc.new_stage { name = "tall", width = 720, height = 1360
   margin = 30, row_height = 195, title = { x = 360, y = 960, max_width = 660 }, clock = { x = 360, y = 1170 } })
 boards.wide = new_board(sc.new_stage { name = "wide", width = 1440, height = 720 }, { font = 54, columns = 2,
   margin = 30, row_height = 195, title = { x = 720, y = 530, max_width = 1080 }, clock = { x = 1340, y = 530 } })
-boards.confetti = sc.stage:add(sc.particles { shape = "rect", x = 960, z = 1, rate = 90, life = 4, spread = 70,
-  speed = { 900, 1500 }, gravity = -800, spin = { -400, 400 }, size = { 14, 30 }, colors = COLORS, emitting = false })
+boards.confetti = sc.stage:add(sc.particles { shape = "rect", x = 960, z = 1, rate = 0, life = 7, spread = 100,
+  speed = { 300, 1000 }, gravity = -350, spin = { -400, 400 }, size = { 14, 30 }, colors = COLORS })
 local all = { boards.wall, boards.tall, boards.wide }
 
 ---Shows a title, and the round's answers if it has any. With `counts`, it shows who chose what, and which was right.
@@ -64,12 +63,14 @@ function boards.count_down(left, total)
 end
 
 ---Shows a phone the pad for its shape, through a rectangle of that same shape, so that there are no black bars.
-function boards.fit(client)
+local function fit(client)
+  if client.screen then return end
   local pad = (client.height > client.width and boards.tall or boards.wide).stage
   local shape = math.min(math.max(client.width / client.height, 0.25), 4)
   local width, height = math.max(pad.width, pad.height * shape), math.max(pad.height, pad.width / shape)
   client:watch(pad, { x = (pad.width - width) / 2, y = (pad.height - height) / 2, width = width, height = height })
 end
+for _, event in ipairs { "join", "resize" } do sc.on(event, fit) end
 
 -- Each part of the sketchpad has an x and a y for an upright phone, and then for one on its side.
 local PLACES = { prompt = { 0, 430, -480, 0 }, send = { 110, -400, 460, 60 }, undo = { -110, -400, 460, -60 } }

@@ -12,19 +12,15 @@ sc.screen("host", { key = sc.store.get "host key" })
 sc.page { title = "Quiz night", color = boards.NIGHT }
 sc.rate, ui.theme.accent = 20, "#7a3ff2"
 
-local groups, unsaved = {}, {} -- Players are filed by uid in 256 groups, so that each save is small.
-for _, key in ipairs(sc.store.keys "players/") do groups[key] = sc.store.get(key) end
+---@type table<string, { name?: string, rejected?: string, score: integer, gain: integer, round: integer }>
+local players, unsaved, stale = {}, {}, {} -- `unsaved` is a set of uids, and `stale` of clients with old overlays.
+for _, key in ipairs(sc.store.keys "player/") do players[key:match "/(.*)"] = sc.store.get(key) end
 local number = sc.store.get "round" or 0 -- Round 0 is the lobby, and the finale follows the last.
 local phase, opened, counts, answered, moving_on, exhibits = "lobby", 0, {}, 0, false, nil
-local stale = {} -- This is the set of clients whose overlays are out of date.
 
----@alias Player { name?: string, rejected?: string, score: integer, gain: integer, round: integer }
----@type fun(uid: string, will_change?: true): Player
 local function player_of(uid, will_change)
-  local key = "players/" .. uid:sub(1, 2)
-  groups[key], unsaved[key] = groups[key] or {}, unsaved[key] or will_change
-  groups[key][uid] = groups[key][uid] or { score = 0, gain = 0, round = 0 }
-  return groups[key][uid]
+  players[uid], unsaved[uid] = players[uid] or { score = 0, gain = 0, round = 0 }, unsaved[uid] or will_change
+  return players[uid]
 end
 
 local function plays(client) return not client.screen and not client.away and player_of(client.uid).name end
@@ -49,8 +45,7 @@ local function clear_exhibits(columns, width, cell_height, capacity)
     cell_height = cell_height, data = { capacity = capacity } })
 end
 
----Puts the node that `make` returns on the wall. If the wall is full, the oldest gives way once it has been seen.
----The host's tap removes the node, and calls `reject(player)`.
+---Adds `make()` to the wall, unless that is full of recent nodes. The host's tap removes it and calls `reject(player)`.
 local function exhibit(make, uid, reject)
   local oldest = exhibits:children()[exhibits.data.capacity] and exhibits:children()[1]
   if oldest and sc.time < oldest.data.since + 3 then return elseif oldest then oldest:remove() end
@@ -80,18 +75,17 @@ local function ask_name(client)
 end
 
 local function open_sketchpad(client)
-  local ink = ui.ink { name = "ink", width = 640, height = 640, max_points = 1500 }
+  client.overlay:clear()
+  local pad = client.overlay:add(sc.node { name = "sketchpad" })
+  local ink = pad:add(ui.ink { name = "ink", width = 640, height = 640, max_points = 1500 })
   local function send()
     if not may_answer(client) or #ink.strokes == 0 then return end
     award(client, 500)
     exhibit(function() return ui.ink { name = "drawing", strokes = ink.strokes, enabled = false } end, client.uid,
       function(player) player.score, player.gain = player.score - player.gain, 0 end)
   end
-  client.overlay:clear()
-  local pad = client.overlay:add(sc.node { name = "sketchpad" })
-  pad:add(sc.rect { width = 4000, height = 4000, color = boards.NIGHT })
+  pad:add(sc.rect { width = 4000, height = 4000, z = -1, color = boards.NIGHT })
   label(pad, rounds[number].question, 44, { name = "prompt", max_width = 300 })
-  pad:add(ink)
   pad:add(ui.button { name = "send", text = "Send", tap = send })
   pad:add(ui.button { name = "undo", text = "Undo", color = boards.DUSK, tap = function() ink:undo() end })
   boards.arrange_sketchpad(client.overlay)
@@ -120,23 +114,16 @@ local function refresh(client)
   elseif phase == "reveal" and played then message("Not this time", "#8f1d30") end
 end
 
--- Each tick refreshes only a few overlays and saves one group, so that a crowd never makes it late.
+-- Each tick refreshes only a few overlays and saves a few players, so that a crowd never makes it late.
 sc.on("tick", function()
-  local spare, key = 10, next(unsaved)
-  for client in pairs(stale) do
-    stale[client], spare = nil, spare - 1
-    if client.alive and not client.screen then refresh(client) end
-    if spare == 0 then break end
+  for _ = 1, 8 do
+    local client, uid = next(stale), next(unsaved)
+    if client then stale[client] = nil end
+    if client and client.alive and not client.screen then refresh(client) end
+    if uid then unsaved[uid] = sc.store.set("player/" .. uid, players[uid]) end
   end
-  if key then unsaved[key] = sc.store.set(key, groups[key]) end
 end)
-
-local function arrive(client)
-  stale[client] = true
-  if not client.screen then boards.fit(client) end
-end
-sc.on("join", arrive)
-sc.on("resize", arrive)
+for _, event in ipairs { "join", "resize" } do sc.on(event, function(client) stale[client] = true end) end
 
 local NEXT = { PageDown = true, ArrowRight = true, [" "] = true }
 local function move_on(client) moving_on = moving_on or client.screen == "host" end
@@ -165,18 +152,16 @@ end
 
 local function show_leaders(is_final)
   local best = {}
-  for _, group in pairs(groups) do
-    for uid, player in pairs(group) do
-      local place = #best + 1
-      while place > 1 and player.score > best[place - 1].player.score do place = place - 1 end
-      if player.name and place <= 5 then table.insert(best, place, { uid = uid, player = player }) end
-    end
+  for uid, player in pairs(players) do
+    local place = math.min(#best, 5) + 1
+    while place > 1 and player.score > players[best[place - 1]].score do place = place - 1 end
+    if player.name and place <= 5 then table.insert(best, place, uid) end
   end
   enter "scores"
-  boards.show(is_final and best[1] and best[1].player.name .. " wins!" or "The leaders")
+  boards.show(is_final and best[1] and players[best[1]].name .. " wins!" or "The leaders")
   clear_exhibits(1, 1100, 104, 5)
-  for place, leader in ipairs { table.unpack(best, 1, 5) } do
-    exhibit_name(leader.uid, leader.player.name .. "   ·   " .. leader.player.score, place == 1 and "#a86c00" or nil)
+  for place, uid in ipairs { table.unpack(best, 1, 5) } do
+    exhibit_name(uid, players[uid].name .. "   ·   " .. players[uid].score, place == 1 and "#a86c00" or nil)
   end
 end
 
@@ -200,14 +185,12 @@ end
 
 local function celebrate()
   show_leaders(true)
-  boards.confetti.emitting = true
+  boards.confetti:burst(400)
   pause(SECONDS)
-  boards.confetti.emitting = false
   local here = {} -- The next game starts from nothing, and forgets the players who have gone.
   for _, client in ipairs(sc.clients()) do here[client.uid] = true end
-  for key, group in pairs(groups) do
-    for uid, player in pairs(group) do group[uid], player.score, player.round = here[uid] and player, 0, 0 end
-    unsaved[key] = true
+  for uid, player in pairs(players) do
+    players[uid], player.score, player.round, unsaved[uid] = here[uid] and player, 0, 0, true
   end
 end
 

@@ -301,7 +301,4 @@ void sc_lua_open_clients(lua_State *L) {
         (const sc_lua_field[]){
             {"grace", get_grace, set_grace}, {"rate", get_rate, set_rate}, {"join_url", get_join_url, NULL}, {0}});
     sc_lua_open_screens(L);
-    sc_lua_open_input(L);
-    sc_lua_open_questions(L);
-    sc_lua_open_page(L);
 }

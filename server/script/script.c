@@ -30,12 +30,13 @@ static void add_constants(lua_State *L, const sc_script_desc *desc) {
 
 static int open_module(lua_State *L) {
     static void (*const areas[])(lua_State *) = {
-        sc_lua_open_listeners, sc_lua_open_nodes,         sc_lua_open_actions,  sc_lua_open_runs,
-        sc_lua_open_time,      sc_lua_open_tasks,         sc_lua_open_touches,  sc_lua_open_content,
-        sc_lua_open_clients,   sc_lua_open_events,        sc_lua_open_store,    sc_lua_open_osc,
-        sc_lua_open_controls,  sc_lua_open_media_library, sc_lua_open_shown,    sc_lua_open_extensions,
-        sc_lua_open_layout,    sc_lua_open_modules,       sc_lua_open_json,     sc_lua_open_csv,
-        sc_lua_open_calendar,  sc_lua_open_fetch,         sc_lua_open_playback,
+        sc_lua_open_listeners,     sc_lua_open_nodes,    sc_lua_open_actions,    sc_lua_open_runs,
+        sc_lua_open_time,          sc_lua_open_tasks,    sc_lua_open_touches,    sc_lua_open_content,
+        sc_lua_open_clients,       sc_lua_open_input,    sc_lua_open_questions,  sc_lua_open_page,
+        sc_lua_open_events,        sc_lua_open_store,    sc_lua_open_osc,        sc_lua_open_controls,
+        sc_lua_open_media_library, sc_lua_open_shown,    sc_lua_open_extensions, sc_lua_open_layout,
+        sc_lua_open_modules,       sc_lua_open_json,     sc_lua_open_csv,        sc_lua_open_calendar,
+        sc_lua_open_fetch,         sc_lua_open_playback,
     };
     lua_newtable(L);
     add_constants(L, sc_lua_desc(L));

@@ -286,7 +286,7 @@ def check_schema(value, schema):
     kinds = {dict: ["object"], list: ["array"], str: ["string"], bool: ["boolean"], type(None): ["null"],
              int: ["integer", "number"], float: ["number"]}[type(value)]
     assert "type" not in schema or any(kind in schema["type"] for kind in kinds), (value, schema)
-    if "properties" in schema:
+    if "properties" in schema and value is not None:
         assert set(schema.get("required", ())) <= set(value), (value, schema)
         for name, member in value.items():
             check_schema(member, schema["properties"].get(name) or schema["additionalProperties"])
@@ -311,7 +311,7 @@ def test_the_openapi_file_describes_the_routes(serve):
             continue
         example = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("example")
         answer = ask(server, method, address, picture() if method == "PUT" and "/media/" in path else example)
-        assert answer.status < 300 or "{id}" in path, (method, path, answer.body)
+        assert answer.status < 300 or "{id}" in path or "{uid}" in path, (method, path, answer.body)
         if schema := schema_of(path, method.lower(), answer.status):
             check_schema(answer.json, schema)
     wrong = ask(server, "GET", "commands")

@@ -94,7 +94,7 @@ export interface Question {
 }
 
 /** A page says how the viewer presents the show. `messages` replaces the wording of notices, by name. */
-export interface Page {
+export interface PageDetails {
   type: Type.Page;
   title?: string;
   icon?: string;
@@ -105,7 +105,7 @@ export interface Page {
 
 export type ServerMessage =
   | Question
-  | Page
+  | PageDetails
   | { type: Type.Capture; id: number }
   | { type: Type.Offline; fields: unknown[] }
   | { type: Type.Listen; inputs: number }
@@ -158,7 +158,7 @@ function readQuestion(id: number, fields: Record<string, unknown>): Question {
   return { type: Type.Ask, id, label, value, kind, max: integer(fields.max ?? 0) };
 }
 
-function readPage(fields: Record<string, unknown>): Page {
+function readPage(fields: Record<string, unknown>): PageDetails {
   const [title, icon, color, lang] = ["title", "icon", "color", "lang"].map((key) => optional(fields[key], text));
   const messages = Object.entries(map(fields.messages ?? {})).map(([name, words]) => [name, text(words)]);
   return { type: Type.Page, title, icon, color, lang, messages: Object.fromEntries(messages) };

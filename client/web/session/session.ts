@@ -6,7 +6,7 @@ import {
   Codec,
   type Finger,
   type Introduction,
-  type Page,
+  type PageDetails,
   Phase,
   type ServerMessage,
   Type,
@@ -73,7 +73,7 @@ export class Session {
     () => this.describeShown(),
   );
   /** The server sent this page in its present run. */
-  page: Page | undefined;
+  page: PageDetails | undefined;
   /** This names the client that the server takes this session for. */
   identity = "";
   /** The server waits for a capture with this id. */

@@ -1,8 +1,8 @@
-import type { Page } from "../protocol/messages";
+import type { PageDetails } from "../protocol/messages";
 import { recall, remember } from "./device";
 import { DEFAULT_WORDING, type Wording } from "./wording";
 
-function recallPage(): Partial<Page> {
+function recallPage(): Partial<PageDetails> {
   try {
     return { ...JSON.parse(recall("page") ?? "{}") };
   } catch {
@@ -14,21 +14,21 @@ function recallPage(): Partial<Page> {
 export class PageSettings {
   wording: Wording = DEFAULT_WORDING;
   private readonly defaultTitle = document.title;
-  private applied: Page | undefined | "remembered" = "remembered";
+  private applied: PageDetails | undefined | "remembered" = "remembered";
 
   constructor() {
     this.apply(recallPage());
   }
 
   /** Follows a server that has shown its first picture. No page means that its scene has set none. */
-  follow(page: Page | undefined): void {
+  follow(page: PageDetails | undefined): void {
     if (page === this.applied) return;
     this.applied = page;
     remember("page", JSON.stringify(page ?? {}));
     this.apply(page ?? {});
   }
 
-  private apply({ title, icon, color, lang, messages }: Partial<Page>): void {
+  private apply({ title, icon, color, lang, messages }: Partial<PageDetails>): void {
     this.wording = { ...DEFAULT_WORDING, ...messages };
     document.title = title || this.defaultTitle;
     document.documentElement.lang = lang || "en";
