@@ -282,6 +282,12 @@ function A.remove_self() end
 ---@return sc.Action
 function A.call(callback) end
 
+---Plays a sound once, for those who watch the node's stage. Making the action has viewers fetch the file.
+---@param file string
+---@param volume? number from 0 to 1
+---@return sc.Action
+function A.sound(file, volume) end
+
 ---One after another.
 ---@param ... sc.Action|sc.Action[]
 ---@return sc.Action

@@ -5,10 +5,15 @@
 ---@class sc.BotNode
 ---@field alive boolean false once it is gone; any other field is then an error
 ---@field name string?
----@field kind "node"|"stage"|"rect"|"circle"|"sprite"|"label"|"qr"
+---@field kind "node"|"stage"|"rect"|"circle"|"sprite"|"label"|"qr"|"video"|"sound"
 ---@field text string? a label's
 ---@field parent sc.BotNode?
 ---@field in_overlay boolean
+---@field position number? of a video or a sound, as are the next four
+---@field duration number?
+---@field playing boolean?
+---@field loop boolean?
+---@field rate number?
 ---@field x number
 ---@field y number
 ---@field z number

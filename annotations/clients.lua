@@ -42,6 +42,8 @@ function Client:kick(reason, options) end
 ---@field delay? number seconds that it plays behind the server; without it, each viewer finds its own
 ---@field key? string admits only clients that have it
 ---@field transparent? boolean draws no background
+---@field volume? number of its sound, from 0 to 1
+---@field audio_delay? number seconds by which its sound is held back, from -2 to 2
 ---@field offline? sc.OfflineList what it plays when the server is gone
 ---@field notices? boolean false hides the viewer's notices about its connection
 

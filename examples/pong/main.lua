@@ -5,6 +5,7 @@ local A = sc.actions
 
 local WIDTH, HEIGHT, PADDLE, RADIUS, WINNING_SCORE = 1280, 720, 130, 11, 7
 local BOLD, NIGHT = "DejaVu Sans Bold", "#0e1024"
+local SOUNDS = { paddle = A.sound "paddle.wav", wall = A.sound("wall.wav", 0.6), point = A.sound "point.wav" }
 local stage = sc.stage
 stage:set { width = WIDTH, height = HEIGHT, background = NIGHT }
 sc.page { title = "Pong", color = NIGHT }
@@ -129,6 +130,7 @@ end
 ---@param other Side
 local function win_point(side, other)
   side.points = side.points + 1
+  stage:run(SOUNDS.point)
   side.score:set { text = side.points, scale = side.points == WINNING_SCORE and 2.5 or 1.4 }
   side.score:replace(A.ease(A.scale_to(0.7, 1), "back_out"), "pop")
   burst(30, 180)
@@ -138,7 +140,10 @@ end
 sc.on("tick", function(_, dt)
   local before = ball.x
   ball:set { x = ball.x + vx * dt, y = ball.y + vy * dt }
-  if math.abs(ball.y) > 337 - RADIUS and ball.y * vy > 0 then vy = -vy end
+  if math.abs(ball.y) > 337 - RADIUS and ball.y * vy > 0 then
+    vy = -vy
+    stage:run(SOUNDS.wall)
+  end
   if vx ~= 0 then spark(0, 0, RADIUS) end
   for i, side in ipairs(sides) do
     local paddle, human = side.paddle, side.client and not side.client.away
@@ -151,6 +156,7 @@ sc.on("tick", function(_, dt)
     if before * side.way < face and ball.x * side.way >= face and math.abs(off_centre) <= 1 then
       vx, vy, last_color = clamp(-vx * 1.06, -1400, 1400), off_centre * math.abs(vx) * 0.9, side.color
       burst(10, 70)
+      stage:run(SOUNDS.paddle)
     elseif ball.x * side.way > 520 then
       win_point(sides[3 - i], side)
     end

@@ -32,7 +32,7 @@ local function plant(image, x, y, scale, color)
   }):run(sway(A.skew_by(between(2.5, 4.5), 2 * lean, 0)))
 end
 
-stage:add(sc.sprite { image = "water.jpg", anchor_x = 0, anchor_y = 0, width = WIDTH, height = HEIGHT })
+stage:add(sc.video { file = "water.mp4", loop = true, anchor_x = 0, anchor_y = 0, width = WIDTH, height = HEIGHT })
 for i = -5, 5 do
   stage:add(sc.sprite {
     image = "ray.webp", x = WIDTH / 2 + i * 440, y = HEIGHT + 150, anchor_y = 1, rotation = -i * 5,

@@ -86,11 +86,11 @@ def huge_file(folder: Path, server: Server) -> None:
     with open(folder / "huge.mp4", "wb") as file:
         file.write((folder / "count.mp4").read_bytes() + struct.pack(">I4s", 2**31, b"free"))
         file.truncate(file.tell() + 2**31 - 8)
-    memory, late = memory_kb(server.popen.pid), metrics(server)["late_ticks_total"]
+    memory, late = memory_kb(server.popen.pid), metrics(server)["tick_overruns_total"]
     ask(server, "POST", "events/load", "huge.mp4")
     server.wait_for("loaded")
     row("video: the server's memory for a 2 GB file", (memory_kb(server.popen.pid) - memory) / 1024, "MB", at_most=20)
-    row("video: late ticks while it loads", metrics(server)["late_ticks_total"] - late, "ticks", at_most=0)
+    row("video: late ticks while it loads", metrics(server)["tick_overruns_total"] - late, "ticks", at_most=0)
 
 
 def main() -> None:

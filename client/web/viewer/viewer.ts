@@ -1,3 +1,4 @@
+import { MediaPlayer } from "../media/player";
 import type { Finger, Introduction, Phase } from "../protocol/messages";
 import { TiledImage } from "../render/image";
 import { type Display, pictureOf, Renderer, upright } from "../render/renderer";
@@ -35,6 +36,7 @@ export class Viewer {
     release: (image) => image.destroy(),
     settled: () => this.redraw(),
   });
+  private readonly media: MediaPlayer;
   private session: Session | undefined;
   private renderer: Renderer | undefined;
   private agent: ScreenAgent | undefined;
@@ -54,6 +56,7 @@ export class Viewer {
     private readonly frame: HTMLElement,
     private readonly options: { preview: boolean },
   ) {
+    this.media = new MediaPlayer({ silent: options.preview, changed: () => this.redraw() });
     frame.classList.add("viewer");
     frame.append(this.surface);
     this.notices = new Notices(frame, () => this.rejoin());
@@ -79,6 +82,7 @@ export class Viewer {
     this.session = new Session({
       dial: (events) => dial(events, wake),
       assets,
+      media: this.media,
       introduction,
       token,
       random: Math.random,
@@ -122,7 +126,11 @@ export class Viewer {
     this.surface.querySelector("canvas")?.remove();
     this.surface.prepend(canvas);
     try {
-      this.renderer = new Renderer(canvas, (id) => this.assets.get(id));
+      this.renderer = new Renderer(
+        canvas,
+        (id) => this.assets.get(id),
+        (media, size) => this.media.elements.frame(media, size),
+      );
     } catch (error) {
       console.warn("scenecast: no WebGL", error);
       // The GPU may only be restarting.
@@ -180,7 +188,8 @@ export class Viewer {
     if (session.offline || this.renderer?.painter.drawn.size) this.requestAgent(session);
     this.stale ||= this.agent !== undefined && session.captureId !== undefined;
     this.showNotices(session, now);
-    if (this.stale || session.playout.changed || session.playout.busy) this.requestFrame();
+    if (this.stale || session.playout.changed || session.playout.busy || this.media.elements.moving)
+      this.requestFrame();
     if (due >= this.timer.at) return;
     clearTimeout(this.timer.id);
     const expire = (): void => {
@@ -216,10 +225,13 @@ export class Viewer {
     const { playout } = session;
     session.advance(now);
     const { display } = this;
-    const due = (this.stale || playout.changed) && playout.started && display.width > 0 && display.height > 0;
+    const { elements } = this.media;
+    const due =
+      (this.stale || playout.changed || elements.moving) && playout.started && display.width > 0 && display.height > 0;
     if (due || playout.mirrors.waiting) this.assets.moved();
     this.stale = playout.changed = false;
     if (due && renderer && !renderer.gpu.lost) {
+      elements.beginPaint();
       this.stale = renderer.draw({ ...playout.showing, overlayIsStale: this.overlayIsStale(session) }, display);
       this.frame.classList.toggle("opaque", !playout.showing.transparent);
       this.counted.frames++;
@@ -254,7 +266,8 @@ export class Viewer {
     let message = connection.refusal ? explain(connection.refusal, wording) : notice ? { title: notice } : undefined;
     if (offline && !playout.started) message = { title: wording.connecting };
     // A transparent screen is part of a broadcast, which must not show a message about the network.
-    const pill = offline && playout.started && !transparent ? wording.reconnecting : undefined;
+    let pill = offline && playout.started && !transparent ? wording.reconnecting : undefined;
+    if (this.media.needsGesture && !transparent) pill ??= wording.tap_for_sound;
     this.agent?.update(now - this.onlineAt);
     const quiet = this.agent?.quiet && !connection.online && !connection.ended;
     if (quiet) message = undefined;
