@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from api_client import ask, metrics
+from desktop import screenshot
 from harness import SERVER, Process, run, wait_until
 
 JOIN_SIGN = """
@@ -111,3 +112,15 @@ def test_watch_ignores_the_deletion_of_a_photo_that_was_shown_earlier(serve, tmp
     assert metrics(server)["reloads_total"] == 0
     Image.new("RGB", (9, 9), "red").save(tmp_path / "new.png")
     server.wait_for("reloaded")
+
+
+def test_a_viewer_gets_every_picture_from_a_name_whose_first_address_is_refused(serve, tmp_path):
+    """Where localhost is ::1 first, the server on 127.0.0.1 is reached only by falling back."""
+    colors = [(20 * n, 200, 0) for n in range(12)]
+    for n, color in enumerate(colors):
+        Image.new("RGB", (10, 10), color).save(tmp_path / f"{n}.png")
+    server = serve("""local sc = require "scenecast"
+                      sc.stage:set { width = 120, height = 10 }
+                      for n = 0, 11 do sc.stage:add(sc.sprite { image = n .. ".png", x = 10 * n + 5, y = 5 }) end""")
+    pixels = screenshot(f"localhost:{server.port}", "--size", "120x10")
+    assert [tuple(pixel[:3]) for pixel in pixels[5, 5::10]] == colors
