@@ -67,6 +67,7 @@ function Client:dismiss() end
 
 ---@class sc.PageMessages
 ---@field connecting? string
+---@field blocked_detail? string
 ---@field reconnecting? string
 ---@field full? string
 ---@field full_detail? string

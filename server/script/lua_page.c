@@ -12,9 +12,9 @@ enum { MAX_TITLE_BYTES = 255, MAX_LANG_BYTES = 35, MAX_MESSAGE_BYTES = 1024 };
 
 /* client/web/viewer/wording.ts has the default words for each of these names. */
 static const char *const message_names[] = {
-    "connecting",      "reconnecting",  "full",     "full_detail",     "wrong_key", "wrong_key_detail",
-    "kicked",          "kicked_action", "replaced", "replaced_action", "refused",   "no_webgl",
-    "no_webgl_detail", "tap_for_sound", "ok",       "cancel",          NULL};
+    "connecting",       "blocked_detail",  "reconnecting",  "full",     "full_detail",     "wrong_key",
+    "wrong_key_detail", "kicked",          "kicked_action", "replaced", "replaced_action", "refused",
+    "no_webgl",         "no_webgl_detail", "tap_for_sound", "ok",       "cancel",          NULL};
 
 /* Leaves the option on the stack, so that its text lasts. Returns NULL if it was left out. */
 static const char *text_option(lua_State *L, int table, const char *name, size_t max_size) {

@@ -264,7 +264,8 @@ export class Viewer {
     const offline = now - this.onlineAt >= QUIET_OFFLINE_MS && !connection.refusal;
     const wording = this.interaction?.page.wording ?? DEFAULT_WORDING;
     let message = connection.refusal ? explain(connection.refusal, wording) : notice ? { title: notice } : undefined;
-    if (offline && !playout.started) message = { title: wording.connecting };
+    if (offline && !playout.started)
+      message = { title: wording.connecting, detail: connection.blocked ? wording.blocked_detail : undefined };
     // A transparent screen is part of a broadcast, which must not show a message about the network.
     let pill = offline && playout.started && !transparent ? wording.reconnecting : undefined;
     if (this.media.needsGesture && !transparent) pill ??= wording.tap_for_sound;

@@ -1,6 +1,7 @@
 /** These are the viewer's own words. A scene replaces them by name, with the `messages` of sc.page. */
 export const DEFAULT_WORDING = {
   connecting: "Looking for the server…",
+  blocked_detail: "The page has loaded, but cannot connect. Try the server by its name, not its IP address.",
   reconnecting: "Reconnecting…",
   full: "The server is full",
   full_detail: "Keep this page open. It joins by itself when there is room.",
