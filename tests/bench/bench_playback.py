@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy
 
 from api_client import ask, metrics
+from browsers import Chromium, Firefox, Page
 from desktop import Desktop, Window
-from harness import Server
+from harness import Server, wait_until
 from playback import ffmpeg, frame_number, numbered_clip
 from process_stats import cpu_seconds, memory_kb
 from ws_client import WebSocketClient
@@ -22,6 +23,24 @@ local video = sc.stage:add(sc.video { x = 960, y = 540, width = 1920, height = 1
 sc.wall { columns = 1 }
 sc.on_event("set", function(settings) video:set(settings) end)
 sc.on_event("load", function(file) sc.load(file, function() video.file = file; print "loaded" end) end)"""
+STEPS = ({"position": 1.5}, {"playing": False}, {"playing": True}, {"position": 0.1})
+# This notes the time and the number of each frame that the page hands to WebGL.
+SPY = """(() => {
+  const bars = new OffscreenCanvas(8, 1).getContext("2d", { willReadFrequently: true });
+  bars.imageSmoothingEnabled = false;
+  window.uploads = [];
+  for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
+    const { texImage2D } = prototype;
+    prototype.texImage2D = function (...words) {
+      if (words[5] instanceof HTMLVideoElement) {
+        bars.drawImage(words[5], 0, 0, 8, 1);
+        const { data } = bars.getImageData(0, 0, 8, 1);
+        uploads.push([Date.now() / 1000, [0, 1, 2, 3, 4, 5, 6, 7].reduce((sum, i) => sum + ((data[4 * i] > 127) << i), 0)]);
+      }
+      texImage2D.apply(this, words);
+    };
+  }
+})()"""
 
 
 def row(name: str, value: float, unit: str, **more: object) -> None:
@@ -38,6 +57,10 @@ def wire(server: Server) -> None:
     row("video: frames sent while it plays and loops", sent / 3, "bytes a second", at_most=50)
 
 
+def frames_between(a: int, b: int) -> int:
+    return min((a - b) % 60, (b - a) % 60)
+
+
 def agreement(server: Server, desktop: Desktop) -> None:
     """Copies the whole display at one instant, many times, through a loop, a pause and a seek."""
     def open_window(index: int) -> Window:
@@ -47,17 +70,35 @@ def agreement(server: Server, desktop: Desktop) -> None:
     windows = [open_window(index) for index in range(6)]
     time.sleep(1)
     spreads = []
-    for settings in ({"position": 1.5}, {"playing": False}, {"playing": True}, {"position": 0.1}):
+    for settings in STEPS:
         ask(server, "POST", "events/set", settings)
         for _ in range(100):
             time.sleep(0.01)
             display = numpy.array(desktop.frame[:90, :960])
             frames = [frame_number(display[:, 160 * index:160 * index + 160]) for index in range(6)]
-            spreads.append(max(min((a - b) % 60, (b - a) % 60) for a in frames for b in frames))
+            spreads.append(max(frames_between(a, b) for a in frames for b in frames))
     # The viewers do not draw in step, so a look at the moment of a seek may see both sides of it.
     row("video: frames between six viewers, 95th percentile", float(numpy.percentile(spreads, 95)), "frames", at_most=1)
     for window in windows:
         window.stop()
+
+
+def browser_agreement(server: Server, desktop: Desktop, page: Page) -> None:
+    window = desktop.open(server.url, "--screen", "r1c1", size=(160, 90))
+    page.goto(server.url + "?screen=r1c1", 320, 180)
+    page.evaluate(SPY)
+    wait_until(lambda: page.evaluate("uploads.length") > 60, "the browser's video")
+    native = []
+    for settings in STEPS:
+        ask(server, "POST", "events/set", settings)
+        for _ in range(150):
+            time.sleep(0.01)
+            native.append((time.time(), frame_number(window.pixels())))
+    times, frames = zip(*page.evaluate("uploads"))
+    apart = [frames_between(frame, frames[numpy.searchsorted(times, then) - 1]) for then, frame in native]
+    row(f"video: frames between {type(page).__name__} and the viewer, 95th percentile",
+        float(numpy.percentile(apart, 95)), "frames", at_most=2)
+    window.stop()
 
 
 def decoding(folder: Path, server: Server, desktop: Desktop) -> None:
@@ -99,6 +140,9 @@ def main() -> None:
         ask(server, "POST", "events/set", {"file": "count.mp4"})
         wire(server)
         agreement(server, desktop)
+        for browser in (Chromium, Firefox):
+            with browser() as page:
+                browser_agreement(server, desktop, page)
         decoding(Path(name), server, desktop)
         huge_file(Path(name), server)
 
