@@ -215,8 +215,9 @@ bool sc_mixer_decode(sc_mixer *mixer) {
     if (finished) SC_DROP(mixer->voices, finished);
     if (neediest) decode_chunk(mixer, neediest);
     pthread_mutex_unlock(&mixer->lock);
-    if (finished) destroy_voice(finished);
-    return neediest || finished;
+    if (!finished) return neediest != NULL;
+    destroy_voice(finished);
+    return true;
 }
 
 /* ---- Mixing. */
