@@ -3,6 +3,7 @@
 
 import json
 import math
+import wave
 from pathlib import Path
 from typing import Any, Sequence, Union
 
@@ -303,7 +304,34 @@ def draw_chomper(folder: Path) -> None:
         c.image().save(folder / f"chomp{frame}.png", optimize=True)
 
 
+def draw_gallery(folder: Path) -> None:
+    """Draws a landscape to mask, a speech bubble to slice, and pixel art to enlarge. It also makes a pop."""
+    c = Canvas(320, 180)
+    c.paint(np.ones_like(c.x), mix("#4a3b8f", "#ffab6b", ramp(c.y, -20, 130)))
+    c.paint((np.hypot(c.x - 176, c.y - 84) < 26) * 1.0, "#fff1c2")
+    for top, period, color in (108, 31, "#8a4a7d"), (132, 47, "#4d2f63"), (156, 23, "#261c40"):
+        c.paint((c.y > top + 13 * np.sin(c.x / period + top)) * 1.0, color)
+    c.image().convert("RGB").save(folder / "dusk.png", optimize=True)
+
+    c = Canvas(56, 52)
+    outside = np.hypot(np.maximum(abs(c.x - 28) - 13, 0), np.maximum(abs(c.y - 21) - 6, 0)) - 14
+    outside = np.minimum(outside, np.maximum(np.maximum(14 - c.x, 30 - c.y), (c.x + c.y - 65) * 0.7))
+    c.paint((outside < 0) * 1.0, mix("#eef4fb", "#4fc3f7", ramp(outside, -3.2, -2.8)))
+    c.image().save(folder / "bubble.png", optimize=True)
+
+    half = ["..#...", "...#..", "..####", ".##.##", "######", "#.####", "#.#...", "...##."]
+    lit = np.array([[cell == "#" for cell in row + row[-2::-1]] for row in half])
+    Image.fromarray(np.dstack([lit * 0 + 255, lit * 255]).astype("uint8")).save(folder / "invader.png", optimize=True)
+
+    time = np.arange(2400) / 24000
+    pop = np.sin(2 * math.pi * (400 + 3000 * time) * time) * ramp(time, 0, 0.004) * ramp(time, 0.1, 0)
+    with wave.open(str(folder / "pop.wav"), "wb") as sound:
+        sound.setparams((1, 2, 24000, 0, "NONE", ""))
+        sound.writeframes((pop * 24000).astype("<i2").tobytes())
+
+
 if __name__ == "__main__":
     draw_pond(HERE / "demo")
     draw_tank(HERE / "wall")
     draw_chomper(HERE / "gallery")
+    draw_gallery(HERE / "gallery")

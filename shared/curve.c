@@ -10,6 +10,7 @@ void sc_curve_finish(sc_curve *curve) {
     free(curve->segments.items);
     free(curve->contours.items);
     free(curve->chunks.items);
+    free(curve->groups.items);
     *curve = (sc_curve){0};
 }
 
@@ -69,12 +70,16 @@ static sc_rect bounds_of(const sc_cubic *cubic) {
     return bounds;
 }
 
+static void widen(sc_rect_list *list, size_t index, sc_rect bounds) {
+    if (index == list->count) SC_PUSH(*list, bounds);
+    list->items[index] = sc_rect_union(list->items[index], bounds);
+}
+
 /* Adds a segment that will not change again to the bounds. Segments are settled in order. */
 static void settle(sc_curve *curve, size_t segment) {
     sc_rect bounds = bounds_of(&curve->segments.items[segment]);
-    size_t chunk = segment / SC_CURVE_CHUNK;
-    if (chunk == curve->chunks.count) SC_PUSH(curve->chunks, bounds);
-    curve->chunks.items[chunk] = sc_rect_union(curve->chunks.items[chunk], bounds);
+    widen(&curve->chunks, segment / SC_CURVE_CHUNK, bounds);
+    widen(&curve->groups, segment / SC_CURVE_CHUNK / SC_CURVE_CHUNK, bounds);
     curve->settled = segment ? sc_rect_union(curve->settled, bounds) : bounds;
 }
 
@@ -85,11 +90,18 @@ sc_rect sc_curve_bounds(const sc_curve *curve) {
     return count > 1 ? sc_rect_union(curve->settled, last) : last;
 }
 
-bool sc_curve_chunk_touches(const sc_curve *curve, size_t chunk, sc_rect area) {
-    if ((chunk + 1) * SC_CURVE_CHUNK >= curve->segments.count) return true;
-    sc_rect b = curve->chunks.items[chunk];
-    return b.x <= area.x + area.width && area.x <= b.x + b.width && b.y <= area.y + area.height &&
-           area.y <= b.y + b.height;
+static bool touches(sc_rect a, sc_rect b) {
+    return b.x <= a.x + a.width && a.x <= b.x + b.width && b.y <= a.y + a.height && a.y <= b.y + b.height;
+}
+
+size_t sc_curve_next_chunk(const sc_curve *curve, size_t chunk, size_t end, sc_rect area) {
+    assert(curve->segments.count > 0);
+    size_t last = (curve->segments.count - 1) / SC_CURVE_CHUNK; /* This chunk is not settled, so it may be anywhere. */
+    while (chunk < end && chunk < last && !touches(curve->chunks.items[chunk], area)) {
+        size_t group = chunk / SC_CURVE_CHUNK;
+        chunk = touches(curve->groups.items[group], area) ? chunk + 1 : SC_MIN((group + 1) * SC_CURVE_CHUNK, last);
+    }
+    return chunk;
 }
 
 static void add_segment(sc_curve *curve, sc_cubic cubic) {

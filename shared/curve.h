@@ -17,8 +17,11 @@ typedef struct {
     bool closed;         /* A closed contour includes the segment that leads back to its start. */
 } sc_contour;
 
-/* A chunk is this many consecutive segments. Their bounds let a search pass over most of a long curve. */
+/* A chunk is this many consecutive segments, and a group this many chunks. Their bounds let a search pass over most of
+ * a long curve. */
 enum { SC_CURVE_CHUNK = 32 };
+
+typedef SC_ARRAY(sc_rect) sc_rect_list;
 
 /* All zeros is an empty curve. A segment of no length is left out. */
 typedef struct {
@@ -26,9 +29,9 @@ typedef struct {
     SC_ARRAY(sc_contour) contours;
     sc_point pen;   /* The next segment starts here. */
     bool continues; /* The next segment belongs to the last contour. */
-    /* These bounds cover every segment but the last, which smoothing may still change: all together, and by chunks. */
+    /* These bounds cover every segment but the last, which smoothing may still change: all together, and in parts. */
     sc_rect settled;
-    SC_ARRAY(sc_rect) chunks;
+    sc_rect_list chunks, groups;
 } sc_curve;
 
 void sc_curve_finish(sc_curve *curve);
@@ -50,8 +53,8 @@ static inline double sc_curve_length(const sc_curve *curve) { return sc_curve_st
 /* Returns the tight bounds of the line itself. A curve with no segments has those of its pen. */
 sc_rect sc_curve_bounds(const sc_curve *curve);
 
-/* Returns false only if no segment of a chunk touches the area. */
-bool sc_curve_chunk_touches(const sc_curve *curve, size_t chunk, sc_rect area);
+/* Returns the first chunk from `chunk` on that may touch the area, or one at or past `end`. */
+size_t sc_curve_next_chunk(const sc_curve *curve, size_t chunk, size_t end, sc_rect area);
 
 /* A place is a segment and the Bézier parameter within it. */
 typedef struct {

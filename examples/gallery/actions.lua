@@ -41,6 +41,12 @@ path("cardinal_by", A.cardinal_by(2, loop, 0))
 path("catmull_rom_to", A.catmull_rom_to(2, zigzag))
 path("catmull_rom_by", A.catmull_rom_by(2, loop))
 
+family(1, { x = -60, y = -20 })("along", function(area)
+  local track = area:add(sc.path { d = "M-60 20 C-60 -50 0 -30 0 0 S60 40 60 -20", filled = false, stroke = 2.5,
+    stroke_color = "#4a5f7e", dash = { 6, 5 }, z = -1 })
+  return A.along(2, track, true)
+end)
+
 local shape = family(2, {})
 shape("rotate_to", A.rotate_to(2, 270))
 shape("rotate_by", A.rotate_by(2, 360))
@@ -73,6 +79,7 @@ instant("place", later(A.place(50, 0)), { x = -50 })
 instant("flip_x", later(A.flip_x(true)))
 instant("flip_y", later(A.flip_y(true)))
 instant("remove_self", later(A.remove_self()))
+instant("sound", later(A.sequence(A.sound("pop.wav", 0.15), A.scale_to(0.1, 1.5), A.scale_to(0.4, 1))))
 instant("call", function(area)
   local counter, calls = area:add(sc.label { text = "0", font_size = 28, x = 30 }), 0
   return A.repeat_n(later(A.call(function()

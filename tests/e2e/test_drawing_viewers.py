@@ -79,3 +79,29 @@ def test_a_gpu_draws_what_the_software_rasteriser_draws(scene, driver, flags, tm
         window.wait_for(f"drawing with {driver}")
         wait_until_alike(window.pixels, scene.references["whole"], tmp_path)
         assert "cannot" not in window.output()
+
+
+WALL = """
+local sc = require "scenecast"
+sc.stage:set { width = 720, height = 400, background = "#789" }
+sc.stage:add(sc.rect { x = 350.3, y = 190.6, width = 560, height = 260, corner_radius = 40, rotation = 4,
+  gradient = { "gold", "crimson", "navy", angle = 110 }, shadow = { blur = 60, y = -20, color = "#000c" } })
+local window = sc.stage:add(sc.node { x = 250, y = 210, opacity = 220 })
+window:add(sc.label { text = "Seams", font_size = 120, stroke = 5, stroke_color = "black" })
+window.mask = sc.circle { width = 420, height = 180, gradient = { { 0.5, "white" }, "transparent", radial = true } }
+sc.stage:add(sc.path { d = "M20 -20 C200 -700 500 300 700 -380", filled = false, stroke = 9, dash = { 30, 14 } })
+for row = 1, 2 do
+  for column = 1, 3 do
+    sc.screen(("r%dc%d"):format(row, column),
+      { x = 240 * column - 240, y = 400 - 200 * row, width = 240, height = 200 })
+  end
+end
+"""
+
+
+def test_the_panels_of_a_wall_stitch_across_a_mask_a_shadow_a_gradient_and_dashes(serve):
+    server = serve(WALL)
+    panels = [[screenshot(server.url, "--screen", f"r{row}c{column}") for column in (1, 2, 3)] for row in (1, 2)]
+    whole = screenshot(server.url)
+    assert len(numpy.unique(whole.reshape(-1, 3)[::7], axis=0)) > 1000, "the scene was not drawn"
+    assert abs(numpy.vstack([numpy.hstack(row) for row in panels]) - whole).max() <= 2

@@ -19,8 +19,10 @@ for _, node in ipairs(sc.stage:children()) do cards[#cards + 1] = node.clip and 
 local function looks(node)
   local parts = { node.opacity, node.frame, tostring(node.visible), tostring(node.flip_x), tostring(node.flip_y),
     node.color[1], node:world_transform() }
-  local is_label, text = pcall(function() return node.text end)
-  parts[#parts + 1] = is_label and text or nil
+  for _, name in ipairs { "text", "count", "length", "trim_end", "sweep" } do
+    local has, value = pcall(function() return node[name] end)
+    parts[#parts + 1] = has and value or nil
+  end
   for _, child in ipairs(node:children()) do parts[#parts + 1] = looks(child) end
   return table.concat(parts, " ")
 end

@@ -60,7 +60,7 @@ row(350, {
   sc.label { text = "Edge", font_size = 32, stroke = 3, stroke_color = "black", opacity = 170 },
   sc.label { text = "Fade", font_size = 36, gradient = { "gold", "tomato", angle = 90 }, rotation = -15 },
   sc.label { text = "Hollow", font_size = 26, color = "transparent", stroke = 1.5, shadow = { x = 2, y = -2 } },
-  sc.label { text = "RGB", font_size = 34, color = "#fff9" },
+  sc.label { markup = "R<span color='tomato'>G</span><b>B</b>", font_size = 34, color = "#fff9" },
   sc.rect { width = 70, height = 70, corner_radius = 20, filled = false, stroke = 9, gradient = SUNSET },
 })
 
@@ -111,7 +111,7 @@ local function nested_clips(count)
 end
 
 row(50, {
-  masked(sc.node {}, sc.circle { radius = 36 }, card { scale = 2 }),
+  masked(sc.node {}, card { image = "frame.png", scale = 2.5 }, card { scale = 2 }),
   masked(sc.node {}, sc.path { d = STAR }, discs { scale = 1.5 }),
   masked(sc.node {}, sc.label { text = "Ag", font_size = 64 }, sc.rect { width = 99, height = 99, gradient = SUNSET }),
   masked(sc.node {}, sc.rect { width = 90, height = 70, gradient = { "white", "transparent", angle = 90 } },

@@ -10,8 +10,14 @@ void sc_atlas_init(sc_atlas *atlas, sc_draw_batch *batch) {
     int largest = SC_MAX(batch->device->max_texture, SC_MIN_TEXTURE), side = SC_MIN(largest, PAGE_SIDE);
     *atlas = (sc_atlas){.batch = batch,
                         .page_side = side,
+                        .max_pages = SC_MAX_PAGES,
                         .shared_side = side / 4 + 2 * SC_APRON,
                         .tile_side = SC_MIN(largest, TILE_SIDE)};
+}
+
+void sc_atlas_limit_pages(sc_atlas *atlas, uint64_t bytes) {
+    uint64_t pages = bytes / ((uint64_t)atlas->page_side * atlas->page_side * sizeof(uint32_t));
+    atlas->max_pages = (int)SC_MAX(SC_MIN(pages, SC_MAX_PAGES), 2);
 }
 
 static void destroy_texture(sc_atlas *atlas, void *texture) {
@@ -119,7 +125,7 @@ static int make_room(sc_atlas *atlas) {
     for (sc_cell *cell = atlas->cells; cell; cell = cell->hh.next)
         if (cell->page >= 0 && cell->used + 1 >= atlas->frame) shown[cell->page] += cell->texels;
     int emptiest = -1, unopened = -1;
-    for (int i = SC_MAX_PAGES - 1; i >= 0; i--) {
+    for (int i = atlas->max_pages - 1; i >= 0; i--) {
         if (!atlas->pages[i].texture)
             unopened = i;
         else if (emptiest < 0 || shown[i] <= shown[emptiest])

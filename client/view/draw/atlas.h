@@ -43,7 +43,7 @@ typedef struct {
 
 typedef struct {
     sc_draw_batch *batch;
-    int page_side;
+    int page_side, max_pages;
     int shared_side, tile_side; /* These limit the sides, with the apron, of a cell on a page and of any cell. */
     sc_cell *cells;
     sc_page pages[SC_MAX_PAGES];
@@ -55,6 +55,8 @@ typedef struct {
 } sc_atlas;
 
 void sc_atlas_init(sc_atlas *atlas, sc_draw_batch *batch);
+/* Opens no more pages than fit in so many bytes, though always at least two. */
+void sc_atlas_limit_pages(sc_atlas *atlas, uint64_t bytes);
 /* Frees every texture. The atlas can be used again. */
 void sc_atlas_empty(sc_atlas *atlas);
 /* Frees what no frame has used since the last sweep, but for what the latest frame shows. */

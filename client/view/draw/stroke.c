@@ -70,9 +70,9 @@ static void find_near(stroke_search *s, curve_range range) {
 
 /* Finds the parts of a range that may pass through the area, looking only at the chunks that do. */
 static void find_near_by_chunks(stroke_search *s, curve_range range) {
-    size_t end = s->contour.first + s->contour.count;
-    for (size_t chunk = s->contour.first / SC_CURVE_CHUNK; chunk * SC_CURVE_CHUNK < end; chunk++) {
-        if (!sc_curve_chunk_touches(s->curve, chunk, s->area)) continue;
+    size_t end = s->contour.first + s->contour.count, end_chunk = (end - 1) / SC_CURVE_CHUNK + 1;
+    for (size_t chunk = s->contour.first / SC_CURVE_CHUNK;
+         (chunk = sc_curve_next_chunk(s->curve, chunk, end_chunk, s->area)) < end_chunk; chunk++) {
         curve_range part = {fmax(range.from, sc_curve_start_of(s->curve, chunk * SC_CURVE_CHUNK)),
                             fmin(range.to, sc_curve_start_of(s->curve, SC_MIN((chunk + 1) * SC_CURVE_CHUNK, end)))};
         if (part.from < part.to) find_near(s, part);
