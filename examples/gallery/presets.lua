@@ -1,4 +1,4 @@
--- These are particle effects to copy into a scene. Each function takes properties that override its own, such as x and y.
+-- These are particle effects to copy into a scene. Each function takes properties that override its own.
 local sc = require "scenecast"
 
 local presets = {}
@@ -18,8 +18,8 @@ end
 ---@return sc.Particles
 function presets.sparks(props)
   return sc.particles({
-    rate = 240, blend = "add", size = { 4, 8 }, end_size = 1, colors = { "#fff4c0", "#ffd060" }, end_color = "#ff400000",
-    life = { 0.4, 0.9 }, speed = { 100, 420 }, gravity = -600,
+    rate = 240, blend = "add", size = { 4, 8 }, end_size = 1, colors = { "#fff4c0", "#ffd060" },
+    end_color = "#ff400000", life = { 0.4, 0.9 }, speed = { 100, 420 }, gravity = -600,
   }):set(props or {})
 end
 
