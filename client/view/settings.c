@@ -26,7 +26,7 @@ static const sc_option options[] = {
     {"stats", NULL, SC_OPTION_FLAG, SETTING(stats), "show the frame rate, delay, traffic and draw calls", 0, 0},
     {"offline", "IMAGE", SC_OPTION_PATH, SETTING(offline), "show this once the server has been gone a while", 0, 0},
     {"offline-after", "SECONDS", SC_OPTION_NUMBER, SETTING(offline_after),
-     "how long that while is (10); without an image, a notice replaces the old picture", 0, 1e7},
+     "how long that while is (10, or 5 for an offline list); with neither, a notice replaces the picture", 0, 1e7},
     {"screenshot", "FILE.png", SC_OPTION_PATH, SETTING(screenshot),
      "wait for the scene and its assets, save one frame and exit; needs no display", 0, 0},
     {"timeout", "SECONDS", SC_OPTION_NUMBER, SETTING(timeout), "how long a screenshot waits before it fails (30)", 0.1,

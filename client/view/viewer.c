@@ -22,10 +22,21 @@ static void release_image(void *image) { sc_mipmaps_destroy(image); }
 static const sc_mipmaps *find_image(void *context, sc_asset_id asset) {
     sc_viewer *viewer = context;
     if (viewer->offline.image && !memcmp(&asset, &viewer->offline.asset, sizeof asset)) return viewer->offline.image;
+    const sc_offline_image *item = &viewer->player.current.stage;
+    if (item->image && !memcmp(&asset, &item->asset, sizeof asset)) return item->image;
     return sc_net_client_asset(viewer->client, asset);
 }
 
+static sc_media_status media_status(void *viewer, const sc_media_file *file) {
+    return sc_view_media_status(((sc_viewer *)viewer)->media, file);
+}
+
 static bool has_pictures(void *context, const sc_node_table *table, uint32_t slot) {
+    const sc_resource *video = sc_node_table_resource(table, slot, SC_ROLE_MEDIA);
+    if (video) {
+        sc_media_status status = media_status(context, &video->media.file);
+        return status.held && !status.failed;
+    }
     const sc_resource *content = sc_node_table_content(table, slot);
     if (!content || content->type != SC_RESOURCE_FRAME_LIST) return true;
     const sc_frame_list *frames = &content->frame_list;
@@ -36,8 +47,13 @@ static const sc_video_texture *find_video_frame(void *viewer, const sc_media *me
     return sc_video_pool_frame(sc_view_media_videos(((sc_viewer *)viewer)->media), media);
 }
 
-static sc_media_status media_status(void *viewer, const sc_media_file *file) {
-    return sc_view_media_status(((sc_viewer *)viewer)->media, file);
+/* A screenshot neither plays the screen's offline list nor disturbs the files that the screen keeps. */
+static void create_player(sc_viewer *viewer) {
+    const sc_view_settings *settings = viewer->settings;
+    if (settings->screenshot) return;
+    const char *screen = settings->screen ? settings->screen : sc_url_params_get(&settings->url.params, "screen");
+    sc_offline_player_init(&viewer->player, &(sc_offline_files_desc){&settings->url, viewer->media, screen,
+                                                                     settings->cache, forward_wake, viewer});
 }
 
 sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
@@ -53,6 +69,7 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
                                                                .volume = settings->screenshot ? 0 : settings->volume,
                                                                .wake = forward_wake,
                                                                .context = viewer});
+    create_player(viewer);
     sc_captions_init(&viewer->captions);
     viewer->shown_stage = viewer->shown_overlay = (sc_shown_tracker){has_pictures, .context = viewer};
     sc_display display = {desc->width, desc->height, settings->rotate};
@@ -83,6 +100,7 @@ sc_viewer *sc_viewer_create(const sc_viewer_desc *desc, sc_error *err) {
 void sc_viewer_destroy(sc_viewer *viewer) {
     if (!viewer) return;
     if (viewer->client) sc_net_client_destroy(viewer->client);
+    sc_offline_player_finish(&viewer->player);
     sc_view_media_destroy(viewer->media);
     sc_canvas_destroy(viewer->canvas);
     sc_shown_tracker_finish(&viewer->shown_stage);
@@ -104,9 +122,10 @@ static void describe_outage(sc_viewer *viewer, sc_caption_text *text, int64_t no
     bool timed_out = after >= 0 && has_come(viewer, session->offline_since_us + (int64_t)(after * 1e6), now_us);
     viewer->shows_offline_image = timed_out && viewer->offline.image;
     text->banner = sc_viewer_has_picture(viewer) && !timed_out;
-    if (viewer->shows_offline_image) return;
-    if (text->banner && !session->refused && !has_come(viewer, session->offline_since_us + GRACE_US, now_us)) return;
     bool ended = session->phase == SC_SESSION_ENDED;
+    bool quiet = viewer->player.has_files || viewer->player.list.message.quiet;
+    if (viewer->shows_offline_image || (quiet && !ended)) return;
+    if (text->banner && !session->refused && !has_come(viewer, session->offline_since_us + GRACE_US, now_us)) return;
     const char *headline = ended ? "Disconnected" : *session->reason ? "Not connected" : "Connecting";
     if (!ended && *session->reconnecting) headline = session->reconnecting;
     snprintf(text->headline, sizeof text->headline, "%s", headline);
@@ -179,17 +198,43 @@ static void follow_welcome(sc_viewer *viewer) {
     sc_shown_tracker_reset(&viewer->shown_overlay);
 }
 
+/* Once it has begun, the offline list plays until the show has a picture again. */
+static bool wants_offline_list(sc_viewer *viewer, int64_t now_us) {
+    const sc_session_info *session = &viewer->session;
+    if (!viewer->player.has_files || session->phase == SC_SESSION_ENDED) return false;
+    bool begun = sc_offline_player_is_showing(&viewer->player), blank = !sc_viewer_has_picture(viewer);
+    if (session->phase == SC_SESSION_ONLINE) return begun && blank && !viewer->showing->notice;
+    double after = viewer->settings->offline_after;
+    int64_t wait_us = after >= 0 ? (int64_t)(after * 1e6) : SC_OFFLINE_LIST_AFTER_US;
+    return begun || (blank && *session->reason) || has_come(viewer, session->offline_since_us + wait_us, now_us);
+}
+
+static void advance_player(sc_viewer *viewer, bool has_new_list, int64_t now_us) {
+    sc_offline_player *player = &viewer->player;
+    if (!player->files) return;
+    sc_buffer *list = has_new_list ? sc_net_client_offline_list(viewer->client) : NULL;
+    if (list) sc_offline_player_receive(player, sc_buffer_bytes(list));
+    sc_buffer_release(list);
+    sc_offline_player_keep_up(player, viewer->session.phase == SC_SESSION_ONLINE);
+    viewer->dirty |= sc_offline_player_advance(player, wants_offline_list(viewer, now_us), now_us, &viewer->next_us);
+}
+
 void sc_viewer_advance(sc_viewer *viewer, int width, int height, bool hidden, int64_t now_us) {
     share_memory(viewer, now_us);
     const sc_showing *showing = viewer->showing = sc_net_client_advance(viewer->client, now_us);
-    uint64_t welcomes = viewer->session.welcomes;
+    uint64_t welcomes = viewer->session.welcomes, offline_lists = viewer->session.offline_lists;
     viewer->session = sc_net_client_about(viewer->client);
     if (viewer->session.welcomes != welcomes) follow_welcome(viewer);
-    sc_media_progress media = sc_view_media_advance(viewer->media, &showing->media, hidden, now_us);
+    viewer->next_us = showing->next_change_us;
+    advance_player(viewer, viewer->session.offline_lists != offline_lists, now_us);
+    bool plays_list = sc_offline_player_is_showing(&viewer->player);
+    sc_media_scene scene = plays_list ? sc_offline_player_media(&viewer->player, now_us) : showing->media;
+    sc_media_progress media = sc_view_media_advance(viewer->media, &scene, hidden, now_us);
     viewer->dirty |= media.changed;
-    viewer->next_us = SC_MIN(showing->next_change_us, media.next_us);
+    viewer->next_us = SC_MIN(viewer->next_us, media.next_us);
 
-    sc_display given = {width, height, (viewer->settings->rotate + showing->rotate) % 360};
+    int rotate = plays_list ? (int)viewer->player.list.message.rotate : showing->rotate;
+    sc_display given = {width, height, (viewer->settings->rotate + rotate) % 360};
     sc_rect watched = showing->stage.mirror ? showing->rect : overlay_pane(table_of(showing->overlay)).watched;
     sc_display display = width ? given : natural_display(watched, given.rotate);
     if (showing->changed || memcmp(&display, &viewer->display, sizeof display) != 0) viewer->dirty = true;
@@ -208,7 +253,9 @@ void sc_viewer_paint(sc_viewer *viewer, bool keep_alpha) {
     const sc_caption_text *text = &viewer->captions.shown;
     enum { STAGE, OVERLAY, CAPTIONS, PANES };
     sc_pane panes[PANES] = {[CAPTIONS] = {&viewer->captions.table, {0, 0, text->width, text->height}, .stretch = true}};
-    if (viewer->shows_offline_image) {
+    if (sc_offline_player_is_showing(&viewer->player)) {
+        panes[STAGE] = sc_offline_player_pane(&viewer->player);
+    } else if (viewer->shows_offline_image) {
         panes[STAGE] = sc_offline_image_pane(&viewer->offline);
     } else {
         panes[STAGE] = (sc_pane){table_of(showing->stage), showing->rect, .background = !showing->transparent};

@@ -5,7 +5,7 @@
 #include "client/core/client.h"
 #include "client/view/captions.h"
 #include "client/view/media/media.h"
-#include "client/view/offline_image.h"
+#include "client/view/offline_player.h"
 #include "client/view/settings.h"
 #include "client/view/shown.h"
 #include "client/view/stats.h"
@@ -16,6 +16,7 @@ typedef struct {
     sc_canvas *canvas;
     sc_view_media *media;
     sc_offline_image offline;
+    sc_offline_player player;
     sc_captions captions;
     sc_view_stats stats;
     sc_shown_tracker shown_stage, shown_overlay;

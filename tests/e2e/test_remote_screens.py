@@ -1,8 +1,12 @@
 """Running a screen from afar: what it has shown, captures of it, and its offline list, in both viewers."""
 
 import base64
+import csv
 import io
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from PIL import Image
@@ -10,8 +14,8 @@ from PIL import Image
 from api_client import ask
 from chromium import Browser
 from desktop import Desktop
-from harness import BOT, run, run_scene, wait_until
-from media_files import clip, picture, upload
+from harness import BOT, ROOT, run, run_scene, wait_until
+from media_files import EDITOR, EDITOR_ENV, EDITOR_TOKEN, clip, picture, upload
 from ws_client import WebSocketClient
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
@@ -145,9 +149,9 @@ def test_a_capture_is_the_screens_own_picture_upright(serve, open_screen):
     server = serve("""local sc = require "scenecast"
         sc.stage:set { width = 108, height = 192, background = "#0000ff" }
         sc.stage:add(sc.rect { x = 27, y = 144, width = 54, height = 96, color = "#ff0000" })
-        for _ = 1, 3000 do
-          local color = { math.random(255), math.random(255), math.random(255) }
-          sc.stage:add(sc.rect { x = math.random(108), y = math.random(60), width = 1, height = 1, color = color })
+        for _ = 1, 4000 do
+          local color = ({ "#000000", "#ffffff" })[math.random(2)]
+          sc.stage:add(sc.rect { x = math.random(108), y = math.random(90), width = 1, height = 1, color = color })
         end
         sc.screen("turned", { rotate = 90 })""")
     look = open_screen(server, "turned")
@@ -172,3 +176,119 @@ def test_only_a_declared_screen_is_captured_and_only_a_jpeg_is_passed_on(serve):
         assert asked.result().status == 504
 
 
+OFFLINE = """local sc = require "scenecast"
+sc.stage.background = "#ffffff"
+sc.screen("shop", { offline = { "media:poster.png", { file = "blue.mp4", seconds = 1.5 }, seconds = 1.5 } })
+"""
+
+
+def shop_server(serve, tmp_path, port=0):
+    """The poster is an upload, and the clip is a file of the scene."""
+    files = tmp_path / "state/media/files"
+    if not files.exists():
+        files.mkdir(parents=True)
+        (files / "poster.png").write_bytes(picture(RED))
+        clip(tmp_path / "blue.mp4", "blue")
+    return serve(OFFLINE, "--state", tmp_path / "state", port=port)
+
+
+def kept_files(cache):
+    return sorted(path.name for path in cache.glob("offline/*/*"))
+
+
+def test_the_sdl_viewer_plays_its_offline_list_after_a_reboot_and_returns_to_the_show(serve, tmp_path):
+    server, cache = shop_server(serve, tmp_path), tmp_path / "cache"
+    with Desktop(*SIZE) as desktop:
+        def start():
+            window = desktop.open(server.url, "--screen", "shop", "--cache", cache, "--offline-after", 0.2, size=SIZE)
+            return window, lambda: Image.fromarray(window.pixels().astype("uint8"))
+        window, look = start()
+        wait_until(lambda: len(kept_files(cache)) == 3, "the list and its two files")
+        before = kept_files(cache)
+        upload(server, "poster.png", picture(GREEN, (1600, 900)))
+        wait_until(lambda: len(kept_files(cache)) == 3 and kept_files(cache) != before, "the new poster")
+        assert server.stop() == 0
+        wait_for_color(look, GREEN)
+        assert window.stop() == 0
+
+        shutil.rmtree(cache / "media")  # The ordinary cache may evict whatever it likes.
+        window, look = start()
+        for color in (GREEN, BLUE, GREEN):
+            wait_for_color(look, color)
+        server = serve('local sc = require "scenecast"; sc.stage.background = "#ffffff"\n'
+                       'sc.screen("shop", { notices = false })', port=server.port)
+        wait_for_color(look, WHITE)
+        wait_until(lambda: kept_files(cache) == ["list"], "the files to be removed")
+        assert server.stop() == 0
+        window.wait_for("cannot join")
+        wait_for_color(look, WHITE)
+
+
+def test_a_browser_plays_its_offline_list_and_returns_to_the_show(serve, tmp_path, browser):
+    server = shop_server(serve, tmp_path)
+    tab = browser.open(*SIZE)
+    tab.addInitScript("""const create = URL.createObjectURL; window.kept = 0;
+        URL.createObjectURL = (blob) => (window.kept++, create(blob))""")
+    tab.goto(server.url + "?screen=shop")
+    wait_until(lambda: tab.evaluate("kept") == 2, "the two files")
+    assert server.stop() == 0
+    for color in (RED, BLUE):
+        wait_for_color(tab.picture, color)
+    shop_server(serve, tmp_path, server.port)
+    wait_for_color(tab.picture, WHITE)
+    assert tab.log()["errors"] == []
+    tab.close()
+
+
+@pytest.mark.parametrize("offline, cause", [
+    ('{ "none.png" }', "none.png"), ('"a.png"', "expected a list"), ("{ second = 3 }", "the key 'second'"),
+    ("{ seconds = 0 }", "seconds"), ('{ { file = "a.png", days = "mon" } }', "days"), ("{ 7 }", "offline"),
+])
+def test_a_wrong_offline_list_is_an_error_at_its_line(offline, cause):
+    result = run_scene(f'require("scenecast").screen("a", {{ offline = {offline} }})')
+    assert result.returncode == 1 and "main.lua:1" in result.stderr and cause in result.stderr, result.stderr
+
+
+def test_an_editor_on_a_phone_uploads_and_schedules_and_the_shop_shows_it(serve, tmp_path, browser):
+    prices = serve(None)  # Its health is JSON, and no list of prices.
+    server = serve(ROOT / "examples/signage", "--state", tmp_path / "state", "--", prices.url + "healthz", env=EDITOR_ENV)
+    server.wait_for("the prices were not updated")
+    for name, value in (("playlist", []), ("prices", False), ("seconds", 1)):
+        assert ask(server, "PUT", f"controls/{name}", value, headers=EDITOR).status == 204
+    files = [tmp_path / name for name in ("=Zoë.jpg", "clip.mp4", "expired.png")]
+    files[0].write_bytes(picture(RED, (640, 360), "JPEG"))
+    clip(files[1], "green", "blue")
+    files[2].write_bytes(picture(WHITE))
+
+    phone = browser.open(360, 640, isMobile=True, hasTouch=True)
+    phone.goto(server.url + "console")
+    phone.fill("#token", EDITOR_TOKEN)
+    phone.click("#unlock")
+    phone.click(".playlist button:text('Add')")
+    phone.setInputFiles("#picker-input", [str(file) for file in files])
+    # Tokyo's day may turn during the test, so the day that is left out is neither today nor tomorrow there.
+    skipped = (datetime.now(ZoneInfo("Asia/Tokyo")) + timedelta(days=3)).strftime("%a")
+    phone.click("li:has-text('Zoë') summary")
+    phone.uncheck(f"li:has-text('Zoë') label:text('{skipped}') input")
+    for name, field, day in (("clip", "start", "2020-01-01"), ("expired", "finish", "2020-01-31")):
+        phone.click(f"li:has-text('{name}') summary")
+        phone.fill(f"li:has-text('{name}') [name={field}]", day)
+
+    def scheduled():
+        items = ask(server, "GET", "controls/playlist", headers=EDITOR).json["value"]
+        return [sorted(item) for item in items] == [["days", "file"], ["file", "start"], ["file", "finish"]]
+    wait_until(scheduled, "the schedules to be saved")
+    assert phone.log()["errors"] == []
+    phone.close()
+
+    def plays():
+        text = ask(server, "GET", "controls/proof", headers=EDITOR).body.decode("utf-8-sig")
+        return {(row["screen"], row["item"]) for row in csv.DictReader(io.StringIO(text))}
+    with Desktop(*SIZE) as desktop:
+        window = desktop.open(server.url, "--screen", "tokyo-1", size=SIZE)
+        for color in (RED, BLUE, RED):  # Blue is not the clip's poster, so the clip has really played.
+            wait_until(lambda color=color: near(window.pixels()[54, 96], color), f"{color} in the shop")
+        wait_until(lambda: len(plays()) == 2, "both plays to be counted")
+    assert plays() == {("tokyo-1", "'=Zoë.jpg"), ("tokyo-1", "clip.mp4")}
+    assert ask(server, "GET", "status", headers=EDITOR).status == 403
+    assert ask(server, "GET", "status").json["script_errors"] == 0

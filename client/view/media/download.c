@@ -33,7 +33,9 @@ static void begin(sc_media_download *download, FILE *stream) {
     EVP_DigestInit(download->digest, EVP_sha256());
 }
 
+/* A rendition is named after its original, so there is no hash to check it by. */
 static bool matches(sc_media_download *download) {
+    if (download->level) return true;
     uint8_t digest[EVP_MAX_MD_SIZE];
     return EVP_DigestFinal(download->digest, digest, NULL) &&
            memcmp(digest, download->file.asset.bytes, SC_ASSET_ID_BYTES) == 0;
@@ -106,9 +108,10 @@ static CURLcode perform(CURL *curl, const atomic_bool *cancelled) {
     return result;
 }
 
-static bool transfer(sc_media_download *download, const sc_url *server, const char *hex, sc_error *err) {
-    char *url = sc_format("%s://%s%sassets/%s.%s", server->tls ? "https" : "http", server->authority, server->base, hex,
-                          sc_media_file_extension(&download->file));
+static bool transfer(sc_media_download *download, const sc_url *server, const char *name, sc_error *err) {
+    char *url = sc_format("%s://%s%sassets/%s%s%s", server->tls ? "https" : "http", server->authority, server->base,
+                          name, download->is_picture ? "" : ".",
+                          download->is_picture ? "" : sc_media_file_extension(&download->file));
     char detail[CURL_ERROR_SIZE] = "";
     CURL *curl = curl_easy_init();
     curl_easy_setopt(curl, CURLOPT_URL, url);
@@ -139,24 +142,24 @@ static bool transfer(sc_media_download *download, const sc_url *server, const ch
     return false;
 }
 
-static bool download_to_cache(sc_media_download *download, const sc_media_source *source, const char *hex,
+static bool download_to_cache(sc_media_download *download, const sc_media_source *source, const char *name,
                               const char *path, sc_error *err) {
     if (!download->stream) {
         FILE *stream = create_unnamed(source->folder);
         if (!stream) return sc_fail(err, "there is no folder to keep it in: %s", strerror(errno));
         begin(download, stream);
     }
-    if (!transfer(download, source->url, hex, err)) return false;
+    if (!transfer(download, source->url, name, err)) return false;
     if (path) keep_in_cache(download, source, path);
     return true;
 }
 
 bool sc_media_download_fetch(sc_media_download *download, const sc_media_source *source, sc_error *err) {
-    char hex[SC_ASSET_HEX_SIZE];
-    sc_asset_id_to_hex(download->file.asset, hex);
-    char *path = source->folder ? sc_format("%s/%s", source->folder, hex) : NULL;
+    char name[SC_RENDITION_NAME_SIZE];
+    sc_rendition_name(download->file.asset, download->level, name);
+    char *path = source->folder ? sc_format("%s/%s", source->folder, name) : NULL;
     bool fetched = (path && !download->stream && take_from_cache(download, path)) ||
-                   download_to_cache(download, source, hex, path, err);
+                   download_to_cache(download, source, name, path, err);
     free(path);
     return fetched;
 }

@@ -10,6 +10,8 @@
 /* Set `file` and zero the other fields. A download that is interrupted keeps its progress, and the next try resumes. */
 typedef struct {
     sc_media_file file;
+    bool is_picture; /* For a picture, only the asset of `file` counts, and `level` chooses its rendition. */
+    int level;
     atomic_bool cancelled;
     FILE *stream; /* After a successful fetch, this is the whole file. */
     EVP_MD_CTX *digest;

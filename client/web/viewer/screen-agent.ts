@@ -5,6 +5,7 @@ import { Type } from "../protocol/messages";
 import type { Mirror } from "../protocol/mirror";
 import { Role } from "../protocol/props";
 import { ResourceType } from "../protocol/resource";
+import type { MediaFile } from "../protocol/resources/media";
 import { OFFLINE_LIST_AFTER_MS } from "../protocol/timing";
 import type { Session } from "../session/session";
 import { encodeCapture, sendCapture } from "./capture";
@@ -13,8 +14,8 @@ import { ShownTracker } from "./shown";
 
 export interface ScreenAgentHooks {
   hasImage(asset: string): boolean;
-  /** Returns whether the present frame of a video node was drawn, and not its poster. */
-  hasVideo(mirror: Mirror, slot: number): boolean;
+  /** Returns whether a clip can be drawn, and not only its poster. */
+  hasVideo(file: MediaFile): boolean;
 }
 
 export class ScreenAgent {
@@ -69,7 +70,8 @@ export class ScreenAgent {
 
   private hasPictures(mirror: Mirror, slot: number): boolean {
     const { table } = mirror;
-    if (table.resource(slot, Role.Media)) return this.hooks.hasVideo(mirror, slot);
+    const media = table.resource(slot, Role.Media);
+    if (media?.type === ResourceType.Media) return this.hooks.hasVideo(media.file);
     const content = table.resource(slot, Role.Content);
     if (content?.type !== ResourceType.FrameList) return true;
     return this.hooks.hasImage(content.pictures[table.frames[slot] % content.pictures.length].asset);

@@ -205,7 +205,10 @@ export class Viewer {
     import("./screen-agent").then(
       ({ ScreenAgent }) => {
         const hasImage = (asset: string): boolean => this.assets.get(asset) !== undefined;
-        this.agent = new ScreenAgent(session, this.notices.root, { hasImage, hasVideo: () => true });
+        this.agent = new ScreenAgent(session, this.notices.root, {
+          hasImage,
+          hasVideo: (file) => this.media.elements.status(file) === "held",
+        });
         this.redraw();
       },
       () => setTimeout(() => (this.agentRequested = false), AGENT_RETRY_MS),
