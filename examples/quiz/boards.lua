@@ -9,6 +9,14 @@ function boards.label(parent, text, size, more)
   return parent:add(sc.label { text = text, font = FONT, font_size = size, align = "center" }):set(more or {})
 end
 
+---A pill is a button or a message. It is lighter than a ui.button, which matters when a thousand appear together.
+---@type fun(parent: sc.Node, name: string, text: string, width: number, color: string, tap?: function): sc.Rect
+function boards.pill(parent, name, text, width, color, tap)
+  local pill = parent:add(sc.rect { name = name, width = width, height = 88, corner_radius = 44, color = color })
+  if tap then pill:on_touch { tap = tap } end
+  return boards.label(pill, text, 42, { x = width / 2, y = 44 }).parent
+end
+
 ---@type fun(stage: sc.Stage, layout: table): table
 local function new_board(stage, layout)
   local width, height, margin, columns = stage.width, stage.height, layout.margin, layout.columns

@@ -29,7 +29,7 @@ return function(bot)
       bot:count "names"
     elseif shows(bot, "button") then
       scribble(bot)
-    elseif shows(bot, "clock") and shows(bot, "answer 1") and not shows(bot, "message") then
+    elseif shows(bot, "clock") and shows(bot, "answer 1") and not shows(bot, "note") then
       bot:tap("answer " .. math.random(4))
       bot:count "answers"
     end

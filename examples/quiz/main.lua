@@ -2,7 +2,7 @@
 -- /?screen=host&key=KEY. PageDown, Space or a tap on the title then moves on, and a tap rejects a name or a drawing.
 -- Arguments: the host's key (else it prints one), and the seconds for a question. With --state, it survives a restart.
 local sc, ui, boards = require "scenecast", require "scenecast.ui", require "boards"
-local label, SECONDS = boards.label, tonumber(sc.args[2]) or 15
+local label, pill, GREEN, SECONDS = boards.label, boards.pill, "#17743f", tonumber(sc.args[2]) or 15
 local rounds = sc.csv.read "questions.csv" -- In a round with no right answer, the players draw.
 
 sc.store.set("host key", sc.args[1] or sc.store.get "host key" or ("%08x"):format(math.random(0, 0xffffffff)))
@@ -10,7 +10,7 @@ if not sc.args[1] then print("the host's page is /?screen=host&key=" .. sc.store
 sc.screen("wall", {})
 sc.screen("host", { key = sc.store.get "host key" })
 sc.page { title = "Quiz night", color = boards.NIGHT }
-sc.rate, ui.theme.accent = 20, "#7a3ff2"
+sc.rate = 20
 
 ---@type table<string, { name?: string, rejected?: string, score: integer, gain: integer, round: integer }>
 local players, unsaved, stale = {}, {}, {} -- `unsaved` is a set of uids, and `stale` of clients with old overlays.
@@ -86,20 +86,17 @@ local function open_sketchpad(client)
   end
   pad:add(sc.rect { width = 4000, height = 4000, z = -1, color = boards.NIGHT })
   label(pad, rounds[number].question, 44, { name = "prompt", max_width = 300 })
-  pad:add(ui.button { name = "send", text = "Send", tap = send })
-  pad:add(ui.button { name = "undo", text = "Undo", color = boards.DUSK, tap = function() ink:undo() end })
+  pill(pad, "send", "Send", 200, GREEN, send)
+  pill(pad, "undo", "Undo", 200, boards.DUSK, function() ink:undo() end)
   boards.arrange_sketchpad(client.overlay)
 end
 
 ---Draws what is the player's own: their name and score, and a message or a button.
 local function refresh(client)
   local player, overlay = player_of(client.uid), client.overlay
-  local played, x, y, top = player.round == number, overlay.width / 2, overlay.height * 0.4, overlay.height - 48
-  local function button(text, tap) overlay:add(ui.button { name = "button", text = text, x = x, y = y, tap = tap }) end
-  local function message(text, color)
-    local card = sc.rect { x = x, y = x < y and top - 95 or top, width = 380, height = 80, corner_radius = 40 }
-    label(overlay:add(card:set { color = color }), text, 42, { name = "message", x = 190, y = 40 })
-  end
+  local played, x, y, top = player.round == number, overlay.width / 2, overlay.height * 0.4, overlay.height - 56
+  local function button(text, tap) pill(overlay, "button", text, 440, GREEN, tap):set { x = x, y = y } end
+  local function say(text, hue) pill(overlay, "note", text, 380, hue):set { x = x, y = x < y and top - 95 or top } end
   if overlay:find "sketchpad" and may_answer(client) then return boards.arrange_sketchpad(overlay) end
   overlay:clear()
   if not player.name and not client.data.asked then ask_name(client) end
@@ -107,11 +104,11 @@ local function refresh(client)
   local score = player.score - (played and phase == "open" and player.gain or 0)
   label(overlay, player.name, 40, { name = "name", x = 30, y = top, anchor_x = 0 })
   label(overlay, score, 40, { name = "score", x = overlay.width - 30, y = top, anchor_x = 1, color = boards.GOLD })
-  if phase == "lobby" then message("You’re in!", "#17743f")
-  elseif phase == "open" and played then message("Locked in", boards.DUSK)
+  if phase == "lobby" then say("You’re in!", GREEN)
+  elseif phase == "open" and played then say("Locked in", boards.DUSK)
   elseif phase == "open" and rounds[number].right == "" then button("Draw", function() open_sketchpad(client) end)
-  elseif phase == "reveal" and played and player.gain > 0 then message("+" .. player.gain, "#17743f")
-  elseif phase == "reveal" and played then message("Not this time", "#8f1d30") end
+  elseif phase == "reveal" and played and player.gain > 0 then say("+" .. player.gain, GREEN)
+  elseif phase == "reveal" and played then say("Not this time", "#8f1d30") end
 end
 
 -- Each tick refreshes only a few overlays and saves a few players, so that a crowd never makes it late.
@@ -130,15 +127,12 @@ local function move_on(client) moving_on = moving_on or client.screen == "host" 
 sc.on("key", function(client, key) if NEXT[key.name] and key.down and not key.repeated then move_on(client) end end)
 boards.wall.title:on_touch { tap = function(_, touch) move_on(touch.client) end }
 
-local function count_players()
-  local count = 0
-  for _, client in ipairs(sc.clients()) do count = count + (plays(client) and 1 or 0) end
-  return count
-end
-
+---Starts a phase, and returns how many players are there for it.
 local function enter(new_phase)
+  local present = 0
+  for _, client in ipairs(sc.clients()) do stale[client], present = true, present + (plays(client) and 1 or 0) end
   phase, moving_on = new_phase, false
-  for _, client in ipairs(sc.clients()) do stale[client] = true end
+  return present
 end
 
 ---Waits for the host to move on, or for that many seconds if there is no host.
@@ -166,9 +160,8 @@ local function show_leaders(is_final)
 end
 
 local function play(round)
-  local seconds, present = math.ceil(round.right == "" and 3 * SECONDS or SECONDS), count_players()
+  local seconds, present = math.ceil(round.right == "" and 3 * SECONDS or SECONDS), enter "open"
   opened, counts, answered = sc.time, { 0, 0, 0, 0 }, 0
-  enter "open"
   clear_exhibits(5, 1636, 308, 10)
   boards.show(round.question, round)
   for left = seconds, 1, -1 do
@@ -186,6 +179,7 @@ end
 local function celebrate()
   show_leaders(true)
   boards.confetti:burst(400)
+  sc.stage:run(sc.actions.sound "fanfare.mp3")
   pause(SECONDS)
   local here = {} -- The next game starts from nothing, and forgets the players who have gone.
   for _, client in ipairs(sc.clients()) do here[client.uid] = true end
@@ -199,7 +193,7 @@ local function gather()
   enter "lobby"
   clear_exhibits(4, 1760, 100, 20)
   boards.show "Quiz night"
-  repeat sc.wait(0.5) until moving_on or count_players() > 0
+  repeat sc.wait(1) until moving_on or enter "lobby" > 0
   pause(SECONDS)
 end
 
