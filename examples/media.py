@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the video of examples/wall and the sounds of examples/pong. It needs ffmpeg, Pillow and NumPy."""
+"""Makes the video of examples/wall and the sounds of pong and quiz. It needs ffmpeg, Pillow and NumPy."""
 
 import subprocess
 import wave
@@ -33,13 +33,14 @@ def notes(name: str, seconds: float, *pitches: float) -> None:
     t = np.arange(int(seconds * SAMPLE_RATE)) / SAMPLE_RATE
     envelope = np.minimum(t / 0.002, 1) * (1 - t / seconds) ** 2
     samples = np.concatenate([np.tanh(2 * np.sin(2 * np.pi * pitch * t)) * envelope for pitch in pitches])
-    with wave.open(str(HERE / "pong" / name), "wb") as file:
+    with wave.open(str(HERE / name), "wb") as file:
         file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
         file.writeframes((12000 * samples).astype("<i2").tobytes())
 
 
 if __name__ == "__main__":
     water()
-    notes("paddle.wav", 0.09, 494)
-    notes("wall.wav", 0.07, 247)
-    notes("point.wav", 0.11, 523, 659, 784)
+    notes("pong/paddle.wav", 0.09, 494)
+    notes("pong/wall.wav", 0.07, 247)
+    notes("pong/point.wav", 0.11, 523, 659, 784)
+    notes("quiz/fanfare.wav", 0.15, 392, 523, 659, 784, 784, 659, 784, 1047)

@@ -1,5 +1,6 @@
 """Starts the built programs for tests and benchmarks."""
 
+import json
 import os
 import signal
 import subprocess
@@ -30,6 +31,14 @@ def wait_until(condition, what, timeout=PATIENCE_S):
 def run(*command, timeout=PATIENCE_S, **options):
     return subprocess.run([str(word) for word in command], capture_output=True, text=True, errors="replace",
                           timeout=timeout, check=False, **options)
+
+
+def run_bots(url, folder, script, *flags):
+    """Runs a bot script, which must end with no error. A busy machine may make the run invalid, and that is let by."""
+    (folder / "bot.lua").write_text(script, "utf-8")
+    result = run(BOT, url, folder / "bot.lua", "--json", "-", *flags)
+    report = json.loads(result.stdout or "{}")
+    assert (report.get("errors"), report.get("desyncs")) == (0, 0), result.stderr
 
 
 def scene_path(folder, scene):

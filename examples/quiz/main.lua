@@ -179,7 +179,7 @@ end
 local function celebrate()
   show_leaders(true)
   boards.confetti:burst(400)
-  sc.stage:run(sc.actions.sound "fanfare.mp3")
+  sc.stage:run(sc.actions.sound "fanfare.wav")
   pause(SECONDS)
   local here = {} -- The next game starts from nothing, and forgets the players who have gone.
   for _, client in ipairs(sc.clients()) do here[client.uid] = true end

@@ -1,6 +1,6 @@
 """The rules of the examples that a crowd plays: quiz, vote, pong and wall."""
 
-from harness import BOT, ROOT, run, wait_until
+from harness import ROOT, run_bots, wait_until
 from ws_client import WebSocketClient
 
 EXAMPLES = ROOT / "examples"
@@ -21,13 +21,11 @@ local function sees(bot, name) return bot:wait_until(function() return bot:find(
 def play(server, folder, *parts):
     """Runs one bot for each part. The bots share the table `done`, and `after(step)` waits until a step is in it."""
     functions = ",\n".join(f"function(bot, after)\n{part}\nend" for part in parts)
-    (folder / "bot.lua").write_text(f"""{PRELUDE}local done = {{}}
+    run_bots(server.url, folder, f"""{PRELUDE}local done = {{}}
         local parts = {{ {functions} }}
         return function(bot)
           parts[bot.index](bot, function(step) bot:wait_until(function() return done[step] end, 60) end)
-        end""", "utf-8")
-    result = run(BOT, server.url, folder / "bot.lua", "--clients", len(parts))
-    assert result.returncode == 0, result.stdout + result.stderr
+        end""", "--clients", len(parts))
     assert not [line for line in server.err if "error" in line]
 
 

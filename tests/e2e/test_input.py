@@ -8,8 +8,9 @@ import pytest
 
 from api_client import ask, nodes, refusals
 from desktop import Desktop, centre_of, screenshot
-from harness import BOT, run, run_scene, wait_until
+from harness import run_bots, run_scene, wait_until
 from input_scenes import ASKER, FAMILY, LISTENER, lines
+from relays import Broker, Relay
 from ws_client import WebSocketClient
 
 
@@ -24,9 +25,7 @@ def key(client, name, code="", down=True, **flags):
 
 
 def run_bot(server, folder, body):
-    (folder / "bot.lua").write_text(f"return function(bot)\n{body}\nend", "utf-8")
-    result = run(BOT, server.url, folder / "bot.lua")
-    assert result.returncode == 0, result.stderr
+    run_bots(server.url, folder, f"return function(bot)\n{body}\nend")
 
 
 def test_viewers_are_told_what_the_scene_listens_for(serve):
@@ -313,3 +312,15 @@ def test_without_dev_no_error_reaches_a_viewer(serve):
         server.popen.send_signal(signal.SIGHUP)
         assert [client.until("view")[1].get("notice") for _ in range(2)] == [None, None]
     assert "--dev cannot be used with --ticks" in run_scene("", "--dev").stderr
+
+
+def test_every_input_and_a_question_pass_through_a_relay(serve, tmp_path):
+    with Broker() as broker:
+        server = serve(LISTENER + ASKER, "--nats", broker.url)
+        with Relay(broker.url) as relay:
+            run_bot(relay, tmp_path, """bot:wait_until(function() return bot.question end, 60)
+                bot:answer "Zoë"
+                assert(bot:key "Home" and bot:type "hi" and bot:wheel("list", 0, 30) and bot:gamepad { a = true })
+                bot:tap "list" """)
+    assert {"answer Zoë", "key [Home] Home down", "text hi", "wheel 0 30 from 1"} <= set(server.out)
+    assert lines(server, "pad\t1\ttrue\ttrue")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from api_client import ask
-from harness import BOT, run
+from harness import run_bots
 
 BOT_SCRIPT = """return function(bot)
   bot:connect { secret = "one device" }
@@ -17,9 +17,7 @@ end"""
 
 def test_every_input(serve, tmp_path):
     server = serve(Path(__file__).with_name("test_input.lua"))
-    (tmp_path / "bot.lua").write_text(BOT_SCRIPT, "utf-8")
-    result = run(BOT, server.url, tmp_path / "bot.lua")
-    assert result.returncode == 0, result.stderr
+    run_bots(server.url, tmp_path, BOT_SCRIPT)
     server.wait_for("gamepad", 2)
     assert {"join\t7741a7ef02f7949c5e032d6f5ee7329f\tfalse\t1\t", "dismissed\tnil", "answer\tZoë", "text\thi",
             "wheel 0 30 true", "handed over",
