@@ -105,3 +105,36 @@ def test_the_panels_of_a_wall_stitch_across_a_mask_a_shadow_a_gradient_and_dashe
     whole = screenshot(server.url)
     assert len(numpy.unique(whole.reshape(-1, 3)[::7], axis=0)) > 1000, "the scene was not drawn"
     assert abs(numpy.vstack([numpy.hstack(row) for row in panels]) - whole).max() <= 2
+
+
+CHANGING = """
+local sc = require "scenecast"
+local A = sc.actions
+sc.stage:set { width = 600, height = 400, background = "#234" }
+local ink = sc.stage:add(sc.path { smooth = true, stroke = 7, stroke_color = "#fc08", cap = "round" })
+local dashes = sc.stage:add(sc.path { stroke = 4, dash = { 12, 6 } })
+local ring = sc.stage:add(sc.circle { x = 90, y = 310, radius = 70, filled = false, stroke = 14, sweep = 20 })
+local line = sc.stage:add(sc.path { d = "M0 0 q100 -200 200 0 t200 0", filled = false, stroke = 5, trim_end = 0.1 })
+local function play()
+  sc.stage:run(A.custom(1, function(_, progress)
+    for step = 0, 2 do
+      local angle = 30 * progress + step / 6
+      ink:append(300 + 250 * math.sin(angle * 0.7), 200 + 150 * math.cos(angle))
+    end
+    dashes:append(20 + 560 * progress, 200 + 60 * math.sin(20 * progress))
+  end))
+  ring:run(A.tween(1, { sweep = 300 }))
+  line:run(A.tween(1, { trim_end = 0.9, x = 120.3, y = 110.6, rotation = 8 }))
+  sc.stage:after(1.1, function() print "at rest" end)
+end
+sc.stage:on_touch { began = play }
+"""
+
+
+def test_a_browser_that_saw_paths_grow_and_move_ends_with_the_picture_of_a_late_joiner(serve, page, tmp_path):
+    server = serve(CHANGING)
+    page.goto(server.url, 600, 400)
+    page.wait_for_color(5, 5, (0x22, 0x33, 0x44))
+    page.tap(5, 5)
+    server.wait_for("at rest")
+    wait_until_alike(page.picture, screenshot(server.url), tmp_path)

@@ -71,7 +71,7 @@ export function addCell(batch: Batch, t: Affine, { texture, x, y, width, height,
 }
 
 /** A page is a texture on which cells are packed in rows of equal height (shelves). */
-class Page {
+class AtlasPage {
   readonly texture: Texture;
   private readonly shelves: { x: number; y: number; height: number }[] = [];
   private bottom = 0;
@@ -101,7 +101,7 @@ class Page {
 export class Atlas {
   /** This counts the frames. */
   frame = 0;
-  private pages: Page[] = [];
+  private pages: AtlasPage[] = [];
   private cells = new WeakMap<object, Map<number, Cell>>();
 
   private pixels = 0;
@@ -167,7 +167,7 @@ export class Atlas {
       if (spot) return { texture: page.texture, ...spot };
     }
     const alone = Math.max(width, height) > PAGE_SIDE / 2;
-    const page = alone ? new Page(width, height) : new Page(PAGE_SIDE, PAGE_SIDE);
+    const page = alone ? new AtlasPage(width, height) : new AtlasPage(PAGE_SIDE, PAGE_SIDE);
     this.pages.push(page);
     this.pixels += page.width * page.height;
     return this.place(width, height);
