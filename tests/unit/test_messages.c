@@ -100,7 +100,7 @@ TEST(test_every_message_has_its_exact_json_and_reads_back) {
         sc_buffer *text = sc_buffer_create(0);
         sc_message_write_json(text, &pinned[i].message);
         sc_buffer_append(text, "", 1);
-        assert_string_equal(text->data, pinned[i].json);
+        assert_string_equal((const char *)text->data, pinned[i].json);
         assert_reads_as(pinned[i].message.type < SC_MSG_WELCOME ? sc_read_json_from_client : sc_read_json_from_server,
                         text_bytes(pinned[i].json), pinned[i].hex);
         sc_buffer_release(text);
