@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from api_client import ask
+from api_client import ask, metrics
 from desktop import screenshot
 from harness import VIEW, Process, Server, wait_until
 
@@ -68,6 +68,11 @@ def measure_reload(folder: Path) -> None:
     row("reload with 150 unchanged photos, with the wait for a tick", 1000 * float(np.median(times)), "ms", at_most=50)
 
 
+def late_ticks(server: Server) -> float:
+    counts = metrics(server)
+    return counts["tick_overruns_total"] + counts["dropped_ticks_total"]
+
+
 def measure_first_use(folder: Path) -> None:
     photo(6).crop((0, 0, 3840, 2160)).save(folder / "4k.png", compress_level=1)
     scene = HEAD + """sc.on_event("show", function()
@@ -78,12 +83,10 @@ def measure_first_use(folder: Path) -> None:
       end)
     end)"""
     with Server(folder, scene) as server:
+        before = late_ticks(server)
         ask(server, "POST", "/api/v1/events/show", "1")
         server.wait_for("shown")
-        text = ask(server, "GET", "/metrics").body.decode()
-    slow = [float(count) for count in re.findall(r"^scenecast_(?:tick_overruns|dropped_ticks)_total (\S+)", text, re.M)]
-    assert len(slow) == 2
-    row("late ticks while a 4K PNG is loaded and shown", sum(slow), "ticks", at_most=0)
+        row("late ticks while a 4K PNG is loaded and shown", late_ticks(server) - before, "ticks", at_most=0)
 
 
 def measure_rendition(folder: Path) -> None:
