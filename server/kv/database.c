@@ -99,11 +99,16 @@ static void is_text(sqlite3_context *call, int count, sqlite3_value **values) {
 /* SQLite checks the file's structure. It does not notice a lost page at the end of a long value, which leaves NULs. */
 static bool check_integrity(sc_database *database, sc_error *err) {
     sqlite3_create_function(database->sql, "is_text", 1, SQLITE_UTF8, NULL, is_text, NULL, NULL);
-    int faults = 0, bad_values = 0;
-    if (!query_int(database, "SELECT count(*) FROM pragma_integrity_check(1) WHERE integrity_check != 'ok'", &faults) ||
-        !query_int(database, "SELECT count(*) FROM store WHERE NOT is_text(value)", &bad_values))
+    sqlite3_stmt *check = NULL;
+    bool checked = sqlite3_prepare_v2(database->sql, "PRAGMA integrity_check(1)", -1, &check, NULL) == SQLITE_OK &&
+                   sqlite3_step(check) == SQLITE_ROW;
+    const char *verdict = checked ? (const char *)sqlite3_column_text(check, 0) : NULL;
+    bool sound = verdict && strcmp(verdict, "ok") == 0;
+    sqlite3_finalize(check);
+    int bad_values = 0;
+    if (!checked || (sound && !query_int(database, "SELECT count(*) FROM store WHERE NOT is_text(value)", &bad_values)))
         return fail_sql(database, err);
-    database->damaged = faults || bad_values;
+    database->damaged = !sound || bad_values;
     return !database->damaged || sc_fail(err, "the store %s is damaged", database->path);
 }
 
