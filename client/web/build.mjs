@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import zopfli from "@gfx/zopfli";
 import { build } from "esbuild";
 import { minify } from "terser";
+import { domprops } from "./node_modules/terser/tools/domprops.js";
 
 const here = dirname(fileURLToPath(import.meta.url));
 const folder = resolve(process.argv[2]);
@@ -46,6 +47,32 @@ function serverVersion() {
   return readFileSync(join(here, "../../shared/version.h"), "utf8").match(/"(\d+\.\d+[^"]*)"/)[1];
 }
 
+/**
+ * Returns the pattern of the property names that may be shortened: those of the members of our own classes. Only names
+ * in camelCase are taken, since the keys of messages and of JSON never are, and none that a browser's own objects have.
+ */
+function internalNames() {
+  const builtIn = new Set(domprops);
+  const sources = ["media", "protocol", "render", "session", "viewer"].flatMap((name) =>
+    readdirSync(join(here, name))
+      .filter((file) => file.endsWith(".ts"))
+      .map((file) => readFileSync(join(here, name, file), "utf8")),
+  );
+  const classes = sources
+    .join("\n")
+    .match(/^(export )?class [\s\S]*?^}/gm)
+    .join("\n");
+  const members = classes.matchAll(
+    /^(?: {2}| +(?=private|readonly))(?:(?:private|readonly|static|async|get) )*([a-z]{2,}[A-Z]\w*)\b/gm,
+  );
+  return new RegExp(
+    `^(${[...members]
+      .map(([, name]) => name)
+      .filter((name) => !builtIn.has(name))
+      .join("|")})$`,
+  );
+}
+
 function bundle() {
   return build({
     absWorkingDir: here,
@@ -61,6 +88,7 @@ function bundle() {
     format: "esm",
     target: ["es2020", "safari15"],
     minify: true,
+    mangleProps: internalNames(),
     legalComments: "none", // licenses.txt has them whole
     define: { SCENECAST_VERSION: JSON.stringify(serverVersion()) },
     plugins: [pureTwglWrappers, compactShaders],
@@ -108,7 +136,8 @@ function literal(bytes) {
 
 /** Every phone in a crowd downloads the viewer, so Terser and Zopfli each take another 4% off what esbuild and zlib make. */
 async function fileOf(path, name, content, immutable) {
-  const script = extname(name) === ".js" && (await minify(content, { module: true, ecma: 2020 })).code;
+  const script =
+    extname(name) === ".js" && (await minify(content, { module: true, ecma: 2020, compress: { passes: 2 } })).code;
   const bytes = Buffer.from(script || content);
   return { path, name, bytes, immutable, gzipped: Buffer.from(await zopfli.gzipAsync(bytes, { numiterations: 5 })) };
 }

@@ -1,4 +1,4 @@
-import { MediaPlayer } from "../media/player";
+import { MediaLoader } from "../media/loader";
 import type { Finger, Introduction, Phase } from "../protocol/messages";
 import { TiledImage } from "../render/image";
 import { type Display, pictureOf, Renderer, upright } from "../render/renderer";
@@ -36,7 +36,7 @@ export class Viewer {
     release: (image) => image.destroy(),
     settled: () => this.redraw(),
   });
-  private readonly media: MediaPlayer;
+  private readonly media: MediaLoader;
   private session: Session | undefined;
   private renderer: Renderer | undefined;
   private agent: ScreenAgent | undefined;
@@ -56,7 +56,7 @@ export class Viewer {
     private readonly frame: HTMLElement,
     private readonly options: { preview: boolean },
   ) {
-    this.media = new MediaPlayer({ silent: options.preview, changed: () => this.redraw() });
+    this.media = new MediaLoader({ silent: options.preview, changed: () => this.redraw() });
     frame.classList.add("viewer");
     frame.append(this.surface);
     this.notices = new Notices(frame, () => this.rejoin());
@@ -76,6 +76,8 @@ export class Viewer {
   }
 
   join(introduction: Introduction, token?: string): void {
+    // A screen may outlive this version of the server, and with it the address of the player's code.
+    if (introduction.screen) this.media.load();
     this.session?.connection.hangUp();
     const wake = (): void => this.update();
     const { assets } = this;
@@ -129,7 +131,7 @@ export class Viewer {
       this.renderer = new Renderer(
         canvas,
         (id) => this.assets.get(id),
-        (media, size) => this.media.elements.frame(media, size),
+        (media, size) => this.media.player?.elements.frame(media, size),
       );
     } catch (error) {
       console.warn("scenecast: no WebGL", error);
@@ -188,7 +190,7 @@ export class Viewer {
     if (session.offline || this.renderer?.painter.drawn.size) this.requestAgent(session);
     this.stale ||= this.agent !== undefined && session.captureId !== undefined;
     this.showNotices(session, now);
-    if (this.stale || session.playout.changed || session.playout.busy || this.media.elements.moving)
+    if (this.stale || session.playout.changed || session.playout.busy || this.media.player?.elements.moving)
       this.requestFrame();
     if (due >= this.timer.at) return;
     clearTimeout(this.timer.id);
@@ -207,7 +209,7 @@ export class Viewer {
         const hasImage = (asset: string): boolean => this.assets.get(asset) !== undefined;
         this.agent = new ScreenAgent(session, this.notices.root, {
           hasImage,
-          hasVideo: (file) => this.media.elements.status(file) === "held",
+          hasVideo: (file) => this.media.player?.elements.status(file) === "held",
         });
         this.redraw();
       },
@@ -228,13 +230,13 @@ export class Viewer {
     const { playout } = session;
     session.advance(now);
     const { display } = this;
-    const { elements } = this.media;
+    const elements = this.media.player?.elements;
     const due =
-      (this.stale || playout.changed || elements.moving) && playout.started && display.width > 0 && display.height > 0;
+      (this.stale || playout.changed || elements?.moving) && playout.started && display.width > 0 && display.height > 0;
     if (due || playout.mirrors.waiting) this.assets.moved();
     this.stale = playout.changed = false;
     if (due && renderer && !renderer.gpu.lost) {
-      elements.beginPaint();
+      elements?.beginPaint();
       this.stale = renderer.draw({ ...playout.showing, overlayIsStale: this.overlayIsStale(session) }, display);
       this.frame.classList.toggle("opaque", !playout.showing.transparent);
       this.counted.frames++;
@@ -271,7 +273,7 @@ export class Viewer {
       message = { title: wording.connecting, detail: connection.blocked ? wording.blocked_detail : undefined };
     // A transparent screen is part of a broadcast, which must not show a message about the network.
     let pill = offline && playout.started && !transparent ? wording.reconnecting : undefined;
-    if (this.media.needsGesture && !transparent) pill ??= wording.tap_for_sound;
+    if (this.media.player?.needsGesture && !transparent) pill ??= wording.tap_for_sound;
     this.agent?.update(now - this.onlineAt);
     const quiet = this.agent?.quiet && !connection.online && !connection.ended;
     if (quiet) message = undefined;
