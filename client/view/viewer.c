@@ -184,6 +184,7 @@ static sc_display natural_display(sc_rect rect, int rotate) {
 static void share_memory(sc_viewer *viewer, int64_t now_us) {
     sc_atlas *atlas = sc_canvas_atlas(viewer->canvas);
     uint64_t memory = (uint64_t)viewer->settings->memory_mb << 20, textures = sc_atlas_bytes(atlas);
+    sc_atlas_limit_pages(atlas, memory / 2);
     sc_net_client_set_image_budget(viewer->client, memory - SC_MIN(textures, memory / 2));
     if (now_us - viewer->swept_us < (textures > memory / 3 ? CROWDED_SWEEP_US : SWEEP_US)) return;
     viewer->swept_us = now_us;

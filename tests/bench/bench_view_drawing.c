@@ -57,17 +57,23 @@ static sc_point handwriting(int i) {
                       40 + fmod(row * 47, HEIGHT - 80) + 20 * sin(i * 0.2)};
 }
 
-/* Returns the time of a frame that adds one point to a line of so many, less that of a frame that adds none. */
+/* Returns the time of a frame that adds one point to a line of so many, less that of a frame that adds none. The line's
+ * last 500 points are the same at any length, and clear of the rest, since crossing earlier ink redraws that too. */
 static double time_append(int count) {
     render_fixture *f = create_display(WIDTH, HEIGHT);
     uint32_t slot = fixture_add_path(f, NULL, 0, 6);
     fixture_path(f, slot)->smooth = true;
     fixture_set_style(f, slot, (sc_style){.cap = SC_CAP_ROUND, .join = SC_JOIN_ROUND});
-    for (int i = 0; i < count; i++) sc_path_push(fixture_path(f, slot), handwriting(i));
+    enum { TAIL = 500 };
+    for (int i = TAIL; i < count; i++) {
+        sc_point earlier = handwriting(i);
+        sc_path_push(fixture_path(f, slot), (sc_point){earlier.x, 120 + earlier.y * 0.9});
+    }
+    for (int i = 0; i < TAIL; i++) sc_path_push(fixture_path(f, slot), handwriting(i));
     fixture_paint(f);
     double times[FRAMES];
     for (int i = 0; i < FRAMES; i++) {
-        sc_path_push(fixture_path(f, slot), handwriting(count + i));
+        sc_path_push(fixture_path(f, slot), handwriting(TAIL + i));
         times[i] = time_frame(f);
         times[i] -= time_frame(f);
     }
