@@ -379,7 +379,8 @@ void sc_assets_drop(sc_assets *assets, sc_asset_id id) {
     if (!asset) return;
     HASH_DEL(assets->table, asset);
     assets->stale = true;
-    asset->dropped = asset->job.cancelled = true;
+    asset->dropped = true;
+    asset->job.cancelled = true;
     if (asset->busy)
         SC_PUSH(assets->dropped, asset);
     else

@@ -123,7 +123,8 @@ static sc_buffer *write_request(sc_decode_operation operation, const sc_decode_d
 
 /* XML starts with '<', white space or a byte order mark, and none of the other formats does. */
 static bool may_be_svg(sc_bytes file) {
-    return file.size && (memchr("< \t\r\n\xef\xfe", file.data[0], 7) || sc_bytes_have(file, 0, "\xff\xfe"));
+    static const uint8_t starts[] = {'<', ' ', '\t', '\r', '\n', 0xef, 0xfe};
+    return file.size && (memchr(starts, file.data[0], sizeof starts) || sc_bytes_have(file, 0, "\xff\xfe"));
 }
 
 static bool call(sc_decode_operation operation, const sc_decode_desc *desc, uint32_t width, uint32_t height,

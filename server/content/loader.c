@@ -12,7 +12,8 @@ struct sc_loader {
 
     pthread_mutex_t lock; /* The lock guards the fields below. */
     pthread_cond_t changed;
-    sc_load_job *waiting, *running, *done;
+    sc_load_job *waiting, *done;
+    SC_ARRAY(sc_load_job *) running;
     bool stopping;
 };
 
@@ -20,11 +21,11 @@ struct sc_loader {
 static void run_first_job(sc_loader *loader) {
     sc_load_job *job = loader->waiting;
     DL_DELETE(loader->waiting, job);
-    DL_APPEND(loader->running, job);
+    SC_PUSH(loader->running, job);
     pthread_mutex_unlock(&loader->lock);
     if (!job->cancelled) job->work(job);
     pthread_mutex_lock(&loader->lock);
-    DL_DELETE(loader->running, job);
+    SC_DROP(loader->running, job);
     DL_APPEND(loader->done, job);
     pthread_cond_broadcast(&loader->changed);
 }
@@ -53,12 +54,13 @@ void sc_loader_destroy(sc_loader *loader) {
     pthread_mutex_lock(&loader->lock);
     sc_load_job *job;
     DL_FOREACH(loader->waiting, job) job->cancelled = true;
-    DL_FOREACH(loader->running, job) job->cancelled = true;
+    for (size_t i = 0; i < loader->running.count; i++) loader->running.items[i]->cancelled = true;
     loader->stopping = true;
     pthread_cond_broadcast(&loader->changed);
     pthread_mutex_unlock(&loader->lock);
     for (size_t i = 0; i < loader->threads.count; i++) pthread_join(loader->threads.items[i], NULL);
     sc_loader_poll(loader, false);
+    free(loader->running.items);
     free(loader->threads.items);
     free(loader);
 }
@@ -86,7 +88,7 @@ void sc_loader_submit(sc_loader *loader, sc_load_job *job) {
 void sc_loader_poll(sc_loader *loader, bool wait) {
     if (!loader->pending) return;
     pthread_mutex_lock(&loader->lock);
-    while (wait && (loader->waiting || loader->running)) pthread_cond_wait(&loader->changed, &loader->lock);
+    while (wait && (loader->waiting || loader->running.count)) pthread_cond_wait(&loader->changed, &loader->lock);
     sc_load_job *done = loader->done, *job, *next;
     loader->done = NULL;
     pthread_mutex_unlock(&loader->lock);

@@ -18,7 +18,7 @@ typedef struct {
 /* Any thread may call these two. An image past the pixel limit is refused before it is decoded. */
 bool sc_mipmaps_measure(sc_bytes file, uint32_t *width, uint32_t *height, sc_error *err);
 /* Decodes a file, upright and in sRGB, with its sides halved that many times. */
-sc_mipmaps *sc_mipmaps_decode(sc_bytes file, int halvings, sc_error *err);
+sc_mipmaps *sc_mipmaps_decode(sc_bytes bytes, int halvings, sc_error *err);
 /* The mipmaps take ownership of the bitmap's pixels. */
 sc_mipmaps *sc_mipmaps_create(sc_bitmap bitmap);
 void sc_mipmaps_destroy(sc_mipmaps *image);
