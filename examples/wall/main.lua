@@ -6,7 +6,7 @@ sc.wall { columns = 3, rows = 2, panel_width = 1920, panel_height = 1080, bezel 
 
 local tank, signs, pad = require "tank", require "signs", require "pad"
 
-local SEATS = 30
+local SEATS, LONG_QUEUE = 30, 200
 local IDLE_S, TURN_S = tonumber(sc.args[1]) or 60, tonumber(sc.args[2]) or 120
 
 local seats = {} ---@type table<integer, sc.Client>
@@ -77,8 +77,9 @@ sc.on("join", function(client)
   end)
   queue[#queue + 1] = client
   last_touch = sc.time
-  -- Filling the seats goes through the whole queue, so all who arrive on one tick share one pass.
-  arrivals = true
+  -- Filling the seats goes through the whole queue, so all who arrive on one tick share one pass, and the end of a
+  -- long queue waits for the timer's.
+  if #queue <= LONG_QUEUE then arrivals = true end
 end)
 
 sc.on("tick", function()
@@ -87,6 +88,8 @@ sc.on("tick", function()
 end)
 
 sc.on("resize", function(client) if client.data.pad then client.data.pad.arrange() end end)
+sc.on("away", function(client) if client.data.pad then client.data.pad.sleep() end end)
+sc.on("back", function(client) if client.data.pad then client.data.pad.wake() end end)
 sc.on("leave", withdraw)
 
 signs.attract(true)

@@ -61,6 +61,10 @@ function pad.new(overlay, steer)
     stick:set(height > width and { x = width / 2, y = height * 0.3 } or { x = width * 0.73, y = height / 2 })
   end
 
+  -- A detached node runs no actions, so the fish of a phone that is away costs nothing.
+  function self.sleep() portrait:detach() end
+  function self.wake() card:add(portrait) end
+
   ---@param seat integer
   function self.show_fish(seat)
     portrait.color, knob.color, stick.opacity = fish.color(seat), fish.color(seat), 255
