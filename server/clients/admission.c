@@ -124,9 +124,9 @@ static void resume(sc_clients *clients, sc_client_connection *connection, sc_cli
     }
     sc_hello_info *hello_info = connection->hello_info;
     /* A reserved place belongs to its screen, so a client that comes back as another needs a new place. */
-    const char *reserved_for = client->place.reserve ? hello_info->screen : NULL;
-    if (reserved_for && strcmp(reserved_for, client->place.reserve->screen) != 0 &&
-        !find_place(clients, connection, &reserved_for))
+    const sc_reserve *reserve = client->place.reserve;
+    const char *reserved_for = reserve ? hello_info->screen : NULL;
+    if (reserve && strcmp(hello_info->screen, reserve->screen) != 0 && !find_place(clients, connection, &reserved_for))
         return;
     if (client->leaving) {
         sc_client_connection_close(clients, connection, SC_BYE_KICKED, "the scene has let this client go");

@@ -83,17 +83,16 @@ void sc_client_expel(sc_clients *clients, sc_client *client, sc_bye_code code, c
 
 static void remember_kick(sc_clients *clients, sc_client_id id, const char *reason) {
     sc_client_table *table = &clients->table;
-    sc_unheard_kick *kick = table->unheard_kicks;
-    if (HASH_COUNT(kick) == MAX_UNHEARD_KICKS) {
-        HASH_DEL(table->unheard_kicks, kick);
-        free(kick);
-    }
-    kick = sc_alloc(1, sizeof *kick + strlen(reason) + 1);
+    sc_unheard_kick *kick = sc_alloc(1, sizeof *kick + strlen(reason) + 1);
     kick->id = id;
     kick->until_tick =
         sc_clients_tick(clients) + (uint64_t)((clients->screen_table->grace_s + KICK_MEMORY_S) * clients->desc.hz);
     memcpy(kick->reason, reason, strlen(reason) + 1);
     HASH_ADD(hh, table->unheard_kicks, id, sizeof id, kick);
+    if (HASH_COUNT(table->unheard_kicks) <= MAX_UNHEARD_KICKS) return;
+    sc_unheard_kick *oldest = table->unheard_kicks;
+    HASH_DEL(table->unheard_kicks, oldest);
+    free(oldest);
 }
 
 void sc_client_kick(sc_clients *clients, sc_client *client, const char *reason) {

@@ -86,6 +86,7 @@ def test_a_damaged_token_is_set_aside_and_replaced(serve, tmp_path, content):
     (tmp_path / "token").write_bytes(content)
     server = serve(None, "--state", tmp_path, env={"SCENECAST_TOKEN": ""})
     [aside] = tmp_path.glob("token.damaged-*")
-    status = ask(server, "GET", "status", headers={"Authorization": "Bearer " + (tmp_path / "token").read_text().strip()})
+    token = (tmp_path / "token").read_text().strip()
+    status = ask(server, "GET", "status", headers={"Authorization": f"Bearer {token}"})
     assert aside.read_bytes() == content and str(aside) in status.json["errors"][0]["message"]
     server.wait_for("a new token was made")

@@ -252,8 +252,8 @@ def test_time_tags_are_honoured_only_on_request(serve):
     def send(server, delay):
         with UdpSender(udp_port(server, "OSC")) as desk:
             desk.send(osc_bundle(osc_message("/never"), time=time_tag(25 * 3600)))
-            desk.send(osc_bundle(osc_bundle(osc_message("/last"), time=time_tag(delay + 0.1)),
-                                 osc_bundle(osc_message("/later"), osc_bundle(osc_message("/with")), time=time_tag(delay)),
+            later = osc_bundle(osc_message("/later"), osc_bundle(osc_message("/with")), time=time_tag(delay))
+            desk.send(osc_bundle(osc_bundle(osc_message("/last"), time=time_tag(delay + 0.1)), later,
                                  osc_message("/now"), time=time_tag(-5)))
     server = serve(RELAY, "--osc", 0, "--osc-time-tags", "--", "/*")
     with Subscriber(server) as events:
@@ -283,8 +283,8 @@ def test_stated_types_and_replies(serve):
                 {"to": f"localhost:{mixer.getsockname()[1]}", "types": types, "values": values})
         send("fidhrTbsI", 1, 2.0, 3, 4, [1, 2, 3], False, "ab", "c")
         packet, scene = mixer.recvfrom(1024)
-        assert packet == typed_message("/out", "fidhrFbsI", struct.pack(">fidq4Bi4s4s", 1, 2, 3, 4, 1, 2, 3, 255, 2,
-                                                                         b"ab", b"c"))
+        data = struct.pack(">fidq4Bi4s4s", 1, 2, 3, 4, 1, 2, 3, 255, 2, b"ab", b"c")
+        assert packet == typed_message("/out", "fidhrFbsI", data)
         other.sendto(osc_message("/forged"), scene)
         mixer.sendto(osc_message("/reply", 5), scene)
         assert events.next()[1][1::2] == ["/reply", 5]

@@ -138,7 +138,7 @@ def test_a_backtracking_pattern_is_stopped_and_left_as_it_was(call):
 def test_matches_on_long_text_behave_as_in_plain_lua():
     result = run_scene(r'''local text = ("key=value "):rep(500)
         assert(select("#", text:find("(%w+)=(%w+)", 11)) == 4 and text:match("(%w+)=(%w+) $", 4991) == "key")
-        assert(select(2, text:gsub("(%w+)=(%w+)", function(k, v) return v:match "(%a*)%d*%d*%d*%d*%d*%d*%d*%d*" end, 7)) == 7)
+        assert(select(2, text:gsub("(%w+)=(%w+)", function(_, v) return v:match(("%a*"):rep(9)) end, 7)) == 7)
         local count = 0
         for key, value in text:gmatch "(%w+)=(%w+)" do count = count + #key + #value end
         print(count, select(2, pcall(string.gsub, text, "%w+=%w+", function() error({ 1 }) end))[1])
