@@ -62,7 +62,7 @@ static void receive_resync(sc_fanout *fanout, sc_connection *connection, uint32_
 
 static void forward(sc_fanout *fanout, sc_connection *connection, const sc_message *message) {
     sc_forward_message(&(sc_forwarder){fanout->inputs, fanout->counters, fanout->tick}, &connection->inflow.forwarding,
-                       &(sc_input){SC_INPUT_MESSAGE, .connection = {connection->id, *message}});
+                       &(sc_input){SC_INPUT_MESSAGE, .connection = {connection->id, .message = *message}});
 }
 
 /* The digest leaves out the figures that differ in every status. */

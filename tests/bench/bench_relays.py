@@ -21,7 +21,7 @@ from process_stats import cpu_seconds, memory_kb
 from relays import Broker, Relay
 
 HERE = Path(__file__).parent
-CLIENTS, CROWD = 1000, 15_000
+CLIENTS, CROWD, ROUNDS = 1000, 15_000, 3
 SWARM = HERE / "swarm.lua"
 CORES = sorted(os.sched_getaffinity(0))
 TAPPER = "return function(bot) while true do bot:wait(0.2 * math.random()) bot:tap(960, 540) end end"
@@ -47,12 +47,12 @@ def cost(folder: str, scene: Path, *arguments: object, clients: int = CLIENTS, r
         flags = ["--nats", stack.enter_context(Broker(preexec_fn=on_core(1))).url] if relayed else []
         server = stack.enter_context(Server(folder, scene, *flags, "--", *arguments, preexec_fn=on_core(int(relayed))))
         measured = stack.enter_context(Relay(flags[1], preexec_fn=on_core(0))) if relayed else server
-        alone = cpu_share(measured, 1)
-        bots = stack.enter_context(Process(BOT, measured.url, HERE / "watcher.lua", "--clients", clients, "--ramp", 2,
+        alone = cpu_share(measured, 0.5)
+        bots = stack.enter_context(Process(BOT, measured.url, HERE / "watcher.lua", "--clients", clients, "--ramp", 1,
                                            "--duration", 100, preexec_fn=on_core(1)))
         wait_until(lambda: metrics(server)["clients"] == clients, "the bots")
-        time.sleep(2)
-        share = cpu_share(measured, 4)
+        time.sleep(1.5)
+        share = cpu_share(measured, 2)
         skips = metrics(measured)["skips_total"]
         bots.stop(signal.SIGKILL)
     if skips:
@@ -61,10 +61,10 @@ def cost(folder: str, scene: Path, *arguments: object, clients: int = CLIENTS, r
 
 
 def cost_rows(folder: str) -> None:
-    whole, at_60 = cost(folder, SWARM, 200)
-    relayed, _ = cost(folder, SWARM, 200, relayed=True)
-    _, at_20 = cost(folder, SWARM, 200, "swarm", 20)
-    _, idle = cost(folder, HERE / "poll.lua", clients=5 * CLIENTS)
+    """The four take turns, and each counts its median, since the machine's speed changes within seconds."""
+    rounds = [(*cost(folder, SWARM, 200), cost(folder, SWARM, 200, relayed=True)[0], cost(folder, SWARM, 200, "swarm", 20)[1],
+               cost(folder, HERE / "poll.lua", clients=5 * CLIENTS)[1]) for _ in range(ROUNDS)]
+    whole, at_60, relayed, at_20, idle = map(statistics.median, zip(*rounds))
     row("CPU for each client at rate = 20", at_20, "µs a second", reference=at_60, reference_name="at 60",
         ratio=at_20 / at_60, at_most=0.4)
     row("an idle client's CPU", idle, "µs a second", reference=at_60, reference_name="at 60 Hz", ratio=idle / at_60,

@@ -28,6 +28,7 @@ typedef struct {
     sc_buffer *out;
     crowd_member *members;
     size_t count, dialled, joined, tapped, answered;
+    SC_ARRAY(size_t) owing_acks; /* These members have a key frame that they have yet to acknowledge. */
     uint64_t reports;
     bool joining, voting;
 } socketless_crowd;
@@ -45,7 +46,10 @@ static void port_send(void *context, sc_connection_id id, sc_buffer *buffer) {
     if (message.type == SC_MSG_VIEW) member->stream = message.view.stream;
     if (message.type == SC_MSG_HEARTBEAT) member->tick = message.heartbeat.tick;
     if (message.type == SC_MSG_TOUCHED && message.touched.seq == 2) count_up(&crowd->answered, crowd->count, "voted");
-    if (message.type != SC_MSG_KEY || member->keyed) return;
+    if (message.type != SC_MSG_KEY) return;
+    member->tick = SC_MAX(member->tick, message.frame.tick);
+    SC_PUSH(crowd->owing_acks, id - 1);
+    if (member->keyed) return;
     member->keyed = true;
     count_up(&crowd->joined, crowd->count, "joined");
 }
@@ -94,8 +98,12 @@ static void tap(socketless_crowd *crowd, size_t index, int64_t now_us) {
     say(crowd, index, (sc_message){SC_MSG_TOUCH, .touch = touch}, now_us);
 }
 
-/* Each client acknowledges and sends a status once in each round. */
+/* Each client acknowledges a key frame at once. It also acknowledges and sends a status once in each round. */
 static void report(socketless_crowd *crowd, int64_t start_us, int64_t now_us) {
+    while (crowd->owing_acks.count) {
+        size_t index = crowd->owing_acks.items[--crowd->owing_acks.count];
+        say(crowd, index, (sc_message){SC_MSG_ACK, .ack.tick = crowd->members[index].tick}, now_us);
+    }
     for (uint64_t due = (uint64_t)(now_us - start_us) * crowd->count / ROUND_US; crowd->reports < due;
          crowd->reports++) {
         size_t index = crowd->reports % crowd->count;
@@ -155,5 +163,6 @@ int main(int argc, char **argv) {
     sc_reader_destroy(crowd.reader);
     sc_buffer_release(crowd.out);
     free(crowd.members);
+    free(crowd.owing_acks.items);
     return 0;
 }
