@@ -41,7 +41,8 @@ def cpu_share(program: Process, seconds: float) -> float:
     return (cpu_seconds(program.popen.pid) - before) / (time.monotonic() - start)
 
 
-def cost(folder: str, scene: Path, *arguments: object, clients: int = CLIENTS, relayed: bool = False) -> tuple[float, float]:
+def cost(folder: str, scene: Path, *arguments: object, clients: int = CLIENTS,
+         relayed: bool = False) -> tuple[float, float]:
     """Returns the microseconds a second that the measured program takes for each client: in all, and beyond its own."""
     with contextlib.ExitStack() as stack:
         flags = ["--nats", stack.enter_context(Broker(preexec_fn=on_core(1))).url] if relayed else []
@@ -62,8 +63,9 @@ def cost(folder: str, scene: Path, *arguments: object, clients: int = CLIENTS, r
 
 def cost_rows(folder: str) -> None:
     """The four take turns, and each counts its median, since the machine's speed changes within seconds."""
-    rounds = [(*cost(folder, SWARM, 200), cost(folder, SWARM, 200, relayed=True)[0], cost(folder, SWARM, 200, "swarm", 20)[1],
-               cost(folder, HERE / "poll.lua", clients=5 * CLIENTS)[1]) for _ in range(ROUNDS)]
+    rounds = [(*cost(folder, SWARM, 200), cost(folder, SWARM, 200, relayed=True)[0],
+               cost(folder, SWARM, 200, "swarm", 20)[1], cost(folder, HERE / "poll.lua", clients=5 * CLIENTS)[1])
+              for _ in range(ROUNDS)]
     whole, at_60, relayed, at_20, idle = map(statistics.median, zip(*rounds))
     row("CPU for each client at rate = 20", at_20, "µs a second", reference=at_60, reference_name="at 60",
         ratio=at_20 / at_60, at_most=0.4)
@@ -76,8 +78,10 @@ def cost_rows(folder: str) -> None:
 def latency_row(folder: str) -> None:
     script = Path(folder, "tapper.lua")
     script.write_text(TAPPER)
-    with Broker() as broker, Server(folder, SWARM, "--nats", broker.url, "--", 200) as server, Relay(broker.url) as relay:
-        runs = [Process(BOT, target.url, script, "--clients", 50, "--duration", 6, "--json", "-") for target in (relay, server)]
+    with (Broker() as broker, Server(folder, SWARM, "--nats", broker.url, "--", 200) as server,
+          Relay(broker.url) as relay):
+        runs = [Process(BOT, target.url, script, "--clients", 50, "--duration", 6, "--json", "-")
+                for target in (relay, server)]
         for each in runs:
             each.stop(None)
     relayed, direct = (json.loads("".join(each.out))["touch_ms"]["p50"] for each in runs)
@@ -91,9 +95,11 @@ def crowd_rows(folder: str) -> None:
         server = stack.enter_context(Server(folder, HERE / "poll.lua", "--nats", broker.url, "--max-clients", CROWD))
         relays = [stack.enter_context(Relay(broker.url)) for _ in range(3)]
         empty_kb = statistics.mean(memory_kb(relay.popen.pid) for relay in relays)
-        bots = stack.enter_context(Process(BOT, *(relay.url for relay in relays), HERE / "voter.lua", "--clients", CROWD,
+        urls = [relay.url for relay in relays]
+        bots = stack.enter_context(Process(BOT, *urls, HERE / "voter.lua", "--clients", CROWD,
                                            "--cores", 2, "--ramp", 10, "--allow-drops", "--json", "-", "--", 14, 24))
-        wait_until(lambda: (ask(server, "GET", "store/tally").json or {}).get("votes", 0) > CROWD / 3, "a third to vote")
+        wait_until(lambda: (ask(server, "GET", "store/tally").json or {}).get("votes", 0) > CROWD / 3,
+                   "a third to vote")
         row("a relay's memory for each client", (memory_kb(relays[1].popen.pid) - empty_kb) / (CROWD / 3), "KB")
         relays[0].stop(signal.SIGKILL)
         bots.stop(None)
@@ -116,7 +122,7 @@ def main() -> None:
         try:
             cost_rows(folder)
         except TooBusy:
-            print(json.dumps({"name": "the CPU for each client", "skipped": "the bots could not keep up on this machine"}))
+            print(json.dumps({"name": "the CPU for each client", "skipped": "the bots could not keep up"}))
         latency_row(folder)
         crowd_rows(folder)
 

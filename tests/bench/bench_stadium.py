@@ -78,7 +78,8 @@ def main() -> None:
         empty_kb = memory_kb(server.popen.pid)
         row("100,000 clients join, through the broker", stadium.order("j", "joined"), "s", at_most=20)
         time.sleep(9)  # Each client sends its first statuses, which do reach the server.
-        row("the server's memory for each of them", (memory_kb(server.popen.pid) - empty_kb) / CLIENTS, "KB", at_most=1.5)
+        row("the server's memory for each of them", (memory_kb(server.popen.pid) - empty_kb) / CLIENTS, "KB",
+            at_most=1.5)
         with crowd(broker, "few", FEW) as few:
             few.order("j", "joined")
             turns = [(stadium.mean_tick_us(0.5), few.mean_tick_us(0.5)) for _ in range(8)]

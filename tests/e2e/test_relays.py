@@ -61,7 +61,8 @@ def broker(stack):
 
 def start_bots(stack, tmp_path, relays, *flags, taps):
     (tmp_path / "bot.lua").write_text(TAPPER)
-    return stack(Process(BOT, *(relay.url for relay in relays), tmp_path / "bot.lua", "--json", tmp_path / "report.json",
+    urls = [relay.url for relay in relays]
+    return stack(Process(BOT, *urls, tmp_path / "bot.lua", "--json", tmp_path / "report.json",
                          *flags, "--", taps))
 
 
@@ -169,7 +170,8 @@ def test_a_key_frame_larger_than_the_brokers_payload_arrives(serve, stack, tmp_p
     broker = stack(Broker(configuration=configuration))
     server = serve("""local sc = require "scenecast"
         for i = 1, 3000 do sc.stage:add(sc.node { name = ("%060d"):format(i), x = i }) end""", "--nats", broker.url)
-    with WebSocketClient(stack(Relay(broker.url)), binary=True) as relayed, WebSocketClient(server, binary=True) as direct:
+    relay = stack(Relay(broker.url))
+    with WebSocketClient(relay, binary=True) as relayed, WebSocketClient(server, binary=True) as direct:
         _, _, *sections = relayed.until("key")
         assert len(msgpack.packb(sections)) > 40 * 4096
         assert sections == direct.until("key")[2:]
@@ -178,7 +180,8 @@ def test_a_key_frame_larger_than_the_brokers_payload_arrives(serve, stack, tmp_p
 def test_malformed_messages_are_counted_and_dropped(serve, stack, broker):
     server = serve(SCENE, "--nats", broker.url)
     relay = stack(Relay(broker.url))
-    packets = [b"", b"hello", msgpack.packb([1, 99, 7, 1, 0, 1, b"\x90"]), msgpack.packb([1, 1, 7, 1, 0, 1, b"\x93\x02"])]
+    packets = [b"", b"hello", msgpack.packb([1, 99, 7, 1, 0, 1, b"\x90"]),
+               msgpack.packb([1, 1, 7, 1, 0, 1, b"\x93\x02"])]
     with WebSocketClient(relay) as client:
         client.until("key")
         for packet in packets:
@@ -213,7 +216,8 @@ def test_a_relay_serves_pages_and_assets_but_no_control(serve, stack, broker, tm
 
     assert [ask(relay, "GET", path).status for path in ("/console", "status", "clients")] == [404] * 3
     assert ask(relay, "GET", "/metrics", headers={}).status == 401
-    for hello, reason in ({"key": "x"}, "wrong join key"), ({"preview": "", "control": "x"}, "a relay serves no preview"):
+    for hello, reason in [({"key": "x"}, "wrong join key"),
+                          ({"preview": "", "control": "x"}, "a relay serves no preview")]:
         with WebSocketClient(relay, **hello) as refused:
             assert refused.wait_closed() == (4101, reason)
 
@@ -261,7 +265,8 @@ def test_a_sound_comes_through_a_relay_whole_and_in_ranges(serve, stack, broker,
         client.until("key")
     for headers in {"Range": "bytes=-1000"}, {"Range": "bytes=130000-140000"}, {"Range": "bytes=999999-"}, {}:
         direct, relayed = ask(server, "GET", path, headers=headers), ask(relay, "GET", path, headers=headers)
-        assert (relayed.status, relayed.headers.get("Content-Range")) == (direct.status, direct.headers.get("Content-Range"))
+        assert relayed.status == direct.status
+        assert relayed.headers.get("Content-Range") == direct.headers.get("Content-Range")
         assert relayed.status == 416 or relayed.body == direct.body
     assert (relayed.status, relayed.headers["Content-Type"]) == (200, direct.headers["Content-Type"])
 
