@@ -26,10 +26,10 @@ typedef struct {
 typedef struct {
     double seconds;
     uint32_t width, height;
-    bool is_clip;
     sc_media_file clip;
     sc_asset_id picture; /* An item that is no clip is this image's rendition at `level`. */
     int level;
+    bool is_clip;
 } sc_offline_item;
 
 typedef struct {

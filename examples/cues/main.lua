@@ -159,7 +159,9 @@ for index, team in ipairs(TEAMS) do
   sc.on_osc("/score/" .. index, function(_, value) score.value = amount(value, 100) end)
 end
 
-sc.control("heading", { kind = "text", label = "Title", group = "Text", default = "Quiz night", max = 40 }, function(text)
+sc.control("heading", {
+  kind = "text", label = "Title", group = "Text", default = "Quiz night", max = 40,
+}, function(text)
   heading.text = text
 end)
 

@@ -57,7 +57,9 @@ function Board.new(stage, platform)
   japanese:set { font_size = 36, color = PALE }
   arabic:set { font_size = 36, color = PALE, x = MARGIN + japanese.width + 40 }
   self.clock = label(head, { font = MONO, font_size = 80, x = width - MARGIN, y = 95, anchor_x = 1, color = AMBER })
-  self.sample = label(head, { name = "sample", text = "Sample, not real trains", font = BOLD, font_size = 32, color = RED })
+  self.sample = label(head, {
+    name = "sample", text = "Sample, not real trains", font = BOLD, font_size = 32, color = RED,
+  })
   self.sample:set { x = width - MARGIN, y = 26, anchor_x = 1 }
 
   local foot = band(stage, {}, FOOT, "#060c1a")

@@ -66,7 +66,9 @@ local function update()
   update_offline()
 end
 
-sc.control("notice", { kind = "text", label = "Notice", help = "Save an empty text to take it off.", max = 120 }, function(text)
+sc.control("notice", {
+  kind = "text", label = "Notice", help = "Save an empty text to take it off.", max = 120,
+}, function(text)
   for _, city in ipairs(CITIES) do
     if text ~= "" then city.notice.text = text end
     city.band:replace(sc.actions.ease(sc.actions.move_to(0.4, 0, text ~= "" and 0 or -BAND), "sine_out"), "slide")
@@ -87,7 +89,9 @@ sc.control("playlist", {
   update()
 end)
 
-sc.control("seconds", { kind = "number", label = "Seconds for each picture", min = 1, max = 60, step = 1, default = 8 }, function(value)
+sc.control("seconds", {
+  kind = "number", label = "Seconds for each picture", min = 1, max = 60, step = 1, default = 8,
+}, function(value)
   seconds = value
   update()
 end)

@@ -47,7 +47,9 @@ local built_in = sc.csv.read "prices.csv"
 function prices.board(width, height)
   local rows = from_api and (sc.store.get "prices" or {}) or built_in
   local board = sc.rect { width = width, height = height, color = "#2a1a12" }
-  board:add(sc.label { text = "Today's prices", x = 260, y = height - 150, anchor_x = 0, font = BOLD, font_size = 100, color = GOLD })
+  board:add(sc.label {
+    text = "Today's prices", x = 260, y = height - 150, anchor_x = 0, font = BOLD, font_size = 100, color = GOLD,
+  })
   local count = math.min(#rows, MAX_ROWS)
   local pitch = math.min(112, 670 / math.max(count, 1))
   for index = 1, count do
@@ -61,7 +63,9 @@ function prices.board(width, height)
   end
   -- Old prices must not look current.
   if from_api and (sc.store.age "prices" or math.huge) > STALE_SECONDS then
-    board:add(sc.label { text = "Please ask at the counter for today's prices", x = width / 2, y = 150, font_size = 44, color = GOLD })
+    board:add(sc.label {
+      text = "Please ask at the counter for today's prices", x = width / 2, y = 150, font_size = 44, color = GOLD,
+    })
   end
   return board
 end

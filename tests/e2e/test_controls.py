@@ -55,8 +55,9 @@ def test_values_reach_the_scene_and_outlast_a_restart(serve, tmp_path):
     # A playlist keeps a deleted file, and can still be edited.
     assert ask(server, "PUT", "controls/list", wanted["list"] * 2).status == 204
 
-    server.scene.write_text(SCENE.replace('"owls", 2,', '"owls",').replace('"x", label = "Foxes" } }', '"x", '
-                                          'label = "Foxes" } }, default = "x"'))
+    choices_end = '"x", label = "Foxes" } }'
+    changed = SCENE.replace('"owls", 2,', '"owls",').replace(choices_end, choices_end + ', default = "x"')
+    server.scene.write_text(changed)
     assert ask(server, "POST", "reload").status == 200
     assert values(server)["team"] == "x"
 

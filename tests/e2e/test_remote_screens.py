@@ -160,7 +160,8 @@ def test_a_capture_is_the_screens_own_picture_upright(serve, open_screen):
     assert (answer.status, answer.headers["Content-Type"]) == (200, "image/jpeg"), answer.body
     capture = Image.open(io.BytesIO(answer.body))
     assert len(answer.body) > 4500, "it must take more than one piece"
-    assert capture.size == (108, 192) and near(capture.getpixel((20, 40)), RED) and near(capture.getpixel((90, 40)), BLUE)
+    assert capture.size == (108, 192)
+    assert near(capture.getpixel((20, 40)), RED) and near(capture.getpixel((90, 40)), BLUE)
 
 
 def test_only_a_declared_screen_is_captured_and_only_a_jpeg_is_passed_on(serve):
@@ -251,7 +252,8 @@ def test_a_wrong_offline_list_is_an_error_at_its_line(offline, cause):
 
 def test_an_editor_on_a_phone_uploads_and_schedules_and_the_shop_shows_it(serve, tmp_path, browser):
     prices = serve(None)  # Its health is JSON, and no list of prices.
-    server = serve(ROOT / "examples/signage", "--state", tmp_path / "state", "--", prices.url + "healthz", env=EDITOR_ENV)
+    server = serve(ROOT / "examples/signage", "--state", tmp_path / "state", "--", prices.url + "healthz",
+                   env=EDITOR_ENV)
     server.wait_for("the prices were not updated")
     for name, value in (("playlist", []), ("prices", False), ("seconds", 1)):
         assert ask(server, "PUT", f"controls/{name}", value, headers=EDITOR).status == 204
