@@ -235,7 +235,7 @@ TEST(test_moving_fading_and_tinting_rasterise_nothing_and_rest_is_sharp_again) {
     uint64_t before = made(f);
     for (int frame = 1; frame <= 40; frame++) {
         sc_node_table_set(&f->table, slot, SC_X, frame % 10 == 5 ? 900 : frame * 0.37);
-        sc_node_table_set(&f->table, slot, SC_Y, frame / 2 * 0.625 + 0.5 * (frame == 40));
+        sc_node_table_set(&f->table, slot, SC_Y, floor(frame / 2.0) * 0.625 + 0.5 * (frame == 40));
         sc_node_table_set(&f->table, slot, SC_OPACITY, 215 + frame);
         sc_node_table_set(&f->table, slot, SC_STROKE_RED, 215 + frame);
         fixture_paint(f);

@@ -12,9 +12,9 @@ typedef struct {
 } sc_ink;
 
 /* A glyph's bounds are in ems, and have no width if it has no ink. */
-const sc_ink *sc_glyph_ink(sc_resource *glyph);
+const sc_ink *sc_glyph_ink(sc_resource *resource);
 /* A text's bounds are in its label's own space, and may reach outside the label's box. */
-const sc_ink *sc_text_ink(sc_resource *text);
+const sc_ink *sc_text_ink(sc_resource *resource);
 /* Adds a glyph's outline, in its own units, to the current path. */
 void sc_glyph_trace(cairo_t *cairo, const sc_glyph *glyph);
 

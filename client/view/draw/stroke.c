@@ -81,6 +81,7 @@ static void find_near_by_chunks(stroke_search *s, curve_range range) {
 
 /* Cuts the near ranges into dashes, whose pattern begins at `start`. Returns false if they are to be drawn solid. */
 static bool find_dashes(stroke_search *s, const sc_style *style, double start, double pixel) {
+    if (!style->dash_count) return false;
     unsigned count = style->dash_count % 2 ? 2 * style->dash_count : style->dash_count;
     double period = 0, length = 0;
     for (unsigned i = 0; i < count; i++) period += style->dash[i % style->dash_count];
