@@ -21,7 +21,7 @@ def ffmpeg(*words):
 
 
 def numbered_clip(path, frames=60, *flags):
-    """Writes a clip of 30 frames a second. Each frame's number is in its eight bars, with the lowest bit on the left."""
+    """Writes a clip of 30 frames a second. Each frame's eight bars show its number, lowest bit first."""
     bits = (numpy.arange(frames)[:, None] >> numpy.arange(BITS)) & 1
     pictures = numpy.repeat(numpy.repeat((255 * bits).astype(numpy.uint8)[:, None], 40, axis=2), 180, axis=1)
     subprocess.run(["ffmpeg", "-y", "-v", "error", "-f", "rawvideo", "-pix_fmt", "gray", "-s", "320x180", "-r", "30",

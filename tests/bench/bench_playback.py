@@ -35,7 +35,8 @@ SPY = """(() => {
       if (words[5] instanceof HTMLVideoElement) {
         bars.drawImage(words[5], 0, 0, 8, 1);
         const { data } = bars.getImageData(0, 0, 8, 1);
-        uploads.push([Date.now() / 1000, [0, 1, 2, 3, 4, 5, 6, 7].reduce((sum, i) => sum + ((data[4 * i] > 127) << i), 0)]);
+        const number = [0, 1, 2, 3, 4, 5, 6, 7].reduce((sum, i) => sum + ((data[4 * i] > 127) << i), 0);
+        uploads.push([Date.now() / 1000, number]);
       }
       texImage2D.apply(this, words);
     };

@@ -61,8 +61,8 @@ def test_a_file_that_cannot_play_is_refused_with_the_remedy(folder):
     whole = (folder / "count.mp4").read_bytes()
     (folder / "cut.mp4").write_bytes(whole[:len(whole) // 2])
     (folder / "text.mp4").write_text("This is no video.")
-    for name, words in {"prores.mov": "ffmpeg -i 'prores.mov'", "cut.mp4": "", "text.mp4": "", "gone.mp4": "there is no",
-                        "click.wav": "has no picture"}.items():
+    for name, words in {"prores.mov": "ffmpeg -i 'prores.mov'", "cut.mp4": "", "text.mp4": "",
+                        "gone.mp4": "there is no", "click.wav": "has no picture"}.items():
         result = run_in(folder, f'sc.video {{ file = "{name}" }}')
         assert result.returncode == 1 and f"'{name}'" in result.stderr and words in result.stderr, result.stderr
 

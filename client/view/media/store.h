@@ -21,7 +21,7 @@ void sc_media_store_destroy(sc_media_store *store);
 
 /* Returns a file's state, and starts loading it the first time. A failed download is retried for as long as this is
  * called, and a file that is not asked for in SC_ASSET_KEEP_US is let go. */
-sc_asset_state sc_media_store_want(sc_media_store *store, const sc_media_file *file, int64_t now_us);
+sc_asset_state sc_media_store_want(sc_media_store *store, const sc_media_file *wanted, int64_t now_us);
 /* Returns a new descriptor of a file that is held, which the caller closes, or -1. */
 int sc_media_store_open(sc_media_store *store, sc_asset_id asset);
 /* Lets go of the files that are no longer wanted. */

@@ -5,7 +5,9 @@ local A = sc.actions
 local function near(got, want) assert(math.abs(got - want) < 0.04, got .. " is not " .. want) end
 
 local ends = 0
-local video = sc.stage:add(sc.video { file = "clip.mp4", fit = "cover", corner_radius = 4, ended = function() ends = ends + 1 end })
+local video = sc.stage:add(sc.video {
+  file = "clip.mp4", fit = "cover", corner_radius = 4, ended = function() ends = ends + 1 end,
+})
 local sound = sc.stage:add(sc.sound { file = "click.wav", loop = true, volume = 0.5 })
 local detached = sc.video { file = "clip.mp4" }
 assert(video.duration == 1 and video.width == 64 and video.height == 36 and video.file == "clip.mp4" and video.playing)
