@@ -21,7 +21,7 @@ $(BUILD)/bin/scenecast-server: | $(PROBE)
 
 # The file's time is that of the last change of FFMPEG, so that the objects which depend on it are built again.
 FFMPEG_STATE := $(BUILD)/obj/ffmpeg-state
-$(call objects,client/view/media) $(BUILD)/obj/shared/container.o: $(FFMPEG_STATE)
+$(call objects,client/view/media) $(BUILD)/obj/client/view/viewer.o $(BUILD)/obj/shared/container.o: $(FFMPEG_STATE)
 $(FFMPEG_STATE): $(if $(filter $(FFMPEG),$(shell cat $(FFMPEG_STATE) 2>/dev/null)),,ffmpeg-state-changed)
 	@mkdir -p $(@D) && echo $(FFMPEG) > $@
 .PHONY: ffmpeg-state-changed
