@@ -45,7 +45,7 @@ boards.tall = new_board(sc.new_stage { name = "tall", width = 720, height = 1360
 boards.wide = new_board(sc.new_stage { name = "wide", width = 1440, height = 720 }, { font = 54, columns = 2,
   margin = 30, row_height = 195, title = { x = 720, y = 530, max_width = 1080 }, clock = { x = 1340, y = 530 } })
 boards.confetti = sc.stage:add(sc.particles { shape = "rect", x = 960, z = 1, rate = 0, life = 7, spread = 100,
-  speed = { 300, 1000 }, gravity = -350, spin = { -400, 400 }, size = { 14, 30 }, colors = COLORS })
+  speed = { 300, 1000 }, gravity = -350, spin = { -400, 400 }, size = { 14, 30 }, colors = COLORS, fade = false })
 local all = { boards.wall, boards.tall, boards.wide }
 
 ---Shows a title, and the round's answers if it has any. With `counts`, it shows who chose what, and which was right.

@@ -12,7 +12,7 @@ from harness import BOT, ROOT, Server
 PLAYERS = 1000
 QUIZ = ROOT / "examples/quiz"
 QUESTION_S = 5
-GAME_S = 65  # This covers the lobby, six rounds and the finale.
+GAME_S = 55  # This covers the lobby and all six rounds.
 NAME = f"late ticks, {PLAYERS:,} bots playing the quiz"
 
 
