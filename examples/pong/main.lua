@@ -1,5 +1,5 @@
--- Pong, to seven points. The first two viewers each get a pad on their overlay, and the rest wait in line to replace the
--- loser. The computer plays a side that nobody has. A display that should only show the game joins as the screen `court`.
+-- Pong, to seven points. The first two viewers each get a pad on their overlay, and the rest wait in line to replace
+-- the loser. The computer plays a side that nobody has. A display that only shows the game joins as the screen `court`.
 local sc = require "scenecast"
 local A = sc.actions
 
@@ -191,11 +191,12 @@ end
 local function tell(client, text)
   local overlay = client.overlay
   local label = overlay:find "place" or overlay:add(sc.label { name = "place", font = BOLD, font_size = 44 })
-  label:set { text = text, x = overlay.width / 2, y = overlay.height > overlay.width and overlay.height / 2 - 290 or 70 }
+  local y = overlay.height > overlay.width and overlay.height / 2 - 290 or 70
+  label:set { text = text, x = overlay.width / 2, y = y }
 end
 
----Gives each free side to whoever has waited longest, and tells the rest their places. A hidden tab neither keeps a side
----nor takes one.
+---Gives each free side to whoever has waited longest, and tells the rest their places. A hidden tab neither keeps a
+---side nor takes one.
 local function fill_sides()
   local waiting, ahead = line, 0
   line = {}

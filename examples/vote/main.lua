@@ -1,5 +1,5 @@
--- A vote from the floor. Each device may press the button once, and each vote flies into the flower as a seed. Votes are
--- kept in the store by uid, so a new tab or a restart gives nobody a second one. bot.lua tests that under load.
+-- A vote from the floor. Each device may press the button once, and each vote flies into the flower as a seed. Votes
+-- are kept in the store by uid, so a new tab or a restart gives nobody a second one. bot.lua tests that under load.
 -- To start afresh, raise the event `reset`.
 local sc = require "scenecast"
 local A = sc.actions
@@ -10,8 +10,8 @@ local BOLD, PALE, DIM, GOLD, NIGHT = "DejaVu Sans Bold", "#f6f1ff", "#b3abd6", "
 -- The vote is drawn twice: on the main stage, and on an upright one for the phones that are held that way.
 local WIDE = {
   stage = sc.stage:set { width = 1280, height = 720, background = NIGHT },
-  flower = { x = 900, y = 360 }, text = { x = 90, anchor_x = 0 }, question_y = 610, total_y = 470, button = { x = 280, y = 265 },
-  small_print = { x = 220, y = 68, anchor_x = 0, font_size = 22 },
+  flower = { x = 900, y = 360 }, text = { x = 90, anchor_x = 0 }, question_y = 610, total_y = 470,
+  button = { x = 280, y = 265 }, small_print = { x = 220, y = 68, anchor_x = 0, font_size = 22 },
 }
 local TALL = {
   stage = sc.new_stage { name = "upright", width = 720, height = 1400, background = NIGHT },
@@ -70,7 +70,8 @@ local function arrange(client)
   if not number then return end
   local card = client.overlay:add(sc.node { x = client.overlay.width / 2, y = upright and 90 or 50, opacity = 0 })
   card:add(sc.rect { width = 380, height = 68, corner_radius = 34, color = "#2ec4a0" })
-  card:add(sc.label { name = "receipt", text = "Yours is vote " .. number, font = BOLD, font_size = 30, color = "#021" })
+  card:add(sc.label { name = "receipt", text = "Yours is vote " .. number, font = BOLD, font_size = 30,
+    color = "#021" })
   card:run(A.fade_in(0.25))
   client.data.receipt = card
 end

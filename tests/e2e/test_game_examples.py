@@ -7,7 +7,8 @@ EXAMPLES = ROOT / "examples"
 NAME = "Zoë 🦊"
 # This gives the middle of the first button whose text has the given word, or null.
 BUTTON = """(() => {
-  const box = [...document.querySelectorAll("main button")].find((e) => e.textContent.includes(%r))?.getBoundingClientRect();
+  const button = [...document.querySelectorAll("main button")].find((e) => e.textContent.includes(%r));
+  const box = button?.getBoundingClientRect();
   return box && [box.x + box.width / 2, box.y + box.height / 2];
 })()"""
 LABELS = "[...document.querySelectorAll('main p')].map((e) => e.textContent)"

@@ -21,7 +21,8 @@ button:on_touch { tap = function() print "pressed" end }
 ROUND_PAD = """local sc = require "scenecast"
 sc.on("join", function(client)
   client:watch(nil)
-  client.overlay:add(sc.circle { x = client.overlay.width / 2, y = client.overlay.height / 2, radius = 300, color = "#f00" })
+  local overlay = client.overlay
+  overlay:add(sc.circle { x = overlay.width / 2, y = overlay.height / 2, radius = 300, color = "#f00" })
 end)
 """
 
