@@ -9,10 +9,14 @@ from pathlib import Path
 import numpy
 from PIL import Image
 
-from harness import VIEW, Process, run, wait_until
+from harness import BUILD, VIEW, Process, run, wait_until
 
 # SDL would otherwise join the user's own desktop session, or try to start one.
 NO_BUS = {"DBUS_SESSION_BUS_ADDRESS": "disabled:", "DBUS_SYSTEM_BUS_ADDRESS": "disabled:"}
+
+# SDL unloads Mesa's driver before the exit, and LeakSanitizer would then report what the driver's globals point to.
+KEEP_MESA_LOADED = {"LD_PRELOAD": " ".join(map(str, Path("/usr/lib").glob("*/dri/swrast_dri.so"))),
+                    "ASAN_OPTIONS": "verify_asan_link_order=0"} if BUILD.name == "asan" else {}
 
 
 class Desktop(contextlib.ExitStack):
@@ -31,8 +35,9 @@ class Desktop(contextlib.ExitStack):
 
     def open(self, url, *flags, at=(0, 0), size=(320, 180), software=True, env=None):
         """OpenGL is emulated here and slow to start, so it is used only on request."""
+        env = {**self.env, **({} if software else KEEP_MESA_LOADED), **(env or {})}
         return self.enter_context(Window(self, url, *flags, *(["--software"] if software else []), at=at, size=size,
-                                         env={**self.env, **(env or {})}))
+                                         env=env))
 
     def xdotool(self, *words):
         result = run("xdotool", *words, env={**os.environ, **self.env})

@@ -16,13 +16,13 @@ TAPS = """
 local cards = {}
 for _, node in ipairs(sc.stage:children()) do cards[#cards + 1] = node.clip and node or nil end
 
+local OWN_PROPERTIES = { label = { "text" }, particles = { "count" }, path = { "length", "trim_end" },
+  circle = { "sweep" } }
+
 local function looks(node)
   local parts = { node.opacity, node.frame, tostring(node.visible), tostring(node.flip_x), tostring(node.flip_y),
     node.color[1], node:world_transform() }
-  for _, name in ipairs { "text", "count", "length", "trim_end", "sweep" } do
-    local has, value = pcall(function() return node[name] end)
-    parts[#parts + 1] = has and value or nil
-  end
+  for _, name in ipairs(OWN_PROPERTIES[node.kind] or {}) do parts[#parts + 1] = node[name] end
   for _, child in ipairs(node:children()) do parts[#parts + 1] = looks(child) end
   return table.concat(parts, " ")
 end
