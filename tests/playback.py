@@ -49,11 +49,13 @@ class Loudspeaker:
         os.mkfifo(path)
         self.env = {"SDL_AUDIODRIVER": "disk", "SDL_DISKAUDIOFILE": str(path), "SDL_DISKAUDIODELAY": "0"}
         self.heard = bytearray()
-        threading.Thread(target=self.listen, args=(path,), daemon=True).start()
+        # The pipe is made small before the viewer starts, since that fails once it holds more.
+        descriptor = os.open(path, os.O_RDWR)
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 4096)
+        threading.Thread(target=self.listen, args=(descriptor,), daemon=True).start()
 
-    def listen(self, path):
-        with open(path, "rb", buffering=0) as pipe:
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 4096)
+    def listen(self, descriptor):
+        with open(descriptor, "rb", buffering=0) as pipe:
             start = None
             while samples := pipe.read(4096):
                 start = start or time.monotonic()

@@ -18,6 +18,10 @@ const START_SECONDS = 0.03;
 const SLOWEST_RATE = 0.1;
 /** A paused element is put this far into its frame, because some browsers round the position down. */
 const INTO_FRAME_SECONDS = 0.001;
+/** WebKit may report a seek as done before it has the frame, so the picture is taken again after each of these delays. */
+const SECOND_LOOKS_MS = [100, 400, 1500, 5000];
+/** A seek that left a paused element this many seconds out is tried again after this long. */
+const LOST_SEEK = { seconds: 0.05, ms: 2000 };
 
 export interface ElementHooks {
   /** The element has a new picture or a new state. */
@@ -35,6 +39,7 @@ export class SteeredElement {
   private lead = 0.15;
   private soughtAt = 0;
   private soughtPosition = Number.NaN;
+  private secondLooks: number[] = [];
   private steeredAt = -Infinity;
 
   constructor(
@@ -47,6 +52,8 @@ export class SteeredElement {
     video.onloadeddata = video.oncanplay = video.onended = video.onerror = () => this.changed();
     video.onseeked = () => {
       this.lead = clamp((1.5 * (performance.now() - this.soughtAt)) / 1000 + 0.05, 0.1, 3);
+      this.secondLooks.forEach(clearTimeout);
+      this.secondLooks = SECOND_LOOKS_MS.map((ms) => setTimeout(() => this.changed(), ms));
       this.changed();
     };
   }
@@ -117,6 +124,7 @@ export class SteeredElement {
   destroy(): void {
     const { video } = this;
     video.onloadeddata = video.oncanplay = video.onended = video.onerror = video.onseeked = null;
+    this.secondLooks.forEach(clearTimeout);
     video.removeAttribute("src");
     video.load(); // This frees the decoder and ends the download.
     this.texture?.destroy();
@@ -133,8 +141,11 @@ export class SteeredElement {
 
   private hold(position: number): void {
     this.pause();
-    // A browser may report another position than the one sought, so the same seek is never repeated.
-    if (this.video.seeking || position === this.soughtPosition || (position === 0 && this.isAt(0))) return;
+    // A browser may report another position than the one sought, so the same seek is repeated only if it was lost.
+    const lost =
+      Math.abs(this.video.currentTime - position) > LOST_SEEK.seconds &&
+      performance.now() - this.soughtAt > LOST_SEEK.ms;
+    if (this.video.seeking || (position === this.soughtPosition && !lost) || (position === 0 && this.isAt(0))) return;
     [this.soughtPosition, this.soughtAt] = [position, performance.now()];
     this.video.currentTime = position + INTO_FRAME_SECONDS;
   }
