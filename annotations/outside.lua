@@ -75,7 +75,8 @@ function sc.osc_send(to, address, ...) end
 ---@field width? number
 ---@field height? number
 ---@field rotate? 0|90|180|270 how far the picture is turned on the surface, clockwise
----@field stuck_after? number seconds of silence after which a tracker's touches are cancelled; 3, or 60 if it sends only changes
+---@field stuck_after? number seconds of silence after which a tracker's touches are cancelled; 3, or 60 if it sends
+---only changes
 
 ---Takes touches from TUIO 1.1 trackers. Each tracker is a client.
 ---@param options? sc.TuioOptions

@@ -34,10 +34,11 @@ typedef struct {
 } sc_msg_wheel;
 
 /* The buttons are in the order of a browser's standard gamepad. The first is the lowest bit of `buttons`. */
-#define SC_GAMEPAD_BUTTONS(X)                                                                                          \
-    X(a)                                                                                                               \
-    X(b) X(x) X(y) X(left_shoulder) X(right_shoulder) X(left_trigger) X(right_trigger) X(back) X(start) X(left_stick)  \
-        X(right_stick) X(up) X(down) X(left) X(right) X(guide)
+/* clang-format off */
+#define SC_GAMEPAD_BUTTONS(X) \
+    X(a) X(b) X(x) X(y) X(left_shoulder) X(right_shoulder) X(left_trigger) X(right_trigger) X(back) X(start) \
+    X(left_stick) X(right_stick) X(up) X(down) X(left) X(right) X(guide)
+/* clang-format on */
 #define SC_GAMEPAD_AXES(X) X(left_x) X(left_y) X(right_x) X(right_y) X(left_trigger) X(right_trigger)
 enum { SC_GAMEPAD_AXIS_COUNT = 6, SC_GAMEPAD_STICK_AXIS_COUNT = 4, SC_GAMEPAD_AXIS_SCALE = 100 };
 /* A stick within this many hundredths of its centre is at rest, because no stick returns to exactly 0. */

@@ -4,7 +4,9 @@ local sc = require "scenecast"
 sc.page { title = "Input", color = "#102030", lang = "en", messages = { reconnecting = "One moment" } }
 
 local list = sc.stage:add(sc.node { name = "list", x = 960, y = 540, width = 400, height = 400 })
-list:add(sc.rect { x = 200, y = 200, width = 400, height = 400 }):on_touch { cancelled = function() print "handed over" end }
+list:add(sc.rect { x = 200, y = 200, width = 400, height = 400 }):on_touch {
+  cancelled = function() print "handed over" end,
+}
 list:on_touch {
   intercept = function(_, touch) return touch.y - touch.start_y > 50 end,
   wheel = function(_, wheel) print(("wheel %.0f %.0f %s"):format(wheel.dx, wheel.dy, wheel.client ~= nil)) end,
