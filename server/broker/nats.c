@@ -50,8 +50,9 @@ struct sc_nats {
     bool started;
     atomic_size_t max_packet_size;
 
-    pthread_mutex_t lock; /* The lock guards the next four fields. */
+    pthread_mutex_t lock; /* The lock guards the next five fields. */
     bool stopping, lost;
+    int subscriptions; /* This counts those that the library has not yet finished with. */
     sc_buffer *outgoing, *incoming;
     pthread_cond_t changed;
     sc_buffer *publishing; /* The thread owns this queue, and the caller the next. */
@@ -206,6 +207,14 @@ static void on_closed(natsConnection *connection, void *context) {
     pthread_mutex_unlock(&nats->lock);
 }
 
+static void on_subscription_ended(void *context) {
+    sc_nats *nats = context;
+    pthread_mutex_lock(&nats->lock);
+    nats->subscriptions--;
+    pthread_cond_signal(&nats->changed);
+    pthread_mutex_unlock(&nats->lock);
+}
+
 /* The broker reports a subject that these credentials may not use in this way, and keeps the connection. */
 static void on_error(natsConnection *connection, natsSubscription *subscription, natsStatus status, void *context) {
     (void)subscription, (void)context;
@@ -227,7 +236,12 @@ static natsStatus subscribe(sc_nats *nats, natsConnection *connection, sc_broker
                             natsSubscription **subscription) {
     char subject[SUBJECT_SIZE];
     write_subject(nats, address, subject);
-    return natsConnection_Subscribe(subscription, connection, subject, on_message, nats);
+    natsStatus status = natsConnection_Subscribe(subscription, connection, subject, on_message, nats);
+    if (!status) status = natsSubscription_SetOnCompleteCB(*subscription, on_subscription_ended, nats);
+    pthread_mutex_lock(&nats->lock);
+    nats->subscriptions += !status;
+    pthread_mutex_unlock(&nats->lock);
+    return status;
 }
 
 static void swap_queues(sc_buffer **full, sc_buffer **spare) {
@@ -259,12 +273,26 @@ static bool publish_until_lost(sc_nats *nats, natsConnection *connection) {
     return false;
 }
 
+static struct timespec time_after(long milliseconds) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    time.tv_sec += (time.tv_nsec + milliseconds * 1000000) / 1000000000;
+    time.tv_nsec = (time.tv_nsec + milliseconds * 1000000) % 1000000000;
+    return time;
+}
+
+/* If the library shuts down while a subscription is still ending, it leaks that subscription's last message. */
+static void wait_for_subscriptions(sc_nats *nats) {
+    struct timespec until = time_after(FAREWELL_MS);
+    pthread_mutex_lock(&nats->lock);
+    while (nats->subscriptions > 0 && pthread_cond_clockwait(&nats->changed, &nats->lock, CLOCK_MONOTONIC, &until) == 0)
+        continue;
+    pthread_mutex_unlock(&nats->lock);
+}
+
 /* Returns false if the caller is stopping. */
 static bool wait_to_retry(sc_nats *nats) {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += (until.tv_nsec + RETRY_MS * 1000000L) / 1000000000;
-    until.tv_nsec = (until.tv_nsec + RETRY_MS * 1000000L) % 1000000000;
+    struct timespec until = time_after(RETRY_MS);
     pthread_mutex_lock(&nats->lock);
     while (!nats->stopping && pthread_cond_clockwait(&nats->changed, &nats->lock, CLOCK_MONOTONIC, &until) == 0)
         continue;
@@ -300,6 +328,7 @@ static void *run(void *context) {
         natsConnection_Destroy(connection);
         going = going && wait_to_retry(nats);
     }
+    wait_for_subscriptions(nats);
     nats_ReleaseThreadMemory();
     return NULL;
 }

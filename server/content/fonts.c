@@ -12,6 +12,10 @@
 #endif
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #include <sanitizer/lsan_interface.h>
+/* Cairo 1.16 leaks a copy of a variable font's settings, a few bytes for each font that it scales. The library has no
+ * symbols by which to name that one place. The viewer, which does not link this file, is still checked in full. */
+const char *__lsan_default_suppressions(void) { return "leak:libcairo.so"; }
+const char *__lsan_default_options(void) { return "print_suppressions=0"; }
 #else
 #define __lsan_disable()
 #define __lsan_enable()
