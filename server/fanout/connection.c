@@ -117,8 +117,10 @@ void sc_connection_send(sc_fanout *fanout, sc_connection *connection, sc_buffer 
  * equal share of a crowd. */
 static uint64_t next_turn(const sc_fanout *fanout, const sc_connection *connection) {
     uint64_t hz = (uint64_t)fanout->hz, rate = connection->pacing.rate;
-    uint64_t progress = (fanout->tick + connection->id) % hz * rate % hz;
-    return fanout->tick + (progress < rate ? 0 : (hz - progress + rate - 1) / rate);
+    /* Key frames are sent after the tick's turns. Waiting for one that is over would take a whole second. */
+    uint64_t first = SC_MAX(fanout->tick, fanout->connections.next_release_tick);
+    uint64_t progress = (first + connection->id) % hz * rate % hz;
+    return first + (progress < rate ? 0 : (hz - progress + rate - 1) / rate);
 }
 
 void sc_connection_send_paced(sc_fanout *fanout, sc_connection *connection, sc_buffer *buffer) {
@@ -139,6 +141,7 @@ void sc_connection_release_due(sc_fanout *fanout) {
         queue_held(fanout, connection);
         unlist_release(fanout, connection);
     }
+    fanout->connections.next_release_tick = fanout->tick + 1;
 }
 
 void sc_connection_send_message(sc_fanout *fanout, sc_connection *connection, const sc_message *message) {

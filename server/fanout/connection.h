@@ -93,10 +93,11 @@ struct sc_connection {
 
 typedef struct {
     sc_connection *by_id, *by_socket;
-    sc_connection **wheel;    /* The timer wheel has a list for each tick of a second. */
-    sc_connection **releases; /* For each tick of a second, these connections have their held frames written. */
-    sc_connection *pending;   /* These connections are waiting to be sent something. */
-    sc_connection *closed;    /* These connections are freed when the next tick begins. */
+    sc_connection **wheel;      /* The timer wheel has a list for each tick of a second. */
+    sc_connection **releases;   /* For each tick of a second, these connections have their held frames written. */
+    uint64_t next_release_tick; /* The turns of all earlier ticks are over. */
+    sc_connection *pending;     /* These connections are waiting to be sent something. */
+    sc_connection *closed;      /* These connections are freed when the next tick begins. */
     uint64_t opened_count;
     size_t greeted_count;
     int64_t last_opened_us;

@@ -114,10 +114,10 @@ int main(void) {
 
     join(c, MANY);
     for (int round = 0; round < ROUNDS; round++) ours[round] = net_round_ns(c, frame) + acks_ns(c, round);
-    bench_print((bench_row){"gateway alone, 2,500 clients at 60 Hz, a write for each frame", "% of a core",
+    bench_print((bench_row){"server/net alone, 2,500 clients at 60 Hz, a write for each frame", "% of a core",
                             bench_median(ours, ROUNDS) * HZ / 1e7, .at_most = 100});
-    bench_print(
-        (bench_row){"gateway alone, memory per client", "bytes", .value = (double)(bench_heap_bytes() - heap) / MANY});
+    bench_print((bench_row){"server/net alone, memory per client", "bytes",
+                            .value = (double)(bench_heap_bytes() - heap) / MANY});
 
     for (size_t i = 0; i < MANY; i++) close(c->clients[i]);
     sc_net_destroy(c->net);

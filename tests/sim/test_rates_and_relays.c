@@ -43,6 +43,16 @@ TEST(test_a_rate_gives_every_frame_in_fewer_writes_and_spares_screens) {
     sim_fixture_destroy(t);
 }
 
+TEST(test_a_joiner_with_a_rate_gets_its_frames_whichever_tick_its_turn_is) {
+    for (int phase = 0; phase < 3; phase++) {
+        sim_fixture *t = SIM_SCENE(MOVING "sc.rate = 20");
+        sim_run(t, 1 + phase);
+        sim_puppet *phone = sim_join(t, plain);
+        assert_int_equal(count_writes(t, phone, 12), 4);
+        sim_fixture_destroy(t);
+    }
+}
+
 TEST(test_a_touch_is_answered_at_once_whatever_the_rate) {
     sim_fixture *t = SIM_SCENE(MOVING "sc.rate = 2");
     sim_puppet *phone = sim_join(t, plain);
@@ -209,6 +219,7 @@ TEST(test_a_crowd_rejoins_over_several_ticks_with_screens_and_those_who_touch_fi
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_rate_gives_every_frame_in_fewer_writes_and_spares_screens),
+        cmocka_unit_test(test_a_joiner_with_a_rate_gets_its_frames_whichever_tick_its_turn_is),
         cmocka_unit_test(test_a_touch_is_answered_at_once_whatever_the_rate),
         cmocka_unit_test(test_an_idle_clients_heartbeat_shares_the_write_of_its_pong),
         cmocka_unit_test(test_a_relay_answers_pings_on_the_servers_clock_and_only_while_it_hears_the_server),
