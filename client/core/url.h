@@ -13,9 +13,9 @@ typedef struct {
 typedef SC_ARRAY(sc_url_param) sc_url_params;
 
 typedef struct {
-    bool tls;
     char *host; /* An IPv6 address has no brackets here. */
     int port;
+    bool tls;
     char *authority;      /* This is for the Host header and for messages, as in "[::1]:7420". */
     char *base;           /* The base path begins and ends with a slash. The WebSocket is at `ws` under it. */
     sc_url_params params; /* These are the decoded query parameters, including `screen` and `key`. */
