@@ -188,3 +188,25 @@ def test_bodies_wait_by_the_memory_that_they_take_and_do_not_lock_commands_out(s
         connection.send(body[-1:])
     assert ask(server, "PUT", "store/small", 1).status == 204
     assert sorted(connection.getresponse().status for connection in connections) == [204, 503, 503]
+
+
+def test_bodies_that_are_still_arriving_are_limited_and_small_ones_still_pass(serve, stack):
+    """Together these bodies pass 128 MiB before any ends. A small send buffer makes the server read them meanwhile."""
+    server = serve(None)
+    body = b"1".rjust(4 * 1024 * 1024)
+    connections = [stack.enter_context(contextlib.closing(connect(server))) for _ in range(48)]
+    for connection in connections:
+        connection.connect()
+        connection.sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 128 * 1024)
+        connection.putrequest("PUT", "/api/v1/store/a")
+        for header in (*AUTHORIZED.items(), ("Content-Length", len(body))):
+            connection.putheader(*header)
+        connection.endheaders(body[:-1])
+    assert ask(server, "PUT", "store/small", 1).status == 204
+    refused = []
+    for connection in connections:
+        connection.send(body[-1:])
+        response = connection.getresponse()
+        if response.status != 204:
+            refused.append((response.status, response.headers["Retry-After"], b"are arriving" in response.read()))
+    assert set(refused) == {(503, "1", True)} and len(refused) < 24

@@ -16,6 +16,7 @@ from PIL import Image
 from api_client import ask, free_port, make_certificate, metrics
 from browsers import Chromium
 from harness import BOT, ROOT, SERVER, VIEW, Process, run, wait_until
+from promises.release_1_0 import talk
 from relays import CONFIGURATION, RELAY, Broker, Relay
 from ws_client import WebSocketClient
 
@@ -243,6 +244,19 @@ def test_a_browser_on_a_slow_rate_sees_types_and_answers_through_a_relay(serve, 
     page.press("O", "w", "l", "s", "Enter")
     server.wait_for("team Owls")
     page.wait_for_color(400, 200, (0, 0, 255))
+
+
+@pytest.mark.parametrize("binary", [True, False], ids=["msgpack", "json"])
+def test_a_viewer_of_release_1_0_holds_its_recorded_conversation_through_a_relay(serve, stack, broker, binary):
+    server = serve(talk.FOLDER, "--nats", broker.url)
+    viewer = talk.Talk(stack(Relay(broker.url)), binary)
+    viewer.server = server  # The operator's requests go to the server, because a relay has no control routes.
+    viewer.play(talk.recorded("client", binary))
+    server.wait_for("ended")
+    assert lines(server, "join ") == ["join left 200x300 Zoë recorder 1.0.0"]
+    assert lines(server, "ended ") == ["ended 70000 at 100,375"]
+    assert viewer.hashes or not binary
+    assert viewer.all("bye")[0][:2] == [4200, "closing"] and viewer.close_code == 4200
 
 
 def test_a_ban_holds_at_a_relay(serve, stack, broker):

@@ -10,7 +10,7 @@ from PIL import Image
 
 from api_client import ask, metrics
 from desktop import screenshot
-from harness import SERVER, Process, run, wait_until
+from harness import ROOT, SERVER, Process, run, wait_until
 
 JOIN_SIGN = """
 local sc = require "scenecast"
@@ -61,6 +61,12 @@ def reset_signals():
     """The tests themselves may have inherited ignored signals, as a background job does."""
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
         signal.signal(number, signal.SIG_DFL)
+
+
+@pytest.mark.parametrize("unit", ["scenecast-server", "scenecast-relay@"])
+def test_the_units_start_once_the_network_is_up(unit):
+    settings = (ROOT / "packaging" / f"{unit}.service.in").read_text().splitlines()
+    assert {"Wants=network-online.target", "After=network-online.target"} <= set(settings)
 
 
 def test_a_scenes_child_processes_have_ordinary_signals(serve, tmp_path):
