@@ -161,6 +161,27 @@ def test_the_viewer_plays_clicks_half_a_second_apart(folder, serve):
     assert speaker.samples().max() == pytest.approx(0.5 * 16000 / 32768, rel=0.1)
 
 
+def test_a_new_audio_delay_moves_the_next_click(folder, serve):
+    """The delay grows by 80 ms at every fourth click, so one gap in four is that much longer."""
+    server = serve(CLICKS + """
+        local screen = sc.screen("hall", {})
+        sc.every(2, function() screen.audio_delay = math.min(screen.audio_delay + 0.08, 2) end)""")
+    speaker = Loudspeaker(folder)
+    with Desktop() as desktop:
+        desktop.open(server.url, "--screen", "hall", env=speaker.env)
+        wait_until(lambda: any(abs(numpy.diff(speaker.onsets()) - 0.58) <= 0.005),
+                   lambda: f"a longer gap in {speaker.onsets()}")
+
+
+def test_a_looping_videos_own_sound_keeps_its_beat(folder, serve):
+    beat = "aevalsrc='0.5 * cos(6000 * t) * lt(mod(t + 0.4, 0.5), 0.02)'"
+    ffmpeg("-i", folder / "count.mp4", "-f", "lavfi", "-i", beat, "-t", 2, "-c:v", "copy", folder / "beat.mp4")
+    speaker = Loudspeaker(folder)
+    with Desktop() as desktop:
+        desktop.open(serve(scene('file = "beat.mp4", loop = true')).url, env=speaker.env)
+        wait_until(lambda: is_regular(speaker.onsets()), lambda: f"regular clicks in {speaker.onsets()}")
+
+
 def test_a_browser_schedules_clicks_half_a_second_apart(folder, serve, page):
     page.goto(serve(CLICKS).url)
     if not page.evaluate("""(async () => {

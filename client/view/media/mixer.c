@@ -50,6 +50,7 @@ struct sc_mixer {
     double offset;     /* The scene's time should be this far ahead of the local time. */
     double time;       /* This is the scene's time of the next sample. */
     double error;      /* This is the average of how far `time` is behind where it should be. */
+    double held_back;  /* This is the screen's `audio_delay`, which `offset` and `time` include. */
     double silent_for; /* No voice has played for this many seconds. */
 };
 
@@ -140,7 +141,12 @@ static void set_voice(sc_mixer *mixer, const sc_listed_media *item, const sc_med
 size_t sc_mixer_set(sc_mixer *mixer, const sc_media_scene *scene, double volume, int64_t now_us) {
     pthread_mutex_lock(&mixer->lock);
     double now = (double)now_us / 1e6;
-    if (scene->timed) mixer->offset = scene->server_time - fmax(scene->delay, LEAST_DELAY) - scene->audio_delay - now;
+    if (scene->timed) {
+        mixer->offset = scene->server_time - fmax(scene->delay, LEAST_DELAY) - scene->audio_delay - now;
+        /* A new `audio_delay` applies at once, because somebody sets it by ear and slewing would take a minute. */
+        mixer->time -= scene->audio_delay - mixer->held_back;
+        mixer->held_back = scene->audio_delay;
+    }
     /* Without a device nothing else moves the time on, and voices would never end. */
     if (fabs(now + mixer->offset - mixer->time) > SUDDEN_JUMP_SECONDS) mixer->time = now + mixer->offset;
     for (size_t i = 0; i < mixer->voices.count; i++) mixer->voices.items[i]->listed = false;
