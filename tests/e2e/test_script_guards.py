@@ -144,3 +144,15 @@ def test_matches_on_long_text_behave_as_in_plain_lua():
         print(count, select(2, pcall(string.gsub, text, "%w+=%w+", function() error({ 1 }) end))[1])
         text:match "%w+=%w+["''')
     assert result.stdout == "4000\t1\n" and "main.lua:7: malformed pattern" in result.stderr
+
+
+def test_the_stage_past_the_limit_is_an_error():
+    result = run_scene(HEAD + """local stages = { sc.stage }
+        sc.on("tick", function()
+          for _ = 1, 4096 do
+            local made, stage = pcall(sc.new_stage)
+            if not made then return print(#stages, stage) end
+            stages[#stages + 1] = stage
+          end
+        end)""", ticks=64)
+    assert set(result.stdout.splitlines()) == {"262144\ta scene holds at most 262144 stages, overlays included"}
