@@ -102,13 +102,14 @@ static bool strip_jpeg(sc_bytes file, sc_stripped_file *stripped, sc_error *err)
 /* ---- WebP */
 
 static bool strip_webp(sc_bytes file, sc_stripped_file *stripped, sc_error *err) {
-    enum { HEADER_BYTES = 12, FRAMING_BYTES = 8, FLAGS_AT = 20, ALPHA_FLAG = 16 };
+    enum { HEADER_BYTES = 12, FRAMING_BYTES = 8, FLAGS_AT = 20, ALPHA_FLAG = 16, VP8X_BYTES = 10 };
     uint64_t whole_size = (uint64_t)sc_read_little_endian(file.data + 4, 4) + FRAMING_BYTES;
     if (whole_size > file.size || whole_size < HEADER_BYTES) return sc_fail(err, SC_CUT_SHORT);
     sc_buffer *bare = stripped->bare;
     sc_buffer_append(bare, file.data, HEADER_BYTES);
     for (sc_bytes rest = {file.data + HEADER_BYTES, whole_size - HEADER_BYTES}; rest.size >= FRAMING_BYTES;) {
         uint64_t length = sc_read_little_endian(rest.data + 4, 4);
+        if (sc_bytes_have(rest, 0, "VP8X") && length < VP8X_BYTES) return sc_fail(err, "it is a damaged WebP image");
         size_t size = SC_MIN(FRAMING_BYTES + length + length % 2, rest.size);
         stripped->portable |= sc_bytes_have(rest, 0, "VP8 ") || sc_bytes_have(rest, 0, "VP8L");
         if (sc_bytes_have(rest, 0, "VP8") || sc_bytes_have(rest, 0, "ALPH")) sc_buffer_append(bare, rest.data, size);
