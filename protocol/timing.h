@@ -59,6 +59,13 @@
     X(MAX_IDENTIFY_SECONDS, 3600)                                                                                      \
     X(CLOCK_WAIT_US, 500000) /* Frames wait this long for the first pong, and are then played as they come. */
 
+/* How the clock that times sounds follows the scene's. It runs at most a little fast or slow: that changes the pitch by
+ * 3 cents, and the time between two sounds by 1 ms in half a second. */
+#define SC_TIMING_SOUND(X)                                                                                             \
+    X(SOUND_SLEW_PPM, 2000)                                                                                            \
+    X(SOUND_JUMP_US, 120000)     /* The clock jumps when it is further out than this. */                               \
+    X(SOUND_SILENCE_US, 2000000) /* After a silence of this length, a jump cannot be heard. */
+
 /* How assets are retried and released. */
 #define SC_TIMING_ASSETS(X)                                                                                            \
     X(ASSET_DOWNLOADS, 4) /* At most this many downloads run at once. */                                               \
@@ -83,7 +90,8 @@
 
 #define SC_TIMING(X)                                                                                                   \
     SC_TIMING_CONNECTION(X)                                                                                            \
-    SC_TIMING_REPORTS(X) SC_TIMING_CLOCK(X) SC_TIMING_PLAYOUT(X) SC_TIMING_ASSETS(X) SC_TIMING_SCREENS(X)
+    SC_TIMING_REPORTS(X)                                                                                               \
+    SC_TIMING_CLOCK(X) SC_TIMING_PLAYOUT(X) SC_TIMING_SOUND(X) SC_TIMING_ASSETS(X) SC_TIMING_SCREENS(X)
 
 #define SC_TIMING_ENUMERATOR(name, value) SC_##name = (value),
 enum { SC_TIMING(SC_TIMING_ENUMERATOR) };

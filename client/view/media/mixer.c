@@ -14,16 +14,14 @@ enum {
     HISTORY_SAMPLES = 2, /* Interpolation reads this many samples on each side of a position. */
 };
 #define LEAST_DELAY (SC_LEAST_SOUND_DELAY_US / 1e6)
-/* The mixer counts samples, and follows the scene's clock by running at most this fraction fast or slow. That changes
- * the pitch by 3 cents, and the time between two sounds by 1 ms in half a second. */
-#define MOST_SLEW 0.002
+/* The mixer counts samples, and follows the scene's clock by running at most this fraction fast or slow. */
+#define MOST_SLEW (SC_SOUND_SLEW_PPM / 1e6)
 /* The error of the mixer's clock is averaged over this many seconds, since a device asks for samples in bursts. */
 #define SMOOTHING_SECONDS 0.5
 /* The mixer's clock jumps when its average error passes the first figure, or its momentary error the second. */
-#define JUMP_SECONDS 0.12
+#define JUMP_SECONDS (SC_SOUND_JUMP_US / 1e6)
 #define SUDDEN_JUMP_SECONDS 1.0
-/* After this many seconds of silence, a jump cannot be heard. */
-#define SILENCE_SECONDS 2.0
+#define SILENCE_SECONDS (SC_SOUND_SILENCE_US / 1e6)
 #define LATEST_CUE_SECONDS (SC_LATEST_CUE_US / 1e6)
 
 /* A voice plays one take of one node. Its ring holds `count` samples from number `first` on, and in a loop the file's

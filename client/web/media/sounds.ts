@@ -10,6 +10,9 @@ import {
   ASSET_TRIES,
   LATEST_CUE_MS,
   LEAST_SOUND_DELAY_MS,
+  SOUND_JUMP_MS,
+  SOUND_SILENCE_MS,
+  SOUND_SLEW_PPM,
 } from "../protocol/timing";
 import { backoff } from "../session/backoff";
 import type { ListedMedia, MediaClock } from "../session/media-list";
@@ -20,9 +23,8 @@ const LONGEST_SECONDS = 60;
 /** Preloaded sounds are decoded until they add up to this many seconds. The rest are decoded when they are played. */
 const PRELOADED_SECONDS = 300;
 /** The offset between the clocks moves by at most this fraction of the time that passes, or else jumps. */
-const MOST_SLEW = 0.002;
-const JUMP_SECONDS = 0.12;
-const SILENCE_MS = 2000;
+const MOST_SLEW = SOUND_SLEW_PPM / 1e6;
+const JUMP_SECONDS = SOUND_JUMP_MS / 1000;
 /** A sound that starts late is scheduled this far ahead, so that the audio thread does not miss its time. */
 const SCHEDULING_SECONDS = 0.01;
 const FADE_SECONDS = 0.005;
@@ -115,7 +117,7 @@ export class Sounds {
     const now = performance.now();
     const lag = Math.max(delay - outputLatency, LEAST_SOUND_DELAY_MS / 1000) + audioDelay;
     const error = currentTime - (serverTime + (now - at) / 1000 - lag) - this.offset;
-    const jumps = Math.abs(error) > JUMP_SECONDS || now - this.soundedAt > SILENCE_MS;
+    const jumps = Math.abs(error) > JUMP_SECONDS || now - this.soundedAt > SOUND_SILENCE_MS;
     const most = jumps ? Infinity : (MOST_SLEW * (now - this.followedAt)) / 1000;
     this.offset += clamp(error, -most, most);
     this.followedAt = now;
