@@ -1,3 +1,3 @@
 #pragma once
 
-#define SC_VERSION "1.0.0"
+#define SC_VERSION "1.1.0"
