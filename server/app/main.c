@@ -216,7 +216,7 @@ static bool serve(process *p, sc_error *err) {
 }
 
 static bool run(process *p, sc_error *err) {
-    if (p->settings.init) return sc_starter_write(p->settings.init, err);
+    if (p->settings.init) return sc_starter_write(p->settings.starter, p->settings.init, err);
     return find_scene(p, err) && (p->settings.ticks >= 0 ? run_ticks : serve)(p, err);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "server/app/starter.h"
 #include "shared/limits.h"
 #include "shared/memory.h"
 #include "shared/text.h"
@@ -33,6 +34,7 @@ static const sc_option options[] = {
      0},
     {"init", "DIR", SC_OPTION_PATH, FIELD(init), "write a starter scene and its editor set-up into DIR, and exit", 0,
      0},
+    {"starter", SC_STARTER_NAMES, SC_OPTION_TEXT, FIELD(starter), "the scene that --init writes (hello)", 0, 0},
 };
 
 static const sc_program program = {
@@ -44,6 +46,7 @@ static const sc_program program = {
                    "Once it serves, the first line on stdout is \"serving URL\". SIGHUP reloads the scene; SIGINT and "
                    "SIGTERM end the server cleanly.",
     .examples = "scenecast-server --init hello\n"
+                "scenecast-server --init party --starter game\n"
                 "scenecast-server examples/demo --dev\n"
                 "scenecast-server examples/wall --listen 0.0.0.0 --state state\n"
                 "scenecast-server scene.lua --ticks 600",
@@ -56,7 +59,9 @@ static const sc_program program = {
 /* Returns what is wrong with options that are each well formed, or NULL. */
 static const char *fault_of(const sc_settings *settings) {
     const char *key = settings->join_key;
-    if (settings->init && settings->arguments.operands.count) return "--init takes no SCENE";
+    if (settings->init && settings->arguments.operands.count)
+        return "--init takes no SCENE; --starter NAME picks what it writes";
+    if (settings->starter && !settings->init) return "--starter needs --init DIR";
     if (settings->listen.nats.url && settings->ticks >= 0) return "--nats cannot be used with --ticks";
     if (settings->dev && settings->ticks >= 0) return "--dev cannot be used with --ticks";
     if (settings->dev && !settings->arguments.operands.count) return "--dev needs a SCENE";

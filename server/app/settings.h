@@ -6,7 +6,7 @@
 
 typedef struct {
     sc_listen_settings listen;
-    const char *state, *token_file, *editor_token_file, *join_key, *init;
+    const char *state, *token_file, *editor_token_file, *join_key, *init, *starter;
     sc_osc_options osc;
     int64_t hz, seed, ticks; /* `seed` and `ticks` are negative if they were not given. */
     bool watch, dev;

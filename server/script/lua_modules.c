@@ -13,7 +13,7 @@ static int search_built_in(lua_State *L) {
     while (file->name && strcmp(file->name, path) != 0) file++;
     if (!file->name) return 0;
     const char *chunk_name = lua_pushfstring(L, "@%s", path);
-    return luaL_loadbufferx(L, file->text, strlen(file->text), chunk_name, "t") == LUA_OK ? 1 : lua_error(L);
+    return luaL_loadbufferx(L, file->data, file->size, chunk_name, "t") == LUA_OK ? 1 : lua_error(L);
 }
 
 /* The searcher goes last, so that a copy of a module in the scene's folder takes the place of the built-in one. */

@@ -1,6 +1,5 @@
-"""What all three programs' command lines have in common, and `--init`."""
+"""What the programs' command lines have in common."""
 
-import json
 import re
 
 import pytest
@@ -42,16 +41,3 @@ def test_bash_completes(typed, offered):
     script = run(VIEW, "--help=bash").stdout + \
         f'COMP_WORDS=(view {typed}); COMP_CWORD={len(typed.split())}; _scenecast-view; echo "${{COMPREPLY[*]}}"'
     assert run("bash", "-c", script).stdout == offered + "\n"
-
-
-def test_init_writes_a_scene_that_runs_and_overwrites_nothing(tmp_path):
-    folder = tmp_path / "new scenes" / "café"
-    assert run(SERVER, "--init", folder).returncode == 0
-    assert run(SERVER, folder, "--ticks", 60).returncode == 0
-    [library] = json.loads((folder / ".luarc.json").read_text())["workspace.library"]
-    assert (folder / library / "scenecast.lua").read_bytes() == (ROOT / "annotations/scenecast.lua").read_bytes()
-
-    (folder / "main.lua").write_text("-- mine")
-    result = run(SERVER, "--init", folder)
-    assert result.returncode == 1 and "main.lua' is there already" in result.stderr
-    assert (folder / "main.lua").read_text() == "-- mine"

@@ -91,6 +91,7 @@ static void play_example(void **state) {
 int main(void) {
     glob_t scenes;
     if (glob("examples/*/main.lua", 0, NULL, &scenes)) return 1;
+    if (glob("examples/starters/*/main.lua", GLOB_APPEND, NULL, &scenes)) return 1;
     int failures = 0;
     for (size_t i = 0; i < scenes.gl_pathc; i++) {
         const struct CMUnitTest tests[] = {{scenes.gl_pathv[i], play_example, .initial_state = scenes.gl_pathv[i]}};
