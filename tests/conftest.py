@@ -38,7 +38,7 @@ class LuaScene(pytest.File):
         yield Check.from_parent(self, name=self.path.stem, call=self.play)
 
     def play(self):
-        result = run_scene(self.path, ticks=600)
+        result = run_scene(self.path, "--seed", 1, ticks=600)
         if result.returncode == 0 and "done" not in result.stdout.splitlines():
             pytest.fail(f"the scene never printed 'done'\n{result.stdout}{result.stderr}", pytrace=False)
         return result

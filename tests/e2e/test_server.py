@@ -7,7 +7,7 @@ import socket
 import pytest
 import websockets
 
-from harness import PATIENCE_S, SERVER, Process, run, run_scene
+from harness import PATIENCE_S, ROOT, SERVER, Process, run, run_scene
 from ws_client import WebSocketClient
 
 SC = 'local sc = require "scenecast" '
@@ -79,6 +79,13 @@ def test_seed():
         run_scene("print(math.random(1 << 60))", *flags).stdout
         for flags in (["--seed", 5], ["--seed", 5], ["--seed", 0], [], []))
     assert first == again and len({first, other, unseeded, unseeded_again}) == 4
+
+
+def test_a_seed_repeats_a_run_of_random_calls():
+    first, again, other = (run_scene(ROOT / "tests/scenes/test_random_calls.lua", "--seed", seed, ticks=600).stdout
+                           for seed in (2, 2, 3))
+    assert "done" in first and "done" in other
+    assert first == again != other
 
 
 def test_join_url(serve):

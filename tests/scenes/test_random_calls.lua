@@ -1,5 +1,6 @@
--- Calls the API at random, from inside every kind of callback and with the collector stepping in between. A call may
--- fail, since their node may be gone. None may crash, and every claim of a touch must end exactly once.
+-- This scene calls the API at random, from inside every kind of callback and with the collector stepping in between. A
+-- call may fail, since its node may be gone. None may crash, and every claim of a touch must end exactly once.
+-- A seed repeats its run, so no choice may depend on a table's order or on how far the collector has got.
 -- For another run: scenecast-server tests/scenes/test_random_calls.lua --ticks 600 --seed N
 local sc = require "scenecast"
 local A = sc.actions
@@ -17,22 +18,30 @@ local function pool()
     return item or items[random(math.max(#items, 1))]
   end
 end
-local nodes, handlers, touches, runs, timers, actions = pool(), pool(), pool(), pool(), pool(), pool()
+local nodes, paths, handlers, touches, runs, timers, actions = pool(), pool(), pool(), pool(), pool(), pool(), pool()
 local stages = { sc.stage, sc.new_stage {} }
-local seen = setmetatable({}, { __mode = "k" }) -- shows values again after they were finalized
 
 local function number()
   return chance(12) and pick { 0, -1, 1e-320, 1e19, -1e308, 1e308, 0 / 0, math.mininteger } or random() * 200
 end
 local function seconds() return chance(8) and number() or pick { 0, 1 / 60, 0.1 } end
 
-local function node()
-  local found = chance(8) and pick(stages) or chance(30) and next(seen) or nodes()
-  if found and found.alive then return found end
+local function new_node()
   local kind = pick { "node", "rect", "rect", "circle" }
-  found = nodes(sc[kind] { x = random(200), y = random(200), width = 150, height = 150, name = "n" .. random(3) })
-  seen[found] = true
-  return pick(stages):add(found)
+  return sc[kind] { x = random(200), y = random(200), width = 150, height = 150, name = "n" .. random(3) }
+end
+
+local function node()
+  local found = chance(8) and pick(stages) or nodes()
+  if found and found.alive then return found end
+  return pick(stages):add(nodes(new_node()))
+end
+
+-- A weak table's key outlives its finalizer by one cycle, so this returns a node that has been finalized.
+local function finalized_node()
+  local weak = setmetatable({ [new_node()] = true }, { __mode = "k" })
+  collectgarbage()
+  return next(weak)
 end
 
 local calls, calls_left, succeeded = {}, 0, {}
@@ -94,6 +103,7 @@ local function action()
     function() return A.forever(A.sequence(A.delay(0.05), action())) end,
     function() return A.targeted(node(), action()) end,
     function() return A.follow(node()) end,
+    function() return A.along(seconds(), paths(), chance(2)) end,
   }())
 end
 
@@ -115,6 +125,15 @@ calls = {
   function() node():add(nodes(sc.label { text = random(99), font_size = number(), max_width = number() })) end,
   function() node():add(nodes(sc.qr { text = random(9) })) end,
   function() node():add(nodes(sc.sprite { fit = "cover", frame = random(0, 9) })) end,
+  function() node():add(nodes(paths(sc.path { points = { { 0, 0 }, { number(), 90 } }, stroke = 40 }))) end,
+  function() paths():set { smooth = chance(2), trim_end = random() }:append(number(), number()) end,
+  function() node():add(nodes(sc.particles { rate = number(), life = seconds() })):burst(random(9)) end,
+  function()
+    local parent = node()
+    parent:set { mask = parent:children()[1], flatten = chance(2), blend = pick { "normal", "add" } }
+  end,
+  function() if chance(6) then node():clear() end end,
+  function() if chance(6) then node():add(nodes(finalized_node())) end end,
   function() node()[pick(numbers)] = number() end,
   function() node():set { visible = not chance(4), clip = chance(4), color = { number(), 0, 0 } } end,
   function() node().data.other = node() end,
@@ -129,6 +148,7 @@ calls = {
   end,
 
   function() follow_claims("on_touch", { tap = meddle }) end,
+  function() handlers(node():on_touch { intercept = function() meddle() return chance(3) end }) end,
   function()
     if chance(4) then follow_claims("add_touch_handler", { priority = random(0, 2), swallow = chance(4) }) end
   end,
@@ -177,6 +197,7 @@ local function conclude()
   end
   for index = 1, #calls do assert(succeeded[index], "call " .. index .. " always failed") end
   assert(claim_count > 100, claim_count)
+  print(("%d claims; the next random number is %d"):format(claim_count, random(0)))
   print "done"
 end
 
