@@ -12,7 +12,7 @@ fuzz: ## fuzz each parser for FUZZ_SECONDS (5); FUZZERS=NAME picks one
 .PRECIOUS: $(BUILD)/tests/fuzz/fuzz_% $(BUILD)/obj/%.o
 $(BUILD)/tests/fuzz/fuzz_%: LDFLAGS += -fsanitize=fuzzer
 $(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(SERVER) $(CORE) $(COMMON)
-	$(call link,$(SERVER_LIBRARIES) $(DECODE_LIBRARIES))
+	$(call link,$(SERVER_LIBRARIES) $(DECODE_LIBRARIES) $(BOT_LIBRARIES))
 
 # Each of its inputs runs a whole server, so the default schedule spends a third of the time weighing their features.
 fuzz-conversation: FUZZ_FLAGS := -entropic=0

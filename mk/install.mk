@@ -1,4 +1,5 @@
 # Installing, and Debian packages. `make install-view` installs one program, with only its own libraries at hand.
+# mk/web.mk refuses to install a server or a relay that has no web pages.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -9,7 +10,7 @@ DOCDIR := $(SHAREDIR)/doc/scenecast
 PROGRAMS := server relay view bot
 VERSION := $(shell sed -n 's/.*SC_VERSION "\(.*\)"/\1/p' shared/version.h)
 
-# Where each form of a program's help goes; % is the program's name.
+# Each form of a program's help goes to one of these paths, in which % is the program's name.
 HELP_man := $(SHAREDIR)/man/man1/%.1
 HELP_bash := $(SHAREDIR)/bash-completion/completions/%
 HELP_zsh := $(SHAREDIR)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)/_%
@@ -25,12 +26,14 @@ endef
 
 .PHONY: install install-data install-helpers install-broker-configuration uninstall deb check-install $(PROGRAMS:%=install-%)
 install: $(PROGRAMS:%=install-%) ## install into PREFIX (/usr/local), under DESTDIR if it is set
-install-server: install-data install-helpers
-install-relay: install-broker-configuration
+install-server: install-data install-helpers ## install the server alone, with the examples and the manual
+install-relay: install-broker-configuration ## install the relay alone
+install-view: ## install the viewer alone
+install-bot: ## install the load tester alone
 
-# The server starts these programs itself. `HELPERS += FILE` adds one.
+# The server looks for its helpers in ../lib/scenecast.
 HELPERDIR := $(shell dirname "$(BINDIR)")/lib/scenecast
-install-helpers: $(BUILD)/bin/scenecast-server
+install-helpers: $(HELPERS)
 	$(Q)install -Dm755 -t "$(DESTDIR)$(HELPERDIR)" $(HELPERS)
 
 $(PROGRAMS:%=install-%): install-%: $(BUILD)/bin/scenecast-%
@@ -60,8 +63,9 @@ uninstall: ## remove what `make install` put there; state folders stay
 deb: ## build the Debian packages of the server, the relay and the viewer, into build/deb
 	@scripts/setup build web package
 	@$(MAKE) web-setup
+	@$(MAKE) require-pages
 	@scripts/make-deb $(VERSION)
 
 check-install: deb ## try the packages, and an install from a clone of this repository
 	@scripts/setup test
-	@$(PYTHON) -B -m pytest tests/install/check_install.py
+	@$(PYTEST) tests/install/check_install.py

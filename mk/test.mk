@@ -3,14 +3,20 @@
 C_TESTS := $(wildcard tests/unit/test_*.c tests/sim/test_*.c)
 TEST_PROGRAMS := $(C_TESTS:%.c=$(BUILD)/%)
 TEST_SUPPORT := $(BUILD)/lib/support.a
+BENCH_SUPPORT := $(BUILD)/lib/bench.a
 $(TEST_SUPPORT): $(filter-out $(C_TESTS:%.c=$(BUILD)/obj/%.o),$(call objects,tests/unit tests/sim))
 EVERYTHING := $(TEST_SUPPORT) $(SERVER) $(VIEW) $(BOT) $(CORE) $(COMMON)
 
 $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(EVERYTHING)
 	$(call link,$(ALL_LIBRARIES))
 
+# Tests and benchmarks run the programs of tests/tools. The comment at the top of each says what it does.
+TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
+$(TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(BENCH_SUPPORT) $(EVERYTHING)
+	$(call link,$(ALL_LIBRARIES))
+
 .PHONY: test check test-programs
-test-programs: all $(TEST_PROGRAMS)
+test-programs: all $(TEST_PROGRAMS) $(TOOLS)
 
 test: ## install what the tests need, build, and run them all
 	@scripts/setup build web test
@@ -18,4 +24,4 @@ test: ## install what the tests need, build, and run them all
 	@$(MAKE) check
 
 check: test-programs ## run the tests and install nothing; TESTS='-k touch' picks some
-	@SCENECAST_BUILD=$(BUILD) $(PYTHON) -B -m pytest -n auto --dist loadfile $(TESTS)
+	@SCENECAST_BUILD=$(BUILD) $(PYTEST) -n auto --dist loadfile $(TESTS)

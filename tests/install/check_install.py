@@ -47,6 +47,9 @@ def test_lintian_finds_no_error():
 def test_each_package_depends_on_its_own_libraries_alone():
     relay, server, view = (must("dpkg-deb", "-f", package, "Depends") for package in PACKAGES)
     assert "liblua5.4" in server and "libwebsockets-evlib-uv" in server and "libsdl2" not in server
+    for unlinked in ("fonts-dejavu-core", "fonts-noto-color-emoji", "tzdata-legacy"):
+        assert unlinked in server
+    assert all("ca-certificates" in depends for depends in (relay, server, view))
     assert "libsdl2" in view and not re.search("lua|pango|sqlite|node", view)
     assert "libnats" in relay and not re.search("lua|pango|sqlite|sdl", relay)
     must("apt-get", "install", "--simulate", *PACKAGES)
@@ -59,6 +62,20 @@ def test_the_packages_show_an_example(unpacked, tmp_path):
         assert "--version" in result.stdout and not result.stderr
 
 
+def test_the_packages_show_what_needs_a_helper_a_decoder_or_a_font(unpacked, tmp_path):
+    scene = shutil.copytree(ROOT / "tests/files/formats", tmp_path / "scene")
+    shutil.copy(ROOT / "tests/install/dependencies.lua", scene / "main.lua")
+    (scene / "a.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8">'
+                                 '<rect width="8" height="8" fill="red"/></svg>')
+    must("ffmpeg", "-f", "lavfi", "-i", "color=red:64x64:d=1", "-pix_fmt", "yuv420p", scene / "a.mp4")
+    with Process(unpacked / "usr/bin/scenecast-server", scene, "--port", 0) as server:
+        url = server.wait_for("serving").split()[1]
+        must(unpacked / "usr/bin/scenecast-view", url, "--screenshot", tmp_path / "tiles.png", "--cache", "")
+    picture = Image.open(tmp_path / "tiles.png").convert("RGB")
+    middles = [picture.getpixel((x, 50)) for x in range(50, 500, 100)]
+    assert all(red > 180 and green < 100 and blue < 100 for red, green, blue in middles), middles
+
+
 def test_an_install_from_a_clone_outlives_the_clone(tmp_path):
     clone, prefix = tmp_path / "clone", tmp_path / "prefix"
     must("git", "clone", "--quiet", ROOT.as_uri(), clone)
@@ -68,6 +85,8 @@ def test_an_install_from_a_clone_outlives_the_clone(tmp_path):
     staged = tmp_path / "a staging folder"
     must("make", "install", f"DESTDIR={staged}", cwd=clone)
     assert (staged / "usr/local/share/scenecast/annotations/scenecast.lua").exists()
+    must("make", "install-server", "NODE=no-such-node", "ALLOW_NO_PAGES=1", f"DESTDIR={staged}", cwd=clone)
+    assert b"built without its web pages" in (staged / "usr/local/bin/scenecast-server").read_bytes()
     must("make", "uninstall", f"DESTDIR={staged}", cwd=clone)
     assert [path for path in staged.rglob("*") if not path.is_dir() or "scenecast" in path.name] == []
     assert must("git", "status", "--porcelain", cwd=clone) == ""
