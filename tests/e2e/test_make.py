@@ -24,7 +24,8 @@ def test_an_install_without_the_pages_is_refused_before_anything_is_written(goal
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("words, program", [(["install-relay", "ALLOW_NO_PAGES=1"], "relay"), (["install-view"], "view")])
+@pytest.mark.parametrize("words, program", [
+    (["install-relay", "ALLOW_NO_PAGES=1"], "relay"), (["install-view"], "view")])
 def test_it_goes_on_when_it_is_told_to_or_the_program_has_no_pages(words, program, tmp_path):
     result = make("--dry-run", *words, NO_NODE, f"BUILD={tmp_path}/build", f"WEB={tmp_path}/web", f"PREFIX={tmp_path}")
     assert result.returncode == 0 and f"{tmp_path}/bin/scenecast-{program}" in result.stdout, result.stderr
