@@ -1,27 +1,31 @@
 ---@meta _
--- Actions and runs.
+-- Actions: actions.md
 
----An immutable description. One may run on many nodes at once.
+---An action describes a change over time. It is immutable, so one may run on many nodes at once.
 ---@class sc.Action
----@field duration number? seconds; nil for `forever`, `speed` and `follow`
+---@field duration number? Its length in seconds. It is nil for `forever`, `speed` and `follow`.
 
----One action running on one node.
+---A run is one action that is running on one node.
 ---@class sc.Run
----@field node sc.AnyNode
----@field tag sc.Tag?
----@field done boolean it has ended or been stopped
----@field speed number multiplies its time; it starts as the rate of an outermost `speed`, or 1
+---@field node sc.AnyNode The node that runs it. Read-only.
+---@field tag sc.Tag? The tag that it was started with. Read-only.
+---@field done boolean True once it has ended or been stopped. Read-only.
+---@field speed number Multiplies its time. It starts as the rate of an outermost `A.speed`, or 1.
 local Run = {}
 
----Leaves the values where they are, but for `blink` and `animate`, which put theirs back.
+---Stops it and leaves the values where they are. Only `A.blink` and `A.animate` put theirs back.
 function Run:stop() end
 
 ---Jumps to its end, with every call on the way. An endless run goes to the end of its lap.
 function Run:finish() end
 
+---A name for a run, by which it can be found, stopped or replaced.
 ---@alias sc.Tag integer|string
----@alias sc.Points number[][] two or more points `{x, y}`
 
+---Two or more points, each `{x, y}`.
+---@alias sc.Points number[][]
+
+---The name of a curve for `A.ease`.
 ---@alias sc.Ease
 ---| "in" # takes a rate
 ---| "out" # takes a rate
@@ -58,25 +62,26 @@ function Run:finish() end
 ---| "bounce_out"
 ---| "bounce_in_out"
 
+---These functions build actions. A `duration` is in seconds.
 ---@class sc.Actions
 local A = {}
 
----Moves in a straight line.
----@param duration number seconds
+---Moves in a straight line to a point.
+---@param duration number
 ---@param x number
 ---@param y number
 ---@return sc.Action
 function A.move_to(duration, x, y) end
 
----Moves in a straight line, by an offset.
----@param duration number seconds
+---Moves in a straight line by an offset.
+---@param duration number
 ---@param x number
 ---@param y number
 ---@return sc.Action
 function A.move_by(duration, x, y) end
 
----Hops to a point.
----@param duration number seconds
+---Hops to a point, in that many jumps of that height.
+---@param duration number
 ---@param x number
 ---@param y number
 ---@param height number
@@ -84,8 +89,8 @@ function A.move_by(duration, x, y) end
 ---@return sc.Action
 function A.jump_to(duration, x, y, height, jumps) end
 
----Hops by an offset.
----@param duration number seconds
+---Hops by an offset, in that many jumps of that height.
+---@param duration number
 ---@param x number
 ---@param y number
 ---@param height number
@@ -93,8 +98,8 @@ function A.jump_to(duration, x, y, height, jumps) end
 ---@return sc.Action
 function A.jump_by(duration, x, y, height, jumps) end
 
----Follows a cubic curve, given its two controls and its end.
----@param duration number seconds
+---Follows a cubic curve, given its two control points and its end.
+---@param duration number
 ---@param c1x number
 ---@param c1y number
 ---@param c2x number
@@ -104,8 +109,8 @@ function A.jump_by(duration, x, y, height, jumps) end
 ---@return sc.Action
 function A.bezier_to(duration, c1x, c1y, c2x, c2y, x, y) end
 
----The same, with each point measured from the start.
----@param duration number seconds
+---Follows a cubic curve whose points are measured from where the node starts.
+---@param duration number
 ---@param c1x number
 ---@param c1y number
 ---@param c2x number
@@ -116,89 +121,89 @@ function A.bezier_to(duration, c1x, c1y, c2x, c2y, x, y) end
 function A.bezier_by(duration, c1x, c1y, c2x, c2y, x, y) end
 
 ---Follows a spline through the points. A tension of 1 gives straight lines.
----@param duration number seconds
+---@param duration number
 ---@param points sc.Points
 ---@param tension number
 ---@return sc.Action
 function A.cardinal_to(duration, points, tension) end
 
----The same, with each point measured from the start.
----@param duration number seconds
+---Follows a spline whose points are measured from where the node starts.
+---@param duration number
 ---@param points sc.Points
 ---@param tension number
 ---@return sc.Action
 function A.cardinal_by(duration, points, tension) end
 
----`cardinal_to` with a tension of 0.5.
----@param duration number seconds
+---Is `A.cardinal_to` with a tension of 0.5.
+---@param duration number
 ---@param points sc.Points
 ---@return sc.Action
 function A.catmull_rom_to(duration, points) end
 
----`cardinal_by` with a tension of 0.5.
----@param duration number seconds
+---Is `A.cardinal_by` with a tension of 0.5.
+---@param duration number
 ---@param points sc.Points
 ---@return sc.Action
 function A.catmull_rom_by(duration, points) end
 
----Turns the shorter way round.
----@param duration number seconds
+---Turns to an angle, the shorter way round.
+---@param duration number
 ---@param degrees number
 ---@return sc.Action
 function A.rotate_to(duration, degrees) end
 
----Turns clockwise.
----@param duration number seconds
+---Turns clockwise by an angle.
+---@param duration number
 ---@param degrees number
 ---@return sc.Action
 function A.rotate_by(duration, degrees) end
 
----Scales both axes alike, or each to its own value.
----@param duration number seconds
+---Scales both axes to one value, or each to its own.
+---@param duration number
 ---@param scale number
 ---@param scale_y? number
 ---@return sc.Action
 function A.scale_to(duration, scale, scale_y) end
 
----Multiplies the scale.
----@param duration number seconds
+---Multiplies the scale of both axes by one value, or each by its own.
+---@param duration number
 ---@param scale number
 ---@param scale_y? number
 ---@return sc.Action
 function A.scale_by(duration, scale, scale_y) end
 
 ---Skews to angles in degrees.
----@param duration number seconds
+---@param duration number
 ---@param x number
 ---@param y number
 ---@return sc.Action
 function A.skew_to(duration, x, y) end
 
 ---Skews by angles in degrees.
----@param duration number seconds
+---@param duration number
 ---@param x number
 ---@param y number
 ---@return sc.Action
 function A.skew_by(duration, x, y) end
 
----From 0 to 255, whatever the opacity was.
----@param duration number seconds
+---Takes the opacity from 0 to 255, whatever it was.
+---@param duration number
 ---@return sc.Action
 function A.fade_in(duration) end
 
----From 255 to 0, whatever the opacity was.
----@param duration number seconds
+---Takes the opacity from 255 to 0, whatever it was.
+---@param duration number
 ---@return sc.Action
 function A.fade_out(duration) end
 
----From the present opacity to one from 0 to 255.
----@param duration number seconds
+---Takes the opacity from its present value to another, from 0 to 255.
+---@param duration number
 ---@param opacity number
 ---@return sc.Action
 function A.fade_to(duration, opacity) end
 
----Changes `color`; each part runs from 0 to 255.
----@param duration number seconds
+---Changes `color` to three levels from 0 to 255, or to any colour with its alpha.
+---@param duration number
 ---@param red number
 ---@param green number
 ---@param blue number
@@ -206,21 +211,21 @@ function A.fade_to(duration, opacity) end
 ---@overload fun(duration: number, color: sc.Color): sc.Action
 function A.tint_to(duration, red, green, blue) end
 
----Adds to `color`.
----@param duration number seconds
+---Adds to the levels of `color`.
+---@param duration number
 ---@param red number
 ---@param green number
 ---@param blue number
 ---@return sc.Action
 function A.tint_by(duration, red, green, blue) end
 
----Hides and shows, and then puts `visible` back.
----@param duration number seconds
+---Hides and shows the node that many times, and then puts `visible` back.
+---@param duration number
 ---@param times integer
 ---@return sc.Action
 function A.blink(duration, times) end
 
----Shows the frames from 0 to `frames` - 1, for `delay` seconds each.
+---Shows the frames from 0 to `frames` - 1, for `delay` seconds each. `restore` puts the old frame back.
 ---@param frames integer
 ---@param delay number
 ---@param loops? integer
@@ -229,27 +234,27 @@ function A.blink(duration, times) end
 function A.animate(frames, delay, loops, restore) end
 
 ---Takes any numeric properties and colours to the given values.
----@param duration number seconds
+---@param duration number
 ---@param properties table<string, number|sc.Color>
 ---@return sc.Action
 function A.tween(duration, properties) end
 
 ---Calls a function at every step. Its progress runs from 0 to 1, and beyond under some eases.
----@param duration number seconds
+---@param duration number
 ---@param callback fun(node: sc.AnyNode, progress: number)
 ---@return sc.Action
 function A.custom(duration, callback) end
 
 ---Waits.
----@param duration number seconds
+---@param duration number
 ---@return sc.Action
 function A.delay(duration) end
 
----Sets `visible`.
+---Sets `visible` to true.
 ---@return sc.Action
 function A.show() end
 
----Clears `visible`.
+---Sets `visible` to false.
 ---@return sc.Action
 function A.hide() end
 
@@ -257,7 +262,7 @@ function A.hide() end
 ---@return sc.Action
 function A.toggle_visibility() end
 
----Sets the position; viewers jump there.
+---Sets the position at once. Viewers jump there.
 ---@param x number
 ---@param y number
 ---@return sc.Action
@@ -288,12 +293,12 @@ function A.call(callback) end
 ---@return sc.Action
 function A.sound(file, volume) end
 
----One after another.
+---Plays actions one after another.
 ---@param ... sc.Action|sc.Action[]
 ---@return sc.Action
 function A.sequence(...) end
 
----All at once; it lasts as long as the longest.
+---Plays actions all at once, for as long as the longest lasts.
 ---@param ... sc.Action|sc.Action[]
 ---@return sc.Action
 function A.spawn(...) end
@@ -304,18 +309,18 @@ function A.spawn(...) end
 ---@return sc.Action
 function A.repeat_n(action, times) end
 
----Repeats without end. It must be outermost, or directly inside `speed`.
+---Repeats an action without end. It must be outermost, or directly inside `A.speed`.
 ---@param action sc.Action
 ---@return sc.Action
 function A.forever(action) end
 
----Multiplies time by the rate, which `run.speed` can change. It must be outermost.
+---Multiplies an action's time by the rate, which `run.speed` can change. It must be outermost.
 ---@param action sc.Action
 ---@param rate number
 ---@return sc.Action
 function A.speed(action, rate) end
 
----The action that goes back. Of the `_to` actions only the splines have one.
+---Returns the action that goes back. Of the `_to` actions, only the splines have one.
 ---@param action sc.Action
 ---@return sc.Action
 function A.reverse(action) end
@@ -325,13 +330,13 @@ function A.reverse(action) end
 ---@return sc.Action
 function A.reverse_time(action) end
 
----Acts on another node, but is paused and stopped with the one that runs it.
+---Plays an action on another node. It is paused and stopped with the node that runs it.
 ---@param node sc.Node
 ---@param action sc.Action
 ---@return sc.Action
 function A.targeted(node, action) end
 
----Moves so that `node` stays in the middle of the stage, showing nothing outside the bounds.
+---Moves the running node so that `node` stays in the middle of the stage. Nothing outside the bounds is shown.
 ---@param node sc.Node
 ---@param x? number
 ---@param y? number
@@ -340,14 +345,15 @@ function A.targeted(node, action) end
 ---@return sc.Action
 function A.follow(node, x, y, width, height) end
 
----Follows a path node at an even speed.
----@param duration number seconds
+---Follows a path node from its start to its end, at an even speed.
+---@param duration number
 ---@param path sc.Path
----@param turn? boolean the node's right side faces forwards
+---@param turn? boolean true turns the node so that its right side faces forwards
 ---@return sc.Action
 function A.along(duration, path, turn) end
 
----Bends an action's time. The parameter is the rate, the period or the handles.
+---Bends an action's time. `parameter` is the rate of "in", "out" and "in_out", the period of an elastic ease, or `{x1,
+---y1, x2, y2}` for "cubic_bezier".
 ---@param action sc.Action
 ---@param name sc.Ease
 ---@param parameter? number|number[]
@@ -355,8 +361,8 @@ function A.along(duration, path, turn) end
 function A.ease(action, name, parameter) end
 
 ---@class sc.Node
----@field running integer how many actions it runs, paused or not
----@field paused boolean
+---@field running integer How many actions it runs, paused or not. Read-only.
+---@field paused boolean True between `pause` and `resume`. Read-only.
 local Node = {}
 
 ---Starts an action. Its first step takes no time.
@@ -365,29 +371,32 @@ local Node = {}
 ---@return sc.Run
 function Node:run(action, tag) end
 
----Stops every run with the tag, and then starts the action with it.
+---Stops every run that has the tag, and then starts the action with that tag.
 ---@param action sc.Action
 ---@param tag sc.Tag
 ---@return sc.Run
 function Node:replace(action, tag) end
 
+---Returns the oldest run that has the tag, or nil.
 ---@param tag sc.Tag
----@return sc.Run? oldest
+---@return sc.Run?
 function Node:find_run(tag) end
 
----Stops the oldest run with the tag, if there is one.
+---Stops the oldest run that has the tag, if there is one.
 ---@param tag sc.Tag
 function Node:stop_tag(tag) end
 
+---Stops all the node's runs.
 function Node:stop_all() end
 
----Holds its actions, timers and tick callbacks, but not its children's.
+---Holds the node's actions, timers and tick callbacks, but not its children's.
 function Node:pause() end
 
+---Lets a paused node go on.
 function Node:resume() end
 
 ---@class scenecast
----@field actions sc.Actions
+---@field actions sc.Actions The functions that build actions. The manual calls this table `A`.
 local sc = {}
 
 ---Builds an action from a list, such as `{"ease", {"move_by", 1, 100, 0}, "bounce_out"}`.
@@ -395,10 +404,11 @@ local sc = {}
 ---@return sc.Action
 function sc.action(data) end
 
----Pauses the nodes that have actions and are not paused.
----@return sc.Node[] paused
+---Pauses the nodes that have actions and are not paused, and returns them.
+---@return sc.Node[]
 function sc.pause_all() end
 
+---Resumes the nodes that `sc.pause_all` returned.
 ---@param nodes sc.Node[] removed ones are skipped
 function sc.resume_all(nodes) end
 

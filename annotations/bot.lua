@@ -1,109 +1,21 @@
 ---@meta _
--- What a script of scenecast-bot is handed. The file returns `function(bot) ... end`.
+-- Bots: load-testing.md
 
----A node of a bot's mirror. It is read-only, and follows the mirror as frames arrive.
----@class sc.BotNode
----@field alive boolean false once it is gone; any other field is then an error
----@field name string?
----@field kind "node"|"stage"|"rect"|"circle"|"sprite"|"label"|"qr"|"video"|"sound"
----@field text string? a label's
----@field parent sc.BotNode?
----@field in_overlay boolean
----@field position number? of a video or a sound, as are the next four
----@field duration number?
----@field playing boolean?
----@field loop boolean?
----@field rate number?
----@field x number
----@field y number
----@field z number
----@field rotation number
----@field scale number
----@field scale_x number
----@field scale_y number
----@field skew_x number
----@field skew_y number
----@field anchor_x number
----@field anchor_y number
----@field width number
----@field height number
----@field opacity number
----@field corner_radius number
----@field stroke number
----@field color integer[]
----@field stroke_color integer[]
----@field visible boolean
----@field flip_x boolean
----@field flip_y boolean
----@field clip boolean
----@field frame integer
----@field filled boolean
----@field flatten boolean
----@field mask sc.BotNode?
----@field alt string?
----@field blend string
----@field filter string
----@field gradient sc.Gradient?
----@field shadow sc.Shadow?
----@field slices number[]
----@field start_angle number
----@field sweep number
----@field points number[][]?
----@field d string? rewritten with only M, L, C and Z
----@field closed boolean?
----@field smooth boolean?
----@field length number?
----@field fill_rule string
----@field cap string
----@field join string
----@field dash number[]?
----@field trim_start number
----@field trim_end number
-local BotNode = {}
-
----The first descendant with that name, or at the end of a path such as "menu/play".
----@param name string
----@return sc.BotNode?
-function BotNode:find(name) end
-
----In paint order.
----@return sc.BotNode[]
-function BotNode:children() end
-
----From the node's own space to its stage's.
----@param x number
----@param y number
----@return number x
----@return number y
-function BotNode:to_world(x, y) end
-
----@class sc.BotConnection
----@field secret? string 1 to 255 bytes that stand for one device, and so decide its uid
----@field screen? string
----@field params? table<string, string|number|boolean> added to those of the URL
----@field fresh? boolean join as a new client
----@field width? integer of the bot's picture, in pixels
----@field height? integer
-
----@class sc.BotNetwork
----@field delay? number seconds, each way
----@field jitter? number up to this many seconds more for each message
----@field bytes_per_s? number each way; 0 stops reading
-
+---A script for `scenecast-bot` returns `function(bot) ... end`, which runs once for each bot.
 ---@class sc.Bot
----@field index integer from 1
----@field clients integer how many bots the run has
----@field id integer? its client id on the server, once it has joined
----@field online boolean whether it is connected and has the picture
----@field question {label: string, value: string, max: integer, kind: string}? the open question of client:ask
+---@field index integer The bot's number, from 1.
+---@field clients integer How many bots the run has.
+---@field id integer? Its `client.id` on the server, once it has joined.
+---@field online boolean True while it is connected and has the picture.
+---@field question sc.BotQuestion? The open question, or nil.
 local Bot = {}
 
----Looks in the overlay, then in the stage. It first waits for the bot to join, if it never has.
+---Looks for a node in the overlay, and then in the stage. It first waits for the bot to join, if it never has.
 ---@param name string a name, or a path such as "menu/play"
 ---@return sc.BotNode?
 function Bot:find(name) end
 
----The rectangle of the stage that the bot watches; its overlay's, if it watches none.
+---Returns the rectangle of the stage that the bot watches, or its overlay's if it watches no stage.
 ---@return number x
 ---@return number y
 ---@return number width
@@ -116,7 +28,7 @@ function Bot:view() end
 ---@overload fun(self: sc.Bot, x: number, y: number): boolean
 function Bot:tap(target) end
 
----Drags in a straight line. From a node of the overlay, `to_x` and `to_y` are in the overlay's coordinates.
+---Drags in a straight line, and waits likewise. From a node of the overlay, `to_x` and `to_y` are the overlay's.
 ---@param from string|sc.BotNode
 ---@param to_x number
 ---@param to_y number
@@ -135,22 +47,23 @@ function Bot:drag(from, to_x, to_y, seconds) end
 ---@overload fun(self: sc.Bot, phase: string, id: integer, target: string|sc.BotNode): boolean
 function Bot:touch(phase, id, x, y) end
 
----Presses and releases a key, or with `down` does only one of the two.
+---Presses and releases a key. With `down`, it does only one of the two.
 ---@param name string as a browser's `key`, such as "a" or "PageDown"
 ---@param down? boolean
 ---@return boolean sent false if the scene is not listening
 function Bot:key(name, down) end
 
+---Sends typed text. It returns false if the scene is not listening.
 ---@param text string
 ---@return boolean sent
 function Bot:type(text) end
 
----Turns the wheel over a node, by so many stage units.
+---Turns the wheel over a node or a point, by so many stage units.
 ---@param target string|sc.BotNode
 ---@param dx number
 ---@param dy number positive scrolls down
 ---@return boolean sent
----@overload fun(bot: sc.Bot, x: number, y: number, dx: number, dy: number): boolean
+---@overload fun(self: sc.Bot, x: number, y: number, dx: number, dy: number): boolean
 function Bot:wheel(target, dx, dy) end
 
 ---Sets the whole state of the bot's gamepad.
@@ -163,6 +76,7 @@ function Bot:gamepad(state) end
 ---@return boolean asked whether a question was open
 function Bot:answer(text) end
 
+---Waits for so many seconds.
 ---@param seconds number
 function Bot:wait(seconds) end
 
@@ -173,15 +87,15 @@ function Bot:wait(seconds) end
 ---@return T
 function Bot:wait_until(condition, timeout) end
 
----Drops the connection without a word, as a phone does.
+---Drops the connection without telling the server, as a phone does.
 function Bot:disconnect() end
 
----Connects, after dropping any connection that it has, and waits for the picture.
+---Drops any connection that it has, connects, and waits for the picture.
 ---@param options? sc.BotConnection
 ---@return boolean resumed whether it is the same client as before
 function Bot:connect(options) end
 
----Impairs the bot's link from now on; `{}` mends it.
+---Impairs the bot's link from now on. An empty table mends it.
 ---@param options sc.BotNetwork
 function Bot:network(options) end
 
@@ -196,3 +110,118 @@ function Bot:count(name, amount) end
 ---@param fn fun(): T
 ---@return T
 function Bot:measure(name, fn) end
+
+---The options of `bot:connect`. All but `fresh` last until they are given again.
+---@class sc.BotConnection
+---@field secret? string From 1 to 255 bytes that stand for one device, and so decide its `client.uid`.
+---@field screen? string The screen to join, or "" for none.
+---@field params? table<string, string|number|boolean> Parameters that are added to those of the URL.
+---@field fresh? boolean True joins as a new client instead of resuming.
+---@field width? integer The width of the bot's picture, in pixels.
+---@field height? integer The height of the bot's picture, in pixels.
+
+---The options of `bot:network`.
+---@class sc.BotNetwork
+---@field delay? number The seconds that each message takes, each way.
+---@field jitter? number Up to this many seconds more for each message.
+---@field bytes_per_s? number The link's speed, each way. With 0 the bot stops reading.
+
+---A question that the scene has put with `client:ask`.
+---@class sc.BotQuestion
+---@field label string The question.
+---@field value string The text that the field starts with.
+---@field max integer The longest answer, in characters.
+---@field kind "text"|"number"|"email" The keyboard that was asked for.
+
+---A node of a bot's mirror. It is read-only, and follows the mirror as frames arrive. It has what viewers are sent, so
+---it has no file names, markup or settings of particles.
+---@class sc.BotNode
+---@field alive boolean False once the node is gone. Reading any other field is then an error.
+---@field name string? The node's name.
+---@field kind "node"|"stage"|"rect"|"circle"|"sprite"|"label"|"qr"|"path"|"particles"|"video"|"sound" The node's kind.
+---@field text string? A label's text, without its markup.
+---@field parent sc.BotNode? The node that it is a child of.
+---@field in_overlay boolean True if it is on the bot's overlay.
+---@field position number? How far a video or a sound has played, in seconds.
+---@field duration number? The length of a video or a sound, in seconds.
+---@field playing boolean? Whether a video, a sound or a sprite is playing.
+---@field loop boolean? Whether a video or a sound loops.
+---@field rate number? The speed at which a video or a sound is playing, which is 0 while it is paused.
+---@field volume number The volume of a video or a sound.
+---@field fit string? How a sprite or a video fills its box.
+---@field font_size number? The size of a label's text, after any shrinking.
+---@field radius number? Half a circle's width.
+---@field d string? A path's data, rewritten with only M, L, C and Z.
+---@field x number 
+---@field y number 
+---@field z number 
+---@field rotation number 
+---@field scale number 
+---@field scale_x number 
+---@field scale_y number 
+---@field skew_x number 
+---@field skew_y number 
+---@field anchor_x number 
+---@field anchor_y number 
+---@field width number 
+---@field height number 
+---@field opacity number 
+---@field corner_radius number 
+---@field stroke number 
+---@field color integer[] 
+---@field stroke_color integer[] 
+---@field visible boolean 
+---@field flip_x boolean 
+---@field flip_y boolean 
+---@field clip boolean 
+---@field frame integer 
+---@field filled boolean 
+---@field flatten boolean 
+---@field mask sc.BotNode? 
+---@field alt string? 
+---@field blend string 
+---@field filter string 
+---@field gradient sc.Gradient? 
+---@field shadow sc.Shadow? 
+---@field slices number[] 
+---@field start_angle number 
+---@field sweep number 
+---@field points number[][]? 
+---@field closed boolean? 
+---@field smooth boolean? 
+---@field length number? 
+---@field fill_rule string 
+---@field cap string 
+---@field join string 
+---@field dash number[]? 
+---@field trim_start number 
+---@field trim_end number 
+---@field red number One level of `color`.
+---@field green number One level of `color`.
+---@field blue number One level of `color`.
+---@field alpha number One level of `color`.
+---@field stroke_red number One level of `stroke_color`.
+---@field stroke_green number One level of `stroke_color`.
+---@field stroke_blue number One level of `stroke_color`.
+---@field stroke_alpha number One level of `stroke_color`.
+---@field slice_left number One side of `slices`.
+---@field slice_top number One side of `slices`.
+---@field slice_right number One side of `slices`.
+---@field slice_bottom number One side of `slices`.
+local BotNode = {}
+
+---Returns the first descendant with that name, or at a path such as "menu/play".
+---@param name string
+---@return sc.BotNode?
+function BotNode:find(name) end
+
+---Returns the node's children, in paint order.
+---@return sc.BotNode[]
+function BotNode:children() end
+
+---Converts a point from the node's own space to its stage's.
+---@param x number
+---@param y number
+---@return number x
+---@return number y
+function BotNode:to_world(x, y) end

@@ -1,29 +1,32 @@
 ---@meta _
--- Fetching, JSON, CSV, dates and schedules.
+-- Fetching, JSON, spreadsheets and dates: data.md
 
 ---@class scenecast
----@field json sc.JsonModule
----@field csv sc.CsvModule
+---@field json sc.JsonModule The functions that read and write JSON.
+---@field csv sc.CsvModule The functions that read spreadsheets.
 local sc = {}
 
+---The options of `sc.fetch`.
 ---@class sc.FetchOptions
----@field method? string GET, or POST if there is a body
----@field headers? table<string, string|number>
----@field body? string
----@field json? sc.Json a value to send as JSON
----@field timeout? number seconds for the whole fetch; 30, or an hour with `save`
----@field save? string puts the body in the media library under this name
+---@field method? string The HTTP method. Default: GET, or POST if there is a body.
+---@field headers? table<string, string|number> The request's headers, by name.
+---@field body? string Text to send.
+---@field json? sc.Json A value to send as JSON.
+---@field timeout? number The seconds for the whole fetch. Default: 30, or an hour with `save`.
+---@field save? string Puts the body in the media library under this name.
 
+---What a web server answered. An error status, such as 404, is a response too.
 ---@class sc.Response
----@field status integer
----@field ok boolean whether the status is from 200 to 299
----@field url string after any redirects
----@field headers table<string, string> by name, in any letter case
----@field body string empty if it was saved
----@field path string? where it was saved, as "media:NAME"
+---@field status integer The HTTP status.
+---@field ok boolean True if the status is from 200 to 299.
+---@field url string The URL after any redirects.
+---@field headers table<string, string> The headers, by name in any letter case.
+---@field body string The body, which is empty if it was saved.
+---@field path string? Where the body was saved, as "media:NAME".
 local Response = {}
 
----@return any value nil if the body is not JSON
+---Returns the body's value, or nil and a message if the body is not JSON.
+---@return any value
 ---@return string? message
 function Response:json() end
 
@@ -36,56 +39,63 @@ function Response:json() end
 ---@overload fun(url: string, callback: fun(response: sc.Response?, message: string?))
 function sc.fetch(url, options, callback) end
 
+---These functions convert between JSON and Lua as the store does.
 ---@class sc.JsonModule
 local Json = {}
 
----Raises an error that names the line and the column if the text is not JSON.
+---Returns the text's value. Text that is not JSON is an error that names the line and the column.
 ---@param text string
 ---@return any
 function Json.decode(text) end
 
+---Returns the value as JSON on one line, with sorted keys.
 ---@param value sc.Json
----@return string text on one line, with sorted keys
+---@return string text
 function Json.encode(value) end
 
+---The options of `sc.csv.read` and `sc.csv.decode`.
 ---@class sc.CsvOptions
----@field separator? string one character; it is found if not given
----@field encoding? string such as "windows-1252" or "utf-16", for a file that is not UTF-8
----@field header? integer|string[]|boolean the header's row; names for a file that has none; false for lists of cells
+---@field separator? string The character between cells. Without it, the separator is found.
+---@field encoding? string For a file that is not UTF-8, a name such as "windows-1252" or "utf-16".
+---The number of the header's row, names for a file that has no header, or false for rows that are lists.
+---@field header? integer|string[]|boolean
 
+---These functions read spreadsheets. Every value is text.
 ---@class sc.CsvModule
 local Csv = {}
 
----Reads a file in the scene's folder.
+---Reads a file in the scene's folder. It returns the rows, keyed by the header's names, and then those names.
 ---@param path string
 ---@param options? sc.CsvOptions
----@return table<string, string>[] rows keyed by the header's names
----@return string[] names in the order of the columns
+---@return table<string, string>[] rows
+---@return string[] names
 function Csv.read(path, options) end
 
+---Reads text, and returns the same as `sc.csv.read`.
 ---@param text string
 ---@param options? sc.CsvOptions
----@return table<string, string>[] rows keyed by the header's names
----@return string[] names in the order of the columns
+---@return table<string, string>[] rows
+---@return string[] names
 function Csv.decode(text, options) end
 
----As os.date, in any time zone.
+---Formats a time as `os.date` does, in any time zone.
 ---@param format? string
----@param time? number Unix seconds; now
----@param zone? string such as "Asia/Tokyo"; the machine's own
+---@param time? number Unix seconds; now unless given
+---@param zone? string such as "Asia/Tokyo"; the machine's own unless given
 ---@return string|osdate
 function sc.date(format, time, zone) end
 
+---The days and hours during which something holds. A field that is left out sets no bound.
 ---@class sc.Schedule
----@field days? string such as "mon-fri" or "sat,sun"
----@field from? string a time of day, such as "09:00"
----@field to? string the first time of day that is not included
----@field start? string the first date, such as "2027-01-04"
----@field finish? string the last date
----@field zone? string such as "Asia/Tokyo"; the machine's own
+---@field days? string Names and ranges of days, such as "mon-fri" or "sat,sun".
+---@field from? string The first time of day, such as "09:00".
+---@field to? string The first time of day that is not included.
+---@field start? string The first date, such as "2027-01-04".
+---@field finish? string The last date.
+---@field zone? string A time zone, such as "Asia/Tokyo". Default: the machine's.
 
----Whether a time lies in a schedule. A span that passes midnight belongs to the day on which it starts.
+---Returns whether a time lies in a schedule. A span that passes midnight belongs to the day on which it starts.
 ---@param schedule sc.Schedule
----@param time? number Unix seconds; now
+---@param time? number Unix seconds; now unless given
 ---@return boolean
 function sc.during(schedule, time) end

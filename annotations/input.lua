@@ -1,59 +1,60 @@
 ---@meta _
--- Keys, gamepads, questions and the page.
+-- Keys, gamepads, questions and the page: input.md, browser.md
 
+---What the "key" event gives. Each key that goes down comes up exactly once.
 ---@class sc.Key
----@field name string what it means, as a browser's `key`: "a", "Enter", "PageDown"
----@field code string where it is, as a browser's `code`: "KeyA", "Space"
----@field down boolean false when it comes up
----@field repeated boolean
----@field shift boolean
----@field ctrl boolean
----@field alt boolean
+---@field name string What the key means, as a browser's `key`: "a", "Enter" or "PageDown".
+---@field code string Where the key is, as a browser's `code`: "KeyA" or "Space".
+---@field down boolean True when it goes down or repeats, and false when it comes up.
+---@field repeated boolean True if it repeats because it is held.
+---@field shift boolean Whether Shift was down.
+---@field ctrl boolean Whether Ctrl was down.
+---@field alt boolean Whether Alt was down.
 
+---Each button is true while it is pressed.
 ---@class sc.GamepadButtons
----@field a boolean
----@field b boolean
----@field x boolean
----@field y boolean
----@field left_shoulder boolean
----@field right_shoulder boolean
----@field left_trigger boolean
----@field right_trigger boolean
----@field back boolean
----@field start boolean
----@field left_stick boolean
----@field right_stick boolean
----@field up boolean
----@field down boolean
----@field left boolean
----@field right boolean
----@field guide boolean
+---@field a boolean The lowest of the four buttons on the right.
+---@field b boolean The right one of the four.
+---@field x boolean The left one of the four.
+---@field y boolean The top one of the four.
+---@field left_shoulder boolean The button above the left trigger.
+---@field right_shoulder boolean The button above the right trigger.
+---@field left_trigger boolean The left trigger, as a button.
+---@field right_trigger boolean The right trigger, as a button.
+---@field back boolean The left one of the buttons in the middle.
+---@field start boolean The right one of the buttons in the middle.
+---@field left_stick boolean The left stick, pressed in.
+---@field right_stick boolean The right stick, pressed in.
+---@field up boolean Up on the direction pad.
+---@field down boolean Down on the direction pad.
+---@field left boolean Left on the direction pad.
+---@field right boolean Right on the direction pad.
+---@field guide boolean The button with the maker's logo.
 
+---The sticks and triggers. Each is 0 at rest.
 ---@class sc.GamepadAxes
----@field left_x number from -1 to 1
----@field left_y number positive is up
----@field right_x number
----@field right_y number
----@field left_trigger number from 0 to 1
----@field right_trigger number
+---@field left_x number The left stick, from -1 (left) to 1 (right).
+---@field left_y number The left stick, from -1 (down) to 1 (up).
+---@field right_x number The right stick, from -1 (left) to 1 (right).
+---@field right_y number The right stick, from -1 (down) to 1 (up).
+---@field left_trigger number The left trigger, from 0 to 1.
+---@field right_trigger number The right trigger, from 0 to 1.
 
+---What the "gamepad" event gives at each change: the gamepad's whole state.
 ---@class sc.Gamepad
----@field index integer from 1, among its client's gamepads
----@field connected boolean false once it is unplugged or its client has gone
----@field buttons sc.GamepadButtons
----@field axes sc.GamepadAxes
+---@field index integer Its number among its client's gamepads, from 1.
+---@field connected boolean False once it is unplugged or its client has gone.
+---@field buttons sc.GamepadButtons Its buttons.
+---@field axes sc.GamepadAxes Its sticks and triggers.
 
+---The options of `client:ask`.
 ---@class sc.QuestionOptions
----@field label? string
----@field value? string|number the text that the field starts with
----@field max? integer the longest answer, in characters as people count them; 200 if not given
----@field kind? "text"|"number"|"email" which keyboard to show
+---@field label? string The question.
+---@field value? string|number The text that the field starts with.
+---@field max? integer The longest answer, in characters as people count them. Default: 200.
+---@field kind? "text"|"number"|"email" Which keyboard to show. The answer is text in any case.
 
 ---@class sc.Client
----@field uid string the same for one device across tabs, reloads and restarts
----@field hidden boolean nobody can see it, as with a tab in the background
----@field density number its pixels to a CSS pixel
----@field lang string its user's language, such as "de-CH", or ""
 local Client = {}
 
 ---Asks the visitor to type something. In a task, without the function, it waits and returns the answer.
@@ -62,34 +63,36 @@ local Client = {}
 ---@return string? text
 function Client:ask(options, fn) end
 
----Closes its question, if one is open. The question's function gets nil.
+---Closes the client's question, if one is open. The question's function gets nil.
 function Client:dismiss() end
 
+---The wording of a browser's notices, in place of the English.
 ---@class sc.PageMessages
----@field connecting? string
----@field blocked_detail? string
----@field reconnecting? string
----@field full? string
----@field full_detail? string
----@field wrong_key? string
----@field wrong_key_detail? string
----@field kicked? string
----@field kicked_action? string
----@field replaced? string
----@field replaced_action? string
----@field refused? string
----@field no_webgl? string
----@field no_webgl_detail? string
----@field tap_for_sound? string
----@field ok? string
----@field cancel? string
+---@field connecting? string It is shown until the first connection is made.
+---@field blocked_detail? string It is added if the page loads but its WebSocket does not connect.
+---@field reconnecting? string It is shown when the connection has been lost.
+---@field full? string It is shown when the server has no room.
+---@field full_detail? string It is the line under `full`.
+---@field wrong_key? string It is shown when the key is missing or wrong.
+---@field wrong_key_detail? string It is the line under `wrong_key`.
+---@field kicked? string It is shown, with the reason, after a kick.
+---@field kicked_action? string It is on the button that joins again after a kick.
+---@field replaced? string It is shown when another tab has taken this client over.
+---@field replaced_action? string It is on the button that takes the client back.
+---@field refused? string It is shown after any other refusal.
+---@field no_webgl? string It is shown if the browser cannot draw.
+---@field no_webgl_detail? string It is the line under `no_webgl`.
+---@field tap_for_sound? string It is shown until the browser allows sound.
+---@field ok? string It is on the button that answers a question.
+---@field cancel? string It is on the button that dismisses a question.
 
+---The options of `sc.page`.
 ---@class sc.PageOptions
----@field title? string
----@field icon? string the path of a picture
----@field color? sc.Color of the browser's own bars, and of the margin round a notch
----@field lang? string the language of the scene's text, for screen readers
----@field messages? sc.PageMessages the wording of the viewer's notices
+---@field title? string The title of the tab.
+---@field icon? string The path of a picture for the tab and the home screen.
+---@field color? sc.Color The colour of the browser's own bars, and of the margin round a notch.
+---@field lang? string The language of the scene's text, for screen readers.
+---@field messages? sc.PageMessages The wording of the viewer's notices.
 
 ---@class scenecast
 local sc = {}

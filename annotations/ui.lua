@@ -1,5 +1,5 @@
 ---@meta scenecast.ui
--- The kit of widgets, and the two methods of nodes that it is built on.
+-- Widgets: widgets.md
 
 ---A method, or a property. A property without `set` is read-only.
 ---@alias sc.Extension function|{ get: (fun(node: sc.AnyNode): any), set: fun(node: sc.AnyNode, value: any)? }
@@ -7,204 +7,238 @@
 ---@class sc.Node
 local Node = {}
 
----Gives this one node further methods and properties.
+---Gives this one node further methods and properties, which exist only in Lua.
 ---@generic T: sc.Node
 ---@param self T
 ---@param members table<string, sc.Extension>
 ---@return T self
 function Node.extend(self, members) end
 
----Calls back at the end of each tick in which the node, its parent, its stage or its visible children changed or got a
----new size.
+---Calls the function at the end of each tick in which the node, its parent, its stage or its visible children changed
+---or got a new size.
 ---@param callback fun(node: sc.AnyNode)
 function Node:on_layout(callback) end
 
+---The look of widgets. Its sizes suit an overlay, whose short side is 720 units.
 ---@class ui.Theme
----@field surface sc.Color of panels and fields
----@field raised sc.Color of keys and tracks
----@field accent sc.Color
----@field text sc.Color
----@field muted sc.Color of less important text
----@field palette sc.Color[] of charts
----@field font string
----@field bold_font string
----@field font_size number
----@field control_height number
----@field corner_radius number
----@field gap number
+---@field surface sc.Color The colour of panels and fields.
+---@field raised sc.Color The colour of keys and tracks.
+---@field accent sc.Color The colour of buttons, and of what is switched on.
+---@field text sc.Color The colour of text.
+---@field muted sc.Color The colour of less important text.
+---@field palette sc.Color[] The colours of charts.
+---@field font string The font of text. Default: "DejaVu Sans".
+---@field bold_font string The font of buttons. Default: "DejaVu Sans Bold".
+---@field font_size number The size of text. Default: 36.
+---@field control_height number The height of buttons and other controls. Default: 96.
+---@field corner_radius number The radius of corners. Default: 20.
+---@field gap number The space between a container's children. Default: 24.
 
 ---@class ui
----@field theme ui.Theme read by each widget when it is made
+---@field theme ui.Theme The theme, which each widget reads when it is made.
 local ui = {}
 
----What every widget takes.
+---Every widget takes these options, and the properties of a node.
 ---@class ui.Options: sc.RectProps
----@field grow? number its share of the spare space in a row or a column
----@field fill? boolean it takes its parent's whole box, and follows it
+---@field grow? number Its share of the spare space in a row or a column.
+---@field fill? boolean True makes it take its parent's whole box, and follow that.
 
+---The options of `ui.button`.
 ---@class ui.ButtonOptions: ui.Options
----@field text? string|number
----@field icon? string a picture, shown before the text
----@field font? string
----@field font_size? number
----@field text_color? sc.Color white or nearly black, to suit `color`
----@field enabled? boolean
----@field tap? fun(node: ui.Button, touch: sc.Touch)
----@field pressed? fun(node: ui.Button, touch: sc.Touch) when a finger lands
----@field released? fun(node: ui.Button, touch: sc.Touch) once for each `pressed`
+---@field text? string|number The caption, which wraps and shrinks to fit.
+---@field icon? string A picture, which is shown before the text.
+---@field font? string The caption's font.
+---@field font_size? number The caption's size.
+---@field text_color? sc.Color The caption's colour. Default: white or nearly black, to suit `color`.
+---@field enabled? boolean False dims the button, and it calls nothing.
+---@field tap? fun(node: ui.Button, touch: sc.Touch) It is called when the button is tapped.
+---@field pressed? fun(node: ui.Button, touch: sc.Touch) It is called when a finger lands.
+---@field released? fun(node: ui.Button, touch: sc.Touch) It is called once for each `pressed`.
 
+---A rect that `ui.button` makes.
 ---@class ui.Button: sc.Rect
----@field text string
----@field enabled boolean
+---@field text string The caption.
+---@field enabled boolean False dims the button, and it calls nothing.
 
+---Makes a button.
 ---@param options? ui.ButtonOptions
 ---@return ui.Button
 function ui.button(options) end
 
+---The options of `ui.toggle`.
 ---@class ui.ToggleOptions: ui.Options
----@field text? string|number
----@field value? boolean
----@field change? fun(node: ui.Toggle, value: boolean, touch: sc.Touch)
+---@field text? string|number The caption beside the switch.
+---@field value? boolean Whether it is on at first.
+---@field change? fun(node: ui.Toggle, value: boolean, touch: sc.Touch) It is called when a visitor switches it.
 
+---A node that `ui.toggle` makes.
 ---@class ui.Toggle: sc.Node
----@field value boolean
+---@field value boolean Whether it is on.
 
+---Makes a switch that is on or off.
 ---@param options? ui.ToggleOptions
 ---@return ui.Toggle
 function ui.toggle(options) end
 
+---The options of `ui.slider`.
 ---@class ui.SliderOptions: ui.Options
----@field value? number
----@field min? number 0
----@field max? number 1
----@field step? number
----@field change? fun(node: ui.Slider, value: number, touch: sc.Touch)
----@field released? fun(node: ui.Slider, value: number, touch: sc.Touch)
+---@field value? number The value at first.
+---@field min? number The value at the left end. Default: 0.
+---@field max? number The value at the right end. Default: 1.
+---@field step? number The distance between allowed values.
+---@field change? fun(node: ui.Slider, value: number, touch: sc.Touch) It is called for each new value during a drag.
+---@field released? fun(node: ui.Slider, value: number, touch: sc.Touch) It is called when the finger lifts.
 
+---A node that `ui.slider` makes.
 ---@class ui.Slider: sc.Node
----@field value number
+---@field value number The present value.
 
+---Makes a slider, which chooses a number.
 ---@param options? ui.SliderOptions
 ---@return ui.Slider
 function ui.slider(options) end
 
+---The options of `ui.joystick`.
 ---@class ui.JoystickOptions: ui.Options
----@field dead_zone? number the share of its reach that counts as the centre; 0.1
----@field change? fun(node: ui.Joystick, x: number, y: number, touch: sc.Touch) from -1 to 1, with y up
+---@field dead_zone? number The share of its reach that counts as the centre. Default: 0.1.
+---It gets the stick's position from -1 to 1, with y up, and 0, 0 when the stick is let go.
+---@field change? fun(node: ui.Joystick, x: number, y: number, touch: sc.Touch)
 
+---A node that `ui.joystick` makes.
 ---@class ui.Joystick: sc.Node
----@field value_x number
----@field value_y number
+---@field value_x number The stick's position, from -1 (left) to 1 (right). Read-only.
+---@field value_y number The stick's position, from -1 (down) to 1 (up). Read-only.
 
+---Makes a thumb stick.
 ---@param options? ui.JoystickOptions
 ---@return ui.Joystick
 function ui.joystick(options) end
 
+---The options of `ui.keyboard`.
 ---@class ui.KeyboardOptions: ui.Options
----@field value? string
----@field max? integer the most characters; 200
----@field kind? "text"|"number"|"email"
----@field placeholder? string
----@field done_text? string "OK"
----@field change? fun(node: ui.Keyboard, value: string, touch: sc.Touch)
+---@field value? string The text at first.
+---@field max? integer The most characters. Default: 200.
+---@field kind? "text"|"number"|"email" Which keys it has.
+---@field placeholder? string What the field shows while it is empty.
+---@field done_text? string The caption of the key that ends typing. Default: "OK".
+---@field change? fun(node: ui.Keyboard, value: string, touch: sc.Touch) It is called after each change of the text.
+---It is called when the key that ends typing is tapped.
 ---@field done? fun(node: ui.Keyboard, value: string, touch: sc.Touch)
 
+---A node that `ui.keyboard` makes.
 ---@class ui.Keyboard: sc.Node
----@field value string
+---@field value string The text in its field.
 
----A text field above a keyboard that is drawn on the stage.
+---Makes a text field above a keyboard that is drawn on the stage.
 ---@param options? ui.KeyboardOptions
 ---@return ui.Keyboard
 function ui.keyboard(options) end
 
+---Rows, columns and grids take these options.
 ---@class ui.ContainerOptions: ui.Options
----@field [integer] sc.Node|false the children
----@field gap? number
----@field padding? number
----@field portrait? table options that hold while the stage is taller than it is wide
----@field landscape? table options that hold otherwise
+---@field [integer] sc.Node|false The children. A false one is skipped.
+---@field gap? number The space between the children. Default: the theme's.
+---@field padding? number The space round the children.
+---@field portrait? table Options that hold while the stage is taller than it is wide.
+---@field landscape? table Options that hold otherwise.
 
+---The options of `ui.row` and `ui.column`.
 ---@class ui.LineOptions: ui.ContainerOptions
----@field direction? "row"|"column"
----@field align? "start"|"center"|"end"|"stretch" across the line
----@field justify? "start"|"center"|"end"|"between" along the line
+---@field direction? "row"|"column" Turns one into the other, for use in `portrait` and `landscape`.
+---@field align? "start"|"center"|"end"|"stretch" Where the children go across the line. Default: "center".
+---@field justify? "start"|"center"|"end"|"between" Where the children go along the line. Default: "center".
 
----Lays its children out from left to right.
+---Makes a container that lays its children out from left to right.
 ---@param options? ui.LineOptions
 ---@return sc.Node
 function ui.row(options) end
 
----Lays its children out from top to bottom.
+---Makes a container that lays its children out from top to bottom.
 ---@param options? ui.LineOptions
 ---@return sc.Node
 function ui.column(options) end
 
+---The options of `ui.grid`.
 ---@class ui.GridOptions: ui.ContainerOptions
----@field columns? integer 2
----@field cell_height? number without it, the rows share the grid's height
+---@field columns? integer The number of cells across. Default: 2.
+---@field cell_height? number The height of a cell. Without it, the rows share the grid's height.
 
----Lays its children out in cells of one size.
+---Makes a container that lays its children out in cells of one size.
 ---@param options? ui.GridOptions
 ---@return sc.Node
 function ui.grid(options) end
 
+---Scroll views and lists have these members.
 ---@class ui.Scrolling: sc.Node
----@field position number how far it has scrolled from its start
----@field max_position number
+---@field position number How far it has scrolled from its start.
+---@field max_position number How far it can scroll. Read-only.
 local Scrolling = {}
 
+---Glides to a position.
 ---@param position number
----@param seconds? number 0.3
+---@param seconds? number 0.3 unless given
 function Scrolling:scroll_to(position, seconds) end
 
+---The options of `ui.scroll`.
 ---@class ui.ScrollOptions: ui.Options
----@field [integer] sc.Node|false the children
----@field direction? "row"|"column"
----@field gap? number
----@field padding? number
----@field align? "start"|"center"|"end"|"stretch"
+---@field [integer] sc.Node|false The children. A false one is skipped.
+---@field direction? "row"|"column" Whether it holds a column or a row. Default: "column".
+---@field gap? number The space between the children.
+---@field padding? number The space round the children.
+---@field align? "start"|"center"|"end"|"stretch" Where the children go across the line.
 
+---A node that `ui.scroll` makes.
 ---@class ui.Scroll: ui.Scrolling
----@field content sc.Node the column or row that holds its children
+---@field content sc.Node The column or row that holds its children. Read-only.
 
+---Makes a view that scrolls a column or a row that is longer than its box.
 ---@param options? ui.ScrollOptions
 ---@return ui.Scroll
 function ui.scroll(options) end
 
+---The options of `ui.list`.
 ---@class ui.ListOptions: ui.Options
----@field count? integer
----@field row fun(index: integer, width: number, height: number): sc.Node? builds one row, when it comes into view
----@field row_height? number
----@field gap? number
----@field columns? integer
----@field column_width? number gives it as many columns as fit, each at least this wide
----@field tap? fun(node: ui.List, index: integer, touch: sc.Touch)
+---@field count? integer The number of rows, or of cells if it has several columns.
+---It builds one row or cell, when that comes into view.
+---@field row fun(index: integer, width: number, height: number): sc.Node?
+---@field row_height? number The height of every row.
+---@field gap? number The space between rows and between cells.
+---@field columns? integer The number of cells in a row.
+---@field column_width? number Gives it as many columns as fit, each at least this wide.
+---@field tap? fun(node: ui.List, index: integer, touch: sc.Touch) It is called when a row is tapped.
 
+---A node that `ui.list` makes.
 ---@class ui.List: ui.Scrolling
----@field count integer writing it builds the rows in view again
+---@field count integer The number of rows. Writing it builds the rows in view again.
 local List = {}
 
 ---Builds the rows in view again.
 function List:refresh() end
 
+---Glides until that row is at the top.
 ---@param index integer
----@param seconds? number 0.3
+---@param seconds? number 0.3 unless given
 function List:scroll_to_row(index, seconds) end
 
+---Makes a scrolling list that builds only the rows in view.
 ---@param options ui.ListOptions
 ---@return ui.List
 function ui.list(options) end
 
+---The options of `ui.pages`.
 ---@class ui.PagesOptions: ui.Options
----@field pages table<string, sc.Node|fun(pages: ui.Pages, ...: any): sc.Node> a function builds its page at each visit
----@field page? string the one to show first
----@field transition? "slide"|"fade"|"none"
----@field seconds? number of a transition; 0.3
+---The pages by name. A function builds its page at each visit, and a node is kept between visits.
+---@field pages table<string, sc.Node|fun(pages: ui.Pages, ...: any): sc.Node>
+---@field page? string The name of the page to show first.
+---@field transition? "slide"|"fade"|"none" How one page gives way to the next.
+---@field seconds? number The length of a transition. Default: 0.3.
 
+---A node that `ui.pages` makes.
 ---@class ui.Pages: sc.Node
----@field page string? the name of the one that is shown
+---@field page string? The name of the page that is shown. Writing it shows another.
 local Pages = {}
 
+---Shows a page.
 ---@param name string
 ---@param ... any passed to the page's function
 function Pages:show(name, ...) end
@@ -213,87 +247,101 @@ function Pages:show(name, ...) end
 ---@return boolean went false if there was none
 function Pages:back() end
 
+---Makes a set of pages, of which one is shown at a time.
 ---@param options ui.PagesOptions
 ---@return ui.Pages
 function ui.pages(options) end
 
----Its points are in thousandths of the pad's shorter side, from the pad's centre.
+---One line of a drawing. Its lengths are in thousandths of the pad's shorter side.
 ---@class ui.Stroke
----@field points number[][]
----@field color? sc.Color
----@field width? number
+---@field points number[][] The points `{{x, y}, ...}`, measured from the pad's centre.
+---@field color? sc.Color The line's colour.
+---@field width? number The line's width.
 
+---The options of `ui.ink`. Its `color` is the paper's.
 ---@class ui.InkOptions: ui.Options
----@field pen_color? sc.Color
----@field pen_width? number in thousandths of the pad's shorter side; 14
----@field max_points? integer in all its strokes; 5,000
----@field strokes? ui.Stroke[]
----@field enabled? boolean false only shows the strokes
----@field change? fun(node: ui.Ink, touch: sc.Touch) after each stroke
+---@field pen_color? sc.Color The colour of new strokes.
+---@field pen_width? number The width of new strokes, in thousandths of the pad's shorter side. Default: 14.
+---@field max_points? integer The most points in all its strokes together. Default: 5,000.
+---@field strokes? ui.Stroke[] The drawing at first.
+---@field enabled? boolean False makes it only show the strokes.
+---@field change? fun(node: ui.Ink, touch: sc.Touch) It is called after each stroke.
 
+---A rect that `ui.ink` makes.
 ---@class ui.Ink: sc.Rect
----@field strokes ui.Stroke[] plain data, which the store or another pad can take
----@field pen_color sc.Color
----@field pen_width number
----@field enabled boolean
+---@field strokes ui.Stroke[] The drawing as plain data, which the store or another pad can take.
+---@field pen_color sc.Color The colour of new strokes.
+---@field pen_width number The width of new strokes.
+---@field enabled boolean False makes it only show the strokes.
 local Ink = {}
 
----Removes the last stroke. `clear` removes them all.
+---Removes the last stroke. `ink:clear()` removes them all.
 function Ink:undo() end
 
----A pad to draw on with a finger.
+---Makes a pad to draw on with a finger.
 ---@param options? ui.InkOptions
 ---@return ui.Ink
 function ui.ink(options) end
 
+---The options of `ui.chart`.
 ---@class ui.ChartOptions: ui.Options
----@field kind? "bar"|"line"|"pie"
----@field values? (number|string)[]
----@field labels? (string|number)[]
----@field colors? sc.Color[]
----@field min? number of the value axis
----@field max? number
----@field format? fun(value: number): string
----@field font_size? number
----@field text_color? sc.Color
----@field seconds? number how long it takes to reach new values
+---@field kind? "bar"|"line"|"pie" How the values are drawn. Default: "bar".
+---@field values? (number|string)[] The values, each a number or text that spells one.
+---@field labels? (string|number)[] A label for each value.
+---@field colors? sc.Color[] The colours. Default: the theme's palette.
+---@field min? number The lower end of the value axis. Without it, the axis fits the values.
+---@field max? number The upper end of the value axis.
+---@field format? fun(value: number): string It returns a value as text.
+---@field font_size? number The size of the labels.
+---@field text_color? sc.Color The colour of the labels.
+---@field seconds? number How long it takes to reach new values. Default: 0.5, or 0 for a line.
 
+---A node that `ui.chart` makes.
 ---@class ui.Chart: sc.Node
----@field values number[]
----@field labels (string|number)[]
+---@field values number[] The values. Writing them moves the chart there.
+---@field labels (string|number)[] A label for each value.
 
+---Makes a bar chart, a line chart or a pie chart.
 ---@param options? ui.ChartOptions
 ---@return ui.Chart
 function ui.chart(options) end
 
+---One item of a playlist, with `file` or `scene`, and with its schedule.
 ---@class ui.PlaylistItem: sc.Schedule
----@field file? string a picture or a clip
----@field scene? fun(width: number, height: number): sc.Node called at each of its turns
----@field name? string for the scene's own use
----@field seconds? number
----@field fit? "contain"|"cover"|"stretch"
----@field transition? "fade"|"slide"|"none"
+---@field file? string A picture or a clip.
+---It is called at each of the item's turns, and returns what to show.
+---@field scene? fun(width: number, height: number): sc.Node
+---@field name? string A name for the scene's own use.
+---@field seconds? number How long it shows. Without it, a clip plays to its end.
+---@field fit? "contain"|"cover"|"stretch" How it fills the playlist's box.
+---@field transition? "fade"|"slide"|"none" How it takes the place of the item before.
 
+---The options of `ui.playlist`.
 ---@class ui.PlaylistOptions: ui.Options
+---What it plays. An item may also be just a file's path, or a function that returns a node.
 ---@field items? (string|function|ui.PlaylistItem)[]
----@field seconds? number for a picture or a scene; 8
----@field fit? "contain"|"cover"|"stretch"
----@field zone? string of the items' schedules
----@field volume? number of clips
----@field transition? "fade"|"slide"|"none"
----@field transition_seconds? number 0.6
----@field empty? fun(width: number, height: number): sc.Node builds what shows while nothing is scheduled
----@field started? fun(node: sc.AnyNode, item: ui.PlaylistItem) gets the item's own node
----@field failed? fun(item: ui.PlaylistItem, message: string)
+---@field seconds? number How long a picture or a scene shows. Default: 8.
+---@field fit? "contain"|"cover"|"stretch" How the items fill its box. Default: "contain".
+---@field zone? string The time zone of the items' schedules.
+---@field volume? number The volume of clips, from 0 to 1.
+---@field transition? "fade"|"slide"|"none" How one item gives way to the next.
+---@field transition_seconds? number The length of a transition. Default: 0.6.
+---@field empty? fun(width: number, height: number): sc.Node It returns what shows while nothing is scheduled.
+---It is called when an item starts, with the item's own node.
+---@field started? fun(node: sc.AnyNode, item: ui.PlaylistItem)
+---@field failed? fun(item: ui.PlaylistItem, message: string) It is called when an item cannot be loaded or built.
 
+---A node that `ui.playlist` makes.
 ---@class ui.Playlist: sc.Node
+---What it plays. After a write, what is showing goes on if it is still in the list.
 ---@field items (string|function|ui.PlaylistItem)[]
----@field item ui.PlaylistItem? the one that is showing
+---@field item ui.PlaylistItem? The item that is showing. Read-only.
 local Playlist = {}
 
 ---Goes on to the next item as soon as that is ready.
 function Playlist:skip() end
 
+---Makes a player that shows pictures, clips and scenes in turn, each on its own days and hours.
 ---@param options? ui.PlaylistOptions
 ---@return ui.Playlist
 function ui.playlist(options) end
