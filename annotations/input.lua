@@ -68,9 +68,9 @@ function Client:dismiss() end
 
 ---The wording of a browser's notices, in place of the English.
 ---@class sc.PageMessages
----@field connecting? string It is shown until the first connection is made.
+---@field connecting? string It is shown until the first picture comes.
 ---@field blocked_detail? string It is added if the page loads but its WebSocket does not connect.
----@field reconnecting? string It is shown when the connection has been lost.
+---@field reconnecting? string It is shown once the server has been gone for 2 seconds.
 ---@field full? string It is shown when the server has no room.
 ---@field full_detail? string It is the line under `full`.
 ---@field wrong_key? string It is shown when the key is missing or wrong.

@@ -103,8 +103,8 @@ static int node_to_world(lua_State *L) {
 
 // clang-format off
 #define FIELDS(X) X(alive) X(name) X(kind) X(z) X(scale) X(color) X(stroke_color) X(visible) X(flip_x) X(flip_y) \
-    X(clip) X(frame) X(text) X(parent) X(in_overlay) X(find) X(children) X(to_world) X(mask) \
-    X(position) X(duration) X(playing) X(loop) X(rate)
+    X(clip) X(frame) X(text) X(parent) X(in_overlay) X(find) X(children) X(to_world) X(mask) X(fit) \
+    X(font_size) X(radius) X(position) X(duration) X(playing) X(loop) X(rate)
 // clang-format on
 #define FIELD_ENUM(name) FIELD_##name,
 #define FIELD_NAME(name) #name,
@@ -131,8 +131,12 @@ static void push_media_field(lua_State *L, const sc_resource *resource, const sc
 }
 
 static void push_field(lua_State *L, const bot_node *self, const sc_node_table *table, int field) {
+    static const char *const fits[] = {
+        [SC_FIT_STRETCH] = "stretch", [SC_FIT_CONTAIN] = "contain", [SC_FIT_COVER] = "cover"};
     uint32_t slot = self->slot;
     const sc_resource *content = sc_node_table_content(table, slot);
+    bool has_pictures = content && content->type == SC_RESOURCE_FRAME_LIST;
+    bool has_text = content && content->type == SC_RESOURCE_TEXT;
     switch (field) {
     case FIELD_name: lua_pushstring(L, sc_node_table_name(table, slot)); break;
     case FIELD_kind: lua_pushstring(L, sc_kind_names[self->kind]); break;
@@ -152,9 +156,17 @@ static void push_field(lua_State *L, const bot_node *self, const sc_node_table *
     case FIELD_children: lua_pushcfunction(L, node_children); break;
     case FIELD_to_world: lua_pushcfunction(L, node_to_world); break;
     case FIELD_mask: push_node(L, self->bot, self->in_overlay, sc_node_table_mask(table, slot)); break;
+    case FIELD_fit: lua_pushstring(L, has_pictures ? fits[content->frame_list.fit] : NULL); break;
+    case FIELD_font_size: has_text ? lua_pushnumber(L, content->text.size) : lua_pushnil(L); break;
+    case FIELD_radius:
+        self->kind == SC_KIND_CIRCLE ? lua_pushnumber(L, sc_node_table_get(table, slot, SC_WIDTH) / 2) : lua_pushnil(L);
+        break;
     case FIELD_position ... FIELD_rate:
-        push_media_field(L, sc_node_table_resource(table, slot, SC_ROLE_MEDIA), &sc_bot_showing(self->bot)->media,
-                         field);
+        if (field == FIELD_playing && self->kind == SC_KIND_SPRITE)
+            lua_pushboolean(L, !has_pictures || !content->frame_list.paused);
+        else
+            push_media_field(L, sc_node_table_resource(table, slot, SC_ROLE_MEDIA), &sc_bot_showing(self->bot)->media,
+                             field);
         break;
     case FIRST_DRAWING_FIELD ... FIRST_CHANNEL - 1:
         sc_bot_push_drawing_field(L, table, slot, field - FIRST_DRAWING_FIELD);
