@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "server/content/file_stamp.h"
 #include "server/content/media_probe.h"
 #include "server/net/verified_file.h"
 #include "server/web/web.h"
@@ -20,7 +20,7 @@ enum {
 typedef struct {
     sc_clip_file clip;
     atomic_uint references;
-    struct stat status; /* The file had this status when it was examined. */
+    sc_file_stamp stamp; /* The file had this stamp when it was examined. */
     sc_verified_file *bytes;
 } stored_clip;
 
@@ -51,16 +51,8 @@ void sc_clip_store_destroy(sc_clip_store *store) {
     free(store);
 }
 
-static bool same_time(struct timespec a, struct timespec b) { return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec; }
-
-static bool same_status(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
-           same_time(a->st_mtim, b->st_mtim) && same_time(a->st_ctim, b->st_ctim);
-}
-
 static bool is_unchanged(const stored_clip *stored) {
-    struct stat now;
-    return fstat(sc_verified_file_descriptor(stored->bytes), &now) == 0 && same_status(&now, &stored->status);
+    return sc_file_stamp_equal(sc_file_stamp_of_descriptor(sc_verified_file_descriptor(stored->bytes)), stored->stamp);
 }
 
 void sc_clip_store_sweep(sc_clip_store *store) {
@@ -75,11 +67,11 @@ void sc_clip_store_sweep(sc_clip_store *store) {
     pthread_mutex_unlock(&store->lock);
 }
 
-static stored_clip *find_by_status(sc_clip_store *store, const struct stat *status, bool *is_full) {
+static stored_clip *find_by_stamp(sc_clip_store *store, sc_file_stamp stamp, bool *is_full) {
     stored_clip *found = NULL;
     pthread_mutex_lock(&store->lock);
     for (size_t i = 0; i < store->clips.count && !found; i++)
-        if (same_status(&store->clips.items[i]->status, status)) found = store->clips.items[i];
+        if (sc_file_stamp_equal(store->clips.items[i]->stamp, stamp)) found = store->clips.items[i];
     if (found) found->references++;
     *is_full = store->clips.count >= MAX_CLIPS;
     pthread_mutex_unlock(&store->lock);
@@ -87,12 +79,12 @@ static stored_clip *find_by_status(sc_clip_store *store, const struct stat *stat
 }
 
 static stored_clip *add_clip(sc_clip_store *store, const sc_probed_media *probed, int descriptor, const char *path,
-                             const struct stat *status) {
+                             sc_file_stamp stamp) {
     const sc_media_report *report = &probed->report;
     stored_clip *stored = SC_NEW(stored_clip);
     *stored = (stored_clip){{report->file, report->size, NULL},
                             2,
-                            *status,
+                            stamp,
                             sc_verified_file_create(descriptor, path, report->size, probed->checksums.data)};
     if (report->file.has_video)
         stored->clip.poster = sc_image_store_add_jpeg(store->images, probed->poster, report->width, report->height);
@@ -106,13 +98,13 @@ static stored_clip *add_clip(sc_clip_store *store, const sc_probed_media *probed
 /* The clip takes over the descriptor if it is new, and then *descriptor becomes -1. */
 static stored_clip *read_open(sc_clip_store *store, int *descriptor, const char *path, const char *found,
                               const atomic_bool *cancelled, sc_error *err) {
-    struct stat before, after;
-    bool is_full;
-    if (*descriptor < 0 || fstat(*descriptor, &before) != 0) {
+    if (*descriptor < 0) {
         sc_error_set(err, "cannot read '%s': %s", path, strerror(errno));
         return NULL;
     }
-    stored_clip *stored = find_by_status(store, &before, &is_full);
+    sc_file_stamp stamp = sc_file_stamp_of_descriptor(*descriptor);
+    bool is_full;
+    stored_clip *stored = find_by_stamp(store, stamp, &is_full);
     if (stored) return stored;
     if (is_full) {
         sc_error_set(err, "cannot play '%s': at most %d videos and sounds may be in use at once", path, MAX_CLIPS);
@@ -120,10 +112,10 @@ static stored_clip *read_open(sc_clip_store *store, int *descriptor, const char 
     }
     sc_probed_media probed;
     bool examined = sc_media_probe(found, path, cancelled, &probed, err);
-    if (stat(found, &after) != 0 || !same_status(&before, &after)) {
+    if (!sc_file_stamp_equal(stamp, sc_file_stamp_of_path(found))) {
         sc_error_set(err, "cannot play '%s': it changed while it was being read; is it still being copied?", path);
     } else if (examined) {
-        stored = add_clip(store, &probed, *descriptor, path, &before);
+        stored = add_clip(store, &probed, *descriptor, path, stamp);
         *descriptor = -1;
     }
     sc_probed_media_finish(&probed);

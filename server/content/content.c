@@ -1,8 +1,6 @@
 #include "server/content/content.h"
 
 #include <assert.h>
-#include <glib.h>
-#include <string.h>
 
 #include "server/content/label.h"
 #include "server/content/live_sprites.h"
@@ -154,18 +152,10 @@ void sc_content_step(sc_content *content, sc_engine *engine) {
 /* ---- Files */
 
 uint64_t sc_content_load(sc_content *content, const char *path, sc_error *err) {
-    return sc_loads_start(&content->loads, path, false, err);
+    return sc_loads_start(&content->loads, path, err);
 }
 
-void sc_content_replace(sc_content *content, const char *path) {
-    char *wanted = sc_folder_fold_name(path);
-    for (const sc_loaded *loaded = content->files.files; loaded; loaded = loaded->hh.next) {
-        char *folded = sc_folder_fold_name(loaded->path);
-        if (!strcmp(folded, wanted)) sc_loads_start(&content->loads, loaded->path, true, NULL);
-        g_free(folded);
-    }
-    g_free(wanted);
-}
+void sc_content_replace(sc_content *content, const char *path) { sc_loads_replace(&content->loads, path); }
 
 bool sc_content_preload(sc_content *content, const char *path, sc_error *err) {
     sc_loaded *loaded = sc_file_table_load(&content->files, path, SC_LOAD_EITHER, err);
@@ -177,8 +167,9 @@ bool sc_content_unload(sc_content *content, const char *path, sc_error *err) {
     if (!clean) return false;
     sc_loaded *loaded = sc_file_table_find(&content->files, clean);
     free(clean);
-    if (loaded) loaded->awaits_use = false;
-    if (loaded) sc_preload_list_remove(&content->preloads, loaded);
+    if (!loaded) return true;
+    loaded->awaits_use = false;
+    sc_preload_list_remove(&content->preloads, loaded);
     return true;
 }
 

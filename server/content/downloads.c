@@ -150,7 +150,7 @@ static void forget(sc_downloads *downloads, download *d) {
 }
 
 void sc_downloads_poll(sc_downloads *downloads) {
-    sc_loader_poll(downloads->loader, false);
+    sc_loader_poll(downloads->loader);
     download *d, *next;
     DL_FOREACH_SAFE(downloads->list, d, next) {
         if (d->done && (!d->body || d->body->references == 1)) forget(downloads, d);

@@ -1,7 +1,5 @@
 #include "server/content/file_table.h"
 
-#include <glib.h>
-
 #include "server/content/media_probe.h"
 #include "server/content/particle_file.h"
 #include "shared/log.h"
@@ -153,18 +151,15 @@ static bool read_clip(const file_reader *reader, sc_clip_store *clips, sc_error 
     return true;
 }
 
-static bool named_like_a_sheet(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && (!g_ascii_strcasecmp(dot, ".json") || !g_ascii_strcasecmp(dot, ".plist"));
-}
+static const char *const data_endings[] = {"json", "plist", NULL};
 
 sc_loaded *sc_loaded_read(sc_image_store *store, sc_clip_store *clips, const sc_folder *folder, const char *clean_path,
                           sc_load_as as, const atomic_bool *cancelled, sc_error *err) {
     sc_loaded *loaded = SC_NEW(sc_loaded);
     *loaded = (sc_loaded){.references = 1, .path = sc_copy_text(clean_path)};
     file_reader reader = {store, folder, cancelled, loaded};
-    bool is_data =
-        as == SC_LOAD_EITHER ? named_like_a_sheet(clean_path) : as == SC_LOAD_SHEET || as == SC_LOAD_PARTICLES;
+    bool is_data = as == SC_LOAD_EITHER ? sc_path_has_ending(clean_path, data_endings)
+                                        : as == SC_LOAD_SHEET || as == SC_LOAD_PARTICLES;
     bool is_clip = as == SC_LOAD_CLIP || (as == SC_LOAD_EITHER && sc_media_has_ending(clean_path));
     bool ok = is_clip   ? read_clip(&reader, clips, err)
               : is_data ? read_data_file(&reader, as, err)
@@ -172,6 +167,11 @@ sc_loaded *sc_loaded_read(sc_image_store *store, sc_clip_store *clips, const sc_
     if (ok) return loaded;
     sc_loaded_release(loaded);
     return NULL;
+}
+
+sc_load_as sc_loaded_type(const sc_loaded *loaded) {
+    if (loaded->clip) return SC_LOAD_CLIP;
+    return loaded->sheet ? SC_LOAD_SHEET : loaded->emitter ? SC_LOAD_PARTICLES : SC_LOAD_IMAGE;
 }
 
 sc_loaded *sc_loaded_retain(sc_loaded *loaded) {
@@ -225,7 +225,8 @@ sc_loaded *sc_file_table_find(const sc_file_table *table, const char *clean_path
 
 sc_loaded *sc_file_table_add(sc_file_table *table, sc_loaded *loaded) {
     sc_loaded *old = sc_file_table_find(table, loaded->path);
-    if (old && !memcmp(&old->signature, &loaded->signature, sizeof old->signature)) {
+    if (old && (old->read_order > loaded->read_order || sc_asset_id_equal(&old->signature, &loaded->signature))) {
+        old->read_order = SC_MAX(old->read_order, loaded->read_order);
         sc_loaded_release(loaded);
         return old;
     }
@@ -240,27 +241,32 @@ sc_loaded *sc_file_table_add(sc_file_table *table, sc_loaded *loaded) {
     return loaded;
 }
 
+static bool check_type(const sc_loaded *loaded, sc_load_as wanted, sc_error *err) {
+    static const char *const descriptions[] = {
+        [SC_LOAD_IMAGE] = "a picture: show it with sc.sprite",
+        [SC_LOAD_SHEET] = "a sheet, not an image: give it as `sheet`, and a frame's name as `image`",
+        [SC_LOAD_PARTICLES] = "a particle file: give it to sc.particles as `file`",
+        [SC_LOAD_CLIP] = "a video or a sound: play it with sc.video or sc.sound",
+    };
+    sc_load_as type = sc_loaded_type(loaded);
+    /* A particle file also stands for the picture in it. */
+    if (wanted == SC_LOAD_EITHER || wanted == type || (wanted == SC_LOAD_IMAGE && type == SC_LOAD_PARTICLES))
+        return true;
+    if (type == SC_LOAD_IMAGE && wanted == SC_LOAD_PARTICLES)
+        return sc_fail(err, "'%s' is not a particle file; give a picture as `image`", loaded->path);
+    if (type == SC_LOAD_IMAGE && wanted == SC_LOAD_SHEET)
+        return sc_fail(err, "'%s' is an image, not a sheet: give the data file that the packer wrote", loaded->path);
+    return sc_fail(err, "'%s' is %s", loaded->path, descriptions[type]);
+}
+
 static sc_loaded *load_clean(sc_file_table *table, const char *path, sc_load_as as, sc_error *err) {
     sc_loaded *loaded = sc_file_table_find(table, path);
-    if (!loaded) {
-        loaded = sc_loaded_read(table->store, table->clips, table->folder, path, as, NULL, err);
-        sc_file_table_trim(table);
-        return loaded ? sc_file_table_add(table, loaded) : NULL;
-    }
-    if (as != SC_LOAD_EITHER && (as == SC_LOAD_CLIP) != (loaded->clip != NULL))
-        sc_error_set(err,
-                     loaded->clip ? "'%s' is a video or a sound: play it with sc.video or sc.sound"
-                                  : "'%s' is a picture: show it with sc.sprite",
-                     path);
-    else if (as == SC_LOAD_PARTICLES && !loaded->emitter)
-        sc_error_set(err, "'%s' is not a particle file; give a picture as `image`", path);
-    else if (as == SC_LOAD_IMAGE && loaded->sheet)
-        sc_error_set(err, "'%s' is a sheet, not an image: give it as `sheet`, and a frame's name as `image`", path);
-    else if (as == SC_LOAD_SHEET && !loaded->sheet)
-        sc_error_set(err, "'%s' is an image, not a sheet: give the data file that the packer wrote", path);
-    else
-        return loaded;
-    return NULL;
+    if (loaded) return check_type(loaded, as, err) ? loaded : NULL;
+    loaded = sc_loaded_read(table->store, table->clips, table->folder, path, as, NULL, err);
+    sc_file_table_trim(table);
+    if (!loaded) return NULL;
+    loaded->read_order = ++table->read_count;
+    return sc_file_table_add(table, loaded);
 }
 
 sc_loaded *sc_file_table_load(sc_file_table *table, const char *path, sc_load_as as, sc_error *err) {

@@ -19,6 +19,7 @@ typedef struct {
     sc_emitter_settings *emitter; /* A particle file has these settings, and one image. */
     sc_asset_id signature;        /* Two files with the same signature look the same. */
     uint64_t bytes;
+    uint64_t read_order;      /* This is the table's `read_count` from when the reading began. */
     bool awaits_use;          /* sc.load has read the file, and no sprite has shown it yet. */
     bool preloaded, replaced; /* `replaced` asks the sprites that show the file to take the new one at its path. */
     unsigned advice_given;    /* These bits say what has been logged about the file. */
@@ -30,6 +31,8 @@ typedef enum { SC_LOAD_IMAGE, SC_LOAD_SHEET, SC_LOAD_PARTICLES, SC_LOAD_CLIP, SC
 /* Reads a file without a table, and returns a new reference. Any thread may call this. An error names the file. */
 sc_loaded *sc_loaded_read(sc_image_store *store, sc_clip_store *clips, const sc_folder *folder, const char *clean_path,
                           sc_load_as as, const atomic_bool *cancelled, sc_error *err);
+/* Returns what the file was read as, which is never SC_LOAD_EITHER. */
+sc_load_as sc_loaded_type(const sc_loaded *loaded);
 sc_loaded *sc_loaded_retain(sc_loaded *loaded);
 /* Accepts NULL. */
 void sc_loaded_release(sc_loaded *loaded);
@@ -42,6 +45,7 @@ typedef struct {
     sc_clip_store *clips;
     sc_loaded *files;
     uint64_t generation; /* This rises whenever a path comes to mean another picture. */
+    uint64_t read_count; /* This many reads have begun. */
     uint64_t added_bytes;
 } sc_file_table;
 
@@ -54,8 +58,8 @@ sc_loaded *sc_file_table_load(sc_file_table *table, const char *path, sc_load_as
 /* Returns NULL unless the file is loaded. */
 sc_loaded *sc_file_table_find(const sc_file_table *table, const char *clean_path);
 
-/* Takes over a file that a worker has read. It takes the place of what was at its path, unless the two look the same.
- * Returns the one that is then in the table. */
+/* Takes over a file that a worker has read. It takes the place of what was at its path, unless the two look the same or
+ * that one's reading began later. Returns the one that is then in the table. */
 sc_loaded *sc_file_table_add(sc_file_table *table, sc_loaded *loaded);
 /* Lets go of the files and images that nothing uses, if enough has been loaded since it last did. */
 void sc_file_table_trim(sc_file_table *table);

@@ -17,6 +17,13 @@ char *sc_folder_fold_name(const char *name) {
     return normal;
 }
 
+bool sc_path_has_ending(const char *path, const char *const *endings) {
+    const char *dot = strrchr(path, '.');
+    for (; dot && *endings; endings++)
+        if (!g_ascii_strcasecmp(dot + 1, *endings)) return true;
+    return false;
+}
+
 static bool check_relative(const char *path, sc_error *err) {
     if (strlen(path) > SC_MAX_PATH_BYTES)
         return sc_fail(err, "a path is longer than the limit of %d bytes", SC_MAX_PATH_BYTES);

@@ -18,6 +18,9 @@ typedef struct {
 
 static inline bool sc_folder_is_upload(const char *path) { return !strncmp(path, SC_UPLOAD_PREFIX, 6); }
 
+/* Returns whether the path ends in a dot and one of the endings, in any letter case. The list ends with NULL. */
+bool sc_path_has_ending(const char *path, const char *const *endings);
+
 /* Returns the path, from malloc, with `/` between its parts and without `.` and `..`. Returns NULL if the path is empty
  * or absolute, or leaves the folder. */
 char *sc_folder_clean_path(const char *path, sc_error *err);

@@ -14,23 +14,15 @@
 
 #define CUT_SHORT "it ends too early; is it still being copied?"
 
-static bool is_font_ending(const char *ending, size_t size) {
-    static const char *const endings[] = {".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2"};
-    for (size_t i = 0; i < SC_COUNT(endings); i++)
-        if (size == strlen(endings[i]) && !g_ascii_strncasecmp(ending, endings[i], size)) return true;
-    return false;
-}
-
 bool sc_font_file_has_ending(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && is_font_ending(dot, strlen(dot));
+    return sc_path_has_ending(path, (const char *const[]){"ttf", "otf", "ttc", "otc", "woff", "woff2", NULL});
 }
 
 size_t sc_font_file_path_size(const char *font) {
-    size_t size = 0;
-    for (const char *dot = font; (dot = strchr(dot, '.')); dot++)
-        if (is_font_ending(dot, strcspn(dot, " "))) size = (size_t)(dot - font) + strcspn(dot, " ");
-    return size || !strpbrk(font, "/\\") ? size : strlen(font);
+    g_autofree char *path = g_strdup(font);
+    for (char *space; !sc_font_file_has_ending(path); *space = '\0')
+        if (!(space = strrchr(path, ' '))) return strpbrk(font, "/\\") ? strlen(font) : 0;
+    return strlen(path);
 }
 
 /* ---- Reading */

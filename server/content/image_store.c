@@ -3,9 +3,9 @@
 #include <assert.h>
 #include <glib.h>
 #include <pthread.h>
-#include <sys/stat.h>
 
 #include "server/content/decoder.h"
+#include "server/content/file_stamp.h"
 #include "shared/clock.h"
 #include "shared/disk_cache.h"
 #include "shared/file.h"
@@ -27,12 +27,7 @@ enum { WORTH_CACHING_US = 25000 };
 enum { TIMESTAMP_STEP_US = 20000 };
 
 typedef struct {
-    uint64_t device, inode;
-    int64_t size, modified_us, changed_us;
-} file_stamp;
-
-typedef struct {
-    file_stamp stamp;
+    sc_file_stamp stamp;
     sc_asset_id source;
 } known_file;
 
@@ -231,19 +226,10 @@ static sc_image *convert(sc_image_store *store, const sc_folder *folder, const c
     return image;
 }
 
-static int64_t microseconds(struct timespec time) { return (int64_t)time.tv_sec * 1000000 + time.tv_nsec / 1000; }
-
-static file_stamp stamp_of(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0) return (file_stamp){0};
-    return (file_stamp){status.st_dev, status.st_ino, status.st_size, microseconds(status.st_mtim),
-                        microseconds(status.st_ctim)};
-}
-
-static sc_image *find_unchanged(sc_image_store *store, const char *path, const file_stamp *stamp) {
+static sc_image *find_unchanged(sc_image_store *store, const char *path, sc_file_stamp stamp) {
     pthread_mutex_lock(&store->lock);
     const known_file *file = g_hash_table_lookup(store->by_path, path);
-    bool unchanged = file && !memcmp(&file->stamp, stamp, sizeof *stamp);
+    bool unchanged = file && sc_file_stamp_equal(file->stamp, stamp);
     sc_asset_id source = unchanged ? file->source : (sc_asset_id){0};
     pthread_mutex_unlock(&store->lock);
     return unchanged ? find_source(store, source) : NULL;
@@ -257,14 +243,16 @@ static void remember_file(sc_image_store *store, const char *path, known_file fi
 
 static sc_image *read_found(sc_image_store *store, const sc_folder *folder, const char *path, const char *found,
                             const atomic_bool *cancelled, sc_error *err) {
-    file_stamp stamp = stamp_of(found);
-    sc_image *image = find_unchanged(store, found, &stamp);
+    sc_file_stamp stamp = sc_file_stamp_of_path(found);
+    sc_image *image = find_unchanged(store, found, stamp);
     if (image) return image;
-    bool settled = llabs(sc_clock_unix_us() - stamp.changed_us) > TIMESTAMP_STEP_US;
+    int64_t changed_us = (int64_t)stamp.changed.tv_sec * 1000000 + stamp.changed.tv_nsec / 1000;
+    bool settled = llabs(sc_clock_unix_us() - changed_us) > TIMESTAMP_STEP_US;
     sc_buffer *file = sc_file_read(found, SC_MAX_ASSET_BYTES, err);
     if (!file) return NULL;
     sc_asset_id source = sc_asset_id_of(file->data, file->size);
-    bool is_upload = folder->uploads && g_str_has_prefix(found, folder->uploads);
+    bool is_upload =
+        folder->uploads && g_str_has_prefix(found, folder->uploads) && found[strlen(folder->uploads)] == '/';
     sc_decode_desc desc = {sc_buffer_bytes(file), is_upload, folder->scene, found, cancelled};
     image = find_source(store, source);
     if (!image) image = convert(store, folder, path, &desc, source, err);

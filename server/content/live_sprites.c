@@ -31,7 +31,7 @@ typedef struct sc_live_sprite {
 struct raster_job {
     sc_load_job job;
     sc_image_store *store;
-    sc_live_sprites *live; /* This is NULL once the sprite has lost interest. */
+    sc_live_sprites *live; /* This is NULL once the sprite no longer wants the result. */
     sc_resource *content;  /* This reference keeps the SVGs. */
     sc_point box;
     sc_image **rasters; /* There is one for each of the sprite's files. */
@@ -179,7 +179,7 @@ void sc_live_sprites_finish(sc_live_sprites *live) {
     while (live->sprites) forget(live, live->sprites);
 }
 
-static bool needs_attention(const sc_resource *content) {
+static bool is_live(const sc_resource *content) {
     const sc_sprite_sources *sources = content ? sc_sprite_sources_of(content) : NULL;
     return sources && (sources->animation || sources->has_svg || sources->has_mirrored);
 }
@@ -190,7 +190,7 @@ void sc_live_sprites_notice(sc_live_sprites *live, sc_node_id id, const sc_node 
     HASH_FIND(hh, live->sprites, &id, sizeof id, sprite);
     if (sprite && sprite->content == content) return;
     if (!sprite) {
-        if (!needs_attention(content)) return;
+        if (!is_live(content)) return;
         sprite = SC_NEW(live_sprite);
         sprite->id = id;
         HASH_ADD(hh, live->sprites, id, sizeof id, sprite);
@@ -213,7 +213,7 @@ void sc_live_sprites_step(sc_live_sprites *live, sc_engine *engine, bool blockin
     HASH_ITER(hh, live->sprites, sprite, next) {
         sc_node *node = sc_engine_node(engine, sprite->id);
         if (node) sc_live_sprites_notice(live, sprite->id, node);
-        if (!node || !needs_attention(sprite->content)) {
+        if (!node || !is_live(sprite->content)) {
             forget(live, sprite);
             continue;
         }

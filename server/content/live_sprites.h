@@ -1,4 +1,4 @@
-/* Looks after the sprites that need attention between their settings: it plays animated files, draws an SVG again when
+/* A live sprite is one that changes without being set. This module plays animated files, draws an SVG again when
  * its box changes, and notices flip_x on a photo that is stored mirrored. Other sprites cost nothing here. */
 #pragma once
 

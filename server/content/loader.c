@@ -59,7 +59,7 @@ void sc_loader_destroy(sc_loader *loader) {
     pthread_cond_broadcast(&loader->changed);
     pthread_mutex_unlock(&loader->lock);
     for (size_t i = 0; i < loader->threads.count; i++) pthread_join(loader->threads.items[i], NULL);
-    sc_loader_poll(loader, false);
+    sc_loader_poll(loader);
     free(loader->running.items);
     free(loader->threads.items);
     free(loader);
@@ -85,10 +85,15 @@ void sc_loader_submit(sc_loader *loader, sc_load_job *job) {
     pthread_mutex_unlock(&loader->lock);
 }
 
-void sc_loader_poll(sc_loader *loader, bool wait) {
+void sc_loader_wait(sc_loader *loader) {
+    pthread_mutex_lock(&loader->lock);
+    while (loader->waiting || loader->running.count) pthread_cond_wait(&loader->changed, &loader->lock);
+    pthread_mutex_unlock(&loader->lock);
+}
+
+void sc_loader_poll(sc_loader *loader) {
     if (!loader->pending) return;
     pthread_mutex_lock(&loader->lock);
-    while (wait && (loader->waiting || loader->running.count)) pthread_cond_wait(&loader->changed, &loader->lock);
     sc_load_job *done = loader->done, *job, *next;
     loader->done = NULL;
     pthread_mutex_unlock(&loader->lock);
@@ -97,5 +102,3 @@ void sc_loader_poll(sc_loader *loader, bool wait) {
         job->finish(job);
     }
 }
-
-size_t sc_loader_pending(const sc_loader *loader) { return loader->pending; }

@@ -24,7 +24,7 @@ void sc_loader_destroy(sc_loader *loader);
 
 /* Jobs are started in the order of their submission. The caller bounds their number. */
 void sc_loader_submit(sc_loader *loader, sc_load_job *job);
-/* Finishes the jobs that are done. With `wait`, it first waits until all of them are. */
-void sc_loader_poll(sc_loader *loader, bool wait);
-/* Returns the number of jobs that have been submitted and not finished. */
-size_t sc_loader_pending(const sc_loader *loader);
+/* Waits until the work of every job is done. */
+void sc_loader_wait(sc_loader *loader);
+/* Finishes the jobs whose work is done. */
+void sc_loader_poll(sc_loader *loader);

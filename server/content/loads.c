@@ -1,5 +1,6 @@
 #include "server/content/loads.h"
 
+#include <glib.h>
 #include <utlist.h>
 
 #include "server/content/font_file.h"
@@ -13,7 +14,7 @@ typedef struct sc_load {
     sc_loads *loads; /* This is NULL once the show has gone. */
     sc_image_store *store;
     sc_clip_store *clips;
-    uint64_t id;
+    uint64_t id, read_order;
     bool replaces;
     char *path;
     sc_load_as as;
@@ -45,13 +46,15 @@ static void read_file(sc_load_job *job) {
 static void add_to_table(sc_loads *loads, sc_load *load) {
     sc_loaded *old = sc_file_table_find(loads->files, load->path);
     if (old) sc_loaded_retain(old);
+    load->loaded->read_order = load->read_order;
     sc_loaded *loaded = sc_file_table_add(loads->files, load->loaded);
     load->loaded = NULL;
     if (old && old != loaded && old->preloaded) {
         sc_preload_list_remove(loads->preloads, old);
         sc_preload_list_add(loads->preloads, loaded, NULL);
     }
-    if (old && old != loaded && load->replaces) loads->has_replaced = old->replaced = true;
+    if (old && old != loaded && load->replaces) old->replaced = true;
+    loads->has_replaced |= load->replaces;
     sc_loaded_release(old);
     loaded->awaits_use = true;
     sc_file_table_trim(loads->files);
@@ -82,29 +85,56 @@ static void finish_load(sc_load_job *job) {
     free(load);
 }
 
-uint64_t sc_loads_start(sc_loads *loads, const char *path, bool replaces, sc_error *err) {
+static uint64_t start_load(sc_loads *loads, const char *path, bool replaces, sc_error *err) {
     if (loads->pending_count == MAX_PENDING_LOADS) {
         sc_error_set(err, "at most %d files may be loading at once", MAX_PENDING_LOADS);
         return 0;
     }
     const sc_folder *folder = loads->files->folder;
     sc_load *load = SC_NEW(sc_load);
-    *load = (sc_load){{read_file, .finish = finish_load},
-                      loads,
-                      loads->service->images,
-                      loads->service->clips,
-                      ++loads->service->last_load_id,
-                      replaces,
+    *load = (sc_load){.job = {read_file, .finish = finish_load},
+                      .loads = loads,
+                      .store = loads->service->images,
+                      .clips = loads->service->clips,
+                      .id = ++loads->service->last_load_id,
+                      .read_order = ++loads->files->read_count,
+                      .replaces = replaces,
                       .as = SC_LOAD_EITHER,
                       .folder = {sc_copy_text(folder->scene), sc_copy_text(folder->uploads), load, note_path}};
     /* A bad path is reported like any other failure, when the load ends. */
     load->path = sc_folder_clean_path(path, &load->err);
     const sc_loaded *old = load->path ? sc_file_table_find(loads->files, load->path) : NULL;
-    if (old) load->as = old->clip ? SC_LOAD_CLIP : old->sheet ? SC_LOAD_SHEET : SC_LOAD_IMAGE;
+    if (old) load->as = sc_loaded_type(old);
     DL_APPEND(loads->pending, load);
     loads->pending_count++;
     sc_loader_submit(loads->service->loader, &load->job);
     return load->id;
+}
+
+uint64_t sc_loads_start(sc_loads *loads, const char *path, sc_error *err) {
+    return start_load(loads, path, false, err);
+}
+
+static bool folds_to(const char *path, const char *folded) {
+    g_autofree char *own = sc_folder_fold_name(path);
+    return !strcmp(own, folded);
+}
+
+void sc_loads_replace(sc_loads *loads, const char *path) {
+    g_autofree char *folded = sc_folder_fold_name(path);
+    g_autoptr(GHashTable) spellings = g_hash_table_new(g_str_hash, g_str_equal);
+    for (sc_loaded *loaded = loads->files->files; loaded; loaded = loaded->hh.next) {
+        if (!folds_to(loaded->path, folded)) continue;
+        loaded->replaced =
+            true; /* The mark is set now, because a load that is under way may take the file's place first. */
+        g_hash_table_add(spellings, loaded->path);
+    }
+    for (const sc_load *load = loads->pending; load; load = load->next)
+        if (load->path && folds_to(load->path, folded)) g_hash_table_add(spellings, load->path);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, spellings);
+    for (gpointer spelling; g_hash_table_iter_next(&iterator, &spelling, NULL);)
+        start_load(loads, spelling, true, NULL);
 }
 
 void sc_loads_finish(sc_loads *loads) {

@@ -1,4 +1,4 @@
-/* sc.load: files that are read and checked on a worker, and then put in a show's file table. */
+/* A load reads and checks a file on a worker, and then puts it in a show's file table. */
 #pragma once
 
 #include "server/content/preload_list.h"
@@ -11,12 +11,14 @@ typedef struct {
     sc_preload_list *preloads;
     struct sc_load *pending;
     size_t pending_count;
-    bool has_replaced; /* A file has been marked as replaced since the owner last cleared this. */
+    bool has_replaced; /* A replacement has been read since the owner last cleared this. */
 } sc_loads;
 
 /* Cancels the loads that are under way. */
 void sc_loads_finish(sc_loads *loads);
 
-/* Starts a load, and returns its id, or 0 if it cannot start. Its end is an SC_INPUT_LOADED with that id. With
- * `replaces`, nothing is announced, and the file that was at the path is marked as replaced. */
-uint64_t sc_loads_start(sc_loads *loads, const char *path, bool replaces, sc_error *err);
+/* Starts a load, and returns its id, or 0 if it cannot start. Its end is an SC_INPUT_LOADED with that id. */
+uint64_t sc_loads_start(sc_loads *loads, const char *path, sc_error *err);
+/* Reads a file again if it is loaded or being loaded, under any spelling of its path, and marks what was there as
+ * replaced. Nothing is announced. */
+void sc_loads_replace(sc_loads *loads, const char *path);

@@ -33,35 +33,53 @@ static void locate(GMarkupParseContext *context, const char *markup, sc_error *e
         sc_error_prefix(err, "near character %ld", SC_MAX(character, 1));
 }
 
-static bool parse(const char *markup, char **text, PangoAttrList **attributes, sc_error *err) {
+static bool check_tag_count(const char *markup, sc_error *err) {
     size_t tags = 0;
     for (const char *at = markup; (at = strchr(at, '<')); at++) tags += at[1] != '/';
-    if (tags > SC_MAX_MARKUP_TAGS) return sc_fail(err, "it has %zu tags; the limit is %d", tags, SC_MAX_MARKUP_TAGS);
-    /* GLib would report a bare ampersand only at the next semicolon, or at the end. */
+    return tags <= SC_MAX_MARKUP_TAGS || sc_fail(err, "it has %zu tags; the limit is %d", tags, SC_MAX_MARKUP_TAGS);
+}
+
+/* GLib would report a bare ampersand only at the next semicolon, or at the end. */
+static bool check_ampersands(const char *markup, sc_error *err) {
     for (const char *at = markup; (at = strchr(at, '&')); at++) {
         size_t name = strspn(at + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "#");
         if (name && at[1 + name] == ';') continue;
         return sc_fail(err, "at character %ld: write a plain & as &amp;, or use sc.escape",
                        g_utf8_strlen(markup, at - markup) + 1);
     }
-    GError *error = NULL;
-    GMarkupParseContext *context = pango_markup_parser_new(0);
+    return true;
+}
+
+/* Checks that the wrapper is the only element that is open at the end of the markup. */
+static bool check_closed(GMarkupParseContext *context, sc_error *err) {
+    const GSList *open = g_markup_parse_context_get_element_stack(context);
+    if (open && !open->next && !strcmp(open->data, "markup")) return true;
+    if (open && open->next) return sc_fail(err, "<%.40s> is never closed", (const char *)open->data);
+    return sc_fail(err, "</markup> was never opened");
+}
+
+/* GLib reads the text after the last tag only now, so a fault in that text is found here. */
+static bool finish(GMarkupParseContext *context, const char *markup, char **text, PangoAttrList **attributes,
+                   sc_error *err) {
+    g_autoptr(GError) error = NULL;
+    if (pango_markup_parser_finish(context, attributes, text, NULL, &error)) return true;
+    const char *last_tag = strrchr(markup, '<');
+    if (last_tag && !strchr(last_tag, '>')) return sc_fail(err, "a tag is cut short; write a plain < as &lt;");
+    describe(error, err);
+    return false;
+}
+
+static bool parse(const char *markup, char **text, PangoAttrList **attributes, sc_error *err) {
+    if (!check_tag_count(markup, err) || !check_ampersands(markup, err)) return false;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GMarkupParseContext) context = pango_markup_parser_new(0);
     if (!g_markup_parse_context_parse(context, markup, -1, &error)) {
         describe(error, err);
         locate(context, markup, err);
-    } else if (g_markup_parse_context_get_element_stack(context)->next) {
-        sc_error_set(err, "at its end, character %ld: <%.40s> is never closed", g_utf8_strlen(markup, -1),
-                     g_markup_parse_context_get_element(context));
-        g_markup_parse_context_free(context);
         return false;
-    } else if (!pango_markup_parser_finish(context, attributes, text, NULL, &error)) {
-        sc_error_set(err, "at its end, character %ld: a tag is cut short; write a plain < as &lt;",
-                     g_utf8_strlen(markup, -1));
     }
-    g_markup_parse_context_free(context);
-    bool parsed = !error;
-    g_clear_error(&error);
-    return parsed;
+    return (check_closed(context, err) && finish(context, markup, text, attributes, err)) ||
+           sc_fail_within(err, "at its end, character %ld", g_utf8_strlen(markup, -1));
 }
 
 /* ---- Attributes. */

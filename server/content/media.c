@@ -2,9 +2,6 @@
 
 #include "server/engine/playback.h"
 
-static const char *const fits[] = {
-    [SC_FIT_STRETCH] = "stretch", [SC_FIT_CONTAIN] = "contain", [SC_FIT_COVER] = "cover"};
-
 typedef struct {
     sc_media_origin origin;
     char *path;        /* This is the path as the scene gave it, or NULL. */
@@ -32,7 +29,6 @@ static sc_resource *create_poster(sc_file_table *table, const char *path, sc_loa
     const sc_image *poster = loaded ? loaded->clip->poster : NULL;
     if (!poster) kept->blank = sc_image_store_blank(table->store);
     if (loaded) {
-        loaded->awaits_use = false;
         kept->origin.file = loaded->clip->file;
         kept->path = sc_copy_text(path);
         kept->loaded = sc_loaded_retain(loaded);
@@ -48,18 +44,17 @@ static sc_resource *create_poster(sc_file_table *table, const char *path, sc_loa
 bool sc_media_build(sc_file_table *table, sc_kind kind, const sc_resource *old, sc_given given, sc_resource **out,
                     sc_error *err) {
     const media_attachment *before = old ? old->attachment : &(media_attachment){0};
-    const sc_value *file = given[SC_CONTENT_FILE], *playing = given[SC_CONTENT_PLAYING];
+    const sc_value *file = given[SC_CONTENT_FILE];
     const char *path = before->path;
     sc_loaded *loaded = before->loaded;
     int fit = old ? (int)old->frame_list.fit : SC_FIT_STRETCH;
-    if (playing && playing->type != SC_VALUE_BOOL)
-        return sc_fail(err, "playing: expected true or false, got %s", sc_value_describe(playing));
-    if (!sc_setting_choice(given, SC_CONTENT_FIT, fits, SC_COUNT(fits), &fit, err)) return false;
+    if (!sc_setting_check_bool(given, SC_CONTENT_PLAYING, err) || !sc_setting_fit(given, &fit, err)) return false;
     if (file && sc_value_is_off(file)) {
         loaded = NULL;
     } else if (file) {
         if (!sc_setting_check_text(file, "file", SC_MAX_PATH_BYTES, err)) return false;
         if (!(loaded = sc_media_load(table, path = file->text, kind == SC_KIND_VIDEO, err))) return false;
+        loaded->awaits_use = false;
     }
     if (old && loaded == before->loaded && fit == (int)old->frame_list.fit)
         *out = sc_resource_retain((sc_resource *)old);
@@ -69,7 +64,8 @@ bool sc_media_build(sc_file_table *table, sc_kind kind, const sc_resource *old, 
 }
 
 sc_value sc_media_get(const sc_resource *resource, sc_content_key key) {
-    if (key == SC_CONTENT_FIT) return sc_value_string(fits[resource ? resource->frame_list.fit : SC_FIT_STRETCH]);
+    if (key == SC_CONTENT_FIT)
+        return sc_value_string(sc_fit_names[resource ? resource->frame_list.fit : SC_FIT_STRETCH]);
     return sc_value_string(resource ? ((const media_attachment *)resource->attachment)->path : NULL);
 }
 

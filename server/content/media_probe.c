@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "server/content/folder.h"
 #include "server/net/child.h"
 #include "server/net/verified_file.h"
 #include "shared/limits.h"
@@ -13,26 +14,17 @@
 /* A Raspberry Pi hashes about 50 MB in a second, and the limit on time allows for half of that. */
 enum { BASE_CPU_SECONDS = 20, BYTES_A_CPU_SECOND = 25 * 1000 * 1000, MEMORY_MB = 1024 };
 
-static const char *const video_endings[] = {"mp4",  "m4v", "mov", "webm", "mkv", "avi", "wmv", "mpg",
-                                            "mpeg", "ts",  "mts", "m2ts", "flv", "ogv", "mxf", "3gp"};
+static const char *const video_endings[] = {"mp4", "m4v", "mov",  "webm", "mkv", "avi", "wmv", "mpg", "mpeg",
+                                            "ts",  "mts", "m2ts", "flv",  "ogv", "mxf", "3gp", NULL};
 static const char *const sound_endings[] = {"wav", "mp3", "ogg",  "oga", "opus", "flac", "m4a",
-                                            "aac", "aif", "aiff", "wma", "caf",  "weba"};
-
-static bool ends_with_one_of(const char *name, const char *const *endings, size_t count) {
-    const char *dot = strrchr(name, '.');
-    for (size_t i = 0; dot && i < count; i++)
-        if (g_ascii_strcasecmp(dot + 1, endings[i]) == 0) return true;
-    return false;
-}
+                                            "aac", "aif", "aiff", "wma", "caf",  "weba", NULL};
 
 bool sc_media_has_ending(const char *name) {
-    return ends_with_one_of(name, video_endings, SC_COUNT(video_endings)) ||
-           ends_with_one_of(name, sound_endings, SC_COUNT(sound_endings));
+    return sc_path_has_ending(name, video_endings) || sc_path_has_ending(name, sound_endings);
 }
 
 static void add_advice(sc_error *message, const char *name, const sc_media_file *file) {
-    bool is_sound =
-        !file->has_video && (file->has_audio || ends_with_one_of(name, sound_endings, SC_COUNT(sound_endings)));
+    bool is_sound = !file->has_video && (file->has_audio || sc_path_has_ending(name, sound_endings));
     char *quoted = g_shell_quote(name);
     sc_error cause = *message;
     sc_error_set(message, "%.400s. %s: ffmpeg -i %.400s %s", cause.message,

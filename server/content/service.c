@@ -28,7 +28,8 @@ void sc_content_service_destroy(sc_content_service *service) {
 }
 
 void sc_content_service_poll(sc_content_service *service, bool wait) {
-    sc_loader_poll(service->loader, wait);
+    if (wait) sc_loader_wait(service->loader);
+    sc_loader_poll(service->loader);
     sc_downloads_poll(service->downloads);
     sc_decode_stop_idle(IDLE_DECODER_US);
 }

@@ -3,11 +3,11 @@
 #include <assert.h>
 #include <glib.h>
 #include <math.h>
-#include <uthash.h>
 
 #include "server/content/folder.h"
 #include "server/content/plist.h"
 #include "shared/limits.h"
+#include "shared/table.h"
 #include "shared/text.h"
 
 typedef struct sc_sheet_name {
@@ -31,15 +31,6 @@ static frame_name *insert(frame_name **table, const char *name, size_t index) {
     item->index = index;
     HASH_ADD_KEYPTR(hh, *table, item->name, size, item);
     return item;
-}
-
-static void clear(frame_name **table) {
-    frame_name *item = *table;
-    HASH_CLEAR(hh, *table);
-    for (frame_name *next; item; item = next) {
-        next = item->hh.next;
-        free(item);
-    }
 }
 
 static void add_name(sc_sheet *sheet, const char *name, size_t index, bool alias) {
@@ -162,8 +153,8 @@ static void free_texts(char **texts, size_t count) {
 
 void sc_sheet_destroy(sc_sheet *sheet) {
     if (!sheet) return;
-    clear(&sheet->exact);
-    clear(&sheet->alike);
+    SC_TABLE_FREE(sheet->exact);
+    SC_TABLE_FREE(sheet->alike);
     free_texts(sheet->names.items, sheet->names.count);
     free_texts(sheet->related.items, sheet->related.count);
     for (size_t i = 0; i < sheet->pages.count; i++) free(sheet->pages.items[i].image);

@@ -6,9 +6,6 @@
 #include "shared/limits.h"
 #include "shared/log.h"
 
-static const char *const fits[] = {
-    [SC_FIT_STRETCH] = "stretch", [SC_FIT_CONTAIN] = "contain", [SC_FIT_COVER] = "cover"};
-
 typedef struct {
     const char *sheet; /* The sheet's path is "" if there is none. */
     unsigned sheet_options;
@@ -37,11 +34,6 @@ const sc_sprite_sources *sc_sprite_sources_of(const sc_resource *frame_list) {
 
 /* ---- Settings */
 
-/* A Lua table cannot carry nil, so false also means "none". */
-static bool is_none(const sc_value *value) {
-    return value->type == SC_VALUE_NIL || (value->type == SC_VALUE_BOOL && !value->boolean);
-}
-
 static bool check_frames(const sc_value *frames, sc_error *err) {
     if (frames->type != SC_VALUE_LIST)
         return sc_fail(err, "frames: expected a list of names, got %s", sc_value_describe(frames));
@@ -53,7 +45,7 @@ static bool check_frames(const sc_value *frames, sc_error *err) {
 }
 
 static bool read_names(sprite_settings *s, const sc_value *image, const sc_value *frames, sc_error *err) {
-    bool has_image = image && !is_none(image), has_frames = frames && !is_none(frames);
+    bool has_image = image && !sc_value_is_off(image), has_frames = frames && !sc_value_is_off(frames);
     if (has_image && has_frames) return sc_fail(err, "give a sprite either image or frames, not both");
     if (has_image && !sc_setting_check_text(image, "image", SC_MAX_PATH_BYTES, err)) return false;
     if (has_frames && !check_frames(frames, err)) return false;
@@ -71,7 +63,7 @@ static bool read_names(sprite_settings *s, const sc_value *image, const sc_value
 /* A sheet is a path, or a list of a path and the names of options. */
 static bool read_sheet(sprite_settings *s, const sc_value *sheet, sc_error *err) {
     if (!sheet) return true;
-    if (is_none(sheet)) {
+    if (sc_value_is_off(sheet)) {
         /* The names belonged to the sheet, so they go with it. */
         if (*s->sheet) *s = (sprite_settings){.sheet = "", .paused = s->paused, .fit = s->fit};
         return true;
@@ -92,12 +84,10 @@ static bool read_sheet(sprite_settings *s, const sc_value *sheet, sc_error *err)
 
 static bool read_settings(sprite_settings *s, sc_given given, sc_error *err) {
     const sc_value *playing = given[SC_CONTENT_PLAYING];
-    if (playing && playing->type != SC_VALUE_BOOL)
-        return sc_fail(err, "playing: expected true or false, got %s", sc_value_describe(playing));
+    if (!sc_setting_check_bool(given, SC_CONTENT_PLAYING, err)) return false;
     if (playing) s->paused = !playing->boolean;
     return read_sheet(s, given[SC_CONTENT_SHEET], err) &&
-           read_names(s, given[SC_CONTENT_IMAGE], given[SC_CONTENT_FRAMES], err) &&
-           sc_setting_choice(given, SC_CONTENT_FIT, fits, SC_COUNT(fits), &s->fit, err);
+           read_names(s, given[SC_CONTENT_IMAGE], given[SC_CONTENT_FRAMES], err) && sc_setting_fit(given, &s->fit, err);
 }
 
 enum { KEY_HEAD_BYTES = 4 + sizeof(uint64_t) };
@@ -178,7 +168,6 @@ static sc_sprite_sources *sources_in(sc_resource *resource) {
 }
 
 static void hold(sc_resource *resource, sc_loaded *loaded) {
-    loaded->awaits_use = false;
     SC_PUSH(sources_in(resource)->files, sc_loaded_retain(loaded));
 }
 
@@ -274,6 +263,8 @@ bool sc_sprite_build(sc_file_table *table, sc_buffer *key, const sc_resource *ol
         }
         add_to_cache(table, bytes, resource);
     }
+    const sc_sprite_sources *sources = sources_in(resource);
+    for (size_t i = 0; i < sources->files.count; i++) sources->files.items[i]->awaits_use = false;
     *content = sc_resource_retain(resource);
     return true;
 }
@@ -301,7 +292,7 @@ sc_resource *sc_sprite_with_rasters(sc_file_table *table, sc_buffer *key, const 
 
 sc_value sc_sprite_get(const sc_resource *content, sc_content_key key) {
     sprite_settings s = settings_of(content);
-    if (key == SC_CONTENT_FIT) return sc_value_string(fits[s.fit]);
+    if (key == SC_CONTENT_FIT) return sc_value_string(sc_fit_names[s.fit]);
     if (key == SC_CONTENT_PLAYING) return sc_value_bool(!s.paused);
     if (key == SC_CONTENT_SHEET && *s.sheet) return sc_value_string(s.sheet);
     if (key == SC_CONTENT_IMAGE && s.count && !s.listed) return s.names[0];

@@ -111,6 +111,17 @@ def test_limits_are_checked_before_decoding(tmp_path):
     assert "0 x 9 pixels" in errors["flat.svg"]
 
 
+def test_an_svg_that_needs_too_much_memory_is_refused_and_the_next_is_drawn(tmp_path):
+    # A filter keeps each named result, and each of these takes 16 MiB.
+    floods = "".join(f'<feFlood flood-color="red" result="r{n}"/>' for n in range(200))
+    body = f'<filter id="f">{floods}</filter><rect width="2048" height="2048" filter="url(#f)"/>'
+    (tmp_path / "greedy.svg").write_text(SVG % ('width="2048" height="2048"', body))
+    (tmp_path / "disc.svg").write_text(DISC)
+    errors = errors_of(tmp_path, "greedy.svg", "disc.svg")
+    assert "'greedy.svg': decoding it took more than the limit of 768 MiB of memory" in errors["greedy.svg"]
+    assert errors["disc.svg"].startswith("sprite: 0x")
+
+
 # ---- Animated files
 
 FRAME_CHANGES = """
@@ -292,6 +303,18 @@ def test_load_reads_afresh_and_a_bad_file_changes_nothing(serve, tmp_path):
         assert server.wait_for("loaded", 2).split()[1:4] == ["false", "16", "16"]
         ask(server, "POST", "/api/v1/events/unload", "1")
         assert client.until("preload") == [[]]
+
+
+def test_a_file_of_any_type_can_be_loaded_again(tmp_path):
+    Image.new("RGB", (4, 4), RED).save(tmp_path / "dot.png")
+    (tmp_path / "fire.plist").write_bytes(plistlib.dumps({"maxParticles": 9, "textureFileName": "dot.png"}))
+    (tmp_path / "dot.json").write_text(json.dumps({"frames": {"a": {"frame": {"x": 0, "y": 0, "w": 4, "h": 4}}}}))
+    result = play(tmp_path, """sc.task(function()
+        for _, path in ipairs { "dot.png", "dot.json", "fire.plist" } do assert(sc.load(path)) assert(sc.load(path)) end
+        print(select(2, pcall(sc.video, { file = "dot.json" })))
+        print(select(2, pcall(sc.sheet, "fire.plist")))
+    end)""", ticks=20)
+    assert "'dot.json' is a sheet" in result.stdout and "'fire.plist' is a particle file" in result.stdout
 
 
 def bytes_read(server):
