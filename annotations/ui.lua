@@ -43,10 +43,20 @@ local ui = {}
 ---@field grow? number Its share of the spare space in a row or a column.
 ---@field fill? boolean True makes it take its parent's whole box, and follow that.
 
+---The options of `ui.label`, beside the properties of any label.
+---@class ui.LabelOptions: sc.LabelProps
+---@field bold? boolean True gives it the theme's bold font.
+
+---Makes a label that starts with the theme's font, size and colour.
+---@param options? ui.LabelOptions
+---@return sc.Label
+function ui.label(options) end
+
 ---The options of `ui.button`.
 ---@class ui.ButtonOptions: ui.Options
 ---@field text? string|number The caption, which wraps and shrinks to fit.
 ---@field icon? string A picture, which is shown before the text.
+---@field icon_color? sc.Color Draws the icon's shape in this colour, whatever its own colours are.
 ---@field font? string The caption's font.
 ---@field font_size? number The caption's size.
 ---@field text_color? sc.Color The caption's colour. Default: white or nearly black, to suit `color`.
@@ -58,6 +68,8 @@ local ui = {}
 ---A rect that `ui.button` makes.
 ---@class ui.Button: sc.Rect
 ---@field text string The caption.
+---@field text_color sc.Color The caption's colour.
+---@field icon string? The picture that is shown before the text.
 ---@field enabled boolean False dims the button, and it calls nothing.
 
 ---Makes a button.
@@ -69,11 +81,14 @@ function ui.button(options) end
 ---@class ui.ToggleOptions: ui.Options
 ---@field text? string|number The caption beside the switch.
 ---@field value? boolean Whether it is on at first.
+---@field enabled? boolean False dims it, and a finger does not change it.
 ---@field change? fun(node: ui.Toggle, value: boolean, touch: sc.Touch) It is called when a visitor switches it.
 
 ---A node that `ui.toggle` makes.
 ---@class ui.Toggle: sc.Node
 ---@field value boolean Whether it is on.
+---@field text string The caption beside the switch.
+---@field enabled boolean False dims it, and a finger does not change it.
 
 ---Makes a switch that is on or off.
 ---@param options? ui.ToggleOptions
@@ -86,12 +101,14 @@ function ui.toggle(options) end
 ---@field min? number The value at the left end. Default: 0.
 ---@field max? number The value at the right end. Default: 1.
 ---@field step? number The distance between allowed values.
+---@field enabled? boolean False dims it, and a finger does not change it.
 ---@field change? fun(node: ui.Slider, value: number, touch: sc.Touch) It is called for each new value during a drag.
 ---@field released? fun(node: ui.Slider, value: number, touch: sc.Touch) It is called when the finger lifts.
 
 ---A node that `ui.slider` makes.
 ---@class ui.Slider: sc.Node
 ---@field value number The present value.
+---@field enabled boolean False dims it, and a finger does not change it.
 
 ---Makes a slider, which chooses a number.
 ---@param options? ui.SliderOptions
@@ -101,6 +118,7 @@ function ui.slider(options) end
 ---The options of `ui.joystick`.
 ---@class ui.JoystickOptions: ui.Options
 ---@field dead_zone? number The share of its reach that counts as the centre. Default: 0.1.
+---@field enabled? boolean False dims it, and a finger does not change it.
 ---It gets the stick's position from -1 to 1, with y up, and 0, 0 when the stick is let go.
 ---@field change? fun(node: ui.Joystick, x: number, y: number, touch: sc.Touch)
 
@@ -108,6 +126,7 @@ function ui.slider(options) end
 ---@class ui.Joystick: sc.Node
 ---@field value_x number The stick's position, from -1 (left) to 1 (right). Read-only.
 ---@field value_y number The stick's position, from -1 (down) to 1 (up). Read-only.
+---@field enabled boolean False dims it, and a finger does not change it.
 
 ---Makes a thumb stick.
 ---@param options? ui.JoystickOptions
@@ -168,6 +187,15 @@ function ui.column(options) end
 ---@return sc.Node
 function ui.grid(options) end
 
+---The options of `ui.stack`.
+---@class ui.StackOptions: ui.Options
+---@field [integer] sc.Node|false The children, from the back to the front. A false one is skipped.
+
+---Makes a container that gives each of its children its whole box, one in front of the other.
+---@param options? ui.StackOptions
+---@return sc.Node
+function ui.stack(options) end
+
 ---Scroll views and lists have these members.
 ---@class ui.Scrolling: sc.Node
 ---@field position number How far it has scrolled from its start.
@@ -203,6 +231,7 @@ function ui.scroll(options) end
 ---@field row fun(index: integer, width: number, height: number): sc.Node?
 ---@field row_height? number The height of every row.
 ---@field gap? number The space between rows and between cells.
+---@field padding? number The space round the rows.
 ---@field columns? integer The number of cells in a row.
 ---@field column_width? number Gives it as many columns as fit, each at least this wide.
 ---@field tap? fun(node: ui.List, index: integer, touch: sc.Touch) It is called when a row is tapped.
@@ -247,10 +276,32 @@ function Pages:show(name, ...) end
 ---@return boolean went false if there was none
 function Pages:back() end
 
+---Shows a page and forgets the way back, so that the next visitor cannot return to this visitor's pages.
+---@param name? string the first page unless given
+---@param ... any passed to the page's function
+function Pages:reset(name, ...) end
+
 ---Makes a set of pages, of which one is shown at a time.
 ---@param options ui.PagesOptions
 ---@return ui.Pages
 function ui.pages(options) end
+
+---What `ui.on_idle` returns.
+---@class ui.IdleTimer
+local IdleTimer = {}
+
+---Starts the wait again, as a touch does.
+function IdleTimer:restart() end
+
+---Stops it for good.
+function IdleTimer:cancel() end
+
+---Calls the function once whenever a stage has gone untouched for so many seconds.
+---@param stage sc.Stage such as `sc.stage` or `client.overlay`
+---@param seconds number
+---@param callback fun()
+---@return ui.IdleTimer
+function ui.on_idle(stage, seconds, callback) end
 
 ---One line of a drawing. Its lengths are in thousandths of the pad's shorter side.
 ---@class ui.Stroke

@@ -112,10 +112,41 @@ for message, mistake in pairs {
   ["value: it takes a number"] = function() ui.slider {}.value = 0 / 0 end,
   ["pages:show: no page named 'b'; choose from a"] = function() ui.pages { pages = { a = sc.node {} } }:show "b" end,
   ["ui has no widget named 'buton'"] = function() return ui.buton end,
-  ["ui.theme has no setting named 'colour'"] = function() ui.theme.colour = "#fff" end,
+  ["ui.theme: no setting named 'colour'; choose from accent"] = function() ui.theme.colour = "#fff" end,
+  ["ui.theme: no setting named 'background'"] = function() return ui.theme.background end,
+  ['ui.theme: accent: expected "#rgb"'] = function() ui.theme.accent = "reddish" end,
+  ["ui.theme: font_size takes a number, not a string"] = function() ui.theme.font_size = "big" end,
+  ["ui.button: every option needs a name"] = function() ui.button { "Go" } end,
+  ["ui.button: it is not a method"] = function() ui:button { text = "Go" } end,
+  ["ui.label: no property named 'txt'"] = function() ui.label { txt = "Go" } end,
+  ["ui.column: child 2 must be a node, not a string"] = function() ui.column { sc.node {}, "Hello" } end,
+  ["ui.column: padding takes a number, not a table"] = function() ui.column { padding = { 1, 2 } } end,
+  ["ui.column: gap takes a number from 0 to 1000000, not -1"] = function() ui.column { gap = -1 } end,
+  ["ui.scroll: corner_radius needs a background"] = function() ui.scroll { corner_radius = 8 } end,
+  ["ui.chart: values must be a list with no gaps, but it has the key 'tea'"] = function()
+    ui.chart { values = { tea = 1 } }
+  end,
+  ["ui.chart: min (2) must be less than max (2)"] = function() ui.chart { min = 2, max = 2 } end,
+  ["ui.playlist: items must be a list"] = function() ui.playlist { items = { file = "dot.png" } } end,
+  ["pages:show: it is a method, so call it with a colon"] = function() ui.pages {}.show "a" end,
+  ["pages:reset: it needs a page's name"] = function() ui.pages {}:reset() end,
+  ["ui.on_idle: it takes a stage first"] = function() ui.on_idle(60, print) end,
 } do
   local _, raised = pcall(mistake)
   assert(raised:find(message, 1, true) and raised:match "^[^:]*test_widgets.lua:%d+: ", raised)
+end
+
+-- A theme that has been replaced is reported, and labels follow the real one.
+do
+  local theme = ui.theme
+  ui.theme = { accent = "red" }
+  fails("ui.theme has been replaced", function() ui.button {} end)
+  ui.theme = theme
+  local text, label = theme.text, ui.label { text = "Hi", bold = true }
+  assert(label.kind == "label" and label.font == theme.bold_font and label.font_size == theme.font_size)
+  theme.text = "#102030"
+  assert(ui.label {}.color[3] == 0x30 and ui.label { color = "blue" }.color[3] == 255)
+  theme.text = text
 end
 
 -- Buttons.
@@ -161,6 +192,38 @@ case(function(stage)
   assert(heard[1] == 0 and heard[2] == 0)
 end)
 
+-- A control that is not enabled is dimmed, and a finger does not change it.
+case(function(stage)
+  local changes = 0
+  for _, make in ipairs { ui.toggle, ui.slider, ui.joystick } do
+    local control = stage:add(make { x = 360, y = 640, enabled = false, change = function() changes = changes + 1 end })
+    settle()
+    drag(stage, 400, 640, 1, 0, 1, true)
+    assert(changes == 0 and control.opacity < 255)
+    control.enabled = true
+    drag(stage, 400, 640, 1, 0, 1, true)
+    assert(changes > 0 and control.opacity == 255)
+    changes = 0
+    control:remove()
+  end
+end)
+
+-- Icons and captions can be changed.
+do
+  local button = ui.button { text = "Play", icon_color = "red" }
+  local width, nodes = button.width, count_nodes(button)
+  button:set { icon = "dot.png", text_color = "blue" }
+  local caption, icon = table.unpack(button:children())
+  assert(button.width > width and icon.color[1] == 255 and icon.mask.image == "dot.png" and caption.color[1] == 0)
+  fails("missing.png", function() button.icon = "missing.png" end)
+  assert(button.icon == "dot.png" and icon.alive)
+  button.icon = nil
+  assert(button.width == width and count_nodes(button) == nodes)
+  local toggle = ui.toggle {}
+  width, toggle.text = toggle.width, "Sound"
+  assert(toggle.width > width + 50)
+end
+
 -- The keyboard.
 case(function(stage)
   local answer
@@ -198,6 +261,43 @@ case(function(stage)
   settle()
   assert(text.max_width == 600 and row.height >= text.height and text.height > 200)
   assert_box(icon, 0, 1180, 100, 100)
+end)
+
+-- A long label in a row wraps in the room that the others leave, wherever it stands.
+case(function(stage)
+  local name, price = ui.label { text = ("word "):rep(30) }, ui.label { text = "4.50" }
+  local button = ui.button { text = "Add" }
+  local button_width, price_height = button.width, price.height
+  stage:add(ui.column { ui.row { name, price, button } })
+  settle()
+  assert(button.width == button_width and price.height == price_height and name.height > 3 * price_height)
+  assert(name:to_world(0, 0) >= 0 and button:to_world(button.width, 0) <= 720)
+end)
+
+-- A joystick that grows takes the width of its column too.
+case(function(stage)
+  local stick = ui.joystick { grow = 1 }
+  stage:add(ui.column { stick })
+  settle()
+  assert_box(stick, 0, 0, 720, 1280)
+end)
+
+-- A stack gives each child its whole box, and the last child is on top.
+case(function(stage)
+  local taps, photo, caption = 0, sc.sprite { image = "dot.png" }, ui.label { text = "Touch" }
+  local button = ui.button { width = 200, height = 100, tap = function() taps = taps + 1 end }
+  local stack = ui.stack { photo, ui.column { justify = "end", caption } }
+  stage:add(ui.column { gap = 0, sc.rect { height = 280 }, stack })
+  stack:add(button)
+  settle()
+  assert_box(photo, 0, 0, 720, 1000)
+  assert_box(button, 260, 450, 200, 100)
+  near(select(2, caption:to_world(0, 0)), 0)
+  tap(button)
+  stage:set { width = 1280, height = 720 }
+  settle()
+  assert_box(photo, 0, 0, 1280, 440)
+  assert(taps == 1)
 end)
 
 -- A scroll view takes a drag over from its buttons, but not from its sliders.
@@ -252,6 +352,46 @@ case(function(stage)
   assert(list.position == 0 and list:find "row 3" and not list:find "row 4")
 end)
 
+-- A list has padding, and a row may wait while the list scrolls on.
+case(function(stage)
+  local rows = {}
+  local list = stage:add(ui.list { count = 200, columns = 2, row_height = 100, gap = 20, padding = 30,
+    gradient = { "red", "blue" },
+    row = function(index)
+      sc.wait(0.1)
+      rows[index] = sc.rect {}
+      return rows[index]
+    end })
+  settle()
+  list.position = list.max_position
+  sc.wait(0.2)
+  assert(not rows[1].alive)
+  assert_box(rows[200], 370, 30, 320, 100)
+  list.position = 0
+  sc.wait(0.2)
+  assert_box(rows[1], 30, 1150, 320, 100)
+end)
+
+-- An idle timer fires once after the last touch, whichever node took that, and can be restarted or cancelled.
+case(function(stage)
+  local calls, view = 0, stage:add(ui.scroll { ui.button { height = 3000 } })
+  local idle = ui.on_idle(stage, 0.5, function() calls = calls + 1 end)
+  settle()
+  drag(stage, 360, 100, 0, 10, 60)
+  assert(calls == 0 and view.position > 500)
+  sc.wait(1.2)
+  assert(calls == 1)
+  idle:restart()
+  sc.wait(0.6)
+  assert(calls == 2)
+  tap(view)
+  idle:cancel()
+  idle:restart()
+  tap(view)
+  sc.wait(0.6)
+  assert(calls == 2)
+end)
+
 -- Pages.
 case(function(stage)
   local taps = 0
@@ -273,6 +413,11 @@ case(function(stage)
   sc.wait(0.5)
   assert_box(kept, 0, 0, 720, 1280)
   assert(count_nodes(pages) == nodes)
+  pages:show("built", "private")
+  pages:reset()
+  assert(pages.page == "kept" and not pages:back())
+  pages:reset("built", "thanks")
+  assert(pages:find "thanks" and not pages:back())
 end)
 
 -- An ink pad keeps its drawing when it turns, and bounds what a visitor can add.

@@ -1,24 +1,23 @@
 -- ui.button is a rounded rect with a caption, an icon or both.
 local sc = require "scenecast"
+local check = require "scenecast.ui.check"
 local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
 local A = sc.actions
 
 local RULES = {
-  text = widget.TEXT, icon = "string", font = "string", font_size = widget.SIZE, text_color = widget.COLOR,
-  enabled = "boolean", tap = "function", pressed = "function", released = "function",
+  text = check.TEXT, icon = "string", font = "string", font_size = check.SIZE, text_color = check.COLOR,
+  icon_color = check.COLOR, enabled = "boolean", tap = "function", pressed = "function", released = "function",
 }
-local DISABLED_OPACITY = 100
 local FADE_HIGHLIGHT = A.sequence(A.fade_to(0.2, 0), A.remove_self())
 
 ---@param color number[]
 ---@return boolean
 local function is_light(color) return 0.299 * color[1] + 0.587 * color[2] + 0.114 * color[3] > 160 end
 
----@param button sc.Rect
+---@param button ui.Button
 ---@param options ui.ButtonOptions
----@param is_enabled fun(): boolean
-local function handle_touches(button, options, is_enabled)
+local function handle_touches(button, options)
   local fingers, count, highlight = {}, 0, nil
   local function release(_, touch)
     if not fingers[touch] then return end
@@ -28,7 +27,7 @@ local function handle_touches(button, options, is_enabled)
   end
   button:on_touch {
     began = function(_, touch)
-      if not is_enabled() then return end
+      if not button.enabled then return end
       fingers[touch], count = true, count + 1
       if count == 1 then
         highlight = button:add(sc.rect { anchor_x = 0, anchor_y = 0, width = button.width, height = button.height,
@@ -39,8 +38,22 @@ local function handle_touches(button, options, is_enabled)
     ended = release,
     cancelled = release,
     tap = function(_, touch)
-      if options.tap and is_enabled() then options.tap(button, touch) end
+      if options.tap and button.alive and button.enabled then options.tap(button, touch) end
     end,
+  }
+end
+
+---Returns the node that shows an icon. A sprite's colour only multiplies its picture, and most sets of icons are black,
+---so an icon with a colour is a rect of that colour with the picture as its mask.
+---@param path string
+---@param size number
+---@param color? sc.Color
+---@return sc.Node
+local function make_icon(path, size, color)
+  local picture = sc.sprite { image = path, fit = "contain", width = size, height = size, z = 1 }
+  if not color then return picture end
+  return sc.rect { width = size, height = size, z = 1, color = color }:set {
+    mask = picture:set { x = size / 2, y = size / 2 },
   }
 end
 
@@ -52,8 +65,13 @@ local function button(options)
   local caption = node:add(sc.label { text = options.text or "", font = options.font or theme.bold_font,
     font_size = font_size, align = "center", z = 1,
     color = options.text_color or (is_light(node.color) and "#151a24" or "#fff") })
-  local icon = options.icon and node:add(sc.sprite { image = options.icon, fit = "contain", z = 1,
-    width = 1.3 * font_size, height = 1.3 * font_size })
+  local icon, icon_path
+  local function set_icon(path)
+    local new_icon = path and node:add(make_icon(path, 1.3 * font_size, options.icon_color))
+    if icon then icon:remove() end
+    icon, icon_path = new_icon, path
+  end
+  set_icon(options.icon)
 
   local function icon_space() return icon and icon.width + (caption.text == "" and 0 or font_size / 2) or 0 end
   local function wrap_caption(width)
@@ -61,19 +79,15 @@ local function button(options)
     caption.max_width = width < math.huge and math.max(math.floor(width - 2 * margin - icon_space()), 1) or 0
   end
 
-  local enabled, full_opacity = true, node.opacity
-  local function set_enabled(value)
-    enabled = value
-    node.opacity = value and full_opacity or DISABLED_OPACITY
-  end
-  set_enabled(options.enabled ~= false)
-  handle_touches(node, options, function() return enabled end)
-
+  widget.add_enabled(node, options)
+  handle_touches(node, options)
   node:extend {
-    enabled = widget.property("enabled", "boolean", function() return enabled end, set_enabled),
-    text = widget.property("text", widget.TEXT, function() return caption.text end, function(text)
-      if tostring(text) == caption.text then return end
-      caption.text = text
+    text = widget.caption_property(node, caption),
+    text_color = check.property("text_color", check.COLOR, function() return caption.color end,
+      function(color) caption.color = color end),
+    icon = check.property("icon", "string nil", function() return icon_path end, function(path)
+      if path == icon_path then return end
+      set_icon(path)
       widget.lay_out(node)
     end),
   }

@@ -1,13 +1,14 @@
 -- ui.chart draws numbers as bars, a line or a pie, and glides to new ones.
 local sc = require "scenecast"
+local check = require "scenecast.ui.check"
 local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
 local A = sc.actions
 
 local RULES = {
-  kind = { "bar", "line", "pie" }, values = "table", labels = "table", colors = "table", min = widget.NUMBER,
-  max = widget.NUMBER, format = "function", font_size = widget.SIZE, text_color = widget.COLOR,
-  seconds = widget.SECONDS,
+  kind = { "bar", "line", "pie" }, values = "table", labels = "table", colors = "table", min = check.NUMBER,
+  max = check.NUMBER, format = "function", font_size = check.SIZE, text_color = check.COLOR,
+  seconds = check.SECONDS,
 }
 local MAX_VALUES = 1000
 
@@ -134,12 +135,12 @@ local DRAW = { bar = draw_bars, line = draw_line, pie = draw_pie }
 ---@param kind string
 ---@return number[]
 local function to_numbers(values, kind)
-  if #values > MAX_VALUES then error(("a chart has at most %d values"):format(MAX_VALUES)) end
+  if #check.list("values", values) > MAX_VALUES then error(("a chart has at most %d values"):format(MAX_VALUES)) end
   local numbers = {}
   for index = 1, #values do
     local number = values[index] and tonumber(values[index])
     if not number then error(("value %d is '%s', which is not a number"):format(index, values[index])) end
-    numbers[index] = widget.check("value " .. index, number, kind == "pie" and { min = 0 } or widget.NUMBER)
+    numbers[index] = check.value("value " .. index, number, kind == "pie" and { min = 0 } or check.NUMBER)
   end
   return numbers
 end
@@ -147,11 +148,13 @@ end
 ---@param options ui.ChartOptions
 ---@return ui.Chart
 local function chart(options)
-  local node = widget.make_node(options.color and sc.rect or sc.node, options, RULES)
+  local node = widget.make_panel(options, RULES)
   local kind, size, colors = options.kind or "bar", 6 * theme.control_height, options.colors or theme.palette
+  if options.min and options.max then check.range(options.min, options.max) end
   local parts, previous_parts = {}, {}
-  local drawing = { font_size = options.font_size or theme.font_size, labels = options.labels or {}, min = options.min,
-    max = options.max, format = options.format or format_number, targets = to_numbers(options.values or {}, kind) }
+  local drawing = { font_size = options.font_size or theme.font_size, min = options.min, max = options.max,
+    labels = check.list("labels", options.labels or {}), format = options.format or format_number,
+    targets = to_numbers(options.values or {}, kind) }
   drawing.values = table.move(drawing.targets, 1, #drawing.targets, 1, {})
 
   function drawing.color(index) return colors[(index - 1) % math.max(#colors, 1) + 1] end
@@ -193,15 +196,13 @@ local function chart(options)
   end
 
   node:extend {
-    values = widget.property("values", "table", function() return { table.unpack(drawing.targets) } end, set_values),
-    labels = widget.property("labels", "table", function() return drawing.labels end, function(labels)
-      drawing.labels = labels
+    values = check.property("values", "table", function() return { table.unpack(drawing.targets) } end, set_values),
+    labels = check.property("labels", "table", function() return drawing.labels end, function(labels)
+      drawing.labels = check.list("it", labels)
       draw()
     end),
   }
-  return widget.register(node, options, {
-    stretches = true,
-    grows = true,
+  return widget.register_growing(node, options, {
     measure = function(available_width) return math.min(1.5 * size, available_width), size end,
     arrange = draw,
   })

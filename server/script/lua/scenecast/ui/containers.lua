@@ -1,18 +1,18 @@
--- ui.row, ui.column and ui.grid lay out their children.
-local sc = require "scenecast"
+-- ui.row, ui.column, ui.grid and ui.stack lay out their children.
+local check = require "scenecast.ui.check"
 local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
 
 local SHARES = { start = 0, center = 0.5, ["end"] = 1, stretch = 0.5, between = 0 }
 local MIN_SHRUNK_SHARE = 0.5 -- Widgets that do not fit shrink to this share of their length, and then overflow.
 local LINE_RULES = {
-  gap = widget.LENGTH, padding = widget.LENGTH, direction = { "row", "column" },
+  gap = check.LENGTH, padding = check.LENGTH, direction = { "row", "column" },
   align = { "start", "center", "end", "stretch" }, justify = { "start", "center", "end", "between" },
   portrait = "table", landscape = "table",
 }
 local GRID_RULES = {
-  gap = widget.LENGTH, padding = widget.LENGTH, columns = { min = 1, max = 1000, whole = true },
-  cell_height = widget.SIZE, portrait = "table", landscape = "table",
+  gap = check.LENGTH, padding = check.LENGTH, columns = { min = 1, max = 1000, whole = true },
+  cell_height = check.SIZE, portrait = "table", landscape = "table",
 }
 
 ---Makes a container's node, and a function that returns its settings for the present shape of its stage.
@@ -22,27 +22,23 @@ local GRID_RULES = {
 ---@return sc.Node node
 ---@return fun(): table settings
 local function make_container(options, rules, defaults)
-  local node = widget.make_node((options.color or options.gradient) and sc.rect or sc.node, options, rules)
+  local named, children = widget.split_children(options)
+  local node = widget.make_panel(named, rules)
   local shapes = {}
   for _, shape in ipairs { "portrait", "landscape" } do
     local settings = { gap = theme.gap, padding = 0 }
     for name, value in pairs(options[shape] or {}) do
       if not rules[name] then
-        error(("%s cannot set '%s'; choose from %s"):format(shape, name, widget.list_keys(rules)))
+        error(("%s cannot set '%s'; choose from %s"):format(shape, name, check.list_keys(rules)))
       end
-      widget.check(shape .. "." .. name, value, rules[name])
+      check.value(shape .. "." .. name, value, rules[name])
     end
     for _, source in ipairs { defaults, options, options[shape] } do
       for name in pairs(rules) do settings[name] = source[name] or settings[name] end
     end
     shapes[shape] = settings
   end
-  -- A child may be nil or false, so that `ready and ui.button {...}` can stand in the list.
-  local last = 0
-  for index in pairs(options) do last = math.type(index) == "integer" and math.max(last, index) or last end
-  for index = 1, last do
-    if options[index] then node:add(options[index]) end
-  end
+  for _, child in ipairs(children) do node:add(child) end
   return node, function()
     local stage = node.stage
     return stage and stage.height > stage.width and shapes.portrait or shapes.landscape
@@ -70,7 +66,37 @@ end
 ---@field length number
 ---@field breadth number
 
----Measures the children. In a row, those that grow share the width that the others leave.
+---Measures the children of a row. Labels wrap in the width that the other children leave, and children that grow share
+---what is left after that.
+---@param items ui.LineItem[]
+---@param inner_width number
+---@param gap number
+---@param total_grow number
+local function measure_row_items(items, inner_width, gap, total_grow)
+  local spare, labels = inner_width - gap * (#items - 1), {}
+  local function measure(item, available_width)
+    item.length, item.breadth = widget.measure(item.node, math.max(available_width, inner_width / #items))
+    spare = spare - item.length
+  end
+  for _, item in ipairs(items) do
+    if item.node.kind == "label" then
+      labels[#labels + 1] = item
+    elseif item.grow == 0 then
+      measure(item, spare)
+    end
+  end
+  -- Short labels go first, so that a long one gets what they leave of their shares. The length is estimated, since
+  -- measuring it would lay each text out twice.
+  local function rough_length(item) return utf8.len(item.node.text) * item.node.font_size end
+  table.sort(labels, function(a, b) return rough_length(a) < rough_length(b) end)
+  for index, item in ipairs(labels) do measure(item, spare / (#labels - index + 1)) end
+  for _, item in ipairs(items) do
+    if item.grow > 0 then
+      item.length, item.breadth = widget.measure(item.node, math.max(spare, 0) * item.grow / total_grow)
+    end
+  end
+end
+
 ---@param node sc.Node
 ---@param settings table
 ---@param inner_width number
@@ -87,19 +113,10 @@ local function measure_items(node, settings, inner_width)
       stretches = narrows and (state.stretches or settings.align == "stretch") }
     total_grow = total_grow + grow
   end
-  local spare = inner_width - settings.gap * (#items - 1)
-  for _, item in ipairs(items) do
-    if not is_row then
-      item.breadth, item.length = widget.measure(item.node, inner_width)
-    elseif item.grow == 0 then
-      item.length, item.breadth = widget.measure(item.node, math.max(spare, inner_width / #items))
-      spare = spare - item.length
-    end
-  end
-  for _, item in ipairs(items) do
-    if not item.length then
-      item.length, item.breadth = widget.measure(item.node, math.max(spare, 0) * item.grow / total_grow)
-    end
+  if is_row then
+    measure_row_items(items, inner_width, settings.gap, total_grow)
+  else
+    for _, item in ipairs(items) do item.breadth, item.length = widget.measure(item.node, inner_width) end
   end
   return items, total_grow
 end
@@ -200,13 +217,31 @@ local function grid(options)
       local cell_height = settings.cell_height or (height - 2 * padding + gap) / rows - gap
       for index, child in ipairs(children) do
         local column, row = (index - 1) % settings.columns, (index - 1) // settings.columns
-        local state = widget.state(child) or {}
-        local own_width, own_height = state.width or cell_width, state.height or cell_height
-        widget.place(child, padding + column * (cell_width + gap) + (cell_width - own_width) / 2,
-          height - padding - row * (cell_height + gap) - (cell_height + own_height) / 2, own_width, own_height)
+        widget.place_within(child, padding + column * (cell_width + gap),
+          height - padding - row * (cell_height + gap) - cell_height, cell_width, cell_height)
       end
     end,
   })
 end
 
-return { row = line "row", column = line "column", grid = grid }
+---- Stacks.
+
+---@param options ui.StackOptions
+---@return sc.Node
+local function stack(options)
+  local node = make_container(options, {}, {})
+  return widget.register_growing(node, options, {
+    container = true,
+    arrange = function(width, height)
+      for _, child in ipairs(visible_children(node)) do
+        if widget.state(child) then
+          widget.place_within(child, 0, 0, width, height)
+        else
+          widget.fit(child, width, height)
+        end
+      end
+    end,
+  })
+end
+
+return { row = line "row", column = line "column", grid = grid, stack = stack }

@@ -1,10 +1,11 @@
 -- ui.ink is a pad to draw on with a finger. Each stroke is a path, and a child of the pad, so ink:clear() wipes it.
 local sc = require "scenecast"
+local check = require "scenecast.ui.check"
 local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
 
 local RULES = {
-  pen_color = widget.COLOR, pen_width = { min = 0.1, max = 1000 }, max_points = { min = 1, max = 100000, whole = true },
+  pen_color = check.COLOR, pen_width = { min = 0.1, max = 1000 }, max_points = { min = 1, max = 100000, whole = true },
   strokes = "table", enabled = "boolean", change = "function",
 }
 local UNITS = 1000 -- Strokes are measured in thousandths of the pad's shorter side, from its centre.
@@ -43,7 +44,7 @@ local function ink(options)
   end
   local function set_strokes(strokes)
     local made = {}
-    for index, stroke in ipairs(strokes) do
+    for index, stroke in ipairs(check.list("strokes", strokes)) do
       made[index] = make_path(type(stroke) == "table" and stroke.points and stroke or error "a stroke needs points")
     end
     for _, path in ipairs(paths()) do path:remove() end
@@ -61,7 +62,6 @@ local function ink(options)
     return node:add(make_path { points = { { x, y }, { x + 0.125, y } } }) -- Two points make a tap leave a dot.
   end
   widget.follow_finger(node, {
-    is_enabled = function() return settings.enabled end,
     move = function(x, y, _, first)
       x = math.floor((widget.clamp(x, 0, node.width) - node.width / 2) / scale() + 0.5)
       y = math.floor((widget.clamp(y, 0, node.height) - node.height / 2) / scale() + 0.5)
@@ -79,17 +79,18 @@ local function ink(options)
   })
 
   local members = {
-    strokes = widget.property("strokes", "table", get_strokes, set_strokes),
+    strokes = check.property("strokes", "table", get_strokes, set_strokes),
     undo = function()
       local last = table.remove(paths())
       if last then last:remove() end
     end,
   }
   for name in pairs(settings) do
-    members[name] = widget.property(name, RULES[name], function() return settings[name] end,
+    members[name] = check.property(name, RULES[name], function() return settings[name] end,
       function(value) settings[name] = value end)
   end
   return widget.register(node:extend(members), options, {
+    stretches = options.grow ~= nil, -- A pad that grows does so in both directions.
     measure = function(available_width) return math.min(size, available_width), math.min(size, available_width) end,
     arrange = function()
       for _, path in ipairs(paths()) do place(path) end

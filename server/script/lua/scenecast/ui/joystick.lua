@@ -1,10 +1,11 @@
 -- ui.joystick is a round pad whose knob follows a finger and springs back.
 local sc = require "scenecast"
+local check = require "scenecast.ui.check"
 local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
 local A = sc.actions
 
-local RULES = { color = widget.COLOR, dead_zone = { min = 0, max = 0.9 }, change = "function" }
+local RULES = { color = check.COLOR, dead_zone = { min = 0, max = 0.9 }, enabled = "boolean", change = "function" }
 local KNOB_SHARE = 0.4 -- The knob's radius is this share of the pad's.
 
 ---@param options ui.JoystickOptions
@@ -22,6 +23,7 @@ local function joystick(options)
     value_x, value_y = x, y
     if options.change then options.change(node, x, y, touch) end
   end
+  widget.add_enabled(node, options)
   widget.follow_finger(node, {
     move = function(x, y, touch)
       local reach = math.max(pad.radius - knob.radius, 1)
@@ -40,6 +42,7 @@ local function joystick(options)
   })
   node:extend { value_x = { get = function() return value_x end }, value_y = { get = function() return value_y end } }
   return widget.register(node, options, {
+    stretches = options.grow ~= nil, -- A pad that grows does so in both directions.
     measure = function(available_width) return math.min(size, available_width), math.min(size, available_width) end,
     arrange = function(width, height)
       pad:set { x = width / 2, y = height / 2, radius = math.min(width, height) / 2 }

@@ -1,5 +1,6 @@
 -- ui.keyboard is a text field above a keyboard that is drawn on the stage, for screens that have none of their own.
 local sc = require "scenecast"
+local check = require "scenecast.ui.check"
 local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
 local button = require("scenecast.ui.button").button
@@ -135,7 +136,7 @@ local function keyboard(options)
 
   show_layout(kind)
   set_value(options.value or "")
-  node:extend { value = widget.property("value", "string", function() return value end, set_value) }
+  node:extend { value = check.property("value", "string", function() return value end, set_value) }
   return widget.register(node, options, {
     measure = function(available_width) return math.min(12 * key_height, available_width), 5 * key_height end,
     arrange = arrange,

@@ -1,12 +1,14 @@
 -- ui.list scrolls through any number of rows of one height, and builds only those that are in view.
 local sc = require "scenecast"
+local check = require "scenecast.ui.check"
 local Scroller = require "scenecast.ui.scroller"
 local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
 
 local RULES = {
   count = { min = 0, max = 1e9, whole = true }, row = "function", tap = "function", row_height = { min = 4, max = 1e4 },
-  columns = { min = 1, max = 100, whole = true }, column_width = { min = 16, max = 1e6 }, gap = widget.LENGTH,
+  columns = { min = 1, max = 100, whole = true }, column_width = { min = 16, max = 1e6 }, gap = check.LENGTH,
+  padding = check.LENGTH,
 }
 -- A long list is taller than a position can be on the wire. So rows are placed from an origin, which moves once the
 -- view is this far from it.
@@ -15,12 +17,12 @@ local MAX_ORIGIN_DISTANCE = 50000
 ---@param options ui.ListOptions
 ---@return ui.List
 local function list(options)
-  local node = widget.make_node(options.color and sc.rect or sc.node, options, RULES, { clip = true })
+  local node = widget.make_panel(options, RULES, { clip = true })
   if not options.row then error "it needs row = function(index, width, height), which returns a row's node" end
   local count, gap = options.count or 0, options.gap or theme.gap / 2
-  local row_height, size = options.row_height or theme.control_height, 6 * theme.control_height
+  local row_height, padding = options.row_height or theme.control_height, options.padding or 0
   local pitch, columns, cell_width, origin = row_height + gap, 1, 0, 0
-  local content = node:add(sc.node {})
+  local content = node:add(sc.node { x = padding })
   local cells = {} ---@type table<integer, sc.Node>
 
   local function place_cell(index)
@@ -33,7 +35,10 @@ local function list(options)
     place_cell(index)
     if options.tap then cell:on_touch { tap = function(_, touch) options.tap(node, index, touch) end } end
     local row = options.row(index, cell_width, row_height)
-    if row then widget.fit(cell:add(row), cell_width, row_height) end
+    if not row then return end
+    check.node("what the row function of a ui.list returns", row)
+    -- The row function may have waited, as for sc.load, while its cell scrolled out of view.
+    if cell.alive then widget.fit(cell:add(row), cell_width, row_height) else row:remove() end
   end
 
   local function remove_cells_outside(first, last)
@@ -54,11 +59,11 @@ local function list(options)
       end
       content:snap()
     end
-    content.y = node.height + position - origin
+    content.y = node.height - padding + position - origin
     if not node.stage then return end -- The size is not final yet.
     -- One more row is built at each end, so that its pictures are on their way before it shows.
-    local first = math.max(math.floor(position / pitch) - 1, 0) * columns + 1
-    local last = math.min((math.ceil((position + node.height) / pitch) + 1) * columns, count)
+    local first = math.max(math.floor((position - padding) / pitch) - 1, 0) * columns + 1
+    local last = math.min((math.ceil((position - padding + node.height) / pitch) + 1) * columns, count)
     remove_cells_outside(first, last)
     for index = math.tointeger(first), last do
       -- Each row is built in a task of its own, so that an error in one is logged and the others still appear.
@@ -67,29 +72,26 @@ local function list(options)
   end
 
   local scroller = Scroller.attach(node, false, show_rows)
-  local function update_length() scroller:set_length(math.ceil(count / columns) * pitch - gap) end
+  local function update_length() scroller:set_length(math.ceil(count / columns) * pitch - gap + 2 * padding) end
   local function refresh()
     remove_cells_outside(1, 0)
     update_length()
   end
 
   node:extend {
-    count = widget.property("count", RULES.count, function() return count end, function(value)
+    count = check.property("count", RULES.count, function() return count end, function(value)
       count = value
       refresh()
     end),
     refresh = refresh,
-    scroll_to_row = widget.blame_caller("scroll_to_row", function(_, index, seconds)
-      widget.check("the row", index, { min = 1, whole = true })
-      scroller:scroll_to((index - 1) // columns * pitch, widget.check("the time", seconds or 0.3, widget.SECONDS))
+    scroll_to_row = check.method("list:scroll_to_row", function(index, seconds)
+      check.value("the row", index, { min = 1, whole = true })
+      scroller:scroll_to((index - 1) // columns * pitch, check.value("the time", seconds or 0.3, check.SECONDS))
     end),
   }
-  return widget.register(node, options, {
-    stretches = true,
-    grows = true,
-    measure = function(available_width) return math.min(size, available_width), size end,
-    arrange = function(width)
-      local old_columns, old_width = columns, cell_width
+  return widget.register_growing(node, options, {
+    arrange = function(outer_width)
+      local width, old_columns, old_width = outer_width - 2 * padding, columns, cell_width
       local fitting = options.column_width and math.floor((width + gap) / (options.column_width + gap)) or 1
       columns = options.columns or math.max(fitting, 1)
       cell_width = math.max((width + gap) / columns - gap, 0)

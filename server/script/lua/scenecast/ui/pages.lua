@@ -1,19 +1,18 @@
 -- ui.pages shows one of several named pages, and remembers the way back.
-local sc = require "scenecast"
+local check = require "scenecast.ui.check"
 local Switcher = require "scenecast.ui.switcher"
-local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
 
-local RULES = { pages = "table", page = "string", transition = Switcher.TRANSITIONS, seconds = widget.SECONDS }
+local RULES = { pages = "table", page = "string", transition = Switcher.TRANSITIONS, seconds = check.SECONDS }
 local MAX_HISTORY = 32
 
 ---@param options ui.PagesOptions
 ---@return ui.Pages
 local function pages(options)
-  local node = widget.make_node(options.color and sc.rect or sc.node, options, RULES, { clip = true })
-  local sources, switcher, size = options.pages or {}, Switcher.attach(node), 6 * theme.control_height
+  local node = widget.make_panel(options, RULES, { clip = true })
+  local sources, switcher = options.pages or {}, Switcher.attach(node)
   for name, source in pairs(sources) do
-    widget.check("a page's name", name, "string")
+    check.value("a page's name", name, "string")
     if type(source) ~= "function" and type(source) ~= "userdata" then
       error(("the page '%s' must be a node, or a function that returns one"):format(name))
     end
@@ -25,13 +24,13 @@ local function pages(options)
     local is_built = type(source) == "function"
     local content = source
     if is_built then content = source(node, table.unpack(visit.arguments, 1, visit.arguments.n)) end
-    if type(content) ~= "userdata" then error(("the page '%s' returned no node"):format(visit.name)) end
+    check.node(("what the page '%s' returns"):format(visit.name), content)
     switcher:show(content, { transition = options.transition or "slide", seconds = options.seconds or 0.3,
       backwards = backwards, keep = not is_built })
   end
 
   local function show(name, ...)
-    if not sources[name] then error(("no page named '%s'; choose from %s"):format(name, widget.list_keys(sources))) end
+    if not sources[name] then error(("no page named '%s'; choose from %s"):format(name, check.list_keys(sources))) end
     local visit = { name = name, arguments = table.pack(...) }
     present(visit, false)
     history[#history + 1] = visit
@@ -39,21 +38,21 @@ local function pages(options)
   end
 
   node:extend {
-    page = widget.property("page", "string", function() return history[1] and history[#history].name end, show),
-    show = widget.blame_caller("pages:show", function(_, ...) show(...) end),
-    back = widget.blame_caller("pages:back", function()
+    page = check.property("page", "string", function() return history[1] and history[#history].name end, show),
+    show = check.method("pages:show", show),
+    reset = check.method("pages:reset", function(name, ...)
+      if not (name or options.page) then error "it needs a page's name, since the option page was not given" end
+      show(name or options.page, ...)
+      history = { history[#history] }
+    end),
+    back = check.method("pages:back", function()
       if #history < 2 then return false end
       present(history[#history - 1], true)
       history[#history] = nil
       return true
     end),
   }
-  widget.register(node, options, {
-    stretches = true,
-    grows = true,
-    measure = function(available_width) return math.min(size, available_width), size end,
-    arrange = function() switcher:arrange() end,
-  })
+  widget.register_growing(node, options, { arrange = function() switcher:arrange() end })
   if options.page then show(options.page) end
   return node
 end

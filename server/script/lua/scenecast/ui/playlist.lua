@@ -1,6 +1,7 @@
 -- ui.playlist plays pictures, clips and scenes in turn, each on its own days and hours. While one item shows, the next
 -- is loaded off the tick and waits hidden on the stage, so that viewers hold its file when its turn comes.
 local sc = require "scenecast"
+local check = require "scenecast.ui.check"
 local Switcher = require "scenecast.ui.switcher"
 local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
@@ -9,7 +10,7 @@ local ITEM_SECONDS = { min = 0.1, max = 1e6 }
 local FITS = { "contain", "cover", "stretch" }
 local RULES = {
   items = "table", seconds = ITEM_SECONDS, fit = FITS, zone = "string", volume = { min = 0, max = 1 },
-  transition = Switcher.TRANSITIONS, transition_seconds = widget.SECONDS, empty = "function", started = "function",
+  transition = Switcher.TRANSITIONS, transition_seconds = check.SECONDS, empty = "function", started = "function",
   failed = "function",
 }
 local ITEM_RULES = {
@@ -36,11 +37,11 @@ local RETRY_SECONDS = 30 -- An item that has failed is passed over for this long
 ---@return ui.PlaylistEntry
 local function to_entry(given, zone)
   local item = type(given) == "string" and { file = given } or type(given) == "function" and { scene = given } or given
-  for name, value in pairs(widget.check("it", item, "table")) do
+  for name, value in pairs(check.value("it", item, "table")) do
     if not ITEM_RULES[name] then
-      error(("no option named '%s'; it takes %s"):format(name, widget.list_keys(ITEM_RULES)))
+      error(("no option named '%s'; it takes %s"):format(name, check.list_keys(ITEM_RULES)))
     end
-    widget.check(name, value, ITEM_RULES[name])
+    check.value(name, value, ITEM_RULES[name])
   end
   if (item.file == nil) == (item.scene == nil) then error "it needs either a file or a scene" end
   local schedule = { days = item.days, from = item.from, to = item.to, start = item.start, finish = item.finish,
@@ -55,7 +56,7 @@ end
 local function to_entries(items, zone)
   if #items > MAX_ITEMS then error(("a playlist has at most %d items"):format(MAX_ITEMS)) end
   local entries = {}
-  for index, given in ipairs(items) do
+  for index, given in ipairs(check.list("items", items)) do
     local valid, entry = pcall(to_entry, given, zone)
     if not valid then error(("item %d: %s"):format(index, entry:gsub("^[^:]*:%d+: ", ""))) end
     entries[index] = entry
@@ -210,14 +211,14 @@ end
 ---@param options ui.PlaylistOptions
 ---@return ui.Playlist
 local function playlist(options)
-  local node = widget.make_node(options.color and sc.rect or sc.node, options, RULES, { clip = true })
+  local node = widget.make_panel(options, RULES, { clip = true })
   local items, size = options.items or {}, 6 * theme.control_height
   sc.during { zone = options.zone } -- This raises an error now if the zone is unknown.
   local player = setmetatable({ node = node, options = options, switcher = Switcher.attach(node), index = 0, due = true,
     entries = to_entries(items, options.zone) }, Player)
   node:every(1, function() player:update() end, { delay = 0 })
   node:extend {
-    items = widget.property("items", "table", function() return items end, function(new_items)
+    items = check.property("items", "table", function() return items end, function(new_items)
       local entries = to_entries(new_items, options.zone)
       items = new_items
       player:replace_entries(entries)
@@ -225,9 +226,7 @@ local function playlist(options)
     item = { get = function() return player.current and player.current.entry.item end },
     skip = function() player:skip() end,
   }
-  return widget.register(node, options, {
-    stretches = true,
-    grows = true,
+  return widget.register_growing(node, options, {
     measure = function(available_width) return math.min(16 / 9 * size, available_width), size end,
     arrange = function() player.switcher:arrange() end,
   })

@@ -1,5 +1,6 @@
 -- A scroller turns drags, flicks and the wheel into a position, for ui.scroll and ui.list. At rest it runs no code.
 local sc = require "scenecast"
+local check = require "scenecast.ui.check"
 local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
 local A = sc.actions
@@ -172,12 +173,12 @@ function Scroller.attach(node, horizontal, on_move)
     }
   end
   node:extend {
-    position = widget.property("position", widget.NUMBER, function() return self.position end,
+    position = check.property("position", check.NUMBER, function() return self.position end,
       function(position) self:scroll_to(position) end),
     max_position = { get = function() return self.limit end },
-    scroll_to = widget.blame_caller("scroll_to", function(_, position, seconds)
-      self:scroll_to(widget.check("the position", position, widget.NUMBER),
-        widget.check("the time", seconds or 0.3, widget.SECONDS))
+    scroll_to = check.method("scroll_to", function(position, seconds)
+      self:scroll_to(check.value("the position", position, check.NUMBER),
+        check.value("the time", seconds or 0.3, check.SECONDS))
     end),
   }
   return self

@@ -1,10 +1,11 @@
 -- ui.toggle is a switch, with a caption to its left.
 local sc = require "scenecast"
+local check = require "scenecast.ui.check"
 local theme = require "scenecast.ui.theme"
 local widget = require "scenecast.ui.widget"
 local A = sc.actions
 
-local RULES = { text = widget.TEXT, value = "boolean", color = widget.COLOR, change = "function" }
+local RULES = { text = check.TEXT, value = "boolean", color = check.COLOR, enabled = "boolean", change = "function" }
 
 ---@param options ui.ToggleOptions
 ---@return ui.Toggle
@@ -24,17 +25,22 @@ local function toggle(options)
     knob:replace(A.ease(A.tween(0.15, { x = knob_x() }), "sine_out"), "switch")
     track:replace(A.tween(0.15, { color = colors[value] }), "switch")
   end
+  widget.add_enabled(node, options)
   node:on_touch {
     tap = function(_, touch)
+      if not node.enabled then return end
       set_value(not value)
       if options.change then options.change(node, value, touch) end
     end,
   }
-  node:extend { value = widget.property("value", "boolean", function() return value end, set_value) }
+  node:extend {
+    value = check.property("value", "boolean", function() return value end, set_value),
+    text = widget.caption_property(node, caption),
+  }
 
   local function measure(available_width)
     local text_width, text_height = widget.measure(caption, available_width - track.width - gap)
-    return track.width + (options.text and text_width + gap or 0), math.max(height, text_height)
+    return track.width + (caption.text ~= "" and text_width + gap or 0), math.max(height, text_height)
   end
   return widget.register(node, options, {
     measure = measure,

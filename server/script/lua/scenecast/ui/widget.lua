@@ -1,8 +1,14 @@
--- What all widgets share: checking options, and working out sizes.
+-- This module makes a node a widget, which is a node that takes part in layout.
 --
 -- Layout has two steps. Measuring asks a widget how large it would like to be, and placing gives it a box, in which it
 -- arranges its parts. A container measures and places its children, so a change lays out the outermost container again.
+local sc = require "scenecast"
+local check = require "scenecast.ui.check"
+local theme = require "scenecast.ui.theme"
+
 local widget = {}
+
+local DISABLED_OPACITY = 100
 
 ---@class ui.Behaviour
 ---@field measure fun(available_width: number): number, number returns the size that the widget would like
@@ -31,73 +37,18 @@ local wrap_widths = setmetatable({}, { __mode = "k" })
 ---@type table<sc.Touch, boolean>
 widget.captured_touches = setmetatable({}, { __mode = "k" })
 
----- Options and errors.
+---- Making a widget's node.
 
----@param map table<string, any>
----@return string names the keys in order, with commas
-function widget.list_keys(map)
-  local names = {}
-  for name in pairs(map) do names[#names + 1] = name end
-  table.sort(names)
-  return table.concat(names, ", ")
+local LAYOUT_RULES = { grow = check.LENGTH, fill = "boolean" }
+local RECT_PROPERTIES = { corner_radius = true, shadow = true, stroke = true, stroke_color = true, filled = true }
+
+---@param rules table<string, ui.Rule>
+---@return string
+local function describe_options(rules)
+  return (next(rules) and check.list_keys(rules) .. ", " or "") .. "grow, fill, and node properties such as width"
 end
 
----Wraps a function so that an error raised inside the kit is reported at the scene's line.
----@generic F: function
----@param name string
----@param action F
----@return F
-function widget.blame_caller(name, action)
-  return function(...)
-    local succeeded, result = pcall(action, ...)
-    if succeeded then return result end
-    local message = type(result) == "string" and result:match "^scenecast/[%w_/]+%.lua:%d+: (.*)"
-    if not message then error(result, 0) end
-    -- A property's setter is called from C, which has no line.
-    local caller = debug.getinfo(2, "S")
-    error(name .. ": " .. message, caller and caller.what == "C" and 3 or 2)
-  end
-end
-
----A rule is the Lua types that are allowed ("string number"), a list of choices, or a range ({ min = 0, max = 1 }).
----@alias ui.Rule string|string[]|{ min: number, max: number?, whole: boolean? }
-
----@generic T
----@param name string
----@param value T
----@param rule ui.Rule
----@return T value
-function widget.check(name, value, rule)
-  if type(rule) == "string" then
-    if not rule:find(type(value), 1, true) then
-      error(("%s takes a %s, not a %s"):format(name, rule:gsub(" ", " or a "), type(value)))
-    end
-  elseif rule.min then
-    local max = rule.max or 1e15
-    local in_range = type(value) == "number" and value >= rule.min and value <= max
-    if not in_range or (rule.whole and value % 1 ~= 0) then
-      error(("%s takes a %s from %g to %g, not %s"):format(name, rule.whole and "whole number" or "number", rule.min,
-        max, type(value) == "string" and "text" or value))
-    end
-  else
-    for _, choice in ipairs(rule) do
-      if value == choice then return value end
-    end
-    error(("%s cannot be '%s'; choose from %s"):format(name, value, table.concat(rule, ", ")))
-  end
-  return value
-end
-
-widget.NUMBER = { min = -1e15 }
-widget.LENGTH = { min = 0, max = 1e6 }
-widget.SIZE = { min = 1, max = 1e6 }
-widget.SECONDS = { min = 0, max = 1e6 }
-widget.COLOR = "string table"
-widget.TEXT = "string number"
-
-local LAYOUT_RULES = { grow = widget.LENGTH, fill = "boolean" }
-
----Checks the options that `rules` names, and makes a node from the others. Entries with numbers as keys are skipped.
+---Checks the options that `rules` names, and makes a node from the others.
 ---@generic N: sc.Node
 ---@param constructor fun(props: table): N
 ---@param options table
@@ -109,26 +60,62 @@ function widget.make_node(constructor, options, rules, defaults)
   for name, value in pairs(options) do
     local rule = rules[name] or LAYOUT_RULES[name]
     if rule then
-      widget.check(name, value, rule)
-    elseif type(name) ~= "number" then
+      check.value(name, value, rule)
+    elseif type(name) == "number" then
+      error(("every option needs a name; it takes %s"):format(describe_options(rules)))
+    else
       props[name] = value
     end
   end
   local made, result = pcall(constructor, props)
   if made then return result end
   local unknown = result:match "no propert.- named '(.-)'"
-  error(unknown and ("no option named '%s'; it takes %s, and the properties of a node"):format(unknown,
-    widget.list_keys(rules)) or result)
+  error(unknown and ("no option named '%s'; it takes %s"):format(unknown, describe_options(rules)) or result)
 end
 
----Returns a property for node:extend whose values are checked against a rule.
----@param name string
----@param rule ui.Rule
----@param get fun(): any
----@param set fun(value: any)
----@return sc.Extension
-function widget.property(name, rule, get, set)
-  return { get = get, set = widget.blame_caller(name, function(_, value) set(widget.check("it", value, rule)) end) }
+---Makes the node of a widget that may have a background: a rect if it is given a colour or a gradient, or else a group.
+---@param options table
+---@param rules table<string, ui.Rule>
+---@param defaults? table
+---@return sc.Node
+function widget.make_panel(options, rules, defaults)
+  if options.color or options.gradient then return widget.make_node(sc.rect, options, rules, defaults) end
+  for name in pairs(options) do
+    if RECT_PROPERTIES[name] then error(("%s needs a background, so give a color or a gradient too"):format(name)) end
+  end
+  return widget.make_node(sc.node, options, rules, defaults)
+end
+
+---Separates a container's named options from its children. A child that is nil or false is left out, so that
+---`ready and ui.button {...}` can stand in the list.
+---@param options table
+---@return table named
+---@return sc.Node[] children
+function widget.split_children(options)
+  local named, indexes, children = {}, {}, {}
+  for key, value in pairs(options) do
+    if type(key) ~= "number" then
+      named[key] = value
+    elseif value then
+      indexes[#indexes + 1] = key
+    end
+  end
+  table.sort(indexes)
+  for place, index in ipairs(indexes) do children[place] = check.node("child " .. index, options[index]) end
+  return named, children
+end
+
+---Gives a control the property `enabled`. The control is dimmed while that is false.
+---@param node sc.Node
+---@param options { enabled: boolean? }
+function widget.add_enabled(node, options)
+  local enabled, full_opacity = true, node.opacity
+  local function set_enabled(value)
+    enabled = value
+    node.opacity = value and full_opacity or DISABLED_OPACITY
+  end
+  set_enabled(options.enabled ~= false)
+  node:extend { enabled = check.property("enabled", "boolean", function() return enabled end, set_enabled) }
 end
 
 ---@param value number
@@ -205,6 +192,18 @@ function widget.place(node, left, bottom, width, height)
   node.y = bottom + height / 2 + (node.anchor_y - 0.5) * node.height
 end
 
+---Gives a widget a box, but for a width or a height that the scene has set. Any other node is centred in the box.
+---@param node sc.Node
+---@param left number
+---@param bottom number
+---@param width number
+---@param height number
+function widget.place_within(node, left, bottom, width, height)
+  local state = widget.state(node) or {}
+  local own_width, own_height = state.width or width, state.height or height
+  widget.place(node, left + (width - own_width) / 2, bottom + (height - own_height) / 2, own_width, own_height)
+end
+
 ---Makes a node take up a whole box in a parent that is not a container, as a page or a row of a list does.
 ---@param node sc.Node
 ---@param width number
@@ -234,6 +233,18 @@ function widget.lay_out(node)
   end
 end
 
+---Returns the property `text` for a widget that shows it in a label.
+---@param node sc.Node
+---@param caption sc.Label
+---@return sc.Extension
+function widget.caption_property(node, caption)
+  return check.property("text", check.TEXT, function() return caption.text end, function(text)
+    if tostring(text) == caption.text then return end
+    caption.text = text
+    widget.lay_out(node)
+  end)
+end
+
 ---@param node sc.Node
 local function lay_out_if_changed(node)
   if snapshot(node, states[node]) ~= states[node].snapshot then widget.lay_out(node) end
@@ -255,15 +266,32 @@ function widget.register(node, options, behaviour)
   return node
 end
 
+---Makes a node a widget that takes whatever room it is offered, as a list or a chart does.
+---@generic N: sc.Node
+---@param node N
+---@param options ui.Options
+---@param behaviour { arrange: fun(width: number, height: number), container: boolean?, measure: function? }
+---@return N node
+function widget.register_growing(node, options, behaviour)
+  local height = 6 * theme.control_height
+  return widget.register(node, options, {
+    stretches = true,
+    grows = true,
+    container = behaviour.container,
+    arrange = behaviour.arrange,
+    measure = behaviour.measure or function(available_width) return math.min(height, available_width), height end,
+  })
+end
+
 ---- Touches.
 
 ---@class ui.FingerCallbacks
 ---@field move fun(x: number, y: number, touch: sc.Touch, first: boolean)
 ---@field release fun(touch: sc.Touch)
----@field is_enabled? fun(): boolean while this is false, touches go on to what lies behind
 
 ---Follows one finger at a time on a node, in the node's own space. A scroll view does not take that finger over.
----@param node sc.Node
+---While the node's `enabled` is false, new touches go on to what lies behind it.
+---@param node ui.Slider|ui.Joystick|ui.Ink
 ---@param callbacks ui.FingerCallbacks
 function widget.follow_finger(node, callbacks)
   local finger
@@ -278,7 +306,7 @@ function widget.follow_finger(node, callbacks)
   end
   node:on_touch {
     began = function(_, touch)
-      if callbacks.is_enabled and not callbacks.is_enabled() then return false end
+      if not node.enabled then return false end
       widget.captured_touches[touch] = true
       finger = finger or touch
       move(node, touch, true)
