@@ -11,7 +11,6 @@ local A = sc.actions
 
 local LANGUAGES = { "en", "fr", "ar" }
 local IDLE_SECONDS = 90
-local BOLD = "DejaVu Sans Bold"
 -- These are SVG path data in the coordinates of map.svg. Each leads from the entrance to the middle of a room.
 local ROUTES = {
   { d = "M500 640V540Q500 490 450 490H290", x = 220, y = 490 },
@@ -54,8 +53,8 @@ wall:add(sc.video { file = "attract.mp4", loop = true, fit = "cover", anchor_x =
   height = wall.height })
 wall:add(sc.rect { anchor_x = 0, anchor_y = 0, width = wall.width, height = 320, gradient = { "#0000", "#000d" } })
 for panel, language in ipairs(LANGUAGES) do
-  wall:add(sc.label { text = say("title", language), lang = language, font = BOLD, font_size = 130,
-    x = (panel - 1) * 1960 + 960, y = 120, color = theme.text })
+  wall:add(ui.label { text = say("title", language), lang = language, bold = true, font_size = 130,
+    x = (panel - 1) * 1960 + 960, y = 120 })
 end
 
 local featured
@@ -66,8 +65,8 @@ local function feature_on_wall(object)
     gradient = { "#40362f", "#1b1714" }, shadow = { blur = 80, y = -20, color = "#000c" }, flatten = true })
   featured:add(photo(object, { x = 360, y = 360, width = 640, height = 640, corner_radius = 320 }))
   for line, language in ipairs(LANGUAGES) do
-    featured:add(sc.label { text = say(object.form, language) .. " · " .. say(object.glaze, language), lang = language,
-      x = 1180, y = 660 - 150 * line, font_size = 76, max_width = 900, overflow = "shrink", color = theme.text })
+    featured:add(ui.label { text = say(object.form, language) .. " · " .. say(object.glaze, language), lang = language,
+      x = 1180, y = 660 - 150 * line, font_size = 76, max_width = 900, overflow = "shrink" })
   end
   featured:run(A.sequence(A.fade_in(0.4), A.delay(12), A.fade_out(1), A.remove_self()))
 end
@@ -78,14 +77,13 @@ end
 ---@field language string
 ---@field pages ui.Pages
 ---@field first_in_view integer the object at which the collection opens
----@field last_touch number
 
 ---@param visit Visit
 ---@param key string
 ---@param props sc.LabelProps
 ---@return sc.Label
 local function label(visit, key, props)
-  return sc.label { text = say(key, visit.language), lang = visit.language, color = theme.text }:set(props)
+  return ui.label { text = say(key, visit.language), lang = visit.language, font_size = 32 }:set(props)
 end
 
 ---@param visit Visit
@@ -96,7 +94,7 @@ local function header(visit, title, button)
   local back = ui.button { name = "back", icon = "icons/back.svg", alt = "Back", color = theme.raised, width = 96,
     tap = function() visit.pages:back() end }
   return ui.row { not button and back,
-    ui.row { grow = 1, justify = "start", label(visit, title, { font = BOLD, font_size = 46 }) }, button }
+    ui.row { grow = 1, justify = "start", label(visit, title, { font = theme.bold_font, font_size = 46 }) }, button }
 end
 
 ---@param visit Visit
@@ -105,10 +103,10 @@ end
 ---@param height number
 ---@return sc.Node
 local function card(visit, object, width, height)
-  local node = sc.rect { corner_radius = 24, gradient = { "#3a312b", theme.surface } }
+  local node = sc.rect { name = "card", corner_radius = 24, gradient = { "#3a312b", theme.surface } }
   node:add(photo(object, { x = width / 2, y = height - 136, width = 232, height = 232, corner_radius = 116 }))
   local line = { x = width / 2, max_width = width - 32, overflow = "ellipsis" }
-  node:add(label(visit, object.form, line):set { y = 92, font = BOLD, font_size = 32 })
+  node:add(label(visit, object.form, line):set { y = 92, font = theme.bold_font, font_size = 32 })
   node:add(label(visit, object.glaze, line):set { y = 46, font_size = 28, color = theme.muted })
   return node
 end
@@ -145,9 +143,9 @@ local function object_page(visit, object)
         ui.button { name = "way", icon = "icons/map.svg", text = say("way", language), width = 400, font_size = 30,
           tap = function() visit.pages:show("map", object) end } },
       ui.scroll { name = "story", padding = 16, align = direction == "rtl" and "end" or "start",
-        label(visit, object.glaze, { font = BOLD, font_size = 40 }),
+        label(visit, object.glaze, { font = theme.bold_font, font_size = 40 }),
         label(visit, facts, { color = theme.muted, direction = direction }),
-        sc.label { markup = story, lang = language, font_size = 32, line_height = 1.4, color = theme.text } } } }
+        ui.label { markup = story, lang = language, font_size = 32, line_height = 1.4 } } } }
 end
 
 ---@param visit Visit
@@ -188,7 +186,7 @@ local function welcome_page(visit)
   local featured_object = objects[math.random(#objects)]
   return ui.column { padding = 40, gap = 30,
     photo(featured_object, { width = 320, height = 320, corner_radius = 160 }),
-    label(visit, "title", { font = BOLD, font_size = 72 }),
+    label(visit, "title", { font = theme.bold_font, font_size = 72 }),
     label(visit, "invitation", { color = theme.muted, align = "center" }),
     choices }
 end
@@ -197,7 +195,7 @@ sc.page { title = "Clay and Fire", color = "#1b1714" }
 
 sc.on("join", function(client)
   if client.screen then return end
-  local visit = { language = "en", first_in_view = 1, last_touch = sc.time }
+  local visit = { language = "en", first_in_view = 1 }
   local overlay = client.overlay
   client:watch(nil)
   overlay.background = "#1b1714"
@@ -208,11 +206,9 @@ sc.on("join", function(client)
     map = function(_, object) return map_page(visit, object) end,
   } })
 
-  -- This handler sees every touch and claims none. A kiosk that is left alone starts afresh for the next visitor.
-  overlay:add_touch_handler { priority = -1, began = function() visit.last_touch = sc.time end }
-  overlay:every(5, function()
-    if sc.time - visit.last_touch < IDLE_SECONDS or visit.pages.page == "welcome" then return end
+  -- A kiosk that is left alone starts afresh for the next visitor.
+  ui.on_idle(overlay, IDLE_SECONDS, function()
     visit.language, visit.first_in_view = "en", 1
-    visit.pages:show "welcome"
+    if visit.pages.page ~= "welcome" then visit.pages:reset "welcome" end
   end)
 end)
