@@ -121,7 +121,7 @@ local function collection_page(visit)
       visit.pages:show("object", objects[index])
       feature_on_wall(objects[index])
     end }
-  list:after(0, function() list:scroll_to_row(visit.first_in_view, 0) end)
+  list:scroll_to_row(visit.first_in_view, 0)
   local language = ui.button { name = "language", icon = "icons/language.svg", font_size = 28, color = theme.raised,
     text = say("language", visit.language), tap = function() visit.pages:show "welcome" end }
   return ui.column { padding = 28, header(visit, "title", language), list }

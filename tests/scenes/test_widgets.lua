@@ -118,6 +118,9 @@ for message, mistake in pairs {
   ["ui.theme: font_size takes a number, not a string"] = function() ui.theme.font_size = "big" end,
   ["ui.button: every option needs a name"] = function() ui.button { "Go" } end,
   ["ui.button: it is not a method"] = function() ui:button { text = "Go" } end,
+  ['ui.toggle: color: expected "#rgb"'] = function() ui.toggle { color = "reddish" } end,
+  ['ui.ink: pen_color: expected "#rgb"'] = function() ui.ink { pen_color = "reddish" } end,
+  ["ui.chart: colors needs at least one colour"] = function() ui.chart { colors = {} } end,
   ["ui.label: no property named 'txt'"] = function() ui.label { txt = "Go" } end,
   ["ui.column: child 2 must be a node, not a string"] = function() ui.column { sc.node {}, "Hello" } end,
   ["ui.column: padding takes a number, not a table"] = function() ui.column { padding = { 1, 2 } } end,
@@ -329,6 +332,60 @@ case(function(stage)
   assert(view.position == 100)
   tap(view.content:children()[5])
   assert(taps == 1)
+end)
+
+-- A scroll view can go to the end of what was added in this very tick.
+case(function(stage)
+  local view = stage:add(ui.scroll { gap = 0 })
+  for _, parent in ipairs { view, view.content } do
+    local line = parent:add(sc.rect { width = 720, height = 2000 })
+    view.position = view.max_position
+    settle()
+    assert_box(line, 0, 0, 720, 2000)
+  end
+end)
+
+-- A scroll view can be cleared and filled again, even while it glides.
+case(function(stage)
+  local view = stage:add(ui.scroll { sc.rect { height = 9000 } })
+  settle()
+  drag(stage, 360, 330, 0, 30, 10, true)
+  local line = view:clear():add(sc.rect { width = 720, height = 1500 })
+  sc.wait(2)
+  assert(#view.content:children() == 1 and view.position == 220)
+  drag(stage, 360, 630, 0, -20, 5)
+  assert_box(line, 0, -100, 720, 1500)
+end)
+
+-- A row that scrolls is as high as the children that it was given later.
+case(function(stage)
+  local tabs = ui.scroll { direction = "row" }
+  stage:add(ui.column { tabs })
+  tabs:add(sc.rect { width = 100, height = 70 })
+  settle()
+  assert(tabs.height == 70)
+end)
+
+-- A question can be read under a light theme too.
+case(function(stage)
+  local text = ui.theme.text
+  for color, is_backdrop_light in pairs { black = true, white = false } do
+    ui.theme.text = color
+    local dialog = require "scenecast.question"({ overlay = stage }, { label = "Name?", value = "", kind = "text" })
+    assert(stage:find "question".color[1] > 128 == is_backdrop_light)
+    dialog.close()
+  end
+  ui.theme.text = text
+end)
+
+-- A list can be scrolled to a row before it knows its size.
+case(function(stage)
+  local list = ui.list { count = 300, column_width = 200, gap = 0, row_height = 100,
+    row = function(index) return sc.rect { name = "cell " .. index } end }
+  list:scroll_to_row(101, 0)
+  stage:add(list)
+  settle()
+  assert_box(list:find "cell 101", 240, 1180, 240, 100)
 end)
 
 -- A list builds only the rows in view, wherever it is.

@@ -61,7 +61,7 @@ local function menu_page(pages, order)
     end }
     return node
   end
-  local list = ui.list { count = #menu, row = card, column_width = 280, row_height = 300, gap = 24, padding = 24 }
+  local list = ui.list { count = #menu, row = card, column_width = 300, row_height = 300, gap = 24, padding = 24 }
   local cancel = ui.button { text = "Cancel", color = theme.raised, tap = function() pages:reset() end }
   return ui.column { gap = 0, list, ui.row { justify = "between", padding = 24, cancel, checkout } }
 end

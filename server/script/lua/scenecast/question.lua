@@ -1,6 +1,7 @@
 -- client:ask draws its question with this module, on the overlay of a viewer that has no dialog of its own.
 local sc = require "scenecast"
 local ui = require "scenecast.ui"
+local widget = require "scenecast.ui.widget"
 
 local OVER_THE_SCENE, MARGIN, MAX_KEYBOARD_WIDTH, KEYBOARD_HEIGHT = 1e20, 24, 1100, 500
 
@@ -35,7 +36,7 @@ return function(client, question)
     if backdrop then backdrop:remove() end
     backdrop = overlay:add(sc.rect {
       name = "question", anchor_x = 0, anchor_y = 0, width = overlay.width, height = overlay.height,
-      color = "#10151f", z = OVER_THE_SCENE,
+      z = OVER_THE_SCENE,
     })
     backdrop:on_touch {} -- The scene behind the question gets no touches.
     local width, middle = math.min(overlay.width - 2 * MARGIN, MAX_KEYBOARD_WIDTH), overlay.width / 2
@@ -56,6 +57,7 @@ return function(client, question)
       name = "label", text = question.label, font = theme.bold_font, font_size = 44, color = theme.text,
       x = middle - width / 2, y = top + 12, anchor_x = 0, anchor_y = 0, max_width = width - 80 - MARGIN,
     })
+    backdrop.color = widget.is_light(label.color) and "#10151f" or "#eef1f6" -- The scene may have a light theme.
     label.scale = math.min(1, (overlay.height - label.y - MARGIN) / math.max(label.height, 1))
   end
 

@@ -11,10 +11,6 @@ local RULES = {
 }
 local FADE_HIGHLIGHT = A.sequence(A.fade_to(0.2, 0), A.remove_self())
 
----@param color number[]
----@return boolean
-local function is_light(color) return 0.299 * color[1] + 0.587 * color[2] + 0.114 * color[3] > 160 end
-
 ---@param button ui.Button
 ---@param options ui.ButtonOptions
 local function handle_touches(button, options)
@@ -31,7 +27,8 @@ local function handle_touches(button, options)
       fingers[touch], count = true, count + 1
       if count == 1 then
         highlight = button:add(sc.rect { anchor_x = 0, anchor_y = 0, width = button.width, height = button.height,
-          corner_radius = button.corner_radius, color = is_light(button.color) and "#000" or "#fff", opacity = 55 })
+          corner_radius = button.corner_radius, opacity = 55,
+          color = widget.is_light(button.color) and "#000" or "#fff" })
       end
       if options.pressed then options.pressed(button, touch) end
     end,
@@ -64,7 +61,7 @@ local function button(options)
   local font_size, height = options.font_size or theme.font_size, theme.control_height
   local caption = node:add(sc.label { text = options.text or "", font = options.font or theme.bold_font,
     font_size = font_size, align = "center", z = 1,
-    color = options.text_color or (is_light(node.color) and "#151a24" or "#fff") })
+    color = options.text_color or (widget.is_light(node.color) and "#151a24" or "#fff") })
   local icon, icon_path
   local function set_icon(path)
     local new_icon = path and node:add(make_icon(path, 1.3 * font_size, options.icon_color))

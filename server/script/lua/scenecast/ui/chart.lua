@@ -150,6 +150,7 @@ end
 local function chart(options)
   local node = widget.make_panel(options, RULES)
   local kind, size, colors = options.kind or "bar", 6 * theme.control_height, options.colors or theme.palette
+  check.colors("colors", colors)
   if options.min and options.max then check.range(options.min, options.max) end
   local parts, previous_parts = {}, {}
   local drawing = { font_size = options.font_size or theme.font_size, min = options.min, max = options.max,
@@ -157,7 +158,7 @@ local function chart(options)
     targets = to_numbers(options.values or {}, kind) }
   drawing.values = table.move(drawing.targets, 1, #drawing.targets, 1, {})
 
-  function drawing.color(index) return colors[(index - 1) % math.max(#colors, 1) + 1] end
+  function drawing.color(index) return colors[(index - 1) % #colors + 1] end
   function drawing.part(key, constructor, props)
     props.name = key
     parts[key] = previous_parts[key] and previous_parts[key]:set(props) or node:add(constructor(props))

@@ -1,7 +1,10 @@
 -- This module checks what a scene gives to widgets, and reports a mistake at the scene's line.
+local sc = require "scenecast"
+
 local check = {}
 
----A rule is the Lua types that are allowed ("string number"), a list of choices, or a range ({ min = 0, max = 1 }).
+---A rule is the Lua types that are allowed ("string number"), "color", a list of choices, or a range such as
+---{ min = 0, max = 1 }.
 ---@alias ui.Rule string|string[]|{ min: number, max: number?, whole: boolean? }
 
 local MAX_NUMBER = 1e15
@@ -10,7 +13,7 @@ check.NUMBER = { min = -MAX_NUMBER }
 check.LENGTH = { min = 0, max = 1e6 }
 check.SIZE = { min = 1, max = 1e6 }
 check.SECONDS = { min = 0, max = 1e6 }
-check.COLOR = "string table"
+check.COLOR = "color"
 check.TEXT = "string number"
 
 ---@param map table<string, any>
@@ -52,7 +55,10 @@ end
 ---@param rule ui.Rule
 ---@return T value
 function check.value(name, value, rule)
-  if type(rule) == "string" then
+  if rule == check.COLOR then
+    local valid, problem = pcall(sc.rect, { color = check.value(name, value, "string table") })
+    if not valid then error(name .. ": " .. problem:gsub("^.-color: ", "")) end
+  elseif type(rule) == "string" then
     if not rule:find(type(value), 1, true) then
       error(("%s takes a %s, not %s"):format(name, rule:gsub(" ", " or a "):gsub("a nil", "nil"), describe(value)))
     end
@@ -90,6 +96,15 @@ function check.list(name, list)
     end
   end
   return list
+end
+
+---@param name string
+---@param colors sc.Color[]
+---@return sc.Color[] colors
+function check.colors(name, colors)
+  if #check.list(name, colors) == 0 then error(name .. " needs at least one colour") end
+  for _, color in ipairs(colors) do check.value(name, color, check.COLOR) end
+  return colors
 end
 
 ---@param name string

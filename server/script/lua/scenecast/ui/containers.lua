@@ -107,7 +107,8 @@ local function measure_items(node, settings, inner_width)
   local along, across = is_row and "width" or "height", is_row and "height" or "width"
   for index, child in ipairs(visible_children(node)) do
     local state = widget.state(child)
-    local grow = state and (state.grow or state.grows and not state[along] and 1) or 0
+    local grows_by_itself = state and (state.grows == true or state.grows == along) and not state[along]
+    local grow = state and state.grow or grows_by_itself and 1 or 0
     local narrows = state ~= nil and not state[across]
     items[index] = { node = child, grow = grow, shrinks = state ~= nil and not state[along], narrows = narrows,
       stretches = narrows and (state.stretches or settings.align == "stretch") }

@@ -31,6 +31,7 @@ Scroller.__index = Scroller
 ---@private
 ---@param position number
 function Scroller:move(position)
+  self:add_missing_parts()
   local node, bar, moved = self.node, self.bar, position ~= self.position
   self.position = position
   if self.limit > 0 then
@@ -45,6 +46,7 @@ function Scroller:move(position)
 end
 
 function Scroller:stop()
+  self:add_missing_parts()
   if self.motion then self.motion:cancel() end
   self.motion, self.shield.visible = nil, false
 end
@@ -59,12 +61,12 @@ function Scroller:glide(speed)
     local excess = position - widget.clamp(position, 0, self.limit)
     speed = speed * math.exp(-dt / (excess == 0 and GLIDE_SECONDS or SPRING_SECONDS / 3))
     position = position - excess * (1 - math.exp(-dt / SPRING_SECONDS))
-    self.shield.visible = math.abs(speed) > 10 * STOP_SPEED
     if math.abs(speed) < STOP_SPEED and math.abs(excess) < 0.5 then
       self:stop()
       position = widget.clamp(position, 0, self.limit)
     end
     self:move(position)
+    self.shield.visible = math.abs(speed) > 10 * STOP_SPEED
   end)
 end
 
@@ -85,6 +87,7 @@ end
 ---Tells the scroller the content's length, after that or the node's size has changed.
 ---@param length number
 function Scroller:set_length(length)
+  self:add_missing_parts()
   local node = self.node
   self.limit = math.max(length - (self.horizontal and node.width or node.height), 0)
   self.shield:set { width = node.width, height = node.height }
@@ -149,35 +152,56 @@ function Scroller:intercept(touch)
   return true
 end
 
+---@private
+---@param surface sc.Node the scrolling node itself, or its shield
+function Scroller:listen(surface)
+  surface:on_touch {
+    began = function(_, touch) self:grab(touch) end,
+    moved = function(_, touch) self:drag(touch) end,
+    ended = function(_, touch) self:release(touch, true) end,
+    cancelled = function(_, touch) self:release(touch, false) end,
+    intercept = surface == self.node and function(_, touch) return self:intercept(touch) end or nil,
+    wheel = function(_, wheel)
+      if self.limit == 0 then return false end
+      if not self.finger then self:scroll_to(self.position + wheel.dy + (self.horizontal and wheel.dx or 0)) end
+    end,
+  }
+end
+
+---Adds the bar and the shield: at first, and again after the scene has removed them with node:clear().
+---@private
+function Scroller:add_missing_parts()
+  if self.bar and self.bar.alive then return end
+  self.bar = self.node:add(sc.rect { color = theme.muted, corner_radius = BAR_WIDTH / 2, opacity = 0, z = 1 })
+  self.shield = self.node:add(sc.node { anchor_x = 0, anchor_y = 0, visible = false, z = 2 })
+  self:listen(self.shield)
+  self.finger = nil -- A finger that was on the old shield never ends.
+end
+
 ---Makes a node scroll, and gives it `position`, `max_position` and `scroll_to`.
 ---@param node sc.Node
 ---@param horizontal boolean
 ---@param on_move fun(position: number)
+---@param update_length? fun() brings the length up to date, for a scene that has changed the content in this tick
 ---@return ui.Scroller
-function Scroller.attach(node, horizontal, on_move)
+function Scroller.attach(node, horizontal, on_move, update_length)
   local self = { node = node, horizontal = horizontal, on_move = on_move, position = 0, limit = 0 }
   setmetatable(self, Scroller)
-  self.bar = node:add(sc.rect { color = theme.muted, corner_radius = BAR_WIDTH / 2, opacity = 0, z = 1 })
-  self.shield = node:add(sc.node { anchor_x = 0, anchor_y = 0, visible = false, z = 2 })
-  for _, surface in ipairs { node, self.shield } do
-    surface:on_touch {
-      began = function(_, touch) self:grab(touch) end,
-      moved = function(_, touch) self:drag(touch) end,
-      ended = function(_, touch) self:release(touch, true) end,
-      cancelled = function(_, touch) self:release(touch, false) end,
-      intercept = surface == node and function(_, touch) return self:intercept(touch) end or nil,
-      wheel = function(_, wheel)
-        if self.limit == 0 then return false end
-        if not self.finger then self:scroll_to(self.position + wheel.dy + (horizontal and wheel.dx or 0)) end
-      end,
-    }
+  self:listen(node)
+  self:add_missing_parts()
+  local function limit()
+    if update_length then update_length() end
+    return self.limit
+  end
+  local function scroll_to(position, seconds)
+    if update_length then update_length() end
+    self:scroll_to(position, seconds)
   end
   node:extend {
-    position = check.property("position", check.NUMBER, function() return self.position end,
-      function(position) self:scroll_to(position) end),
-    max_position = { get = function() return self.limit end },
+    position = check.property("position", check.NUMBER, function() return self.position end, scroll_to),
+    max_position = { get = limit },
     scroll_to = check.method("scroll_to", function(position, seconds)
-      self:scroll_to(check.value("the position", position, check.NUMBER),
+      scroll_to(check.value("the position", position, check.NUMBER),
         check.value("the time", seconds or 0.3, check.SECONDS))
     end),
   }

@@ -1,5 +1,4 @@
 -- A widget reads the theme when it is made. The sizes suit an overlay, whose short side is 720 units.
-local sc = require "scenecast"
 local check = require "scenecast.ui.check"
 
 ---@type ui.Theme
@@ -29,13 +28,6 @@ local function check_name(name)
   error(("no setting named '%s'; choose from %s"):format(name, check.list_keys(settings)))
 end
 
----@param name string
----@param color sc.Color
-local function check_color(name, color)
-  local valid, problem = pcall(sc.rect, { color = check.value(name, color, check.COLOR) })
-  if not valid then error(name .. ": " .. problem:gsub("^.-color: ", "")) end
-end
-
 setmetatable(settings, { __index = check.blame_caller("ui.theme", function(_, name) check_name(name) end) })
 
 -- The theme itself stays empty, so that every write is checked.
@@ -44,10 +36,8 @@ return setmetatable({} --[[@as ui.Theme]], {
   __pairs = function() return next, settings end,
   __newindex = check.blame_caller("ui.theme", function(_, name, value)
     check_name(name)
-    if RULES[name] then check.value(name, value, RULES[name]) else check_color(name, value) end
-    if name == "palette" then
-      for _, color in ipairs(check.list(name, value)) do check_color(name, color) end
-    end
+    check.value(name, value, RULES[name] or check.COLOR)
+    if name == "palette" then check.colors(name, value) end
     settings[name] = value
   end),
 })

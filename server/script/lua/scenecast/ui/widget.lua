@@ -15,7 +15,7 @@ local DISABLED_OPACITY = 100
 ---@field arrange fun(width: number, height: number) positions the widget's parts in its box
 ---@field container? boolean it measures and places its children
 ---@field stretches? boolean it takes all the space across a row or a column, and all of a stage that it is added to
----@field grows? boolean it also takes the spare space along a row or a column
+---@field grows? true|"width" it also takes the spare space along a row or a column, or with "width" only along a row
 
 ---@class ui.State: ui.Behaviour
 ---@field width? number the width that the scene asked for
@@ -123,6 +123,10 @@ end
 ---@param max number
 ---@return number
 function widget.clamp(value, min, max) return math.max(min, math.min(max, value)) end
+
+---@param color number[]
+---@return boolean
+function widget.is_light(color) return 0.299 * color[1] + 0.587 * color[2] + 0.114 * color[3] > 160 end
 
 ---- Layout.
 
@@ -246,7 +250,7 @@ function widget.caption_property(node, caption)
 end
 
 ---@param node sc.Node
-local function lay_out_if_changed(node)
+function widget.lay_out_if_changed(node)
   if snapshot(node, states[node]) ~= states[node].snapshot then widget.lay_out(node) end
 end
 
@@ -262,7 +266,7 @@ function widget.register(node, options, behaviour)
   if state.fill == nil and (not state.stretches or options.x or options.y) then state.fill = false end
   states[node] = state
   widget.lay_out(node)
-  node:on_layout(lay_out_if_changed)
+  node:on_layout(widget.lay_out_if_changed)
   return node
 end
 
@@ -270,13 +274,13 @@ end
 ---@generic N: sc.Node
 ---@param node N
 ---@param options ui.Options
----@param behaviour { arrange: fun(width: number, height: number), container: boolean?, measure: function? }
+---@param behaviour { arrange: function, measure: function?, container: boolean?, grows: "width"? }
 ---@return N node
 function widget.register_growing(node, options, behaviour)
   local height = 6 * theme.control_height
   return widget.register(node, options, {
     stretches = true,
-    grows = true,
+    grows = behaviour.grows or true,
     container = behaviour.container,
     arrange = behaviour.arrange,
     measure = behaviour.measure or function(available_width) return math.min(height, available_width), height end,
