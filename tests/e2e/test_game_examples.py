@@ -1,4 +1,4 @@
-"""The rules of the examples that a crowd plays: quiz, vote, pong and wall."""
+"""The rules of the examples that a crowd plays: quiz, vote, pong, wall and the game starter."""
 
 from harness import ROOT, run_bots, wait_until
 from ws_client import WebSocketClient
@@ -87,7 +87,7 @@ def test_only_the_host_of_the_quiz_moves_on_and_rejects_a_name_or_a_drawing(serv
         after "scored"
         bot:tap "drawing"
         assert(not bot:find "drawing")"""
-    play(server, tmp_path, player, 'bot:connect { screen = "host", params = { key = "host" } }\n' + host)
+    play(server, tmp_path, player, 'bot:connect { screen = "host", key = "host" }\n' + host)
 
 
 def test_a_device_votes_once_even_across_a_restart(serve, tmp_path):
@@ -109,3 +109,23 @@ def test_in_pong_a_third_visitor_is_next_and_takes_the_side_of_a_hidden_tab(serv
         play(server, tmp_path, 'says(bot, "place", "You are next")')
         first.say("status", {"hidden": True})
         play(server, tmp_path, 'sees(bot, "pad") says(bot, "banner", "1")')
+
+
+def test_in_the_game_starter_a_player_steers_to_a_star_wins_and_is_known_after_a_restart(serve, tmp_path):
+    source = (EXAMPLES / "starters/game/main.lua").read_text("utf-8")
+    assert "STARS = 30, " in source
+    short_rounds = source.replace("STARS = 30, ", "STARS = 2, ")
+    join = 'bot:connect { secret = "one phone", width = 390, height = 844 }\n'
+    server = serve(short_rounds, "--state", tmp_path / "state", "--hz", 30)
+    play(server, tmp_path, join + f"""bot:wait_until(function() return bot.question end, 60)
+        bot:answer "{NAME}"
+        local stick, ball = sees(bot, "stick"), sees(bot, "ball")
+        while bot:find("banner").text ~= "{NAME} wins!" do
+          local star = bot:find("stars"):children()[1]
+          local angle = star and math.atan(star.y - ball.y, star.x - ball.x) or 0
+          local x, y = stick:to_world(180 + 150 * math.cos(angle), 180 + 150 * math.sin(angle))
+          bot:drag(stick, x, y, 0.2)
+        end""", 'bot:connect { screen = "tv" } sees(bot, "ball") assert(not bot.question and not bot:find "stick")')
+    server.stop()
+    server = serve(short_rounds, "--state", tmp_path / "state", "--hz", 30)
+    play(server, tmp_path, join + f'assert(sees(bot, "ball"):children()[1].text == "{NAME}" and not bot.question)')
