@@ -160,7 +160,7 @@ static void set_secret(lua_State *L, sc_bot *bot) {
 }
 
 static int bot_connect(lua_State *L) {
-    static const char *const names[] = {"screen", "params", "fresh", "width", "height", "secret"};
+    static const char *const names[] = {"screen", "params", "fresh", "width", "height", "secret", "key"};
     sc_bot *bot = sc_bot_check_self(L)->bot;
     sc_bot_check_options(L, 2, names, SC_COUNT(names));
     if (bot->shared->closing) return sc_bot_park(L);
@@ -169,6 +169,8 @@ static int bot_connect(lua_State *L) {
     if (!width != !height) return luaL_error(L, "give both width and height, or neither");
     int fresh = lua_getfield(L, 2, "fresh");
     if (fresh != LUA_TNIL && fresh != LUA_TBOOLEAN) return luaL_error(L, "fresh must be true or false");
+    if (lua_getfield(L, 2, "key") != LUA_TNIL)
+        sc_session_set_key(bot->session, sc_bot_check_text(L, -1, "key", SC_MAX_FIELD_BYTES));
     set_secret(L, bot);
     introduce(L, bot);
     bot->width = width;

@@ -21,11 +21,23 @@ static const char *push_code(lua_State *L, const char *name) {
     return lua_pushfstring(L, "%s%s", !strcmp(name, " ") ? "Space" : is_word ? name : "", has_twin ? "Left" : "");
 }
 
+/* Returns the name that a keyboard gives the key at index 2. A script may also give the key's code, such as "Space". */
+static const char *check_key_name(lua_State *L) {
+    const char *name = sc_bot_check_text(L, 2, "the key's name", SC_MAX_KEY_NAME_BYTES);
+    luaL_argcheck(L, *name, 2, "a key's name cannot be empty");
+    if (!strcmp(name, "Space")) return " ";
+    if (strlen(name) == 4 && !strncmp(name, "Key", 3)) return lua_pushfstring(L, "%c", tolower((unsigned char)name[3]));
+    if (strlen(name) == 6 && !strncmp(name, "Digit", 5)) return name + 5;
+    if (islower((unsigned char)name[0]) && isalpha((unsigned char)name[1]))
+        luaL_error(L, "no key named '%s'; give one character, or a name such as \"Enter\" or \"ArrowLeft\"", name);
+    return name;
+}
+
 static int key_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot *bot = sc_bot_check_self(L)->bot;
-    sc_msg_keyboard key = {.name = sc_bot_check_text(L, 2, "the key's name", SC_MAX_KEY_NAME_BYTES)};
-    luaL_argcheck(L, *key.name, 2, "a key's name cannot be empty");
+    lua_settop(L, 3);
+    sc_msg_keyboard key = {.name = check_key_name(L)};
     bool whole_press = lua_isnoneornil(L, 3);
     if (!whole_press) luaL_checktype(L, 3, LUA_TBOOLEAN);
     if (must_wait(bot)) return sc_bot_suspend(L, SC_NEVER, true, key_now, 0);

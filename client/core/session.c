@@ -99,6 +99,7 @@ void sc_session_introduce(sc_session *session, const char *screen, const sc_url_
         sc_url_params_set(&session->params, params->items[i].name, params->items[i].value);
 }
 
+void sc_session_set_key(sc_session *session, const char *key) { set_text(&session->key, key); }
 void sc_session_set_secret(sc_session *session, const char *secret) { set_text(&session->secret, secret); }
 
 /* ---- Sending. */

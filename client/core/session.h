@@ -109,7 +109,8 @@ void sc_session_disconnect(sc_session *session, int64_t now_us);
 void sc_session_connect(sc_session *session, bool fresh, int64_t now_us);
 /* Sets the screen and the parameters of later hellos. NULL leaves either as it was. */
 void sc_session_introduce(sc_session *session, const char *screen, const sc_url_params *params);
-/* Sets the secret of later hellos. */
+/* These two set the key and the secret of later hellos. */
+void sc_session_set_key(sc_session *session, const char *key);
 void sc_session_set_secret(sc_session *session, const char *secret);
 /* A patient session ignores silence. A bot uses this to imitate a client that has stopped reading. */
 void sc_session_set_patient(sc_session *session, bool patient, int64_t now_us);

@@ -35,6 +35,7 @@ static void trace(lua_State *L, lua_State *thread, int level) {
     bool has_message = lua_isstring(L, -1) ||
                        (!script->guard.stop_reason && luaL_callmeta(L, -1, "__tostring") && lua_isstring(L, -1));
     if (!has_message) lua_pushfstring(L, "(the error is a %s value)", luaL_typename(L, -1));
+    if (!script->guard.stop_reason) sc_lua_explain_error(L, thread, level);
     luaL_traceback(L, thread, lua_tostring(L, -1), level);
     size_t size = 0;
     const char *text = lua_tolstring(L, -1, &size);

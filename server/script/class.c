@@ -2,10 +2,16 @@
 #include <string.h>
 
 #include "server/script/state.h"
+#include "shared/text.h"
 
 enum { MAX_CHOICES = 256 };
 
 static int by_name(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
+
+static bool is_assignment(lua_State *L) {
+    lua_Debug frame;
+    return lua_getstack(L, 0, &frame) && lua_getinfo(L, "n", &frame) && frame.name && !strcmp(frame.name, "newindex");
+}
 
 int sc_lua_no_member(lua_State *L, const char *class_name, int tables) {
     const char *names[MAX_CHOICES];
@@ -16,7 +22,13 @@ int sc_lua_no_member(lua_State *L, const char *class_name, int tables) {
             if (lua_type(L, -2) == LUA_TSTRING && count < MAX_CHOICES) names[count++] = lua_tostring(L, -2);
     qsort(names, count, sizeof *names, by_name);
     sc_error err;
-    sc_error_unknown(&err, "property or method", luaL_tolstring(L, 2, NULL), names, count);
+    const char *name = luaL_tolstring(L, 2, NULL);
+    if (!strcmp(class_name, "sc") && !strcmp(name, "ui"))
+        return luaL_error(L, "sc: the widgets are a module of their own: local ui = require \"scenecast.ui\"");
+    sc_error_unknown(&err, "property or method", name, names, count);
+    if (is_assignment(L) && sc_text_index("data", names, count) >= 0 && !sc_text_nearest(name, names, count))
+        return luaL_error(L, "%s: %s. A value of your own goes in its data, as in %s.data.%s", class_name, err.message,
+                          class_name, name);
     return luaL_error(L, "%s: %s", class_name, err.message);
 }
 

@@ -126,6 +126,11 @@ static void read_settings(lua_State *L, int table, int node, sc_kind kind, setti
             out->items[out->count++] = (sc_setting){field, to_value(L, key + 1, field)};
         } else if (sc_lua_push_extension(L, node, key)) {
             lua_pop(L, 1);
+        } else if (lua_type(L, key) == LUA_TNUMBER) {
+            luaL_error(L, "%s: %s", sc_kind_names[kind],
+                       luaL_testudata(L, key + 1, SC_LUA_NODE)
+                           ? "its table holds only properties; add a child with parent:add(child)"
+                           : "each value in its table needs the name of a property, as in { x = 100 }");
         } else if (!holds_lua_value(L, key, kind)) {
             sc_error err;
             if (sc_field_find(kind, luaL_tolstring(L, key, NULL), &err))

@@ -19,7 +19,14 @@ static int add(lua_State *L) {
     return 1;
 }
 
+/* Other libraries remove a child with parent:remove(child), which here would silently act on the parent. */
+static void refuse_child(lua_State *L, const char *method) {
+    if (luaL_testudata(L, 2, SC_LUA_NODE) && !lua_rawequal(L, 1, 2))
+        luaL_error(L, "%s acts on the node before the colon, and takes no other: write child:%s()", method, method);
+}
+
 static int detach(lua_State *L) {
+    refuse_child(L, "detach");
     if (sc_node_kind(check_live_node(L, 1)) == SC_KIND_STAGE) return luaL_error(L, "a stage cannot be detached");
     sc_node_detach(sc_lua_engine(L), sc_lua_check_node(L, 1));
     sc_lua_relink_node(L, 1);
@@ -28,6 +35,7 @@ static int detach(lua_State *L) {
 }
 
 static int remove_node(lua_State *L) {
+    refuse_child(L, "remove");
     sc_engine *engine = sc_lua_engine(L);
     sc_node_id id = sc_lua_check_node_value(L, 1);
     if (sc_node_id_equal(id, engine->main->root)) return luaL_error(L, "the main stage cannot be removed");

@@ -100,6 +100,8 @@ static int task_wait(lua_State *L) {
 
 static int node_play(lua_State *L) {
     lua_settop(L, 3);
+    if (lua_isnil(L, 2) && luaL_testudata(L, 1, SC_LUA_NODE))
+        return luaL_error(L, "node:play takes an action; to start a video or a sound, set node.playing = true");
     task *self = push_current(L, "node:play");
     if (!self->done) {
         self->run = sc_lua_start_run(L, false, lua_gettop(L));

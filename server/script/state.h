@@ -39,6 +39,9 @@ enum { SC_LUA_NODE_DATA = 1, SC_LUA_NODE_ANCHORS, SC_LUA_NODE_PARENT, SC_LUA_NOD
 bool sc_lua_call_traced(lua_State *L, int argument_count, int budget_ms);
 /* Calls like sc_lua_call_traced, but counts, logs and pops a failure. */
 bool sc_lua_call_reported(lua_State *L, int argument_count);
+/* Rewords the message at the top of L's stack, if the function at that level of `thread` raised it because of a common
+ * mistake that it does not name. */
+void sc_lua_explain_error(lua_State *L, lua_State *thread, int level);
 
 /* Pushes a class's table of names. A name stands for a method, an sc_lua_field, or, as light userdata, an sc_field. */
 void sc_lua_push_members(lua_State *L, const char *class_name);

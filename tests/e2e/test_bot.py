@@ -204,6 +204,7 @@ def test_each_mistake_in_a_script_gives_file_and_line(serve, tmp_path):
         "bot:tap {}": "expected a node's name, a node, or x and y, not table",
         "bot:tapp()": "did you mean 'tap'?",
         "bot.wait(1)": "with a colon",
+        'bot:key "enter"': "no key named 'enter'",
         "bot:wait(-1)": "the time to wait must be from 0",
         "bot:network { dealy = 1 }": "did you mean 'delay'?",
         'bot:touch("begun", 1, 1, 1)': "did you mean 'began'?",
