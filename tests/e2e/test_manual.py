@@ -5,9 +5,12 @@ import shutil
 
 import pytest
 
-from harness import ROOT, SERVER, run, run_scene
+from harness import BUILD, ROOT, SERVER, run, run_scene
+from manual_names import code_in, undocumented_names
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The list of the API is made from the annotations, so it proves nothing about them.
+EXPLAINING_PAGES = [page for page in PAGES if page.name != "lua-api.md"]
 SNIPPETS = {f"{page.name}:{text.count(chr(10), 0, block.start()) + 1}": (block[1], block[2])
             for page in PAGES for text in [page.read_text("utf-8")]
             for block in re.finditer(r"^```lua *(\w*)\n(.*?)^```", text, re.M | re.S)}
@@ -49,18 +52,33 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_every_name_of_the_api_is_in_the_manual_the_annotations_and_the_promises():
-    names = set(run_scene('''local sc = require "scenecast"
-        local function list(names) for name in pairs(names) do print(name) end end
-        list(sc)
-        list(sc.actions)
-        for _, class in pairs(debug.getregistry()) do
-          if type(class) == "table" and rawget(class, "members") then list(class.members) end
-        end''').stdout.split())
-    assert {"circle", "move_by", "draggable", "start_view_x", "time_scale", "overlay"} <= names
-    for files in (PAGES, ROOT.glob("annotations/*.lua"), ROOT.glob("tests/promises/**/*.lua")):
-        words = set(re.findall(r"\w+", " ".join(path.read_text("utf-8") for path in files)))
-        assert sorted(names - words) == []
+def test_every_lua_name_is_in_the_manual():
+    """manual_names.py says what counts. To mend a failure, show the name as `owner.name` or in its owner's section."""
+    missing = undocumented_names(EXPLAINING_PAGES)
+    assert not missing, "the manual does not show: " + ", ".join(missing)
+
+
+@pytest.mark.parametrize("text, counts", [
+    ("Write `sprite.filter`.", True),
+    ("```lua\nsc.sprite {\n  image = 'a.png', filter = 'nearest' }\n```", True),
+    ("## Sprites\n### More\n| `filter` | how it is enlarged |", True),
+    ("## Pictures\n`sc.sprite` takes `filter`.", True),
+    ("## Sprites\nThere is a filter.", False),
+    ("## Sprites\nWrite `console.filter`.", False),
+    ("## Sprites\n## Labels\n| `filter` | how it is enlarged |", False),
+    ("```lua\nsc.sprite {}\nsc.label { filter = 'nearest' }\n```", False),
+])
+def test_a_name_counts_only_with_its_owner(tmp_path, text, counts):
+    (tmp_path / "page.md").write_text(f"# A page\n{text}\n")
+    assert ("sc.SpriteProps.filter" not in undocumented_names([tmp_path / "page.md"])) == counts
+
+
+@pytest.mark.parametrize("program, page", [("server", "server"), ("relay", "relays"), ("view", "viewer"),
+                                            ("bot", "load-testing")])
+def test_every_flag_is_on_its_programs_page(program, page):
+    flags = set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", run(BUILD / f"bin/scenecast-{program}", "--help").stdout, re.M))
+    shown = set(re.findall(r"--[\w-]+", " ".join(code_in((ROOT / f"docs/{page}.md").read_text("utf-8")))))
+    assert len(flags) > 5 and flags - shown - {"--help", "--version"} == set()
 
 
 def test_the_testing_page_names_a_real_test_for_every_fault():
