@@ -144,6 +144,7 @@ VARIABLES = {
     "sc.JsonModule": "sc.json", "sc.CsvModule": "sc.csv", "sc.MediaLibrary": "sc.media", "sc.MediaFile": "file",
     "sc.TouchHandler": "handler", "sc.Gamepad": "pad", "sc.GamepadButtons": "pad.buttons", "sc.GamepadAxes": "pad.axes",
     "sc.BotNode": "node", "sc.BotQuestion": "bot.question", "ui.Theme": "ui.theme", "ui.Scrolling": "scroll",
+    "ui.IdleTimer": "idle",
 }
 
 

@@ -78,9 +78,9 @@ def expected_names(owner, found_names):
         node = CLASSES.get(owner.removesuffix("Props"))
         read_only = {field.name for field in node.fields} if node and owner != "sc.StageProps" else set()
         return (names | read_only) - {"data", "ended"} - ({"z"} if owner == "sc.StageProps" else set())
-    if owner.startswith("ui.") and "ui.Options" in lineage(owner):
+    if owner.startswith("ui.") and owner.endswith("Options"):
         # A widget's error lists its own options, among which may be a property that it checks itself.
-        shared = set(members("ui.Options"))
+        shared = set(members("sc.LabelProps" if owner == "ui.LabelOptions" else "ui.Options"))
         return names - shared | shared & found_names
     return names - set(members("sc.Rect")) if "sc.Node" in lineage(owner) else names
 

@@ -46,10 +46,12 @@ names.print("sc.MediaKind", names.offered(sc.control, "control", { kind = "media
 
 names.print("ui", names.keys(ui))
 names.print("ui.Theme", names.keys(ui.theme))
+local idle_timer = ui.on_idle(sc.new_stage(), 9, nothing)
+names.print("ui.IdleTimer", names.keys(idle_timer))
 names.print("ui.PlaylistItem", names.offered(ui.playlist, { items = { { [WRONG] = 1 } } }))
 local REQUIRED = { list = { row = nothing }, pages = { pages = {} } }
 for name, make in pairs(ui) do
-  if name ~= "theme" then
+  if name ~= "theme" and name ~= "on_idle" then
     print_options("ui." .. ((name == "row" or name == "column") and "Line" or capitalised(name)) .. "Options", make,
       REQUIRED[name])
     local widget = make(REQUIRED[name])

@@ -18,7 +18,7 @@ function names.offered(call, ...)
   message = type(message) == "string" and message or ""
   local text = message:match "[Cc]hoose from (.*)" or message:match "no option named .* it takes (.*)"
   local list = {}
-  for name in (text or ""):gsub(", and the .*", ""):gmatch "[%w_]+" do list[#list + 1] = name end
+  for name in (text or ""):gsub(", and .*", ""):gmatch "[%w_]+" do list[#list + 1] = name end
   return list
 end
 
