@@ -48,6 +48,8 @@ names.print("ui", names.keys(ui))
 names.print("ui.Theme", names.keys(ui.theme))
 local idle_timer = ui.on_idle(sc.new_stage(), 9, nothing)
 names.print("ui.IdleTimer", names.keys(idle_timer))
+-- The error of ui.label lists only what any label takes.
+names.print("ui.LabelOptions", { ui.label { bold = true } and "bold" })
 names.print("ui.PlaylistItem", names.offered(ui.playlist, { items = { { [WRONG] = 1 } } }))
 local REQUIRED = { list = { row = nothing }, pages = { pages = {} } }
 for name, make in pairs(ui) do
