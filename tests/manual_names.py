@@ -21,7 +21,8 @@ FENCED = re.compile(r"^ *```.*?\n(.*?)^ *```", re.M | re.S)
 
 # A heading names a class by the class's own name, or by these words.
 HEADINGS = {
-    "sc.Props": "properties", "sc.Node": "nodes?|tree|properties", "sc.Actions": "actions", "sc.SoundProps": "sound|video",
+    "sc.Props": "properties", "sc.Node": "nodes?|tree|properties", "sc.Actions": "actions",
+    "sc.SoundProps": "sound|video",
     "sc.GamepadButtons": "gamepads?", "sc.GamepadAxes": "gamepads?", "sc.Gamepad": "gamepads?", "ui.Theme": "theme",
     "sc.TouchHandler": "handlers?", "sc.MediaFile": "media library", "sc.OfflineList": "offline",
     "sc.PageMessages": "notices|wording", "sc.BotNode": "scripts?|nodes? of a bot|a bot's nodes?|mirror",

@@ -74,7 +74,7 @@ def test_a_name_counts_only_with_its_owner(tmp_path, text, counts):
 
 
 @pytest.mark.parametrize("program, page", [("server", "server"), ("relay", "relays"), ("view", "viewer"),
-                                            ("bot", "load-testing")])
+                                           ("bot", "load-testing")])
 def test_every_flag_is_on_its_programs_page(program, page):
     flags = set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", run(BUILD / f"bin/scenecast-{program}", "--help").stdout, re.M))
     shown = set(re.findall(r"--[\w-]+", " ".join(code_in((ROOT / f"docs/{page}.md").read_text("utf-8")))))
