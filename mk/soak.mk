@@ -3,7 +3,7 @@
 SOAK_SECONDS ?= 1200
 
 .PHONY: soak load-test
-soak: server bot ## churn clients for 20 minutes (SOAK_SECONDS=N); the server's memory and descriptors must stay flat
+soak: all ## churn clients, relays, uploads and video for 20 minutes (SOAK_SECONDS=N); memory must stay flat
 	@SCENECAST_BUILD=$(BUILD) PYTHONPATH=tests $(PYTHON) -B tests/soak/soak.py $(SOAK_SECONDS)
 
 load-test: server bot ## run 800 bots against examples/vote; every vote must count exactly once

@@ -1,4 +1,5 @@
--- Taps, drags, and leaves in every way: to resume, as a new client, with a finger down, and after not reading.
+-- This bot taps, answers and drags, and leaves in every way: to resume, as a new client, with a finger down, and after
+-- not reading.
 
 ---@param bot sc.Bot
 return function(bot)
@@ -10,6 +11,7 @@ return function(bot)
     local choice = math.random(20)
     if choice <= 10 then
       bot:tap "button"
+      if choice <= 5 then bot:answer("player " .. math.random(1000000)) end
     elseif choice <= 14 then
       bot:drag("card " .. math.random(10), math.random(1920), math.random(1080), 0.3)
     elseif choice == 15 and bot.index % 10 == 0 then

@@ -1,60 +1,117 @@
-"""Churns clients against the real server, with a reload now and then, and requires its memory and descriptors flat."""
+"""Runs a server, two relays and a viewer through churning clients, uploads, video and reloads, and requires that the
+memory and the descriptors of each stay flat."""
 
+import contextlib
 import json
 import signal
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from harness import BOT, Server, wait_until
+from api_client import ask
+from harness import BOT, VIEW, Process, Server, wait_until
+from media_files import clip, media_route, picture, upload
 from process_stats import descriptor_count, memory_kb
+from relays import Broker, Relay
 
 HERE = Path(__file__).parent
 CLIENTS = 200
-SAMPLES = 120
+ROUNDS = 120
 RELOADS = 12
+# The uploads take these few names in turn, so each round replaces or deletes an earlier round's files.
+UPLOAD_NAMES = 3
 # The first quarter is for filling caches. From the second to the last, memory may grow by no more than this.
 GROWTH_SHARE, GROWTH_KB = 0.03, 512
 
 
-def churn(server: Server, seconds: float, report: Path) -> list[int]:
-    """Returns the server's memory at even intervals."""
-    memory: list[int] = []
-    command = [BOT, server.url, HERE / "bot.lua", "--clients", str(CLIENTS), "--duration", str(seconds),
-               "--json", report]
+def upload_round(server: Server, folder: Path, number: int) -> None:
+    """Uploads a picture and a clip that differ from those of every other round."""
+    color = f"#{number:02x}80{255 - number:02x}"
+    files = {"png": picture(color, (1280, 720)), "mp4": clip(folder / "clip.mp4", color, "white")}
+    for suffix, data in files.items():
+        answer = upload(server, f"{number % UPLOAD_NAMES}.{suffix}", data)
+        assert answer.status in (200, 201), answer.body
+        if number % 2:
+            ask(server, "DELETE", media_route(f"{(number + 1) % UPLOAD_NAMES}.{suffix}"))
+
+
+def churn(programs: dict[str, Process], folder: Path, seconds: float) -> dict[str, list[int]]:
+    """Runs the bots, and returns each program's memory at even intervals."""
+    server = programs["server"]
+    memory: dict[str, list[int]] = {name: [] for name in programs}
+    urls = [programs[name].url for name in ("server", "first relay", "second relay")]
+    command = [BOT, *urls, HERE / "bot.lua", "--clients", str(CLIENTS), "--duration", str(seconds),
+               "--json", folder / "report.json"]
+    began = time.monotonic()
     with subprocess.Popen(command) as bots:
-        for sample in range(1, SAMPLES + 1):
-            try:
-                bots.wait(seconds / SAMPLES)
-                break
-            except subprocess.TimeoutExpired:
-                memory.append(memory_kb(server.popen.pid))
-            if sample % (SAMPLES // RELOADS) == 1:
+        for number in range(ROUNDS):
+            if number % (ROUNDS // RELOADS) == 1:
                 server.popen.send_signal(signal.SIGHUP)
+            upload_round(server, folder, number)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                bots.wait(max(0, began + (number + 1) * seconds / ROUNDS - time.monotonic()))
+                break
+            for name, program in programs.items():
+                assert program.popen.poll() is None, f"the {name} died:\n{program.output()}"
+                memory[name].append(memory_kb(program.popen.pid))
     return memory
 
 
-def main(seconds: float) -> int:
-    with tempfile.TemporaryDirectory() as folder, Server(folder, HERE / "scene.lua") as server:
-        pid = server.popen.pid
-        idle = descriptor_count(pid)
-        memory = churn(server, seconds, Path(folder, "report.json"))
-        report = json.loads(Path(folder, "report.json").read_text())
-        assert server.popen.poll() is None, f"the server died:\n{server.output()}"
-        # Whether the run was valid bears on its timings, which are not judged here.
-        assert not report["errors"] and not report["desyncs"], f"the bots failed; the server said\n{server.output()}"
-        wait_until(lambda: descriptor_count(pid) <= idle, lambda: f"{descriptor_count(pid)} descriptors to be {idle}")
-        assert "traceback" not in server.output(), server.output()
+def check_work(server: Server, folder: Path, rounds: int) -> None:
+    """Requires that nothing failed, and that the viewer really showed the uploads."""
+    report = json.loads((folder / "report.json").read_text())
+    # Whether the run was valid bears on its timings, which are not judged here.
+    assert not report["errors"] and not report["desyncs"], f"the bots failed; the server said\n{server.output()}"
+    assert "traceback" not in server.output(), server.output()
+    counts = {line: server.out.count(line) for line in ("shown picture", "shown video", "fetched")}
+    print(f"\n{rounds} rounds of uploads; " + ", ".join(f"{line}: {count}" for line, count in counts.items()))
+    # A reload removes what the round's uploads were about to show.
+    assert min(counts.values()) >= rounds - RELOADS, server.output()
 
+
+def is_flat(name: str, memory: list[int]) -> bool:
     size = len(memory) // 4
     quarters = [statistics.median(memory[i * size:(i + 1) * size]) for i in range(4)]
     growth, allowed = quarters[3] - quarters[1], GROWTH_SHARE * quarters[1] + GROWTH_KB
-    print(f"\nserver memory by quarter: {', '.join(f'{kb:,.0f}' for kb in quarters)} KB")
-    print(f"server descriptors: back to {idle} once the bots had gone")
-    print(f"{'flat' if growth <= allowed else 'NOT FLAT'}: {growth:+,.0f} KB, where {allowed:,.0f} is allowed")
-    return 0 if growth <= allowed else 1
+    print(f"{name}: {', '.join(f'{kb:,.0f}' for kb in quarters)} KB by quarter; "
+          f"{'flat' if growth <= allowed else 'NOT FLAT'}: {growth:+,.0f} KB, where {allowed:,.0f} is allowed")
+    return growth <= allowed
+
+
+def start(stack: contextlib.ExitStack, folder: Path) -> dict[str, Process]:
+    broker = stack.enter_context(Broker())
+    server = stack.enter_context(Server(folder, HERE / "scene.lua", "--state", folder / "state", "--nats", broker.url,
+                                        env={"no_proxy": "*"}))
+    relays = [stack.enter_context(Relay(broker.url)) for _ in range(2)]
+    ask(server, "PUT", "store/feed", relays[1].url + "healthz")
+    # The viewer's budgets are small, so that its caches are full within the first quarter.
+    viewer = Process(VIEW, relays[0].url, "--screen", "lobby", "--size", "480x270", "--cache", folder / "cache",
+                     "--memory", 16, "--media-cache", 1, env={"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
+    stack.enter_context(viewer)
+    return {"server": server, "first relay": relays[0], "second relay": relays[1], "viewer": viewer}
+
+
+def main(seconds: float) -> int:
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        programs = start(stack, folder)
+        # Helper processes, the library and the viewer's threads hold descriptors from their first use on.
+        upload_round(programs["server"], folder, ROUNDS)
+        programs["server"].wait_for("shown picture")
+        programs["server"].wait_for("shown video")
+        idle = {name: descriptor_count(program.popen.pid) for name, program in programs.items()}
+
+        memory = churn(programs, folder, seconds)
+        check_work(programs["server"], folder, len(memory["server"]))
+        for name, program in programs.items():
+            pid = program.popen.pid
+            wait_until(lambda: descriptor_count(pid) <= idle[name],
+                       lambda: f"the {name}'s {descriptor_count(pid)} descriptors to be {idle[name]}")
+            print(f"{name}: back to {idle[name]} descriptors once the bots had gone")
+    return 0 if all([is_flat(name, samples) for name, samples in memory.items()]) else 1
 
 
 if __name__ == "__main__":
