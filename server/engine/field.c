@@ -158,15 +158,15 @@ static bool check_name(const sc_value *value, sc_error *err) {
     return !strpbrk(value->text, "/:") || sc_fail(err, "a name holds no '/' or ':', but '%s' does", value->text);
 }
 
-static bool is_length(const sc_field *field) {
+bool sc_field_is_length(const sc_field *field) {
     return (field->type == SC_FIELD_CHANNEL || field->type == SC_FIELD_RADIUS) &&
            sc_channels[field->key].measure == SC_MEASURE_LENGTH;
 }
 
 static bool check_number(const sc_field *field, const sc_value *value, sc_error *err) {
-    if (!sc_value_is_finite(value)) return sc_fail(err, "expected a finite number, got %s", sc_value_describe(value));
+    if (!sc_check_finite(value, err)) return false;
     double number = value->number;
-    if (is_length(field) && number < 0) return sc_fail(err, "expected 0 or more, got %g", number);
+    if (sc_field_is_length(field) && number < 0) return sc_fail(err, "expected 0 or more, got %g", number);
     if (field->type == SC_FIELD_FRAME && (number < 0 || number >= SC_MAX_FRAMES || number != trunc(number)))
         return sc_fail(err, "expected a whole number from 0 to %d, got %g", SC_MAX_FRAMES - 1, number);
     return true;

@@ -127,6 +127,8 @@ bool sc_patch_makes_layer(const sc_patch *patch);
 /* Checks the settings, and applies them if they are all valid. A mask that is not yet the node's child becomes one. */
 bool sc_node_configure(sc_engine *engine, sc_node *node, const sc_setting *settings, size_t count, sc_error *err);
 
+/* Returns whether the field is a length on the stage, which cannot be negative. */
+bool sc_field_is_length(const sc_field *field);
 /* Returns how many channels make up a field that is a list of numbers, such as a colour, and otherwise 0. */
 unsigned sc_field_part_count(const sc_field *field);
 enum { SC_MAX_FIELD_PARTS = 4 };

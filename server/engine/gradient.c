@@ -38,8 +38,7 @@ static bool parse_gradient(const sc_value *value, sc_gradient *gradient, sc_erro
         return sc_fail(err, "expected a list of two or more colours, such as {\"red\", \"blue\"}");
     if (stops->count > MAX_GIVEN_STOPS)
         return sc_fail(err, "expected at most %d stops, got %zu", MAX_GIVEN_STOPS, stops->count);
-    if (members[ANGLE] && !sc_value_is_finite(members[ANGLE]))
-        return sc_fail(err, "angle: expected a finite number, got %s", sc_value_describe(members[ANGLE]));
+    if (members[ANGLE] && !sc_check_finite(members[ANGLE], err)) return sc_fail_within(err, "angle");
     if (members[RADIAL] && !sc_check_bool(members[RADIAL], err)) return sc_fail_within(err, "radial");
     gradient->angle = members[ANGLE] ? fmod(members[ANGLE]->number, 360) : DOWNWARDS;
     gradient->radial = members[RADIAL] && members[RADIAL]->boolean;

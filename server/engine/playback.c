@@ -213,15 +213,15 @@ sc_value sc_playback_get_content(const sc_engine *engine, const sc_node *node, s
     return engine->content->get(engine->content->context, sc_node_kind(node), poster ? poster : state.origin, key);
 }
 
-static double most_of(const sc_field *field) {
+static double maximum_of(const sc_field *field) {
     return field->key == SC_PLAYBACK_VOLUME ? 1 : field->key == SC_PLAYBACK_RATE ? SC_MAX_MEDIA_RATE : INFINITY;
 }
 
 static bool check_field(const sc_field *field, sc_kind kind, const sc_value *value, sc_error *err) {
     if (field->key == SC_PLAYBACK_DURATION) return sc_field_refuse_writing(field, kind, value, err);
     if (field->key == SC_PLAYBACK_LOOP) return sc_check_bool(value, err);
-    if (field->key != SC_PLAYBACK_POSITION) return sc_check_range(value, 0, most_of(field), err);
-    if (!sc_value_is_finite(value)) return sc_fail(err, "expected a finite number, got %s", sc_value_describe(value));
+    if (field->key != SC_PLAYBACK_POSITION) return sc_check_range(value, 0, maximum_of(field), err);
+    if (!sc_check_finite(value, err)) return false;
     return value->number >= 0 || sc_fail(err, "expected 0 or more seconds, got %g", value->number);
 }
 
@@ -239,7 +239,7 @@ static void apply_field(sc_engine *engine, sc_node *node, const sc_field *field,
         set_loop(engine, state, value->boolean);
         return;
     }
-    double number = sc_clamp(value->number, 0, most_of(field));
+    double number = sc_clamp(value->number, 0, maximum_of(field));
     if (field->key == SC_PLAYBACK_VOLUME) sc_node_set(node, SC_VOLUME, number);
     if (field->key == SC_PLAYBACK_RATE) state->rate = number;
     if (field->key == SC_PLAYBACK_POSITION && number != position_of(engine, state)) seek(engine, state, number);
@@ -260,10 +260,13 @@ const sc_field_ops sc_playback_ops = {check_field, apply_field, get_field};
 
 /* ---- Cues. */
 
-bool sc_playback_prepare_cue(const sc_engine *engine, const char *path, sc_error *err) {
-    sc_media_file file;
+static bool load_cue(const sc_engine *engine, const char *path, sc_media_file *file, sc_error *err) {
     if (!engine->content || !engine->content->cue_file) return sc_fail(err, "this scene cannot load files");
-    return engine->content->cue_file(engine->content->context, path, &file, err);
+    return engine->content->cue_file(engine->content->context, path, file, err);
+}
+
+bool sc_playback_prepare_cue(const sc_engine *engine, const char *path, sc_error *err) {
+    return load_cue(engine, path, &(sc_media_file){0}, err);
 }
 
 static size_t count_cues(const sc_playbacks *playbacks, const sc_stage *stage) {
@@ -280,12 +283,10 @@ void sc_playback_cue(sc_engine *engine, sc_stage *stage, const char *path, doubl
     sc_playbacks *playbacks = engine->playbacks;
     sc_media media = {.tick = engine->tick, .rate = 1, .once = true};
     if (stage == engine->detached || count_cues(playbacks, stage) >= SC_MAX_PLAYING_SOUNDS) return;
-    if (!engine->content || !engine->content->cue_file(engine->content->context, path, &media.file, NULL)) return;
-    sc_node_id id = sc_node_create(engine, SC_KIND_SOUND, NULL);
-    if (!id.index) return;
-    sc_node_add(engine, stage->root, id, NULL);
-    sc_node *node = sc_engine_node(engine, id);
-    node->flags |= SC_NODE_INTERNAL;
+    if (!load_cue(engine, path, &media.file, NULL)) return;
+    sc_node_id id = sc_node_create_internal(engine, stage->root, SC_KIND_SOUND);
+    const sc_node *node = sc_engine_node(engine, id);
+    if (!node) return;
     media.take = ++playbacks->last_take;
     sc_node_set(node, SC_VOLUME, volume);
     set_resource(node, &media);

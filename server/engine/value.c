@@ -24,8 +24,12 @@ const char *sc_value_describe(const sc_value *value) {
     }
 }
 
+bool sc_check_finite(const sc_value *value, sc_error *err) {
+    return sc_value_is_finite(value) || sc_fail(err, "expected a finite number, got %s", sc_value_describe(value));
+}
+
 bool sc_check_range(const sc_value *value, double min, double max, sc_error *err) {
-    if (!sc_value_is_finite(value)) return sc_fail(err, "expected a finite number, got %s", sc_value_describe(value));
+    if (!sc_check_finite(value, err)) return false;
     if (value->number >= min && value->number <= max) return true;
     return sc_fail(err, "expected a number from %g to %g, got %s%g", min, max,
                    min == 0 && value->number < 0 ? "the negative " : "", value->number);

@@ -64,6 +64,7 @@ static inline bool sc_value_is_off(const sc_value *value) {
     return value->type == SC_VALUE_NIL || (value->type == SC_VALUE_BOOL && !value->boolean);
 }
 
+bool sc_check_finite(const sc_value *value, sc_error *err);
 bool sc_check_range(const sc_value *value, double min, double max, sc_error *err);
 bool sc_check_whole(const sc_value *value, double min, double max, sc_error *err);
 bool sc_check_bool(const sc_value *value, sc_error *err);

@@ -100,6 +100,13 @@ fails(function() sc.resume_all { node, 1 } end, "'resume_all'", "item 2")
 refuses({ A.sequence, move, print }, "#2 (action) to 'sequence'", "call(function)")
 refuses({ A.spawn, {} }, "spawn: the list of actions is empty")
 
+for _, name in ipairs { "shadow", "dash", "gradient" } do
+  refuses({ A.tween, 1, { [name] = { 1, 2 } } }, name .. ": only numbers and colours", "custom(")
+end
+fails(function() sc.sound():run(A.tween(1, { volume = 60 })) end, "tween: volume", "from 0 to 1, got 60")
+fails(function() sc.sound():run(A.tween(1, { rate = 200 })) end, "tween: rate", "got 200")
+sc.particles():run(A.tween(1, { rate = 200 }))
+
 fails(function() sc.after(-1, print) end, "#1 to 'after'")
 fails(function() sc.after(1, print, { times = 2 }) end, "#3 to 'after'", "only `every`")
 fails(function() sc.every(0 / 0, print) end, "#1 to 'every'", "NaN")

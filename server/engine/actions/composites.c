@@ -146,13 +146,13 @@ static bool close_spawn(sc_builder *builder, sc_error *err) {
 
 static bool add_delayed_reverse(sc_builder *builder, const sc_action *source, const sc_part *child, double delay,
                                 sc_error *err) {
-    uint32_t spawn, sequence;
-    if (!sc_builder_open(builder, &sc_composite_kinds[SEQUENCE], &spawn, err) ||
-        !sc_builder_open(builder, &sc_composite_kinds[DELAY], &sequence, err))
+    uint32_t outside_sequence, outside_delay;
+    if (!sc_builder_open(builder, &sc_composite_kinds[SEQUENCE], &outside_sequence, err) ||
+        !sc_builder_open(builder, &sc_composite_kinds[DELAY], &outside_delay, err))
         return false;
     builder->durations.items[builder->open] = delay;
-    return sc_builder_close(builder, sequence, err) && sc_builder_reverse(builder, source, child, err) &&
-           sc_builder_close(builder, spawn, err);
+    return sc_builder_close(builder, outside_delay, err) && sc_builder_reverse(builder, source, child, err) &&
+           sc_builder_close(builder, outside_sequence, err);
 }
 
 static bool reverse_spawn(sc_builder *builder, const sc_action *source, const sc_part *part, sc_error *err) {

@@ -2,9 +2,9 @@
 #include "server/engine/actions/builder.h"
 #include "server/engine/actions/play.h"
 
-static void start(sc_play *play, const sc_part *part) { ((sc_word *)sc_play_state(play, part))->integer = false; }
+void sc_start_instant(sc_play *play, const sc_part *part) { ((sc_word *)sc_play_state(play, part))->integer = false; }
 
-static bool first_seek(const sc_play *play, const sc_part *part) {
+bool sc_instant_is_due(const sc_play *play, const sc_part *part) {
     sc_word *acted = sc_play_state(play, part);
     if (acted->integer) return false;
     acted->integer = true;
@@ -19,7 +19,7 @@ static bool read_option(sc_builder *builder, const sc_value *value, sc_error *er
 }
 
 static void set_flag(const sc_play *play, const sc_part *part, sc_flag flag, bool on) {
-    if (first_seek(play, part)) sc_node_table_set_flag(play->table, play->slot, flag, on);
+    if (sc_instant_is_due(play, part)) sc_node_table_set_flag(play->table, play->slot, flag, on);
 }
 
 static void seek_visible(sc_play *play, const sc_part *part, double time) {
@@ -44,7 +44,7 @@ static void seek_flip_y(sc_play *play, const sc_part *part, double time) {
 
 static void seek_place(sc_play *play, const sc_part *part, double time) {
     (void)time;
-    if (!first_seek(play, part)) return;
+    if (!sc_instant_is_due(play, part)) return;
     sc_play_set(play, SC_X, sc_play_words(play, part)[0].number);
     sc_play_set(play, SC_Y, sc_play_words(play, part)[1].number);
     sc_node_table_note(play->table, play->slot, SC_CHANGE_SNAPPED);
@@ -62,7 +62,7 @@ static sc_run_listener *listener_of(const sc_play *play) {
 
 static void seek_remove(sc_play *play, const sc_part *part, double time) {
     (void)time;
-    if (!first_seek(play, part)) return;
+    if (!sc_instant_is_due(play, part)) return;
     sc_run_listener *listener = listener_of(play);
     if (listener && listener->removing) listener->removing(listener, play->node);
     sc_node_remove(play->engine, play->node);
@@ -78,13 +78,13 @@ void sc_play_call(sc_play *play, const sc_part *part, bool timed, double progres
 
 static void seek_call(sc_play *play, const sc_part *part, double time) {
     (void)time;
-    if (first_seek(play, part)) sc_play_call(play, part, false, 1);
+    if (sc_instant_is_due(play, part)) sc_play_call(play, part, false, 1);
 }
 
 bool sc_part_is_call(const sc_part *part) { return part->seek == seek_call; }
 
 #define INSTANT(NAME, SEEK, REVERSE)                                                                                   \
-    .name = (NAME), .state_size = 1, .start = start, .seek = (SEEK), .reverse = (REVERSE)
+    .name = (NAME), .state_size = 1, .start = sc_start_instant, .seek = (SEEK), .reverse = (REVERSE)
 
 const sc_action_kind sc_instant_kinds[] = {
     {INSTANT("show", seek_visible, sc_reverse_option), .option = true},

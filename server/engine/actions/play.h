@@ -120,6 +120,10 @@ static inline double sc_settle(double time, double origin, double duration) {
 void sc_start_child(sc_play *play, const sc_part *part);
 void sc_finish_child(sc_play *play, const sc_part *part);
 
+/* These two serve the kinds that take no time and have one word of state. An instant is due at its first seek after
+ * each start. */
+void sc_start_instant(sc_play *play, const sc_part *part);
+bool sc_instant_is_due(const sc_play *play, const sc_part *part);
 /* Calls the part's callback, and finds the node again. */
 void sc_play_call(sc_play *play, const sc_part *part, bool timed, double progress);
 /* Returns whether the part is a `call`. */

@@ -30,14 +30,10 @@ static bool sound_fits(const sc_action *action, const sc_part *part, const sc_en
     return sc_playback_prepare_cue(engine, (const char *)(action->words + part->words), err);
 }
 
-static void start_sound(sc_play *play, const sc_part *part) { ((sc_word *)sc_play_state(play, part))->integer = false; }
-
 static void seek_sound(sc_play *play, const sc_part *part, double time) {
     (void)time;
-    sc_word *played = sc_play_state(play, part);
     const sc_node *node = sc_engine_node(play->engine, play->node);
-    if (played->integer || !node) return;
-    played->integer = true;
+    if (!node || !sc_instant_is_due(play, part)) return;
     const sc_word *words = sc_play_words(play, part);
     sc_playback_cue(play->engine, node->stage, (const char *)words, words[part->word_count - 1].number);
     sc_play_set_target(play, play->node); /* Making the cue's node may have moved the table's columns. */
@@ -49,7 +45,7 @@ const sc_action_kind sc_sound_kinds[] = {
      .state_size = 1,
      .reverse = sc_reverse_unchanged,
      .fits = sound_fits,
-     .start = start_sound,
+     .start = sc_start_instant,
      .seek = seek_sound},
     {0},
 };

@@ -26,11 +26,10 @@ static bool read_goal(sc_builder *builder, const sc_field *field, const sc_value
         for (uint32_t i = 0; i < sc_field_part_count(field); i++) push_goal(builder, field, i, parts[i]);
         return true;
     }
-    if (!field->numeric) return sc_fail(err, "only numbers and colours can be tweened");
-    bool has_channel = field->type == SC_FIELD_CHANNEL || field->type == SC_FIELD_RADIUS;
-    bool is_size = has_channel ? sc_channels[field->key].measure == SC_MEASURE_LENGTH
-                               : (field->type == SC_FIELD_CONTENT && field->key != SC_CONTENT_LETTER_SPACING) ||
-                                     field->type == SC_FIELD_FRAME;
+    if (!field->numeric)
+        return sc_fail(err, "only numbers and colours can be tweened; set it from custom(duration, function)");
+    bool is_size = sc_field_is_length(field) || field->type == SC_FIELD_FRAME ||
+                   (field->type == SC_FIELD_CONTENT && field->key != SC_CONTENT_LETTER_SPACING);
     if (!sc_check_range(value, is_size ? 0 : -SC_MAX_AMOUNT, SC_MAX_AMOUNT, err)) return false;
     push_goal(builder, field, 0, value->number);
     return true;
@@ -64,9 +63,13 @@ static bool tween_fits(const sc_action *action, const sc_part *part, const sc_en
     (void)engine;
     const goal *goals = (const goal *)(action->words + part->words);
     for (uint32_t i = 0; i < part->state_size; i++) {
-        const sc_field *field = &sc_fields[goals[i].field];
-        if (!sc_field_of_kind(field, kind))
-            return sc_fail(err, "tween: a %s has no property '%s'", sc_kind_names[kind], field->name);
+        const char *name = sc_fields[goals[i].field].name;
+        const sc_field *field = sc_field_of_kind(&sc_fields[goals[i].field], kind);
+        if (!field) return sc_fail(err, "tween: a %s has no property '%s'", sc_kind_names[kind], name);
+        /* The range of a custom field, such as `rate`, depends on the kind of node, which is known only now. */
+        sc_value end = sc_value_number(goals[i].to);
+        if (field->type == SC_FIELD_CUSTOM && !field->ops->check(field, kind, &end, err))
+            return sc_fail_within(err, "tween: %s", name);
     }
     return true;
 }

@@ -10,12 +10,7 @@
 static const double box_color[3] = {0, 255, 128}, dot_color[3] = {255, 64, 128};
 
 static sc_node *add_internal(sc_engine *engine, sc_node_id parent, sc_kind kind) {
-    sc_node_id id = sc_node_create(engine, kind, NULL);
-    if (!id.index) return NULL;
-    sc_node_add(engine, parent, id, NULL);
-    sc_node *node = sc_engine_node(engine, id);
-    node->flags |= SC_NODE_INTERNAL;
-    return node;
+    return sc_engine_node(engine, sc_node_create_internal(engine, parent, kind));
 }
 
 bool sc_stage_debug(const sc_stage *stage) { return stage->dispatcher && stage->dispatcher->debug_layer.index; }
