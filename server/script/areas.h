@@ -14,6 +14,9 @@ void sc_lua_open_time(lua_State *L);
 void sc_lua_open_tasks(lua_State *L);
 void sc_lua_open_touches(lua_State *L);
 void sc_lua_open_content(lua_State *L);
+void sc_lua_open_sheets(lua_State *L); /* This area is opened after the actions. */
+void sc_lua_open_markup(lua_State *L);
+void sc_lua_open_stages(lua_State *L);
 void sc_lua_open_clients(lua_State *L);
 void sc_lua_open_input(lua_State *L);
 void sc_lua_open_questions(lua_State *L);
@@ -21,6 +24,7 @@ void sc_lua_open_page(lua_State *L);
 void sc_lua_open_events(lua_State *L);
 void sc_lua_open_store(lua_State *L);
 void sc_lua_open_osc(lua_State *L);
+void sc_lua_open_tuio(lua_State *L);
 void sc_lua_open_controls(lua_State *L); /* This area is opened after the store. */
 void sc_lua_open_playback(lua_State *L); /* This area is opened after the nodes. */
 void sc_lua_open_media_library(lua_State *L);

@@ -18,7 +18,8 @@
 sc_script *sc_lua_script(lua_State *L);
 const sc_script_desc *sc_lua_desc(lua_State *L);
 static inline sc_engine *sc_lua_engine(lua_State *L) { return sc_lua_desc(L)->engine; }
-bool sc_script_closing(const sc_script *script);
+/* Raises an error if the script runs without content. */
+struct sc_content *sc_lua_content(lua_State *L);
 
 /* ---- A class is a userdata with methods and computed fields. A misspelt member raises an error with a suggestion. */
 
@@ -31,6 +32,12 @@ typedef struct {
 /* Creates the class, or adds members to it. Both lists end with a NULL name and may be NULL; methods named __x are
  * metamethods. The class is the metatable of that name, for luaL_checkudata and luaL_setmetatable. */
 void sc_lua_class(lua_State *L, const char *name, const luaL_Reg *methods, const sc_lua_field *fields);
+/* Adds a namespace, such as sc.store, to the module at the top of the stack. Its functions take no self, and calling
+ * one with a colon raises an error that says so. */
+void sc_lua_add_namespace(lua_State *L, const char *name, const luaL_Reg *functions);
+/* Pushes a zeroed userdata that owns C resources, so that an error cannot leak them. `finish` is its finalizer. */
+void *sc_lua_new_owner(lua_State *L, size_t size, lua_CFunction finish);
+
 /* Any area may add to these classes: every node, stages alone, and the module `sc`, whose methods take no self. */
 #define SC_LUA_NODE "node"
 #define SC_LUA_STAGE "stage"
@@ -59,9 +66,19 @@ static inline void sc_lua_check_options(lua_State *L, int index, const char *con
 }
 /* Makes that argument the last, and an empty table if it was left out. */
 void sc_lua_default_to_table(lua_State *L, int index);
-/* These two return one option of a table, or the fallback if the option is nil. */
+/* Replaces a nil on the stack with an empty table. */
+void sc_lua_nil_to_table(lua_State *L, int index);
+
+/* ---- Each of these returns one option of a table, or the fallback if the option is nil. An error names the option. */
+
+bool sc_lua_has_option(lua_State *L, int table, const char *name);
 double sc_lua_number_option(lua_State *L, int table, const char *name, double fallback, double min, double max);
+double sc_lua_whole_option(lua_State *L, int table, const char *name, double fallback, double min, double max);
 bool sc_lua_bool_option(lua_State *L, int table, const char *name, bool fallback);
+/* The fallback is NULL. The option is left on the stack, so that its text lasts. */
+const char *sc_lua_text_option(lua_State *L, int table, const char *name, size_t max_size);
+/* Reads the option `stage`. The fallback is the main stage. */
+sc_stage *sc_lua_stage_option(lua_State *L, int table);
 
 /* ---- One node is always the same Lua value. */
 
@@ -76,10 +93,22 @@ sc_stage *sc_lua_check_stage(lua_State *L, int index);
 /* Pushes the client with that id, or nil if the scene knows none. This function is in lua_clients.c. */
 void sc_lua_push_client(lua_State *L, uint64_t id);
 
+/* ---- These functions convert plain values. A whole number becomes a Lua integer, so that 440 does not print as 440.0.
+ */
+
 /* Converts nil, a boolean, a number, a string or a node. Any other value becomes SC_VALUE_OTHER. */
 sc_value sc_lua_to_scalar(lua_State *L, int index);
-/* Pushes a scalar or a list of scalars. */
+/* Pushes a scalar, a list or a map. */
 void sc_lua_push_value(lua_State *L, const sc_value *value);
+/* Returns 1, so that a getter can end with this call. */
+int sc_lua_push_number(lua_State *L, double number);
+/* These three set a field of the table at the top of the stack. A NULL text sets nil. */
+void sc_lua_set_number(lua_State *L, const char *name, double number);
+void sc_lua_set_bool(lua_State *L, const char *name, bool value);
+void sc_lua_set_text(lua_State *L, const char *name, const char *text);
+
+/* Pushes a module as `require` returns it. This function is in lua_modules.c. */
+void sc_lua_require(lua_State *L, const char *name);
 
 /* ---- C holds a Lua value through a reference. */
 

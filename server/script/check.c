@@ -1,4 +1,4 @@
-/* Checking the arguments of bindings, and converting plain values. */
+/* These functions check the arguments and options of bindings. */
 #include <math.h>
 #include <string.h>
 
@@ -88,11 +88,21 @@ void sc_lua_check_keys(lua_State *L, int index, const char *what, const char *co
     }
 }
 
-void sc_lua_default_to_table(lua_State *L, int index) {
-    lua_settop(L, index);
+void sc_lua_nil_to_table(lua_State *L, int index) {
     if (!lua_isnil(L, index)) return;
     lua_newtable(L);
     lua_replace(L, index);
+}
+
+void sc_lua_default_to_table(lua_State *L, int index) {
+    lua_settop(L, index);
+    sc_lua_nil_to_table(L, index);
+}
+
+bool sc_lua_has_option(lua_State *L, int table, const char *name) {
+    bool given = lua_getfield(L, table, name) != LUA_TNIL;
+    lua_pop(L, 1);
+    return given;
 }
 
 double sc_lua_number_option(lua_State *L, int table, const char *name, double fallback, double min, double max) {
@@ -107,58 +117,27 @@ bool sc_lua_bool_option(lua_State *L, int table, const char *name, bool fallback
     return fallback;
 }
 
-sc_value sc_lua_to_scalar(lua_State *L, int index) {
-    sc_value value = {SC_VALUE_OTHER, .text = "another kind of object"};
-    switch (lua_type(L, index)) {
-    case LUA_TNONE:
-    case LUA_TNIL: return (sc_value){.type = SC_VALUE_NIL};
-    case LUA_TBOOLEAN: return sc_value_bool(lua_toboolean(L, index));
-    case LUA_TNUMBER: return sc_value_number(lua_tonumber(L, index));
-    case LUA_TSTRING:
-        value.type = SC_VALUE_STRING;
-        value.text = lua_tolstring(L, index, &value.size);
-        break;
-    case LUA_TTABLE: value.text = "a table"; break;
-    case LUA_TFUNCTION: value.text = "a function"; break;
-    default:
-        if (sc_lua_to_node(L, index, &value.node)) value.type = SC_VALUE_NODE;
-    }
-    return value;
+double sc_lua_whole_option(lua_State *L, int table, const char *name, double fallback, double min, double max) {
+    sc_value number = sc_value_number(sc_lua_number_option(L, table, name, fallback, min, max));
+    sc_error err;
+    if (!sc_check_whole(&number, -INFINITY, INFINITY, &err)) refuse(L, table, name, &err);
+    return number.number;
 }
 
-static void push_map(lua_State *L, const sc_value *map) {
-    bool has_list = map->count && !strcmp(map->items[0].text, SC_LIST_PART);
-    sc_value list = has_list ? map->items[1] : sc_value_list(NULL, 0);
-    sc_lua_push_value(L, &list);
-    for (size_t i = has_list ? 2 : 0; i < map->count; i += 2) {
-        sc_lua_push_value(L, &map->items[i + 1]);
-        lua_setfield(L, -2, map->items[i].text);
-    }
+const char *sc_lua_text_option(lua_State *L, int table, const char *name, size_t max_size) {
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    return lua_getfield(L, table, name) == LUA_TNIL ? NULL : sc_lua_check_text(L, -1, name, max_size);
 }
 
-void sc_lua_push_value(lua_State *L, const sc_value *value) {
-    lua_Integer whole = 0;
-    switch (value->type) {
-    case SC_VALUE_BOOL: lua_pushboolean(L, value->boolean); break;
-    case SC_VALUE_NUMBER:
-        /* A whole number becomes an integer, so that it prints as 440 and not 440.0. A large one stays a float, because
-         * integer arithmetic wraps. */
-        if (fabs(value->number) <= INT32_MAX && (double)(whole = (lua_Integer)value->number) == value->number)
-            lua_pushinteger(L, whole);
-        else
-            lua_pushnumber(L, value->number);
-        break;
-    case SC_VALUE_STRING: lua_pushlstring(L, value->text, value->size); break;
-    case SC_VALUE_NODE: sc_lua_push_node(L, value->node); break;
-    case SC_VALUE_LIST:
-        luaL_checkstack(L, 2, NULL);
-        lua_createtable(L, (int)value->count, 0);
-        for (size_t i = 0; i < value->count; i++) {
-            sc_lua_push_value(L, &value->items[i]);
-            lua_rawseti(L, -2, (lua_Integer)i + 1);
-        }
-        break;
-    case SC_VALUE_MAP: push_map(L, value); break;
-    default: lua_pushnil(L);
-    }
+sc_stage *sc_lua_stage_option(lua_State *L, int table) {
+    sc_node_id id = sc_lua_engine(L)->main->root;
+    if (lua_getfield(L, table, "stage") != LUA_TNIL && !sc_lua_to_node(L, -1, &id)) expected(L, -1, "stage", "a stage");
+    lua_pop(L, 1);
+    const sc_node *node = sc_engine_node(sc_lua_engine(L), id);
+    if (node && sc_node_kind(node) == SC_KIND_STAGE) return node->stage;
+    sc_error err;
+    sc_error_set(&err, "expected a stage, got a %s",
+                 node ? sc_kind_names[sc_node_kind(node)] : "node that has been removed");
+    refuse(L, table, "stage", &err);
+    return NULL;
 }

@@ -7,7 +7,7 @@ enum {
      * dead, so the last must stay well below 200, or a scene that makes such values would grow without end. */
     IDLE_START_PERCENT = 125,
     FORCED_START_PERCENT = 140,
-    HURRY_PERCENT = 175,
+    FULL_PACE_PERCENT = 175,
     /* These are Lua's step multipliers: its smallest, and its default. */
     GENTLE_PACE = 4,
     FULL_PACE = 100,
@@ -25,11 +25,7 @@ static int on_cycle_end(lua_State *L) {
 
 void sc_lua_open_collector(lua_State *L) {
     lua_gc(L, LUA_GCINC, FORCED_START_PERCENT, FULL_PACE, 0);
-    lua_newuserdatauv(L, 0, 0);
-    lua_createtable(L, 0, 1);
-    lua_pushcfunction(L, on_cycle_end);
-    lua_setfield(L, -2, "__gc");
-    lua_setmetatable(L, -2);
+    sc_lua_new_owner(L, 0, on_cycle_end);
     lua_pop(L, 1);
 }
 
@@ -52,7 +48,7 @@ void sc_script_pace_collector(sc_script *script) {
         set_gentle(script, false);
         lua_gc(script->L, LUA_GCSTEP, 0);
     }
-    set_gentle(script, script->guard.bytes > SMALL_HEAP_BYTES && !has_grown_to(script, HURRY_PERCENT));
+    set_gentle(script, script->guard.bytes > SMALL_HEAP_BYTES && !has_grown_to(script, FULL_PACE_PERCENT));
 }
 
 bool sc_script_collect(sc_script *script, int64_t until_us) {

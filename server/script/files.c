@@ -1,4 +1,4 @@
-/* Reading Lua files as people save them, and finding them in the scene's folder. */
+/* These functions read Lua files as people save them, and find them in the scene's folder. */
 #include <string.h>
 #include <unistd.h>
 
@@ -22,6 +22,15 @@ static bool check_source(lua_State *L, const char *text, size_t size, sc_error *
     return true;
 }
 
+/* Lua shows a stray byte only by its number, and the character that it starts looks harmless in an editor. */
+static void explain_stray_byte(lua_State *L) {
+    const char *byte = lua_isstring(L, -1) ? strstr(lua_tostring(L, -1), "near '<\\") : NULL;
+    if (!byte || strtol(strchr(byte, '\\') + 1, NULL, 10) < 128) return;
+    lua_pushliteral(L, "; outside strings and comments Lua takes only ASCII, so look for a no-break space, a curly "
+                       "quote, a long dash or an accent");
+    lua_concat(L, 2);
+}
+
 void sc_lua_load_file(lua_State *L, const char *path) {
     const char *chunk_name = lua_pushfstring(L, "@%s", path);
     sc_error err;
@@ -38,6 +47,7 @@ void sc_lua_load_file(lua_State *L, const char *path) {
     int status = readable ? luaL_loadbufferx(L, text + skipped, file->size - skipped, chunk_name, "t") : LUA_OK;
     sc_buffer_release(file);
     if (!readable) luaL_error(L, "%s:1: %s", path, err.message);
+    if (status == LUA_ERRSYNTAX) explain_stray_byte(L);
     if (status != LUA_OK) lua_error(L);
     lua_remove(L, -2);
 }
@@ -58,6 +68,11 @@ static int search_folder(lua_State *L) {
     return 1;
 }
 
+static int count_results(lua_State *L, int status, lua_KContext context) {
+    (void)status, (void)context;
+    return lua_gettop(L);
+}
+
 /* Wraps dofile or loadfile, so that a relative path starts from the scene's folder. */
 static int from_folder(lua_State *L) {
     const char *path = luaL_checkstring(L, 1);
@@ -68,7 +83,7 @@ static int from_folder(lua_State *L) {
     note_file(L, path);
     lua_pushvalue(L, lua_upvalueindex(1));
     lua_insert(L, 1);
-    lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+    lua_callk(L, lua_gettop(L) - 1, LUA_MULTRET, 0, count_results); /* A file that a task runs may wait. */
     return lua_gettop(L);
 }
 

@@ -6,7 +6,7 @@
 #include "server/script/lua_screens.h"
 #include "shared/limits.h"
 
-#define PRESENT "clients by id"
+#define CLIENTS_BY_ID "clients by id"
 enum { CLIENT_DATA = 1, CLIENT_PARAMS, MAX_REASON_BYTES = 1024, MAX_GRACE_S = 24 * 3600 };
 
 #define EVENT_NAME(ID, name) #name,
@@ -14,7 +14,7 @@ static const char *const event_names[SC_CLIENT_EVENT_COUNT] = {SC_CLIENT_EVENTS(
 
 static void push_client(lua_State *L, sc_client *client) {
     luaL_checkstack(L, 4, NULL);
-    lua_getfield(L, LUA_REGISTRYINDEX, PRESENT);
+    lua_getfield(L, LUA_REGISTRYINDEX, CLIENTS_BY_ID);
     if (lua_rawgeti(L, -1, (lua_Integer)client->id) == LUA_TNIL) {
         lua_pop(L, 1);
         sc_client **held = lua_newuserdatauv(L, sizeof *held, CLIENT_PARAMS);
@@ -64,10 +64,10 @@ static int collect(lua_State *L) {
 typedef struct {
     sc_client_event event;
     sc_client *client;
-} happening;
+} client_delivery;
 
 static int fire(lua_State *L) {
-    const happening *what = lua_touserdata(L, 1);
+    const client_delivery *what = lua_touserdata(L, 1);
     push_client(L, what->client);
     /* A resume may have brought other parameters. */
     if (what->event == SC_EVENT_BACK) {
@@ -76,7 +76,7 @@ static int fire(lua_State *L) {
     }
     sc_lua_fire(L, event_names[what->event], 1);
     if (what->event == SC_EVENT_LEAVE) {
-        lua_getfield(L, LUA_REGISTRYINDEX, PRESENT);
+        lua_getfield(L, LUA_REGISTRYINDEX, CLIENTS_BY_ID);
         lua_pushnil(L);
         lua_rawseti(L, -2, (lua_Integer)what->client->id);
     }
@@ -84,7 +84,7 @@ static int fire(lua_State *L) {
 }
 
 static void on_event(void *context, sc_client_event event, sc_client *client) {
-    sc_script_call(context, fire, &(happening){event, client});
+    sc_script_call(context, fire, &(client_delivery){event, client});
 }
 
 /* ---- Fields. They stay readable after the client has left, since timers outlive clients. */
@@ -104,17 +104,17 @@ static int get_id(lua_State *L) {
     return 1;
 }
 
-static sc_point picture(lua_State *L) {
+static sc_point picture_size(lua_State *L) {
     return sc_screen_table_picture(sc_lua_screen_table(L), sc_lua_check_client(L));
 }
-static int get_width(lua_State *L) { return sc_lua_return_number(L, picture(L).x); }
-static int get_height(lua_State *L) { return sc_lua_return_number(L, picture(L).y); }
+static int get_width(lua_State *L) { return sc_lua_push_number(L, picture_size(L).x); }
+static int get_height(lua_State *L) { return sc_lua_push_number(L, picture_size(L).y); }
 static int get_device(lua_State *L) { return push_text(L, sc_lua_check_client(L)->hello_info->device); }
 static int get_version(lua_State *L) { return push_text(L, sc_lua_check_client(L)->hello_info->version); }
 static int get_uid(lua_State *L) { return push_text(L, sc_lua_check_client(L)->uid); }
 static int get_lang(lua_State *L) { return push_text(L, sc_lua_check_client(L)->hello_info->lang); }
 static int get_hidden(lua_State *L) { return push_bool(L, sc_lua_check_client(L)->hidden); }
-static int get_density(lua_State *L) { return sc_lua_return_number(L, sc_lua_check_client(L)->density); }
+static int get_density(lua_State *L) { return sc_lua_push_number(L, sc_lua_check_client(L)->density); }
 static int get_screen(lua_State *L) { return push_text(L, sc_client_screen(sc_lua_check_client(L))); }
 static int get_away(lua_State *L) { return push_bool(L, sc_lua_check_client(L)->away); }
 static int get_alive(lua_State *L) { return push_bool(L, !sc_lua_check_client(L)->leaving); }
@@ -193,7 +193,7 @@ static uint32_t check_rate(lua_State *L, const char *what) {
 }
 
 static int get_client_rate(lua_State *L) {
-    return sc_lua_return_number(L, sc_screen_table_rate(sc_lua_screen_table(L), sc_lua_check_client(L)));
+    return sc_lua_push_number(L, sc_screen_table_rate(sc_lua_screen_table(L), sc_lua_check_client(L)));
 }
 
 static int set_client_rate(lua_State *L) {
@@ -245,7 +245,7 @@ static int clients(lua_State *L) {
     return 1;
 }
 
-static int get_grace(lua_State *L) { return sc_lua_return_number(L, sc_lua_screen_table(L)->grace_s); }
+static int get_grace(lua_State *L) { return sc_lua_push_number(L, sc_lua_screen_table(L)->grace_s); }
 
 static int set_grace(lua_State *L) {
     sc_lua_screen_table(L)->grace_s = sc_lua_check_range(L, 3, "sc.grace", 0, MAX_GRACE_S);
@@ -255,7 +255,7 @@ static int set_grace(lua_State *L) {
 static int get_rate(lua_State *L) {
     const sc_screen_table *screen_table = sc_lua_screen_table(L);
     uint32_t hz = (uint32_t)screen_table->engine->hz;
-    return sc_lua_return_number(L, screen_table->rate ? SC_MIN(screen_table->rate, hz) : hz);
+    return sc_lua_push_number(L, screen_table->rate ? SC_MIN(screen_table->rate, hz) : hz);
 }
 
 static int set_rate(lua_State *L) {
@@ -294,7 +294,7 @@ void sc_lua_open_clients(lua_State *L) {
     screen_table->on_event = on_event;
     for (int event = 0; event < SC_CLIENT_EVENT_COUNT; event++) sc_lua_declare_event(L, event_names[event]);
     lua_newtable(L);
-    lua_setfield(L, LUA_REGISTRYINDEX, PRESENT);
+    lua_setfield(L, LUA_REGISTRYINDEX, CLIENTS_BY_ID);
     sc_lua_class(L, SC_LUA_CLIENT, methods, fields);
     sc_lua_class(
         L, SC_LUA_MODULE, (const luaL_Reg[]){{"clients", clients}, {0}},

@@ -1,5 +1,4 @@
 /* These bindings are sc.on_event and sc.emit. */
-#include "server/script/areas.h"
 #include "server/script/lua_json.h"
 #include "server/script/lua_scene_io.h"
 

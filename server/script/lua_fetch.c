@@ -56,10 +56,8 @@ static void push_response(lua_State *L, const sc_fetch_response *response) {
     lua_newtable(L);
     lua_pushinteger(L, response->status);
     lua_setfield(L, -2, "status");
-    lua_pushboolean(L, response->status / 100 == 2);
-    lua_setfield(L, -2, "ok");
-    lua_pushstring(L, response->url);
-    lua_setfield(L, -2, "url");
+    sc_lua_set_bool(L, "ok", response->status / 100 == 2);
+    sc_lua_set_text(L, "url", response->url);
     push_headers(L, response);
     lua_setfield(L, -2, "headers");
     lua_pushlstring(L, (const char *)response->body.data, response->body.size);
@@ -92,11 +90,6 @@ static void deliver_response(void *script, int64_t continuation, const sc_fetch_
 }
 
 /* ---- Requests. The text that a request borrows stays on the stack, or in the table of options. */
-
-static const char *text_option(lua_State *L, const char *name) {
-    if (lua_getfield(L, OPTIONS, name) == LUA_TNIL) return NULL;
-    return sc_lua_check_text(L, lua_gettop(L), name, MAX_TEXT_BYTES);
-}
 
 static size_t read_headers(lua_State *L, sc_fetch_header headers[MAX_HEADERS]) {
     if (lua_getfield(L, OPTIONS, "headers") == LUA_TNIL) return 0;
@@ -138,14 +131,11 @@ static int fetch(lua_State *L) {
                                 .done = deliver_response};
     lua_settop(L, CALLBACK);
     if (lua_isfunction(L, OPTIONS) && lua_isnil(L, CALLBACK)) lua_insert(L, OPTIONS);
-    if (lua_isnil(L, OPTIONS)) {
-        lua_newtable(L);
-        lua_replace(L, OPTIONS);
-    }
+    sc_lua_nil_to_table(L, OPTIONS);
     sc_lua_check_options(L, OPTIONS,
                          (const char *const[]){"method", "headers", "body", "json", "timeout", "save", NULL});
-    request.method = text_option(L, "method");
-    request.save_name = text_option(L, "save");
+    request.method = sc_lua_text_option(L, OPTIONS, "method", MAX_TEXT_BYTES);
+    request.save_name = sc_lua_text_option(L, OPTIONS, "save", MAX_TEXT_BYTES);
     double default_timeout_s = request.save_name ? DEFAULT_SAVE_TIMEOUT_S : DEFAULT_TIMEOUT_S;
     request.timeout_s = sc_lua_number_option(L, OPTIONS, "timeout", default_timeout_s, 0.001, SC_MAX_FETCH_TIMEOUT_S);
     request.header_count = read_headers(L, headers);

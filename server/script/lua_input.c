@@ -12,22 +12,15 @@ static const struct {
     {"gamepad", SC_MSG_GAMEPAD, SC_LISTEN_GAMEPADS},
 };
 
-static void set_flag(lua_State *L, const char *name, bool value) {
-    lua_pushboolean(L, value);
-    lua_setfield(L, -2, name);
-}
-
 static void push_key(lua_State *L, const sc_msg_keyboard *key) {
     lua_createtable(L, 0, 7);
-    lua_pushstring(L, key->name);
-    lua_setfield(L, -2, "name");
-    lua_pushstring(L, key->code);
-    lua_setfield(L, -2, "code");
-    set_flag(L, "down", key->down);
-    set_flag(L, "repeated", key->repeated);
-    set_flag(L, "shift", key->shift);
-    set_flag(L, "ctrl", key->ctrl);
-    set_flag(L, "alt", key->alt);
+    sc_lua_set_text(L, "name", key->name);
+    sc_lua_set_text(L, "code", key->code);
+    sc_lua_set_bool(L, "down", key->down);
+    sc_lua_set_bool(L, "repeated", key->repeated);
+    sc_lua_set_bool(L, "shift", key->shift);
+    sc_lua_set_bool(L, "ctrl", key->ctrl);
+    sc_lua_set_bool(L, "alt", key->alt);
 }
 
 #define QUOTED(name) #name,
@@ -38,14 +31,14 @@ static void push_gamepad(lua_State *L, const sc_msg_gamepad *pad) {
     lua_createtable(L, 0, 4);
     lua_pushinteger(L, pad->index + 1);
     lua_setfield(L, -2, "index");
-    set_flag(L, "connected", pad->connected);
+    sc_lua_set_bool(L, "connected", pad->connected);
     lua_createtable(L, 0, SC_COUNT(button_names));
-    for (size_t i = 0; i < SC_COUNT(button_names); i++) set_flag(L, button_names[i], pad->buttons >> i & 1);
+    for (size_t i = 0; i < SC_COUNT(button_names); i++) sc_lua_set_bool(L, button_names[i], pad->buttons >> i & 1);
     lua_setfield(L, -2, "buttons");
     lua_createtable(L, 0, SC_COUNT(axis_names));
     for (size_t i = 0; i < SC_COUNT(axis_names); i++) {
         int hundredths = i < SC_GAMEPAD_STICK_AXIS_COUNT ? pad->axes[i] : SC_MAX(pad->axes[i], 0);
-        sc_lua_return_number(L, (double)hundredths / SC_GAMEPAD_AXIS_SCALE);
+        sc_lua_push_number(L, (double)hundredths / SC_GAMEPAD_AXIS_SCALE);
         lua_setfield(L, -2, axis_names[i]);
     }
     lua_setfield(L, -2, "axes");

@@ -6,8 +6,6 @@
 
 #include "shared/text.h"
 
-#define HOLDER "JSON holder"
-#define JSON_CLASS "json"
 /* Integer keys that are too far apart for a list are written as {"$sparse_list": {"KEY": VALUE, ...}}. */
 #define SPARSE_TAG "$sparse_list"
 /* A list has at most one null for each value, and this many more. */
@@ -68,13 +66,7 @@ static int release_holder(lua_State *L) {
 
 void sc_lua_push_json_text(lua_State *L, sc_bytes text) {
     /* A Lua memory error skips this function's cleanup, but the holder's finalizer still runs. */
-    json_t **holder = lua_newuserdatauv(L, sizeof *holder, 0);
-    *holder = NULL;
-    if (luaL_newmetatable(L, HOLDER)) {
-        lua_pushcfunction(L, release_holder);
-        lua_setfield(L, -2, "__gc");
-    }
-    lua_setmetatable(L, -2);
+    json_t **holder = sc_lua_new_owner(L, sizeof *holder, release_holder);
     sc_error err;
     if (!(*holder = sc_json_parse(text, &err))) sc_lua_raise(L, &err);
     sc_lua_push_json(L, *holder);
@@ -226,8 +218,5 @@ int sc_lua_encode_json(lua_State *L) {
 
 void sc_lua_open_json(lua_State *L) {
     static const luaL_Reg functions[] = {{"decode", sc_lua_decode_json}, {"encode", sc_lua_encode_json}, {0}};
-    sc_lua_class(L, JSON_CLASS, functions, NULL);
-    lua_newuserdatauv(L, 0, 0);
-    luaL_setmetatable(L, JSON_CLASS);
-    lua_setfield(L, -2, "json");
+    sc_lua_add_namespace(L, "json", functions);
 }

@@ -175,12 +175,8 @@ static int on_layout(lua_State *L) {
 }
 
 void sc_lua_open_layout(lua_State *L) {
-    layout_watches *watches = lua_newuserdatauv(L, sizeof *watches, 0);
-    *watches = (layout_watches){.script = sc_lua_script(L)};
-    lua_createtable(L, 0, 1);
-    lua_pushcfunction(L, free_watches);
-    lua_setfield(L, -2, "__gc");
-    lua_setmetatable(L, -2);
+    layout_watches *watches = sc_lua_new_owner(L, sizeof *watches, free_watches);
+    watches->script = sc_lua_script(L);
     lua_setfield(L, LUA_REGISTRYINDEX, LAYOUT_KEY);
     sc_engine_observe(sc_lua_engine(L), (sc_node_observer){.context = watches, .removing = forget_node});
     sc_lua_class(L, SC_LUA_NODE, (const luaL_Reg[]){{"on_layout", on_layout}, {0}}, NULL);

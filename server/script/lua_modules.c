@@ -24,3 +24,9 @@ void sc_lua_open_modules(lua_State *L) {
     lua_rawseti(L, -2, luaL_len(L, -2) + 1);
     lua_pop(L, 2);
 }
+
+void sc_lua_require(lua_State *L, const char *name) {
+    lua_getglobal(L, "require");
+    lua_pushstring(L, name);
+    lua_call(L, 1, 1);
+}

@@ -1,12 +1,9 @@
-/* These bindings are sc.on_osc, sc.osc_send and sc.tuio. */
+/* These bindings are sc.on_osc and sc.osc_send. */
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "server/osc/pattern.h"
-#include "server/script/areas.h"
 #include "server/script/lua_scene_io.h"
-#include "server/script/lua_screens.h"
 #include "shared/limits.h"
 
 /* This table in the registry holds the patterns twice: as a list in order, and as a set. */
@@ -22,8 +19,6 @@ typedef struct {
     const sc_osc_message *message;
     int listeners;
 } osc_delivery;
-
-/* ---- OSC. */
 
 static int on_osc(lua_State *L) {
     const char *pattern = sc_lua_check_label(L, 1, "a pattern");
@@ -176,34 +171,8 @@ static int osc_send(lua_State *L) {
     return sc_lua_release_or_raise(L, packet, packet && sc_scene_io_send_osc(io, &to, packet, &err), &err);
 }
 
-/* ---- TUIO. */
-
-static sc_local_desc check_place(lua_State *L) {
-    const sc_stage *stage =
-        lua_getfield(L, 1, "stage") == LUA_TNIL ? sc_lua_engine(L)->main : sc_lua_check_stage(L, lua_gettop(L));
-    return (sc_local_desc){
-        .stage = stage->root, .rect = sc_lua_rect_option(L, 1, stage), .rotate = sc_lua_rotate_option(L, 1, 0)};
-}
-
-static int tuio(lua_State *L) {
-    static const char *const options[] = {"port",  "listen", "stage",  "x",           "y",
-                                          "width", "height", "rotate", "stuck_after", NULL};
-    sc_scene_io *io = sc_lua_scene_io(L);
-    if (lua_isnone(L, 1)) lua_newtable(L);
-    sc_lua_check_options(L, 1, options);
-    double port = sc_lua_number_option(L, 1, "port", 3333, 0, 65535);
-    if (port != trunc(port)) return luaL_error(L, "port: expected a whole number");
-    sc_tuio_port_desc desc = {
-        {"127.0.0.1", (int)port}, check_place(L), sc_lua_number_option(L, 1, "stuck_after", 0, 0.01, 3600)};
-    if (lua_getfield(L, 1, "listen") != LUA_TNIL)
-        snprintf(desc.listen.host, sizeof desc.listen.host, "%s",
-                 sc_lua_check_text(L, -1, "listen", SC_MAX_NAME_BYTES));
-    sc_error err;
-    return sc_lua_release_or_raise(L, NULL, sc_scene_io_add_tuio_port(io, &desc, &err), &err);
-}
-
 void sc_lua_open_osc(lua_State *L) {
-    static const luaL_Reg functions[] = {{"on_osc", on_osc}, {"osc_send", osc_send}, {"tuio", tuio}, {0}};
+    static const luaL_Reg functions[] = {{"on_osc", on_osc}, {"osc_send", osc_send}, {0}};
     luaL_setfuncs(L, functions, 0);
     sc_scene_io_hooks *hooks = sc_lua_scene_io_hooks(L);
     if (hooks) hooks->osc = deliver_osc;

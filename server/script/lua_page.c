@@ -1,12 +1,11 @@
-/* sc.page. */
+/* This binding is sc.page. */
 #include <stdio.h>
 
 #include "server/engine/field.h"
 #include "server/script/lua_screens.h"
 
-#define ICON                                                                                                           \
-    "the page's icon" /* The registry holds a detached sprite under this key, which keeps the image served.            \
-                       */
+/* The registry holds a detached sprite under this key, which keeps the image served. */
+#define ICON "the page's icon"
 
 enum { MAX_TITLE_BYTES = 255, MAX_LANG_BYTES = 35, MAX_MESSAGE_BYTES = 1024 };
 
@@ -16,12 +15,6 @@ static const char *const message_names[] = {
     "wrong_key_detail", "kicked",          "kicked_action", "replaced", "replaced_action", "refused",
     "no_webgl",         "no_webgl_detail", "tap_for_sound", "ok",       "cancel",          NULL};
 
-/* Leaves the option on the stack, so that its text lasts. Returns NULL if it was left out. */
-static const char *text_option(lua_State *L, int table, const char *name, size_t max_size) {
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
-    return lua_getfield(L, table, name) == LUA_TNIL ? NULL : sc_lua_check_text(L, -1, name, max_size);
-}
-
 static size_t read_messages(lua_State *L, sc_param *messages) {
     int type = lua_getfield(L, 1, "messages"), table = lua_gettop(L);
     if (type == LUA_TNIL) return 0;
@@ -29,7 +22,7 @@ static size_t read_messages(lua_State *L, sc_param *messages) {
     sc_lua_check_keys(L, table, "messages", message_names);
     size_t count = 0;
     for (const char *const *name = message_names; *name; name++) {
-        const char *words = text_option(L, table, *name, MAX_MESSAGE_BYTES);
+        const char *words = sc_lua_text_option(L, table, *name, MAX_MESSAGE_BYTES);
         if (words) messages[count++] = (sc_param){*name, words};
     }
     return count;
@@ -51,8 +44,8 @@ static int set_page(lua_State *L) {
     sc_lua_check_options(L, 1, (const char *const[]){"title", "icon", "color", "lang", "messages", NULL});
     sc_param messages[SC_COUNT(message_names)];
     sc_msg_page page = {.messages = messages};
-    page.title = text_option(L, 1, "title", MAX_TITLE_BYTES);
-    page.lang = text_option(L, 1, "lang", MAX_LANG_BYTES);
+    page.title = sc_lua_text_option(L, 1, "title", MAX_TITLE_BYTES);
+    page.lang = sc_lua_text_option(L, 1, "lang", MAX_LANG_BYTES);
     page.message_count = read_messages(L, messages);
 
     const sc_node *sprite = push_icon(L);

@@ -97,23 +97,16 @@ static int cut(lua_State *L) {
     return 2;
 }
 
-static void set_text(lua_State *L, const char *name, const char *text) {
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, name);
-}
-
 /* Its arguments are the client and the record. */
 static int draw_dialog(lua_State *L) {
     const sc_msg_ask *ask = &sc_lua_check_client(L)->question->ask;
-    lua_getglobal(L, "require");
-    lua_pushliteral(L, "scenecast.question");
-    lua_call(L, 1, 1);
+    sc_lua_require(L, "scenecast.question");
     lua_pushvalue(L, 1);
     lua_newtable(L);
     luaL_setfuncs(L, (const luaL_Reg[]){{"submit", submit}, {"cut", cut}, {0}}, 0);
-    set_text(L, "label", ask->label);
-    set_text(L, "value", ask->value);
-    set_text(L, "kind", ask->kind);
+    sc_lua_set_text(L, "label", ask->label);
+    sc_lua_set_text(L, "value", ask->value);
+    sc_lua_set_text(L, "kind", ask->kind);
     lua_pushinteger(L, ask->max);
     lua_setfield(L, -2, "max");
     lua_call(L, 2, 1);
@@ -123,8 +116,8 @@ static int draw_dialog(lua_State *L) {
 
 /* ---- Asking. */
 
-/* Leaves the option on the stack, so that its text lasts. */
-static const char *text_option(lua_State *L, const char *name, size_t max_size) {
+/* Takes a number as its text, and nil as empty text. The option is left on the stack, so that its text lasts. */
+static const char *text_or_number_option(lua_State *L, const char *name, size_t max_size) {
     int type = lua_getfield(L, OPTIONS_ARGUMENT, name);
     if (type == LUA_TNUMBER) luaL_tolstring(L, -1, NULL);
     return type == LUA_TNIL ? "" : sc_lua_check_text(L, -1, name, max_size);
@@ -133,13 +126,13 @@ static const char *text_option(lua_State *L, const char *name, size_t max_size) 
 static sc_msg_ask check_question(lua_State *L) {
     static const char *const kinds[] = {"text", "number", "email", NULL};
     sc_lua_check_options(L, OPTIONS_ARGUMENT, (const char *const[]){"label", "value", "max", "kind", NULL});
-    double max = sc_lua_number_option(L, OPTIONS_ARGUMENT, "max", DEFAULT_MAX, 1, SC_MAX_ANSWER_CHARACTERS);
+    double max = sc_lua_whole_option(L, OPTIONS_ARGUMENT, "max", DEFAULT_MAX, 1, SC_MAX_ANSWER_CHARACTERS);
     sc_msg_ask ask = {.max = (uint32_t)max, .kind = kinds[0]};
-    if (ask.max != max) luaL_error(L, "ask: max: expected a whole number, got %f", max);
+
     if (lua_getfield(L, OPTIONS_ARGUMENT, "kind") != LUA_TNIL)
         ask.kind = kinds[sc_lua_check_choice(L, -1, "kind", kinds)];
-    ask.label = text_option(L, "label", MAX_LABEL_BYTES);
-    const char *value = text_option(L, "value", SC_MAX_TYPED_BYTES);
+    ask.label = text_or_number_option(L, "label", MAX_LABEL_BYTES);
+    const char *value = text_or_number_option(L, "value", SC_MAX_TYPED_BYTES);
     if (!sc_typed_text_is_plain(value)) luaL_error(L, "ask: value: expected one line with no control characters");
     size_t characters;
     ask.value = lua_pushlstring(L, value, sc_question_fitting_size(value, ask.max, &characters));
@@ -161,10 +154,7 @@ static void open_question(lua_State *L, sc_client *client, const sc_msg_ask *ask
 static int ask(lua_State *L) {
     sc_client *client = sc_lua_check_client(L);
     lua_settop(L, CALLBACK_ARGUMENT);
-    if (lua_isnil(L, OPTIONS_ARGUMENT)) {
-        lua_newtable(L);
-        lua_replace(L, OPTIONS_ARGUMENT);
-    }
+    sc_lua_nil_to_table(L, OPTIONS_ARGUMENT);
     sc_msg_ask question = check_question(L);
     /* A loop that asks until it has an answer would otherwise outlive its client for ever. */
     if (client->leaving && ++client->asks_after_leaving > MAX_ASKS_AFTER_LEAVING)

@@ -12,12 +12,6 @@ static const double WALL_DELAY_S = 0.1;
 
 /* ---- Options. */
 
-static bool has_option(lua_State *L, int table, const char *name) {
-    bool has = lua_getfield(L, table, name) != LUA_TNIL;
-    lua_pop(L, 1);
-    return has;
-}
-
 static double side_option(lua_State *L, int table, const char *name, double rest) {
     double side = sc_lua_number_option(L, table, name, rest, SC_MIN_VIEW_SIDE, MAX_COORDINATE);
     if (side < SC_MIN_VIEW_SIDE) luaL_error(L, "the rectangle starts beyond the stage, so it needs a %s", name);
@@ -28,8 +22,8 @@ sc_rect sc_lua_rect_option(lua_State *L, int table, const sc_stage *stage) {
     sc_point size = {sc_node_table_get(&stage->table, SC_ROOT, SC_WIDTH),
                      sc_node_table_get(&stage->table, SC_ROOT, SC_HEIGHT)};
     sc_rect rect = {0};
-    if (!has_option(L, table, "x") && !has_option(L, table, "y") && !has_option(L, table, "width") &&
-        !has_option(L, table, "height"))
+    if (!sc_lua_has_option(L, table, "x") && !sc_lua_has_option(L, table, "y") &&
+        !sc_lua_has_option(L, table, "width") && !sc_lua_has_option(L, table, "height"))
         return rect;
     rect.x = sc_lua_number_option(L, table, "x", 0, -MAX_COORDINATE, MAX_COORDINATE);
     rect.y = sc_lua_number_option(L, table, "y", 0, -MAX_COORDINATE, MAX_COORDINATE);
@@ -39,7 +33,7 @@ sc_rect sc_lua_rect_option(lua_State *L, int table, const sc_stage *stage) {
 }
 
 int sc_lua_rotate_option(lua_State *L, int table, int fallback) {
-    if (!has_option(L, table, "rotate")) return fallback;
+    if (!sc_lua_has_option(L, table, "rotate")) return fallback;
     double degrees = sc_lua_number_option(L, table, "rotate", 0, -360, 360);
     if (fmod(degrees, 90) != 0) luaL_error(L, "rotate: expected 0, 90, 180 or 270, got %f", degrees);
     return ((int)degrees + 360) % 360;
@@ -47,9 +41,8 @@ int sc_lua_rotate_option(lua_State *L, int table, int fallback) {
 
 /* Returns the option, or NULL. It stays on the stack, so that the text lasts. */
 static const char *key_option(lua_State *L, int table) {
-    if (lua_getfield(L, table, "key") == LUA_TNIL) return NULL;
-    const char *key = sc_lua_check_text(L, -1, "key", SC_MAX_NAME_BYTES);
-    if (!*key) luaL_error(L, "key: it is empty; leave it out for a screen that needs none");
+    const char *key = sc_lua_text_option(L, table, "key", SC_MAX_NAME_BYTES);
+    if (key && !*key) luaL_error(L, "key: it is empty; leave it out for a screen that needs none");
     return key;
 }
 
@@ -80,12 +73,11 @@ static int new_screen(lua_State *L) {
     sc_lua_check_options(L, 2,
                          (const char *const[]){"stage", "x", "y", "width", "height", "rotate", "delay", "key",
                                                "transparent", "volume", "audio_delay", "offline", "notices", NULL});
-    const sc_stage *stage =
-        lua_getfield(L, 2, "stage") == LUA_TNIL ? sc_lua_engine(L)->main : sc_lua_check_stage(L, lua_gettop(L));
+    const sc_stage *stage = sc_lua_stage_option(L, 2);
     sc_view view = {.stage = stage->root};
     view.rect = sc_lua_rect_option(L, 2, stage);
     view.rotate = sc_lua_rotate_option(L, 2, 0);
-    view.has_delay = has_option(L, 2, "delay");
+    view.has_delay = sc_lua_has_option(L, 2, "delay");
     view.delay_s = sc_lua_number_option(L, 2, "delay", 0, 0, MAX_DELAY_S);
     view.transparent = sc_lua_bool_option(L, 2, "transparent", false);
     view.volume = sc_lua_number_option(L, 2, "volume", 1, 0, 1);
@@ -102,11 +94,6 @@ static int new_screen(lua_State *L) {
 
 static const sc_screen *check_screen(lua_State *L) { return *(sc_screen **)luaL_checkudata(L, 1, SCREEN); }
 
-static void set_number(lua_State *L, const char *name, double number) {
-    sc_lua_return_number(L, number);
-    lua_setfield(L, -2, name);
-}
-
 /* Pushes the options that would declare the screen as it is. `whole` writes out a rectangle that is the whole stage. */
 static void push_options(lua_State *L, const sc_screen *screen, bool whole) {
     const sc_view *view = &screen->view;
@@ -115,19 +102,17 @@ static void push_options(lua_State *L, const sc_screen *screen, bool whole) {
     lua_setfield(L, -2, "stage");
     if (whole || view->rect.width > 0) {
         sc_rect rect = sc_screen_table_rect(sc_lua_screen_table(L), *view);
-        set_number(L, "x", rect.x);
-        set_number(L, "y", rect.y);
-        set_number(L, "width", rect.width);
-        set_number(L, "height", rect.height);
+        sc_lua_set_number(L, "x", rect.x);
+        sc_lua_set_number(L, "y", rect.y);
+        sc_lua_set_number(L, "width", rect.width);
+        sc_lua_set_number(L, "height", rect.height);
     }
-    set_number(L, "rotate", view->rotate);
-    if (view->has_delay) set_number(L, "delay", view->delay_s);
-    lua_pushstring(L, screen->key);
-    lua_setfield(L, -2, "key");
-    lua_pushboolean(L, view->transparent);
-    lua_setfield(L, -2, "transparent");
-    set_number(L, "volume", view->has_volume ? view->volume : 1);
-    set_number(L, "audio_delay", view->audio_delay_s);
+    sc_lua_set_number(L, "rotate", view->rotate);
+    if (view->has_delay) sc_lua_set_number(L, "delay", view->delay_s);
+    sc_lua_set_text(L, "key", screen->key);
+    sc_lua_set_bool(L, "transparent", view->transparent);
+    sc_lua_set_number(L, "volume", view->has_volume ? view->volume : 1);
+    sc_lua_set_number(L, "audio_delay", view->audio_delay_s);
     sc_lua_set_offline_options(L, &screen->offline);
 }
 
@@ -174,9 +159,7 @@ static int get_screens(lua_State *L) {
 /* ---- Walls. */
 
 static int count_option(lua_State *L, const char *name) {
-    double count = sc_lua_number_option(L, 1, name, 1, 1, MAX_WALL_SIDE);
-    if (count != floor(count)) luaL_error(L, "%s: expected a whole number, got %f", name, count);
-    return (int)count;
+    return (int)sc_lua_whole_option(L, 1, name, 1, 1, MAX_WALL_SIDE);
 }
 
 static int wall(lua_State *L) {
@@ -211,34 +194,6 @@ static int wall(lua_State *L) {
     return 1;
 }
 
-/* ---- Stages. */
-
-static int push_and_set(lua_State *L) {
-    sc_lua_push_node(L, *(const sc_node_id *)lua_touserdata(L, 2));
-    if (lua_isnil(L, 1)) return 1;
-    lua_getfield(L, -1, "set");
-    lua_pushvalue(L, -2);
-    lua_pushvalue(L, 1);
-    lua_call(L, 2, 0);
-    return 1;
-}
-
-static int new_stage(lua_State *L) {
-    if (!lua_isnoneornil(L, 1)) luaL_checktype(L, 1, LUA_TTABLE);
-    lua_settop(L, 1);
-    sc_error err;
-    const sc_stage *stage = sc_stage_create(sc_lua_engine(L), 1920, 1080, &err);
-    if (!stage) return sc_lua_raise(L, &err);
-    /* The call is protected, so that a wrong property does not leave a stage that nobody holds. */
-    sc_node_id root = stage->root;
-    lua_pushcfunction(L, push_and_set);
-    lua_insert(L, 1);
-    lua_pushlightuserdata(L, &root);
-    if (lua_pcall(L, 2, 1, 0) == LUA_OK) return 1;
-    sc_node_remove(sc_lua_engine(L), root);
-    return lua_isstring(L, -1) ? luaL_error(L, "%s", lua_tostring(L, -1)) : lua_error(L);
-}
-
 void sc_lua_open_screens(lua_State *L) {
     static const sc_lua_field fields[] = {{"name", get_name, NULL},
                                           {"clients", get_clients, NULL},
@@ -259,7 +214,6 @@ void sc_lua_open_screens(lua_State *L) {
     lua_newtable(L);
     lua_setfield(L, LUA_REGISTRYINDEX, SCREENS);
     sc_lua_class(L, SCREEN, (const luaL_Reg[]){{"__tostring", describe}, {0}}, fields);
-    sc_lua_class(L, SC_LUA_MODULE,
-                 (const luaL_Reg[]){{"screen", new_screen}, {"wall", wall}, {"new_stage", new_stage}, {0}},
+    sc_lua_class(L, SC_LUA_MODULE, (const luaL_Reg[]){{"screen", new_screen}, {"wall", wall}, {0}},
                  (const sc_lua_field[]){{"screens", get_screens, NULL}, {0}});
 }

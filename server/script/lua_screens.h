@@ -1,4 +1,4 @@
-/* What the bindings of clients share with those of screens. */
+/* The bindings of clients and of screens share these functions. */
 #pragma once
 
 #include "server/clients/screen_table.h"
@@ -8,7 +8,7 @@
 /* Checks that the first argument is a client, which may have left. */
 sc_client *sc_lua_check_client(lua_State *L);
 
-/* Registers sc.screen, sc.screens, sc.wall and sc.new_stage. */
+/* Registers sc.screen, sc.screens and sc.wall. */
 void sc_lua_open_screens(lua_State *L);
 
 /* Reads the options x, y, width and height. With none of them the rectangle has no width; a size that is left out
@@ -20,9 +20,3 @@ int sc_lua_rotate_option(lua_State *L, int table, int fallback);
 void sc_lua_push_clients(lua_State *L, const char *screen);
 
 static inline sc_screen_table *sc_lua_screen_table(lua_State *L) { return sc_lua_desc(L)->screen_table; }
-
-/* Returns a number to Lua. Whole ones become integers, so that they print as they were written. */
-static inline int sc_lua_return_number(lua_State *L, double number) {
-    sc_lua_push_value(L, &(sc_value){SC_VALUE_NUMBER, .number = number});
-    return 1;
-}

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "server/script/areas.h"
 #include "server/script/lua_json.h"
 #include "server/script/lua_scene_io.h"
 #include "server/script/state.h"
@@ -14,7 +13,6 @@
 #define FIRING "store watchers under way"
 /* The name of a key's list of watchers begins with this. */
 #define WATCH_LIST "store "
-#define STORE_CLASS "store"
 
 typedef struct {
     const char *name;
@@ -23,10 +21,7 @@ typedef struct {
     bool refused;
 } store_delivery;
 
-static const char *check_key(lua_State *L) {
-    if (lua_isuserdata(L, 1)) luaL_error(L, "call it with a dot, as in sc.store.get(key)");
-    return sc_lua_check_label(L, 1, "a key");
-}
+static const char *check_key(lua_State *L) { return sc_lua_check_label(L, 1, "a key"); }
 
 static bool push_stored(lua_State *L, const char *key) {
     const sc_buffer *text = sc_scene_io_get(sc_lua_scene_io(L), key).text;
@@ -164,17 +159,14 @@ static bool check_value(void *script, const char *key, json_t *value, sc_error *
 }
 
 void sc_lua_open_store(lua_State *L) {
-    static const luaL_Reg methods[] = {{"get", store_get},
-                                       {"set", store_set},
-                                       {"age", store_age},
-                                       {"watch", store_watch},
-                                       {"check", store_check},
-                                       {"keys", store_keys},
-                                       {0}};
-    sc_lua_class(L, STORE_CLASS, methods, NULL);
-    lua_newuserdatauv(L, 0, 0);
-    luaL_setmetatable(L, STORE_CLASS);
-    lua_setfield(L, -2, "store");
+    static const luaL_Reg functions[] = {{"get", store_get},
+                                         {"set", store_set},
+                                         {"age", store_age},
+                                         {"watch", store_watch},
+                                         {"check", store_check},
+                                         {"keys", store_keys},
+                                         {0}};
+    sc_lua_add_namespace(L, "store", functions);
 
     sc_scene_io_hooks *hooks = sc_lua_scene_io_hooks(L);
     if (!hooks) return;

@@ -1,5 +1,4 @@
 /* The clock, timers and tick callbacks. */
-#include <math.h>
 
 #include "server/script/lua_actions.h"
 #include "shared/clock.h"
@@ -59,9 +58,7 @@ static void read_options(lua_State *L, int options, sc_timer_desc *desc) {
     static const char *const names[] = {"times", "delay", NULL};
     if (lua_isnoneornil(L, options)) return;
     sc_lua_check_options(L, options, names);
-    double times = sc_lua_number_option(L, options, "times", 0, 1, SC_MAX_AMOUNT);
-    if (times != trunc(times)) luaL_argerror(L, options, "times: expected a whole number");
-    desc->times = (uint64_t)times;
+    desc->times = (uint64_t)sc_lua_whole_option(L, options, "times", 0, 1, SC_MAX_AMOUNT);
     desc->delay = sc_lua_number_option(L, options, "delay", -1, 0, SC_MAX_SECONDS);
     desc->delayed = desc->delay >= 0;
 }

@@ -70,9 +70,7 @@ static int get_coordinate(lua_State *L) {
     const sc_trail *trail = strstr(name, "view") ? &value->touch->view : &value->touch->trails[value->layer];
     sc_point point = name[0] == 'p' ? trail->prev : name[0] == 's' ? trail->start : trail->at;
     if (name[0] == 'd') point = (sc_point){point.x - trail->prev.x, point.y - trail->prev.y};
-    sc_value number = sc_value_number(name[strlen(name) - 1] == 'x' ? point.x : point.y);
-    sc_lua_push_value(L, &number);
-    return 1;
+    return sc_lua_push_number(L, name[strlen(name) - 1] == 'x' ? point.x : point.y);
 }
 
 void sc_lua_open_touch_values(lua_State *L) {

@@ -16,19 +16,11 @@ typedef struct {
 } touch_delivery;
 
 static void push_wheel(lua_State *L, const sc_wheel *wheel, int layer) {
-    const struct {
-        const char *name;
-        double value;
-    } numbers[] = {{"x", wheel->at[layer].x},
-                   {"y", wheel->at[layer].y},
-                   {"dx", wheel->delta[layer].x},
-                   {"dy", wheel->delta[layer].y}};
-    lua_createtable(L, 0, SC_COUNT(numbers) + 1);
-    for (size_t i = 0; i < SC_COUNT(numbers); i++) {
-        sc_value number = sc_value_number(numbers[i].value);
-        sc_lua_push_value(L, &number);
-        lua_setfield(L, -2, numbers[i].name);
-    }
+    lua_createtable(L, 0, 5);
+    sc_lua_set_number(L, "x", wheel->at[layer].x);
+    sc_lua_set_number(L, "y", wheel->at[layer].y);
+    sc_lua_set_number(L, "dx", wheel->delta[layer].x);
+    sc_lua_set_number(L, "dy", wheel->delta[layer].y);
     sc_lua_push_client(L, wheel->client);
     lua_setfield(L, -2, "client");
 }
@@ -101,11 +93,7 @@ static int add_touch_handler(lua_State *L) {
     return add_handler(L, desc);
 }
 
-static bool has_callback(lua_State *L, int event) {
-    bool given = lua_getfield(L, 2, event_names[event]) != LUA_TNIL;
-    lua_pop(L, 1);
-    return given;
-}
+static bool has_callback(lua_State *L, int event) { return sc_lua_has_option(L, 2, event_names[event]); }
 
 static int on_touch(lua_State *L) {
     static const char *const options[] = {"began", "moved", "ended", "cancelled", "tap", "intercept", "wheel", NULL};

@@ -1,7 +1,9 @@
-/* References from C to Lua values.
+/* These functions keep Lua values alive for C, and C resources for Lua.
  *
  * A registry reference would keep a detached node alive through any callback that mentions it. So a value lies in its
  * owner's table of anchors, and the script's weak `holders` table says which table that is. */
+#include <string.h>
+
 #include "server/script/state.h"
 
 static void push_weak_table(lua_State *L, const char *mode) {
@@ -71,4 +73,13 @@ void sc_script_drop(sc_script *script, sc_ref ref) {
         }
     }
     lua_settop(L, top);
+}
+
+void *sc_lua_new_owner(lua_State *L, size_t size, lua_CFunction finish) {
+    void *owner = memset(lua_newuserdatauv(L, size, 0), 0, size);
+    lua_createtable(L, 0, 1);
+    lua_pushcfunction(L, finish);
+    lua_setfield(L, -2, "__gc");
+    lua_setmetatable(L, -2);
+    return owner;
 }

@@ -20,10 +20,8 @@ static void add_constants(lua_State *L, const sc_script_desc *desc) {
     lua_setfield(L, -2, "args");
     sc_lua_carry_keep(L, desc->previous);
     lua_setfield(L, -2, "keep");
-    lua_pushboolean(L, desc->previous != NULL);
-    lua_setfield(L, -2, "reloaded");
-    lua_pushstring(L, desc->folder ? desc->folder : ".");
-    lua_setfield(L, -2, "folder");
+    sc_lua_set_bool(L, "reloaded", desc->previous != NULL);
+    sc_lua_set_text(L, "folder", desc->folder ? desc->folder : ".");
     lua_pushliteral(L, SC_VERSION);
     lua_setfield(L, -2, "version");
 }
@@ -36,7 +34,8 @@ static int open_module(lua_State *L) {
         sc_lua_open_events,        sc_lua_open_store,    sc_lua_open_osc,        sc_lua_open_controls,
         sc_lua_open_media_library, sc_lua_open_shown,    sc_lua_open_extensions, sc_lua_open_layout,
         sc_lua_open_modules,       sc_lua_open_json,     sc_lua_open_csv,        sc_lua_open_calendar,
-        sc_lua_open_fetch,         sc_lua_open_playback,
+        sc_lua_open_fetch,         sc_lua_open_playback, sc_lua_open_sheets,     sc_lua_open_markup,
+        sc_lua_open_stages,        sc_lua_open_tuio,
     };
     lua_newtable(L);
     add_constants(L, sc_lua_desc(L));

@@ -36,7 +36,7 @@ void sc_script_finish_load(sc_script *script, uint64_t id, const char *failure);
  */
 bool sc_script_collect(sc_script *script, int64_t until_us);
 /* Closes the script. Destroy the engine and the other modules first, since they drop their references into it. Closing
- * runs none of the scene's code, and a binding's __gc must not reach the engine while sc_script_closing is true. */
+ * runs none of the scene's code, and a binding's __gc must not reach the engine. */
 void sc_script_destroy(sc_script *script);
 
 uint64_t sc_script_error_count(const sc_script *script);

@@ -102,6 +102,18 @@ def test_files_as_people_save_them(tmp_path):
     assert result.returncode == 1 and "main.lua:1: it is saved as UTF-16" in result.stderr
 
 
+@pytest.mark.parametrize("line", ["local\u00a0a = 1", "print(\u201chi\u201d)", "local café = 1"])
+def test_a_pasted_character_is_named_as_the_cause(line):
+    result = run_scene(line)
+    assert result.returncode == 1 and ":1: " in result.stderr and "no-break space, a curly quote" in result.stderr
+
+
+def test_a_file_that_a_task_runs_may_wait(tmp_path):
+    (tmp_path / "main.lua").write_text('require("scenecast").task(function() print(dofile "part.lua") end)')
+    (tmp_path / "part.lua").write_text('require("scenecast").wait(0) return 1, 2')
+    assert run(SERVER, tmp_path, "--ticks", 3).stdout == "1\t2\n"
+
+
 def test_a_stalled_reader_of_the_output_does_not_stall_the_tick(tmp_path):
     marker = tmp_path / "got past it"
     scene = tmp_path / "main.lua"
