@@ -13,6 +13,13 @@ from harness import run
 
 RATE = 48000
 BITS = 8
+CLICKS = """local sc = require "scenecast"
+    local click = sc.actions.sound "click.wav"
+    sc.every(0.5, function() sc.stage:run(click) end)"""
+# The delay grows by 40 ms at every fourth click, so one gap in four is that much longer.
+LENGTHENING_DELAY = """
+    local screen = sc.screen("hall", {})
+    sc.every(2, function() screen.audio_delay = math.min(screen.audio_delay + 0.04, 2) end)"""
 
 
 def ffmpeg(*words):
@@ -39,6 +46,14 @@ def click(path):
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
         file.writeframes((16000 * numpy.cos(numpy.arange(RATE // 50) / 8)).astype("<i2").tobytes())
+
+
+def is_regular(onsets):
+    return len(onsets) >= 5 and abs(numpy.diff(onsets[-5:]) - 0.5).max() <= 0.005
+
+
+def has_gap(onsets, seconds):
+    return any(abs(numpy.diff(onsets) - seconds) <= 0.005)
 
 
 class Loudspeaker:

@@ -18,6 +18,8 @@ const PAGES = [
   { name: "viewer", path: "/" },
   { name: "console", path: "/console" },
 ];
+/** These modules are downloaded on first use, by viewer/lazy-module.ts. */
+const LAZY_MODULES = { player: "media/player.ts", agent: "viewer/screen-agent.ts" };
 const MEDIA_TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".txt": "text/plain" };
 
 // twgl.js wraps its functions in calls at the top level. Unless those are marked as pure, the bundle keeps all that they
@@ -73,40 +75,56 @@ function internalNames() {
   );
 }
 
-function bundle() {
+/**
+ * Makes one whole file of each entry point. Shared chunks would spare a screen a few hundred bytes, and would cost every
+ * phone more requests and a worse ratio of compression.
+ */
+function bundle(entryPoints, { lazyFiles = {}, ...options }) {
   return build({
     absWorkingDir: here,
-    entryPoints: PAGES.flatMap(({ name }) => [
-      { in: `${name}/main.ts`, out: name },
-      { in: `${name}/style.css`, out: name },
-    ]),
+    entryPoints,
     entryNames: "[name]-[hash]",
-    chunkNames: "shared-[hash]",
     outdir: pagesFolder,
     bundle: true,
-    splitting: true,
     format: "esm",
     target: ["es2020", "safari15"],
     minify: true,
     mangleProps: internalNames(),
-    legalComments: "none", // licenses.txt has them whole
-    define: { SCENECAST_VERSION: JSON.stringify(serverVersion()) },
+    legalComments: "none", // licenses.txt has them whole.
+    define: { SCENECAST_VERSION: JSON.stringify(serverVersion()), SCENECAST_LAZY_FILES: JSON.stringify(lazyFiles) },
     plugins: [pureTwglWrappers, compactShaders],
     metafile: true,
     write: false,
+    ...options,
   });
+}
+
+function fileMadeFrom(source, outputs) {
+  return basename(Object.keys(outputs).find((path) => outputs[path].entryPoint === source));
+}
+
+/** The pages hold the lazy modules' file names, so they are bundled last. All must shorten a name in the same way. */
+async function bundleAll() {
+  const lazyEntries = Object.entries(LAZY_MODULES).map(([name, source]) => ({ in: source, out: name }));
+  const pageEntries = PAGES.flatMap(({ name }) =>
+    ["main.ts", "style.css"].map((file) => ({ in: `${name}/${file}`, out: name })),
+  );
+  // Only a run that links all of them together chooses short names that no part uses for something else.
+  const { mangleCache } = await bundle([...pageEntries, ...lazyEntries], { mangleCache: {}, splitting: true });
+  const lazy = await bundle(lazyEntries, { mangleCache });
+  const lazyFiles = lazyEntries.map((entry) => [entry.out, fileMadeFrom(entry.in, lazy.metafile.outputs)]);
+  const pages = await bundle(pageEntries, { mangleCache, lazyFiles: Object.fromEntries(lazyFiles) });
+  return {
+    outputFiles: [...lazy.outputFiles, ...pages.outputFiles],
+    outputs: { ...lazy.metafile.outputs, ...pages.metafile.outputs },
+  };
 }
 
 /** Returns a page's HTML. Its links are relative, so that it works under any sub-path. */
 function page(name, outputs) {
-  const made = (file) => Object.entries(outputs).find(([, output]) => output.entryPoint === `${name}/${file}`);
-  const [script, { imports }] = made("main.ts");
   const links = [
-    `<link rel="stylesheet" href="${basename(made("style.css")[0])}">`,
-    ...imports
-      .filter(({ kind }) => kind === "import-statement")
-      .map(({ path }) => `<link rel="modulepreload" href="${basename(path)}">`),
-    `<script type="module" blocking="render" src="${basename(script)}"></script>`,
+    `<link rel="stylesheet" href="${fileMadeFrom(`${name}/style.css`, outputs)}">`,
+    `<script type="module" blocking="render" src="${fileMadeFrom(`${name}/main.ts`, outputs)}"></script>`,
   ];
   return readFileSync(join(here, name, "page.html"), "utf8").replace("<!-- files -->", links.join("\n  "));
 }
@@ -154,11 +172,11 @@ function table(files) {
   ].join("\n");
 }
 
-const { outputFiles, metafile } = await bundle();
+const { outputFiles, outputs } = await bundleAll();
 const files = await Promise.all([
-  ...PAGES.map(({ name, path }) => fileOf(path, `${name}.html`, page(name, metafile.outputs), false)),
+  ...PAGES.map(({ name, path }) => fileOf(path, `${name}.html`, page(name, outputs), false)),
   ...outputFiles.map(({ path, text }) => fileOf(`/${basename(path)}`, basename(path), text, true)),
-  fileOf("/licenses.txt", "licenses.txt", licenses(metafile.outputs), false),
+  fileOf("/licenses.txt", "licenses.txt", licenses(outputs), false),
 ]);
 rmSync(pagesFolder, { recursive: true, force: true });
 mkdirSync(pagesFolder, { recursive: true });
@@ -166,5 +184,5 @@ for (const { name, bytes, gzipped } of files) {
   writeFileSync(join(pagesFolder, name), bytes);
   writeFileSync(join(pagesFolder, `${name}.gz`), gzipped);
 }
-writeFileSync(join(folder, "web-licenses.txt"), licenses(metafile.outputs));
+writeFileSync(join(folder, "web-licenses.txt"), licenses(outputs));
 writeFileSync(join(folder, "built.c"), table(files));

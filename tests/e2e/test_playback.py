@@ -10,13 +10,11 @@ import pytest
 from api_client import ask
 from desktop import Desktop, screenshot
 from harness import BOT, SERVER, run, wait_until
-from playback import Loudspeaker, click, ffmpeg, frame_number, numbered_clip
+from playback import (CLICKS, LENGTHENING_DELAY, Loudspeaker, click, ffmpeg, frame_number, has_gap, is_regular,
+                      numbered_clip)
 from relays import Broker, Relay
 
 FULL = "x = 960, y = 540, width = 1920, height = 1080"
-CLICKS = """local sc = require "scenecast"
-    local click = sc.actions.sound "click.wav"
-    sc.every(0.5, function() sc.stage:run(click) end)"""
 
 
 def scene(settings, rest=""):
@@ -149,10 +147,6 @@ def test_a_browser_follows_a_loop_a_pause_and_a_seek(folder, serve, page):
     until(lambda frame: frame == 59, "the last frame")
 
 
-def is_regular(onsets):
-    return len(onsets) >= 5 and abs(numpy.diff(onsets[-5:]) - 0.5).max() <= 0.005
-
-
 def test_the_viewer_plays_clicks_half_a_second_apart(folder, serve):
     speaker = Loudspeaker(folder)
     with Desktop() as desktop:
@@ -162,15 +156,11 @@ def test_the_viewer_plays_clicks_half_a_second_apart(folder, serve):
 
 
 def test_a_new_audio_delay_moves_the_next_click(folder, serve):
-    """The delay grows by 80 ms at every fourth click, so one gap in four is that much longer."""
-    server = serve(CLICKS + """
-        local screen = sc.screen("hall", {})
-        sc.every(2, function() screen.audio_delay = math.min(screen.audio_delay + 0.08, 2) end)""")
+    server = serve(CLICKS + LENGTHENING_DELAY)
     speaker = Loudspeaker(folder)
     with Desktop() as desktop:
         desktop.open(server.url, "--screen", "hall", env=speaker.env)
-        wait_until(lambda: any(abs(numpy.diff(speaker.onsets()) - 0.58) <= 0.005),
-                   lambda: f"a longer gap in {speaker.onsets()}")
+        wait_until(lambda: has_gap(speaker.onsets(), 0.54), lambda: f"a longer gap in {speaker.onsets()}")
 
 
 def test_a_looping_videos_own_sound_keeps_its_beat(folder, serve):

@@ -50,6 +50,8 @@ export interface ClientList {
   screens: ScreenReport[];
 }
 
+export const NO_CLIENTS: ClientList = { now: 0, connected: 0, away: 0, clients: [], next: null, screens: [] };
+
 export interface Sample {
   time: number;
   tick_ms: number;
@@ -162,7 +164,7 @@ export interface Control {
 const TIMEOUT_MS = 8000;
 const LONG_TIMEOUT_MS = 120_000;
 
-/** An answer from the server that has an error status. */
+/** An ApiError is an answer from the server that has an error status. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,

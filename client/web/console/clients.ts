@@ -1,8 +1,8 @@
 // This panel shows a card for each screen and a table of the clients.
 
-import type { ClientList, ClientReport, ScreenReport } from "./api";
-import { button, byId, KeyedList, make, type Row, setText } from "./dom";
-import { ago, count, frameRate, milliseconds, size, UNKNOWN } from "./format";
+import { type ClientList, type ClientReport, NO_CLIENTS, type ScreenReport } from "./api";
+import { type Badge, button, byId, figureCell, KeyedList, make, type Row, setText, showBadge } from "./dom";
+import { ago, byName, count, frameRate, milliseconds, size, UNKNOWN } from "./format";
 import { matcherOf } from "./search";
 
 export const MAX_ROWS = 100;
@@ -22,8 +22,6 @@ interface ScreenCard {
   viewers: ClientReport[];
 }
 
-type Badge = [word: string, tone: "good" | "warn" | "bad"];
-
 function clientBadge(client: ClientReport): Badge {
   if (client.away) return ["away", "warn"];
   if (client.asset_errors > 0) return ["asset errors", "bad"];
@@ -40,11 +38,6 @@ function screenBadge({ declared, viewers }: ScreenCard): Badge {
   return states.find(([, tone]) => tone !== "good") ?? ["live", "good"];
 }
 
-function showBadge(badge: HTMLElement, [word, tone]: Badge): void {
-  setText(badge, word);
-  badge.className = `badge ${tone}`;
-}
-
 function cardsOf({ screens, clients }: ClientList): ScreenCard[] {
   const cards = new Map<string, ScreenCard>(
     screens.map((each) => [each.name, { name: each.name, declared: each, viewers: [] }]),
@@ -56,7 +49,6 @@ function cardsOf({ screens, clients }: ClientList): ScreenCard[] {
     // Any visitor can make names up, so only so many of those get a card.
     if (cards.size < screens.length + MAX_ROWS) cards.set(card.name, card);
   }
-  const byName = new Intl.Collator("en", { numeric: true }).compare;
   return [...cards.values()].sort((a, b) => Number(!a.declared) - Number(!b.declared) || byName(a.name, b.name));
 }
 
@@ -93,14 +85,8 @@ function fpsOf({ fps, rtt_ms, device, away, hidden }: ClientReport): number | nu
   return fps ?? (rtt_ms === null || device === "bot" ? null : 0);
 }
 
-function figure(label: string): HTMLElement {
-  const cell = make("td", "figure");
-  cell.dataset.label = label; // A narrow page has no table head, and shows this above the figure.
-  return cell;
-}
-
 export class ClientsPanel {
-  private list: ClientList = { now: 0, connected: 0, away: 0, clients: [], next: null, screens: [] };
+  private list = NO_CLIENTS;
   /** In a crowd, the server does the filtering, and these are the first clients that it found. */
   private matches: ClientList | undefined;
   private readonly filter = byId<HTMLInputElement>("filter");
@@ -186,7 +172,7 @@ export class ClientsPanel {
     const { id } = first;
     let latest = first;
     const [name, device, params, badge] = [make("strong"), make("small"), make("small", "params"), make("span")];
-    const [seen, rtt, fps] = ["Last seen", "Round trip", "Frame rate"].map(figure);
+    const [seen, rtt, fps] = ["Last seen", "Round trip", "Frame rate"].map(figureCell);
     const flash = button("Flash", () => this.actions.identify({ client: id }));
     const kick = button("Kick", () => this.actions.kick(latest), "danger");
     const ban = button("Ban", () => this.actions.ban(latest), "danger");

@@ -1,4 +1,6 @@
-// Everything that the console shows goes in as text nodes. Nothing here, or anywhere in it, parses HTML.
+import { make, setText } from "../viewer/dom";
+
+export { make, setText };
 
 /** A browser may ask its user before it starts a download, so the file is kept for this long. */
 const DOWNLOAD_START_MS = 60_000;
@@ -9,17 +11,6 @@ export function byId<T extends Element = HTMLElement>(id: string): T {
   return found;
 }
 
-export function make<K extends keyof HTMLElementTagNameMap>(
-  tag: K,
-  className = "",
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[K] {
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  element.append(...children);
-  return element;
-}
-
 export function button(label: string, onClick: () => void, className = ""): HTMLButtonElement {
   const element = make("button", className, label);
   element.type = "button";
@@ -27,9 +18,19 @@ export function button(label: string, onClick: () => void, className = ""): HTML
   return element;
 }
 
-/** Leaves unchanged text alone, so that a selection in it survives. */
-export function setText(element: Element, text: string): void {
-  if (element.textContent !== text) element.textContent = text;
+export type Tone = "good" | "warn" | "bad" | "";
+export type Badge = [word: string, tone: Tone];
+
+export function showBadge(badge: HTMLElement, [word, tone]: Badge): void {
+  setText(badge, word);
+  badge.className = `badge ${tone}`;
+}
+
+/** Makes a table cell for a figure. A narrow page has no table head, and shows the label above the figure. */
+export function figureCell(label: string): HTMLElement {
+  const cell = make("td", "figure");
+  cell.dataset.label = label;
+  return cell;
 }
 
 export interface Row<T> {
@@ -37,24 +38,31 @@ export interface Row<T> {
   update(item: T): void;
 }
 
-/** Keeps one element for each key, so that a refresh takes no button from under a finger. */
+/**
+ * A keyed list keeps each item's element across refreshes, so that no button is taken from under a finger. Items that
+ * have the same key are told apart by their order.
+ */
 export class KeyedList<T> {
   private rows = new Map<string, Row<T>>();
 
   constructor(
     private readonly parent: HTMLElement,
-    private readonly keyOf: (item: T, index: number) => string,
+    private readonly keyOf: (item: T) => string,
     private readonly makeRow: (item: T) => Row<T>,
   ) {}
 
   show(items: readonly T[]): void {
     const rows = new Map<string, Row<T>>();
-    items.forEach((item, index) => {
-      const key = this.keyOf(item, index);
-      const row = rows.get(key) ?? this.rows.get(key) ?? this.makeRow(item);
+    const occurrences = new Map<string, number>();
+    for (const item of items) {
+      const name = this.keyOf(item);
+      const occurrence = occurrences.get(name) ?? 0;
+      occurrences.set(name, occurrence + 1);
+      const key = `${occurrence} ${name}`;
+      const row = this.rows.get(key) ?? this.makeRow(item);
       row.update(item);
       rows.set(key, row);
-    });
+    }
     for (const [key, { element }] of this.rows) if (!rows.has(key)) element.remove();
     let next = this.parent.firstElementChild;
     for (const { element } of rows.values()) {

@@ -1,5 +1,8 @@
 export const UNKNOWN = "–";
 
+/** Compares names so that "r2" comes before "r10". */
+export const byName = new Intl.Collator("en", { numeric: true }).compare;
+
 export function count(value: number): string {
   return value.toLocaleString("en");
 }

@@ -1,11 +1,11 @@
 // This panel shows the figures at the top, the plots, the script errors and the join code.
 
+import { QR_MARGIN } from "../protocol/props";
 import type { ClientList, ErrorReport, Sample, Status } from "./api";
 import { byId, KeyedList, make, type Row, setText } from "./dom";
 import { ago, byteRate, count, duration, milliseconds, plural, UNKNOWN } from "./format";
 
 const PLOT_SECONDS = 120;
-const QR_MARGIN = 4;
 
 function tile(id: string, value: string, note: string, alarm = false): void {
   const [, figure, small] = byId(id).children;

@@ -1,6 +1,6 @@
-import { TabStorage } from "../viewer/tab-storage";
+import { StoredText } from "../viewer/storage";
 import { Api, ApiError, describeFailure } from "./api";
-import { byId, setText } from "./dom";
+import { byId, setText, showBadge, type Tone } from "./dom";
 import { EditorPanels } from "./editor";
 import { OperatorPanels } from "./operator";
 
@@ -8,8 +8,8 @@ const POLL_MS = 1000;
 const TOKEN_CHANGED =
   "The server no longer takes this token. It has probably restarted and made a new one, which is in its log.";
 
-const savedToken = new TabStorage("control token");
-const lockReason = new TabStorage("lock reason");
+const savedToken = new StoredText("sessionStorage", "control token");
+const lockReason = new StoredText("sessionStorage", "lock reason");
 
 function lock(reason?: string): void {
   savedToken.write(undefined);
@@ -69,9 +69,8 @@ class Console {
   }
 
   /** Dims the panels unless they are live, so that old figures do not look current. */
-  private showConnection(state: string, tone: string): void {
-    byId("contact").className = `badge ${tone}`;
-    setText(byId("contact"), state);
+  private showConnection(state: string, tone: Tone): void {
+    showBadge(byId("contact"), [state, tone]);
     byId("panels").classList.toggle("stale", state !== "live");
   }
 }

@@ -54,10 +54,9 @@ class PlaylistField implements Field {
   readonly element = make("div", "playlist");
   private readonly list = make("ol");
   private readonly empty = make("p", "muted", "The playlist is empty.");
-  private readonly occurrences = new Map<string, number>();
   private readonly rows = new KeyedList<PlaylistItem>(
     this.list,
-    (item) => this.keyOf(item),
+    ({ file }) => file,
     () => this.makeRow(),
   );
   private items: PlaylistItem[] = [];
@@ -73,7 +72,6 @@ class PlaylistField implements Field {
 
   show(value: unknown): void {
     this.items = Array.isArray(value) ? value : [];
-    this.occurrences.clear();
     this.rows.show(this.items);
     this.empty.hidden = this.items.length > 0;
   }
@@ -81,13 +79,6 @@ class PlaylistField implements Field {
   private save(items: PlaylistItem[]): void {
     this.show(items);
     void this.context.save(items);
-  }
-
-  /** One file may be in the list several times. */
-  private keyOf({ file }: PlaylistItem): string {
-    const occurrence = this.occurrences.get(file) ?? 0;
-    this.occurrences.set(file, occurrence + 1);
-    return `${occurrence} ${file}`;
   }
 
   private move(item: PlaylistItem, step: number): void {

@@ -1,7 +1,7 @@
 import { Viewer } from "../viewer/viewer";
-import { type Api, type ClientList, describeFailure } from "./api";
+import { type Api, type ClientList, describeFailure, NO_CLIENTS } from "./api";
 import { byId, KeyedList, make, setText } from "./dom";
-import { ago } from "./format";
+import { ago, byName } from "./format";
 
 /** A screen may have any number of viewers, and at most this many are captured. */
 const MAX_CAPTURES = 4;
@@ -19,7 +19,7 @@ export class Preview {
     (name) => name,
     (name) => ({ element: Object.assign(make("option", "", name || "Main stage"), { value: name }), update() {} }),
   );
-  private list: ClientList = { now: 0, connected: 0, away: 0, clients: [], next: null, screens: [] };
+  private list = NO_CLIENTS;
   private watching: string | undefined;
   private capturing = false;
   private captures: { client: number; url?: string; failure?: string }[] = [];
@@ -33,7 +33,7 @@ export class Preview {
   /** Updates the choice of screens, which a reload may change. */
   offer(list: ClientList): void {
     this.list = list;
-    const names = list.screens.map(({ name }) => name).sort(new Intl.Collator("en", { numeric: true }).compare);
+    const names = list.screens.map(({ name }) => name).sort(byName);
     this.options.show(["", ...names]);
     this.watch(this.choice.value);
     this.showCaptureState();

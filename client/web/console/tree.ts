@@ -40,8 +40,7 @@ class Branch {
   readonly element = make("div");
   private readonly list = make("div");
   private readonly more = button("", () => this.showMore(), "more");
-  private readonly occurrences = new Map<string, number>();
-  private readonly rows = new KeyedList<NodeReport>(this.list, (node) => this.keyOf(node), makeNode);
+  private readonly rows = new KeyedList<NodeReport>(this.list, ({ kind, name = "" }) => `${kind}/${name}`, makeNode);
   private nodes: NodeReport[] = [];
   private shown = PAGE;
 
@@ -51,7 +50,6 @@ class Branch {
 
   show(nodes: NodeReport[]): void {
     this.nodes = nodes;
-    this.occurrences.clear();
     this.rows.show(nodes.slice(0, this.shown));
     this.more.hidden = nodes.length <= this.shown;
     setText(this.more, `Show more of the other ${count(nodes.length - this.shown)}`);
@@ -60,13 +58,6 @@ class Branch {
   private showMore(): void {
     this.shown += 4 * PAGE;
     this.show(this.nodes);
-  }
-
-  private keyOf({ kind, name = "" }: NodeReport): string {
-    const key = `${kind}/${name}`;
-    const occurrence = this.occurrences.get(key) ?? 0;
-    this.occurrences.set(key, occurrence + 1);
-    return `${key}/${occurrence}`;
   }
 }
 

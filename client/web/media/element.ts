@@ -1,8 +1,8 @@
 // A browser plays a <video> by a clock of its own. This file steers one to follow the scene's clock instead.
 
-import type { MediaFile } from "../protocol/resource";
+import { clamp } from "../protocol/clamp";
+import { fileNameOf, type MediaFile } from "../protocol/resource";
 import { Texture } from "../render/texture";
-import { clamp } from "../session/playhead";
 
 /** An element that is further out than this many seconds seeks. A nearer one runs fast or slow until it is right. */
 const SEEK_SECONDS = 0.3;
@@ -44,11 +44,11 @@ export class SteeredElement {
 
   constructor(
     readonly file: MediaFile,
-    url: string,
     private readonly hooks: ElementHooks,
   ) {
     const { video } = this;
-    Object.assign(video, { muted: true, playsInline: true, preload: "auto", disableRemotePlayback: true, src: url });
+    const src = `assets/${fileNameOf(file)}`;
+    Object.assign(video, { muted: true, playsInline: true, preload: "auto", disableRemotePlayback: true, src });
     video.onloadeddata = video.oncanplay = video.onended = video.onerror = () => this.changed();
     video.onseeked = () => {
       this.lead = clamp((1.5 * (performance.now() - this.soughtAt)) / 1000 + 0.05, 0.1, 3);

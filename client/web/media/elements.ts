@@ -5,7 +5,7 @@
 import { MAX_PLAYING_VIDEOS } from "../protocol/props";
 import { type Media, type MediaFile, positionOf } from "../protocol/resource";
 import type { Texture } from "../render/texture";
-import type { ListedMedia, MediaClock } from "../session/media-list";
+import type { ListedMedia, MediaClock, MediaStatus } from "../session/media-list";
 import { type ElementHooks, SteeredElement } from "./element";
 
 /** The last videos of the preload list wait on their first frames. */
@@ -30,10 +30,6 @@ interface Pooled {
   failedAt?: number;
 }
 
-export interface PoolHooks extends ElementHooks {
-  urlOf(file: MediaFile): string;
-}
-
 export class ElementPool {
   /** Some video on the display is moving, so every animation frame must be drawn. */
   moving = false;
@@ -45,7 +41,7 @@ export class ElementPool {
   /** A file stays here until an element plays it again, so that its error is counted between tries. */
   private readonly failures = new Set<string>();
 
-  constructor(private readonly hooks: PoolHooks) {}
+  constructor(private readonly hooks: ElementHooks) {}
 
   beginPaint(): void {
     this.painted = new Set();
@@ -57,9 +53,9 @@ export class ElementPool {
     return (this.pool.find(({ playing }) => playing === media) ?? this.follow(media, 0))?.element.picture(size);
   }
 
-  status({ asset }: MediaFile): "held" | "coming" | "failed" {
-    if (this.failures.has(asset)) return "failed";
-    const own = this.pool.filter(({ element }) => element.file.asset === asset);
+  status(file: MediaFile): MediaStatus {
+    if (this.failures.has(file.asset)) return "failed";
+    const own = this.of(file);
     return own.length === 0 || own.some(({ element }) => element.ready || element.hasPicture) ? "held" : "coming";
   }
 
@@ -95,6 +91,10 @@ export class ElementPool {
     return this.pool.filter(({ element }) => element.file.asset === asset);
   }
 
+  private freeOf(file: MediaFile): Pooled[] {
+    return this.of(file).filter(({ playing, reserved }) => !playing && !reserved);
+  }
+
   private retire(): void {
     const now = performance.now();
     this.pool = this.pool.filter((each) => {
@@ -117,7 +117,7 @@ export class ElementPool {
       if (idle < 0) return undefined;
       this.pool.splice(idle, 1)[0].element.destroy();
     }
-    const element = new SteeredElement(file, this.hooks.urlOf(file), this.hooks);
+    const element = new SteeredElement(file, this.hooks);
     element.video.addEventListener("loadeddata", () => this.of(file).length === 1 && this.failures.delete(file.asset));
     this.pool.push({ element, reserved: false, playedLastRound: false, usedAt: performance.now() });
     return this.pool[this.pool.length - 1];
@@ -130,8 +130,7 @@ export class ElementPool {
       if (element.ready && !element.failed && distance < SEEK_SECONDS) return distance - (playedLastRound ? 0.1 : 0);
       return playedLastRound ? 1 + distance / file.duration : 3;
     };
-    const free = this.of(file).filter(({ playing, reserved }) => !playing && !reserved);
-    return free.sort((a, b) => cost(a) - cost(b))[0] ?? this.open(file);
+    return this.freeOf(file).sort((a, b) => cost(a) - cost(b))[0] ?? this.open(file);
   }
 
   private follow(media: Media, volume: number): Pooled | undefined {
@@ -153,8 +152,7 @@ export class ElementPool {
 
   private prepare(file: MediaFile, position: number, rate: number, seconds: number): void {
     const distance = ({ element }: Pooled): number => Math.abs(element.video.currentTime - position);
-    const free = this.of(file).filter(({ playing, reserved }) => !playing && !reserved);
-    const usable = free.filter(({ element }) => !(element.failed && element.hasPicture));
+    const usable = this.freeOf(file).filter(({ element }) => !(element.failed && element.hasPicture));
     const spare = usable.sort((a, b) => distance(a) - distance(b))[0] ?? this.open(file);
     if (!spare) return;
     Object.assign(spare, { reserved: true, usedAt: performance.now() });

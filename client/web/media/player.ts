@@ -2,7 +2,7 @@
 // from a server.
 
 import { type MediaFile, positionOf } from "../protocol/resource";
-import type { ListedMedia, MediaScene, MediaSink } from "../session/media-list";
+import type { ListedMedia, MediaScene, MediaSink, MediaStatus } from "../session/media-list";
 import { ElementPool } from "./elements";
 import { isDecodedWhole, Sounds } from "./sounds";
 
@@ -16,8 +16,8 @@ export interface MediaPlayerOptions {
   silent: boolean;
   /** The player has something new to show or to report. */
   changed(): void;
-  /** By default a file comes from the server. */
-  urlOf?(file: MediaFile): string;
+  /** Fetches a file by the part of its URL that follows "assets/". */
+  download(name: string): Promise<Blob>;
 }
 
 export class MediaPlayer implements MediaSink {
@@ -27,15 +27,13 @@ export class MediaPlayer implements MediaSink {
   private refused = false;
   /** The scene has had a sound for this viewer since the last gesture. */
   private wantedSound = false;
-  private readonly urlOf: (file: MediaFile) => string;
 
   constructor(private readonly options: MediaPlayerOptions) {
-    this.urlOf = options.urlOf ?? (({ asset, extension }) => `assets/${asset}.${extension}`);
     const refused = (): void => {
       this.refused = true;
       options.changed();
     };
-    this.elements = new ElementPool({ urlOf: this.urlOf, changed: options.changed, refused });
+    this.elements = new ElementPool({ changed: options.changed, refused });
     for (const type of GESTURES) window.addEventListener(type, () => this.unlock(), { capture: true, passive: true });
   }
 
@@ -73,7 +71,7 @@ export class MediaPlayer implements MediaSink {
     );
   }
 
-  status(file: MediaFile): "held" | "coming" | "failed" {
+  status(file: MediaFile): MediaStatus {
     const status = this.elements.status(file);
     return status === "held" ? (this.audio?.sounds.status(file) ?? status) : status;
   }
@@ -89,7 +87,7 @@ export class MediaPlayer implements MediaSink {
     if (audioSession) audioSession.type = "playback";
     const context = new AudioContext();
     context.onstatechange = this.options.changed;
-    const sounds = new Sounds(context, { urlOf: this.urlOf, changed: this.options.changed });
+    const sounds = new Sounds(context, this.options);
     return { context, sounds, createdAt: performance.now() };
   }
 

@@ -1,8 +1,9 @@
 // Short sounds are decoded whole and scheduled with Web Audio, so that each starts on the sample that its tick names.
 // The clock works as that of client/view/media/mixer.c does.
 
+import { clamp } from "../protocol/clamp";
 import { MAX_PLAYING_SOUNDS } from "../protocol/props";
-import { type Media, type MediaFile, positionOf } from "../protocol/resource";
+import { fileNameOf, type Media, type MediaFile, positionOf } from "../protocol/resource";
 import {
   ASSET_FIRST_RETRY_MS,
   ASSET_KEEP_MS,
@@ -15,8 +16,7 @@ import {
   SOUND_SLEW_PPM,
 } from "../protocol/timing";
 import { backoff } from "../session/backoff";
-import type { ListedMedia, MediaClock } from "../session/media-list";
-import { clamp } from "../session/playhead";
+import type { ListedMedia, MediaClock, MediaStatus } from "../session/media-list";
 
 /** A longer sound is streamed by an element. A second of decoded sound takes 384 KB. */
 const LONGEST_SECONDS = 60;
@@ -56,15 +56,17 @@ export class Sounds {
   private readonly voices = new Map<string, Voice>();
   /** The context's time is the scene's plus this offset. */
   private offset = 0;
+  /** This is the screen's `audio_delay`, which the offset includes. */
+  private audioDelay = 0;
   private followedAt = -Infinity;
   private soundedAt = -Infinity;
 
   constructor(
     private readonly context: AudioContext,
-    private readonly hooks: { urlOf(file: MediaFile): string; changed(): void },
+    private readonly hooks: { download(name: string): Promise<Blob>; changed(): void },
   ) {}
 
-  status({ asset }: MediaFile): "held" | "coming" | "failed" {
+  status({ asset }: MediaFile): MediaStatus {
     const entry = this.decoded.get(asset);
     if (!entry || entry.buffer) return "held";
     return entry.failures >= ASSET_TRIES ? "failed" : "coming";
@@ -89,12 +91,15 @@ export class Sounds {
   /** Makes the items the sounds that play. An upcoming item starts a voice, but does not change one. */
   play(clock: MediaClock | undefined, audioDelay: number, onStage: ListedMedia[], upcoming: ListedMedia[]): void {
     const listed = new Set<string>();
-    if (clock) this.followClock(clock, audioDelay);
-    for (const item of clock ? [...onStage, ...upcoming] : []) {
-      const key = `${item.stream} ${item.media.take}`;
-      if (!clock || item.media.rate === 0 || listed.has(key)) continue;
-      listed.add(key);
-      this.setVoice(key, item, clock.hz);
+    if (clock) {
+      this.setAudioDelay(audioDelay, clock.hz);
+      this.followClock(clock);
+      for (const item of [...onStage, ...upcoming]) {
+        const key = `${item.stream} ${item.media.take}`;
+        if (item.media.rate === 0 || listed.has(key)) continue;
+        listed.add(key);
+        this.setVoice(key, item, clock.hz);
+      }
     }
     const droppedAt = clock ? Math.ceil(clock.time * clock.hz) / clock.hz + this.offset : 0;
     for (const [key, voice] of this.voices) if (!listed.has(key)) this.stop(key, voice, droppedAt);
@@ -103,8 +108,8 @@ export class Sounds {
   private async decode(file: MediaFile, entry: Decoded): Promise<void> {
     entry.loading = true;
     try {
-      const response = await fetch(this.hooks.urlOf(file));
-      entry.buffer = await this.context.decodeAudioData(await response.arrayBuffer());
+      const encoded = await this.hooks.download(fileNameOf(file));
+      entry.buffer = await this.context.decodeAudioData(await encoded.arrayBuffer());
     } catch {
       entry.retryAt = performance.now() + backoff(ASSET_FIRST_RETRY_MS, ASSET_LONGEST_RETRY_MS, entry.failures++);
     }
@@ -112,10 +117,22 @@ export class Sounds {
     this.hooks.changed();
   }
 
-  private followClock({ at, serverTime, delay }: MediaClock, audioDelay: number): void {
+  /** A new `audio_delay` applies at once, because somebody sets it by ear and slewing would take a minute. */
+  private setAudioDelay(seconds: number, hz: number): void {
+    if (seconds === this.audioDelay) return;
+    this.offset += seconds - this.audioDelay;
+    this.audioDelay = seconds;
+    // A source cannot be moved, so it is stopped here and started again at its new time. A cue that has begun plays on.
+    for (const [key, voice] of this.voices) {
+      const begun = voice.media.tick / hz + voice.offset <= this.context.currentTime;
+      if (!(voice.media.once && begun)) this.stop(key, voice, 0);
+    }
+  }
+
+  private followClock({ at, serverTime, delay }: MediaClock): void {
     const { currentTime, outputLatency = 0 } = this.context;
     const now = performance.now();
-    const lag = Math.max(delay - outputLatency, LEAST_SOUND_DELAY_MS / 1000) + audioDelay;
+    const lag = Math.max(delay - outputLatency, LEAST_SOUND_DELAY_MS / 1000) + this.audioDelay;
     const error = currentTime - (serverTime + (now - at) / 1000 - lag) - this.offset;
     const jumps = Math.abs(error) > JUMP_SECONDS || now - this.soundedAt > SOUND_SILENCE_MS;
     const most = jumps ? Infinity : (MOST_SLEW * (now - this.followedAt)) / 1000;
@@ -126,7 +143,7 @@ export class Sounds {
 
   private setVoice(key: string, { media, volume }: ListedMedia, hz: number): void {
     const voice = this.voices.get(key);
-    // A long sound runs by the sound card's crystal, so it is started afresh once that has drifted.
+    // A long sound runs by the sound card's clock, so it is started afresh once that has drifted.
     const drifted = voice && !media.once && Math.abs(voice.offset - this.offset) > JUMP_SECONDS / 2;
     if (voice && (drifted || voice.media.loop !== media.loop)) this.stop(key, voice, 0);
     if (!voice || !this.voices.has(key)) {

@@ -1,6 +1,6 @@
 // This module reads a frame's sections and checks them against the state that they apply to, without changing it.
 
-import { grown, type NodeTable } from "./node_table";
+import { grown, type NodeTable } from "./node-table";
 import {
   ALL_FLAGS,
   CHANNELS,

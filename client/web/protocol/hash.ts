@@ -1,5 +1,5 @@
 import type { Motion } from "./motion";
-import type { NodeTable } from "./node_table";
+import type { NodeTable } from "./node-table";
 import { HASHED_CHANNELS, HASHED_FLAGS, KEY_FLAGS, KEY_KIND, KEY_POINTS, KINDS, ResourceType } from "./props";
 import { checksumOf, type Resource } from "./resource";
 

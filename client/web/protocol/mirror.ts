@@ -2,7 +2,7 @@ import { Changes } from "./changes";
 import { hashOf, secondHashOf } from "./hash";
 import { type Frame, Type } from "./messages";
 import { Motion } from "./motion";
-import { NodeTable } from "./node_table";
+import { NodeTable } from "./node-table";
 import { Channel } from "./props";
 import { imagesOf, type Resource } from "./resource";
 import { expect } from "./wire";

@@ -1,6 +1,6 @@
 // This is the predictor, which must match the server's to the bit, so every sum wraps as a 32-bit integer.
 
-import { grown } from "./node_table";
+import { grown } from "./node-table";
 import { CHANNELS, type Channel, Operation } from "./props";
 import { signed } from "./wire";
 

@@ -1,7 +1,7 @@
 // A resource is data that a node shows. Each type has a file in resources/ and a row in READERS.
 
 import { ResourceType } from "./props";
-import { type FrameList, type Picture, readFrameList } from "./resources/frame_list";
+import { type FrameList, type Picture, readFrameList } from "./resources/frame-list";
 import { type Glyph, readGlyph } from "./resources/glyph";
 import { type Gradient, readGradient } from "./resources/gradient";
 import { type Media, readMedia } from "./resources/media";
@@ -12,7 +12,7 @@ import { readStyle, type Style } from "./resources/style";
 import { readText, type Text } from "./resources/text";
 
 export { GLYPH_EM, QR_MARGIN, ResourceType, TEXT_UNITS } from "./props";
-export * from "./resources/frame_list";
+export * from "./resources/frame-list";
 export * from "./resources/glyph";
 export * from "./resources/gradient";
 export * from "./resources/media";

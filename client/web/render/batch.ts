@@ -12,7 +12,8 @@ function setCorner(vertices: Float32Array, at: number, x: number, y: number, u: 
   vertices[at + 3] = v;
 }
 
-/** A batch gathers triangles, in canvas pixels with y down, and hands them to the GPU when it is flushed. Its public
+/**
+ * A batch gathers triangles, in canvas pixels with y down, and hands them to the GPU when it is flushed. Its public
  * fields and its shape apply to the quads that are added next.
  */
 export class Batch {

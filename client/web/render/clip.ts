@@ -1,7 +1,8 @@
 // Clipping is done on the quads, before they reach the GPU, so that any nesting of clips needs no stencil and ends no
 // draw call. It follows client/view/draw/clip.c, so that nested clips look alike in both viewers.
 
-import { type Affine, clamp, type Rect } from "./geometry";
+import { clamp } from "../protocol/clamp";
+import type { Affine, Rect } from "./geometry";
 
 /** A polygon is a flat list of corners, each as x, y, u, v and the share of its colour that the clip keeps. */
 export type Polygon = number[];

@@ -1,8 +1,9 @@
 // A curve is a path's geometry: contours of cubic Bézier segments, measured so that any place on it can be found by its
 // distance from the start. This file follows shared/curve.c, which explains each step.
 
+import { clamp } from "../protocol/clamp";
 import { type Path, Verb } from "../protocol/resource";
-import { clamp, type Rect, union } from "./geometry";
+import { type Rect, union } from "./geometry";
 
 export type Point = readonly [number, number];
 

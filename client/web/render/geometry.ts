@@ -134,7 +134,3 @@ export function grow({ x, y, width, height }: Rect, margin: number): Rect {
 export function roundOut({ x, y, width, height }: Rect): Rect {
   return rectBetween(Math.floor(x), Math.floor(y), Math.ceil(x + width), Math.ceil(y + height));
 }
-
-export function clamp(value: number, low: number, high: number): number {
-  return Math.max(low, Math.min(value, high));
-}

@@ -1,11 +1,12 @@
 // A gradient colours a box. A shape takes it from a small ramp in the atlas, and Canvas 2D fills paths with it. This file
 // follows client/view/draw/gradient.c.
 
+import { clamp } from "../protocol/clamp";
 import { Role } from "../protocol/props";
 import { type Gradient, ResourceType } from "../protocol/resource";
 import { addCell } from "./atlas";
 import type { Cutout } from "./cutout";
-import { Affine, clamp, type Rect } from "./geometry";
+import { Affine, type Rect } from "./geometry";
 import { colorFromRgba, type DrawContext, type DrawnNode } from "./node";
 
 const HARD_STOP_GAP = 0.02;

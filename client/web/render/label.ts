@@ -79,7 +79,7 @@ export function paintLabel(context: DrawContext, node: DrawnNode): void {
   if (text?.type !== ResourceType.Text) return;
   const shown = text.size * Math.max(t.lengthX, t.lengthY);
   const steady = isSteady(node, shown, atlas.frame);
-  context.unsettled ||= !steady;
+  context.provisional ||= !steady;
   if (!(shown > 0.25)) return;
   const asVector = node.values[Channel.Stroke] > 0 || gradientOf(node);
   if (asVector || node.style.shadow.color) {

@@ -53,7 +53,6 @@ export class Layers {
     );
     const texture = this.targets[index];
     batch.setTarget({ texture, x, y, width: texture.width, height: texture.height, opaque: false }, true);
-
     this.depth++;
     paint(Clip.of(area));
     this.depth--;

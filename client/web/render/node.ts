@@ -1,11 +1,12 @@
 // The tree walk in painter.ts hands each node to the painter of its kind. This file says what they exchange.
 
+import { clamp } from "../protocol/clamp";
 import type { Mirror } from "../protocol/mirror";
 import { Channel } from "../protocol/props";
 import type { Media, Resource, Style } from "../protocol/resource";
 import type { Atlas } from "./atlas";
 import type { Batch } from "./batch";
-import { Affine, clamp, type Rect } from "./geometry";
+import { Affine, type Rect } from "./geometry";
 import type { TiledImage } from "./image";
 import type { Layers } from "./layer";
 import type { Texture } from "./texture";
@@ -23,15 +24,15 @@ export interface DrawContext {
   /** Returns the present frame of a video, as a texture that states the given size, or undefined if it has none yet. */
   readonly videoFrameOf?: (media: Media, size: { width: number; height: number }) => Texture | undefined;
   /** A painter sets this when it drew something in motion that would be sharper if drawn once more at rest. */
-  unsettled: boolean;
+  provisional: boolean;
 }
 
-/** The node that is being drawn. The walk fills the same object for every node, so that a frame allocates none. */
+/** This is the node that is being drawn. The walk fills one object for every node, so that a frame allocates none. */
 export class DrawnNode {
   mirror!: Mirror;
   slot = 0;
   flags = 0;
-  /** The node's numbers, by channel. */
+  /** These are the node's numbers, by channel. */
   values!: Float64Array;
   style!: Style;
   content: Resource | undefined;

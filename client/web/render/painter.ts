@@ -1,7 +1,8 @@
+import { clamp } from "../protocol/clamp";
 import type { Mirror } from "../protocol/mirror";
 import { Channel, Flag, Role } from "../protocol/props";
 import { Clip } from "./clip";
-import { Affine, clamp, grow, intersect, isEmpty, type Rect, roundOut, union } from "./geometry";
+import { Affine, grow, intersect, isEmpty, type Rect, roundOut, union } from "./geometry";
 import { Operator } from "./gpu";
 import { DRAWINGS, type KindDrawing } from "./kinds";
 import { colorOf, type DrawContext, DrawnNode, SHADOW_REACH } from "./node";

@@ -1,10 +1,11 @@
 // A path is drawn as a vector picture. When points are appended to a line, only the texels round its end are redrawn.
 
+import { clamp } from "../protocol/clamp";
 import { Channel, Flag } from "../protocol/props";
 import { ResourceType } from "../protocol/resource";
 import { boundsOfPoints, Curve } from "./curve";
 import { digest, serialOf } from "./digest";
-import { clamp, grow, NO_RECT, type Rect } from "./geometry";
+import { grow, NO_RECT, type Rect } from "./geometry";
 import type { DrawContext, DrawnNode } from "./node";
 import { strokeReach, traceRange, traceStroke } from "./stroke";
 import { CAPS, paintVector } from "./vector";

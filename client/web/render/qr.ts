@@ -1,6 +1,7 @@
+import { clamp } from "../protocol/clamp";
 import { QR_MARGIN, ResourceType } from "../protocol/resource";
 import { addCell, LARGEST_CELL } from "./atlas";
-import { Affine, clamp } from "./geometry";
+import { Affine } from "./geometry";
 import type { DrawContext, DrawnNode } from "./node";
 
 const fromCell = new Affine();

@@ -1,7 +1,6 @@
 import type { Showing } from "../session/showing";
 import { Atlas } from "./atlas";
 import { Batch } from "./batch";
-
 import { Affine, fitRect, type Rect } from "./geometry";
 import { Gpu } from "./gpu";
 import type { TiledImage } from "./image";
@@ -58,7 +57,7 @@ export class Renderer {
       layers: new Layers(batch),
       imageOf,
       videoFrameOf,
-      unsettled: false,
+      provisional: false,
     };
     this.painter = new Painter(this.context);
   }
@@ -87,7 +86,7 @@ export class Renderer {
     context.layers.fit(width, height);
     painter.drawn.clear();
     atlas.beginFrame();
-    context.unsettled = false;
+    context.provisional = false;
     if (stage) {
       const watched = rect ?? stage.mirror.bounds(stage.blend);
       const place = fitRect(watched.width, watched.height, picture.width, picture.height);
@@ -101,6 +100,6 @@ export class Renderer {
     }
     atlas.endFrame();
     batch.flush();
-    return context.unsettled;
+    return context.provisional;
   }
 }

@@ -83,7 +83,6 @@ vec2 cover(vec2 p, vec4 shape, vec2 density) {
 }
 
 void main() {
-  
   // Staying half a texel inside the region, or half a pixel when shrunk, keeps a sheet's other frames out.
   vec2 inset = max(vShape.zw - 0.5 * max(uTexel, 1.0 / vDensity), 0.0);
   vec4 color = texture2D(uTexture, clamp(vPoint + uNudge * uTexel, vShape.xy - inset, vShape.xy + inset), -0.5) * vColor;

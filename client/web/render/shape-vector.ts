@@ -1,10 +1,11 @@
 // Canvas 2D draws the rectangles and ellipses that the shader cannot: arcs, pies, some gradients, and shadows.
 
+import { clamp } from "../protocol/clamp";
 import { Channel, Flag } from "../protocol/props";
 import { Cap } from "../protocol/resource";
 import { ELLIPSE } from "./cutout";
 import { digest } from "./digest";
-import { clamp, grow } from "./geometry";
+import { grow } from "./geometry";
 import type { DrawnNode } from "./node";
 import { CAPS, type Vector } from "./vector";
 

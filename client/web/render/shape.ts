@@ -1,5 +1,6 @@
 // A rectangle or an ellipse is one quad, from which the shader cuts the shape and its stroke.
 
+import { clamp } from "../protocol/clamp";
 import { Channel, Flag } from "../protocol/props";
 import type { Batch } from "./batch";
 import { Cutout, ELLIPSE } from "./cutout";
@@ -45,7 +46,7 @@ function paintShape(context: DrawContext, node: DrawnNode, corner: number, sweep
 }
 
 export function paintRect(context: DrawContext, node: DrawnNode): void {
-  const corner = Math.min(Math.max(node.values[Channel.CornerRadius], 0), node.width / 2, node.height / 2);
+  const corner = clamp(node.values[Channel.CornerRadius], 0, Math.min(node.width, node.height) / 2);
   paintShape(context, node, corner, 360);
 }
 

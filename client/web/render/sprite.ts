@@ -1,8 +1,9 @@
+import { clamp } from "../protocol/clamp";
 import { Channel } from "../protocol/props";
 import { Filter, Fit, hasRenditions, type Picture, ResourceType } from "../protocol/resource";
 import type { Batch } from "./batch";
 import { Cutout } from "./cutout";
-import { Affine, clamp, fitRect } from "./geometry";
+import { Affine, fitRect } from "./geometry";
 import type { TiledImage } from "./image";
 import type { DrawContext, DrawnNode } from "./node";
 import { Mode } from "./shader";

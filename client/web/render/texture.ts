@@ -7,9 +7,9 @@ interface Upload {
 }
 
 /**
- * A texture is a picture that the GPU can sample. It is uploaded when it is first drawn, again after `changed` is set, and again
- * in each new WebGL context, so its source must stay valid until `destroy`. A texture with no source starts transparent,
- * and the Gpu writes or draws into it.
+ * A texture is a picture that the GPU can sample. It is uploaded when it is first drawn, again after `changed` is set,
+ * and again in each new WebGL context, so its source must stay valid until `destroy`. A texture with no source starts
+ * transparent, and the Gpu writes or draws into it.
  */
 export class Texture {
   /** Whoever draws into the source sets this. */

@@ -1,7 +1,7 @@
 // A vector picture's pose remembers how its node was last drawn, and decides how the picture is rasterised. This file
 // follows client/view/draw/vector_pose.c, which explains the constants.
 
-import type { NodeTable } from "../protocol/node_table";
+import type { NodeTable } from "../protocol/node-table";
 import { Affine, type Rect } from "./geometry";
 import type { DrawContext, DrawnNode } from "./node";
 
@@ -75,7 +75,7 @@ export function trackPose(
   }
   if (turned || tx !== was.tx || ty !== was.ty) pose.movedFrame = frame;
   if (frame - pose.movedFrame >= REST_FRAMES) pose.movedFrame = 0;
-  if (pose.movedFrame) context.unsettled = true;
+  if (pose.movedFrame) context.provisional = true;
   else pose.toTexels.set(a, b, c, d, phaseOf(tx), phaseOf(ty));
   pose.toTexels = limitRaster(pose.toTexels, bounds);
   pose.changes ||= drawing !== pose.drawing;

@@ -1,4 +1,4 @@
-// Decides which images are decoded, and at which level, as the planning in client/core/assets.c does.
+// This file decides which images are decoded, and at which level, as the planning in client/core/assets.c does.
 
 import { hasRenditions, type Picture } from "../protocol/resource";
 import { SURVEY_SCREENS } from "../protocol/timing";

@@ -1,7 +1,8 @@
-// This estimates the server's monotonic clock as client/core/server_clock.c does, so that browsers and SDL
+// This estimates the server's monotonic clock as protocol/server_clock.c does, so that browsers and SDL
 // viewers can share a wall. A pong bounds the difference between the clocks from both sides. The estimate is the line,
 // offset and rate, that runs midway between the tightest bounds of the last few minutes. Times are milliseconds.
 
+import { clamp } from "../protocol/clamp";
 import {
   CLOCK_DRIFT_DOUBT_MS,
   CLOCK_JUMP_MS,
@@ -52,7 +53,7 @@ export class ServerClock {
       // Spans start short, while pings come fast, and grow until together they cover minutes.
       this.spans = [...this.spans.slice(1 - CLOCK_SPANS), { low, high }];
       const quarter = (received - this.spans[0].low.at) / 4;
-      this.spanEnd = received + Math.max(CLOCK_SHORTEST_SPAN_MS, Math.min(quarter, CLOCK_LONGEST_SPAN_MS));
+      this.spanEnd = received + clamp(quarter, CLOCK_SHORTEST_SPAN_MS, CLOCK_LONGEST_SPAN_MS);
     }
     this.fit(received);
   }

@@ -1,10 +1,10 @@
 // This is the browser's counterpart of client/core/media_list.c, whose header describes these types.
 
+import { clamp } from "../protocol/clamp";
 import type { Mirror } from "../protocol/mirror";
 import { Channel, ResourceType, Role } from "../protocol/props";
 import { type Media, type MediaFile, readMedia } from "../protocol/resource";
 import { LATEST_CUE_MS } from "../protocol/timing";
-import { clamp } from "./playhead";
 
 const MOST_LISTED = 1024;
 
@@ -37,10 +37,12 @@ export interface MediaScene {
   audioDelay: number;
 }
 
+/** A file is held once it could start at once, or if this viewer has no use for it now. */
+export type MediaStatus = "held" | "coming" | "failed";
+
 export interface MediaSink {
   play(scene: MediaScene): void;
-  /** A file is held once it could start at once, or if this viewer has no use for it now. */
-  status(file: MediaFile): "held" | "coming" | "failed";
+  status(file: MediaFile): MediaStatus;
 }
 
 export class MediaList {

@@ -1,5 +1,6 @@
 // This is the browser's counterpart of client/core/playhead.c. Times are milliseconds.
 
+import { clamp } from "../protocol/clamp";
 import {
   FIRST_LATENESS_MS,
   LATENESS_SECONDS,
@@ -12,8 +13,6 @@ import {
 } from "../protocol/timing";
 import { ServerClock } from "./clock";
 import type { MediaClock } from "./media-list";
-
-export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
 
 /** The playhead says which instant should be shown: the server's time, less a delay. Each server run has its own. */
 export class Playhead {

@@ -1,11 +1,12 @@
 // This is the browser's counterpart of client/core/playout.c.
 
+import { clamp } from "../protocol/clamp";
 import { type Frame, type Heartbeat, Type, type View } from "../protocol/messages";
 import type { Mirror } from "../protocol/mirror";
 import { CLOCK_WAIT_MS, MAX_OVERDUE_MS, MAX_PLAYOUT_QUEUE_BYTES, MAX_VIEW_DELAY_SECONDS } from "../protocol/timing";
 import { MediaList, type MediaSink } from "./media-list";
 import { type MirrorSet, Mirrors } from "./mirrors";
-import { clamp, Playhead } from "./playhead";
+import { Playhead } from "./playhead";
 import type { Layer, Showing } from "./showing";
 
 export type TimedMessage = Frame | View | Heartbeat;

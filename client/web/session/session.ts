@@ -2,6 +2,7 @@
 // its own: times are passed in, as monotonic milliseconds. It behaves as client/core/session.c does, and the traces in
 // tests/traces hold both to that.
 
+import { clamp } from "../protocol/clamp";
 import {
   Codec,
   type Finger,
@@ -32,7 +33,6 @@ import type { Assets } from "./assets";
 import { Connection, type Dial } from "./connection";
 import { InputState } from "./input-state";
 import type { MediaSink } from "./media-list";
-import { clamp } from "./playhead";
 import { Playout } from "./playout";
 
 /** An offline session is still polled this often, so that it can tell when the page was frozen. */

@@ -1,6 +1,7 @@
 import { Affine, fitRect, type Rect } from "../render/geometry";
 import type { Layer, Showing } from "../session/showing";
 import { type AccessibleItem, findItems } from "./accessible-items";
+import { make, setText } from "./dom";
 
 /** The elements follow a changing picture this often. */
 const REFRESH_MS = 250;
@@ -15,7 +16,7 @@ function itemsOf(layer: Layer, watched: Rect, box: Rect): AccessibleItem[] {
 
 /** Accessibility lays an invisible element over each label and button, for screen readers and the Tab key. */
 export class Accessibility {
-  readonly root = Object.assign(document.createElement("main"), { className: "accessible" });
+  readonly root = make("main", "accessible");
   private elements = new Map<string, { element: HTMLElement; item: AccessibleItem }>();
   private size = { width: 0, height: 0 };
   private timer = 0;
@@ -73,7 +74,7 @@ export class Accessibility {
     this.elements = new Map();
     for (const item of this.findAll()) {
       const key = `${item.role} ${item.key}`;
-      const element = old.get(key)?.element ?? document.createElement(item.role === "button" ? "button" : "p");
+      const element = old.get(key)?.element ?? make(item.role === "button" ? "button" : "p");
       this.describe(element, item);
       this.elements.set(key, { element, item });
     }
@@ -89,8 +90,8 @@ export class Accessibility {
     if (role === "img") {
       element.setAttribute("role", "img");
       element.setAttribute("aria-label", name);
-    } else if (element.textContent !== name) {
-      element.textContent = name;
+    } else {
+      setText(element, name);
     }
     const [left, top, width, height] = [box.x, box.y, box.width, box.height].map((side) => `${Math.round(side)}px`);
     Object.assign(element.style, { left, top, width, height });

@@ -2,7 +2,7 @@
 
 import type { Mirror } from "../protocol/mirror";
 import { Channel, Flag, ResourceType, Role } from "../protocol/props";
-import { Affine, type Rect } from "../render/geometry";
+import { Affine, intersect, isEmpty, type Rect } from "../render/geometry";
 import { place } from "../render/painter";
 import type { Layer } from "../session/showing";
 
@@ -33,21 +33,6 @@ interface Visit {
   button?: Candidate;
 }
 
-function boundsOf(t: Affine, width: number, height: number): Rect {
-  const xs = [t.x(0, 0), t.x(width, 0), t.x(0, height), t.x(width, height)];
-  const ys = [t.y(0, 0), t.y(width, 0), t.y(0, height), t.y(width, height)];
-  const [x, y] = [Math.min(...xs), Math.min(...ys)];
-  return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
-}
-
-function intersect(a: Rect, b: Rect): Rect {
-  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
-  const [right, bottom] = [Math.min(a.x + a.width, b.x + b.width), Math.min(a.y + a.height, b.y + b.height)];
-  return { x, y, width: right - x, height: bottom - y };
-}
-
-const isEmpty = ({ width, height }: Rect): boolean => !(width > 0 && height > 0);
-
 function holdsCentreOf(outer: Rect, { x, y, width, height }: Rect): boolean {
   return !isEmpty(intersect(outer, { x: x + width / 2, y: y + height / 2, width: 1, height: 1 }));
 }
@@ -75,7 +60,7 @@ export function findItems({ mirror, blend }: Layer, t: Affine, within: Rect): Ac
     const values = motion.read(slot, blend);
     const own = place(new Affine(), outer, values);
     const [width, height] = [Math.max(values[Channel.Width], 0), Math.max(values[Channel.Height], 0)];
-    const whole = boundsOf(own, width, height);
+    const whole = own.bounds({ x: 0, y: 0, width, height });
     // A group has no size, so its `alt` is given a box at its position.
     const box = intersect(visit.clip, alt && width * height === 0 ? { ...whole, width: 1, height: 1 } : whole);
     const faded = visit.faded || values[Channel.Opacity] < 1;

@@ -1,3 +1,4 @@
+import { clamp } from "../protocol/clamp";
 import { GAMEPAD_AXIS_SCALE, GAMEPAD_DEAD_ZONE, LISTEN_GAMEPADS, MAX_GAMEPADS } from "../protocol/props";
 import type { GamepadState, InputState } from "../session/input-state";
 
@@ -5,7 +6,7 @@ const POLL_MS = 16;
 const [LEFT_TRIGGER, RIGHT_TRIGGER, STANDARD_BUTTONS] = [6, 7, 17];
 
 function hundredths(value = 0): number {
-  const scaled = Math.round(Math.max(-1, Math.min(1, value)) * GAMEPAD_AXIS_SCALE);
+  const scaled = Math.round(clamp(value, -1, 1) * GAMEPAD_AXIS_SCALE);
   return Math.abs(scaled) > GAMEPAD_DEAD_ZONE ? scaled : 0;
 }
 

@@ -1,5 +1,6 @@
 import { LISTEN_KEYS, LISTEN_TEXT, MAX_KEY_NAME_BYTES } from "../protocol/props";
 import type { InputState, KeyChange } from "../session/input-state";
+import { make, setHidden } from "./dom";
 import { fitTyped, isUnfinished } from "./typed-text";
 
 /** The browser keeps these keys, so that a visitor can always move the focus and leave full screen. */
@@ -15,7 +16,7 @@ function describe(event: KeyboardEvent): KeyChange {
 /** The keyboard sends the page's keys and typed text to a scene that listens for them. */
 export class Keyboard {
   /** An input method works only in a field that has the focus, so text is typed into this invisible one. */
-  private readonly field = Object.assign(document.createElement("input"), { className: "typing", hidden: true });
+  private readonly field = make("input", "typing");
   private readonly held = new Map<string, KeyChange>();
 
   constructor(
@@ -23,7 +24,7 @@ export class Keyboard {
     private readonly inputState: () => InputState | undefined,
   ) {
     const { field } = this;
-    Object.assign(field, { tabIndex: -1, autocomplete: "off", autocapitalize: "off", spellcheck: false });
+    Object.assign(field, { hidden: true, tabIndex: -1, autocomplete: "off", autocapitalize: "off", spellcheck: false });
     field.setAttribute("aria-label", document.title);
     // A phone's own keyboard would cover the show. client:ask is the way to open it.
     if (matchMedia("(pointer: coarse)").matches) field.inputMode = "none";
@@ -40,7 +41,7 @@ export class Keyboard {
   update(): void {
     const inputState = this.inputState();
     const hidden = !inputState?.listensFor(LISTEN_TEXT) || inputState.question !== undefined;
-    if (this.field.hidden !== hidden) this.field.hidden = hidden;
+    setHidden(this.field, hidden);
     if (!hidden && document.activeElement === document.body) this.field.focus({ preventScroll: true });
   }
 

@@ -1,6 +1,5 @@
 import type { Introduction } from "../protocol/messages";
-import { deviceSecret } from "./device";
-import { TabStorage } from "./tab-storage";
+import { StoredText } from "./storage";
 import { Viewer } from "./viewer";
 
 /** The bundler defines this constant. */
@@ -23,6 +22,14 @@ function describeDevice(): string {
   return [pick(BROWSERS) ?? "Browser", pick(SYSTEMS)].filter(Boolean).join(" on ");
 }
 
+/** Returns the secret from which the server derives `client.uid`. It is made on the first visit. */
+function deviceSecret(): string {
+  const stored = new StoredText("localStorage", "secret");
+  const secret = stored.read() || crypto.getRandomValues(new Uint32Array(4)).join("-");
+  stored.write(secret);
+  return secret;
+}
+
 function introduce(): Introduction {
   const { screen, key, ...params } = Object.fromEntries(new URLSearchParams(location.search));
   const about = { device: describeDevice(), version: SCENECAST_VERSION, lang: navigator.language };
@@ -35,13 +42,14 @@ function keepAwake(): void {
 }
 
 const introduction = introduce();
+// Only a screen can be transparent, so a visitor's page is dark from the start.
 if (introduction.screen) document.title = `${introduction.screen} · scenecast`;
-else document.body.classList.add("opaque"); // only a screen can be transparent, so a visitor need not see white first
+else document.body.classList.add("opaque");
 const viewer = new Viewer(document.body, { preview: false });
 
 // The token is stored only while the page is out of sight, when a reload or the system may end it. A duplicate of a
 // visible tab then finds none, and becomes a client of its own.
-const savedToken = new TabStorage(`resume ${location.search}`);
+const savedToken = new StoredText("sessionStorage", `resume ${location.search}`);
 const saveToken = (): void => savedToken.write(viewer.token);
 viewer.join(introduction, savedToken.read());
 savedToken.write(undefined);

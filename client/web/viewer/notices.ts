@@ -3,6 +3,7 @@
 
 import { Bye } from "../protocol/messages";
 import type { CloseReason } from "../session/connection";
+import { make, setHidden, setText } from "./dom";
 import type { Wording } from "./wording";
 
 export interface Message {
@@ -31,35 +32,26 @@ export function explain({ code, reason }: CloseReason, wording: Wording): Messag
   }
 }
 
-function add<K extends keyof HTMLElementTagNameMap>(parent: Element, tag: K, name = ""): HTMLElementTagNameMap[K] {
-  return parent.appendChild(Object.assign(document.createElement(tag), { className: name, hidden: true }));
-}
-
 function show(element: HTMLElement, text: string | undefined): void {
-  if (element.hidden !== !text) element.hidden = !text;
-  if (text && element.textContent !== text) element.textContent = text;
+  setHidden(element, !text);
+  if (text) setText(element, text);
 }
 
 export class Notices {
-  readonly root: HTMLElement;
-  private readonly card: HTMLElement;
-  private readonly title: HTMLElement;
-  private readonly detail: HTMLElement;
-  private readonly action: HTMLElement;
-  private readonly pill: HTMLElement;
-  private readonly name: HTMLElement;
+  private readonly title = make("strong");
+  private readonly detail = make("p");
+  private readonly action = make("button");
+  private readonly card = make("div", "sign-card", this.title, this.detail, this.action);
+  private readonly pill = make("div", "sign-pill");
+  private readonly name = make("div", "sign-name");
+  readonly root = make("div", "signs", this.name, this.card, this.pill);
 
   constructor(parent: HTMLElement, onAction: () => void) {
-    this.root = Object.assign(add(parent, "div", "signs"), { hidden: false });
-    this.name = add(this.root, "div", "sign-name");
-    this.card = add(this.root, "div", "sign-card");
-    this.title = add(this.card, "strong");
-    this.detail = add(this.card, "p");
-    this.action = add(this.card, "button");
-    this.pill = add(this.root, "div", "sign-pill");
     this.card.setAttribute("role", "alert");
     this.pill.setAttribute("role", "status");
     this.action.addEventListener("click", onAction);
+    this.show();
+    parent.append(this.root);
   }
 
   /** Lays the notices over the picture, which is this many CSS pixels when upright. */
@@ -68,8 +60,8 @@ export class Notices {
     this.root.style.setProperty("--side", `${Math.min(width, height)}px`);
   }
 
-  show(message: Message | undefined, pill: string | undefined, name: string | undefined): void {
-    if (this.card.hidden !== !message) this.card.hidden = !message;
+  show(message?: Message, pill?: string, name?: string): void {
+    setHidden(this.card, !message);
     show(this.title, message?.title);
     show(this.detail, message?.detail);
     show(this.action, message?.action);

@@ -1,7 +1,8 @@
 // The offline player keeps a screen's offline list as blobs, and plays it over the picture while the server is gone.
 
-import { readMediaFile } from "../protocol/resources/media";
+import { fileNameOf, readMediaFile } from "../protocol/resources/media";
 import { list, map, real, text } from "../protocol/wire";
+import { make } from "./dom";
 import { download } from "./network";
 
 const RETRY_MS = 10_000;
@@ -24,8 +25,8 @@ function readItem(fields: unknown): OfflineItem {
   const [time, , , file] = list(fields);
   const seconds = real(time);
   if (!Array.isArray(file)) return { name: text(file), seconds, isClip: false, loops: false };
-  const { asset, extension, duration } = readMediaFile(file);
-  return { name: `${asset}.${extension}`, seconds, isClip: true, loops: seconds > duration };
+  const clip = readMediaFile(file);
+  return { name: fileNameOf(clip), seconds, isClip: true, loops: seconds > clip.duration };
 }
 
 function readList([items, settings]: unknown[]): OfflineList {
@@ -34,13 +35,14 @@ function readList([items, settings]: unknown[]): OfflineList {
 }
 
 export class OfflinePlayer {
-  private readonly element = Object.assign(document.createElement("div"), { className: "offline", hidden: true });
+  private readonly element = Object.assign(make("div", "offline"), { hidden: true });
   private fields: unknown[] | undefined;
   private list: OfflineList | undefined;
   /** This is the list that plays. It gives way to a new one once a file of that has arrived. */
   private playable: OfflineItem[] = [];
   private readonly urls = new Map<string, string>();
   private loading = false;
+  private retryTimer = 0;
   private next = 0;
   private timer = 0;
 
@@ -74,10 +76,11 @@ export class OfflinePlayer {
     if (this.playing) this.showNext();
   }
 
-  /** Downloads one file at a time, so that the show's own images keep most of the line. */
+  /** Downloads one file at a time, so that the show's own images keep most of the bandwidth. */
   private async load(): Promise<void> {
     if (this.loading) return;
     this.loading = true;
+    clearTimeout(this.retryTimer);
     const failed = new Set<string>();
     for (let name = this.update(failed); name; name = this.update(failed)) {
       try {
@@ -87,7 +90,7 @@ export class OfflinePlayer {
       }
     }
     this.loading = false;
-    if (failed.size > 0) setTimeout(() => void this.load(), RETRY_MS);
+    if (failed.size > 0) this.retryTimer = setTimeout(() => void this.load(), RETRY_MS);
   }
 
   /** Makes the files that have arrived playable, frees the others, and returns the next one to download. */
@@ -107,7 +110,7 @@ export class OfflinePlayer {
   private showNext(): void {
     const item = this.playable[this.next++ % this.playable.length];
     if (!item) return;
-    const media = document.createElement(item.isClip ? "video" : "img");
+    const media = make(item.isClip ? "video" : "img");
     media.src = this.urls.get(item.name) ?? "";
     media.hidden = true;
     media.onload = media.onloadeddata = () => {

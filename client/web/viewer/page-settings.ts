@@ -1,10 +1,12 @@
 import type { PageDetails } from "../protocol/messages";
-import { recall, remember } from "./device";
+import { StoredText } from "./storage";
 import { DEFAULT_WORDING, type Wording } from "./wording";
+
+const storedPage = new StoredText("localStorage", "page");
 
 function recallPage(): Partial<PageDetails> {
   try {
-    return { ...JSON.parse(recall("page") ?? "{}") };
+    return { ...JSON.parse(storedPage.read() ?? "{}") };
   } catch {
     return {};
   }
@@ -24,7 +26,7 @@ export class PageSettings {
   follow(page: PageDetails | undefined): void {
     if (page === this.applied) return;
     this.applied = page;
-    remember("page", JSON.stringify(page ?? {}));
+    storedPage.write(JSON.stringify(page ?? {}));
     this.apply(page ?? {});
   }
 

@@ -1,14 +1,11 @@
 import type { Question } from "../protocol/messages";
+import { make } from "./dom";
 import { charactersOf, fitTyped, isUnfinished } from "./typed-text";
 import type { Wording } from "./wording";
 
 const INPUT_MODES: Record<string, string> = { number: "decimal", email: "email" };
 /** The count of characters appears when this few are left. */
 const NEAR_MAX = 10;
-
-function add<K extends keyof HTMLElementTagNameMap>(parent: Element, tag: K): HTMLElementTagNameMap[K] {
-  return parent.appendChild(document.createElement(tag));
-}
 
 /** The dialog of client:ask is an ordinary text field, so that a phone opens its own keyboard for it. */
 export class QuestionDialog {
@@ -26,13 +23,13 @@ export class QuestionDialog {
   }
 
   private build({ label, value, kind, max }: Question, wording: Wording): HTMLElement {
-    const backdrop = Object.assign(add(this.parent, "div"), { className: "question" });
-    const form = add(backdrop, "form");
-    const caption = Object.assign(add(form, "label"), { textContent: label, dir: "auto" });
-    const field = Object.assign(add(caption, "input"), { value, dir: "auto", enterKeyHint: "done" });
-    const count = add(form, "small");
-    const cancel = Object.assign(add(form, "button"), { type: "button", textContent: wording.cancel });
-    Object.assign(add(form, "button"), { type: "submit", textContent: wording.ok });
+    const field = Object.assign(make("input"), { value, dir: "auto", enterKeyHint: "done" });
+    const caption = Object.assign(make("label", "", label, field), { dir: "auto" });
+    const count = make("small");
+    const cancel = Object.assign(make("button", "", wording.cancel), { type: "button" });
+    const ok = Object.assign(make("button", "", wording.ok), { type: "submit" });
+    const form = make("form", "", caption, count, cancel, ok);
+    const backdrop = this.parent.appendChild(make("div", "question", form));
     form.setAttribute("role", "dialog");
     form.setAttribute("aria-modal", "true");
     if (label) form.setAttribute("aria-label", label);

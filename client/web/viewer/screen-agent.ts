@@ -1,10 +1,8 @@
 // The screen agent does what running a screen from afar needs: it reports what was shown, makes captures, and plays the
 // offline list. A phone needs none of that, so the viewer loads this file only on demand.
 
-import { Type } from "../protocol/messages";
 import type { Mirror } from "../protocol/mirror";
-import { Role } from "../protocol/props";
-import { ResourceType } from "../protocol/resource";
+import { ResourceType, Role, Type } from "../protocol/props";
 import type { MediaFile } from "../protocol/resources/media";
 import { OFFLINE_LIST_AFTER_MS } from "../protocol/timing";
 import type { Session } from "../session/session";

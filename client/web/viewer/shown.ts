@@ -1,8 +1,7 @@
 // This file tells the server when the viewer begins to draw a watched node, as client/view/shown.c does.
 
 import type { Mirror } from "../protocol/mirror";
-import { Role } from "../protocol/props";
-import { ResourceType } from "../protocol/resource";
+import { ResourceType, Role } from "../protocol/props";
 
 export interface ShownHooks {
   hasPictures(mirror: Mirror, slot: number): boolean;

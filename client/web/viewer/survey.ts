@@ -1,11 +1,12 @@
 // A survey finds how large each sprite's picture is drawn, and how far from the screen it is. This is the browser's
 // counterpart of client/core/survey.c.
 
+import { clamp } from "../protocol/clamp";
 import type { Mirror } from "../protocol/mirror";
 import { Channel, Flag } from "../protocol/props";
 import { Filter, Fit, type FrameList, hasRenditions, type Picture, ResourceType } from "../protocol/resource";
 import { SURVEY_FRAMES } from "../protocol/timing";
-import { Affine, clamp, type Rect } from "../render/geometry";
+import { Affine, type Rect } from "../render/geometry";
 import { place } from "../render/painter";
 import type { SurveyVisitor } from "../session/budget";
 import type { MirrorSet } from "../session/mirrors";

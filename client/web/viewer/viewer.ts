@@ -1,10 +1,12 @@
-import { MediaLoader } from "../media/loader";
 import type { Finger, Introduction, Phase } from "../protocol/messages";
 import { TiledImage } from "../render/image";
 import { type Display, pictureOf, Renderer, upright } from "../render/renderer";
 import { Assets } from "../session/assets";
 import { Session } from "../session/session";
+import { make } from "./dom";
 import { Interaction } from "./interaction";
+import { LazyModule } from "./lazy-module";
+import { MediaLoader } from "./media-loader";
 import { dial, download } from "./network";
 import { explain, Notices } from "./notices";
 import type { ScreenAgent } from "./screen-agent";
@@ -17,12 +19,11 @@ const QUIET_OFFLINE_MS = 2000;
 const LOST_CONTEXT_MS = 5000;
 /** Decoded images take 64 MiB for each GiB that the device has. Only Chromium tells how much that is. */
 const IMAGE_BUDGET_BYTES = Math.max((navigator as { deviceMemory?: number }).deviceMemory ?? 4, 1) * 2 ** 26;
-const AGENT_RETRY_MS = 10_000;
 const FPS_WINDOW_MS = 1000;
 
 /** A viewer shows a session in an element. It draws only when the picture has changed. */
 export class Viewer {
-  private readonly surface = Object.assign(document.createElement("div"), { className: "surface" });
+  private readonly surface = make("div", "surface");
   private readonly notices: Notices;
   private readonly interaction: Interaction | undefined;
   private readonly assets = new Assets<TiledImage>({
@@ -40,8 +41,7 @@ export class Viewer {
   private session: Session | undefined;
   private renderer: Renderer | undefined;
   private agent: ScreenAgent | undefined;
-  private agentRequested = false;
-
+  private readonly agentCode = new LazyModule("agent", ({ ScreenAgent }) => this.startAgent(ScreenAgent));
   private broken = false;
   private pixels = { width: 0, height: 0 };
   private placed = "";
@@ -56,7 +56,7 @@ export class Viewer {
     private readonly frame: HTMLElement,
     private readonly options: { preview: boolean },
   ) {
-    this.media = new MediaLoader({ silent: options.preview, changed: () => this.redraw() });
+    this.media = new MediaLoader({ silent: options.preview, download, changed: () => this.redraw() });
     frame.classList.add("viewer");
     frame.append(this.surface);
     this.notices = new Notices(frame, () => this.rejoin());
@@ -77,7 +77,7 @@ export class Viewer {
 
   join(introduction: Introduction, token?: string): void {
     // A screen may outlive this version of the server, and with it the address of the player's code.
-    if (introduction.screen) this.media.load();
+    if (introduction.screen) this.media.code.request();
     this.session?.connection.hangUp();
     const wake = (): void => this.update();
     const { assets } = this;
@@ -108,7 +108,7 @@ export class Viewer {
   }
 
   private startRenderer(): void {
-    const canvas = document.createElement("canvas");
+    const canvas = make("canvas");
     let timer = 0;
     canvas.addEventListener("webglcontextlost", (event) => {
       event.preventDefault(); // Without this, the browser never restores the context.
@@ -187,7 +187,7 @@ export class Viewer {
     session.display = { ...size, fps: this.countFrames(now), hidden: document.hidden };
     const due = Math.min(session.poll(now), session.identify?.until ?? Infinity);
     this.interaction?.update();
-    if (session.offline || this.renderer?.painter.drawn.size) this.requestAgent(session);
+    if (!this.options.preview && (session.offline || this.renderer?.painter.drawn.size)) this.agentCode.request();
     this.stale ||= this.agent !== undefined && session.captureId !== undefined;
     this.showNotices(session, now);
     if (this.stale || session.playout.changed || session.playout.busy || this.media.player?.elements.moving)
@@ -201,20 +201,13 @@ export class Viewer {
     this.timer = { id: setTimeout(expire, Math.ceil(due - now)), at: due };
   }
 
-  private requestAgent(session: Session): void {
-    if (this.agentRequested || this.options.preview) return;
-    this.agentRequested = true;
-    import("./screen-agent").then(
-      ({ ScreenAgent }) => {
-        const hasImage = (asset: string): boolean => this.assets.get(asset) !== undefined;
-        this.agent = new ScreenAgent(session, this.notices.root, {
-          hasImage,
-          hasVideo: (file) => this.media.player?.elements.status(file) === "held",
-        });
-        this.redraw();
-      },
-      () => setTimeout(() => (this.agentRequested = false), AGENT_RETRY_MS),
-    );
+  private startAgent(Agent: typeof ScreenAgent): void {
+    if (!this.session) return;
+    this.agent = new Agent(this.session, this.notices.root, {
+      hasImage: (asset) => this.assets.get(asset) !== undefined,
+      hasVideo: (file) => this.media.player?.elements.status(file) === "held",
+    });
+    this.redraw();
   }
 
   private requestFrame(): void {

@@ -2,7 +2,7 @@
 
 import { ResourceType } from "../props";
 import { expect, integer, list } from "../wire";
-import { type Picture, readPicture } from "./frame_list";
+import { type Picture, readPicture } from "./frame-list";
 
 export enum Verb {
   Move,

@@ -51,6 +51,11 @@ export function readMedia([, , fields, take, tick, position, rate, volume, flags
   };
 }
 
+/** Returns the part of the file's URL that follows "assets/". */
+export function fileNameOf({ asset, extension }: MediaFile): string {
+  return `${asset}.${extension}`;
+}
+
 /** Returns the position at a time, both in seconds. The scene's time is its ticks divided by `hz`. */
 export function positionOf({ file, tick, position, rate, loop }: Media, time: number, hz: number): number {
   const reached = position + Math.max(time - tick / hz, 0) * rate;
