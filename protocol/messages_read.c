@@ -1,3 +1,4 @@
+/* This file checks a message's fields, from either subprotocol, and fills in an sc_message. */
 #include "protocol/reader.h"
 
 #include <math.h>
@@ -8,50 +9,14 @@
 #include "shared/memory.h"
 #include "shared/text.h"
 
-const char *const sc_refusal_names[SC_REFUSAL_COUNT] = {"accepted", "syntax", "depth", "shape",
-                                                        "number",   "text",   "size"};
-
-enum { ZONE_BYTES = 2048, MAX_DELAY_SECONDS = 3600 };
+enum { MAX_DELAY_SECONDS = 3600 };
 #define MAX_COORDINATE 1e9
 /* A mouse can be dragged far from a tiny window, so a finger beyond this is clamped, not refused. */
 #define MAX_FRACTION 1024.0
 
 static const msgpack_object nil = {.type = MSGPACK_OBJECT_NIL};
 
-/* msgpack-c reports a failed allocation, where the rest of the program aborts. */
-static void *need(void *memory) {
-    if (!memory) abort();
-    return memory;
-}
-
-sc_reader *sc_reader_create(void) {
-    sc_reader *reader = SC_NEW(sc_reader);
-    return need(msgpack_zone_init(&reader->zone, ZONE_BYTES) ? reader : NULL);
-}
-
-void sc_reader_destroy(sc_reader *reader) {
-    if (reader) msgpack_zone_destroy(&reader->zone);
-    free(reader);
-}
-
-void sc_reader_begin(sc_reader *reader, bool json, sc_message *message, sc_error *err) {
-    msgpack_zone_clear(&reader->zone);
-    reader->json = json;
-    reader->refusal = SC_ACCEPTED;
-    reader->err = err;
-    memset(message, 0, sizeof *message);
-}
-
-/* The zone aligns as for a pointer, which on a 32-bit machine is too little for a double. */
-void *sc_reader_alloc(sc_reader *reader, size_t count, size_t size) {
-    char *memory = need(msgpack_zone_malloc_no_align(&reader->zone, count * size + 8));
-    return memset(memory + (-(uintptr_t)memory & 7), 0, count * size);
-}
-
 /* ---- Values. After a fault each function returns a harmless value, so that a message is read straight through. */
-
-#define REFUSE(reader, why, ...)                                                                                       \
-    ((void)((reader)->refusal || ((reader)->refusal = (why), sc_fail((reader)->err, __VA_ARGS__))))
 
 static bool given(const msgpack_object *object) { return object->type != MSGPACK_OBJECT_NIL; }
 static const msgpack_object *at(msgpack_object_array array, size_t i) { return i < array.size ? &array.ptr[i] : &nil; }
@@ -74,11 +39,11 @@ static double number(sc_reader *reader, const msgpack_object *object, const char
     case MSGPACK_OBJECT_NEGATIVE_INTEGER: value = (double)object->via.i64; break;
     case MSGPACK_OBJECT_FLOAT32:
     case MSGPACK_OBJECT_FLOAT64: value = object->via.f64; break;
-    default: REFUSE(reader, SC_REFUSED_SHAPE, "%s must be a number", what);
+    default: SC_REFUSE(reader, SC_REFUSED_SHAPE, "%s must be a number", what);
     }
-    if (!isfinite(value)) REFUSE(reader, SC_REFUSED_NUMBER, "%s must be a finite number", what);
+    if (!isfinite(value)) SC_REFUSE(reader, SC_REFUSED_NUMBER, "%s must be a finite number", what);
     if (value < low || value > high)
-        REFUSE(reader, SC_REFUSED_NUMBER, "%s must be from %.16g to %.16g", what, low, high);
+        SC_REFUSE(reader, SC_REFUSED_NUMBER, "%s must be from %.16g to %.16g", what, low, high);
     return reader->refusal ? fmax(low, 0) : value;
 }
 
@@ -86,9 +51,13 @@ static double any_number(sc_reader *reader, const msgpack_object *object, const 
     return number(reader, object, what, -HUGE_VAL, HUGE_VAL);
 }
 
+static double fraction(sc_reader *reader, const msgpack_object *object, const char *what) {
+    return sc_clamp(any_number(reader, object, what), -MAX_FRACTION, MAX_FRACTION);
+}
+
 static int64_t integer(sc_reader *reader, const msgpack_object *object, const char *what, int64_t low, int64_t high) {
     double value = number(reader, object, what, (double)low, (double)high);
-    if (value != floor(value)) REFUSE(reader, SC_REFUSED_NUMBER, "%s must be a whole number", what);
+    if (value != floor(value)) SC_REFUSE(reader, SC_REFUSED_NUMBER, "%s must be a whole number", what);
     return (int64_t)value;
 }
 
@@ -107,24 +76,24 @@ static uint32_t word_or_zero(sc_reader *reader, const msgpack_object *object, co
 static const char *text(sc_reader *reader, const msgpack_object *object, const char *what, size_t max_size) {
     if (!given(object)) return "";
     if (object->type != MSGPACK_OBJECT_STR)
-        REFUSE(reader, SC_REFUSED_SHAPE, "%s must be text", what);
+        SC_REFUSE(reader, SC_REFUSED_SHAPE, "%s must be text", what);
     else if (object->via.str.size > max_size)
-        REFUSE(reader, SC_REFUSED_SIZE, "%s is longer than %zu bytes", what, max_size);
+        SC_REFUSE(reader, SC_REFUSED_SIZE, "%s is longer than %zu bytes", what, max_size);
     else if (!sc_text_valid(object->via.str.ptr, object->via.str.size))
-        REFUSE(reader, SC_REFUSED_TEXT, "%s must be UTF-8 with no NUL", what);
+        SC_REFUSE(reader, SC_REFUSED_TEXT, "%s must be UTF-8 with no NUL", what);
     if (reader->refusal || !object->via.str.size) return "";
     return memcpy(sc_reader_alloc(reader, object->via.str.size + 1, 1), object->via.str.ptr, object->via.str.size);
 }
 
 static msgpack_object_array array(sc_reader *reader, const msgpack_object *object, const char *what) {
     if (object->type == MSGPACK_OBJECT_ARRAY) return object->via.array;
-    REFUSE(reader, SC_REFUSED_SHAPE, "%s must be an array", what);
+    SC_REFUSE(reader, SC_REFUSED_SHAPE, "%s must be an array", what);
     return (msgpack_object_array){0};
 }
 
 static msgpack_object_map map_or_empty(sc_reader *reader, const msgpack_object *object, const char *what) {
     if (object->type == MSGPACK_OBJECT_MAP) return object->via.map;
-    if (given(object)) REFUSE(reader, SC_REFUSED_SHAPE, "%s must be a map", what);
+    if (given(object)) SC_REFUSE(reader, SC_REFUSED_SHAPE, "%s must be a map", what);
     return (msgpack_object_map){0};
 }
 
@@ -160,13 +129,13 @@ static uint32_t word_entry(sc_reader *reader, msgpack_object_map map, const char
 static bool flag_entry(sc_reader *reader, msgpack_object_map map, const char *key) {
     const msgpack_object *object = entry(map, key);
     if (object->type == MSGPACK_OBJECT_BOOLEAN) return object->via.boolean;
-    if (given(object)) REFUSE(reader, SC_REFUSED_SHAPE, "%s must be true or false", key);
+    if (given(object)) SC_REFUSE(reader, SC_REFUSED_SHAPE, "%s must be true or false", key);
     return false;
 }
 
 static uint32_t rotate_entry(sc_reader *reader, msgpack_object_map map) {
     uint32_t rotate = word_entry(reader, map, "rotate");
-    if (rotate % 90 || rotate > 270) REFUSE(reader, SC_REFUSED_NUMBER, "rotate must be 0, 90, 180 or 270");
+    if (rotate % 90 || rotate > 270) SC_REFUSE(reader, SC_REFUSED_NUMBER, "rotate must be 0, 90, 180 or 270");
     return rotate;
 }
 
@@ -174,7 +143,7 @@ static uint32_t rotate_entry(sc_reader *reader, msgpack_object_map map) {
 
 static const sc_param *read_params(sc_reader *reader, msgpack_object_map map, size_t *count) {
     if (map.size > SC_MAX_PARAMS) {
-        REFUSE(reader, SC_REFUSED_SIZE, "more than %d params", SC_MAX_PARAMS);
+        SC_REFUSE(reader, SC_REFUSED_SIZE, "more than %d params", SC_MAX_PARAMS);
         return NULL;
     }
     sc_param *params = sc_reader_alloc(reader, map.size, sizeof *params);
@@ -224,7 +193,7 @@ static sc_touch_phase read_phase(sc_reader *reader, const msgpack_object *object
         return (sc_touch_phase)integer(reader, object, "the phase", SC_TOUCH_BEGAN, SC_TOUCH_CANCELLED);
     for (size_t phase = 0; phase < SC_COUNT(names); phase++)
         if (is_text(object, names[phase])) return (sc_touch_phase)phase;
-    REFUSE(reader, SC_REFUSED_SHAPE, "the phase must be began, moved, ended or cancelled");
+    SC_REFUSE(reader, SC_REFUSED_SHAPE, "the phase must be began, moved, ended or cancelled");
     return SC_TOUCH_BEGAN;
 }
 
@@ -237,15 +206,15 @@ static void read_touch(sc_reader *reader, msgpack_object_array fields, sc_msg_to
     touch->rect = rect_or_none(reader, at(fields, 5));
     msgpack_object_array list = array(reader, at(fields, 6), "the fingers");
     if (list.size > SC_MAX_FINGERS) {
-        REFUSE(reader, SC_REFUSED_SIZE, "more than %d fingers", SC_MAX_FINGERS);
+        SC_REFUSE(reader, SC_REFUSED_SIZE, "more than %d fingers", SC_MAX_FINGERS);
         return;
     }
     sc_finger *fingers = sc_reader_alloc(reader, list.size, sizeof *fingers);
     for (uint32_t i = 0; i < list.size; i++) {
         msgpack_object_array finger = array(reader, &list.ptr[i], "a finger");
         fingers[i].id = any_integer(reader, at(finger, 0), "a finger's id");
-        fingers[i].x = sc_clamp(any_number(reader, at(finger, 1), "a finger's x"), -MAX_FRACTION, MAX_FRACTION);
-        fingers[i].y = sc_clamp(any_number(reader, at(finger, 2), "a finger's y"), -MAX_FRACTION, MAX_FRACTION);
+        fingers[i].x = fraction(reader, at(finger, 1), "a finger's x");
+        fingers[i].y = fraction(reader, at(finger, 2), "a finger's y");
     }
     touch->fingers = fingers;
     touch->count = list.size;
@@ -272,10 +241,6 @@ static void read_keyboard(sc_reader *reader, msgpack_object_map map, sc_msg_keyb
     key->shift = flag_entry(reader, map, "shift");
     key->ctrl = flag_entry(reader, map, "ctrl");
     key->alt = flag_entry(reader, map, "alt");
-}
-
-static double fraction(sc_reader *reader, const msgpack_object *object, const char *what) {
-    return sc_clamp(any_number(reader, object, what), -MAX_FRACTION, MAX_FRACTION);
 }
 
 static void read_wheel(sc_reader *reader, msgpack_object_array fields, sc_msg_wheel *wheel) {
@@ -364,7 +329,7 @@ static sc_asset_id asset_id(sc_reader *reader, const msgpack_object *id) {
     if (id->type == MSGPACK_OBJECT_BIN && id->via.bin.size == SC_ASSET_ID_BYTES)
         memcpy(asset.bytes, id->via.bin.ptr, SC_ASSET_ID_BYTES);
     else if (!reader->json || !sc_asset_id_from_hex(text(reader, id, "an asset id", SC_ASSET_HEX_SIZE), &asset))
-        REFUSE(reader, SC_REFUSED_SHAPE, "an asset id must be %d bytes", SC_ASSET_ID_BYTES);
+        SC_REFUSE(reader, SC_REFUSED_SHAPE, "an asset id must be %d bytes", SC_ASSET_ID_BYTES);
     return asset;
 }
 
@@ -400,7 +365,7 @@ static void read_offline_item(sc_reader *reader, msgpack_object_array fields, sc
         read_media_file(reader, file->via.array, &item->clip);
     else if (!sc_rendition_from_name(text(reader, file, "a picture", SC_RENDITION_NAME_SIZE), &item->picture,
                                      &item->level))
-        REFUSE(reader, SC_REFUSED_SHAPE, "a picture must be the name of an asset");
+        SC_REFUSE(reader, SC_REFUSED_SHAPE, "a picture must be the name of an asset");
 }
 
 static void read_offline(sc_reader *reader, msgpack_object_array fields, sc_msg_offline *offline) {
@@ -483,83 +448,4 @@ sc_refusal sc_reader_decode(sc_reader *reader, sc_message_type type, msgpack_obj
     else
         message->type = type;
     return reader->refusal;
-}
-
-/* ---- Bytes. */
-
-sc_message_type sc_reader_type(uint64_t number, bool from_client) {
-    return sc_message_name(number) && (number < SC_MSG_WELCOME) == from_client ? (sc_message_type)number
-                                                                               : SC_MSG_UNKNOWN;
-}
-
-sc_refusal sc_reader_check_size(size_t size, bool from_client, sc_error *err) {
-    size_t limit = from_client ? SC_MAX_CLIENT_MESSAGE_BYTES : SC_MAX_SERVER_MESSAGE_BYTES;
-    if (size <= limit) return SC_ACCEPTED;
-    sc_error_set(err, "a message is larger than %zu bytes", limit);
-    return SC_REFUSED_SIZE;
-}
-
-sc_refusal sc_message_split(sc_bytes *rest, sc_bytes *first, sc_error *err) {
-    sc_cursor cursor = sc_cursor_over(*rest);
-    sc_refusal refusal = sc_wire_skip(&cursor);
-    if (refusal == SC_REFUSED_DEPTH) sc_error_set(err, "a message is nested deeper than %d", SC_MAX_NESTING);
-    if (refusal == SC_REFUSED_SYNTAX) sc_error_set(err, "a message is not MessagePack, or is cut short");
-    *first = (sc_bytes){rest->data, refusal ? 0 : (size_t)(cursor.at - rest->data)};
-    *rest = (sc_bytes){cursor.at, (size_t)(cursor.end - cursor.at)};
-    return refusal;
-}
-
-sc_message_type sc_frame_peek(sc_bytes bytes, sc_msg_frame *frame) {
-    sc_cursor cursor = sc_cursor_over(bytes);
-    sc_list fields = sc_list_open(&cursor);
-    sc_message_type type = (sc_message_type)sc_list_between(&fields, SC_MSG_KEY, SC_MSG_DELTA);
-    frame->stream = (uint32_t)sc_list_between(&fields, 1, UINT32_MAX);
-    frame->tick = (uint64_t)sc_list_between(&fields, 0, SC_MAX_WIRE_INTEGER);
-    frame->bytes = bytes;
-    return cursor.failed ? SC_MSG_UNKNOWN : type;
-}
-
-/* msgpack-c makes 24 bytes of each byte, so only frames, which do not pass through it, may be huge. */
-enum { MAX_UNPACKED_BYTES = 4 * 1024 * 1024 };
-
-static sc_refusal unpack(sc_reader *reader, sc_message_type type, sc_bytes bytes, sc_message *message) {
-    msgpack_object object;
-    if (bytes.size > MAX_UNPACKED_BYTES)
-        REFUSE(reader, SC_REFUSED_SIZE, "%s: larger than %d bytes", sc_message_name(type), MAX_UNPACKED_BYTES);
-    else if (msgpack_unpack((const char *)bytes.data, bytes.size, NULL, &reader->zone, &object) !=
-             MSGPACK_UNPACK_SUCCESS)
-        REFUSE(reader, SC_REFUSED_SYNTAX, "%s: not MessagePack", sc_message_name(type));
-    else
-        sc_reader_decode(reader, type, (msgpack_object_array){object.via.array.size - 1, object.via.array.ptr + 1},
-                         message);
-    return reader->refusal;
-}
-
-static sc_refusal read_binary(sc_reader *reader, bool from_client, sc_bytes *rest, sc_message *message, sc_error *err) {
-    sc_bytes bytes;
-    sc_reader_begin(reader, false, message, err);
-    sc_refusal refusal = sc_reader_check_size(rest->size, from_client, err);
-    if (!refusal) refusal = sc_message_split(rest, &bytes, err);
-    if (refusal) return refusal;
-
-    sc_cursor cursor = sc_cursor_over(bytes);
-    sc_list fields = sc_list_open(&cursor);
-    sc_message_type type = sc_reader_type((uint64_t)sc_list_integer(&fields), from_client);
-    if (cursor.failed) {
-        REFUSE(reader, SC_REFUSED_SHAPE, "a message must be an array that starts with the number of its type");
-    } else if (type == SC_MSG_KEY || type == SC_MSG_DELTA) {
-        message->type = sc_frame_peek(bytes, &message->frame);
-        if (!message->type) REFUSE(reader, SC_REFUSED_SHAPE, "a frame must start with its stream and tick");
-    } else if (type) {
-        unpack(reader, type, bytes, message);
-    }
-    return reader->refusal;
-}
-
-sc_refusal sc_read_from_client(sc_reader *reader, sc_bytes *rest, sc_message *message, sc_error *err) {
-    return read_binary(reader, true, rest, message, err);
-}
-
-sc_refusal sc_read_from_server(sc_reader *reader, sc_bytes *rest, sc_message *message, sc_error *err) {
-    return read_binary(reader, false, rest, message, err);
 }

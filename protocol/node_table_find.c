@@ -51,12 +51,7 @@ static bool precedes(const sc_node_table *table, uint32_t top, uint32_t a, uint3
     for (uint32_t depth = depth_a; depth > depth_b; depth--) a = slots[a].parent;
     for (uint32_t depth = depth_b; depth > depth_a; depth--) b = slots[b].parent;
     if (a == b) return depth_a < depth_b;
-    while (slots[a].parent != slots[b].parent) {
-        a = slots[a].parent;
-        b = slots[b].parent;
-    }
-    double z_a = sc_node_table_z(table, a), z_b = sc_node_table_z(table, b);
-    return z_a != z_b ? z_a < z_b : slots[a].arrival < slots[b].arrival;
+    return sc_node_table_paints_over(table, b, a);
 }
 
 /* Returns the first match that lies `levels` below `anchor`, or SC_NO_SLOT. */

@@ -12,6 +12,10 @@ struct sc_reader {
     sc_error *err;
 };
 
+/* Records a fault with its message, unless the current message has one already. */
+#define SC_REFUSE(reader, why, ...)                                                                                    \
+    ((void)((reader)->refusal || ((reader)->refusal = (why), sc_fail((reader)->err, __VA_ARGS__))))
+
 /* Forgets the last message. */
 void sc_reader_begin(sc_reader *reader, bool json, sc_message *message, sc_error *err);
 /* Returns zeroed memory that is valid until the next message. */

@@ -94,9 +94,9 @@ void sc_mirror_resources_define(sc_frame_check *check, sc_resource_type type, sc
 void sc_mirror_resources_append(sc_frame_check *check, sc_list *list, sc_undo *undo);
 /* Returns the sum of the paths' terms in the second hash. */
 uint32_t sc_mirror_resources_hash(const sc_mirror *mirror);
-/* Reports the images that a resource's section names, without keeping the resource. */
 /* Reads a resource's section without a mirror. Returns a new reference, or NULL if the section is malformed. */
 sc_resource *sc_mirror_resources_peek(sc_resource_type type, sc_list *list);
+/* Reports the images that a resource's section names, without keeping the resource. */
 void sc_mirror_resources_peek_images(sc_resource_type type, sc_list *list, sc_asset_visitor *visit, void *context);
 void sc_mirror_resources_end_frame(sc_mirror *mirror, sc_undo *undo, bool keep);
 void sc_mirror_resources_forget(sc_mirror *mirror, uint64_t id);
