@@ -1,6 +1,6 @@
 /* A resource is data that a node shows, such as a sprite's pictures or a label's text. It is constant once built
- * (except that a path can gain points),
- * reference-counted and shared between nodes, and a stream carries it once. It owns all the memory that it points to.
+ * (except that a path can gain points), reference-counted and shared between nodes, and a stream carries it once. It
+ * owns all the memory that it points to.
  *
  * Each type has a header and an sc_resource_class in protocol/resources, and a row in the table below. */
 #pragma once

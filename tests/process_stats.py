@@ -14,6 +14,12 @@ def descriptor_count(pid: int) -> int:
     return len(os.listdir(f"/proc/{pid}/fd"))
 
 
+def deleted_files(pid: int) -> list[str]:
+    """Returns the paths of the deleted files that it still has open, and whose space is therefore not free."""
+    paths = (os.path.realpath(link) for link in Path(f"/proc/{pid}/fd").iterdir())
+    return [path.removesuffix(" (deleted)") for path in paths if path.endswith(" (deleted)")]
+
+
 def cpu_seconds(pid: int) -> float:
     """Returns the CPU time of all its threads, including time in the kernel."""
     return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9

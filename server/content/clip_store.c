@@ -44,6 +44,11 @@ void sc_clip_file_release(sc_clip_file *clip) {
     free(stored);
 }
 
+bool sc_clip_file_is_deleted(const sc_clip_file *clip) {
+    struct stat status;
+    return fstat(sc_verified_file_descriptor(((const stored_clip *)clip)->bytes), &status) == 0 && !status.st_nlink;
+}
+
 void sc_clip_store_destroy(sc_clip_store *store) {
     if (!store) return;
     for (size_t i = 0; i < store->clips.count; i++) sc_clip_file_release(&store->clips.items[i]->clip);

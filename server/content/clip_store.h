@@ -25,6 +25,8 @@ sc_clip_file *sc_clip_store_read(sc_clip_store *store, const sc_folder *folder, 
                                  const atomic_bool *cancelled, sc_error *err);
 /* Accepts NULL. */
 void sc_clip_file_release(sc_clip_file *clip);
+/* Returns whether the clip's file has been deleted, or replaced by a rename. */
+bool sc_clip_file_is_deleted(const sc_clip_file *clip);
 
 /* Responds to a request for a clip. Returns false, and leaves the request alone, if no clip has that id. */
 bool sc_clip_store_serve(sc_clip_store *store, sc_request *request, sc_asset_id id);

@@ -9,6 +9,7 @@
 #include "server/content/qr.h"
 
 enum { SPARE_FRAME_LIST_BYTES = 1024 * 1024 };
+enum { DELETED_CLIPS_SECONDS = 2 }; /* The clips are checked this often for files that have been deleted. */
 
 struct sc_content {
     sc_content_desc desc; /* The folders' names in it are copies. */
@@ -147,6 +148,8 @@ void sc_content_step(sc_content *content, sc_engine *engine) {
     content->loads.has_replaced = false;
     sc_live_sprites_step(&content->live_sprites, engine, false);
     sc_file_table_trim(&content->files);
+    if (engine->tick % (DELETED_CLIPS_SECONDS * (uint64_t)engine->hz) == 0)
+        sc_file_table_close_deleted_clips(&content->files);
 }
 
 /* ---- Files */

@@ -217,6 +217,15 @@ void sc_file_table_trim(sc_file_table *table) {
     sc_image_store_sweep(table->store);
 }
 
+void sc_file_table_close_deleted_clips(sc_file_table *table) {
+    sc_loaded *loaded, *next;
+    HASH_ITER(hh, table->files, loaded, next) {
+        if (loaded->clip && loaded->references == 1 && sc_clip_file_is_deleted(loaded->clip))
+            remove_file(table, loaded);
+    }
+    sc_clip_store_sweep(table->clips);
+}
+
 sc_loaded *sc_file_table_find(const sc_file_table *table, const char *clean_path) {
     sc_loaded *loaded;
     HASH_FIND_STR(table->files, clean_path, loaded);

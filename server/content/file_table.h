@@ -63,3 +63,5 @@ sc_loaded *sc_file_table_find(const sc_file_table *table, const char *clean_path
 sc_loaded *sc_file_table_add(sc_file_table *table, sc_loaded *loaded);
 /* Lets go of the files and images that nothing uses, if enough has been loaded since it last did. */
 void sc_file_table_trim(sc_file_table *table);
+/* Closes the deleted clips that nothing uses. Until then, the disk cannot reuse their space. */
+void sc_file_table_close_deleted_clips(sc_file_table *table);
