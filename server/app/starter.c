@@ -16,13 +16,14 @@ extern const sc_embedded_file sc_starter_files[], sc_editor_files[];
 typedef struct {
     const char *name, *summary;
     const char *options; /* The starter is meant to be run with these options. */
+    const char *screen;  /* The big display asks for this screen. It is NULL if the starter has none. */
 } starter;
 
 static const starter starters[] = {
-    {"hello", "a ball to tap", "--dev"},
-    {"game", "a party game for phones and a big screen", "--dev --listen 0.0.0.0"},
-    {"kiosk", "pages for a touch screen", "--dev"},
-    {"sign", "a sign that staff can edit", "--dev --state state"},
+    {"hello", "a ball to tap", "--dev", NULL},
+    {"game", "a party game for phones and a big screen", "--dev --listen 0.0.0.0", "tv"},
+    {"kiosk", "pages for a touch screen", "--dev", NULL},
+    {"sign", "a sign that staff can edit", "--dev --state state", NULL},
 };
 
 typedef bool file_step(const char *path, const sc_embedded_file *file, sc_error *err);
@@ -71,6 +72,15 @@ static const starter *find_starter(const char *name) {
     return NULL;
 }
 
+static void print_how_to_watch(const starter *chosen) {
+    if (chosen->screen)
+        printf("and open http://127.0.0.1:7420/?screen=%s on the big display, or run scenecast-view 127.0.0.1:7420 "
+               "--screen %s\nPlayers scan its code, or open http://127.0.0.1:7420/\n",
+               chosen->screen, chosen->screen);
+    else
+        printf("and open http://127.0.0.1:7420/ in a browser, or run scenecast-view 127.0.0.1:7420\n");
+}
+
 static void print_other_starters(void) {
     printf("\nFor a larger start, give --init another folder and one of these:\n\n");
     for (size_t i = 1; i < SC_COUNT(starters); i++)
@@ -84,9 +94,9 @@ bool sc_starter_write(const char *name, const char *folder, sc_error *err) {
     if (!each_file_of_starter(chosen, folder, check_absent, err)) return false;
     if (!each_file_of_starter(chosen, folder, write_file, err)) return false;
     printf("Wrote main.lua (%s) and its editor set-up into %s. In that folder, run\n\n"
-           "    scenecast-server . %s\n\n"
-           "and open http://127.0.0.1:7420/ in a browser, or run scenecast-view 127.0.0.1:7420\n",
+           "    scenecast-server . %s\n\n",
            chosen->summary, folder, chosen->options);
+    print_how_to_watch(chosen);
     if (!name) print_other_starters();
     return true;
 }

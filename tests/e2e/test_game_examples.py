@@ -125,7 +125,9 @@ def test_in_the_game_starter_a_player_steers_to_a_star_wins_and_is_known_after_a
           local angle = star and math.atan(star.y - ball.y, star.x - ball.x) or 0
           local x, y = stick:to_world(180 + 150 * math.cos(angle), 180 + 150 * math.sin(angle))
           bot:drag(stick, x, y, 0.2)
-        end""", 'bot:connect { screen = "tv" } sees(bot, "ball") assert(not bot.question and not bot:find "stick")')
+        end
+        bot:wait_until(function() return bot:find("title").text:find "^{NAME}\\n[1-9]" end, 60)""",
+         'bot:connect { screen = "tv" } sees(bot, "ball") assert(not bot.question and not bot:find "stick")')
     server.stop()
     server = serve(short_rounds, "--state", tmp_path / "state", "--hz", 30)
     play(server, tmp_path, join + f'assert(sees(bot, "ball"):children()[1].text == "{NAME}" and not bot.question)')

@@ -33,6 +33,12 @@ def test_a_starter_is_written_whole_and_runs(name, tmp_path):
     assert (result.returncode, result.stderr) == (0, "")
 
 
+def test_the_game_is_announced_with_the_screen_of_its_big_display(tmp_path):
+    printed = run(SERVER, "--init", tmp_path, "--starter", "game").stdout
+    assert "/?screen=tv " in printed and "--screen tv\n" in printed
+    assert 'sc.screen("tv")' in (tmp_path / "main.lua").read_text("utf-8")
+
+
 def test_plain_init_writes_hello_and_names_the_others(tmp_path):
     result = run(SERVER, "--init", tmp_path)
     assert scene_files_in(tmp_path) == files_in(STARTERS / "hello")

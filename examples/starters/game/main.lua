@@ -11,28 +11,29 @@ local BOLD, GOLD = ui.theme.bold_font, "#ffd23f"
 
 sc.stage:set { width = 1920, height = 1080, background = "#120b30" }
 sc.page { title = "Star chase" }
-sc.screen("tv", {})
+sc.screen("tv")
 print "The big display is at /?screen=tv"
 
 -- The origin is at the bottom left, and a child is placed from the lower left corner of its parent.
 sc.stage:add(sc.label { text = "Star chase", font = BOLD, font_size = 64, color = GOLD, x = 240, y = 990 })
 sc.stage:add(sc.qr { text = sc.join_url, x = 240, y = 200, width = 320, height = 320 })
-local leaders = sc.stage:add(sc.label { name = "leaders", font_size = 42, x = 60, y = 840, anchor_x = 0, anchor_y = 1,
-  max_width = 400, overflow = "ellipsis", line_height = 1.5, direction = "ltr" })
-local clock = sc.stage:add(sc.rect { x = 60, y = 900, anchor_x = 0, height = 24, corner_radius = 12, color = GOLD })
+local leaders = sc.stage:add(sc.label { name = "leaders", font_size = 42, x = 60, y = 900, anchor_x = 0, anchor_y = 1,
+  max_width = 380, overflow = "ellipsis", line_height = 1.5, direction = "ltr" })
+local clock = sc.stage:add(sc.rect { x = 1180, y = 20, height = 20, corner_radius = 10, color = GOLD })
 local field = sc.stage:add(sc.rect { x = 1180, y = 540, width = WIDTH, height = HEIGHT, corner_radius = 40,
   gradient = { "#43239a", "#1f1452", radial = true } })
 local banner = field:add(sc.label { name = "banner", font = BOLD, font_size = 90, x = WIDTH / 2, y = 850, z = 2 })
 local sparks = field:add(sc.particles { emitting = false, speed = { 100, 500 }, life = 0.6, color = GOLD, z = 1 })
 local stars = field:add(sc.node { name = "stars" })
 
----@alias Player { name: string, score: integer, client: sc.Client, ball: sc.Node, stick: ui.Joystick }
+---@alias Player {name: string, score: integer, client: sc.Client, ball: sc.Node, stick: ui.Joystick, title: sc.Label}
 local players = {} ---@type Player[]
 
 ---@return { x: number, y: number }
 local function random_place() return { x = math.random(80, WIDTH - 80), y = math.random(80, HEIGHT - 80) } end
 
-local function show_leaders()
+local function show_scores()
+  for _, player in ipairs(players) do player.title.text = player.name .. "\n" .. player.score end
   table.sort(players, function(a, b) return a.score > b.score or a.score == b.score and a.client.id < b.client.id end)
   local lines = {}
   for place = 1, math.min(#players, 6) do lines[place] = players[place].score .. "  " .. players[place].name end
@@ -50,13 +51,15 @@ local function add_player(client)
   local ball = field:add(sc.circle { name = "ball", radius = RADIUS, color = color, stroke = 5 }):set(random_place())
   ball:add(sc.label { text = name, font = BOLD, x = RADIUS, y = 2 * RADIUS + 24 })
   local stick = ui.joystick { name = "stick", color = color, width = 360, height = 360, opacity = 170 }
-  local title = sc.label { text = name, font = BOLD, font_size = 56, color = color }
+  local title = sc.label { name = "title", text = name, font = BOLD, font_size = 56, color = color, align = "center" }
   client.overlay:add(ui.column { padding = 60, justify = "between", landscape = { align = "end" }, title, stick })
-  table.insert(players, { name = name, score = 0, client = client, ball = ball, stick = stick })
+  table.insert(players, { name = name, score = 0, client = client, ball = ball, stick = stick, title = title })
 end
 
 sc.on("join", function(client)
-  if not client.screen then sc.task(add_player, client) end -- A task can wait, here for the answer.
+  if client.screen then return end -- This is the big display, and not a player.
+  client:watch(sc.stage, { x = 440 }) -- A phone is small, so it shows only the field.
+  sc.task(add_player, client) -- A task can wait, here for the answer.
 end)
 sc.on("leave", function(client) -- A locked phone has 30 seconds to come back before it leaves.
   for place = #players, 1, -1 do
@@ -79,7 +82,7 @@ sc.on("tick", function(_, dt)
     end
   end
 end)
-sc.every(0.25, show_leaders)
+sc.every(0.25, show_scores)
 
 sc.task(function()
   while true do
@@ -88,10 +91,10 @@ sc.task(function()
       local star = stars:add(sc.label { text = "★", font_size = 96, color = GOLD }):set(random_place())
       star:run(A.forever(A.rotate_by(4, 360)))
     end
-    banner.text, clock.width = "", 360
+    banner.text, clock.width = "", WIDTH
     clock:play(A.tween(ROUND_SECONDS, { width = 0 })) -- The task waits here until the round is over.
     stars:clear()
-    show_leaders()
+    show_scores()
     banner.text = players[1] and players[1].score > 0 and players[1].name .. " wins!" or "Get ready"
     sc.wait(4)
   end
