@@ -103,7 +103,7 @@ function sc.wall(options) end
 
 ---The pictures and clips that a screen plays in turn when the server is gone.
 ---@class sc.OfflineList
----@field [integer] string|{ file: string, seconds?: number } A picture or a clip, which may have a length of its own.
+---@field [integer] string|{ file: string, seconds?: number } A picture or a clip. One with a schedule is left out.
 ---@field seconds? number How long each picture shows. Default: 8.
 
 ---@class sc.Node

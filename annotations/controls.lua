@@ -6,7 +6,7 @@
 local sc = {}
 
 ---What the console shows for a control.
----@alias sc.ControlKind "button"|"text"|"number"|"toggle"|"choice"|"color"|"media"|"playlist"|"download"
+---@alias sc.ControlKind "button"|"text"|"number"|"toggle"|"choice"|"color"|"media"|"playlist"|"csv"|"download"
 
 ---What a file of the media library holds.
 ---@alias sc.MediaKind "picture"|"video"|"sound"
@@ -19,6 +19,7 @@ local sc = {}
 ---@field group? string A heading that it stands under.
 ---@field default? any The value until one is set.
 ---@field key? string Its key in the store. Default: "controls/NAME".
+---@field check? fun(value: any, names: string[]?): boolean?, string? Refuses a value by returning false and a reason.
 ---@field confirm? string For a button, a question that the console asks first.
 ---@field lines? integer For a text, the height of its box in lines.
 ---@field min? number For a number, the least value.
@@ -26,7 +27,8 @@ local sc = {}
 ---@field step? number For a number, the distance between allowed values.
 ---@field choices? (string|number|{ value: string|number, label: string })[] For a choice, what can be chosen.
 ---@field accept? sc.MediaKind For media and playlists, the one kind of file that is allowed.
----@field file? string For a download, the name of the file.
+---@field file? string For a download, the name of the file. For a csv, the scene's file that is its default.
+---@field columns? string[] For a csv, the names that its header must have.
 
 ---A control that the scene has declared.
 ---@class sc.Control
@@ -34,10 +36,10 @@ local sc = {}
 ---@field value any Writing it stores the value and calls the control's function. Writing nil restores the default.
 
 ---Declares a control, which the console shows. The function gets each new value, and a stored or default one at once. A
----button's function runs on each press, and a download's returns the file.
+---button's function runs on each press, a download's returns the file, and a csv's gets the rows and column names.
 ---@param name string
 ---@param options sc.ControlOptions
----@param callback? fun(value: any): string?
+---@param callback? fun(value: any, names: string[]?): string?
 ---@return sc.Control
 function sc.control(name, options, callback) end
 

@@ -3,7 +3,7 @@
 
 ---@class scenecast
 ---@field json sc.JsonModule The functions that read and write JSON.
----@field csv sc.CsvModule The functions that read spreadsheets.
+---@field csv sc.CsvModule The functions that read and write spreadsheets.
 local sc = {}
 
 ---The options of `sc.fetch`.
@@ -60,7 +60,13 @@ function Json.encode(value) end
 ---The number of the header's row, names for a file that has no header, or false for rows that are lists.
 ---@field header? integer|string[]|boolean
 
----These functions read spreadsheets. Every value is text.
+---The options of `sc.csv.encode`.
+---@class sc.CsvEncodeOptions
+---@field header? string[] The columns' names, which are written first and pick the cells of rows that have named keys.
+---@field separator? string The character between cells. Default: a comma.
+---@field bom? boolean False leaves out the byte order mark, which Excel needs to read UTF-8.
+
+---These functions read and write spreadsheets. Every value that is read is text.
 ---@class sc.CsvModule
 local Csv = {}
 
@@ -78,12 +84,24 @@ function Csv.read(path, options) end
 ---@return string[] names
 function Csv.decode(text, options) end
 
+---Returns the rows as the text of a CSV file, in which no cell runs as a formula.
+---@param rows table[] lists of cells, or tables keyed by the header's names
+---@param options? sc.CsvEncodeOptions
+---@return string text
+function Csv.encode(rows, options) end
+
 ---Formats a time as `os.date` does, in any time zone.
 ---@param format? string
 ---@param time? number Unix seconds; now unless given
 ---@param zone? string such as "Asia/Tokyo"; the machine's own unless given
 ---@return string|osdate
 function sc.date(format, time, zone) end
+
+---Reads a date, with or without a time of day, as Unix seconds. Text that is no date is an error.
+---@param text string such as "2027-01-04 9:30" or "2027-01-04T09:30:00+01:00"
+---@param zone? string the zone of a text that has no offset; the machine's own unless given
+---@return number time
+function sc.parse_time(text, zone) end
 
 ---The days and hours during which something holds. A field that is left out sets no bound.
 ---@class sc.Schedule

@@ -503,7 +503,7 @@ components:
       required: [name, kind, label]
       properties:
         name: {type: string}
-        kind: {enum: [button, download, text, number, toggle, choice, color, media, playlist]}
+        kind: {enum: [button, download, text, number, toggle, choice, color, media, playlist, csv]}
         label: {type: string}
         key: {type: string, description: Its key in the store.}
         value: {description: "The value in force, or null. A button and a download have none."}

@@ -48,6 +48,14 @@ static bool check_text(const value_check *check, const json_t *value) {
            sc_fail(check->err, "the text has at most %g characters, not %zu", max, characters);
 }
 
+/* The script checks the rows, since it holds the reader of CSV. */
+static bool check_csv(const value_check *check, const json_t *value) {
+    if (!json_is_string(value)) return fail_type(check, "the text of a CSV file, as one JSON string", value);
+    return json_string_length(value) <= SC_MAX_CSV_CONTROL_BYTES ||
+           sc_fail(check->err, "the spreadsheet has at most %d bytes, not %zu", SC_MAX_CSV_CONTROL_BYTES,
+                   json_string_length(value));
+}
+
 static bool check_number(const value_check *check, const json_t *value) {
     if (!json_is_number(value)) return fail_type(check, "a number", value);
     double number = json_number_value(value), step = number_option(check->control, "step", 0);
@@ -111,6 +119,8 @@ static bool check_file(const value_check *check, const json_t *path) {
     if (!json_is_string(path)) return fail_type(check, "a path such as \"media:photo.jpg\"", path);
     if (!check->library || names_file(check->control->fallback, path) || names_file(check->present, path)) return true;
     const sc_library_file *file = sc_library_find_path(check->library, json_string_value(path));
+    if (!file && sc_library_find(check->library, json_string_value(path)))
+        return sc_fail(check->err, "the path of that upload is \"" SC_LIBRARY_PREFIX "%s\"", json_string_value(path));
     if (!file)
         return sc_fail(check->err, "the media library has no '%.300s'; a path is \"" SC_LIBRARY_PREFIX "NAME\"",
                        json_string_value(path));
@@ -172,6 +182,7 @@ static const struct {
     [SC_CONTROL_COLOR] = {"color", check_color, NULL, {0}},
     [SC_CONTROL_MEDIA] = {"media", check_file, NULL, {"accept"}},
     [SC_CONTROL_PLAYLIST] = {"playlist", check_playlist, "[]", {"accept"}},
+    [SC_CONTROL_CSV] = {"csv", check_csv, "\"\"", {"file", "columns"}},
 };
 
 bool sc_control_check(const sc_control *control, const sc_library *library, const json_t *value, const json_t *present,
@@ -192,8 +203,8 @@ json_t *sc_control_value(const sc_control *control, const sc_library *library, c
 /* ---- Declarations. */
 
 static bool check_option_names(const sc_control *control, sc_error *err) {
-    const char *names[6 + MAX_KIND_OPTIONS] = {"kind", "label", "help", "group", "default", "key"};
-    size_t count = kinds[control->kind].check ? 6 : 4;
+    const char *names[7 + MAX_KIND_OPTIONS] = {"kind", "label", "help", "group", "default", "key", "check"};
+    size_t count = kinds[control->kind].check ? 7 : 4;
     for (const char *const *own = kinds[control->kind].options; *own; own++) names[count++] = *own;
     return check_keys(control->options, "option", names, count, err);
 }
@@ -225,6 +236,12 @@ static bool check_choices(json_t *choices, sc_error *err) {
     return true;
 }
 
+static bool check_columns(const json_t *columns, sc_error *err) {
+    bool good = !columns || json_is_array(columns);
+    for (size_t i = 0; i < json_array_size(columns); i++) good &= json_is_string(json_array_get(columns, i));
+    return good || sc_fail(err, "columns: expected a list of names");
+}
+
 static bool check_options(const sc_control *control, sc_error *err) {
     if (!check_option_names(control, err) || !check_option_types(control->options, err)) return false;
     if (number_option(control, "min", -HUGE_VAL) > number_option(control, "max", HUGE_VAL))
@@ -238,6 +255,7 @@ static bool check_options(const sc_control *control, sc_error *err) {
         sc_error_unknown(err, "kind of file", accepted, sc_library_kind_names, SC_FILE_KIND_COUNT);
         return false;
     }
+    if (!check_columns(json_object_get(control->options, "columns"), err)) return false;
     return control->kind != SC_CONTROL_CHOICE || check_choices(json_object_get(control->options, "choices"), err);
 }
 
@@ -258,12 +276,20 @@ static const char *fill_in(json_t *options, const char *name, json_t *value) {
     return json_string_value(json_object_get(options, name));
 }
 
+/* A default may list plain paths, as ui.playlist's items may. */
+static void paths_to_items(json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_is_string(json_array_get(list, i)))
+            json_array_set_new(list, i, json_pack("{s:O}", "file", json_array_get(list, i)));
+}
+
 static bool prepare_value(const sc_controls *controls, sc_control *control, sc_error *err) {
     control->key = fill_in(control->options, "key", json_sprintf(KEY_PREFIX "%s", control->name));
     if (!sc_check_label("a key", control->key, err)) return false;
     const sc_control *other = sc_controls_find_by_key(controls, control->key);
     if (other) return sc_fail(err, "the control '%s' has the key '%s' already", other->name, control->key);
     json_t *declared = json_object_get(control->options, "default");
+    if (control->kind == SC_CONTROL_PLAYLIST) paths_to_items(declared);
     if (declared && !sc_control_check(control, NULL, declared, NULL, err)) return sc_fail_within(err, "default");
     const char *fallback = kinds[control->kind].fallback;
     control->fallback = declared || !fallback ? json_incref(declared) : json_loads(fallback, JSON_DECODE_ANY, NULL);

@@ -6,6 +6,9 @@
 #include "server/library/library.h"
 #include "shared/memory.h"
 
+/* Open consoles fetch every value each second, so a spreadsheet in a control must stay small. */
+enum { SC_MAX_CSV_CONTROL_BYTES = 256 * 1024 };
+
 typedef enum {
     SC_CONTROL_BUTTON,
     SC_CONTROL_DOWNLOAD,
@@ -16,6 +19,7 @@ typedef enum {
     SC_CONTROL_COLOR,
     SC_CONTROL_MEDIA,
     SC_CONTROL_PLAYLIST,
+    SC_CONTROL_CSV,
     SC_CONTROL_KIND_COUNT,
 } sc_control_kind;
 

@@ -1,5 +1,6 @@
 #include "server/api/json.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "shared/text.h"
@@ -19,6 +20,8 @@ sc_buffer *sc_json_tidy(sc_bytes bytes) {
 static const char *advice(const json_error_t *error, sc_bytes text) {
     size_t at = error->position > 0 ? (size_t)error->position - 1 : 0, before = at;
     if (json_error_code(error) == json_error_invalid_utf8) return "; the text must be UTF-8";
+    if (text.data[0] == '<') return "; this looks like a web page or XML";
+    if (isalpha(text.data[0]) && error->line == 1) return "; a text needs double quotes round it";
     if (at >= text.size) return "";
     if (text.data[at] == '\'') return "; JSON takes double quotes, and Windows' cmd does not remove single ones";
     if (text.data[at] == '/' || text.data[at] == '#') return "; JSON has no comments";

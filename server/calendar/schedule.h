@@ -7,7 +7,8 @@
 
 #include "shared/error.h"
 
-/* These are a schedule's parts as people type them. Any may be NULL, and then sets no bound. */
+/* These are a schedule's parts as people type them, in valid UTF-8. A part that is NULL sets no bound, and nor does a
+ * time or a date that is blank. */
 typedef struct {
     const char *days;           /* For example "mon-fri" or "Sat, Sun". */
     const char *from, *to;      /* For example "09:00" or "5:30 pm". The span includes `from` and not `to`. */
@@ -22,6 +23,8 @@ typedef struct {
 
 /* The error names the part that is wrong. */
 bool sc_schedule_parse(sc_schedule *schedule, const sc_schedule_text *text, sc_error *err);
+/* Reads a date, which a space and a time of day may follow, in the forms that a schedule takes. */
+bool sc_schedule_parse_wall_time(const char *text, int64_t *wall_time);
 /* `wall_time` is Unix time plus the zone's offset. A span that passes midnight belongs to the day on which it starts.
  */
 bool sc_schedule_includes(const sc_schedule *schedule, int64_t wall_time);

@@ -3,8 +3,11 @@
 #include <glib.h>
 #include <string.h>
 
+#include "server/calendar/schedule.h"
 #include "shared/memory.h"
 #include "shared/text.h"
+
+enum { MAX_ABBREVIATION_BYTES = 4 };
 
 static const char *database_folder(void) {
     const char *folder = g_getenv("TZDIR");
@@ -34,8 +37,9 @@ static void explain_unknown(const char *name, const char *wanted, const GPtrArra
     const char *const *known = (const char *const *)names->pdata, *nearest = NULL;
     for (size_t i = 0; i < names->len && !nearest; i++)
         if (!g_ascii_strcasecmp(last_part(known[i]), last_part(wanted))) nearest = known[i];
-    /* A name with digits is an offset, and the nearest name to one may well be another offset. */
-    if (!nearest && !strpbrk(wanted, "0123456789")) nearest = sc_text_nearest(wanted, known, names->len);
+    /* The nearest name to an offset or to an abbreviation, such as "PST", is likely to be hours away from it. */
+    if (!nearest && !strpbrk(wanted, "0123456789") && strlen(wanted) > MAX_ABBREVIATION_BYTES)
+        nearest = sc_text_nearest(wanted, known, names->len);
     if (nearest)
         sc_error_set(err, "no time zone named '%.100s'; did you mean '%s'?", name, nearest);
     else
@@ -51,6 +55,13 @@ sc_zone *sc_zone_open(const char *name, sc_error *err) {
         return NULL;
     }
     g_autofree char *wanted = g_strdelimit(g_strstrip(g_strdup(name)), " ", '_');
+    if (!g_ascii_strcasecmp(wanted, "EST") || !g_ascii_strcasecmp(wanted, "MST")) {
+        sc_error_set(err,
+                     "the time zone '%s' has no daylight saving; give a region and a city, as in "
+                     "\"America/New_York\" or \"America/Denver\"",
+                     wanted);
+        return NULL;
+    }
     for (size_t i = 0; i < names->len; i++) {
         if (g_ascii_strcasecmp(names->pdata[i], wanted) != 0) continue;
         g_autofree char *path = g_build_filename(database_folder(), names->pdata[i], NULL);
@@ -76,4 +87,29 @@ sc_zone_rule sc_zone_rule_at(sc_zone *zone, int64_t time) {
     int interval = g_time_zone_find_interval(rules, G_TIME_TYPE_UNIVERSAL, time);
     return (sc_zone_rule){g_time_zone_get_offset(rules, interval), g_time_zone_is_dst(rules, interval),
                           g_time_zone_get_abbreviation(rules, interval)};
+}
+
+bool sc_zone_parse_time(sc_zone *zone, const char *text, double *time, sc_error *err) {
+    g_autoptr(GTimeZone) rules = zone ? g_time_zone_ref((GTimeZone *)zone) : g_time_zone_new_local();
+    int64_t wall_time;
+    if (sc_schedule_parse_wall_time(text, &wall_time)) {
+        gint64 adjusted = wall_time;
+        int interval = g_time_zone_adjust_time(rules, G_TIME_TYPE_STANDARD, &adjusted);
+        *time = (double)(adjusted - g_time_zone_get_offset(rules, interval));
+        return true;
+    }
+    /* GLib wants a time of day with its seconds, which feeds often leave out. */
+    enum { MINUTES_END = sizeof "2027-01-04T09:30" - 1 };
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    g_autoptr(GString) whole = g_string_new(trimmed);
+    if (whole->len >= MINUTES_END && whole->str[MINUTES_END - 3] == ':' && whole->str[MINUTES_END] != ':')
+        g_string_insert(whole, MINUTES_END, ":00");
+    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(whole->str, rules);
+    if (!moment)
+        return sc_fail(err,
+                       "'%.60s' is not a date and time; write it as in \"2027-01-04 09:30\" or "
+                       "\"2027-01-04T09:30:00+01:00\"",
+                       text);
+    *time = (double)g_date_time_to_unix(moment) + g_date_time_get_microsecond(moment) / 1e6;
+    return true;
 }

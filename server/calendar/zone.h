@@ -21,3 +21,6 @@ typedef struct {
 
 /* Returns the rule that holds at a Unix time. A NULL zone is the machine's own. */
 sc_zone_rule sc_zone_rule_at(sc_zone *zone, int64_t time);
+/* Reads ISO 8601, or a date and a time of day as a schedule has them, as Unix seconds. Text that has no offset of its
+ * own is in `zone`, and a NULL zone is the machine's own. */
+bool sc_zone_parse_time(sc_zone *zone, const char *text, double *time, sc_error *err);

@@ -1,5 +1,5 @@
 /* These bindings are sc.csv. They turn bytes into rows of cells with iconv and libcsv. The Lua module
- * scenecast.csv_rows finds the separator and the header, and names the cells. */
+ * scenecast.csv_rows finds the separator and the header, and names the cells; scenecast.csv_text writes rows. */
 #include <csv.h>
 #include <glib.h>
 #include <string.h>
@@ -80,6 +80,13 @@ static int split(lua_State *L) {
     return 2;
 }
 
+/* A link to a shared spreadsheet often answers with a page that asks for a password. */
+static bool is_web_page(const char *text) {
+    text += strspn(text, " \t\r\n");
+    return !g_ascii_strncasecmp(text, "<!doctype html", strlen("<!doctype html")) ||
+           !g_ascii_strncasecmp(text, "<html", strlen("<html"));
+}
+
 /* Replaces the bytes at 1 with UTF-8 text that has no byte order mark. */
 static void decode_bytes(lua_State *L, const char *encoding) {
     size_t size;
@@ -102,6 +109,7 @@ static void decode_bytes(lua_State *L, const char *encoding) {
                    "as encoding = \"windows-1252\" or \"utf-16\"",
                    encoding ? encoding : "UTF-8");
     size_t mark = sc_text_bom_size(text, size);
+    if (is_web_page(text + mark)) luaL_error(L, "it is a web page; use the link or the command that exports CSV");
     lua_pushlstring(L, text + mark, size - mark);
     lua_replace(L, 1);
 }
@@ -159,9 +167,24 @@ static int read_file(lua_State *L) {
     return read_named(L, path);
 }
 
+static int encode(lua_State *L) {
+    if (lua_isuserdata(L, 1)) return luaL_error(L, "call it with a dot, as in sc.csv.encode(rows)");
+    luaL_checktype(L, 1, LUA_TTABLE);
+    sc_lua_default_to_table(L, 2);
+    sc_lua_check_options(L, 2, (const char *const[]){"separator", "header", "bom", NULL});
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "scenecast.csv_text");
+    lua_call(L, 1, 1);
+    lua_insert(L, 1);
+    int status = lua_pcall(L, 2, 1, 0);
+    if (status == LUA_OK) return 1;
+    return status == LUA_ERRRUN ? luaL_error(L, "encode: %s", lua_tostring(L, -1)) : lua_error(L);
+}
+
 void sc_lua_open_csv(lua_State *L) {
     sc_lua_class(L, PARSER_CLASS, (const luaL_Reg[]){{"__gc", free_parser}, {0}}, NULL);
-    sc_lua_class(L, CSV_CLASS, (const luaL_Reg[]){{"read", read_file}, {"decode", decode}, {0}}, NULL);
+    sc_lua_class(L, CSV_CLASS, (const luaL_Reg[]){{"read", read_file}, {"decode", decode}, {"encode", encode}, {0}},
+                 NULL);
     lua_newuserdatauv(L, 0, 0);
     luaL_setmetatable(L, CSV_CLASS);
     lua_setfield(L, -2, "csv");

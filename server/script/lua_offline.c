@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "server/script/lua_scene_io.h"
+#include "shared/log.h"
+
 #define LIST_CLASS "offline list"
 
 enum { DEFAULT_SECONDS = 8, MAX_PATH_BYTES = 4096 };
@@ -25,18 +28,36 @@ static double seconds_option(lua_State *L, int table, double fallback) {
     return sc_lua_number_option(L, table, "seconds", fallback, SC_MIN_OFFLINE_SECONDS, SC_MAX_OFFLINE_SECONDS);
 }
 
-/* The item is at the top of the stack. It is a path, or a table with `file` and `seconds`. */
+/* A viewer that is offline cannot tell whether an item is due, and may not know the date. */
+static bool has_schedule(lua_State *L, int item) {
+    static const char *const fields[] = {"days", "from", "to", "start", "finish"};
+    bool found = false;
+    for (size_t i = 0; i < SC_COUNT(fields); i++, lua_pop(L, 1)) found |= lua_getfield(L, item, fields[i]) != LUA_TNIL;
+    return found;
+}
+
+static bool is_missing_upload(lua_State *L, const char *path) {
+    return strncmp(path, SC_LIBRARY_PREFIX, strlen(SC_LIBRARY_PREFIX)) == 0 &&
+           !sc_library_find_path(sc_scene_io_library(sc_lua_scene_io(L)), path);
+}
+
+/* The item is at the top of the stack. It is a path, or an item of a playlist control. Staff may give such an item a
+ * schedule or delete its file at any time, so those items are left out, and raise no error. */
 static void add_item(lua_State *L, sc_offline_list *list) {
     int item = lua_gettop(L);
     double seconds = 0;
     if (lua_istable(L, item)) {
-        sc_lua_check_keys(L, item, "offline", (const char *const[]){"file", "seconds", NULL});
+        sc_lua_check_keys(L, item, "offline",
+                          (const char *const[]){"file", "seconds", "days", "from", "to", "start", "finish", NULL});
+        if (has_schedule(L, item)) return;
         seconds = seconds_option(L, item, 0);
         lua_getfield(L, item, "file");
     }
     const char *path = sc_lua_check_text(L, -1, "offline", MAX_PATH_BYTES);
     sc_error err;
-    if (!sc_offline_list_add(list, sc_lua_desc(L)->content, path, seconds, &err))
+    if (is_missing_upload(L, path))
+        sc_log_warning("an offline list leaves out '%s', which is not in the media library", path);
+    else if (!sc_offline_list_add(list, sc_lua_desc(L)->content, path, seconds, &err))
         luaL_error(L, "offline: %s", err.message);
     lua_settop(L, item);
 }

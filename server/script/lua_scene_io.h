@@ -4,6 +4,9 @@
 #include "server/api/scene_io.h"
 #include "server/script/binding.h"
 
+/* This table in the registry holds the checks of controls, by their keys. They run before those of sc.store.check. */
+#define SC_LUA_CONTROL_CHECKS "control checks"
+
 /* Raises an error if the script runs without scene I/O. */
 sc_scene_io *sc_lua_scene_io(lua_State *L);
 /* Returns the hooks for an area to fill in, with their context set to the script, or NULL without scene I/O. */

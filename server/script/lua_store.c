@@ -141,20 +141,25 @@ static int store_check(lua_State *L) {
     return 0;
 }
 
-static int run_check(lua_State *L) {
-    store_delivery *d = lua_touserdata(L, 1);
-    if (sc_lua_registry_get(L, CHECKS, d->name) == LUA_TNIL) return 0;
+static void run_check(lua_State *L, const char *checks, store_delivery *d) {
+    if (sc_lua_registry_get(L, checks, d->name) == LUA_TNIL) return;
     sc_lua_push_json(L, d->value);
     lua_call(L, 1, 2);
     /* `return nil, "why"` is how Lua usually says no. */
     d->refused = !lua_toboolean(L, -2) && (!lua_isnil(L, -2) || !lua_isnil(L, -1));
     sc_error_set(d->reason, "%s", lua_isstring(L, -1) ? lua_tostring(L, -1) : "the scene refuses this value");
+}
+
+static int run_checks(lua_State *L) {
+    store_delivery *d = lua_touserdata(L, 1);
+    run_check(L, SC_LUA_CONTROL_CHECKS, d);
+    if (!d->refused) run_check(L, CHECKS, d);
     return 0;
 }
 
 static bool check_value(void *script, const char *key, json_t *value, sc_error *reason) {
     store_delivery d = {key, value, .reason = reason};
-    if (sc_script_call(script, run_check, &d)) return !d.refused;
+    if (sc_script_call(script, run_checks, &d)) return !d.refused;
     return sc_fail(reason, "the scene's check raised an error on this value; the server's log has it");
 }
 

@@ -87,6 +87,39 @@ def test_every_kind_of_control_is_operated_and_two_consoles_follow_each_other(se
     second.waitFor("[data-name=logo] .name:text('Nothing chosen')")
 
 
+def test_a_spreadsheet_is_typed_uploaded_and_reset(serve, open_console, tmp_path):
+    server = serve("""local sc = require "scenecast"
+        sc.control("menu", { kind = "csv", columns = { "name" }, default = "name,price\\r\\nTea,2\\r\\n" },
+          function(rows) print("first is " .. rows[1].name) end)
+        sc.control("list", { kind = "playlist", default = { { file = "a.png", days = "Tu. to Wednesdays & sun" } } })
+        """, env=EDITOR_ENV)
+    console, box = open_console(server, EDITOR_TOKEN), "[data-name=menu] textarea"
+
+    def choose(data):
+        (tmp_path / "Menü.csv").write_bytes(data)
+        console.setInputFiles("[data-name=menu] [type=file]", str(tmp_path / "Menü.csv"))
+    assert console.inputValue(box) == "name,price\nTea,2\n" and console.isDisabled("[data-name=menu] .primary")
+    console.fill(box, "name\tprice\nCake\t4")
+    console.click("[data-name=menu] .primary")
+    server.wait_for("first is Cake")
+    for data, cause in [("name\nThé".encode("cp1252"), "CSV UTF-8"), (b"", "is empty"), (bytes(300_000), "256 KiB"),
+                        (b"dish,price\nSoup,3", "no column named")]:
+        choose(data)
+        console.waitFor(f"[data-name=menu] .bad:has-text('{cause}')")
+    choose("Name;Price\r\nThé;2,50\r\n".encode("utf-8-sig"))
+    server.wait_for("first is Thé")
+    console.evaluate("URL.createObjectURL = (file) => (window.saved = file, '#'); null")
+    console.click("[data-name=menu] button:text('Download')")
+    saved = console.evaluate("saved.arrayBuffer().then((bytes) => [...new Uint8Array(bytes)])")
+    assert bytes(saved) == "Name;Price\nThé;2,50\n".encode("utf-8-sig")
+    console.click("[data-name=menu] button:text('Reset')")
+    server.wait_for("first is Tea", 2)
+    wait_until(lambda: console.inputValue(box) == "name,price\nTea,2\n", "the default in the box")
+    assert console.evaluate(CUT_OFF) == []
+    assert console.evaluate("[...document.querySelectorAll('.days input')].map((box) => +box.checked).join('')") == (
+        "0110001")
+
+
 OPERATED = """local sc = require "scenecast"
 sc.screen("the-screen-behind-the-till-in-the-north-hall-of-the-station", {})
 for _ = 1, 1000 do sc.stage:add(sc.node {}) end

@@ -85,6 +85,7 @@ def test_a_wrong_value_is_refused_with_its_cause_and_changes_nothing(serve):
         ("level", 1.1, "at most 1"), ("level", -1, "at least 0"), ("level", 0.55, "steps of 0.1"),
         ("level", "0.5", "expected a number"), ("open", 1, "true or false"), ("team", "Foxes", '["owls",2,"x"]'),
         ("tint", "#12", "#12"), ("tint", {}, "a colour"), ("logo", "media:b.png", "has no"),
+        ("logo", "a.png", 'is "media:a.png"'),
         ("logo", "main.lua", "has no"), ("logo", "media:../store.sqlite", "has no"), ("list", item, "a list"),
         ("list", [item, {"file": "secret.png"}], "item 2"), ("list", [{}], "a path"),
         ("list", [{**item, "second": 3}], "'seconds'"), ("list", [{**item, "seconds": 0}], "seconds is"),
@@ -101,7 +102,54 @@ def test_a_wrong_value_is_refused_with_its_cause_and_changes_nothing(serve):
     assert values(server) == before
 
 
+SHEET = """local sc = require "scenecast"
+local menu = sc.control("menu", { kind = "csv", file = "menu.csv", columns = { "Name", "Price" },
+  check = function(rows) return #rows < 3, "two dishes at most" end,
+}, function(rows, names) print(#rows, rows[1] and rows[1].price, table.concat(names, "+")) end)
+sc.store.check("controls/menu", function(text) return not text:find "Tripe", "no tripe" end)
+sc.control("even", { kind = "number", check = function(number) return number % 2 == 0, "it is odd" end })
+sc.control("list", { kind = "playlist", default = { "a.png", { file = "b.png", seconds = 2 } } })
+sc.on_event("set", function(text) print(pcall(function() menu.value = text end)) end)
+"""
+
+
+def test_a_csv_control_gives_rows_and_every_check_may_refuse(serve, tmp_path):
+    (tmp_path / "menu.csv").write_text("Name,Price\r\nTea,2\r\n", "utf-8-sig")
+    server = serve(SHEET)
+    server.wait_for("1\t2\tName+Price")
+    assert values(server)["list"] == [{"file": "a.png"}, {"file": "b.png", "seconds": 2}]
+    pasted = "price\tNAME\tNote\n3,50\tThé\t\n4\tCake\tnew"
+    assert ask(server, "PUT", "controls/menu", pasted).status == 204
+    server.wait_for("2\t3,50\tprice+NAME+Note")
+    for name, value, cause in [
+        ("menu", "Name,Cost\nTea,2", "no column named 'Price'"), ("menu", 'Name,Price\n"Tea,2', "never closed"),
+        ("menu", "Name,Price" + "\na,1" * 3, "two dishes"), ("menu", "Name,Price\nTripe,1", "no tripe"),
+        ("menu", "<!DOCTYPE html><p>Sign in", "a web page"), ("menu", [["Tea", 2]], "the text of a CSV file"),
+        ("menu", "x" * (256 * 1024 + 1), "at most 262144 bytes"), ("even", 3, "it is odd"),
+    ]:
+        for route in ("controls", "store/controls"):
+            answer = ask(server, "PUT", f"{route}/{name}", value)
+            assert answer.status == 422 and cause in answer.json["error"], (value, answer.body)
+    ask(server, "POST", "events/set", "Dish,Price\nTea,2")
+    server.wait_for("the control 'menu': it has no column named 'Name'")
+    assert values(server)["menu"] == pasted and ask(server, "PUT", "controls/even", 4).status == 204
+
+    # The stored text lacks a column that the new scene needs, so the new file takes its place.
+    (tmp_path / "menu.csv").write_text("Name,Price,Size\nTea,5,large\n")
+    server.scene.write_text(SHEET.replace('"Price" }', '"Price", "Size" }'))
+    assert ask(server, "POST", "reload").status == 200
+    server.wait_for("1\t5\tName+Price+Size")
+    server.wait_for("uses its default in place of the stored text")
+    assert ask(server, "PUT", "controls/menu", "").status == 204
+    server.wait_for("0\tnil")
+
+
 @pytest.mark.parametrize("declaration, cause", [
+    ('"a", { kind = "text", check = true }', "check: expected a function"),
+    ('"a", { kind = "button", check = print }, print', "no value to check"),
+    ('"a", { kind = "csv", file = "none.csv" }', "none.csv"),
+    ('"a", { kind = "csv", columns = "Name" }', "columns: expected a list"),
+    ('"a", { kind = "csv", columns = { "x" }, default = "y,z" }', "default: it has no column named"),
     ('"a", { kind = "slider" }', "no kind of control named 'slider'"),
     ('"a", {}', "needs a kind"),
     ('"a", { kind = "text", lable = "A" }', "did you mean 'label'"),

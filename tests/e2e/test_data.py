@@ -88,6 +88,7 @@ def test_csv_rows(tmp_path, text, options, rows):
     ("né,b\n1,2\n".encode("cp1252"), "{}", "the option encoding"),
     ("a,b\n1,2\n".encode("utf-16"), "{}", "the option encoding"),
     ("", "{}", "it is empty"),
+    ("\n<!DOCTYPE html>\n<p>Sign in, please", "{}", "it is a web page"),
     (b"PK\3\4", "{}", "it is a workbook"),
     ("a,b\n", "{ encoding = 'klingon' }", "no encoding named 'klingon'"),
     ("a,b\n", "{ header = 5 }", "row 5 is empty"),
@@ -109,6 +110,26 @@ def test_random_tables_survive_any_separator(tmp_path):
         tables.append([dict(zip(names, row)) for row in rows])
     result = lua(tmp_path, 'for i = 0, 199 do print(sc.json.encode((sc.csv.read(i .. ".csv")))) end')
     assert [json.loads(line) for line in result.stdout.splitlines()] == tables, result.stderr
+
+
+def test_python_reads_what_is_encoded_and_no_cell_is_a_formula(tmp_path):
+    (tmp_path / "rows.csv").write_text(CLEAN, "utf-8")
+    result = lua(tmp_path, r'''
+        local rows, names = sc.csv.read "rows.csv"
+        print(sc.json.encode(sc.csv.encode(rows, { header = names })))
+        print(sc.json.encode(sc.csv.encode({ { "=1+1", " @a", "-2,5", -3, true, nil, "+a" } },
+          { separator = ";", bom = false })))
+        print(select(2, pcall(sc.csv.encode, rows)))
+        print(select(2, pcall(sc.csv.encode, { { 1, {} } })))''')
+    named, listed, no_header, wrong_cell = result.stdout.splitlines()
+    assert json.loads(named)[0] == "\ufeff" and list(csv.reader(io.StringIO(json.loads(named)[1:]))) == [HEADER, *ROWS]
+    assert json.loads(listed) == """'=1+1;' @a;"-2,5";-3;true;;'+a\r\n"""
+    assert "the option header" in no_header and "row 1, column 2" in wrong_cell
+
+
+@pytest.mark.parametrize("text, advice", [("<html>", "a web page"), ("Closed today", "needs double quotes")])
+def test_text_that_is_not_json_gets_advice(tmp_path, text, advice):
+    assert advice in lua(tmp_path, f'sc.json.decode "{text}"').stderr
 
 
 def test_json_and_the_shapes_that_the_store_takes(tmp_path):
@@ -156,7 +177,22 @@ def berlin(text, fold=0):
     return int(moment.timestamp())
 
 
+def test_times_are_read_as_feeds_and_spreadsheets_write_them(tmp_path):
+    evening = berlin("2027-07-09 18:30")
+    times = {"2027-07-09 18:30": evening, " 2027/7/9 6:30\u202fPM ": evening, "2027-07-09T18:30": evening,
+             "2027-07-09T16:30Z": evening, "2027-07-09 12:30:00.5-04:00": evening + 0.5,
+             "2027-01-04": berlin("2027-01-04 00:00"), "2027-03-28 24:00": berlin("2027-03-29 00:00"),
+             "2027-03-28 02:30": berlin("2027-03-28 03:00"), "2027-10-31 02:30": berlin("2027-10-31 02:30", fold=1)}
+    result = lua(tmp_path, "".join(f'print(sc.parse_time("{text}", "Europe/Berlin"))' for text in times) + """
+        assert(sc.date("%-d/%-m %-I:%M %P|%k|%%-d", 1799049900, "Europe/Berlin") == "4/1 9:05 am| 9|%-d")""")
+    assert (result.stdout.split(), result.stderr) == ([str(time) for time in times.values()], "")
+
+
 SCHEDULES = [
+    ('days = "Mon. to Tue. and Fridays", from = "6.30 a.m.", to = "noon", start = "2027/01/04", finish = " "',
+     ["2027-01-04 06:30", "2027-01-05 11:59", "2027-01-08 07:00"], ["2027-01-01 07:00", "2027-01-06 07:00"]),
+    ('days = "every\xa0day", from = "18h30", to = ""', ["2027-01-03 18:30", "2027-01-04 23:59"], ["2027-01-04 18:29"]),
+    ('days = "sat/sun & wed"', ["2027-01-02 00:00", "2027-01-03 00:00", "2027-01-06 00:00"], ["2027-01-04 00:00"]),
     ('days = "mon-fri", from = "09:00", to = "17:30"',
      ["2027-01-04 09:00", "2027-07-09 17:29:59"], ["2027-01-04 08:59:59", "2027-07-09 17:30", "2027-01-09 12:00"]),
     ('days = "Fri", from = "10 pm", to = "2:00"',
@@ -188,6 +224,13 @@ def test_an_unknown_zone_day_time_or_date_is_an_error(tmp_path):
         'sc.date("%H", 0, "UTC+9")': "no time zone named 'UTC+9'; give a region and a city",
         'sc.date("%H", 0, "../../../etc/localtime")': "no time zone named",
         'sc.date("%H", 1798761600000)': "seconds, not milliseconds",
+        'sc.date("%H", 0, "PST")': "no time zone named 'PST'; give a region and a city",
+        'sc.date("%H", 0, "EST")': "has no daylight saving",
+        'sc.date("%H", "Europe/Paris")': "a zone is given apart",
+        'sc.parse_time "04/01/2027"': "'04/01/2027' is not a date and time",
+        'sc.parse_time "2027-02-30 10:00"': "is not a date and time",
+        'sc.parse_time ""': "is not a date and time",
+        'sc.during { from = "0.25" }': "from: '0.25' is not a time of day",
         'sc.date("%Q")': "invalid conversion specifier '%Q'",
         'sc.during { zone = "" }': "no time zone named ''",
         'sc.during { days = "mon-fry" }': "no day named 'fry'",

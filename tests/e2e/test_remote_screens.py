@@ -241,9 +241,19 @@ def test_a_browser_plays_its_offline_list_and_returns_to_the_show(serve, tmp_pat
     tab.close()
 
 
+def test_an_offline_list_leaves_out_scheduled_items_and_deleted_uploads(tmp_path):
+    (tmp_path / "a.png").write_bytes(picture())
+    (tmp_path / "main.lua").write_text("""local sc = require "scenecast"
+        local items = { { file = "a.png", days = "mon" }, { file = "media:gone.png" }, { file = "a.png", seconds = 2 } }
+        local offline = sc.screen("a", { offline = items }).offline
+        print(#offline, offline[1].seconds)""")
+    result = run_scene(tmp_path)
+    assert result.stdout == "1\t2\n" and "leaves out 'media:gone.png'" in result.stderr
+
+
 @pytest.mark.parametrize("offline, cause", [
     ('{ "none.png" }', "none.png"), ('"a.png"', "expected a list"), ("{ second = 3 }", "the key 'second'"),
-    ("{ seconds = 0 }", "seconds"), ('{ { file = "a.png", days = "mon" } }', "days"), ("{ 7 }", "offline"),
+    ("{ seconds = 0 }", "seconds"), ('{ { file = "a.png", fit = "cover" } }', "fit"), ("{ 7 }", "offline"),
 ])
 def test_a_wrong_offline_list_is_an_error_at_its_line(offline, cause):
     result = run_scene(f'require("scenecast").screen("a", {{ offline = {offline} }})')

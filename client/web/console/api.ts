@@ -145,7 +145,7 @@ export interface PlaylistItem {
 
 export interface Control {
   name: string;
-  kind: "button" | "download" | "text" | "number" | "toggle" | "choice" | "color" | "media" | "playlist";
+  kind: "button" | "download" | "text" | "number" | "toggle" | "choice" | "color" | "media" | "playlist" | "csv";
   label: string;
   value?: unknown;
   default?: unknown;

@@ -1,6 +1,7 @@
 // This panel shows the scene's controls as a form.
 
 import { type Api, type Control, describeFailure } from "./api";
+import { csvField } from "./csv";
 import { byId, KeyedList, make, type Row, saveFile, setText } from "./dom";
 import * as fields from "./fields";
 import type { Library } from "./library";
@@ -19,6 +20,7 @@ const FIELDS: Record<Control["kind"], (context: fields.FieldContext) => fields.F
   color: fields.colorField,
   media: fields.mediaField,
   playlist: playlistField,
+  csv: csvField,
 };
 
 type Group = [title: string, controls: Control[]];
@@ -73,14 +75,15 @@ export class ControlsPanel {
     const id = `control-${++this.lastId}`;
     const outcome = Object.assign(make("small", "outcome"), { role: "status" });
     let timer = 0;
-    const report = async (request: () => Promise<void>, done: string): Promise<boolean> => {
-      const failure = await this.send(request);
+    const showOutcome = (failure: string | undefined, done = ""): boolean => {
       clearTimeout(timer);
       setText(outcome, failure ?? done);
       outcome.className = `outcome ${failure ? "bad" : "good"}`;
       if (!failure) timer = setTimeout(() => setText(outcome, ""), CONFIRMATION_MS);
       return !failure;
     };
+    const report = async (request: () => Promise<void>, done: string): Promise<boolean> =>
+      showOutcome(await this.send(request), done);
     const download = async (): Promise<void> => saveFile(await this.api.controlFile(name), control.file ?? name);
     const field = FIELDS[kind]({
       control,
@@ -89,6 +92,7 @@ export class ControlsPanel {
       picker: this.picker,
       save: (value) => report(() => this.api.setControl(name, value), kind === "button" ? "Done" : "Saved"),
       download: () => report(download, "Downloaded"),
+      refuse: showOutcome,
     });
     const labelled = kind !== "button" && kind !== "download";
     // A label would replace the name of a button that it pointed to.

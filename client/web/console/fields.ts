@@ -20,6 +20,8 @@ export interface FieldContext {
   /** Sends a value, and resolves to whether the server took it. The control shows the outcome. */
   save(value?: unknown): Promise<boolean>;
   download(): Promise<boolean>;
+  /** Shows why something cannot be sent. */
+  refuse(reason: string): void;
 }
 
 function actionField(label: string, question: string | undefined, act: () => Promise<boolean>): Field {
@@ -41,7 +43,7 @@ export function downloadField({ control, download }: FieldContext): Field {
 }
 
 /** What is typed goes to the screens only when it is saved, so that no half of a notice is ever shown. */
-function typedField(
+export function typedField(
   input: HTMLInputElement | HTMLTextAreaElement,
   { id, save }: FieldContext,
   read: (text: string) => unknown,

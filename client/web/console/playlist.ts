@@ -6,7 +6,6 @@ import type { Field, FieldContext } from "./fields";
 import { nameOf, Thumbnail } from "./library";
 
 const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
-const GROUPS: Record<string, string> = { daily: "mon-sun", weekdays: "mon-fri", weekends: "sat-sun" };
 const INPUTS = [
   ["from", "From", "time"],
   ["to", "Until", "time"],
@@ -18,10 +17,17 @@ const INPUTS = [
 /** Returns, for each day from Monday, whether a text such as "mon-fri,sun" includes it. */
 function readDays(text: string | undefined): boolean[] {
   const days = DAYS.map(() => !text);
-  const ranges = text?.toLowerCase().replace(/\s*[-–]\s*/g, "-") ?? "";
-  for (const word of ranges.split(/[,;\s]+/)) {
-    const range = GROUPS[word] ?? word;
-    const [first, last = first] = range.split("-").map((name) => DAYS.indexOf(name.slice(0, 3)));
+  const ranges = (text ?? "")
+    .toLowerCase()
+    .replace(/\./g, "")
+    .replace(/daily|every day/g, "mon-sun")
+    .replace(/weekdays?/g, "mon-fri")
+    .replace(/weekends?/g, "sat-sun")
+    .replace(/\s*(\p{Dash}|\bto\b)\s*/gu, "-");
+  for (const range of ranges.match(/[a-z-]+/g) ?? []) {
+    const [first, last = first] = range
+      .split("-")
+      .map((name) => DAYS.findIndex((day) => day.startsWith(name.slice(0, 2))));
     for (let step = 0; first >= 0 && step <= (last - first + 7) % 7; step++) days[(first + step) % 7] = true;
   }
   return days;

@@ -35,6 +35,7 @@ names.print("sc.FetchOptions", names.offered(sc.fetch, sc.join_url, { [WRONG] = 
 print_options("sc.PageOptions", sc.page)
 print_options("sc.PageMessages", function(messages) sc.page { messages = messages } end)
 print_options("sc.CsvOptions", function(options) sc.csv.decode("a", options) end)
+print_options("sc.CsvEncodeOptions", function(options) sc.csv.encode({}, options) end)
 names.print("sc.Schedule", names.offered(sc.during, { [WRONG] = 1 }))
 
 local kinds = names.offered(sc.control, "control", { kind = WRONG })
