@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -56,6 +57,36 @@ bool sc_file_replace(const char *path, sc_bytes bytes, unsigned mode, sc_error *
     if (file >= 0 && !ok) unlink(temporary);
     free(temporary);
     return ok;
+}
+
+void sc_file_sync_folder(const char *path) {
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) return;
+    fsync(folder);
+    close(folder);
+}
+
+bool sc_file_replace_durably(const char *path, sc_bytes bytes, unsigned mode, sc_error *err) {
+    if (!sc_file_replace(path, bytes, mode, err)) return false;
+    char *copy = sc_copy_text(path);
+    sc_file_sync_folder(dirname(copy));
+    free(copy);
+    return true;
+}
+
+const char *sc_file_temporary_folder(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/var/tmp";
+}
+
+/* O_TMPFILE would need no name at all, but several file systems lack it. */
+int sc_file_create_unnamed(const char *folder) {
+    char *path = sc_format("%s/scenecast.XXXXXX", folder);
+    int file = mkostemp64(path, O_CLOEXEC), cause = errno;
+    if (file >= 0) unlink(path);
+    free(path);
+    errno = cause;
+    return file;
 }
 
 bool sc_file_make_folder(const char *path, unsigned mode, sc_error *err) {

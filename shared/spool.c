@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "shared/file.h"
 #include "shared/log.h"
 #include "shared/memory.h"
 
@@ -29,9 +30,8 @@ struct sc_spool {
 static uint64_t whole_blocks(size_t size) { return ((uint64_t)size + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES; }
 
 sc_spool *sc_spool_create(const char *folder, uint64_t memory_budget) {
-    if (!folder) folder = getenv("TMPDIR");
     sc_spool *spool = SC_NEW(sc_spool);
-    *spool = (sc_spool){sc_copy_text(folder && *folder ? folder : "/var/tmp"), memory_budget,
+    *spool = (sc_spool){sc_copy_text(folder && *folder ? folder : sc_file_temporary_folder()), memory_budget,
                         .lock = PTHREAD_MUTEX_INITIALIZER, .descriptor = -1};
     return spool;
 }
@@ -58,12 +58,7 @@ static void punch_holes(sc_spool *spool) {
 
 static bool reserve_on_disk(sc_spool *spool, sc_spooled *file) {
     pthread_mutex_lock(&spool->lock);
-    if (spool->descriptor < 0) {
-        char *path = sc_format("%s/scenecast-spool.XXXXXX", spool->folder);
-        spool->descriptor = mkostemp64(path, O_CLOEXEC);
-        if (spool->descriptor >= 0) unlink(path);
-        free(path);
-    }
+    if (spool->descriptor < 0) spool->descriptor = sc_file_create_unnamed(spool->folder);
     bool open = spool->descriptor >= 0;
     file->offset = spool->end;
     spool->end += whole_blocks(file->size);

@@ -30,6 +30,22 @@ bool sc_text_valid(const char *text, size_t size) {
     return true;
 }
 
+bool sc_text_is_plain(const char *text) {
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool control = at[0] < 0x20 || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0);
+        /* U+2028 to U+202E are separators and overrides, and U+2066 to U+2069 are isolates. */
+        bool layout = at[0] == 0xe2 && ((at[1] == 0x80 && at[2] >= 0xa8 && at[2] <= 0xae) ||
+                                        (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9));
+        if (control || layout) return false;
+    }
+    return true;
+}
+
+void sc_text_replace_invalid(char *text, size_t size) {
+    for (size_t at = 0, length; at < size; at += SC_MAX(length, 1))
+        if (!(length = sc_text_character_size(text + at, size - at))) text[at] = '?';
+}
+
 size_t sc_text_bom_size(const char *text, size_t size) { return size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0; }
 
 const char *sc_text_utf16_encoding(sc_bytes text) {
@@ -52,6 +68,20 @@ sc_buffer *sc_text_from_utf16(sc_bytes text) {
     if (complete) return utf8;
     sc_buffer_release(utf8);
     return NULL;
+}
+
+static bool is_space(uint8_t byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
+
+sc_buffer *sc_text_tidy(sc_bytes text) {
+    sc_buffer *tidy = sc_text_from_utf16(text);
+    if (!tidy) tidy = sc_buffer_from(text.data, text.size);
+    size_t start = sc_text_bom_size((const char *)tidy->data, tidy->size);
+    while (start < tidy->size && is_space(tidy->data[start])) start++;
+    while (tidy->size > start && is_space(tidy->data[tidy->size - 1])) tidy->size--;
+    tidy->size -= start;
+    memmove(tidy->data, tidy->data + start, tidy->size);
+    *sc_buffer_reserve(tidy, 1) = '\0';
+    return tidy;
 }
 
 enum { LONGEST_COMPARED = 64 };

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "server/engine/actions.h"
+#include "shared/table.h"
 #include "shared/text.h"
 
 enum {
@@ -50,21 +51,11 @@ sc_transaction *sc_transaction_create(sc_engine *engine) {
     return transaction;
 }
 
-#define FREE_TABLE(table)                                                                                              \
-    do {                                                                                                               \
-        __typeof__(table) item = (table), next;                                                                        \
-        HASH_CLEAR(hh, table);                                                                                         \
-        for (; item; item = next) {                                                                                    \
-            next = item->hh.next;                                                                                      \
-            free(item);                                                                                                \
-        }                                                                                                              \
-    } while (0)
-
 void sc_transaction_destroy(sc_transaction *transaction) {
     for (name_bucket *each = transaction->buckets; each; each = each->hh.next) free(each->nodes.items);
-    FREE_TABLE(transaction->nodes);
-    FREE_TABLE(transaction->names);
-    FREE_TABLE(transaction->buckets);
+    SC_TABLE_FREE(transaction->nodes);
+    SC_TABLE_FREE(transaction->names);
+    SC_TABLE_FREE(transaction->buckets);
     free(transaction->scanned);
     free(transaction->found.items);
     free(transaction->children.items);

@@ -52,15 +52,11 @@ static void show_error(sc_server *server, const char *error) {
     server->error_shown = true;
     const char *traceback = strstr(error, "\nstack traceback:");
     size_t size = SC_MIN(traceback ? (size_t)(traceback - error) : strlen(error), (size_t)MAX_SHOWN_ERROR_BYTES);
-    sc_buffer *notice = sc_buffer_create(size + 1);
+    char *notice = sc_copy(error, size);
     /* A viewer drops a connection that sends text that is not UTF-8, and an error may quote any bytes. */
-    for (size_t at = 0, length; at < size; at += SC_MAX(length, 1)) {
-        length = sc_text_character_size(error + at, size - at);
-        sc_buffer_append(notice, length ? error + at : "?", SC_MAX(length, 1));
-    }
-    sc_buffer_append(notice, "", 1);
-    sc_clients_set_notice(server->clients, size ? (const char *)notice->data : "an error without words");
-    sc_buffer_release(notice);
+    sc_text_replace_invalid(notice, size);
+    sc_clients_set_notice(server->clients, size ? notice : "an error without words");
+    free(notice);
 }
 
 static void hide_error(sc_server *server) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "server/clients/state.h"
+#include "shared/text.h"
 
 enum { MAX_HELD_KEYS = 32 };
 
@@ -15,17 +16,6 @@ struct sc_held_controls {
     size_t key_count;
     sc_msg_gamepad gamepads[SC_MAX_GAMEPADS];
 };
-
-bool sc_typed_text_is_plain(const char *text) {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        bool control = at[0] < 0x20 || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0);
-        /* U+2028 to U+202E are separators and overrides, and U+2066 to U+2069 are isolates. */
-        bool layout = at[0] == 0xe2 && ((at[1] == 0x80 && at[2] >= 0xa8 && at[2] <= 0xae) ||
-                                        (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9));
-        if (control || layout) return false;
-    }
-    return true;
-}
 
 static struct sc_held_controls *held_by(sc_client *client) {
     if (!client->held) client->held = SC_NEW(struct sc_held_controls);
@@ -76,7 +66,7 @@ static bool has_drawn_question(const sc_client *client) { return client->questio
 static void apply_key(sc_clients *clients, sc_client *client, const sc_message *message) {
     const sc_msg_keyboard *key = &message->keyboard;
     held_key *held = find_held(client, key);
-    if (!*key->name || !sc_typed_text_is_plain(key->name) || !sc_typed_text_is_plain(key->code))
+    if (!*key->name || !sc_text_is_plain(key->name) || !sc_text_is_plain(key->code))
         sc_clients_count_refusals(clients, SC_CAUSE_TYPED_TEXT, 1);
     else if (!key->down && held)
         release_key(clients, client, held, *key);
@@ -89,7 +79,7 @@ static void apply_key(sc_clients *clients, sc_client *client, const sc_message *
 /* ---- Text and gamepads. */
 
 static void apply_text(sc_clients *clients, sc_client *client, const sc_message *message) {
-    if (*message->text && sc_typed_text_is_plain(message->text))
+    if (*message->text && sc_text_is_plain(message->text))
         deliver(clients, client, message, has_drawn_question(client));
     else
         sc_clients_count_refusals(clients, SC_CAUSE_TYPED_TEXT, 1);

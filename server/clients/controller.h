@@ -1,13 +1,9 @@
 /* A client as a controller: its keys, typed text and gamepads. The server remembers what is held, so that the scene
- * sees every key come up and every gamepad come to rest, whatever becomes of the client. */
+ * sees every key come up and every gamepad come to rest, whatever becomes of the client. Each function runs the scene's
+ * callbacks. */
 #pragma once
 
 #include "server/clients/client.h"
-
-/* Returns whether the text has no control character, line break or override of the writing direction. */
-bool sc_typed_text_is_plain(const char *text);
-
-/* ---- The rest is for this folder. Each function runs the scene's callbacks. */
 
 /* Applies a keyboard, text or gamepad message. */
 void sc_controller_apply(sc_clients *clients, sc_client *client, const sc_message *message);

@@ -2,9 +2,9 @@
 
 #include <assert.h>
 
-#include "server/clients/controller.h"
 #include "server/clients/state.h"
 #include "server/content/graphemes.h"
+#include "shared/text.h"
 
 enum { MAX_REFUSALS = 8 };
 
@@ -86,7 +86,7 @@ void sc_question_answer(sc_clients *clients, sc_client *client, sc_msg_answer an
     size_t characters;
     if (!question || question->ask.id != answer.id)
         sc_clients_count_refusals(clients, SC_CAUSE_STRAY_ANSWER, 1);
-    else if (answer.text && (!sc_typed_text_is_plain(answer.text) ||
+    else if (answer.text && (!sc_text_is_plain(answer.text) ||
                              answer.text[sc_question_fitting_size(answer.text, question->ask.max, &characters)]))
         refuse(clients, client);
     else

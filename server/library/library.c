@@ -309,9 +309,7 @@ void sc_library_apply(sc_library *library, const sc_input *input) {
 static char *name_temporary_root(void) {
     uint64_t random[2];
     if (getentropy(random, sizeof random) != 0) abort();
-    const char *folder = getenv("TMPDIR");
-    return sc_format("%s/scenecast-media-%016" PRIx64 "%016" PRIx64, folder && *folder ? folder : "/tmp", random[0],
-                     random[1]);
+    return sc_format("%s/scenecast-media-%016" PRIx64 "%016" PRIx64, sc_file_temporary_folder(), random[0], random[1]);
 }
 
 sc_library *sc_library_create(const sc_library_desc *desc, sc_error *err) {

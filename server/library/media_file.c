@@ -23,14 +23,8 @@ static bool check_name(const char *name, sc_error *err) {
     if (strpbrk(name, "/\\")) return sc_fail(err, "a file's name cannot hold a slash or a backslash");
     if (strchr(". ", name[0]) || strchr(". ", name[size - 1]))
         return sc_fail(err, "a file's name cannot begin or end with a dot or a space");
-    for (const char *at = name; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        /* The marks that reverse text can make "gpj.exe" read as "exe.jpg". */
-        bool reverses = (character >= 0x202a && character <= 0x202e) || (character >= 0x2066 && character <= 0x2069);
-        if (g_unichar_iscntrl(character) || reverses)
-            return sc_fail(err, "a file's name cannot hold a control character");
-    }
-    return true;
+    /* The marks that reverse text can make "gpj.exe" read as "exe.jpg". */
+    return sc_text_is_plain(name) || sc_fail(err, "a file's name cannot hold a control character");
 }
 
 char *sc_library_clean_name(const char *name, sc_error *err) {

@@ -116,6 +116,12 @@ static const char *advice(int cause) {
     }
 }
 
+bool sc_host_is_loopback(const char *host) {
+    struct in_addr address;
+    if (inet_pton(AF_INET, host, &address) == 1) return ntohl(address.s_addr) >> 24 == 127;
+    return strcasecmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0;
+}
+
 const struct addrinfo *sc_prefer_ipv4(const struct addrinfo *found) {
     for (const struct addrinfo *each = found; each; each = each->ai_next)
         if (each->ai_family == AF_INET) return each;

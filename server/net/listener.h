@@ -13,6 +13,9 @@ typedef struct {
     char host[INET6_ADDRSTRLEN + 2], lan_host[INET6_ADDRSTRLEN + 2];
 } sc_listener;
 
+/* Returns whether the host of a URL is a loopback address or "localhost". */
+bool sc_host_is_loopback(const char *host);
+
 /* Returns a name's first IPv4 address, or else its first address. Most show equipment knows only IPv4. */
 const struct addrinfo *sc_prefer_ipv4(const struct addrinfo *found);
 

@@ -1,9 +1,9 @@
 #include "server/net/origin.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 #include <string.h>
 
+#include "server/net/listener.h"
 #include "shared/memory.h"
 #include "shared/uri.h"
 
@@ -59,11 +59,10 @@ bool sc_origins_init(sc_origins *origins, const sc_net_desc *desc, bool loopback
 
 void sc_origins_finish(sc_origins *origins) { free(origins->allowed); }
 
+/* Browsers resolve every name that ends in ".localhost" to this machine, without asking DNS. */
 static bool is_local(const char *host) {
-    struct in_addr address;
-    if (inet_pton(AF_INET, host, &address) == 1) return ntohl(address.s_addr) >> 24 == 127;
     const char *last_label = strrchr(host, '.');
-    return strcmp(last_label ? last_label + 1 : host, "localhost") == 0 || strcmp(host, "[::1]") == 0;
+    return sc_host_is_loopback(host) || (last_label && strcmp(last_label, ".localhost") == 0);
 }
 
 bool sc_origins_accept_host(const sc_origins *origins, const char *host) {

@@ -1,6 +1,5 @@
 #include "server/net/worker.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <utlist.h>
 
@@ -16,7 +15,16 @@ struct sc_worker {
     void *context;
 };
 
-static void *run(void *argument) {
+int sc_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int status = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return status;
+}
+
+static void *run_jobs(void *argument) {
     sc_worker *worker = argument;
     pthread_mutex_lock(&worker->lock);
     while (!worker->stopping) {
@@ -42,12 +50,7 @@ sc_worker *sc_worker_create(void (*work)(void *context, sc_job *jobs), void *con
     sc_worker *worker = SC_NEW(sc_worker);
     *worker = (sc_worker){
         .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER, .work = work, .context = context};
-    sigset_t all, before; /* The new thread blocks every signal, leaving them to the main thread. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int status = pthread_create(&worker->thread, NULL, run, worker);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (status == 0) return worker;
+    if (sc_thread_start(&worker->thread, run_jobs, worker) == 0) return worker;
     free(worker);
     return NULL;
 }

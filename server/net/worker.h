@@ -1,8 +1,12 @@
 /* A worker is a thread for jobs that may block, so that the tick never does. Its user must bound the queue. */
 #pragma once
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
+
+/* Starts a thread that blocks every signal, leaving them to the main thread. Returns 0, or an errno value. */
+int sc_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
 /* To define a job, make this the first member of a struct. */
 typedef struct sc_job {

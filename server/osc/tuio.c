@@ -32,8 +32,7 @@ static const char *read_source(sc_tuio_frame *frame, const sc_value *arguments, 
     size_t size = SC_MIN(arguments[0].size, sizeof frame->source - 1);
     memcpy(frame->source, arguments[0].text, size);
     frame->source[size] = '\0';
-    for (size_t at = 0, length; at < size; at += length ? length : 1)
-        if (!(length = sc_text_character_size(frame->source + at, size - at))) frame->source[at] = '?';
+    sc_text_replace_invalid(frame->source, size);
     return NULL;
 }
 

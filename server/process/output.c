@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "server/net/worker.h"
 #include "shared/memory.h"
 
 enum { QUEUE_BYTES = 1024 * 1024, STREAM_COUNT = 2, STOP_WAIT_S = 1, ABORT_WAIT_MS = 200 };
@@ -111,8 +112,8 @@ static void start_stream(output_stream *s, int descriptor) {
     s->real = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     pthread_mutex_init(&s->lock, NULL);
     pthread_cond_init(&s->filled, NULL);
-    bool reading = s->real >= 0 && pthread_create(&s->reader, NULL, read_pipe, s) == 0;
-    s->running = reading && pthread_create(&s->writer, NULL, write_queue, s) == 0;
+    bool reading = s->real >= 0 && sc_thread_start(&s->reader, read_pipe, s) == 0;
+    s->running = reading && sc_thread_start(&s->writer, write_queue, s) == 0;
     if (s->running) dup2(ends[1], descriptor);
     close(ends[1]);
     if (s->running) return;
@@ -138,14 +139,9 @@ sc_output *sc_output_start(void) {
     sc_output *output = SC_NEW(sc_output);
     on_exit(finish_at_exit, output);
     sigaction(SIGABRT, &(struct sigaction){.sa_handler = wait_before_abort, .sa_flags = SA_RESETHAND}, NULL);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all,
-                    &before); /* The new threads block every signal, leaving them to the main thread. */
     fflush(stdout);
     start_stream(&output->streams[0], STDOUT_FILENO);
     start_stream(&output->streams[1], STDERR_FILENO);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return output;
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "server/net/worker.h"
 #include "shared/clock.h"
 #include "shared/log.h"
 #include "shared/memory.h"
@@ -77,11 +78,7 @@ static void *listen_for_signals(void *argument) {
 sc_signals *sc_signals_start(sc_net *net) {
     sc_signals *signals = SC_NEW(sc_signals);
     signals->net = net;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); /* The new thread leaves every other signal to the main thread. */
-    int failure = pthread_create(&signals->thread, NULL, listen_for_signals, signals);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int failure = sc_thread_start(&signals->thread, listen_for_signals, signals);
     if (failure) {
         sc_log_error("cannot start a thread: %s", strerror(failure));
         exit(SC_EXIT_FAILURE);

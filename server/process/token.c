@@ -1,6 +1,5 @@
 #include "server/process/token.h"
 
-#include <ctype.h>
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
@@ -16,9 +15,7 @@
 
 enum { MAX_TOKEN_BYTES = 1024, NEW_TOKEN_BYTES = 20 };
 
-static bool set_token(sc_api_token *token, sc_bytes text, const char *source, sc_error *err) {
-    while (text.size && isspace(text.data[0])) text = (sc_bytes){text.data + 1, text.size - 1};
-    while (text.size && isspace(text.data[text.size - 1])) text.size--;
+static bool hash_token(sc_api_token *token, sc_bytes text, const char *source, sc_error *err) {
     if (!text.size) return sc_fail(err, "the %s token in %s is empty", token->role, source);
     if (text.size > MAX_TOKEN_BYTES)
         return sc_fail(err, "the %s token in %s is over %d bytes", token->role, source, MAX_TOKEN_BYTES);
@@ -30,14 +27,17 @@ static bool set_token(sc_api_token *token, sc_bytes text, const char *source, sc
     return true;
 }
 
+static bool set_token(sc_api_token *token, sc_bytes text, const char *source, sc_error *err) {
+    sc_buffer *tidy = sc_text_tidy(text);
+    bool good = hash_token(token, sc_buffer_bytes(tidy), source, err);
+    sc_buffer_release(tidy);
+    return good;
+}
+
 static bool read_token_file(sc_api_token *token, const char *path, sc_error *err) {
     sc_buffer *file = sc_file_read(path, 4 * MAX_TOKEN_BYTES, err);
     if (!file) return sc_fail_within(err, "the %s token", token->role);
-    sc_buffer *converted = sc_text_from_utf16(sc_buffer_bytes(file));
-    const sc_buffer *text = converted ? converted : file;
-    size_t start = sc_text_bom_size((const char *)text->data, text->size);
-    bool good = set_token(token, (sc_bytes){text->data + start, text->size - start}, path, err);
-    sc_buffer_release(converted);
+    bool good = set_token(token, sc_buffer_bytes(file), path, err);
     sc_buffer_release(file);
     return good;
 }
@@ -49,7 +49,7 @@ static bool generate(sc_api_token *token, const char *path, sc_error *err) {
     if (RAND_bytes(random, sizeof random) != 1) return sc_fail(err, "no random numbers for a control token");
     for (size_t i = 0; i < sizeof random; i++) snprintf(text + 2 * i, 4, "%02x\n", random[i]);
     sc_bytes line = {(const uint8_t *)text, strlen(text)};
-    if (path && !sc_file_replace(path, line, 0600, err)) return false;
+    if (path && !sc_file_replace_durably(path, line, 0600, err)) return false;
     if (!path) sc_log_info("control token: %.*s", 2 * NEW_TOKEN_BYTES, text);
     return set_token(token, line, "memory", err);
 }

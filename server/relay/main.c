@@ -9,6 +9,7 @@
 #include "server/process/signals.h"
 #include "server/relay/routes.h"
 #include "shared/clock.h"
+#include "shared/file.h"
 #include "shared/log.h"
 
 enum { DEFAULT_PORT = 7421, DEFAULT_CACHE_MB = 8192, REVIEW_PERIOD_US = 250000, WAITING_LOG_US = 3000000 };
@@ -89,11 +90,6 @@ static int64_t read_cpu_us(void) { return sc_clock_read_us(CLOCK_PROCESS_CPUTIME
 
 /* ---- Starting. */
 
-static const char *cache_folder(const relay_settings *settings) {
-    const char *folder = settings->cache ? settings->cache : getenv("TMPDIR");
-    return folder && *folder ? folder : "/var/tmp";
-}
-
 static bool open_broker(relay *r, sc_error *err) {
     sc_relay_routes *parts = &r->parts;
     uint64_t random;
@@ -124,8 +120,8 @@ static bool start(relay *r, sc_error *err) {
     parts->started_us = sc_clock_monotonic_us();
     if (!(parts->net = sc_net_create(&net, err))) return false;
     if (!sc_token_find(&parts->token, settings->token_file, NULL, err) || !open_broker(r, err)) return false;
-    parts->assets =
-        sc_asset_store_create(parts->uplink, cache_folder(settings), (uint64_t)settings->cache_mb << 20, err);
+    const char *cache = settings->cache && *settings->cache ? settings->cache : sc_file_temporary_folder();
+    parts->assets = sc_asset_store_create(parts->uplink, cache, (uint64_t)settings->cache_mb << 20, err);
     if (!parts->assets) return false;
     parts->web = sc_web_create(&(sc_web_desc){0}); /* It serves only the pages, which need no callbacks. */
     sc_net_on_connection(parts->net, on_connection, r);

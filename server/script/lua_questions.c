@@ -2,9 +2,9 @@
  * dialog of its own, the record also holds the dialog that the module scenecast.question draws on the overlay. */
 #include "server/script/lua_questions.h"
 
-#include "server/clients/controller.h"
 #include "server/script/lua_actions.h"
 #include "server/script/lua_screens.h"
+#include "shared/text.h"
 
 enum { CLIENT_ARGUMENT = 1, OPTIONS_ARGUMENT, CALLBACK_ARGUMENT };
 enum { RECORD_CONTINUATION = 1, RECORD_DIALOG };
@@ -133,7 +133,7 @@ static sc_msg_ask check_question(lua_State *L) {
         ask.kind = kinds[sc_lua_check_choice(L, -1, "kind", kinds)];
     ask.label = text_or_number_option(L, "label", MAX_LABEL_BYTES);
     const char *value = text_or_number_option(L, "value", SC_MAX_TYPED_BYTES);
-    if (!sc_typed_text_is_plain(value)) luaL_error(L, "ask: value: expected one line with no control characters");
+    if (!sc_text_is_plain(value)) luaL_error(L, "ask: value: expected one line with no control characters");
     size_t characters;
     ask.value = lua_pushlstring(L, value, sc_question_fitting_size(value, ask.max, &characters));
     return ask;

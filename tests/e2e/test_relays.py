@@ -259,6 +259,15 @@ def test_a_viewer_of_release_1_0_holds_its_recorded_conversation_through_a_relay
     assert viewer.all("bye")[0][:2] == [4200, "closing"] and viewer.close_code == 4200
 
 
+def test_a_relay_passes_on_each_new_size_of_a_json_client(serve, stack, broker):
+    server = serve(SCENE, "--nats", broker.url)
+    with WebSocketClient(stack(Relay(broker.url))) as client:
+        client.until("key")
+        for width in 300, 400:
+            client.say("status", {"width": width, "height": 200})
+            wait_until(lambda: ask(server, "GET", "clients").json["clients"][0]["width"] == width, "the new size")
+
+
 def test_a_ban_holds_at_a_relay(serve, stack, broker):
     server = serve('require("scenecast").on("join", function(client) client:kick("enough", { ban = 60 }) end)',
                    "--nats", broker.url)
@@ -296,7 +305,7 @@ def test_a_small_cache_starts_afresh_and_still_serves_everything(serve, stack, b
         body = ask(relay, "GET", f"/assets/{assets[index]}").body
         assert Image.open(io.BytesIO(body)).tobytes() == random.Random(index).randbytes(480000)
     assert metrics(relay)["asset_fetches_total"] == 4
-    assert not list(tmp_path.glob("scenecast-relay*"))
+    assert not list(tmp_path.glob("scenecast.*"))
 
 
 def test_relays_share_a_port_and_shows_share_a_broker(serve, stack, broker):
