@@ -10,7 +10,7 @@
 #include "shared/log.h"
 #include "shared/memory.h"
 
-enum { NAME_DIGITS = 32 };
+enum { NAME_DIGITS = 32, TEMPORARY_NAME_BYTES = NAME_DIGITS + sizeof ".XXXXXX" - 1 };
 enum { BLOCK_BYTES = 4096 }; /* Even the smallest file takes one block on disk. */
 
 void sc_disk_cache_init(sc_disk_cache *cache, const char *folder, uint64_t max_bytes) {
@@ -19,8 +19,10 @@ void sc_disk_cache_init(sc_disk_cache *cache, const char *folder, uint64_t max_b
 
 void sc_disk_cache_finish(sc_disk_cache *cache) { free(cache->folder); }
 
+/* The temporary file of a write counts too, because a power cut leaves it behind. */
 static bool is_cache_name(const char *name) {
-    return strlen(name) == NAME_DIGITS && strspn(name, "0123456789abcdef") == NAME_DIGITS;
+    return strspn(name, "0123456789abcdef") == NAME_DIGITS &&
+           (!name[NAME_DIGITS] || (name[NAME_DIGITS] == '.' && strlen(name) == TEMPORARY_NAME_BYTES));
 }
 
 sc_buffer *sc_disk_cache_read(sc_disk_cache *cache, const char *name) {
@@ -34,7 +36,7 @@ sc_buffer *sc_disk_cache_read(sc_disk_cache *cache, const char *name) {
 }
 
 typedef struct {
-    char name[NAME_DIGITS + 1];
+    char name[TEMPORARY_NAME_BYTES + 1];
     uint64_t size;
     int64_t used_ns;
 } cached_file;
@@ -68,7 +70,7 @@ static void evict(sc_disk_cache *cache, uint64_t wanted) {
         if (!is_cache_name(found->d_name)) continue;
         if (fstatat(dirfd(folder), found->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
         cached_file file = {.size = size_on_disk(status.st_size), .used_ns = modified_ns(&status)};
-        memcpy(file.name, found->d_name, sizeof file.name);
+        memcpy(file.name, found->d_name, strlen(found->d_name));
         SC_PUSH(entries, file);
         cache->used += file.size;
     }

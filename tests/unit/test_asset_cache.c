@@ -60,6 +60,23 @@ TEST(test_it_is_bounded_verified_and_leaves_other_files_alone) {
     free(damaged);
 }
 
+TEST(test_a_write_that_a_power_cut_left_unfinished_is_evicted) {
+    char folder[] = "/tmp/scenecast-cache-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    char *finished = path_of(folder, 1), *unfinished = sc_format("%s.Ab12Cd", finished);
+    assert_true(sc_file_replace(unfinished, (sc_bytes){(const uint8_t *)"x", 1}, 0600, NULL));
+    sc_disk_cache cache;
+    sc_asset_cache_init(&cache, folder, BLOCK);
+    add(&cache, 1);
+    assert_int_not_equal(access(unfinished, F_OK), 0);
+
+    assert_int_equal(unlink(finished), 0);
+    assert_int_equal(rmdir(folder), 0);
+    sc_disk_cache_finish(&cache);
+    free(finished);
+    free(unfinished);
+}
+
 TEST(test_its_folder_follows_xdg) {
     sc_disk_cache cache;
     setenv("HOME", "/home/me", 1);
@@ -76,6 +93,7 @@ TEST(test_its_folder_follows_xdg) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_it_is_bounded_verified_and_leaves_other_files_alone),
+        cmocka_unit_test(test_a_write_that_a_power_cut_left_unfinished_is_evicted),
         cmocka_unit_test(test_its_folder_follows_xdg),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
