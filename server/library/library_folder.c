@@ -46,13 +46,8 @@ static bool make_folder(char *path, sc_error *err) {
     return made;
 }
 
-/* A rename or a removal survives a power cut only once its folder has been synced. */
 static void sync_folder(char *path) {
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
+    sc_file_sync_folder(path);
     free(path);
 }
 
@@ -130,22 +125,36 @@ static bool describe(const char *root, sc_library_file *file, sc_error *err) {
     return good;
 }
 
+/* A file that was copied from a Mac may have its accents decomposed, and is then given the name that scenes use. */
+static bool rename_to_clean(DIR *folder, const char *name, const char *clean, sc_error *err) {
+    if (strcmp(name, clean) == 0) return true;
+    if (faccessat(dirfd(folder), clean, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+        return sc_fail(err, "another file has the same name, with its accents written in another way");
+    return renameat(dirfd(folder), name, dirfd(folder), clean) == 0 ||
+           sc_fail(err, "it cannot be renamed to compose its accents: %s", strerror(errno));
+}
+
 static bool list_files(const char *root, void (*visit)(void *context, sc_library_file file), void *context,
                        sc_error *err) {
     char *path = sc_format("%s/files", root);
     DIR *folder = opendir(path);
     bool good = folder || errno == ENOENT || sc_fail(err, "cannot read '%s': %s", path, strerror(errno));
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (entry->d_name[0] == '.') continue;
+    /* The names are read first, because readdir may return a renamed file twice. */
+    SC_ARRAY(char *) names = {0};
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (entry->d_name[0] != '.') SC_PUSH(names, sc_copy_text(entry->d_name));
+    for (size_t i = 0; i < names.count; i++) {
         sc_error fault;
-        sc_library_file file = {.name = sc_library_clean_name(entry->d_name, &fault)};
-        if (file.name && describe(root, &file, &fault)) {
+        sc_library_file file = {.name = sc_library_clean_name(names.items[i], &fault)};
+        if (file.name && rename_to_clean(folder, names.items[i], file.name, &fault) && describe(root, &file, &fault)) {
             visit(context, file);
-            continue;
+        } else {
+            sc_log_warning("the media library leaves out %s/%s: %s", path, names.items[i], fault.message);
+            sc_library_file_finish(&file);
         }
-        sc_log_warning("the media library leaves out %s/%s: %s", path, entry->d_name, fault.message);
-        sc_library_file_finish(&file);
+        free(names.items[i]);
     }
+    free(names.items);
     if (folder) closedir(folder);
     free(path);
     return good;

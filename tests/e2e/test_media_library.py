@@ -142,6 +142,7 @@ def test_a_newer_format_is_refused_and_a_copied_file_is_taken_in(serve, tmp_path
     media = tmp_path / "state/media"
     (media / "files").mkdir(parents=True)
     (media / "files/copied.png").write_bytes(picture())
+    (media / "files/cafe\u0301.png").write_bytes(picture())  # A Mac writes the accent apart from its letter.
     (media / "files/notes.txt").write_text("no picture")
     (media / "format").write_text("2\n")
     result = run(SERVER, "--port", 0, "--state", media.parent)
@@ -149,7 +150,8 @@ def test_a_newer_format_is_refused_and_a_copied_file_is_taken_in(serve, tmp_path
     assert sorted(os.listdir(media)) == ["files", "format"]
     (media / "format").write_text("1\n")
     server = serve(SCENE, "--state", media.parent)
-    assert list(listed(server)) == ["copied.png"]
+    assert list(listed(server)) == ["caf\u00e9.png", "copied.png"]
+    assert ask(server, "GET", "media/caf%C3%A9.png").body == picture()
     server.wait_for("notes.txt")
 
 
