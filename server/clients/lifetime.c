@@ -40,6 +40,8 @@ static bool set_picture(sc_clients *clients, sc_client *client, uint32_t width, 
     client->width = width;
     client->height = height;
     sc_screen_table_fit_overlay(clients->screen_table, client);
+    /* An offline list names the renditions that suit the picture's size. */
+    if (client->connection && client->connection->offline) sc_client_mark_dirty(clients, client);
     return true;
 }
 

@@ -10,6 +10,7 @@ import websockets
 from PIL import Image
 
 from harness import TOKEN, wait_until
+from media_files import picture
 from ws_client import WebSocketClient, fetch, refusals
 
 SCENE = """local sc = require "scenecast"
@@ -141,3 +142,13 @@ def test_f23_a_client_is_ready_once_it_holds_what_is_preloaded(serve, tmp_path):
         assert not ready()
         client.say("status", {"ready_tick": tick})
         wait_until(ready, "the client to be ready")
+
+
+def test_an_offline_list_names_a_sharper_rendition_when_its_screen_grows(serve, tmp_path):
+    (tmp_path / "poster.png").write_bytes(picture("red", (1600, 800)))
+    server = serve('require("scenecast").screen("shop", { offline = { "poster.png" } })')
+    with WebSocketClient(server, screen="shop", width=400, height=200, features=["offline"]) as client:
+        [[*_, small]] = client.until("offline")[0]
+        client.say("status", {"width": 1600, "height": 800})
+        [[*_, large]] = client.until("offline")[0]
+    assert small == large + "_2"
