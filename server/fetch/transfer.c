@@ -44,7 +44,10 @@ static bool set_method_and_body(CURL *handle, const sc_fetch_request *request, s
         curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
         curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, body->data ? (const char *)body->data : "");
     }
-    if (strcmp(method, "POST") != 0) curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, method);
+    if (!strcmp(method, "POST")) return true;
+    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, method);
+    /* libcurl would repeat this method at the new URL, without the body, and even after "303 See Other". */
+    curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 0L);
     return true;
 }
 

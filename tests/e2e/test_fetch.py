@@ -46,6 +46,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.server.released.wait(PATIENCE_S)
         status, headers, content = {
             "redirect": lambda: (302, [("Location", argument[:-1] or "/redirect")], b""),
+            "see-other": lambda: (303, [("Location", "/list")], b""),
             "missing": lambda: (404, [("X-Twice", "a"), ("X-Twice", "b")], b"<html>"),
             "bomb": lambda: (200, [("Content-Encoding", "gzip")], gzip.compress(bytes(17 << 20), 1)),
             "picture": lambda: (200, [], png(argument[:-1])),
@@ -109,6 +110,15 @@ def test_requests_and_responses(serve, web):
     assert (outcome["status"], outcome["ok"], outcome["headers"]["x-twice"]) == (404, False, "a, b")
     assert outcome["body"] == "<html>" and "parsed" not in outcome
     assert fetch(web.url + "/redirect//there")["url"] == web.url + "/there"
+
+
+def test_a_redirect_does_not_repeat_a_put_or_a_delete_at_another_url(serve, web):
+    fetch = fetcher(serve(SCENE, env=DIRECT))
+    assert fetch(web.url + "/redirect//list", method="PUT", body="text")["status"] == 302
+    outcome = fetch(web.url + "/see-other", method="DELETE")
+    assert (outcome["status"], outcome["ok"], outcome["headers"]["location"]) == (303, False, "/list")
+    assert "/list" not in web.paths
+    assert fetch(web.url + "/see-other", body="text")["parsed"]["method"] == "GET"
 
 
 def test_a_fetch_that_fails_names_the_cause(serve, web):
