@@ -1,30 +1,22 @@
 #include "server/broker/nats.h"
 
-#include <arpa/inet.h>
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <nats/nats.h>
 #include <openssl/crypto.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <strings.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "shared/file.h"
+#include "shared/buffer.h"
 #include "shared/log.h"
 #include "shared/memory.h"
-#include "shared/text.h"
-#include "shared/uri.h"
 
 enum {
-    MAX_SHOW_BYTES = 64,
-    MAX_URLS = 16,
-    SUBJECT_SIZE = MAX_SHOW_BYTES + 64,
-    MAX_CREDENTIALS_BYTES = 64 * 1024,
+    SUBJECT_SIZE = SC_MAX_SHOW_BYTES + 64,
     MAX_QUEUED_BYTES = 256 * 1024 * 1024, /* Each direction queues at most this much, and drops the rest. */
     CONNECT_TIMEOUT_MS = 2000,
     WRITE_TIMEOUT_MS = 5000,
@@ -42,7 +34,7 @@ typedef struct {
 
 struct sc_nats {
     natsOptions *options;
-    char *show, *brokers; /* `brokers` names the hosts for the log, without any password. */
+    char *show, *brokers; /* `brokers` names the hosts for the log. */
     const char *meanwhile;
     sc_broker_address address;
     int descriptor;
@@ -63,107 +55,6 @@ struct sc_nats {
  * (nats.c issue 904). OpenSSL takes this option only before its first use. */
 __attribute__((constructor)) static void keep_openssl_from_cleaning_up(void) {
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
-}
-
-/* ---- Settings. */
-
-typedef struct {
-    char *urls[MAX_URLS];
-    size_t count;
-    sc_buffer *hosts;
-    bool secure;
-} broker_list;
-
-static void finish_brokers(broker_list *list) {
-    for (size_t i = 0; i < list->count; i++) free(list->urls[i]);
-    sc_buffer_release(list->hosts);
-}
-
-static bool is_loopback(const char *host) {
-    struct in_addr four;
-    if (inet_pton(AF_INET, host, &four) == 1) return ntohl(four.s_addr) >> 24 == 127;
-    return strcmp(host, "[::1]") == 0 || strcasecmp(host, "localhost") == 0;
-}
-
-/* No message quotes the URL, since it may hold a password. */
-static bool check_url(broker_list *list, const char *url, bool has_credentials, sc_error *err) {
-    sc_uri uri;
-    if (!sc_uri_parse(&uri, url, NULL))
-        return sc_fail(err, "--nats takes a URL such as nats://127.0.0.1:4222 or tls://broker.example.org");
-    bool secure = strcasecmp(uri.scheme, "tls") == 0, fits = true;
-    if (!secure && strcasecmp(uri.scheme, "nats") != 0)
-        fits = sc_fail(err, "--nats takes a nats:// or tls:// URL, not %.20s://", uri.scheme);
-    else if (!has_credentials && !strchr(url, '@') && !is_loopback(uri.host))
-        fits =
-            sc_fail(err,
-                    "the broker at %.200s is beyond this machine, so it needs credentials: whoever can publish there "
-                    "can act as any client. Give --nats-creds FILE",
-                    uri.host);
-    list->secure |= secure;
-    sc_buffer_printf(list->hosts, "%s%s:%d", list->hosts->size ? ", " : "", uri.host, uri.port > 0 ? uri.port : 4222);
-    sc_uri_finish(&uri);
-    return fits;
-}
-
-static bool read_brokers(const sc_nats_settings *settings, broker_list *list, sc_error *err) {
-    *list = (broker_list){.hosts = sc_buffer_create(0)};
-    for (const char *at = settings->url; *(at += strspn(at, ", "));) {
-        if (list->count == MAX_URLS) return sc_fail(err, "--nats takes at most %d URLs", MAX_URLS);
-        int size = (int)strcspn(at, ", ");
-        char *url = sc_format("%s%.*s", memmem(at, (size_t)size, "://", 3) ? "" : "nats://", size, at);
-        list->urls[list->count++] = url;
-        if (!check_url(list, url, settings->credentials != NULL, err)) return false;
-        at += size;
-    }
-    return list->count || sc_fail(err, "--nats takes a URL such as nats://127.0.0.1:4222");
-}
-
-/* A show's name becomes part of NATS subjects, in which dots, stars and spaces have meanings. */
-static bool is_show_name(const char *name) {
-    size_t size = 0;
-    while (isalnum((unsigned char)name[size]) || name[size] == '-' || name[size] == '_') size++;
-    return size && size <= MAX_SHOW_BYTES && !name[size];
-}
-
-bool sc_nats_check(const sc_nats_settings *settings, sc_error *err) {
-    if (!settings->url)
-        return (!settings->show && !settings->credentials) || sc_fail(err, "--show and --nats-creds need --nats");
-    if (settings->show && !is_show_name(settings->show))
-        return sc_fail(err, "--show takes from 1 to %d ASCII letters, digits, hyphens and underscores", MAX_SHOW_BYTES);
-    broker_list list;
-    bool valid = read_brokers(settings, &list, err);
-    finish_brokers(&list);
-    return valid;
-}
-
-static bool use_secret(natsOptions *options, const char *path, char *text, size_t size, sc_error *err) {
-    if (strstr(text, "-----BEGIN")) return natsOptions_SetUserCredentialsFromFiles(options, path, NULL) == NATS_OK;
-    while (size && isspace((unsigned char)text[size - 1])) text[--size] = '\0';
-    text += sc_text_bom_size(text, size);
-    text += strspn(text, " \t\r\n");
-    /* libnats puts these into JSON as they are. */
-    if (!*text || strpbrk(text, "\r\n\t\"\\") || !sc_text_valid(text, strlen(text)))
-        return sc_fail(
-            err,
-            "--nats-creds: %s must be a NATS .creds file, or one line of UTF-8 with USER:PASSWORD or a token, without "
-            "quotes or backslashes",
-            path);
-    char *colon = strchr(text, ':');
-    if (!colon) return natsOptions_SetToken(options, text) == NATS_OK;
-    *colon = '\0';
-    return natsOptions_SetUserInfo(options, text, colon + 1) == NATS_OK;
-}
-
-static bool use_credentials(natsOptions *options, const char *path, sc_error *err) {
-    sc_buffer *file = sc_file_read(path, MAX_CREDENTIALS_BYTES, err);
-    if (!file) return sc_fail_within(err, "--nats-creds");
-    sc_buffer *converted = sc_text_from_utf16(sc_buffer_bytes(file)), *text = converted ? converted : file;
-    *sc_buffer_reserve(text, 1) = '\0';
-    sc_error_set(err, "libnats does not take the credentials in %s", path);
-    bool used = use_secret(options, path, (char *)text->data, text->size, err);
-    sc_buffer_release(converted);
-    sc_buffer_release(file);
-    return used;
 }
 
 /* ---- The library's threads call these. */
@@ -335,12 +226,10 @@ static void *run(void *context) {
 
 /* ---- The caller's thread. */
 
-static bool set_options(sc_nats *nats, broker_list *list) {
+static bool set_options(sc_nats *nats) {
     natsOptions *options = nats->options;
     /* One thread delivers the packets of all subscriptions, so that a private message stays ahead of its tick. */
     return !natsOptions_UseGlobalMessageDelivery(options, true) &&
-           !natsOptions_SetServers(options, (const char **)list->urls, (int)list->count) &&
-           !(list->secure && natsOptions_SetSecure(options, true)) &&
            !natsOptions_SetName(options, nats->address == SC_TO_SERVER ? "scenecast-server" : "scenecast-relay") &&
            !natsOptions_SetAllowReconnect(options, false) && !natsOptions_SetSendAsap(options, true) &&
            !natsOptions_SetTimeout(options, CONNECT_TIMEOUT_MS) &&
@@ -349,12 +238,10 @@ static bool set_options(sc_nats *nats, broker_list *list) {
            !natsOptions_SetClosedCB(options, on_closed, nats) && !natsOptions_SetErrorHandler(options, on_error, nats);
 }
 
-static bool start(sc_nats *nats, const sc_nats_settings *settings, broker_list *list, sc_error *err) {
-    if (!read_brokers(settings, list, err)) return false;
-    nats->brokers = sc_copy(list->hosts->data, list->hosts->size);
-    if (natsOptions_Create(&nats->options) || !set_options(nats, list))
+static bool start(sc_nats *nats, const sc_nats_settings *settings, sc_error *err) {
+    if (natsOptions_Create(&nats->options) || !set_options(nats))
         return sc_fail(err, "libnats cannot start: %s", nats_GetLastError(NULL));
-    if (settings->credentials && !use_credentials(nats->options, settings->credentials, err)) return false;
+    if (!(nats->brokers = sc_nats_apply_settings(nats->options, settings, err))) return false;
     if ((nats->descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
         return sc_fail(err, "cannot make a descriptor for the broker: %s", strerror(errno));
     nats->started = pthread_create(&nats->thread, NULL, run, nats) == 0;
@@ -377,10 +264,8 @@ sc_nats *sc_nats_create(const sc_nats_settings *settings, sc_broker_address addr
     sigset_t all, before; /* Our thread and the library's block every signal, leaving them to the program. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    broker_list list;
-    bool started = start(nats, settings, &list, err);
+    bool started = start(nats, settings, err);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    finish_brokers(&list);
     if (!started) sc_nats_destroy(nats);
     return started ? nats : NULL;
 }

@@ -2,19 +2,10 @@
  * nothing here makes the caller wait. */
 #pragma once
 
+#include "server/broker/nats_settings.h"
 #include "server/broker/port.h"
-#include "shared/error.h"
 
 typedef struct sc_nats sc_nats;
-
-typedef struct {
-    const char *url;         /* Several may be given, separated by commas. */
-    const char *show;        /* Shows with different names can share a broker. NULL means "main". */
-    const char *credentials; /* This file is a NATS .creds file, or holds USER:PASSWORD or a token. It may be NULL. */
-} sc_nats_settings;
-
-/* Checks what can be checked without opening a file or a socket. */
-bool sc_nats_check(const sc_nats_settings *settings, sc_error *err);
 
 /* `address` is SC_TO_SERVER, or a relay's id. The log says `meanwhile` when the broker is out of reach. A process may
  * have only one connection, because destroying it shuts the library down. */

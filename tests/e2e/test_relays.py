@@ -359,6 +359,11 @@ def test_a_wrong_command_line_names_its_fault(command, status, message):
     assert result.returncode == status and message in result.stderr, result.stderr
 
 
+def test_a_password_in_the_brokers_url_is_refused_without_being_logged(broker):
+    result = run(SERVER, "--port", 0, "--nats", broker.url.replace("//", "//show:hunter2@"))
+    assert result.returncode == 2 and "give --nats-creds FILE" in result.stderr and "hunter2" not in result.stderr
+
+
 def test_the_relay_links_neither_lua_nor_pango():
     libraries = run("ldd", RELAY).stdout
     assert "libnats" in libraries and "lua" not in libraries and "pango" not in libraries
