@@ -6,13 +6,14 @@
 #include <uthash.h>
 #include <utlist.h>
 
+#include "server/web/web.h"
+#include "shared/file.h"
 #include "shared/rate_limited_log.h"
 
 enum {
     ACTIVE_FETCHES = 8, /* Each has one piece on its way, so that a tick never waits behind much. */
     MAX_FETCHES = 1024,
     MAX_ASSETS = 65536,
-    MAX_PATH_BYTES = 256,
     RETRY_US = 1000000,
     GIVE_UP_US = 30000000,
 };
@@ -41,17 +42,8 @@ struct sc_asset_store {
     int64_t quiet_until_us;
 };
 
-static int open_unnamed_file(const char *folder) {
-    char *path = sc_format("%s/scenecast-relay-XXXXXX", folder);
-    int file = mkostemp(path, O_CLOEXEC), cause = errno;
-    if (file >= 0) unlink(path);
-    free(path);
-    errno = cause;
-    return file;
-}
-
 sc_asset_store *sc_asset_store_create(sc_uplink *uplink, const char *folder, uint64_t max_bytes, sc_error *err) {
-    int file = open_unnamed_file(folder);
+    int file = sc_file_create_unnamed(folder);
     if (file < 0) {
         sc_error_set(err, "cannot keep assets in %s: %s; choose another folder with --cache", folder, strerror(errno));
         return NULL;
@@ -119,7 +111,7 @@ static void ask_where_due(sc_asset_store *store, int64_t now_us) {
 
 /* Downloads under way keep their own descriptors of the old file, so they finish undisturbed. */
 static void start_afresh(sc_asset_store *store) {
-    int file = open_unnamed_file(store->folder);
+    int file = sc_file_create_unnamed(store->folder);
     if (file < 0) return;
     close(store->file);
     store->file = file;
@@ -203,16 +195,13 @@ void sc_asset_store_receive(sc_asset_store *store, const sc_broker_piece *piece,
     ask_where_due(store, now_us);
 }
 
-void sc_asset_store_serve(sc_asset_store *store, sc_request *request, int64_t now_us) {
-    const char *path = sc_request_about(request)->path;
+static void serve_path(sc_asset_store *store, sc_request *request, const char *path, int64_t now_us) {
     stored_asset *asset;
     HASH_FIND_STR(store->by_path, path, asset);
     if (asset && !asset->prev) {
         respond(store, asset, request);
     } else if (asset) {
         SC_PUSH(asset->waiting, request);
-    } else if (strlen(path) > MAX_PATH_BYTES) {
-        sc_request_refuse(request, 404, NULL, "the scene has loaded no such asset");
     } else if (store->fetching_count == MAX_FETCHES) {
         refuse_busy(request, "the relay is fetching too many assets");
     } else {
@@ -226,6 +215,19 @@ void sc_asset_store_serve(sc_asset_store *store, sc_request *request, int64_t no
         store->counts.fetches++;
         ask_where_due(store, now_us);
     }
+}
+
+/* Any extension may follow an asset's name. It is left out, or a stranger could have one clip fetched without end. */
+void sc_asset_store_serve(sc_asset_store *store, sc_request *request, int64_t now_us) {
+    sc_asset_id id;
+    int level;
+    if (!sc_web_parse_asset_path(sc_request_about(request)->path, &id, &level)) {
+        sc_web_respond_asset(request, NULL, NULL);
+        return;
+    }
+    char path[sizeof SC_ASSET_PREFIX + SC_RENDITION_NAME_SIZE] = SC_ASSET_PREFIX;
+    sc_rendition_name(id, level, path + strlen(SC_ASSET_PREFIX));
+    serve_path(store, request, path, now_us);
 }
 
 static void release_disconnected(stored_asset *asset) {

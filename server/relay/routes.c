@@ -60,7 +60,7 @@ void sc_relay_routes_dispatch(void *context, sc_request *request) {
         serve_health(routes, request);
     else if (strcmp(head->path, "/metrics") == 0)
         serve_metrics(routes, request);
-    else if (starts_with(head->path, "/assets/"))
+    else if (starts_with(head->path, SC_ASSET_PREFIX))
         sc_asset_store_serve(routes->assets, request, sc_clock_monotonic_us());
     else if (!sc_web_handle(routes->web, request))
         sc_request_refuse(request, 404, NULL, "nothing is at %.200s", head->path);

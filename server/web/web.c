@@ -9,14 +9,12 @@
 #include "shared/memory.h"
 
 #define CACHE_FOR_EVER "public, max-age=31536000, immutable"
-#define ASSET_PREFIX "/assets/"
 
 #define PAGE_POLICY                                                                                                    \
     "Referrer-Policy: no-referrer\r\n"                                                                                 \
     "Content-Security-Policy: default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; "               \
-    "img-src 'self' data: blob:; media-src 'self' blob:; connect-src 'self' ws: wss: data: blob:; worker-src 'self' "  \
-    "blob:; "                                                                                                          \
-    "object-src 'none'; base-uri 'none'"
+    "img-src 'self' data: blob:; media-src 'self' blob:; connect-src 'self' ws: wss: data: blob:; "                    \
+    "worker-src 'self' blob:; object-src 'none'; base-uri 'none'"
 
 /* All downloads of a built-in file share one buffer, which is made on the first request. */
 typedef struct {
@@ -86,15 +84,21 @@ void sc_web_respond_asset_file(sc_request *request, sc_asset_id id, sc_verified_
 }
 
 /* A name may end in an extension, which Safari looks at in a video's URL and which means nothing here. */
-static void serve_asset(const sc_web *web, sc_request *request, const char *name) {
+bool sc_web_parse_asset_path(const char *path, sc_asset_id *id, int *level) {
+    const char *name = path + strlen(SC_ASSET_PREFIX);
+    char *stem = sc_copy(name, strcspn(name, "."));
+    bool valid = sc_rendition_from_name(stem, id, level);
+    free(stem);
+    return valid;
+}
+
+static void serve_asset(const sc_web *web, sc_request *request, const char *path) {
     sc_asset_id id;
     int level;
-    char *stem = sc_copy(name, strcspn(name, "."));
-    if (sc_rendition_from_name(stem, &id, &level))
+    if (sc_web_parse_asset_path(path, &id, &level))
         web->desc.serve_asset(web->desc.context, request, id, level);
     else
         sc_web_respond_asset(request, NULL, NULL);
-    free(stem);
 }
 
 static void serve_file(sc_web *web, sc_request *request, size_t index) {
@@ -128,14 +132,14 @@ static bool serve_page(sc_web *web, sc_request *request, const char *path) {
 
 bool sc_web_handle(sc_web *web, sc_request *request) {
     const sc_request_head *head = sc_request_about(request);
-    const size_t prefix_size = strlen(ASSET_PREFIX);
-    bool is_asset = strncmp(head->path, ASSET_PREFIX, prefix_size) == 0 && head->path[prefix_size];
+    const size_t prefix_size = strlen(SC_ASSET_PREFIX);
+    bool is_asset = strncmp(head->path, SC_ASSET_PREFIX, prefix_size) == 0 && head->path[prefix_size];
     if (!is_asset && strcmp(head->path, "/healthz") != 0)
         return head->method == SC_GET && serve_page(web, request, head->path);
     if (head->method != SC_GET)
         sc_request_refuse(request, 405, "Allow: GET\r\n", "%.200s takes GET", head->path);
     else if (is_asset)
-        serve_asset(web, request, head->path + prefix_size);
+        serve_asset(web, request, head->path);
     else
         serve_health(web, request);
     return true;

@@ -21,6 +21,9 @@ void sc_web_destroy(sc_web *web);
 
 /* Takes over a request for one of the routes above. Returns false, and leaves the request alone, for any other. */
 bool sc_web_handle(sc_web *web, sc_request *request);
+#define SC_ASSET_PREFIX "/assets/"
+/* Reads a path that starts with SC_ASSET_PREFIX. Returns false if it cannot name an asset. */
+bool sc_web_parse_asset_path(const char *path, sc_asset_id *id, int *level);
 /* Responds with an asset, taking a reference to `bytes`. If `bytes` is NULL, the response is a 404. */
 void sc_web_respond_asset(sc_request *request, sc_buffer *bytes, const char *media_type);
 /* Responds with a video or a sound from disk, or with the range of it that is asked for. */

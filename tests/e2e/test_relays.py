@@ -203,7 +203,8 @@ def test_a_relay_serves_pages_and_assets_but_no_control(serve, stack, broker, tm
     relay = stack(Relay(broker.url))
     with WebSocketClient(relay, key="k") as client:
         (asset,), = client.until("preload")
-    for path in f"/assets/{asset}", f"/assets/{asset}_1", f"/assets/{asset}", "/assets/" + "0" * len(asset), "/":
+    for path in f"/assets/{asset}", f"/assets/{asset}_1", f"/assets/{asset}.a", f"/assets/{asset}.b", \
+            "/assets/" + "0" * len(asset), "/assets/nonsense", "/":
         direct, relayed = ask(server, "GET", path, headers={}), ask(relay, "GET", path, headers={})
         assert (relayed.status, relayed.body) == (direct.status, direct.body)
         assert all(relayed.headers[name] == direct.headers[name] for name in ("Content-Type", "Cache-Control"))
