@@ -11,8 +11,12 @@ void sc_routes_dispatch(void *context, sc_request *request);
 sc_route_handler sc_route_metrics;
 /* scene_routes.c */
 sc_route_handler sc_route_scene, sc_route_commands, sc_route_reload;
-/* operator_routes.c */
-sc_route_handler sc_route_status, sc_route_clients, sc_route_kick, sc_route_bans, sc_route_lift_ban, sc_route_identify;
+/* status_route.c */
+sc_route_handler sc_route_status;
+/* client_routes.c */
+sc_route_handler sc_route_clients, sc_route_kick, sc_route_identify;
+/* ban_routes.c */
+sc_route_handler sc_route_bans, sc_route_lift_ban;
 /* store_routes.c */
 sc_route_handler sc_route_keys, sc_route_get, sc_route_put, sc_route_delete;
 /* Checks the call's body and saves it under the key, or deletes the key if `has_value` is false. The call is answered
