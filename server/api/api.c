@@ -27,6 +27,7 @@ sc_api *sc_api_create(const sc_api_desc *desc, sc_error *err) {
     }
     const char *store_damage = sc_kv_damage(desc->services.kv), *token_damage = api->token.damage.message;
     if (store_damage) sc_stats_history_add_error(&api->history, "state", store_damage, false);
+    if (desc->ban_damage) sc_stats_history_add_error(&api->history, "state", desc->ban_damage, false);
     if (*token_damage) sc_stats_history_add_error(&api->history, "state", token_damage, false);
     api->web = sc_web_create(&(sc_web_desc){api, current_tick, serve_asset});
     sc_net_on_request(desc->net, sc_routes_dispatch, api);

@@ -14,7 +14,8 @@ typedef struct {
     const sc_hub *hub; /* This is NULL if the server has no broker. */
     sc_scene_services services;
     const char *state_folder, *token_file, *editor_token_file; /* Each of these paths may be NULL. */
-    struct sc_downloads *downloads;                            /* Requests for assets are passed on to this. */
+    const char *ban_damage;         /* This says what was done about a damaged list of bans, or is NULL. */
+    struct sc_downloads *downloads; /* Requests for assets are passed on to this. */
 } sc_api_desc;
 
 /* Finds the control token, and starts to take the event loop's HTTP requests. */

@@ -5,6 +5,7 @@
 
 #include "server/app/pace.h"
 #include "server/app/relay_fetches.h"
+#include "server/clients/ban_file.h"
 #include "server/content/service.h"
 #include "server/input/queue.h"
 #include "shared/log.h"
@@ -25,6 +26,7 @@ struct sc_server {
     sc_relay_fetches *relay_fetches;
     sc_streams *streams;
     sc_clients *clients;
+    sc_ban_file *ban_file; /* This is NULL without a state folder. */
     sc_counters counters;
     sc_scene_services services;
     sc_content_service *content_service;
@@ -201,6 +203,9 @@ static bool open_services(sc_server *server, sc_error *err) {
     sc_scene_services *services = &server->services;
     services->tuio = sc_tuio_ports_create(desc->net, server->inputs, server->clients);
     if (!(services->kv = sc_kv_create(desc->state_folder, server->inputs, err))) return false;
+    /* The store has locked the state folder by now. */
+    if (desc->state_folder && !(server->ban_file = sc_ban_file_open(desc->state_folder, server->clients, err)))
+        return false;
     services->library =
         sc_library_create(&(sc_library_desc){desc->state_folder, server->inputs, server, show_library_change}, err);
     if (!services->library) return false;
@@ -232,6 +237,7 @@ static bool open_api(sc_server *server, sc_error *err) {
                                                .state_folder = desc->state_folder,
                                                .token_file = desc->token_file,
                                                .editor_token_file = desc->editor_token_file,
+                                               .ban_damage = sc_ban_file_damage(server->ban_file),
                                                .downloads = server->content_service->downloads},
                                 err);
     return server->api != NULL;
@@ -279,6 +285,7 @@ void sc_server_destroy(sc_server *server) {
     close_services(&server->services);
     sc_api_destroy(server->api);
     free(server->reload_requests.items);
+    sc_ban_file_close(server->ban_file);
     sc_clients_destroy(server->clients);
     sc_streams_destroy(server->streams);
     sc_relay_fetches_destroy(server->relay_fetches);
@@ -349,6 +356,7 @@ static void collect_finished_work(sc_server *server, int64_t now_us) {
     sc_api_poll(server->api, now_us);
     sc_content_service_poll(server->content_service, !server->desc.net);
     sc_kv_poll(server->services.kv, now_us);
+    if (server->ban_file) sc_ban_file_poll(server->ban_file, now_us);
     if (server->services.osc_sender) sc_osc_sender_poll(server->services.osc_sender);
 }
 

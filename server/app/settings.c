@@ -19,7 +19,7 @@ static const sc_option options[] = {
     {"dev", NULL, SC_OPTION_FLAG, FIELD(dev),
      "like --watch, and show script errors on every viewer until the next good save", 0, 0},
     {"state", "DIR", SC_OPTION_PATH, FIELD(state),
-     "where the store, uploads and the generated token are kept; without it none of them lasts", 0, 0},
+     "where the store, uploads, bans and the generated token are kept; without it none of them lasts", 0, 0},
     {"token-file", "FILE", SC_OPTION_PATH, FIELD(token_file),
      "the control token (or SCENECAST_TOKEN; else one is generated and logged)", 0, 0},
     {"editor-token-file", "FILE", SC_OPTION_PATH, FIELD(editor_token_file),

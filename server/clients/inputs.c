@@ -120,6 +120,8 @@ static void let_closed_go(sc_clients *clients) {
 }
 
 void sc_clients_begin_tick(sc_clients *clients, int64_t due_us) {
+    if (!clients->ticking) clients->first_due_us = due_us;
+    clients->ticking = true;
     clients->due_us = due_us;
     clients->connections.spare_admissions = clients->connections.spare_departures = sc_clients_events_per_tick(clients);
     /* Time that a slow callback has overrun by is made up, but only from the next tick. */

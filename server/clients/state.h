@@ -6,6 +6,7 @@
  *     inputs         applying inputs, and the queue of connections that wait to be admitted
  *     views          what each client is to see
  *     admission      keys and resume tokens, which give a connection its client
+ *     ban_file       keeping the bans in the state folder
  *     bans           the uids that are refused
  *     lifetime       the events of a client's life, as the scene hears of them
  *     questions      client:ask, and the checks on an answer
@@ -38,12 +39,15 @@ struct sc_clients {
     char run[SC_ASSET_HEX_SIZE];
     char *join_url;
     sc_screen_table *screen_table;
-    int64_t due_us; /* The current tick belongs to this time. */
+    int64_t due_us;       /* The current tick belongs to this time. */
+    int64_t first_due_us; /* The first tick belonged to this time. Both times are 0 before it. */
+    bool ticking;
 
     sc_client_table table;
     sc_client_connections connections;
     sc_last_seen *last_seen;
     sc_ban *bans;
+    uint64_t ban_revision;
     uint64_t last_question_id, last_capture_id;
     uint32_t listening; /* The viewers have been told to send this set of sc_listen_bit. */
     bool page_shared;   /* The viewers have been sent a page in this run. */

@@ -7,7 +7,7 @@
 #include "shared/limits.h"
 
 #define CLIENTS_BY_ID "clients by id"
-enum { CLIENT_DATA = 1, CLIENT_PARAMS, MAX_REASON_BYTES = 1024, MAX_GRACE_S = 24 * 3600 };
+enum { CLIENT_DATA = 1, CLIENT_PARAMS, MAX_GRACE_S = 24 * 3600 };
 
 #define EVENT_NAME(ID, name) #name,
 static const char *const event_names[SC_CLIENT_EVENT_COUNT] = {SC_CLIENT_EVENTS(EVENT_NAME)};
@@ -223,7 +223,7 @@ static int watch(lua_State *L) {
 
 static int kick(lua_State *L) {
     const sc_client *client = sc_lua_check_client(L);
-    const char *reason = lua_isnoneornil(L, 2) ? NULL : sc_lua_check_text(L, 2, NULL, MAX_REASON_BYTES);
+    const char *reason = lua_isnoneornil(L, 2) ? NULL : sc_lua_check_text(L, 2, NULL, SC_MAX_KICK_REASON_BYTES);
     sc_lua_default_to_table(L, 3);
     sc_lua_check_options(L, 3, (const char *const[]){"ban", NULL});
     double ban_s = sc_lua_number_option(L, 3, "ban", 0, 0, SC_MAX_BAN_S);

@@ -8,7 +8,7 @@ import pytest
 
 from api_client import ask, nodes, refusals
 from desktop import Desktop, centre_of, screenshot
-from harness import run_bots, run_scene, wait_until
+from harness import SERVER, run, run_bots, run_scene, wait_until
 from input_scenes import ASKER, FAMILY, LISTENER, lines
 from relays import Broker, Relay
 from ws_client import WebSocketClient
@@ -204,6 +204,47 @@ def test_a_ban_covers_every_tab_and_ends_and_a_plain_kick_does_not_ban(serve):
     assert ask(server, "POST", "clients/5/kick", {"ban": -1}).status == 400
     assert ask(server, "POST", "clients/5/kick", {"ban": 0.3}).status == 204
     wait_until(lambda: admitted(server, "one"), "the ban to end")
+
+
+def test_a_ban_and_its_lifting_last_through_a_power_cut(serve, tmp_path):
+    flags, file = ("--state", tmp_path / "state"), tmp_path / "state/bans.json"
+    server = serve(IDENTITY, *flags)
+    assert admitted(server, "one") and not file.exists()
+    ask(server, "POST", "clients/1/kick", {"ban": 3600, "reason": 'be "nice", Zoë'})
+    wait_until(file.exists, "the ban to be saved")
+    server.stop(signal.SIGKILL)
+    server = serve(IDENTITY, *flags)
+    assert not admitted(server, "one") and admitted(server, "two")
+    [ban] = ask(server, "GET", "bans").json["bans"]
+    assert ban["reason"] == 'be "nice", Zoë' and 3000 < ban["seconds_left"] <= 3600
+    ask(server, "DELETE", f"bans/{ban['uid']}")
+    assert server.stop() == 0
+    assert admitted(serve(IDENTITY, *flags), "one")
+
+
+def test_a_ban_with_the_longest_reason_lasts_through_a_restart(serve, tmp_path):
+    scene = 'require("scenecast").on("join", function(client) client:kick(("é"):rep(512), { ban = 600 }) end)'
+    server = serve(scene, "--state", tmp_path / "state")
+    with WebSocketClient(server, secret="one") as client:
+        client.wait_closed()
+    assert server.stop() == 0
+    [ban] = ask(serve(scene, "--state", tmp_path / "state"), "GET", "bans").json["bans"]
+    assert ban["reason"] == "é" * 512
+
+
+def test_saved_bans_survive_a_wrong_date_and_a_damaged_entry_but_not_a_newer_format(serve, tmp_path):
+    file, ahead = tmp_path / "bans.json", 4e9  # The file seems to come from the future, as after a boot in 1970.
+    file.write_text('{"format": 2}')
+    refused = run(SERVER, "--port", 0, "--state", tmp_path)
+    assert refused.returncode == 1 and "from a newer scenecast" in refused.stderr and file.exists()
+    seconds_left = {"a" * 32: 600, "?": 9, "b" * 32: -1}
+    bans = [{"uid": uid, "reason": "x", "until": ahead + left} for uid, left in seconds_left.items()]
+    file.write_text(json.dumps({"format": 1, "saved": ahead, "bans": bans}))
+    server = serve(None, "--state", tmp_path)
+    [ban] = ask(server, "GET", "bans").json["bans"]
+    assert ban["uid"] == "a" * 32 and 500 < ban["seconds_left"] <= 600
+    assert "bans.json.damaged-" in ask(server, "GET", "status").json["errors"][0]["message"]
+    assert server.stop() == 0 and len(json.loads(file.read_text())["bans"]) == 1
 
 
 def test_a_tap_may_slide_24_css_pixels(serve):
