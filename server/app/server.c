@@ -357,6 +357,7 @@ static void collect_finished_work(sc_server *server, int64_t now_us) {
     sc_content_service_poll(server->content_service, !server->desc.net);
     sc_kv_poll(server->services.kv, now_us);
     if (server->ban_file) sc_ban_file_poll(server->ban_file, now_us);
+    if (server->relay_fetches) sc_relay_fetches_tick(server->relay_fetches, sc_api_web(server->api), now_us);
     if (server->services.osc_sender) sc_osc_sender_poll(server->services.osc_sender);
 }
 

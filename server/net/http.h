@@ -39,6 +39,8 @@ struct sc_request {
     int file; /* The body is read from this descriptor, unless it is -1. */
     uint64_t file_offset, file_left;
     struct sc_verified_file *verified; /* If this is set, the file is read through it. */
+    int64_t disk_wait_us;    /* The response has waited for its next piece since this time, unless that is 0. */
+    bool ignores_page_cache; /* One wait was too long, so the rest of the file is read without asking first. */
 };
 
 /* ---- request.c */

@@ -61,7 +61,7 @@ typedef struct sc_socket {
     /* These fields are for HTTP. */
     sc_request *request;      /* This is the request in progress, or NULL. */
     sc_buffer *pipelined;     /* This holds input that belongs to later requests, or is NULL. */
-    struct sc_socket **queue; /* This points to net->responses or net->downloads while the socket is in one. */
+    struct sc_socket **queue; /* This points to one of the net's HTTP queues while the socket is in it. */
     struct sc_socket *queue_prev, *queue_next;
 
     struct sc_socket *prev, *next;
@@ -101,6 +101,8 @@ struct sc_net {
     sc_websocket_reader *spare_reader;
 
     sc_socket *responses, *downloads; /* These queues hold the HTTP sockets with a little and with much to write. */
+    sc_socket *disk_waits;            /* This queue holds the downloads whose next piece the kernel is still reading. */
+    int64_t disk_retry_us;            /* They are tried again at this time. */
     size_t collecting_bytes;          /* This much has arrived of the bodies that are being collected in memory. */
     int64_t download_resume_us;       /* Downloads have used their time budget until then. */
     int64_t deadline_us;              /* This is the deadline of the current sc_net_serve. */
@@ -139,7 +141,7 @@ void sc_socket_write(sc_socket *socket, const uint8_t *bytes, size_t size);
 bool sc_socket_resume_writing(sc_socket *socket);
 void sc_socket_await_writable(sc_socket *socket);
 void sc_socket_pause_input(sc_socket *socket, bool paused);
-/* Puts the socket at the end of net->responses or net->downloads, or with NULL takes it out. */
+/* Puts the socket at the end of one of the net's HTTP queues, or with NULL takes it out. */
 void sc_socket_enqueue(sc_socket *socket, sc_socket **queue);
 /* Sets the socket's deadline to that many seconds from now. */
 void sc_socket_set_timeout(sc_socket *socket, int seconds);

@@ -73,8 +73,8 @@ void sc_request_end(sc_request *request);
 
 /* ---- Requests from within the program. */
 
-/* The response is borrowed. `file` is -1, or else holds the body as in sc_request_respond_file and must be closed. */
-typedef void sc_local_responder(void *context, const sc_response *response, int file, uint64_t offset, uint64_t length);
-
-/* Makes a GET that has no socket, for a handler that does not stream. The server answers a relay's fetch with one. */
+/* The response is borrowed. Its body is `body`, or all of `verified`, or nothing. */
+typedef void sc_local_responder(void *context, const sc_response *response);
+/* Makes a GET that has no socket, for a handler that does not stream and sends only verified files. The server answers
+ * a relay's fetch with one. */
 sc_request *sc_request_create_local(const char *path, sc_local_responder *respond, void *context);

@@ -1,13 +1,16 @@
 /* Builds and writes HTTP responses. */
 #include "server/net/http.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "server/net/page_cache.h"
 #include "server/net/verified_file.h"
+#include "shared/clock.h"
 #include "shared/json.h"
 
 enum {
@@ -41,6 +44,21 @@ static sc_bytes read_piece(const sc_request *request) {
     return (sc_bytes){scratch, (size_t)SC_MAX(got, 0)};
 }
 
+/* Returns true if the next piece is of the file, and reading it now would make the tick wait for the disk. */
+static bool must_wait_for_disk(sc_request *request) {
+    if (!sc_outbox_empty(&request->socket->outbox) || request->ignores_page_cache) return false;
+    if (request->verified ? sc_verified_file_is_cached(request->verified, request->file_offset, 1)
+                          : sc_page_cache_has(request->file, request->file_offset,
+                                              (size_t)SC_MIN(request->file_left, (uint64_t)SC_PIECE_BYTES))) {
+        request->disk_wait_us = 0;
+        return false;
+    }
+    int64_t now_us = sc_clock_monotonic_us();
+    if (!request->disk_wait_us) request->disk_wait_us = now_us;
+    request->ignores_page_cache = now_us - request->disk_wait_us > SC_MAX_DISK_WAIT_US;
+    return !request->ignores_page_cache;
+}
+
 static void write_piece(sc_request *request) {
     sc_socket *socket = request->socket;
     sc_outbox *outbox = &socket->outbox;
@@ -67,6 +85,10 @@ static void write_piece(sc_request *request) {
 bool sc_response_write(sc_socket *socket) {
     sc_request *request = socket->request;
     for (int piece = 0; piece < DOWNLOAD_PIECES_AT_ONCE && bytes_left(request) && !socket->awaits_writable; piece++) {
+        if (must_wait_for_disk(request)) {
+            sc_socket_enqueue(socket, &socket->net->disk_waits);
+            break;
+        }
         write_piece(request);
         if (!sc_request_connected(request)) return false;
     }
@@ -116,16 +138,15 @@ void sc_request_end(sc_request *request) {
 }
 
 /* Returns false for a request that is not local. */
-static bool respond_locally(sc_request *request, const sc_response *response, int file, uint64_t offset,
-                            uint64_t length) {
+static bool respond_locally(sc_request *request, const sc_response *response) {
     if (!request->respond_locally) return false;
-    request->respond_locally(request->context, response, file, offset, length);
+    request->respond_locally(request->context, response);
     sc_request_release(request);
     return true;
 }
 
 void sc_request_respond(sc_request *request, const sc_response *response) {
-    if (respond_locally(request, response, -1, 0, 0)) return;
+    if (respond_locally(request, response)) return;
     if (sc_request_connected(request)) queue_response(request, response, response->body ? response->body->size : 0);
     sc_request_end(request);
 }
@@ -173,7 +194,11 @@ static bool range_is_current(const sc_request *request, const sc_response *respo
 
 void sc_request_respond_file(sc_request *request, const sc_response *response, int file, uint64_t offset,
                              uint64_t length) {
-    if (respond_locally(request, response, file, offset, length)) return;
+    assert(!request->respond_locally || response->verified);
+    if (respond_locally(request, response)) {
+        close(file);
+        return;
+    }
     uint64_t start = 0, end = length;
     bool partial =
         range_is_current(request, response) && parse_range(sc_request_header(request, "Range"), length, &start, &end);

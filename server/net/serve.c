@@ -9,6 +9,7 @@ enum {
     /* Downloads rest for as long as they have written, so they take half of the time at most. They may make up for a
      * rest that was longer by this much. */
     DOWNLOAD_CREDIT_US = 4000,
+    DISK_RETRY_US = 2000,
     IDLE_MARGIN_US = 3000, /* Idle work ends this long before the deadline, since a slice of it may overrun. */
 };
 
@@ -23,6 +24,10 @@ static void write_responses(sc_socket **queue, int64_t start_us) {
 
 static void write_downloads(sc_net *net) {
     int64_t start_us = sc_clock_monotonic_us();
+    if (net->disk_waits && start_us >= net->disk_retry_us) {
+        while (net->disk_waits) sc_socket_enqueue(net->disk_waits, &net->downloads);
+        net->disk_retry_us = start_us + DISK_RETRY_US;
+    }
     if (!net->downloads || start_us < net->download_resume_us) return;
     write_responses(&net->downloads, start_us);
     int64_t spent_us = sc_clock_monotonic_us() - start_us;
@@ -32,8 +37,10 @@ static void write_downloads(sc_net *net) {
 /* Returns until when the loop may sleep, if no event arrives. */
 static int64_t next_work_us(const sc_net *net) {
     if (sc_write_queue_length(net) || net->responses || net->closed) return 0;
-    int64_t download_us = SC_MAX(net->download_resume_us, sc_clock_monotonic_us());
-    return net->downloads && download_us + SLICE_US < net->deadline_us ? download_us : net->deadline_us;
+    if (!net->downloads && !net->disk_waits) return net->deadline_us;
+    int64_t resume_us = net->downloads ? net->download_resume_us : net->disk_retry_us;
+    int64_t download_us = SC_MAX(resume_us, sc_clock_monotonic_us());
+    return download_us + SLICE_US < net->deadline_us ? download_us : net->deadline_us;
 }
 
 void sc_net_on_idle(sc_net *net, bool (*handler)(void *context, int64_t until_us), void *context) {

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "server/net/page_cache.h"
 #include "shared/log.h"
 #include "shared/memory.h"
 
@@ -41,6 +42,12 @@ void sc_verified_file_release(sc_verified_file *file) {
 
 uint64_t sc_verified_file_size(const sc_verified_file *file) { return file->size; }
 int sc_verified_file_descriptor(const sc_verified_file *file) { return file->descriptor; }
+
+bool sc_verified_file_is_cached(const sc_verified_file *file, uint64_t offset, size_t size) {
+    uint64_t start = offset - offset % SC_VERIFIED_BLOCK_BYTES;
+    uint64_t end = SC_MIN(sc_verified_block_count(offset + size) * SC_VERIFIED_BLOCK_BYTES, file->size);
+    return start >= end || sc_page_cache_has(file->descriptor, start, (size_t)(end - start));
+}
 
 sc_bytes sc_verified_file_read(sc_verified_file *file, uint64_t offset, uint8_t block[SC_VERIFIED_BLOCK_BYTES]) {
     assert(offset < file->size);

@@ -3,6 +3,7 @@
  * replaced by a rename goes on being served, because its descriptor stays open. Any thread may use these functions. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <zlib.h>
 
@@ -28,6 +29,8 @@ uint64_t sc_verified_file_size(const sc_verified_file *file);
 /* Returns the file's own descriptor, which the caller must not close. */
 int sc_verified_file_descriptor(const sc_verified_file *file);
 
+/* Does as sc_page_cache_has, for the blocks that hold these bytes. */
+bool sc_verified_file_is_cached(const sc_verified_file *file, uint64_t offset, size_t size);
 /* Reads the block that holds `offset` into `block`, and returns its bytes from that offset on. They are empty if the
  * block has changed or cannot be read, which is logged once. */
 sc_bytes sc_verified_file_read(sc_verified_file *file, uint64_t offset, uint8_t block[SC_VERIFIED_BLOCK_BYTES]);

@@ -65,7 +65,7 @@ void sc_web_respond_asset(sc_request *request, sc_buffer *bytes, const char *med
 void sc_web_respond_asset_file(sc_request *request, sc_asset_id id, sc_verified_file *file, const char *media_type) {
     /* A file that has been written over nearly always differs at once, and then the refusal can still say why. */
     uint8_t block[SC_VERIFIED_BLOCK_BYTES];
-    if (!sc_verified_file_read(file, 0, block).size) {
+    if (sc_verified_file_is_cached(file, 0, 1) && !sc_verified_file_read(file, 0, block).size) {
         sc_request_refuse(request, 404, NULL, "the file has changed on disk since the scene loaded it");
         return;
     }

@@ -224,6 +224,21 @@ def test_a_relay_serves_pages_and_assets_but_no_control(serve, stack, broker, tm
             assert refused.wait_closed() == (4101, reason)
 
 
+def test_a_sound_that_is_not_in_the_page_cache_arrives_whole(serve, stack, broker, tmp_path):
+    with wave.open(str(tmp_path / "noise.wav"), "wb") as sound:
+        sound.setparams((1, 2, 48000, 0, "NONE", ""))
+        sound.writeframes(random.Random(2).randbytes(3_000_002))
+    whole = (tmp_path / "noise.wav").read_bytes()
+    server = serve('require("scenecast").preload "noise.wav"', "--nats", broker.url)
+    route = f"/assets/{hashlib.sha256(whole).hexdigest()[:32]}"
+    for source in server, stack(Relay(broker.url)):
+        for headers, start in ({}, 0), ({"Range": "bytes=2900001-"}, 2900001):
+            with open(tmp_path / "noise.wav", "rb") as file:
+                os.fsync(file.fileno())
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            assert ask(source, "GET", route, headers=headers).body == whole[start:]
+
+
 def test_a_browser_on_a_slow_rate_sees_types_and_answers_through_a_relay(serve, stack, broker):
     server = serve("""local sc = require "scenecast"
         sc.rate = 10
