@@ -524,6 +524,33 @@ case(function(stage)
   end
 end)
 
+-- A control that is disabled under a finger stops following it.
+case(function(stage)
+  local slider, stick, ink = ui.slider {}, ui.joystick { height = 300 }, ui.ink { height = 300 }
+  stage:add(ui.column { slider, stick, ink })
+  settle()
+  for _, control in ipairs { slider, stick, ink } do
+    local x, y = center(control)
+    touch(stage, "began", x, y)
+    control.enabled = false
+    touch(stage, "moved", x + 100, y)
+    assert(stick.value_x == 0)
+    touch(stage, "ended", x + 100, y)
+  end
+  near(slider.value, 0.5)
+  assert(#ink.strokes == 1 and #ink.strokes[1].points == 2)
+end)
+
+-- `enabled` keeps an opacity that the scene has given, and never makes a control brighter.
+case(function()
+  local button = ui.button {}
+  button.opacity = 60
+  for _, enabled in ipairs { true, false, false, true } do
+    button.enabled = enabled
+    assert(button.opacity == 60)
+  end
+end)
+
 -- A playlist passes over what is not scheduled or fails, and follows a new list.
 case(function(stage)
   local log, failures = {}, {}

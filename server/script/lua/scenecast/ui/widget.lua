@@ -111,8 +111,10 @@ end
 function widget.add_enabled(node, options)
   local enabled, full_opacity = true, node.opacity
   local function set_enabled(value)
+    if value == enabled then return end
+    if enabled then full_opacity = node.opacity end
     enabled = value
-    node.opacity = value and full_opacity or DISABLED_OPACITY
+    node.opacity = value and full_opacity or math.min(full_opacity, DISABLED_OPACITY)
   end
   set_enabled(options.enabled ~= false)
   node:extend { enabled = check.property("enabled", "boolean", function() return enabled end, set_enabled) }
@@ -294,19 +296,21 @@ end
 ---@field release fun(touch: sc.Touch)
 
 ---Follows one finger at a time on a node, in the node's own space. A scroll view does not take that finger over.
----While the node's `enabled` is false, new touches go on to what lies behind it.
+---While the node's `enabled` is false, new touches go on to what lies behind it, and a finger that is on it is let go
+---when it next moves.
 ---@param node ui.Slider|ui.Joystick|ui.Ink
 ---@param callbacks ui.FingerCallbacks
 function widget.follow_finger(node, callbacks)
   local finger
-  local function move(_, touch, first)
-    local x, y = node:to_local(touch.x, touch.y)
-    if touch == finger then callbacks.move(x, y, touch, first == true) end
-  end
   local function release(_, touch)
     if touch ~= finger then return end
     finger = nil
     callbacks.release(touch)
+  end
+  local function move(_, touch, first)
+    if not node.enabled then return release(node, touch) end
+    local x, y = node:to_local(touch.x, touch.y)
+    if touch == finger then callbacks.move(x, y, touch, first == true) end
   end
   node:on_touch {
     began = function(_, touch)
