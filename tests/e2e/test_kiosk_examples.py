@@ -29,8 +29,8 @@ def visit_with_bot(server, folder, steps):
 def test_an_order_is_kept_on_the_way_back_and_then_sent(serve, tmp_path):
     server = serve(STARTER)
     visit_with_bot(server, tmp_path, """bot:connect { width = 720, height = 1280 }
-        tap(bot, "welcome", "checkout", "item 1", "item 4", "checkout", "back", "item 1", "checkout")
-        tap(bot, "key shift", "key a", "key l", "key done")
+        tap(bot, "welcome", "checkout", "item 1", "item 4", "checkout", "back", "item 1", "item 2")
+        tap(bot, "minus 2", "checkout", "key shift", "key a", "key l", "key done")
         bot:wait_until(function() return bot:find "thanks" end, 60)
         assert(bot:find "thanks".text == "Thank you Al")""")
     server.wait_for("total")
@@ -38,13 +38,27 @@ def test_an_order_is_kept_on_the_way_back_and_then_sent(serve, tmp_path):
     assert orders == [{"name": "Al", "items": {"Coffee": 2, "Cherry cake": 1}, "total": "€10.90"}]
 
 
-def test_the_starter_reads_a_menu_with_decimal_commas_and_names_a_wrong_price(tmp_path):
+def test_the_starter_reads_a_menu_with_decimal_commas_and_names_what_is_wrong_in_one(tmp_path):
     folder = shutil.copytree(STARTER, tmp_path / "kiosk")
     menu = "Name;Price;Picture\r\nCafé;3,20;pictures\\coffee.svg\r\n"
     (folder / "menu.csv").write_text(menu, "utf-8-sig")
     assert run_scene(folder).returncode == 0
     (folder / "menu.csv").write_text(menu + "Tea;ask;pictures/tea.svg\r\n", "utf-8-sig")
     assert "the price of Tea is 'ask', which is not a number" in run_scene(folder).stderr
+    (folder / "menu.csv").write_text(menu + "Café;4;\r\n", "utf-8")
+    assert "two items are named Café" in run_scene(folder).stderr
+    (folder / "menu.csv").write_text(menu.replace("Price", "Cost"), "utf-8")
+    assert "needs the columns name, price and picture" in run_scene(folder).stderr
+
+
+def test_an_item_can_be_ordered_though_its_picture_is_missing(serve, tmp_path):
+    folder = shutil.copytree(STARTER, tmp_path / "kiosk")
+    (folder / "menu.csv").write_text("name,price,picture\nSoup,5,pictures/soup.jpg\nWater,1,\n", "utf-8")
+    server = serve(folder)
+    visit_with_bot(server, tmp_path, """bot:connect { width = 1280, height = 720 }
+        tap(bot, "welcome", "item 1", "item 2", "checkout", "key done")""")
+    server.wait_for("pictures/soup.jpg")
+    assert json.loads(server.wait_for("total"))["items"] == {"Soup": 1, "Water": 1}
 
 
 def test_a_visitor_of_the_museum_finds_the_way_to_an_object(serve, tmp_path):
