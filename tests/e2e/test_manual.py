@@ -18,7 +18,11 @@ SNIPPETS = {f"{page.name}:{text.count(chr(10), 0, block.start()) + 1}": (block[1
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return shutil.copytree(ROOT / "examples/demo", tmp_path_factory.mktemp("manual"), dirs_exist_ok=True)
+    """The snippets use the pictures and clips of these two examples."""
+    path = tmp_path_factory.mktemp("manual")
+    for example in ("kiosk", "demo"):
+        shutil.copytree(ROOT / "examples" / example, path, dirs_exist_ok=True)
+    return path
 
 
 @pytest.mark.parametrize("place", SNIPPETS)
