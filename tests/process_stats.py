@@ -14,10 +14,14 @@ def descriptor_count(pid: int) -> int:
     return len(os.listdir(f"/proc/{pid}/fd"))
 
 
+def open_files(pid: int) -> list[str]:
+    """Returns what each of its descriptors stands for, such as a path or a socket's number."""
+    return sorted(os.path.realpath(link) for link in Path(f"/proc/{pid}/fd").iterdir())
+
+
 def deleted_files(pid: int) -> list[str]:
     """Returns the paths of the deleted files that it still has open, and whose space is therefore not free."""
-    paths = (os.path.realpath(link) for link in Path(f"/proc/{pid}/fd").iterdir())
-    return [path.removesuffix(" (deleted)") for path in paths if path.endswith(" (deleted)")]
+    return [path.removesuffix(" (deleted)") for path in open_files(pid) if path.endswith(" (deleted)")]
 
 
 def cpu_seconds(pid: int) -> float:

@@ -72,35 +72,45 @@ void sc_clip_store_sweep(sc_clip_store *store) {
     pthread_mutex_unlock(&store->lock);
 }
 
-static stored_clip *find_by_stamp(sc_clip_store *store, sc_file_stamp stamp, bool *is_full) {
-    stored_clip *found = NULL;
-    pthread_mutex_lock(&store->lock);
-    for (size_t i = 0; i < store->clips.count && !found; i++)
-        if (sc_file_stamp_equal(store->clips.items[i]->stamp, stamp)) found = store->clips.items[i];
-    if (found) found->references++;
-    *is_full = store->clips.count >= MAX_CLIPS;
-    pthread_mutex_unlock(&store->lock);
-    return found;
+/* Returns a new reference, or NULL. The caller holds the lock. */
+static stored_clip *retain_by_stamp(sc_clip_store *store, sc_file_stamp stamp) {
+    for (size_t i = 0; i < store->clips.count; i++) {
+        stored_clip *stored = store->clips.items[i];
+        if (!sc_file_stamp_equal(stored->stamp, stamp)) continue;
+        stored->references++;
+        return stored;
+    }
+    return NULL;
 }
 
+/* Another thread may have examined the same file meanwhile. Its clip is then returned, and the descriptor is closed. */
 static stored_clip *add_clip(sc_clip_store *store, const sc_probed_media *probed, int descriptor, const char *path,
                              sc_file_stamp stamp) {
     const sc_media_report *report = &probed->report;
     stored_clip *stored = SC_NEW(stored_clip);
     *stored = (stored_clip){{report->file, report->size, NULL},
-                            2,
+                            1,
                             stamp,
                             sc_verified_file_create(descriptor, path, report->size, probed->checksums.data)};
     if (report->file.has_video)
         stored->clip.poster = sc_image_store_add_jpeg(store->images, probed->poster, report->width, report->height);
-    if (*report->warning.message) sc_log_warning("%s", report->warning.message);
+
     pthread_mutex_lock(&store->lock);
-    SC_PUSH(store->clips, stored);
+    stored_clip *earlier = retain_by_stamp(store, stamp);
+    if (!earlier) {
+        stored->references++;
+        SC_PUSH(store->clips, stored);
+    }
     pthread_mutex_unlock(&store->lock);
+    if (earlier) {
+        sc_clip_file_release(&stored->clip);
+        return earlier;
+    }
+    if (*report->warning.message) sc_log_warning("%s", report->warning.message);
     return stored;
 }
 
-/* The clip takes over the descriptor if it is new, and then *descriptor becomes -1. */
+/* If the file had to be examined, the store takes over the descriptor, and *descriptor becomes -1. */
 static stored_clip *read_open(sc_clip_store *store, int *descriptor, const char *path, const char *found,
                               const atomic_bool *cancelled, sc_error *err) {
     if (*descriptor < 0) {
@@ -108,8 +118,10 @@ static stored_clip *read_open(sc_clip_store *store, int *descriptor, const char 
         return NULL;
     }
     sc_file_stamp stamp = sc_file_stamp_of_descriptor(*descriptor);
-    bool is_full;
-    stored_clip *stored = find_by_stamp(store, stamp, &is_full);
+    pthread_mutex_lock(&store->lock);
+    stored_clip *stored = retain_by_stamp(store, stamp);
+    bool is_full = store->clips.count >= MAX_CLIPS;
+    pthread_mutex_unlock(&store->lock);
     if (stored) return stored;
     if (is_full) {
         sc_error_set(err, "cannot play '%s': at most %d videos and sounds may be in use at once", path, MAX_CLIPS);
