@@ -14,7 +14,7 @@ from pathlib import Path
 from api_client import ask
 from harness import BOT, VIEW, Process, Server, wait_until
 from media_files import clip, media_route, picture, upload
-from process_stats import descriptor_count, memory_kb
+from process_stats import descriptor_count, memory_kb, open_files
 from relays import Broker, Relay
 
 HERE = Path(__file__).parent
@@ -36,6 +36,17 @@ def upload_round(server: Server, folder: Path, number: int) -> None:
         assert answer.status in (200, 201), answer.body
         if number % 2:
             ask(server, "DELETE", media_route(f"{(number + 1) % UPLOAD_NAMES}.{suffix}"))
+
+
+def show_one_of_each(server: Server, folder: Path, number: int) -> None:
+    """Leaves one picture and one clip in the library, and waits until the viewer shows them. The server keeps a
+    library's clips open, so descriptors can only be compared in this state."""
+    for name in range(UPLOAD_NAMES):
+        for suffix in ("png", "mp4"):
+            ask(server, "DELETE", media_route(f"{name}.{suffix}"))
+    before = {line: server.out.count(line) for line in ("shown picture", "shown video")}
+    upload_round(server, folder, number)
+    wait_until(lambda: all(server.out.count(line) > count for line, count in before.items()), server.output)
 
 
 def churn(programs: dict[str, Process], folder: Path, seconds: float) -> dict[str, list[int]]:
@@ -99,18 +110,17 @@ def main(seconds: float) -> int:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         programs = start(stack, folder)
         # Helper processes, the library and the viewer's threads hold descriptors from their first use on.
-        upload_round(programs["server"], folder, ROUNDS)
-        programs["server"].wait_for("shown picture")
-        programs["server"].wait_for("shown video")
-        idle = {name: descriptor_count(program.popen.pid) for name, program in programs.items()}
+        show_one_of_each(programs["server"], folder, ROUNDS)
+        idle = {name: open_files(program.popen.pid) for name, program in programs.items()}
 
         memory = churn(programs, folder, seconds)
         check_work(programs["server"], folder, len(memory["server"]))
+        show_one_of_each(programs["server"], folder, ROUNDS + 2)
         for name, program in programs.items():
             pid = program.popen.pid
-            wait_until(lambda: descriptor_count(pid) <= idle[name],
-                       lambda: f"the {name}'s {descriptor_count(pid)} descriptors to be {idle[name]}")
-            print(f"{name}: back to {idle[name]} descriptors once the bots had gone")
+            wait_until(lambda: descriptor_count(pid) <= len(idle[name]),
+                       lambda: f"the {name}'s descriptors\n{open_files(pid)}\nto be as few as\n{idle[name]}")
+            print(f"{name}: back to {len(idle[name])} descriptors once the bots had gone")
     return 0 if all([is_flat(name, samples) for name, samples in memory.items()]) else 1
 
 
