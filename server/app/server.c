@@ -48,16 +48,23 @@ static bool is_control_token(void *context, const char *token) {
     return sc_api_is_control_token(server->api, token, strlen(token));
 }
 
+/* Returns a copy of the text that fits a notice. One that is too long ends after a whole word, with an ellipsis. */
+static char *fit_notice(const char *text, size_t size) {
+    if (size <= MAX_SHOWN_ERROR_BYTES) return sc_copy(text, size);
+    size_t room = MAX_SHOWN_ERROR_BYTES - strlen(" ...");
+    const char *space = memrchr(text + room / 2, ' ', room - room / 2 + 1);
+    return sc_format("%.*s ...", (int)(space ? (size_t)(space - text) : room), text);
+}
+
 /* Only a scene's first error is shown, without its traceback, since the later ones mostly follow from it. */
 static void show_error(sc_server *server, const char *error) {
     if (!server->desc.shows_errors || server->error_shown) return;
     server->error_shown = true;
     const char *traceback = strstr(error, "\nstack traceback:");
-    size_t size = SC_MIN(traceback ? (size_t)(traceback - error) : strlen(error), (size_t)MAX_SHOWN_ERROR_BYTES);
-    char *notice = sc_copy(error, size);
+    char *notice = fit_notice(error, traceback ? (size_t)(traceback - error) : strlen(error));
     /* A viewer drops a connection that sends text that is not UTF-8, and an error may quote any bytes. */
-    sc_text_replace_invalid(notice, size);
-    sc_clients_set_notice(server->clients, size ? notice : "an error without words");
+    sc_text_replace_invalid(notice, strlen(notice));
+    sc_clients_set_notice(server->clients, *notice ? notice : "an error without words");
     free(notice);
 }
 

@@ -347,6 +347,12 @@ def test_dev_shows_an_error_on_every_viewer_until_the_next_good_save(serve):
         notice_of(client, lambda notice: not notice)
 
 
+def test_dev_cuts_a_long_error_after_a_word_and_shows_that_it_did(serve):
+    with WebSocketClient(serve('error(("préféré "):rep(99), 0)', "--dev")) as client:
+        notice = notice_of(client, bool)
+    assert notice.endswith("préféré préféré ...") and 280 < len(notice.encode()) <= 300
+
+
 def test_without_dev_no_error_reaches_a_viewer(serve):
     server = serve('require("scenecast").on("join", function() error "a secret" end)')
     with WebSocketClient(server) as client:
