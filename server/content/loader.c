@@ -1,9 +1,9 @@
 #include "server/content/loader.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <utlist.h>
 
+#include "server/net/worker.h"
 #include "shared/memory.h"
 
 struct sc_loader {
@@ -65,14 +65,9 @@ void sc_loader_destroy(sc_loader *loader) {
     free(loader);
 }
 
-/* The new thread blocks every signal, because signals belong to the main thread. */
 static void start_thread(sc_loader *loader) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    if (pthread_create(&thread, NULL, run_jobs, loader) == 0) SC_PUSH(loader->threads, thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (sc_thread_start(&thread, run_jobs, loader) == 0) SC_PUSH(loader->threads, thread);
 }
 
 void sc_loader_submit(sc_loader *loader, sc_load_job *job) {
