@@ -24,23 +24,19 @@ function proof.watch(node, item, zone)
   end)
 end
 
----Quotes a cell. Staff choose the names, and a spreadsheet would run one that begins as a formula does.
----@param text string
----@return string
-local function cell(text) return '"' .. text:gsub("^[=+%-@]", "'%0"):gsub('"', '""') .. '"' end
-
 ---@return string
 function proof.as_csv()
-  local lines = {}
+  local rows = {}
   for _, key in ipairs(sc.store.keys(PREFIX)) do
     local date, screen = key:match "/(.-)/(.*)"
-    for item, record in pairs(sc.store.get(key)) do
-      local name = cell((item:gsub("^media:", "")))
-      lines[#lines + 1] = ("%s,%s,%s,%d,%s,%s\r\n"):format(date, screen, name, record.plays, record.first, record.last)
+    local day, items = sc.store.get(key), {}
+    for item in pairs(day) do items[#items + 1] = item end
+    table.sort(items)
+    for _, item in ipairs(items) do
+      rows[#rows + 1] = { date, screen, item:gsub("^media:", ""), day[item].plays, day[item].first, day[item].last }
     end
   end
-  table.sort(lines)
-  return "\u{feff}date,screen,item,plays,first,last\r\n" .. table.concat(lines) -- Excel needs the mark to read UTF-8.
+  return sc.csv.encode(rows, { header = { "date", "screen", "item", "plays", "first", "last" } })
 end
 
 sc.every(3600, function()

@@ -21,6 +21,8 @@ static const char *advice(const json_error_t *error, sc_bytes text) {
     size_t at = error->position > 0 ? (size_t)error->position - 1 : 0, before = at;
     if (json_error_code(error) == json_error_invalid_utf8) return "; the text must be UTF-8";
     if (text.data[0] == '<') return "; this looks like a web page or XML";
+    if (text.data[0] == '`') return "; remove the Markdown fence round it";
+    if (strstr(error->text, "'NaN'") || strstr(error->text, "'Infinity'")) return "; JSON has no NaN or Infinity";
     if (isalpha(text.data[0]) && error->line == 1) return "; a text needs double quotes round it";
     if (at >= text.size) return "";
     if (text.data[at] == '\'') return "; JSON takes double quotes, and Windows' cmd does not remove single ones";

@@ -48,6 +48,7 @@ SAVED_FORMS = {
     "title": "Menu, summer\n\n" + saved([HEADER, *ROWS], delimiter=";"),
     "padded titles": saved([["Menu", "", ""], ["Saved:", "2027-01-04", ""], ["", "", ""], HEADER, *ROWS]),
     "spaces round names": saved([[" name", "price\xa0", " note "], *ROWS], quoting=csv.QUOTE_ALL),
+    "markdown fence": f"```csv\n{CLEAN}```\n",
     "empty columns": saved([["", *row, "", ""] for row in (HEADER, *ROWS)]),
 }
 
@@ -127,7 +128,8 @@ def test_python_reads_what_is_encoded_and_no_cell_is_a_formula(tmp_path):
     assert "the option header" in no_header and "row 1, column 2" in wrong_cell
 
 
-@pytest.mark.parametrize("text, advice", [("<html>", "a web page"), ("Closed today", "needs double quotes")])
+@pytest.mark.parametrize("text, advice", [
+    ("<html>", "a web page"), ("Closed today", "needs double quotes"), ("[1, NaN]", "no NaN"), ("```json", "fence")])
 def test_text_that_is_not_json_gets_advice(tmp_path, text, advice):
     assert advice in lua(tmp_path, f'sc.json.decode "{text}"').stderr
 

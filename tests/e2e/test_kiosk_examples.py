@@ -44,7 +44,9 @@ def test_the_starter_reads_a_menu_with_decimal_commas_and_names_what_is_wrong_in
     (folder / "menu.csv").write_text(menu, "utf-8-sig")
     assert run_scene(folder).returncode == 0
     (folder / "menu.csv").write_text(menu + "Tea;ask;pictures/tea.svg\r\n", "utf-8-sig")
-    assert "the price of Tea is 'ask', which is not a number" in run_scene(folder).stderr
+    assert "the price of Tea is 'ask'; write it as in 3.20" in run_scene(folder).stderr
+    (folder / "menu.csv").write_text(menu + "Tea;1,200;\r\n", "utf-8")
+    assert "the price of Tea is '1,200'" in run_scene(folder).stderr
     (folder / "menu.csv").write_text(menu + "Café;4;\r\n", "utf-8")
     assert "two items are named Café" in run_scene(folder).stderr
     (folder / "menu.csv").write_text(menu.replace("Price", "Cost"), "utf-8")

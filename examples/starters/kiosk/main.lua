@@ -16,8 +16,9 @@ local prices = {} ---@type table<string, number>
 for _, item in ipairs(menu) do
   assert(item.name and item.price and item.picture, "menu.csv needs the columns name, price and picture")
   if prices[item.name] then error(("menu.csv: two items are named %s"):format(item.name)) end
-  prices[item.name] = tonumber((item.price:gsub(",", "."))) -- A cell is text, and some countries write 3,20 for 3.20.
-    or error(("menu.csv: the price of %s is '%s', which is not a number"):format(item.name, item.price))
+  -- A cell is text, and some countries write 3,20 for 3.20. So 1,200 could be read in two ways, and is refused.
+  prices[item.name] = item.price:find "^%-?%d*[.,]?%d?%d?$" and tonumber((item.price:gsub(",", ".")))
+    or error(("menu.csv: the price of %s is '%s'; write it as in 3.20 or 1200"):format(item.name, item.price))
 end
 
 ---@param amount number

@@ -228,6 +228,8 @@ end
 return function(split, text, options)
   check_options(options)
   text = text:gsub("\r\n?", "\n")
+  -- Text that is copied from a chat or a wiki may be inside a Markdown fence, whose last line would become a row.
+  if text:find "^```" then text = text:match "^```%w*(\n.*\n)```%s*$" or text end
   -- Excel reads a first line "sep=;" as a setting, and does not count it as a row.
   local declared, after_declaration = text:match '^"?[Ss][Ee][Pp]=([^"\n])"?\n()'
   if declared then text = text:sub(after_declaration) end
