@@ -17,13 +17,14 @@ typedef struct {
     const char *name, *summary;
     const char *options; /* The starter is meant to be run with these options. */
     const char *screen;  /* The big display asks for this screen. It is NULL if the starter has none. */
+    bool has_controls;   /* The starter's options then include "--state state". */
 } starter;
 
 static const starter starters[] = {
-    {"hello", "a ball to tap", "--dev", NULL},
-    {"game", "a party game for phones and a big screen", "--dev --listen 0.0.0.0", "tv"},
-    {"kiosk", "pages for a touch screen", "--dev", NULL},
-    {"sign", "a sign that staff can edit", "--dev --state state", NULL},
+    {"hello", "a ball to tap", "--dev", NULL, false},
+    {"game", "a party game for phones and a big screen", "--dev --listen 0.0.0.0", "tv", false},
+    {"kiosk", "pages for a touch screen", "--dev", NULL, false},
+    {"sign", "a sign that staff can edit", "--dev --state state", NULL, true},
 };
 
 typedef bool file_step(const char *path, const sc_embedded_file *file, sc_error *err);
@@ -97,6 +98,8 @@ bool sc_starter_write(const char *name, const char *folder, sc_error *err) {
            "    scenecast-server . %s\n\n",
            chosen->summary, folder, chosen->options);
     print_how_to_watch(chosen);
+    if (chosen->has_controls)
+        printf("To edit it, open http://127.0.0.1:7420/console and give the token from the file state/token\n");
     if (!name) print_other_starters();
     return true;
 }
