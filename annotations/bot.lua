@@ -115,6 +115,7 @@ function Bot:measure(name, fn) end
 ---@class sc.BotConnection
 ---@field secret? string From 1 to 255 bytes that stand for one device, and so decide its `client.uid`.
 ---@field screen? string The screen to join, or "" for none.
+---@field key? string The server's join key, or the screen's key.
 ---@field params? table<string, string|number|boolean> Parameters that are added to those of the URL.
 ---@field fresh? boolean True joins as a new client instead of resuming.
 ---@field width? integer The width of the bot's picture, in pixels.

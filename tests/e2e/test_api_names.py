@@ -23,7 +23,7 @@ REGISTERED = {
     "timer": "sc.Timer", "task": "sc.Task", "listener": "sc.Listener", "tick_callback": "sc.Listener",
     "touch": "sc.Touch", "touch_handler": "sc.TouchHandler", "client": "sc.Client", "screen": "sc.Screen",
     "control": "sc.Control", "store": "sc.Store", "json": "sc.JsonModule", "csv": "sc.CsvModule",
-    "media_library": "sc.MediaLibrary", "node": "nodes", "stage": "nodes",
+    "media": "sc.MediaLibrary", "node": "nodes", "stage": "nodes",
 }
 NODES = {"sc.Stage", "sc.Sound", "sc.AnyNode"}
 # The scene cannot list the keys of these tables, and sc.AnyProps only gathers others.
@@ -51,7 +51,7 @@ def found(tmp_path_factory):
         ask(server, "PUT", "media/clip.mp4", (ROOT / "tests/promises/release_1_1/clip.mp4").read_bytes())
         bot = run(BOT, server.url, SCENE / "bot.lua")
         assert "sc.BotNetwork" in bot.stdout, bot.stderr + server.output()
-        server.wait_for("done")
+        server.wait_for("names sc.Response", 2)
         server.wait_for("names sc.Wheel")
     names = defaultdict(set)
     for line in server.out + bot.stdout.splitlines():

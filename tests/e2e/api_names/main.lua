@@ -85,6 +85,5 @@ sc.on("join", function(client)
     local response = assert(sc.fetch(sc.join_url .. "assets/" .. sc.args[1], { save = "saved.png" }))
     names.print("sc.Response", names.keys(response))
     names.print("sc.Response", { response.json and "json" })
-    print "done"
   end)
 end)
