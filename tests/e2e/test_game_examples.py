@@ -1,4 +1,6 @@
-"""The rules of the examples that a crowd plays: quiz, vote, pong, wall and the game starter."""
+"""The rules of the examples that a crowd plays: quiz, vote, pong, wall, the game starter and the tutorial's game."""
+
+import re
 
 from harness import ROOT, run_bots, wait_until
 from ws_client import WebSocketClient
@@ -131,3 +133,22 @@ def test_in_the_game_starter_a_player_steers_to_a_star_wins_and_is_known_after_a
     server.stop()
     server = serve(short_rounds, "--state", tmp_path / "state", "--hz", 30)
     play(server, tmp_path, join + f'assert(sees(bot, "ball"):children()[1].text == "{NAME}" and not bot.question)')
+
+
+def test_the_tutorials_steps_add_up_to_a_game_in_which_only_players_score(serve, tmp_path):
+    text = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    _, balloons, players, scoring, party = re.findall(r"^```lua.*?\n(.*?)^```", text, re.M | re.S)
+    server = serve(balloons.replace("  -- Step 4 adds the score here.\n", scoring) + players + party, "--hz", 30)
+    pop = """local function pop()
+          local stage = sees(bot, "balloon").parent
+          local balloon = bot:wait_until(function()
+            for _, node in ipairs(stage:children()) do
+              if node.name == "balloon" and node.y > 100 and node.y < 400 and node.opacity == 255 then return node end
+            end
+          end, 60)
+          bot:tap(balloon)
+          bot:wait(0.3)
+        end
+        """
+    play(server, tmp_path, pop + 'repeat pop() until sees(bot, "score").text ~= "0"',
+         pop + 'bot:connect { screen = "tv" } pop() assert(not bot:find "score")')
