@@ -2,8 +2,8 @@
  *
  *     replay_conversation FILE
  *
- * It prints each message in the JSON form, but a frame as [type, stream, tick, the mirror's hash], and `touched` as
- * [type, tick]. */
+ * It prints each message in the JSON form, but a frame as [type, stream, tick, the mirror's hash, its second
+ * hash unless that is 0], and `touched` as [type, tick]. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -19,8 +19,11 @@ static bool print_frame(sc_mirror **mirrors, const sc_message *message, sc_error
     if (!mirrors[frame->stream]) mirrors[frame->stream] = sc_mirror_create();
     sc_mirror *mirror = mirrors[frame->stream];
     if (!sc_mirror_apply(mirror, frame->bytes, err)) return false;
-    printf("[\"%s\", %" PRIu32 ", %" PRIu64 ", %" PRIu32 "]\n", sc_message_name(message->type), frame->stream,
-           frame->tick, (uint32_t)sc_mirror_hash(mirror));
+    uint64_t hash = sc_mirror_hash(mirror);
+    printf("[\"%s\", %" PRIu32 ", %" PRIu64 ", %" PRIu32, sc_message_name(message->type), frame->stream, frame->tick,
+           (uint32_t)hash);
+    if (hash >> 32) printf(", %" PRIu64, hash >> 32);
+    puts("]");
     return true;
 }
 

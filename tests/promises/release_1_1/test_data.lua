@@ -9,6 +9,10 @@ assert(sc.csv.decode("1|2", { separator = "|", encoding = "latin1", header = fal
 assert(sc.date("%F %R", 1798761600, "Asia/Tokyo") == "2027-01-01 09:00")
 assert(sc.during({ days = "mon-fri", from = "09:00", to = "17:30", start = "2027-01-01", finish = "2027-01-01",
   zone = "Asia/Tokyo" }, 1798761600))
+assert(sc.csv.encode({ { Name = "a;b" } }, { header = { "Name" }, separator = ";", bom = false })
+  == 'Name\r\n"a;b"\r\n')
+assert(sc.parse_time("2027-01-01 9:00", "Asia/Tokyo") == 1798761600)
+assert(sc.date("%-d|%k|%l|%P", 1798761600, "Asia/Tokyo") == "1| 9| 9|am")
 sc.store.set("scores/1", { [1] = 1, [5000] = 2 })
 assert(sc.store.keys "scores/"[1] == "scores/1" and sc.store.get "scores/1"[5000] == 2)
 

@@ -9,6 +9,8 @@ sc.control("size", { kind = "number", min = 1, max = 9, step = 2, key = "size" }
 sc.control("open", { kind = "toggle" })
 sc.control("shop", { kind = "choice", choices = { "north", { value = 2, label = "South" } } })
 sc.control("list", { kind = "playlist" }, function(items) print(#items .. " items, from " .. items[1].from) end)
+sc.control("menu", { kind = "csv", columns = { "Dish" }, check = function(rows) return #rows < 2, "one a day" end },
+  function(rows, names) print(("%s of the day: %s"):format(names[1], rows[1].dish)) end)
 sc.control("clear", { kind = "button", confirm = "Sure?" }, function() notice.value = nil end)
 sc.control("report", { kind = "download", file = "report.txt" }, function() return notice.name .. notice.value end)
 
@@ -17,3 +19,6 @@ for _, file in ipairs(sc.media.list()) do
   print(("%s: %s, %s x %s, %s s"):format(file.path, file.kind, file.width, file.height, file.duration))
 end
 sc.media.watch(function(name, file) print(name .. (file and " came" or " went")) end)
+
+sc.on_event("store", function() sc.store.set("sparse", { [0] = "a", [5000] = "b" }) end)
+sc.store.watch("sparse", function(list) print(("sparse %s %s"):format(list[0], list[5000])) end)
