@@ -359,19 +359,20 @@ def test_a_broker_with_tls_and_a_password(serve, stack, tmp_path):
 
 @pytest.mark.parametrize("command, status, message", [
     ([RELAY], 2, "needs --nats"),
-    ([RELAY, "--nats", "nats://192.0.2.1"], 2, "needs credentials"),
-    ([SERVER, "--nats", "127.0.0.1,192.0.2.1:4222"], 2, "needs credentials"),
-    ([SERVER, "--nats", "http://127.0.0.1"], 2, "nats:// or tls://"),
+    ([RELAY, "--nats", "nats://0.0.0.0:PORT"], 2, "needs credentials"),
+    ([SERVER, "--nats", "127.0.0.1:PORT,0.0.0.0:PORT"], 2, "needs credentials"),
+    ([SERVER, "--nats", "http://127.0.0.1:PORT"], 2, "nats:// or tls://"),
     ([SERVER, "--nats", ""], 2, "takes a URL"),
     ([SERVER, "--show", "quiz"], 2, "need --nats"),
-    ([SERVER, "--nats", "127.0.0.1:1", "--ticks", 1], 2, "cannot be used with --ticks"),
-    ([RELAY, "--nats", "127.0.0.1:1", "--show", "a.>"], 2, "ASCII letters"),
-    ([RELAY, "--nats", "127.0.0.1:1", "--port", 0, "--nats-creds", "missing"], 1, "--nats-creds: "),
-    ([RELAY, "--nats", "127.0.0.1:1", "--port", 0, "--nats-creds", os.devnull], 1, "--nats-creds"),
-    ([RELAY, "--nats", "127.0.0.1:1", "--port", 0, "--cache", "missing"], 1, "cannot keep assets in missing"),
+    ([SERVER, "--nats", "127.0.0.1:PORT", "--ticks", 1], 2, "cannot be used with --ticks"),
+    ([RELAY, "--nats", "127.0.0.1:PORT", "--show", "a.>"], 2, "ASCII letters"),
+    ([RELAY, "--nats", "127.0.0.1:PORT", "--port", 0, "--nats-creds", "missing"], 1, "--nats-creds: "),
+    ([RELAY, "--nats", "127.0.0.1:PORT", "--port", 0, "--nats-creds", os.devnull], 1, "--nats-creds"),
+    ([RELAY, "--nats", "127.0.0.1:PORT", "--port", 0, "--cache", "missing"], 1, "cannot keep assets in missing"),
 ])
-def test_a_wrong_command_line_names_its_fault(command, status, message):
-    result = run(*command)
+def test_a_wrong_command_line_names_its_fault(command, status, message, broker):
+    """0.0.0.0 does not count as loopback, but it would reach only this test's broker if it were not refused."""
+    result = run(*(str(word).replace(":PORT", f":{broker.port}") for word in command))
     assert result.returncode == status and message in result.stderr, result.stderr
 
 
