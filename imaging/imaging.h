@@ -1,5 +1,6 @@
-/* Reads picture files with libvips, for the server's decoder and for the viewer. Only the formats that the manual lists
- * reach a loader: libvips would also hand a file to ImageMagick or a PDF renderer. Any thread may call these. */
+/* This module reads picture files with libvips, for the server's decoder and for the viewer. Only the formats that the
+ * manual lists reach a loader: libvips would also hand a file to ImageMagick or a PDF renderer. Any thread may call
+ * these. */
 #pragma once
 
 #include <vips/vips.h>

@@ -1,4 +1,4 @@
-/* Encodes what a viewer has drawn as a small JPEG. Any thread may call this. */
+/* A snapshot encodes what a viewer has drawn as a small JPEG. Any thread may call this. */
 #pragma once
 
 #include "shared/buffer.h"

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "shared/buffer.h"
 #include "shared/error.h"
@@ -13,6 +14,8 @@ enum { SC_ASSET_ID_BYTES = 16, SC_ASSET_HEX_SIZE = 2 * SC_ASSET_ID_BYTES + 1 };
 typedef struct {
     uint8_t bytes[SC_ASSET_ID_BYTES];
 } sc_asset_id;
+
+static inline bool sc_asset_id_equal(sc_asset_id a, sc_asset_id b) { return memcmp(&a, &b, sizeof a) == 0; }
 
 sc_asset_id sc_asset_id_of(const void *bytes, size_t size);
 void sc_asset_id_to_hex(sc_asset_id id, char hex[SC_ASSET_HEX_SIZE]);

@@ -186,6 +186,11 @@ static inline double sc_node_table_get(const sc_node_table *table, uint32_t slot
     return table->values[channel] ? table->values[channel][slot] : sc_channels[channel].initial;
 }
 
+/* Returns a node's box in its own space. The root's box is the whole stage. */
+static inline sc_rect sc_node_table_box(const sc_node_table *table, uint32_t slot) {
+    return (sc_rect){0, 0, sc_node_table_get(table, slot, SC_WIDTH), sc_node_table_get(table, slot, SC_HEIGHT)};
+}
+
 static inline void sc_node_table_set(sc_node_table *table, uint32_t slot, sc_channel channel, double value) {
     if (sc_node_table_get(table, slot, channel) == value) return;
     sc_node_table_note_channel(table, slot, channel);

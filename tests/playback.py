@@ -1,6 +1,7 @@
 """Makes clips whose frames carry their own numbers, and reads what viewers show and play."""
 
 import fcntl
+import json
 import os
 import subprocess
 import threading
@@ -9,10 +10,12 @@ import wave
 
 import numpy
 
+from api_client import ask
 from harness import run
 
 RATE = 48000
 BITS = 8
+FULL = "x = 960, y = 540, width = 1920, height = 1080"
 CLICKS = """local sc = require "scenecast"
     local click = sc.actions.sound "click.wav"
     sc.every(0.5, function() sc.stage:run(click) end)"""
@@ -20,6 +23,17 @@ CLICKS = """local sc = require "scenecast"
 LENGTHENING_DELAY = """
     local screen = sc.screen("hall", {})
     sc.every(2, function() screen.audio_delay = math.min(screen.audio_delay + 0.04, 2) end)"""
+
+
+def scene(settings, rest=""):
+    return f"""local sc = require "scenecast"
+        local video = sc.stage:add(sc.video {{ name = "clip", {FULL}, {settings} }})
+        sc.on_event("set", function(settings) video:set(settings) end)
+        {rest}"""
+
+
+def change(server, **settings):
+    assert ask(server, "POST", "events/set", settings).status < 300
 
 
 def ffmpeg(*words):
@@ -33,6 +47,17 @@ def numbered_clip(path, frames=60, *flags):
     pictures = numpy.repeat(numpy.repeat((255 * bits).astype(numpy.uint8)[:, None], 40, axis=2), 180, axis=1)
     subprocess.run(["ffmpeg", "-y", "-v", "error", "-f", "rawvideo", "-pix_fmt", "gray", "-s", "320x180", "-r", "30",
                     "-i", "-", "-pix_fmt", "yuv420p", "-g", "15", *flags, path], input=pictures.tobytes(), check=True)
+
+
+def damage(path, first, last, stream="v"):
+    """Writes zeros over a file from the start of one packet to the end of another, as a failing disk would."""
+    probe = run("ffprobe", "-v", "error", "-select_streams", stream, "-show_entries", "packet=pos,size", "-of", "json",
+                path)
+    packets = json.loads(probe.stdout)["packets"]
+    start, end = int(packets[first]["pos"]), int(packets[last]["pos"]) + int(packets[last]["size"])
+    with open(path, "r+b") as file:
+        file.seek(start)
+        file.write(bytes(end - start))
 
 
 def frame_number(pixels):

@@ -96,14 +96,15 @@ void sc_bot_check_outcome(sc_bot *bot, int64_t answers_due_us);
 void sc_bot_stop(sc_bot *bot);
 void sc_bot_finish(sc_bot *bot);
 void sc_bot_add_totals(const sc_bot *bot, sc_bot_totals *totals, int64_t now_us);
-/* While the run is closing, returns whether the bot's touches are answered and its mirrors have been checked once more.
- */
+/* While the run is closing, returns whether the bot's touches are answered and its mirrors were checked again. */
 bool sc_bot_settled(const sc_bot *bot);
 
 /* ---- Functions for the bot's script. */
 
 /* Returns whether the bot is absent, but is joining or will come back by itself. */
 bool sc_bot_is_joining(const sc_bot *bot);
+/* Before its first picture a bot cannot know what the scene holds or wants, so most of its methods wait for that. */
+static inline bool sc_bot_awaits_first_picture(const sc_bot *bot) { return !bot->joined && sc_bot_is_joining(bot); }
 const sc_showing *sc_bot_showing(sc_bot *bot);
 /* Sends a touch at `position`, in fractions of the picture. Returns the batch's number, or 0 if nothing was sent. An
  * untimed touch waits to share a write with the next. */

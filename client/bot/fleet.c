@@ -57,8 +57,7 @@ static uint64_t count_online(fleet *run) {
     return online;
 }
 
-/* The first fleet shows the progress of all. The cursor is left at the line's start, so that a log line writes over it.
- */
+/* The first fleet shows the progress of all. The cursor stays at the line's start, so a log line writes over it. */
 static void show_progress(fleet *run, double cpu_share, int64_t now_us) {
     const sc_bot_results *results = run->shared.results;
     sc_bot_totals totals = add_up(run, now_us);

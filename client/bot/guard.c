@@ -41,19 +41,18 @@ static void count_step(lua_State *L, lua_Debug *where) {
 }
 
 /* The watchdog catches what the hook cannot see: a pattern that backtracks, or an error handler or finaliser that
- * loops. It counts its own seconds and does not read the clock, so that a suspended process is not taken to be stuck.
- */
+ * loops. It counts its own seconds and does not read the clock, so that a suspended process is not called stuck. */
 static void *watch(void *context) {
     sc_bot_guard *guard = context;
-    uint_fast64_t last_turn = 0;
+    uint_fast64_t last_transitions = 0;
     pthread_mutex_lock(&guard->lock);
     for (int seconds = 0; !guard->stopping;) {
         int64_t until_us = sc_clock_unix_us() + 1000000;
         pthread_cond_timedwait(&guard->stop, &guard->lock,
                                &(struct timespec){until_us / 1000000, until_us % 1000000 * 1000});
-        uint_fast64_t turn = guard->turn;
-        seconds = turn % 2 && turn == last_turn ? seconds + 1 : 0;
-        last_turn = turn;
+        uint_fast64_t transitions = guard->transitions;
+        seconds = transitions % 2 && transitions == last_transitions ? seconds + 1 : 0;
+        last_transitions = transitions;
         if (seconds < WATCHDOG_S) continue;
         sc_log_error("%s: stuck for %d s in one call; only bot:wait and its kin may take time", guard->name, seconds);
         _exit(SC_EXIT_FAILURE);
@@ -86,9 +85,9 @@ void sc_bot_guard_finish(sc_bot_guard *guard, lua_State *L) {
 }
 
 void sc_bot_guard_enter(sc_bot_guard *guard) {
-    assert(guard->turn % 2 == 0); /* Entries into the script do not nest. */
+    assert(guard->transitions % 2 == 0); /* Entries into the script do not nest. */
     guard->steps = 0;
-    guard->turn++;
+    guard->transitions++;
 }
 
-void sc_bot_guard_leave(sc_bot_guard *guard) { guard->turn++; }
+void sc_bot_guard_leave(sc_bot_guard *guard) { guard->transitions++; }

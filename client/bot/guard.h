@@ -13,7 +13,7 @@ typedef struct {
     uint32_t steps; /* This counts the steps since the script last waited. */
     bool tripped;
 
-    atomic_uint_fast64_t turn; /* This counter is odd while the script runs. */
+    atomic_uint_fast64_t transitions; /* This counts entries and exits, so it is odd while the script runs. */
     pthread_t watchdog;
     pthread_mutex_t lock;
     pthread_cond_t stop;

@@ -17,7 +17,7 @@ static int find_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot_task *task = sc_bot_check_task(L);
     const char *path = sc_bot_check_text(L, 2, "the name", SC_MAX_TEXT_BYTES);
-    if (!task->bot->joined && sc_bot_is_joining(task->bot) && task->thread == L && lua_isyieldable(L))
+    if (sc_bot_awaits_first_picture(task->bot) && task->thread == L && lua_isyieldable(L))
         return sc_bot_suspend(L, SC_NEVER, true, find_now, 0);
     sc_bot_push_found(L, task->bot, path);
     return 1;
@@ -28,7 +28,7 @@ static int bot_find(lua_State *L) { return find_now(L, LUA_OK, 0); }
 static int view_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot *bot = sc_bot_check_self(L)->bot;
-    if (!bot->joined && sc_bot_is_joining(bot)) return sc_bot_suspend(L, SC_NEVER, true, view_now, 0);
+    if (sc_bot_awaits_first_picture(bot)) return sc_bot_suspend(L, SC_NEVER, true, view_now, 0);
     sc_rect rect = sc_bot_view(bot, false);
     const double numbers[] = {rect.x, rect.y, rect.width, rect.height};
     for (size_t i = 0; i < SC_COUNT(numbers); i++) lua_pushnumber(L, numbers[i]);
@@ -55,8 +55,7 @@ static int wait_until_step(lua_State *L, int status, lua_KContext step) {
     sc_bot *bot = sc_bot_check_self(L)->bot;
     if (step == BEFORE_CALL) {
         if (bot->shared->closing) return sc_bot_park(L);
-        if (!bot->joined && sc_bot_is_joining(bot))
-            return sc_bot_suspend(L, SC_NEVER, true, wait_until_step, BEFORE_CALL);
+        if (sc_bot_awaits_first_picture(bot)) return sc_bot_suspend(L, SC_NEVER, true, wait_until_step, BEFORE_CALL);
         if (lua_isnil(L, 4)) {
             lua_pushinteger(L, sc_clock_monotonic_us() + sc_bot_check_duration(L, 3, "the timeout"));
             lua_replace(L, 4);
@@ -91,7 +90,7 @@ static int disconnect_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot *bot = sc_bot_check_self(L)->bot;
     if (bot->shared->closing) return sc_bot_park(L);
-    if (!bot->joined && sc_bot_is_joining(bot)) return sc_bot_suspend(L, SC_NEVER, true, disconnect_now, 0);
+    if (sc_bot_awaits_first_picture(bot)) return sc_bot_suspend(L, SC_NEVER, true, disconnect_now, 0);
     sc_bot_disconnect(bot);
     return 0;
 }

@@ -1,13 +1,9 @@
-/* A bot's keys, typed text, wheel and gamepad, and its answers to client:ask. */
+/* This file defines a bot's keys, typed text, wheel and gamepad, and its answers to client:ask. */
 #include <ctype.h>
 #include <math.h>
 
 #include "client/bot/binding.h"
 #include "shared/limits.h"
-
-/* Returns whether the script must wait for its bot's first picture, before which it cannot know what the scene wants.
- */
-static bool must_wait(const sc_bot *bot) { return !bot->joined && sc_bot_is_joining(bot); }
 
 /* An input is written when the script next waits. */
 static bool send_input(sc_bot *bot, sc_message message) { return sc_session_send_input(bot->session, message); }
@@ -40,7 +36,7 @@ static int key_now(lua_State *L, int status, lua_KContext context) {
     sc_msg_keyboard key = {.name = check_key_name(L)};
     bool whole_press = lua_isnoneornil(L, 3);
     if (!whole_press) luaL_checktype(L, 3, LUA_TBOOLEAN);
-    if (must_wait(bot)) return sc_bot_suspend(L, SC_NEVER, true, key_now, 0);
+    if (sc_bot_awaits_first_picture(bot)) return sc_bot_suspend(L, SC_NEVER, true, key_now, 0);
     key.down = whole_press || lua_toboolean(L, 3);
     key.shift = !key.name[1] && isupper((unsigned char)*key.name);
     key.code = push_code(L, key.name);
@@ -54,7 +50,7 @@ static int text_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot *bot = sc_bot_check_self(L)->bot;
     const char *text = sc_bot_check_text(L, 2, "the text", SC_MAX_TYPED_BYTES);
-    if (must_wait(bot)) return sc_bot_suspend(L, SC_NEVER, true, text_now, 0);
+    if (sc_bot_awaits_first_picture(bot)) return sc_bot_suspend(L, SC_NEVER, true, text_now, 0);
     lua_pushboolean(L, *text && send_input(bot, (sc_message){SC_MSG_TEXT, .text = text}));
     return 1;
 }
@@ -62,7 +58,7 @@ static int text_now(lua_State *L, int status, lua_KContext context) {
 static int wheel_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot *bot = sc_bot_check_self(L)->bot;
-    if (must_wait(bot)) return sc_bot_suspend(L, SC_NEVER, true, wheel_now, 0);
+    if (sc_bot_awaits_first_picture(bot)) return sc_bot_suspend(L, SC_NEVER, true, wheel_now, 0);
     int index = 2;
     bool in_overlay = false;
     sc_msg_wheel wheel = {.at = sc_bot_check_target(L, bot, &index, &in_overlay)};
@@ -82,7 +78,7 @@ static int gamepad_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot *bot = sc_bot_check_self(L)->bot;
     luaL_checktype(L, 2, LUA_TTABLE);
-    if (must_wait(bot)) return sc_bot_suspend(L, SC_NEVER, true, gamepad_now, 0);
+    if (sc_bot_awaits_first_picture(bot)) return sc_bot_suspend(L, SC_NEVER, true, gamepad_now, 0);
     sc_msg_gamepad pad = {.connected = true};
     for (lua_pushnil(L); lua_next(L, 2); lua_pop(L, 1)) {
         int name = lua_gettop(L) - 1;
@@ -117,7 +113,7 @@ static int answer_now(lua_State *L, int status, lua_KContext context) {
     (void)status, (void)context;
     sc_bot *bot = sc_bot_check_self(L)->bot;
     const char *text = lua_isnoneornil(L, 2) ? NULL : sc_bot_check_text(L, 2, "the answer", SC_MAX_TYPED_BYTES);
-    if (must_wait(bot)) return sc_bot_suspend(L, SC_NEVER, true, answer_now, 0);
+    if (sc_bot_awaits_first_picture(bot)) return sc_bot_suspend(L, SC_NEVER, true, answer_now, 0);
     lua_pushboolean(L, sc_session_answer(bot->session, text));
     return 1;
 }

@@ -113,14 +113,14 @@ enum { FIELDS(FIELD_ENUM) FIRST_DRAWING_FIELD, FIRST_CHANNEL = FIRST_DRAWING_FIE
 static const char *const field_names[] = {FIELDS(FIELD_NAME) SC_BOT_DRAWING_FIELDS(FIELD_NAME)
                                               SC_CHANNELS(CHANNEL_NAME)};
 
-/* A node that has no file, as any other kind has not, gives nil for these fields. */
-static void push_media_field(lua_State *L, const sc_resource *resource, const sc_media_scene *scene, int field) {
+/* These fields are nil unless the node is a video or a sound with a file. */
+static void push_media_field(lua_State *L, const sc_resource *resource, sc_bot *bot, int field) {
     if (!resource || resource->type != SC_RESOURCE_MEDIA) {
         lua_pushnil(L);
         return;
     }
     const sc_media *media = &resource->media;
-    double position = scene->hz ? sc_media_position(media, scene->time * scene->hz, scene->hz) : media->position;
+    double position = sc_media_position(media, sc_bot_showing(bot)->tick, bot->info->hz);
     switch (field) {
     case FIELD_position: lua_pushnumber(L, position); break;
     case FIELD_duration: lua_pushnumber(L, media->file.duration); break;
@@ -131,8 +131,6 @@ static void push_media_field(lua_State *L, const sc_resource *resource, const sc
 }
 
 static void push_field(lua_State *L, const bot_node *self, const sc_node_table *table, int field) {
-    static const char *const fits[] = {
-        [SC_FIT_STRETCH] = "stretch", [SC_FIT_CONTAIN] = "contain", [SC_FIT_COVER] = "cover"};
     uint32_t slot = self->slot;
     const sc_resource *content = sc_node_table_content(table, slot);
     bool has_pictures = content && content->type == SC_RESOURCE_FRAME_LIST;
@@ -156,7 +154,7 @@ static void push_field(lua_State *L, const bot_node *self, const sc_node_table *
     case FIELD_children: lua_pushcfunction(L, node_children); break;
     case FIELD_to_world: lua_pushcfunction(L, node_to_world); break;
     case FIELD_mask: push_node(L, self->bot, self->in_overlay, sc_node_table_mask(table, slot)); break;
-    case FIELD_fit: lua_pushstring(L, has_pictures ? fits[content->frame_list.fit] : NULL); break;
+    case FIELD_fit: lua_pushstring(L, has_pictures ? sc_fit_names[content->frame_list.fit] : NULL); break;
     case FIELD_font_size: has_text ? lua_pushnumber(L, content->text.size) : lua_pushnil(L); break;
     case FIELD_radius:
         self->kind == SC_KIND_CIRCLE ? lua_pushnumber(L, sc_node_table_get(table, slot, SC_WIDTH) / 2) : lua_pushnil(L);
@@ -165,8 +163,7 @@ static void push_field(lua_State *L, const bot_node *self, const sc_node_table *
         if (field == FIELD_playing && self->kind == SC_KIND_SPRITE)
             lua_pushboolean(L, !has_pictures || !content->frame_list.paused);
         else
-            push_media_field(L, sc_node_table_resource(table, slot, SC_ROLE_MEDIA), &sc_bot_showing(self->bot)->media,
-                             field);
+            push_media_field(L, sc_node_table_resource(table, slot, SC_ROLE_MEDIA), self->bot, field);
         break;
     case FIRST_DRAWING_FIELD ... FIRST_CHANNEL - 1:
         sc_bot_push_drawing_field(L, table, slot, field - FIRST_DRAWING_FIELD);
@@ -207,7 +204,7 @@ sc_rect sc_bot_view(sc_bot *bot, bool of_overlay) {
     const sc_showing *showing = sc_bot_showing(bot);
     if (!showing->overlay.mirror || (showing->stage.mirror && !of_overlay)) return showing->rect;
     const sc_node_table *table = sc_mirror_table(showing->overlay.mirror);
-    return (sc_rect){0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
+    return sc_node_table_box(table, SC_ROOT);
 }
 
 static sc_point in_picture(lua_State *L, sc_bot *bot, sc_point point, bool in_overlay) {

@@ -1,4 +1,4 @@
-/* scenecast-bot: thousands of scripted clients. */
+/* scenecast-bot runs thousands of scripted clients against a server. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -66,8 +66,7 @@ static const sc_program program = {
         "Each bot joins as a viewer does, decodes every frame and checks its mirror against the server's "
         "hash. SCRIPT.lua gets ARGS as `...` and returns a function, which runs as a coroutine for each bot. "
         "Without a script, bots tap and drag at random. Given several URLs, such as those of relays, the bots share "
-        "them "
-        "out, and try another after a failure.\n\n"
+        "them out, and try another after a failure.\n\n"
         "The exit status is 1 after an error or a desync, and when the run is invalid because this program "
         "was the bottleneck.",
     .examples = "scenecast-bot localhost:7420 --clients 200 --duration 30\n"

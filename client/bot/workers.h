@@ -1,4 +1,5 @@
-/* Shares a run's bots among several processes, and adds up their results. Each has a Lua state of its own. */
+/* The workers are processes that share a run's bots, and whose results are added up. Each has a Lua state of its own.
+ */
 #pragma once
 
 #include "client/bot/fleet.h"

@@ -1,4 +1,4 @@
-/* The thread that gets a viewer's image files, from the disk cache or over HTTP, and decodes them. It does what it is
+/* The fetcher's thread gets image files, from the disk cache or over HTTP, and decodes them. It does what it is
  * asked once: assets.c decides what to ask for, and when to try again. Call every function here from one thread. */
 #pragma once
 

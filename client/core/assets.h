@@ -1,6 +1,6 @@
-/* The images that a viewer holds. Their files stay on disk, and as many as fit a budget of memory are decoded: first
- * those that show, then those nearest the screen, then those that are preloaded. A download that fails is tried again
- * for as long as it is wanted. Call every function here from the thread that draws.
+/* The assets are the images that a viewer holds. Their files stay on disk, and as many as fit a budget of memory are
+ * decoded: first those that show, then those nearest the screen, then those that are preloaded. A download that fails
+ * is tried again for as long as it is wanted. Call every function here from the thread that draws.
  *
  * client/web/session/assets.ts is the browser's counterpart. */
 #pragma once

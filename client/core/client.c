@@ -214,9 +214,7 @@ static size_t list_stages(const sc_mirror_set *set, sc_point picture, sc_surveye
         if (!set->layers[i] || !set->layers[i]->mirror) continue;
         sc_node_table *table = sc_mirror_table(set->layers[i]->mirror);
         sc_rect watched = set->view.rect;
-        if (i == SC_VIEW_OVERLAY || !(watched.width > 0))
-            watched = (sc_rect){0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH),
-                                sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
+        if (i == SC_VIEW_OVERLAY || !(watched.width > 0)) watched = sc_node_table_box(table, SC_ROOT);
         if (picture.x == 0) picture = (sc_point){watched.width, watched.height};
         stages[count++] =
             (sc_surveyed_stage){table, watched, fmin(picture.x / watched.width, picture.y / watched.height)};

@@ -1,4 +1,4 @@
-/* A session's state for the input other than touches: what the scene listens for, and the question that is open. */
+/* The input state holds what the scene listens for other than touches, and the question that is open. */
 #pragma once
 
 #include "protocol/messages.h"

@@ -18,13 +18,9 @@ void sc_media_list_restart(sc_media_list *list, bool new_run) {
     list->newest_tick = list->first_missing_tick = 0;
 }
 
-static bool same_file(const sc_listed_media *a, const sc_listed_media *b) {
-    return memcmp(&a->media.file.asset, &b->media.file.asset, sizeof(sc_asset_id)) == 0;
-}
-
 static bool has_file(const sc_listed_media *items, size_t count, const sc_listed_media *item) {
     for (size_t i = 0; i < count; i++)
-        if (same_file(&items[i], item)) return true;
+        if (sc_asset_id_equal(items[i].media.file.asset, item->media.file.asset)) return true;
     return false;
 }
 

@@ -243,8 +243,7 @@ static void show_view(sc_showing *showing, const sc_msg_view *view) {
     showing->rect = view->rect;
     if (!(view->rect.width > 0) && showing->stage.mirror) {
         const sc_node_table *table = sc_mirror_table(showing->stage.mirror);
-        showing->rect =
-            (sc_rect){0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
+        showing->rect = sc_node_table_box(table, SC_ROOT);
     }
     showing->rotate = (int)view->rotate;
     showing->transparent = view->transparent;

@@ -1,6 +1,6 @@
-/* A client's side of the conversation, from its first hello for as long as it lives, across any number of connections.
- * It has no socket and no clock: time and bytes are passed in, and bytes and orders come out. Times are the client's
- * own monotonic microseconds.
+/* A session is a client's side of the protocol, from its first hello for as long as it lives, across any number of
+ * connections. It has no socket and no clock: time and bytes are passed in, and bytes and orders come out. Times are
+ * the client's own monotonic microseconds.
  *
  * Whoever drives it does this after every event, and at sc_session_deadline:
  *

@@ -47,7 +47,7 @@ static void visit_sprite(sc_surveyed_stage stage, surveyed_node node, const sc_f
     const sc_picture *previous = NULL;
     for (uint32_t ahead = 0; ahead < SC_MIN(list->count, SC_SURVEY_FRAMES); ahead++) {
         const sc_picture *picture = &list->pictures[(table->slots[node.slot].frame + ahead) % list->count];
-        if (previous && !memcmp(&previous->asset, &picture->asset, sizeof picture->asset)) continue;
+        if (previous && sc_asset_id_equal(previous->asset, picture->asset)) continue;
         previous = picture;
         int level = whole || !sc_picture_has_renditions(picture) ? 0 : level_for(picture, list->fit, box);
         visit(context, picture, level, distance + ahead * FRAME_DISTANCE);

@@ -1,5 +1,5 @@
-/* A server's URL as users type it: http://, https://, ws://, wss:// or host:port, with an optional sub-path and query.
- */
+/* This file parses a server's URL as users type it: http://, https://, ws://, wss:// or host:port, with an optional
+ * sub-path and query. */
 #pragma once
 
 #include "shared/error.h"

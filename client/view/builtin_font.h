@@ -1,5 +1,5 @@
-/* The font of the viewer's own messages, which must show with no server and no installed fonts. The build links DejaVu
- * Sans into the program. Text is not shaped, and a character that the font lacks is drawn as a box. */
+/* The built-in font is for the viewer's own messages, which must show with no server and no installed fonts. The build
+ * links DejaVu Sans into the program. Text is not shaped, and a character that the font lacks is drawn as a box. */
 #pragma once
 
 #include "protocol/resource.h"

@@ -1,4 +1,4 @@
-/* The viewer's own on-screen messages. They form a node table, so the scene's painter draws them too. */
+/* Captions are the viewer's own on-screen messages. They form a node table, so the scene's painter draws them too. */
 #pragma once
 
 #include "client/view/builtin_font.h"

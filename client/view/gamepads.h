@@ -1,5 +1,4 @@
-/* The gamepads of the SDL viewer. They are open only while the scene listens for them, because SDL polls while any is.
- */
+/* The viewer's gamepads are open only while the scene listens for them, because SDL polls while any is open. */
 #pragma once
 
 #include <SDL.h>

@@ -1,4 +1,4 @@
-/* Sends the window's keys, typed text, wheel and gamepads to the scene. Touches are in pointers.h. */
+/* This module sends the window's keys, typed text, wheel and gamepads to the scene. Touches are in pointers.h. */
 #pragma once
 
 #include "client/core/client.h"

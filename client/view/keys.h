@@ -1,4 +1,4 @@
-/* Turns SDL's keyboard events into messages, with the names that a browser gives the same keys. */
+/* This module turns SDL's keyboard events into messages, with the names that a browser gives the same keys. */
 #pragma once
 
 #include <SDL.h>

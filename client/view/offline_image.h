@@ -1,4 +1,4 @@
-/* The image that --offline shows, or an item of an offline list, placed on a stage of its own size. */
+/* An offline image puts the picture of --offline, or an item of an offline list, on a stage of its own size. */
 #pragma once
 
 #include "client/view/draw/canvas.h"

@@ -26,15 +26,15 @@ void sc_offline_player_init(sc_offline_player *player, const sc_offline_files_de
     sc_buffer_release(saved);
 }
 
-static void end_turn(sc_offline_turn *turn) {
-    if (turn->has_stage) sc_node_table_finish(&turn->stage.table);
-    sc_mipmaps_destroy(turn->stage.image);
-    *turn = (sc_offline_turn){0};
+static void end_slide(sc_offline_slide *slide) {
+    if (slide->has_stage) sc_node_table_finish(&slide->stage.table);
+    sc_mipmaps_destroy(slide->stage.image);
+    *slide = (sc_offline_slide){0};
 }
 
 void sc_offline_player_finish(sc_offline_player *player) {
-    end_turn(&player->current);
-    end_turn(&player->next);
+    end_slide(&player->current);
+    end_slide(&player->next);
     sc_offline_files_destroy(player->files);
 }
 
@@ -59,7 +59,7 @@ void sc_offline_player_keep_up(sc_offline_player *player, bool online) {
     player->has_incoming = false;
     player->has_files = any;
     sc_offline_files_keep_only(player->files, &player->list.message);
-    end_turn(&player->next);
+    end_slide(&player->next);
 }
 
 /* ---- Playing. */
@@ -69,13 +69,13 @@ static void choose_next(sc_offline_player *player) {
     for (size_t step = 0; step < count && !player->next.chosen; step++) {
         size_t index = (first + step) % count;
         if (sc_offline_files_hold(player->files, &player->list.items[index]))
-            player->next = (sc_offline_turn){true, index, .item = player->list.items[index]};
+            player->next = (sc_offline_slide){true, index, .item = player->list.items[index]};
     }
 }
 
 static void prepare_next(sc_offline_player *player) {
-    sc_offline_turn *next = &player->next;
-    if (next->chosen && !sc_offline_files_hold(player->files, &next->item)) end_turn(next);
+    sc_offline_slide *next = &player->next;
+    if (next->chosen && !sc_offline_files_hold(player->files, &next->item)) end_slide(next);
     choose_next(player);
     if (!next->chosen || next->has_stage) return;
     if (!next->item.is_clip && !(next->stage.image = sc_offline_files_decode(player->files, &next->item))) return;
@@ -91,25 +91,26 @@ static void prepare_next(sc_offline_player *player) {
 }
 
 static void start_next(sc_offline_player *player, int64_t now_us) {
-    /* A turn that is on time starts exactly at the end of the last, where its clip was prepared to. */
+    /* A slide that is on time starts exactly at the end of the last, where its clip was prepared to. */
     int64_t start_us = player->current.chosen && now_us - player->ends_us < 100 * TICK_US ? player->ends_us : now_us;
-    end_turn(&player->current);
-    sc_offline_turn *turn = memcpy(&player->current, &player->next, sizeof *turn);
-    player->next = (sc_offline_turn){0};
-    player->ends_us = start_us + (int64_t)(turn->item.seconds * 1e6);
-    if (!turn->item.is_clip) return;
-    turn->media.tick = (uint64_t)start_us / TICK_US;
+    end_slide(&player->current);
+    sc_offline_slide *slide = memcpy(&player->current, &player->next, sizeof *slide);
+    player->next = (sc_offline_slide){0};
+    player->ends_us = start_us + (int64_t)(slide->item.seconds * 1e6);
+    if (!slide->item.is_clip) return;
+    slide->media.tick = (uint64_t)start_us / TICK_US;
     sc_resource *media = sc_resource_create(SC_RESOURCE_MEDIA);
-    media->media = turn->media;
-    sc_node_table_set_resource(&turn->stage.table, turn->stage.table.slots[SC_ROOT].first_child, SC_ROLE_MEDIA, media);
+    media->media = slide->media;
+    sc_node_table_set_resource(&slide->stage.table, slide->stage.table.slots[SC_ROOT].first_child, SC_ROLE_MEDIA,
+                               media);
     sc_resource_release(media);
 }
 
 bool sc_offline_player_advance(sc_offline_player *player, bool playing, int64_t now_us, int64_t *next_us) {
     bool was_showing = sc_offline_player_is_showing(player);
     if (!playing) {
-        end_turn(&player->current);
-        end_turn(&player->next);
+        end_slide(&player->current);
+        end_slide(&player->next);
         return was_showing;
     }
     prepare_next(player);

@@ -10,7 +10,7 @@ typedef struct {
     sc_offline_item items[SC_MAX_OFFLINE_ITEMS];
 } sc_offline_playlist;
 
-/* A turn is an item that is showing, or that is being made ready to. */
+/* A slide is an item that is showing, or that is being made ready to. */
 typedef struct {
     bool chosen;
     size_t index;
@@ -18,7 +18,7 @@ typedef struct {
     sc_offline_image stage; /* A clip's stage has a table and no image. */
     bool has_stage;
     sc_media media;
-} sc_offline_turn;
+} sc_offline_slide;
 
 typedef struct {
     sc_offline_files *files;
@@ -26,7 +26,7 @@ typedef struct {
     sc_offline_playlist list, incoming;
     bool has_incoming;
     bool has_files; /* Some item of the list can be played. */
-    sc_offline_turn current, next;
+    sc_offline_slide current, next;
     int64_t ends_us;
     uint32_t last_take;
     sc_listed_media media[2];

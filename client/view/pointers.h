@@ -1,4 +1,5 @@
-/* Turns SDL's mouse and finger events into raw touches: small finger numbers, and fractions of the upright picture. */
+/* This module turns SDL's mouse and finger events into raw touches: small finger numbers, and fractions of the upright
+ * picture. */
 #pragma once
 
 #include <SDL.h>

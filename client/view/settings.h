@@ -1,4 +1,4 @@
-/* The command line of scenecast-view. */
+/* The settings come from scenecast-view's command line. */
 #pragma once
 
 #include <stdint.h>

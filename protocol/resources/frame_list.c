@@ -5,6 +5,9 @@
 
 enum { MAX_PICTURE_OFFSET = 1 << 24 };
 
+const char *const sc_fit_names[] = {
+    [SC_FIT_STRETCH] = "stretch", [SC_FIT_CONTAIN] = "contain", [SC_FIT_COVER] = "cover"};
+
 static void write_picture(sc_buffer *out, const sc_picture *picture) {
     const int64_t fields[] = {picture->x,    picture->y,   picture->width,       picture->height,      picture->turns,
                               picture->left, picture->top, picture->whole_width, picture->whole_height};
@@ -58,9 +61,8 @@ static void read_frame_list(sc_resource *resource, sc_resource_reader *reader) {
 #define PUT_MEMBER(name) (sc_json_put(out, ",\"" #name "\":"), sc_json_put_number(out, picture->name))
 
 static void write_frame_list_json(const sc_resource *resource, sc_buffer *out) {
-    static const char *const fits[] = {"stretch", "contain", "cover"};
     const sc_frame_list *list = &resource->frame_list;
-    sc_buffer_printf(out, "{\"fit\":\"%s\",\"pictures\":[", fits[list->fit]);
+    sc_buffer_printf(out, "{\"fit\":\"%s\",\"pictures\":[", sc_fit_names[list->fit]);
     for (uint32_t i = 0; i < list->count; i++) {
         const sc_picture *picture = &list->pictures[i];
         sc_json_put(out, i ? ",{\"asset\":" : "{\"asset\":");

@@ -25,6 +25,7 @@ typedef struct {
 } sc_frame_box;
 
 typedef enum { SC_FIT_STRETCH, SC_FIT_CONTAIN, SC_FIT_COVER } sc_fit;
+extern const char *const sc_fit_names[SC_FIT_COVER + 1];
 
 /* A sprite shows pictures[frame % count]. */
 typedef struct {

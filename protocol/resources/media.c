@@ -17,11 +17,7 @@ static size_t write_media(const sc_resource *resource, const sc_resource_writer 
 }
 
 static void read_file(sc_list list, sc_media_file *file) {
-    sc_bytes asset = sc_list_bin(&list);
-    if (asset.size == SC_ASSET_ID_BYTES)
-        memcpy(file->asset.bytes, asset.data, asset.size);
-    else
-        sc_list_fail(&list);
+    sc_list_asset(&list, &file->asset);
     file->format = sc_media_format_of(sc_list_between(&list, 0, UINT8_MAX));
     file->duration = sc_list_number_between(&list, SC_MIN_MEDIA_SECONDS, SC_MAX_MEDIA_SECONDS);
     sc_media_file_set_tracks(file, sc_list_between(&list, 0, UINT8_MAX));

@@ -24,7 +24,3 @@ static inline double sc_media_position(const sc_media *media, double tick, int h
     double position = media->position + fmax(tick - (double)media->tick, 0) * media->rate / hz;
     return media->loop ? fmod(position, media->file.duration) : fmin(position, media->file.duration);
 }
-
-static inline bool sc_media_has_ended(const sc_media *media, double tick, int hz) {
-    return !media->loop && sc_media_position(media, tick, hz) >= media->file.duration;
-}

@@ -34,8 +34,7 @@ static size_t write_text(const sc_resource *resource, const sc_resource_writer *
     sc_put_number(out, text->size);
     sc_put_array(out, 3 * (size_t)text->count);
     for (uint32_t i = 0; i < text->count; before = text->glyphs[i++]) {
-        /* A viewer that knows no colours would hide the text under its background, so it is given an id that it skips.
-         */
+        /* A viewer that knows no colours would hide the text under its background, so it gets an id that it skips. */
         uint32_t offset = i < text->background_count ? SC_MAX_RESOURCES : 0;
         sc_put_integer(out, offset + writer->id_of(writer->context, text->glyphs[i].glyph));
         sc_put_integer(out, (int64_t)text->glyphs[i].x - before.x);

@@ -156,7 +156,7 @@ bool sc_clip_store_serve(sc_clip_store *store, sc_request *request, sc_asset_id 
     /* Two files may have had the same bytes, and one that has not been touched since is the better one. */
     for (size_t i = 0; i < store->clips.count; i++) {
         stored_clip *stored = store->clips.items[i];
-        if (sc_asset_id_equal(&stored->clip.file.asset, &id) && (!found || is_unchanged(stored))) found = stored;
+        if (sc_asset_id_equal(stored->clip.file.asset, id) && (!found || is_unchanged(stored))) found = stored;
     }
     if (found) found->references++;
     pthread_mutex_unlock(&store->lock);

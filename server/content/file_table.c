@@ -234,7 +234,7 @@ sc_loaded *sc_file_table_find(const sc_file_table *table, const char *clean_path
 
 sc_loaded *sc_file_table_add(sc_file_table *table, sc_loaded *loaded) {
     sc_loaded *old = sc_file_table_find(table, loaded->path);
-    if (old && (old->read_order > loaded->read_order || sc_asset_id_equal(&old->signature, &loaded->signature))) {
+    if (old && (old->read_order > loaded->read_order || sc_asset_id_equal(old->signature, loaded->signature))) {
         old->read_order = SC_MAX(old->read_order, loaded->read_order);
         sc_loaded_release(loaded);
         return old;

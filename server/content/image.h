@@ -52,8 +52,8 @@ static inline void sc_image_release(sc_image *image) {
 static inline bool sc_image_is_svg(const sc_image *image) { return image->svg.size; }
 
 /* These two let an asset id be the key of a GHashTable. */
-static inline unsigned sc_asset_id_hash(const void *id) { return sc_read_big_endian(id, 4); }
-static inline int sc_asset_id_equal(const void *a, const void *b) { return !memcmp(a, b, sizeof(sc_asset_id)); }
+static inline unsigned sc_asset_key_hash(const void *id) { return sc_read_big_endian(id, 4); }
+static inline int sc_asset_key_equal(const void *a, const void *b) { return !memcmp(a, b, sizeof(sc_asset_id)); }
 
 /* Returns the picture that covers all of a frame, with the levels at which viewers may fetch it. */
 sc_picture sc_image_picture(const sc_image_frame *frame);

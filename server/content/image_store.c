@@ -48,9 +48,9 @@ sc_image_store *sc_image_store_create(const char *state_folder) {
         .spool = sc_spool_create(state_folder, MEMORY_BUDGET),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .by_path = g_hash_table_new_full(g_str_hash, g_str_equal, free, free),
-        .by_source = g_hash_table_new(sc_asset_id_hash, sc_asset_id_equal),
+        .by_source = g_hash_table_new(sc_asset_key_hash, sc_asset_key_equal),
         .by_asset =
-            g_hash_table_new_full(sc_asset_id_hash, sc_asset_id_equal, free, (GDestroyNotify)g_hash_table_unref),
+            g_hash_table_new_full(sc_asset_key_hash, sc_asset_key_equal, free, (GDestroyNotify)g_hash_table_unref),
     };
     char *cache_folder = state_folder ? sc_format("%s/picture-cache", state_folder) : NULL;
     sc_disk_cache_init(&store->disk, cache_folder, DISK_CACHE_BYTES);
@@ -258,7 +258,7 @@ static sc_image *read_found(sc_image_store *store, const sc_folder *folder, cons
     if (!image) image = convert(store, folder, path, &desc, source, err);
     sc_buffer_release(file);
     if (!image) sc_error_prefix(err, "cannot use the image '%s'", path);
-    if (image && settled && sc_asset_id_equal(&image->source, &source))
+    if (image && settled && sc_asset_id_equal(image->source, source))
         remember_file(store, found, (known_file){stamp, source});
     return image;
 }

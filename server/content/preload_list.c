@@ -44,7 +44,7 @@ void sc_preload_list_remove(sc_preload_list *list, sc_loaded *loaded) {
 }
 
 static void list_assets(sc_preload_list *list) {
-    GHashTable *seen = g_hash_table_new(sc_asset_id_hash, sc_asset_id_equal);
+    GHashTable *seen = g_hash_table_new(sc_asset_key_hash, sc_asset_key_equal);
     list->assets.count = list->media.count = 0;
     for (size_t i = 0; i < list->files.count; i++) {
         const sc_loaded *loaded = list->files.items[i];

@@ -51,9 +51,6 @@ bool sc_setting_choice(sc_given given, sc_content_key key, const char *const *ch
     return true;
 }
 
-const char *const sc_fit_names[] = {
-    [SC_FIT_STRETCH] = "stretch", [SC_FIT_CONTAIN] = "contain", [SC_FIT_COVER] = "cover"};
-
 bool sc_setting_fit(sc_given given, int *out, sc_error *err) {
     return sc_setting_choice(given, SC_CONTENT_FIT, sc_fit_names, SC_COUNT(sc_fit_names), out, err);
 }

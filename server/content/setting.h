@@ -17,9 +17,8 @@ bool sc_setting_number(sc_given given, sc_content_key key, double max, double fa
 bool sc_setting_choice(sc_given given, sc_content_key key, const char *const *choices, size_t count, int *out,
                        sc_error *err);
 
-/* Reads `fit` as an sc_fit, whose names these are. */
+/* Reads `fit` as an sc_fit. */
 bool sc_setting_fit(sc_given given, int *out, sc_error *err);
-extern const char *const sc_fit_names[SC_FIT_COVER + 1];
 /* Checks that the field is true or false, if it was given. */
 bool sc_setting_check_bool(sc_given given, sc_content_key key, sc_error *err);
 

@@ -9,23 +9,10 @@ import pytest
 
 from api_client import ask
 from desktop import Desktop, screenshot
-from harness import BOT, SERVER, run, wait_until
-from playback import (CLICKS, LENGTHENING_DELAY, Loudspeaker, click, ffmpeg, frame_number, has_gap, is_regular,
-                      numbered_clip)
+from harness import BOT, SERVER, run, run_bots, wait_until
+from playback import (CLICKS, LENGTHENING_DELAY, Loudspeaker, change, click, ffmpeg, frame_number, has_gap, is_regular,
+                      numbered_clip, scene)
 from relays import Broker, Relay
-
-FULL = "x = 960, y = 540, width = 1920, height = 1080"
-
-
-def scene(settings, rest=""):
-    return f"""local sc = require "scenecast"
-        local video = sc.stage:add(sc.video {{ name = "clip", {FULL}, {settings} }})
-        sc.on_event("set", function(settings) video:set(settings) end)
-        {rest}"""
-
-
-def change(server, **settings):
-    assert ask(server, "POST", "events/set", settings).status < 300
 
 
 @pytest.fixture(scope="module")
@@ -207,6 +194,14 @@ def test_a_bot_reads_the_position(folder, serve):
       end""")
     result = run(BOT, server.url, folder / "bot.lua")
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_a_bot_sees_the_position_of_a_loop_move(folder, serve):
+    run_bots(serve(scene('file = "count.mp4", loop = true, rate = 0.1')).url, folder, """return function(bot)
+        local clip = bot:wait_until(function() return bot:find "clip" end)
+        local first = clip.position
+        bot:wait_until(function() return clip.position > first end, 30)
+      end""")
 
 
 def test_a_relay_serves_the_clip(folder, serve):

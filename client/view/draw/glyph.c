@@ -4,9 +4,7 @@
 #include "client/view/draw/node.h"
 #include "client/view/draw/tiles.h"
 
-static uint32_t coordinates_after(int16_t verb) {
-    return verb == SC_PATH_CUBIC ? 6 : verb == SC_PATH_QUAD ? 4 : verb == SC_PATH_CLOSE ? 0 : 2;
-}
+static uint32_t coordinates_after(int16_t verb) { return 2 * sc_verb_points((sc_path_verb)verb); }
 
 const sc_ink *sc_glyph_ink(sc_resource *resource) {
     if (resource->attachment) return resource->attachment;

@@ -12,8 +12,8 @@ typedef struct {
 } enlarged;
 
 static bool is_dark(const sc_qr *qr, int x, int y) {
-    uint32_t column = (uint32_t)(x - SC_QR_MARGIN), row = (uint32_t)(y - SC_QR_MARGIN), bit = row * qr->side + column;
-    return column < qr->side && row < qr->side && qr->bits[bit / 8] >> (7 - bit % 8) & 1;
+    uint32_t column = (uint32_t)(x - SC_QR_MARGIN), row = (uint32_t)(y - SC_QR_MARGIN);
+    return column < qr->side && row < qr->side && sc_qr_is_dark(qr, column, row);
 }
 
 static bool make_texels(const void *source, int x, int y, sc_bitmap into) {
@@ -32,13 +32,11 @@ static int texels_for(double pixels) {
     return texels;
 }
 
-static void release_digest(sc_resource *code) { free(code->attachment); }
-
 static uint64_t digest_of(sc_resource *code) {
     if (!code->attachment) {
-        uint64_t digest = sc_tiles_digest(code->qr.bits, ((size_t)code->qr.side * code->qr.side + 7) / 8);
+        uint64_t digest = sc_tiles_digest(code->qr.bits, sc_qr_byte_count(&code->qr));
         code->attachment = sc_copy(&digest, sizeof digest);
-        code->release_attachment = release_digest;
+        code->release_attachment = sc_free_attachment;
     }
     return *(const uint64_t *)code->attachment;
 }
@@ -58,6 +56,6 @@ void sc_qr_paint(sc_draw_context *context, const sc_drawn_node *node) {
                       &e};
     sc_affine from_texels =
         sc_affine_multiply(*t, (sc_affine){width / tiles.width, 0, 0, -height / tiles.height, 0, height});
-    sc_color white = sc_color_fade((sc_color){255, 255, 255, 255}, (float)node->opacity);
+    sc_color white = sc_color_fade(SC_WHITE, (float)node->opacity);
     sc_tiles_draw(context->atlas, &tiles, &from_texels, (sc_rect){0, 0, tiles.width, tiles.height}, white);
 }

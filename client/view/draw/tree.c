@@ -16,10 +16,6 @@ void sc_tree_walk_finish(sc_tree_walk *walk) {
 static inline sc_draw_batch *batch_of(const sc_tree_walk *walk) { return walk->context->atlas->batch; }
 static inline sc_ancestor *innermost(sc_tree_walk *walk) { return &walk->ancestors.items[walk->ancestors.count - 1]; }
 
-static inline sc_rect box_of(const sc_node_table *table, uint32_t slot) {
-    return (sc_rect){0, 0, sc_node_table_get(table, slot, SC_WIDTH), sc_node_table_get(table, slot, SC_HEIGHT)};
-}
-
 /* Works out what a node hands down. Returns false if the node is too faint to show. */
 static bool inherit(const sc_node_table *table, uint32_t slot, const sc_ancestor *parent, sc_ancestor *self) {
     self->opacity = parent->opacity * sc_clamp(sc_node_table_get(table, slot, SC_OPACITY), 0, 255) * (1.0 / 255);
@@ -49,7 +45,7 @@ static void pop_clip(sc_tree_walk *walk) {
 static bool push_box_clip(sc_tree_walk *walk, uint32_t slot, const sc_affine *to_pixels) {
     sc_clip *clip = push_clip(walk);
     *clip = clip[-1];
-    if (sc_clip_narrow(clip, *to_pixels, box_of(walk->table, slot))) return true;
+    if (sc_clip_narrow(clip, *to_pixels, sc_node_table_box(walk->table, slot))) return true;
     pop_clip(walk);
     return false;
 }
@@ -61,7 +57,7 @@ static inline const sc_kind_drawing *describe(const sc_node_table *table, uint32
                                               sc_drawn_node *node, sc_affine *flipped) {
     const sc_slot *info = &table->slots[slot];
     if (info->kind >= SC_KIND_COUNT || !sc_kind_drawings[info->kind].paint) return NULL;
-    sc_rect box = box_of(table, slot);
+    sc_rect box = sc_node_table_box(table, slot);
     *node = (sc_drawn_node){table, slot, &self->to_pixels, box.width, box.height, self->opacity};
     if (info->flags & (SC_FLIP_X | SC_FLIP_Y)) {
         bool x = info->flags & SC_FLIP_X, y = info->flags & SC_FLIP_Y;
@@ -224,7 +220,7 @@ static __attribute__((flatten)) void paint_subtree(sc_tree_walk *walk, uint32_t 
             at.step = SC_PAINT_LEAVE;
             continue;
         }
-        /* Most nodes are leaves, and take all three steps in one turn. */
+        /* Most nodes are leaves, and take all three steps in one iteration. */
         bool leaf = !table->slots[at.slot].first_child;
         if (leaf || at.step == SC_PAINT_SELF) paint_self(walk, at.slot);
         if (leaf) at.step = SC_PAINT_LEAVE;
