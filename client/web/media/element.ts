@@ -22,6 +22,8 @@ const INTO_FRAME_SECONDS = 0.001;
 const SECOND_LOOKS_MS = [100, 400, 1500, 5000];
 /** A seek that left a paused element this many seconds out is tried again after this long. */
 const LOST_SEEK = { seconds: 0.05, ms: 2000 };
+/** An element that fails in mid-file is loaded again after this long, by when the clock may have passed the damage. */
+const RELOAD_MS = 2000;
 
 export interface ElementHooks {
   /** The element has a new picture or a new state. */
@@ -41,6 +43,7 @@ export class SteeredElement {
   private soughtPosition = Number.NaN;
   private secondLooks: number[] = [];
   private steeredAt = -Infinity;
+  private failedAt = 0;
 
   constructor(
     readonly file: MediaFile,
@@ -49,7 +52,12 @@ export class SteeredElement {
     const { video } = this;
     const src = `assets/${fileNameOf(file)}`;
     Object.assign(video, { muted: true, playsInline: true, preload: "auto", disableRemotePlayback: true, src });
-    video.onloadeddata = video.oncanplay = video.onended = video.onerror = () => this.changed();
+    video.onloadeddata = video.oncanplay = video.onended = () => this.changed();
+    video.onerror = () => {
+      if (!this.failedAt) console.warn(`scenecast: cannot play all of ${src}`, video.error?.message);
+      this.failedAt = performance.now();
+      this.changed();
+    };
     video.onseeked = () => {
       this.lead = clamp((1.5 * (performance.now() - this.soughtAt)) / 1000 + 0.05, 0.1, 3);
       this.secondLooks.forEach(clearTimeout);
@@ -88,6 +96,10 @@ export class SteeredElement {
     const { video } = this;
     if (video.muted !== (volume === 0)) video.muted = volume === 0;
     if (volume > 0 && video.volume !== volume) video.volume = volume;
+    if (video.error && this.hasPicture && rate > 0 && performance.now() - this.failedAt > RELOAD_MS) {
+      this.soughtPosition = Number.NaN;
+      video.load();
+    }
     if (video.readyState < HTMLMediaElement.HAVE_METADATA || video.error) return;
     const end = Math.min(this.file.duration, video.duration) - 2 * INTO_FRAME_SECONDS;
     if (rate < SLOWEST_RATE || position >= end) {

@@ -101,7 +101,7 @@ export class ElementPool {
       const { element } = each;
       if (element.failed) each.failedAt ??= now;
       if (element.failed) this.failures.add(element.file.asset);
-      // A picture that failed in mid-file stays up, and the next lap or seek gets a new element.
+      // An element that failed in mid-file keeps its picture up, and loads the file again by itself.
       const stuck = now - (each.failedAt ?? now) > RETRY_MS && !element.hasPicture;
       const keep = !stuck && (each.playing !== undefined || each.reserved || now - each.usedAt < IDLE_MS);
       if (!keep) element.destroy();
