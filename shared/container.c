@@ -37,7 +37,15 @@ static int refuse_reference(AVFormatContext *format, AVIOContext **io, const cha
     return AVERROR(EPERM);
 }
 
-static void silence_library(void) { av_log_set_level(AV_LOG_QUIET); }
+/* The WebM and Ogg demuxers pass over damage and return the next good packet, so their log is the only sign of it. */
+static void on_log(void *object, int level, const char *format, va_list arguments) {
+    (void)format, (void)arguments;
+    if (level > AV_LOG_ERROR || !object || *(const AVClass **)object != avformat_get_class()) return;
+    sc_container *container = ((AVFormatContext *)object)->opaque;
+    if (container) container->logged_error = true;
+}
+
+static void capture_log(void) { av_log_set_callback(on_log); }
 
 static void choose_streams(sc_container *container) {
     for (unsigned i = 0; i < container->format->nb_streams; i++) {
@@ -55,7 +63,7 @@ static void choose_streams(sc_container *container) {
 
 bool sc_container_open(sc_container *container, int descriptor, const char *decoders, sc_error *err) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, silence_library);
+    pthread_once(&once, capture_log);
     struct stat status;
     *container = (sc_container){.descriptor = descriptor, .size = fstat(descriptor, &status) ? 0 : status.st_size};
     container->io =
@@ -69,6 +77,7 @@ bool sc_container_open(sc_container *container, int descriptor, const char *deco
     AVFormatContext *format = container->format = avformat_alloc_context();
     if (!format) return sc_fail(err, "there is no memory to read it");
     format->pb = container->io;
+    format->opaque = container;
     format->io_open = refuse_reference;
     format->protocol_whitelist = av_strdup("none");
     format->codec_whitelist = av_strdup(decoders);
@@ -83,6 +92,14 @@ void sc_container_close(sc_container *container) {
     avformat_close_input(&container->format);
     if (container->io) av_freep(&container->io->buffer);
     avio_context_free(&container->io);
+}
+
+bool sc_container_read(sc_container *container, AVPacket *packet, bool *skipped) {
+    av_packet_unref(packet);
+    container->logged_error = false;
+    int status = av_read_frame(container->format, packet);
+    *skipped = container->logged_error || (status < 0 && status != AVERROR_EOF);
+    return status >= 0;
 }
 
 double sc_container_position(const sc_container *container, const AVStream *stream, int64_t timestamp) {

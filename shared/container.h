@@ -23,12 +23,15 @@ typedef struct {
     int64_t offset, size;
     AVStream *video, *audio; /* Each is NULL if the file has none. Cover art is not a video. */
     double origin;           /* Position 0 has this timestamp, in seconds. */
+    bool logged_error;       /* The demuxer has logged an error during this read. */
 } sc_container;
 
 /* Borrows the descriptor and reads it with pread, so several containers may share one. `decoders` lists those that may
  * be used to learn about the streams. Close the container even after a failure. */
 bool sc_container_open(sc_container *container, int descriptor, const char *decoders, sc_error *err);
 void sc_container_close(sc_container *container);
+/* Replaces the packet with the next one, or returns false at the end. *skipped says whether damage was passed over. */
+bool sc_container_read(sc_container *container, AVPacket *packet, bool *skipped);
 
 /* Converts one of a stream's timestamps to a position in seconds. */
 double sc_container_position(const sc_container *container, const AVStream *stream, int64_t timestamp);

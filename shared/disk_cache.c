@@ -2,7 +2,9 @@
 
 #include <assert.h>
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,6 +59,17 @@ static int64_t modified_ns(const struct stat *status) {
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
+void sc_disk_cache_pin(int descriptor) { flock(descriptor, LOCK_SH); }
+
+/* Removing a file that is open would free no space, and it would have to be fetched again. */
+static bool remove_unless_pinned(int folder, const char *name) {
+    int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    bool pinned = file >= 0 && flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    bool removed = !pinned && unlinkat(folder, name, 0) == 0;
+    if (file >= 0) close(file);
+    return removed;
+}
+
 /* Measures the folder and, if `wanted` more bytes do not fit, removes the least recently used files until a quarter of
  * the limit is free, so that the folder is rarely measured. Only files that are named like ours are removed. */
 static void evict(sc_disk_cache *cache, uint64_t wanted) {
@@ -77,7 +90,7 @@ static void evict(sc_disk_cache *cache, uint64_t wanted) {
     if (entries.count && cache->used + wanted > cache->max_bytes) {
         qsort(entries.items, entries.count, sizeof(cached_file), by_last_use);
         for (size_t i = 0; i < entries.count && cache->used + wanted > cache->max_bytes / 4 * 3; i++)
-            if (unlinkat(dirfd(folder), entries.items[i].name, 0) == 0) cache->used -= entries.items[i].size;
+            if (remove_unless_pinned(dirfd(folder), entries.items[i].name)) cache->used -= entries.items[i].size;
     }
     free(entries.items);
     closedir(folder);

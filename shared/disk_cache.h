@@ -22,5 +22,7 @@ void sc_disk_cache_finish(sc_disk_cache *cache);
 sc_buffer *sc_disk_cache_read(sc_disk_cache *cache, const char *name);
 /* Makes room for a file of this size, which the caller then puts in the folder itself. */
 void sc_disk_cache_make_room(sc_disk_cache *cache, uint64_t size);
+/* Keeps every process from evicting an open file, until it and its duplicates are closed. */
+void sc_disk_cache_pin(int descriptor);
 /* Returns whether the file was kept. Past the limit, the files that were used longest ago are removed. */
 bool sc_disk_cache_write(sc_disk_cache *cache, const char *name, sc_bytes file);

@@ -1,22 +1,15 @@
 #include "client/core/asset_cache.h"
 
+#include "client/core/user_folder.h"
 #include "shared/memory.h"
 
-static char *default_folder(void) {
-    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (base && base[0] == '/') return sc_format("%s/scenecast", base);
-    return home && home[0] ? sc_format("%s/.cache/scenecast", home) : NULL;
-}
-
-void sc_asset_cache_init(sc_disk_cache *cache, const char *folder, uint64_t max_bytes) {
-    char *path = folder ? sc_copy_text(folder) : default_folder();
-    sc_disk_cache_init(cache, path && *path ? path : NULL, max_bytes);
-    free(path);
+char *sc_asset_cache_folder(const char *option) {
+    if (option) return *option ? sc_copy_text(option) : NULL;
+    return sc_user_folder("XDG_CACHE_HOME", ".cache");
 }
 
 bool sc_asset_matches(sc_asset_id id, sc_bytes file) {
-    sc_asset_id found = sc_asset_id_of(file.data, file.size);
-    return memcmp(&found, &id, sizeof id) == 0;
+    return sc_asset_id_equal(sc_asset_id_of(file.data, file.size), id);
 }
 
 /* An asset is filed under its id, and a rendition under the hash of its name. */

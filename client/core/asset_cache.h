@@ -1,4 +1,4 @@
-/* A viewer's image files on disk. Several viewers may share the folder. */
+/* The asset cache keeps a viewer's image files on disk. Several viewers may share the folder. */
 #pragma once
 
 #include "protocol/asset.h"
@@ -6,8 +6,9 @@
 
 enum { SC_CACHE_MAX_BYTES = 1024 * 1024 * 1024 };
 
-/* A NULL folder means scenecast under the XDG cache folder, and "" means no cache. */
-void sc_asset_cache_init(sc_disk_cache *cache, const char *folder, uint64_t max_bytes);
+/* Returns the folder that a --cache option names, which the caller frees. A NULL option means scenecast under the XDG
+ * cache folder. "" means no cache, and gives NULL. */
+char *sc_asset_cache_folder(const char *option);
 
 bool sc_asset_matches(sc_asset_id id, sc_bytes file);
 /* Returns NULL unless the file is there. At level 0 it must also match its id. */

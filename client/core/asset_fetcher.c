@@ -191,7 +191,9 @@ sc_asset_fetcher *sc_asset_fetcher_create(const sc_url *url, const char *cache_f
         free(fetcher);
         return NULL;
     }
-    sc_asset_cache_init(&fetcher->cache, cache_folder, SC_CACHE_MAX_BYTES);
+    char *folder = sc_asset_cache_folder(cache_folder);
+    sc_disk_cache_init(&fetcher->cache, folder, SC_CACHE_MAX_BYTES);
+    free(folder);
     if (pthread_create(&fetcher->thread, NULL, work, fetcher) == 0) return fetcher;
     sc_error_set(err, "cannot start a thread");
     fetcher->stopping = true;

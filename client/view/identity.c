@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "client/core/user_folder.h"
 #include "protocol/asset.h"
 #include "shared/file.h"
 #include "shared/log.h"
@@ -12,12 +13,6 @@
 #include "shared/text.h"
 
 enum { MAX_KEY_BYTES = 4096 };
-
-static char *state_folder(void) {
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (state && *state == '/') return sc_format("%s/scenecast", state);
-    return home && *home ? sc_format("%s/.local/state/scenecast", home) : NULL;
-}
 
 static bool create_key(const char *path, sc_error *err) {
     sc_asset_id random;
@@ -41,7 +36,7 @@ static sc_buffer *read_key(const char *folder, sc_error *err) {
 
 char *sc_identity_secret(const sc_url *server) {
     sc_error err = {"neither XDG_STATE_HOME nor HOME is set"};
-    char *folder = state_folder(), secret[SC_ASSET_HEX_SIZE];
+    char *folder = sc_user_folder("XDG_STATE_HOME", ".local/state"), secret[SC_ASSET_HEX_SIZE];
     sc_buffer *key = folder ? read_key(folder, &err) : NULL;
     free(folder);
     if (!key) {

@@ -2,12 +2,14 @@
 
 #include <curl/curl.h>
 #include <dirent.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
 #include <utlist.h>
 
 #include "client/core/asset_cache.h"
 #include "client/view/media/download.h"
+#include "client/view/media/store.h"
 #include "shared/clock.h"
 #include "shared/file.h"
 #include "shared/limits.h"
@@ -20,10 +22,11 @@ typedef struct kept_file {
     struct kept_file *next;
     char name[SC_RENDITION_NAME_SIZE];
     bool is_clip, held;
-    bool unwanted, broken;
+    bool unwanted, warned;
     bool to_fetch, to_decode, with_thread;
     int64_t retry_us;
     sc_media_download download; /* The thread owns this while it has the file. */
+    int descriptor;             /* A picture is open here while it is held. */
     sc_mipmaps *decoded;
 } kept_file;
 
@@ -47,6 +50,7 @@ static kept_file *find(const sc_offline_files *files, const char *name) {
 
 static void free_file(sc_offline_files *files, kept_file *file) {
     LL_DELETE(files->kept, file);
+    if (file->held && !file->is_clip) close(file->descriptor);
     sc_media_download_finish(&file->download);
     sc_mipmaps_destroy(file->decoded);
     free(file);
@@ -54,16 +58,32 @@ static void free_file(sc_offline_files *files, kept_file *file) {
 
 /* ---- The thread. It holds the lock except while it waits for the disk or the network. */
 
-static sc_mipmaps *decode_file(kept_file *file) {
-    char *path = sc_format("/dev/fd/%d", fileno(file->download.stream));
-    rewind(file->download.stream);
+/* A picture that does not decode is removed, so that it is fetched again when the server is back. */
+static sc_mipmaps *decode_file(const sc_offline_files *files, const kept_file *file) {
+    char *path = sc_format("/dev/fd/%d", file->descriptor);
     sc_error err;
     sc_buffer *bytes = sc_file_read(path, SC_MAX_ASSET_BYTES, &err);
-    sc_mipmaps *decoded = bytes ? sc_mipmaps_decode(sc_buffer_bytes(bytes), 0, &err) : NULL;
-    if (!decoded) sc_log_warning("cannot show the offline picture %s: %s", file->name, err.message);
-    sc_buffer_release(bytes);
     free(path);
-    return decoded;
+    sc_mipmaps *decoded = bytes ? sc_mipmaps_decode(sc_buffer_bytes(bytes), 0, &err) : NULL;
+    sc_buffer_release(bytes);
+    if (decoded) return decoded;
+    sc_log_warning("cannot show the offline picture %s: %s", file->name, err.message);
+    close(file->descriptor);
+    path = files->folder ? sc_format("%s/%s", files->folder, file->name) : NULL;
+    if (path) unlink(path);
+    free(path);
+    return NULL;
+}
+
+static bool fetch_file(const sc_offline_files *files, kept_file *file) {
+    sc_error err;
+    sc_media_source source = {files->desc.url, files->folder, SC_NO_EVICTION};
+    file->descriptor = sc_media_download_fetch(&file->download, &source, &err);
+    if (file->descriptor >= 0) return true;
+    if (!file->warned && !file->download.cancelled)
+        sc_log_warning("cannot get the offline picture %s: %s", file->name, err.message);
+    file->warned |= !file->download.cancelled;
+    return false;
 }
 
 static void work_on(sc_offline_files *files, kept_file *file) {
@@ -72,17 +92,15 @@ static void work_on(sc_offline_files *files, kept_file *file) {
     file->with_thread = true;
     file->download.cancelled = !files->online; /* A cancelled fetch still finds the file on disk. */
     pthread_mutex_unlock(&files->lock);
-    sc_mipmaps *decoded = decoding ? decode_file(file) : NULL;
-    sc_media_source source = {files->desc.url, files->folder, UINT64_MAX};
-    bool held = decoding || sc_media_download_fetch(&file->download, &source, NULL);
+    sc_mipmaps *decoded = decoding ? decode_file(files, file) : NULL;
+    bool held = decoding ? decoded != NULL : fetch_file(files, file);
     pthread_mutex_lock(&files->lock);
     file->with_thread = file->to_decode = false;
     file->held = held;
     file->decoded = decoded;
-    file->broken = decoding && !decoded;
     if (!held && !file->download.cancelled) file->retry_us = sc_clock_monotonic_us() + RETRY_US;
     if (file->unwanted) free_file(files, file);
-    if (held) files->desc.wake(files->desc.context);
+    if (held || decoding) files->desc.wake(files->desc.context);
 }
 
 static void remove_other_files(sc_offline_files *files) {
@@ -144,13 +162,23 @@ static void name_of(const sc_offline_item *item, char name[SC_RENDITION_NAME_SIZ
     sc_rendition_name(item->is_clip ? item->clip.asset : item->picture, item->is_clip ? 0 : item->level, name);
 }
 
-/* A link fails harmlessly if its source is missing or its target is there. */
-static void link_between(const char *from_folder, const char *to_folder, const char *name) {
-    if (!from_folder) return;
-    char *from = sc_format("%s/%s", from_folder, name), *to = sc_format("%s/%s", to_folder, name);
-    if (access(from, F_OK) == 0 && sc_file_make_folder(to_folder, 0700, NULL)) (void)!link(from, to);
-    free(from);
-    free(to);
+/* The clip is linked through its descriptor, because one that is larger than the media cache has no name there. */
+static void keep_clip(const sc_offline_files *files, const sc_offline_item *item, const char *name) {
+    int descriptor = files->folder ? sc_view_media_open(files->desc.media, item->clip.asset) : -1;
+    if (descriptor < 0) return;
+    sc_media_link(descriptor, files->folder, name);
+    close(descriptor);
+}
+
+/* Puts a clip that an earlier run kept back in the media cache, which may have evicted it. */
+static void restore_clip(const sc_offline_files *files, const char *name) {
+    if (!files->folder) return;
+    char *path = sc_format("%s/%s", files->folder, name);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    free(path);
+    if (descriptor < 0) return;
+    sc_media_link(descriptor, files->clip_cache, name);
+    close(descriptor);
 }
 
 /* The caller holds the lock. */
@@ -165,7 +193,7 @@ static kept_file *find_or_add(sc_offline_files *files, const sc_offline_item *it
                             .download = {.file.asset = item->picture, .is_picture = true, .level = item->level}};
         memcpy(file->name, name, sizeof name);
         LL_APPEND(files->kept, file);
-        if (item->is_clip) link_between(files->folder, files->clip_cache, name); /* The cache may have evicted it. */
+        if (item->is_clip) restore_clip(files, name);
     }
     file->unwanted = false;
     return file;
@@ -176,15 +204,15 @@ bool sc_offline_files_hold(sc_offline_files *files, const sc_offline_item *item)
     kept_file *file = find_or_add(files, item);
     if (item->is_clip) {
         sc_media_status status = sc_view_media_status(files->desc.media, &item->clip);
-        if (status.held && !file->held) link_between(files->clip_cache, files->folder, file->name);
+        if (status.held && !file->held) keep_clip(files, item, file->name);
         file->held = status.held;
     } else if (!file->held && !file->with_thread) {
         file->to_fetch |= files->online && sc_clock_monotonic_us() >= file->retry_us;
         if (file->to_fetch) wake_thread(files);
     }
-    bool usable = file->held && !file->broken;
+    bool held = file->held;
     pthread_mutex_unlock(&files->lock);
-    return usable;
+    return held;
 }
 
 sc_mipmaps *sc_offline_files_decode(sc_offline_files *files, const sc_offline_item *item) {
@@ -192,7 +220,7 @@ sc_mipmaps *sc_offline_files_decode(sc_offline_files *files, const sc_offline_it
     kept_file *file = find_or_add(files, item);
     sc_mipmaps *decoded = file->decoded;
     file->decoded = NULL;
-    if (!decoded && file->held && !file->broken && !file->with_thread) {
+    if (!decoded && file->held && !file->with_thread) {
         file->to_decode = true;
         wake_thread(files);
     }
@@ -233,17 +261,16 @@ sc_buffer *sc_offline_files_read_list(const sc_offline_files *files) {
 sc_offline_files *sc_offline_files_create(const sc_offline_files_desc *desc) {
     sc_offline_files *files = SC_NEW(sc_offline_files);
     *files = (sc_offline_files){*desc, .lock = PTHREAD_MUTEX_INITIALIZER, .work = PTHREAD_COND_INITIALIZER};
-    sc_disk_cache cache;
-    sc_asset_cache_init(&cache, desc->cache_folder, 0);
-    if (cache.folder) {
+    char *cache = sc_asset_cache_folder(desc->cache_folder);
+    if (cache) {
         char *owner = sc_format("%s%s %s", desc->url->authority, desc->url->base, desc->screen ? desc->screen : "");
         char hex[SC_ASSET_HEX_SIZE];
         sc_asset_id_to_hex(sc_asset_id_of(owner, strlen(owner)), hex);
-        files->folder = sc_format("%s/offline/%s", cache.folder, hex);
-        files->clip_cache = sc_format("%s/media", cache.folder);
+        files->folder = sc_format("%s/offline/%s", cache, hex);
+        files->clip_cache = sc_media_store_folder(cache);
         free(owner);
     }
-    sc_disk_cache_finish(&cache);
+    free(cache);
     return files;
 }
 

@@ -27,10 +27,9 @@ sc_buffer *sc_offline_files_read_list(const sc_offline_files *files);
 /* Saves the list for the next run, and lets go of every file that it does not name. */
 void sc_offline_files_keep_only(sc_offline_files *files, const sc_msg_offline *list);
 
-/* Pictures are downloaded only while the viewer is online, so that a dead line cannot delay their decoding. */
+/* Pictures are downloaded only while the viewer is online, so that a dead connection cannot delay their decoding. */
 void sc_offline_files_set_online(sc_offline_files *files, bool online);
-/* Starts to fetch an item's file if need be, and returns whether it is here. Keep asking for as long as it is wanted.
- */
+/* Starts to fetch an item's file if need be, and returns whether it is here. Keep asking while it is wanted. */
 bool sc_offline_files_hold(sc_offline_files *files, const sc_offline_item *item);
 /* Starts to decode a picture that is held, and returns NULL until that is done. The caller then owns the result. */
 sc_mipmaps *sc_offline_files_decode(sc_offline_files *files, const sc_offline_item *item);

@@ -20,9 +20,15 @@ static bool overlay_fits(const sc_viewer *viewer) {
     return fabs(shape * sc_picture_height(viewer->display) / sc_picture_width(viewer->display) - 1) < 0.01;
 }
 
+/* A client whose screen is not declared may still be given an overlay, which is not the picture that was asked for. */
+static bool has_only_notice(const sc_viewer *viewer) {
+    return viewer->showing->notice &&
+           (viewer->settings->screen ? !viewer->showing->stage.mirror : !sc_viewer_has_picture(viewer));
+}
+
 static bool has_scene(const sc_viewer *viewer) {
-    return viewer->session.phase == SC_SESSION_ONLINE && viewer->showing->ready && sc_viewer_has_picture(viewer) &&
-           !sc_view_media_is_loading(viewer->media, &viewer->showing->media);
+    return !has_only_notice(viewer) && viewer->session.phase == SC_SESSION_ONLINE && viewer->showing->ready &&
+           sc_viewer_has_picture(viewer) && !sc_view_media_is_loading(viewer->media, &viewer->showing->media);
 }
 
 static const char *why_not(const sc_viewer *viewer) {
@@ -45,9 +51,7 @@ static bool wait_for_scene(sc_viewer *viewer, sc_error *err) {
             continue;
         }
         if (SDL_QuitRequested()) return sc_fail(err, "interrupted before the screenshot was taken");
-        bool answered = viewer->session.phase == SC_SESSION_ONLINE
-                            ? viewer->showing->notice && !sc_viewer_has_picture(viewer)
-                            : viewer->session.refused;
+        bool answered = viewer->session.phase == SC_SESSION_ONLINE ? has_only_notice(viewer) : viewer->session.refused;
         if (answered) return sc_fail(err, "no scene from %s: %s", settings->url.authority, why_not(viewer));
         if (now_us >= deadline_us)
             return sc_fail(err, "no scene from %s within %g s: %s", settings->url.authority, settings->timeout,
@@ -72,6 +76,15 @@ static bool save_png(sc_bitmap bitmap, bool alpha, const char *path, sc_error *e
     return status == CAIRO_STATUS_SUCCESS || sc_fail(err, "cannot write %s: %s", path, cairo_status_to_string(status));
 }
 
+/* A video's damage shows only while it is painted. One advance collects the decoders' faults, and the next counts them.
+ */
+static uint32_t count_failed_files(sc_viewer *viewer) {
+    uint32_t before = viewer->session.asset_errors;
+    for (int i = 0; i < 2; i++)
+        sc_viewer_advance(viewer, viewer->settings->width, viewer->settings->height, false, sc_clock_monotonic_us());
+    return SC_MAX(before, viewer->session.asset_errors);
+}
+
 static bool capture(sc_viewer *viewer, sc_raster *raster, sc_error *err) {
     const char *path = viewer->settings->screenshot;
     sc_raster_resize(raster, viewer->display.width, viewer->display.height);
@@ -85,7 +98,7 @@ static bool capture(sc_viewer *viewer, sc_raster *raster, sc_error *err) {
             return sc_fail(err, "a video's frame was not decoded within %g s", viewer->settings->timeout);
     }
     if (!save_png(raster->target, viewer->showing->transparent, path, err)) return false;
-    uint32_t missing = viewer->session.asset_errors;
+    uint32_t missing = count_failed_files(viewer);
     return !missing || sc_fail(err, "saved %s, but %u of the scene's files could not be loaded", path, missing);
 }
 

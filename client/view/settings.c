@@ -75,30 +75,31 @@ static bool read_pair(const char *text, const char *separators, int low, int hig
 }
 
 int sc_view_settings_parse(sc_view_settings *settings, int argc, char **argv) {
-    command_line line = {.settings = {.max_texture = 2048,
-                                      .memory_mb = 256,
-                                      .media_cache_mb = 8192,
-                                      .volume = 1,
-                                      .offline_after = -1,
-                                      .timeout = 30},
-                         .rotate = "0"};
+    command_line given = {.settings = {.max_texture = 2048,
+                                       .memory_mb = 256,
+                                       .media_cache_mb = 8192,
+                                       .volume = 1,
+                                       .offline_after = -1,
+                                       .timeout = 30},
+                          .rotate = "0"};
     sc_arguments arguments;
-    int status = sc_options_parse(&program, argc, argv, &line, &arguments);
+    int status = sc_options_parse(&program, argc, argv, &given, &arguments);
     if (status != SC_KEEP_GOING) return status;
-    sc_view_settings *s = &line.settings;
-    if (line.size && !read_pair(line.size, "xX", 1, SC_MAX_DISPLAY_SIDE, &s->width, &s->height))
+    sc_view_settings *s = &given.settings;
+    if (given.size && !read_pair(given.size, "xX", 1, SC_MAX_DISPLAY_SIDE, &s->width, &s->height))
         return sc_options_refuse(&program, "--size takes WxH, each from 1 to %d, such as 1280x720; not '%s'",
-                                 SC_MAX_DISPLAY_SIDE, line.size);
-    s->positioned = line.position;
-    if (line.position && !read_pair(line.position, ",", INT16_MIN, INT16_MAX, &s->x, &s->y))
-        return sc_options_refuse(&program, "--position takes X,Y in pixels, such as 640,0; not '%s'", line.position);
+                                 SC_MAX_DISPLAY_SIDE, given.size);
+    s->positioned = given.position;
+    if (given.position && !read_pair(given.position, ",", INT16_MIN, INT16_MAX, &s->x, &s->y))
+        return sc_options_refuse(&program, "--position takes X,Y in pixels, such as 640,0; not '%s'", given.position);
     if (s->screen && strlen(s->screen) > SC_MAX_NAME_BYTES)
         return sc_options_refuse(&program, "--screen takes a name of at most %d bytes", SC_MAX_NAME_BYTES);
-    read_number(&line.rotate, 0, 270, &s->rotate);
+    read_number(&given.rotate, 0, 270, &s->rotate);
     if (s->offline && s->offline_after < 0) s->offline_after = 10;
     sc_error err;
     if (!sc_url_parse(&s->url, arguments.operands.items[0], &err))
         return sc_options_refuse(&program, "%s", err.message);
+    if (!s->screen) s->screen = sc_url_params_get(&s->url.params, "screen");
     *settings = *s;
     return SC_KEEP_GOING;
 }

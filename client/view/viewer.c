@@ -21,9 +21,9 @@ static void release_image(void *image) { sc_mipmaps_destroy(image); }
 
 static const sc_mipmaps *find_image(void *context, sc_asset_id asset) {
     sc_viewer *viewer = context;
-    if (viewer->offline.image && !memcmp(&asset, &viewer->offline.asset, sizeof asset)) return viewer->offline.image;
+    if (viewer->offline.image && sc_asset_id_equal(asset, viewer->offline.asset)) return viewer->offline.image;
     const sc_offline_image *item = &viewer->player.current.stage;
-    if (item->image && !memcmp(&asset, &item->asset, sizeof asset)) return item->image;
+    if (item->image && sc_asset_id_equal(asset, item->asset)) return item->image;
     return sc_net_client_asset(viewer->client, asset);
 }
 
@@ -51,8 +51,7 @@ static const sc_video_texture *find_video_frame(void *viewer, const sc_media *me
 static void create_player(sc_viewer *viewer) {
     const sc_view_settings *settings = viewer->settings;
     if (settings->screenshot) return;
-    const char *screen = settings->screen ? settings->screen : sc_url_params_get(&settings->url.params, "screen");
-    sc_offline_player_init(&viewer->player, &(sc_offline_files_desc){&settings->url, viewer->media, screen,
+    sc_offline_player_init(&viewer->player, &(sc_offline_files_desc){&settings->url, viewer->media, settings->screen,
                                                                      settings->cache, forward_wake, viewer});
 }
 
@@ -167,8 +166,7 @@ static sc_node_table *table_of(sc_layer layer) { return layer.mirror ? sc_mirror
 
 static sc_pane overlay_pane(sc_node_table *table) {
     if (!table) return (sc_pane){0};
-    sc_rect whole = {0, 0, sc_node_table_get(table, SC_ROOT, SC_WIDTH), sc_node_table_get(table, SC_ROOT, SC_HEIGHT)};
-    return (sc_pane){table, whole, .stretch = true, .background = true};
+    return (sc_pane){table, sc_node_table_box(table, SC_ROOT), .stretch = true, .background = true};
 }
 
 /* Returns a display that shows the watched rectangle at one pixel a unit, or as near as the limits allow. */

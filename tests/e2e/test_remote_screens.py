@@ -225,6 +225,21 @@ def test_the_sdl_viewer_plays_its_offline_list_after_a_reboot_and_returns_to_the
         wait_for_color(look, WHITE)
 
 
+def test_the_offline_list_outgrows_the_media_cache_and_replaces_a_damaged_picture(serve, tmp_path):
+    server, cache = shop_server(serve, tmp_path), tmp_path / "cache"
+    with Desktop(*SIZE) as desktop:
+        window = desktop.open(server.url, "--screen", "shop", "--cache", cache, "--media-cache", 0,
+                              "--offline-after", 0.2, size=SIZE)
+        wait_until(lambda: len(kept_files(cache)) == 3, "the list and its two files")
+        poster, = (path for path in cache.glob("offline/*/*") if path.read_bytes().startswith(b"\x89PNG"))
+        poster.write_bytes(b"no picture")
+        assert server.stop() == 0
+        window.wait_for("cannot show the offline picture")
+        wait_for_color(lambda: Image.fromarray(window.pixels().astype("uint8")), BLUE)
+        shop_server(serve, tmp_path, server.port)
+        wait_until(lambda: poster.exists() and poster.read_bytes().startswith(b"\x89PNG"), "a new copy of the poster")
+
+
 def test_a_browser_plays_its_offline_list_and_returns_to_the_show(serve, tmp_path, browser):
     server = shop_server(serve, tmp_path)
     tab = browser.open(*SIZE)

@@ -133,3 +133,11 @@ def test_a_screenshot_that_gets_no_scene_fails_and_says_why(serve, tmp_path):
 def test_a_wrong_value_is_named(flag, value):
     result = view("127.0.0.1:1", flag, value)
     assert result.returncode == 2 and flag in result.stderr and value in result.stderr
+
+
+def test_an_overlay_does_not_pass_for_a_screen_that_is_not_declared(serve, tmp_path):
+    server = serve("""local sc = require "scenecast"
+        sc.on("join", function(client) client.overlay:add(sc.label { text = "Hello" }) end)""")
+    result = view(server.url + "?screen=hall", "--screenshot", tmp_path / "shot.png")
+    assert result.returncode == 1 and 'no screen named "hall"' in result.stderr, result.stderr
+    assert not (tmp_path / "shot.png").exists()

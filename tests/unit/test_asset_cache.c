@@ -39,7 +39,7 @@ TEST(test_it_is_bounded_verified_and_leaves_other_files_alone) {
     char *other = sc_format("%s/notes.txt", folder), *damaged = path_of(folder, 7);
     assert_true(sc_file_replace(other, (sc_bytes){(const uint8_t *)"mine", 4}, 0600, NULL));
     sc_disk_cache cache;
-    sc_asset_cache_init(&cache, folder, (FILES - 1) * BLOCK);
+    sc_disk_cache_init(&cache, folder, (FILES - 1) * BLOCK);
     for (int i = 0; i < FILES - 1; i++) add(&cache, i);
     assert_true(cached(&cache, 0)); /* which makes it the last used */
     add(&cache, FILES - 1);
@@ -66,7 +66,7 @@ TEST(test_a_write_that_a_power_cut_left_unfinished_is_evicted) {
     char *finished = path_of(folder, 1), *unfinished = sc_format("%s.Ab12Cd", finished);
     assert_true(sc_file_replace(unfinished, (sc_bytes){(const uint8_t *)"x", 1}, 0600, NULL));
     sc_disk_cache cache;
-    sc_asset_cache_init(&cache, folder, BLOCK);
+    sc_disk_cache_init(&cache, folder, BLOCK);
     add(&cache, 1);
     assert_int_not_equal(access(unfinished, F_OK), 0);
 
@@ -77,17 +77,20 @@ TEST(test_a_write_that_a_power_cut_left_unfinished_is_evicted) {
     free(unfinished);
 }
 
+static void assert_folder(const char *option, const char *expected) {
+    char *folder = sc_asset_cache_folder(option);
+    assert_string_equal(folder, expected);
+    free(folder);
+}
+
 TEST(test_its_folder_follows_xdg) {
-    sc_disk_cache cache;
     setenv("HOME", "/home/me", 1);
     setenv("XDG_CACHE_HOME", "relative", 1);
-    sc_asset_cache_init(&cache, NULL, BLOCK);
-    assert_string_equal(cache.folder, "/home/me/.cache/scenecast");
-    sc_disk_cache_finish(&cache);
+    assert_folder(NULL, "/home/me/.cache/scenecast");
     setenv("XDG_CACHE_HOME", "/var/cache", 1);
-    sc_asset_cache_init(&cache, NULL, BLOCK);
-    assert_string_equal(cache.folder, "/var/cache/scenecast");
-    sc_disk_cache_finish(&cache);
+    assert_folder(NULL, "/var/cache/scenecast");
+    assert_folder("mine", "mine");
+    assert_null(sc_asset_cache_folder(""));
 }
 
 int main(void) {

@@ -92,8 +92,8 @@ static bool decode(sc_audio_decoder *decoder) {
         int status = avcodec_receive_frame(decoder->codec, decoder->decoded);
         if (status == 0 || status == AVERROR_EOF) return status == 0;
         decoder->damaged |= status != AVERROR(EAGAIN);
-        av_packet_unref(decoder->packet);
-        bool more = av_read_frame(decoder->container.format, decoder->packet) >= 0;
+        bool skipped, more = sc_container_read(&decoder->container, decoder->packet, &skipped);
+        decoder->damaged |= skipped;
         if (more && decoder->packet->stream_index != decoder->container.audio->index) continue;
         status = avcodec_send_packet(decoder->codec, more ? decoder->packet : NULL);
         if (status < 0 && !more) return false;

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "shared/disk_cache.h"
@@ -14,81 +15,119 @@
 enum {
     STALL_SECONDS = 15,
     CANCEL_CHECK_MS = 100,
-    /* A cached file up to this size is hashed again before use. A larger one was verified and synced before it got its
-     * name, and hashing it would keep a restarted screen on its poster for many seconds. */
+    /* A cached file up to this size is hashed again before use. A larger one is hashed only if it fails to decode,
+     * because hashing it would keep a restarted screen on its poster for many seconds. */
     REVERIFIED_BYTES = 64 * 1024 * 1024,
 };
 
 void sc_media_download_finish(sc_media_download *download) {
-    if (download->stream) fclose(download->stream);
+    if (download->digest) close(download->partial);
     EVP_MD_CTX_free(download->digest);
-    download->stream = NULL;
     download->digest = NULL;
     download->size = 0;
 }
 
-static void begin(sc_media_download *download, FILE *stream) {
-    download->stream = stream;
-    download->digest = EVP_MD_CTX_new();
-    EVP_DigestInit(download->digest, EVP_sha256());
+static EVP_MD_CTX *create_digest(void) {
+    EVP_MD_CTX *digest = EVP_MD_CTX_new();
+    EVP_DigestInit(digest, EVP_sha256());
+    return digest;
 }
 
 /* A rendition is named after its original, so there is no hash to check it by. */
-static bool matches(sc_media_download *download) {
-    if (download->level) return true;
-    uint8_t digest[EVP_MAX_MD_SIZE];
-    return EVP_DigestFinal(download->digest, digest, NULL) &&
-           memcmp(digest, download->file.asset.bytes, SC_ASSET_ID_BYTES) == 0;
+static bool digest_matches(const sc_media_download *download, EVP_MD_CTX *digest) {
+    uint8_t hash[EVP_MAX_MD_SIZE];
+    return download->level ||
+           (EVP_DigestFinal(digest, hash, NULL) && memcmp(hash, download->file.asset.bytes, SC_ASSET_ID_BYTES) == 0);
 }
 
-static bool take_from_cache(sc_media_download *download, const char *path) {
-    FILE *stream = fopen(path, "rbe");
-    if (!stream) return false;
-    begin(download, stream);
-    struct stat status;
-    bool large = fstat(fileno(stream), &status) == 0 && status.st_size > REVERIFIED_BYTES;
+/* ---- The folder. */
+
+static char *path_in(const sc_media_source *source, const sc_media_download *download) {
+    char name[SC_RENDITION_NAME_SIZE];
+    sc_rendition_name(download->file.asset, download->level, name);
+    return sc_format("%s/%s", source->folder, name);
+}
+
+bool sc_media_download_verify(sc_media_download *download, const sc_media_source *source, int descriptor) {
+    EVP_MD_CTX *digest = create_digest();
     uint8_t chunk[65536];
-    for (size_t size; !large && (size = fread(chunk, 1, sizeof chunk, stream));)
-        EVP_DigestUpdate(download->digest, chunk, size);
-    if (large || matches(download)) {
-        futimens(fileno(stream), NULL); /* The modification time marks the use. */
-        return true;
+    ssize_t size;
+    for (off_t at = 0; (size = pread(descriptor, chunk, sizeof chunk, at)) > 0; at += size) {
+        /* A small file is always checked, because a cancelled fetch may still take it from the folder. */
+        if (at > REVERIFIED_BYTES && download->cancelled) break;
+        EVP_DigestUpdate(digest, chunk, (size_t)size);
     }
-    sc_media_download_finish(download);
+    bool intact = size > 0 || digest_matches(download, digest); /* A check that was cancelled proves nothing. */
+    EVP_MD_CTX_free(digest);
+    if (intact || !source->folder) return intact;
+    char *path = path_in(source, download);
+    unlink(path);
+    free(path);
     return false;
 }
 
-/* The file has no name until it is whole, so a viewer that is killed leaves nothing behind. Without a usable cache it
- * goes to /var/tmp and not /tmp, which is often in memory. */
-static FILE *create_unnamed(const char *folder) {
-#ifdef O_TMPFILE
-    const char *folders[] = {folder && sc_file_make_folder(folder, 0700, NULL) ? folder : NULL, getenv("TMPDIR"),
-                             "/var/tmp"};
-    for (size_t i = 0; i < SC_COUNT(folders); i++) {
-        int descriptor = folders[i] ? open(folders[i], O_TMPFILE | O_RDWR | O_CLOEXEC, 0600) : -1;
-        if (descriptor >= 0) return fdopen(descriptor, "w+b");
-    }
-#endif
-    (void)folder;
-    return tmpfile();
+static int open_cached(sc_media_download *download, const sc_media_source *source) {
+    char *path = path_in(source, download);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    free(path);
+    if (descriptor < 0) return -1;
+    sc_disk_cache_pin(descriptor);
+    struct stat status;
+    bool large = fstat(descriptor, &status) == 0 && status.st_size > REVERIFIED_BYTES;
+    if (large || sc_media_download_verify(download, source, descriptor)) return descriptor;
+    close(descriptor);
+    return -1;
 }
 
-static void keep_in_cache(const sc_media_download *download, const sc_media_source *source, const char *path) {
-    if (download->size > source->max_bytes) return;
+void sc_media_link(int descriptor, const char *folder, const char *name) {
+    char *from = sc_format("/proc/self/fd/%d", descriptor), *to = sc_format("%s/%s", folder, name);
+    sc_file_make_folder(folder, 0700, NULL);
+    if (linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) != 0 && access(to, F_OK) != 0)
+        sc_log_warning("cannot keep %s in %s, so a later run must fetch it again", name, folder);
+    free(from);
+    free(to);
+}
+
+static void make_room(const char *folder, uint64_t max_bytes, uint64_t size) {
     sc_disk_cache cache;
-    sc_disk_cache_init(&cache, source->folder, source->max_bytes);
-    sc_disk_cache_make_room(&cache, download->size);
+    sc_disk_cache_init(&cache, folder, max_bytes);
+    sc_disk_cache_make_room(&cache, size);
     sc_disk_cache_finish(&cache);
-    char *unnamed = sc_format("/proc/self/fd/%d", fileno(download->stream));
-    unlink(path); /* A file that is there has failed its check, or is another viewer's copy of the same bytes. */
-    if (fsync(fileno(download->stream)) != 0 || linkat(AT_FDCWD, unnamed, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
-        if (errno != EEXIST) sc_log_warning("cannot cache media as %s: %s", path, strerror(errno));
-    free(unnamed);
+}
+
+/* ---- Downloading. */
+
+/* The file has no name until it is whole, so a viewer that is killed leaves nothing behind. A cache that cannot be
+ * written must not stop the show. */
+static bool begin(sc_media_download *download, const char *folder, sc_error *err) {
+    bool has_folder = folder && sc_file_make_folder(folder, 0700, NULL);
+    download->partial = has_folder ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600) : -1;
+    if (download->partial < 0) download->partial = sc_file_create_unnamed(sc_file_temporary_folder());
+    if (download->partial < 0) return sc_fail(err, "there is no folder to keep it in: %s", strerror(errno));
+    sc_disk_cache_pin(download->partial);
+    download->digest = create_digest();
+    return true;
+}
+
+/* A file that cannot fit is refused at its first byte, so that each retry does not fill the disk again. */
+static int on_progress(void *context, curl_off_t total, curl_off_t received, curl_off_t to_send, curl_off_t sent) {
+    (void)to_send, (void)sent;
+    sc_media_download *download = context;
+    struct statvfs disk;
+    if (total > received && fstatvfs(download->partial, &disk) == 0 && disk.f_blocks &&
+        (uint64_t)(total - received) > (uint64_t)disk.f_bavail * disk.f_frsize)
+        download->write_error = ENOSPC;
+    return download->write_error != 0;
 }
 
 static size_t on_body(char *bytes, size_t one, size_t size, void *context) {
+    (void)one;
     sc_media_download *download = context;
-    if (download->size + size > SC_MAX_MEDIA_BYTES || fwrite(bytes, one, size, download->stream) != size) return 0;
+    if (download->size + size > SC_MAX_MEDIA_BYTES)
+        download->write_error = EFBIG;
+    else if (!sc_file_write_all(download->partial, (sc_bytes){(const uint8_t *)bytes, size}))
+        download->write_error = errno;
+    if (download->write_error) return 0;
     EVP_DigestUpdate(download->digest, bytes, size);
     download->size += size;
     return size;
@@ -108,13 +147,14 @@ static CURLcode perform(CURL *curl, const atomic_bool *cancelled) {
     return result;
 }
 
-static bool transfer(sc_media_download *download, const sc_url *server, const char *name, sc_error *err) {
+/* `detail` must outlive the request. */
+static CURL *create_request(sc_media_download *download, const sc_url *server, const char *name, char *detail) {
     char *url = sc_format("%s://%s%sassets/%s%s%s", server->tls ? "https" : "http", server->authority, server->base,
                           name, download->is_picture ? "" : ".",
                           download->is_picture ? "" : sc_media_file_extension(&download->file));
-    char detail[CURL_ERROR_SIZE] = "";
     CURL *curl = curl_easy_init();
     curl_easy_setopt(curl, CURLOPT_URL, url);
+    free(url);
     curl_easy_setopt(curl, CURLOPT_PROXY, ""); /* The WebSocket uses no proxy either. */
     if (getenv("SSL_CERT_FILE")) curl_easy_setopt(curl, CURLOPT_CAINFO, getenv("SSL_CERT_FILE"));
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -126,40 +166,58 @@ static bool transfer(sc_media_download *download, const sc_url *server, const ch
     curl_easy_setopt(curl, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)download->size);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, download);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, download);
+    return curl;
+}
+
+static bool transfer(sc_media_download *download, const sc_url *server, const char *name, sc_error *err) {
+    char detail[CURL_ERROR_SIZE] = "";
+    long status = 0;
+    download->write_error = 0;
+    CURL *curl = create_request(download, server, name, detail);
     CURLcode result = perform(curl, &download->cancelled);
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_cleanup(curl);
-    free(url);
-    if (fflush(download->stream) != 0 || result == CURLE_WRITE_ERROR)
-        sc_error_set(err, "it cannot be written to disk: %s", strerror(errno));
-    else if (result == CURLE_OK && matches(download))
-        return true;
-    else if (result == CURLE_OK)
+    bool redirected = status / 100 == 3;
+    if (download->write_error)
+        sc_error_set(err, "it cannot be written to disk: %s", strerror(download->write_error));
+    else if (redirected)
+        sc_error_set(err, "the server answered with HTTP status %ld", status);
+    else if (result != CURLE_OK)
+        sc_error_set(err, "%s", *detail ? detail : curl_easy_strerror(result));
+    else if (!digest_matches(download, download->digest))
         sc_error_set(err, "what arrived does not match its hash");
     else
-        sc_error_set(err, "%s", *detail ? detail : curl_easy_strerror(result));
-    bool resumable = result != CURLE_OK && result != CURLE_WRITE_ERROR && result != CURLE_RANGE_ERROR;
-    if (!resumable || ferror(download->stream)) sc_media_download_finish(download);
+        return true;
+    bool resumable = !download->write_error && !redirected && result != CURLE_OK && result != CURLE_RANGE_ERROR;
+    if (!resumable) sc_media_download_finish(download);
     return false;
 }
 
-static bool download_to_cache(sc_media_download *download, const sc_media_source *source, const char *name,
-                              const char *path, sc_error *err) {
-    if (!download->stream) {
-        FILE *stream = create_unnamed(source->folder);
-        if (!stream) return sc_fail(err, "there is no folder to keep it in: %s", strerror(errno));
-        begin(download, stream);
+int sc_media_download_fetch(sc_media_download *download, const sc_media_source *source, sc_error *err) {
+    int descriptor = source->folder && !download->size ? open_cached(download, source) : -1;
+    if (descriptor >= 0) {
+        sc_media_download_finish(download);
+        return descriptor;
     }
-    if (!transfer(download, source->url, name, err)) return false;
-    if (path) keep_in_cache(download, source, path);
-    return true;
-}
-
-bool sc_media_download_fetch(sc_media_download *download, const sc_media_source *source, sc_error *err) {
     char name[SC_RENDITION_NAME_SIZE];
     sc_rendition_name(download->file.asset, download->level, name);
-    char *path = source->folder ? sc_format("%s/%s", source->folder, name) : NULL;
-    bool fetched = (path && !download->stream && take_from_cache(download, path)) ||
-                   download_to_cache(download, source, name, path, err);
-    free(path);
-    return fetched;
+    if (!download->digest && !begin(download, source->folder, err)) return -1;
+    if (!transfer(download, source->url, name, err)) {
+        /* A disk may be smaller than the cache's limit. Emptying the cache lets the next try succeed. */
+        bool disk_full = download->write_error == ENOSPC || download->write_error == EDQUOT;
+        if (disk_full && source->max_bytes != SC_NO_EVICTION) make_room(source->folder, 0, 0);
+        return -1;
+    }
+    if (source->folder) fsync(download->partial);
+    if (source->folder && download->size <= source->max_bytes) {
+        make_room(source->folder, source->max_bytes, download->size);
+        sc_media_link(download->partial, source->folder, name);
+    }
+    descriptor = fcntl(download->partial, F_DUPFD_CLOEXEC, 0);
+    if (descriptor < 0) sc_error_set(err, "it cannot be kept open: %s", strerror(errno));
+    sc_media_download_finish(download);
+    return descriptor;
 }

@@ -37,9 +37,9 @@ static void on_store_changed(void *context) {
     wake(context);
 }
 
-static int open_file(void *context, sc_asset_id asset) {
-    return sc_media_store_open(((sc_view_media *)context)->store, asset);
-}
+int sc_view_media_open(sc_view_media *media, sc_asset_id asset) { return sc_media_store_open(media->store, asset); }
+
+static int open_file(void *media, sc_asset_id asset) { return sc_view_media_open(media, asset); }
 
 /* No voice starts before the device is open, so that the first cue is played late and not cut short. */
 static int open_sound(void *context, sc_asset_id asset) {
@@ -51,7 +51,7 @@ static bool has_fault(sc_view_media *media, sc_asset_id asset) {
     bool found = false;
     pthread_mutex_lock(&media->lock);
     for (size_t i = 0; i < SC_MIN(media->fault_count, (size_t)MAX_FAULTS); i++)
-        found |= memcmp(&media->faults[i], &asset, sizeof asset) == 0;
+        found |= sc_asset_id_equal(media->faults[i], asset);
     pthread_mutex_unlock(&media->lock);
     return found;
 }
@@ -65,7 +65,20 @@ static void on_fault(void *context, const sc_media_file *file, const char *messa
     pthread_mutex_lock(&media->lock);
     media->faults[media->fault_count++ % MAX_FAULTS] = file->asset;
     pthread_mutex_unlock(&media->lock);
+    sc_media_store_suspect(media->store, file->asset);
     wake(media);
+}
+
+/* Whatever has a damaged copy open is closed, and starts again from the new one. */
+static void reopen_replaced(sc_view_media *media) {
+    for (sc_asset_id asset; sc_media_store_take_replaced(media->store, &asset);) {
+        sc_video_pool_close_file(media->videos, asset);
+        sc_mixer_stop_file(media->mixer, asset);
+        pthread_mutex_lock(&media->lock);
+        for (size_t i = 0; i < MAX_FAULTS; i++)
+            if (sc_asset_id_equal(media->faults[i], asset)) media->faults[i] = (sc_asset_id){0};
+        pthread_mutex_unlock(&media->lock);
+    }
 }
 
 sc_view_media *sc_view_media_create(const sc_view_media_desc *desc) {
@@ -107,11 +120,13 @@ static void play_sounds(sc_view_media *media, const sc_media_scene *scene, int64
 
 sc_media_progress sc_view_media_advance(sc_view_media *media, const sc_media_scene *scene, bool hidden,
                                         int64_t now_us) {
+    bool store_changed = atomic_exchange(&media->store_changed, false);
+    if (store_changed) reopen_replaced(media);
     play_sounds(media, scene, now_us);
     double wait = sc_video_pool_advance(media->videos, scene, hidden, now_us);
     sc_media_store_sweep(media->store, now_us);
     /* A video that has just arrived or come back into sight has no player, so only a paint can start it. */
-    bool changed = atomic_exchange(&media->store_changed, false) || media->was_hidden != hidden || wait == 0;
+    bool changed = store_changed || media->was_hidden != hidden || wait == 0;
     media->was_hidden = hidden;
     int64_t next_us = scene->count ? now_us + (int64_t)ceil(fmin(wait * 1e6, UPKEEP_US)) : SC_NEVER;
     return (sc_media_progress){changed, next_us};

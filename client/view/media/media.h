@@ -25,6 +25,8 @@ sc_video_pool *sc_view_media_videos(sc_view_media *media);
 /* Starts loading a file if need be, from the cache or the server, and returns its status. Keep asking for as long as
  * the file is wanted. */
 sc_media_status sc_view_media_status(sc_view_media *media, const sc_media_file *file);
+/* Returns a new descriptor of a file that is held, which the caller closes, or -1. */
+int sc_view_media_open(sc_view_media *media, sc_asset_id asset);
 
 typedef struct {
     bool changed;    /* A paint would differ from the last one. */

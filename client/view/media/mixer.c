@@ -89,10 +89,12 @@ static bool is_over(const mixer_voice *voice, double time) {
 
 /* ---- Setting what plays. */
 
+/* A server that restarts counts its takes and streams afresh, so the file is compared too. */
 static mixer_voice *find_voice(const sc_mixer *mixer, const sc_listed_media *item) {
     for (size_t i = 0; i < mixer->voices.count; i++) {
         mixer_voice *voice = mixer->voices.items[i];
-        if (voice->media.take == item->media.take && voice->stream == item->stream && voice->stop == INFINITY)
+        if (voice->media.take == item->media.take && voice->stream == item->stream && voice->stop == INFINITY &&
+            sc_asset_id_equal(voice->media.file.asset, item->media.file.asset))
             return voice;
     }
     return NULL;
@@ -165,6 +167,16 @@ size_t sc_mixer_set(sc_mixer *mixer, const sc_media_scene *scene, double volume,
     return count;
 }
 
+void sc_mixer_stop_file(sc_mixer *mixer, sc_asset_id asset) {
+    pthread_mutex_lock(&mixer->lock);
+    for (size_t i = 0; i < mixer->voices.count; i++) {
+        mixer_voice *voice = mixer->voices.items[i];
+        /* A cue plays out, since opening it again would repeat it. */
+        if (!voice->media.once && sc_asset_id_equal(voice->media.file.asset, asset)) voice->stop = -INFINITY;
+    }
+    pthread_mutex_unlock(&mixer->lock);
+}
+
 /* ---- Decoding. */
 
 /* Drops the samples that have been played. If the ring does not hold the next one, it is emptied and moved there. */
@@ -192,9 +204,11 @@ static void decode_chunk(sc_mixer *mixer, mixer_voice *voice) {
     size_t count = (size_t)SC_MIN(voice->length - first, (int64_t)CHUNK_SAMPLES);
     pthread_mutex_unlock(&mixer->lock);
     sc_sample chunk[CHUNK_SAMPLES];
-    sc_error err = {"part of its sound is damaged"};
+    sc_error err;
     if (!voice->decoder) voice->decoder = sc_audio_decoder_open(voice->descriptor, &err);
     bool whole = voice->decoder && sc_audio_decoder_read(voice->decoder, first, chunk, count);
+    if (!whole && voice->decoder)
+        sc_error_set(&err, "its sound is damaged near %.1f s", (double)first / SC_SAMPLE_RATE);
     if (!whole && !voice->faulty) mixer->hooks.fault(mixer->hooks.context, &file, err.message);
     pthread_mutex_lock(&mixer->lock);
     voice->faulty |= !whole;

@@ -20,6 +20,8 @@ void sc_mixer_destroy(sc_mixer *mixer);
 
 /* Makes the scene's sounds the ones that play, at `volume` times their own. Returns how many there are. */
 size_t sc_mixer_set(sc_mixer *mixer, const sc_media_scene *scene, double volume, int64_t now_us);
+/* Stops the voices of a file. The next sc_mixer_set opens it again. */
+void sc_mixer_stop_file(sc_mixer *mixer, sc_asset_id asset);
 /* Decodes a little for the sound that needs it most. Returns false if every sound has enough. */
 bool sc_mixer_decode(sc_mixer *mixer);
 /* Writes the next samples, which the device asks for at `now_us`. */

@@ -122,12 +122,19 @@ static void publish(sc_video_player *player, sc_video_frame *frame) {
     if (frame->start <= player->target) player->desc.wake(player->desc.context);
 }
 
+static void report_damage(sc_video_player *player, bool fatal) {
+    double last_good = player->pending ? player->pending->start : player->sought;
+    sc_error err;
+    sc_error_set(&err, "it is damaged near %.1f s", last_good - lap_start_of(player, last_good));
+    report_fault(player, err.message, fatal);
+}
+
 static void decode_frame(sc_video_player *player) {
     bool damaged = false;
     pthread_mutex_unlock(&player->lock);
     sc_video_frame *next = read_frame(player, &damaged);
     pthread_mutex_lock(&player->lock);
-    if (damaged || !next) report_fault(player, "part of it is damaged", !next);
+    if (damaged || !next) report_damage(player, !next);
     if (!next) return;
     sc_video_frame *frame = player->pending;
     player->pending = next;

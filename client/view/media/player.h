@@ -11,8 +11,8 @@ typedef struct {
     sc_media_file file;
     int descriptor; /* The player closes the descriptor. */
     bool keep_yuv;
-    void (*wake)(
-        void *context); /* The player's thread calls this hook when a frame that is overdue has been decoded. */
+    /* The player's thread calls this hook when a frame that is overdue has been decoded. */
+    void (*wake)(void *context);
     void *context;
 } sc_video_player_desc;
 

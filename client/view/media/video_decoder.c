@@ -23,8 +23,7 @@ struct sc_video_decoder {
     double resume_at;  /* If the hardware fails, software takes over from this position. */
 };
 
-/* Finding the graphics card's decoder is slow, so it is done once and the result is kept for the life of the process.
- */
+/* Finding the graphics card's decoder is slow, so the result is kept for the life of the process. */
 static AVBufferRef *hardware_device;
 
 static void find_hardware_device(void) {
@@ -108,11 +107,12 @@ void sc_video_decoder_seek(sc_video_decoder *decoder, double position) {
 }
 
 /* Gives the decoder the next packet, or tells it that the file has ended. */
-static int feed(sc_video_decoder *decoder) {
+static int send_packet(sc_video_decoder *decoder, bool *damaged) {
     AVPacket *packet = decoder->packet;
     for (;;) {
-        av_packet_unref(packet);
-        if (av_read_frame(decoder->container.format, packet) < 0) return avcodec_send_packet(decoder->codec, NULL);
+        bool skipped, more = sc_container_read(&decoder->container, packet, &skipped);
+        if (skipped) *damaged = decoder->awaiting_key = true;
+        if (!more) return avcodec_send_packet(decoder->codec, NULL);
         if (packet->stream_index != decoder->container.video->index) continue;
         if (packet->flags & AV_PKT_FLAG_KEY) decoder->awaiting_key = false;
         if (!decoder->awaiting_key) return avcodec_send_packet(decoder->codec, packet);
@@ -122,7 +122,7 @@ static int feed(sc_video_decoder *decoder) {
 static bool decode(sc_video_decoder *decoder, AVFrame *frame, bool *damaged) {
     while (decoder->codec && avcodec_is_open(decoder->codec)) {
         int status = avcodec_receive_frame(decoder->codec, frame);
-        if (status == AVERROR(EAGAIN) && (status = feed(decoder)) == 0) continue;
+        if (status == AVERROR(EAGAIN) && (status = send_packet(decoder, damaged)) == 0) continue;
         if (status == AVERROR_EOF) return false;
         bool whole = status == 0 && !frame->decode_error_flags && !(frame->flags & AV_FRAME_FLAG_CORRUPT);
         if (whole && frame->best_effort_timestamp != AV_NOPTS_VALUE) return true;

@@ -63,7 +63,13 @@ void sc_video_pool_forget_textures(sc_video_pool *pool) {
 }
 
 static bool plays(const pooled_video *video, const sc_media_file *file) {
-    return memcmp(&video->media.file.asset, &file->asset, sizeof file->asset) == 0;
+    return sc_asset_id_equal(video->media.file.asset, file->asset);
+}
+
+void sc_video_pool_close_file(sc_video_pool *pool, sc_asset_id asset) {
+    EACH_VIDEO(video, pool) {
+        if (sc_asset_id_equal(video->media.file.asset, asset)) close_video(pool, video);
+    }
 }
 
 static double position_now(const sc_video_pool *pool, const sc_media *media) {

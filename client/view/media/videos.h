@@ -31,5 +31,7 @@ const sc_video_texture *sc_video_pool_frame(sc_video_pool *pool, const sc_media 
 bool sc_video_pool_painted_exactly(const sc_video_pool *pool);
 /* Returns whether the last paint showed a video, or a state of one, that the paint before it did not. */
 bool sc_video_pool_has_started(const sc_video_pool *pool);
+/* Closes the players of a file. The next paint opens it again. */
+void sc_video_pool_close_file(sc_video_pool *pool, sc_asset_id asset);
 /* Makes every frame be uploaded again, after the device has lost its textures. */
 void sc_video_pool_forget_textures(sc_video_pool *pool);
