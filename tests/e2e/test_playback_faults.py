@@ -89,13 +89,17 @@ def test_a_damaged_sound_falls_silent_and_comes_back(name, tmp_path, serve):
         wait_until(lambda: len(speaker.onsets()) >= 2, "the sound to come back")
 
 
-def test_a_browser_goes_on_after_damage(tmp_path, serve, visit):
-    damaged_clip(tmp_path / "damaged.mp4", 250)
+def test_a_browser_says_why_a_clip_broke_off_and_goes_on(tmp_path, serve, browser):
+    damaged_clip(tmp_path / "damaged.mp4")
     server = serve(paused_at("damaged.mp4", 5))
-    tab = visit(server.url, 320, 180)
+    tab = browser.open(320, 180)
+    tab.goto(server.url)
     wait_until(lambda: frame_number(numpy.array(tab.picture())) == 5, "a frame before the damage")
-    change(server, playing=True, loop=True)
-    wait_until(lambda: frame_number(numpy.array(tab.picture())) > 45, "a frame after the damage")
+    change(server, position=38 / 30)
+    assert "cannot play all of assets/" in wait_until(lambda: tab.log()["errors"], "a warning")[0]
+    change(server, playing=True)
+    wait_until(lambda: frame_number(numpy.array(tab.picture())) == 74, "the last frame")
+    tab.close()
 
 
 def test_the_cache_evicts_no_clip_in_use_and_a_clip_outlives_the_cache(tmp_path, serve):
