@@ -88,7 +88,7 @@ paths:
                 type: array
                 minItems: 1
                 prefixItems:
-                  - enum: [add, set, run, replace, remove, stop_all, stop_tag, pause, resume, event]
+                  - enum: [add, set, append, burst, run, replace, remove, stop_all, stop_tag, pause, resume, event]
             example:
               - [add, null, rect, {name: bar, x: 100, "y": 100, width: 80, height: 20, color: "#00c853"}]
               - [run, bar, [ease, [move_to, 1, 600, 100], bounce_out]]
@@ -445,7 +445,7 @@ components:
       type: object
       required: [kind, running, paused]
       properties:
-        kind: {enum: [stage, node, rect, circle, sprite, label, qr]}
+        kind: {enum: [stage, node, rect, circle, sprite, label, qr, path, particles, video, sound]}
         name: {type: string}
         running: {type: integer, description: How many actions it has.}
         paused: {type: boolean}
