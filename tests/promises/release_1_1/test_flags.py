@@ -1,19 +1,23 @@
 """Command lines that were written for 1.1. names.txt lists every flag."""
 
 import json
+import socket
 import time
 
 import pytest
 
 from api_client import UdpSender, ask, make_certificate, osc_bundle, osc_message, udp_port
 from desktop import screenshot
-from harness import BOT, SERVER, run
+from harness import BOT, PATIENCE_S, SERVER, run, wait_until
 from relays import RELAY, Broker, Relay
 
 NTP_EPOCH_S = 2208988800
 SCENE = """local sc = require "scenecast"
 sc.stage.background = "blue"
-sc.on_osc("/door/1", function(address, due) print(address, sc.now() >= tonumber(due) - 0.05) end)"""
+sc.on_osc("/door/1", function(address, due, port)
+  print(address, sc.now() >= tonumber(due) - 0.05)
+  sc.osc_send("127.0.0.1:" .. port, { "/open", types = "f" }, 1)
+end)"""
 
 
 @pytest.mark.parametrize("starter", ["hello", "game", "kiosk", "sign"])
@@ -42,6 +46,7 @@ def test_the_four_programs_together(serve, tmp_path):
             assert relay.out[0] == f"serving http://127.0.0.1:{relay.port}/" and secure.url.startswith("https://")
             assert ask(relay, "GET", "/metrics", headers={"Authorization": "Bearer of-the-relay"}).status == 200
             assert [ask(relay, "GET", path, headers={}).status for path in ("/", "/metrics")] == [200, 401]
+            wait_until(lambda: ask(relay, "GET", "/healthz", headers={}).status == 200, "a healthy relay")
             pixels = screenshot(relay.url, "--size", "32x18", "--memory", 64, "--media-cache", 100, "--volume", 0)
             assert (pixels == [0, 0, 255]).all()
             result = run(BOT, relay.url, server.url, "--clients", 2, "--cores", 2, "--allow-drops", "--duration", 0.2,
@@ -52,8 +57,12 @@ def test_the_four_programs_together(serve, tmp_path):
         assert server.stop() == 0
 
 
-def test_osc_patterns_and_time_tags(serve):
+def test_osc_patterns_time_tags_and_types(serve):
     server, due = serve(SCENE, "--osc", 0, "--osc-patterns", "--osc-time-tags"), time.time() + 0.4
-    with UdpSender(udp_port(server, "OSC")) as sender:
-        sender.send(osc_bundle(osc_message("/door/*", str(due)), time=int((due + NTP_EPOCH_S) * 2**32)))
+    with UdpSender(udp_port(server, "OSC")) as sender, socket.socket(type=socket.SOCK_DGRAM) as desk:
+        desk.bind(("127.0.0.1", 0))
+        message = osc_message("/door/*", str(due), desk.getsockname()[1])
+        sender.send(osc_bundle(message, time=int((due + NTP_EPOCH_S) * 2**32)))
+        desk.settimeout(PATIENCE_S)
+        assert desk.recv(100) == osc_message("/open", 1.0)
     assert server.wait_for("/door") == "/door/1\ttrue"

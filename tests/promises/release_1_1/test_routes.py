@@ -1,6 +1,9 @@
 """HTTP clients that were written for 1.1. Controls, media and captures are in the other tests here."""
 
+from pathlib import Path
+
 from api_client import ask, nodes
+from harness import TOKEN
 from relays import Broker, Relay
 from ws_client import WebSocketClient
 
@@ -54,6 +57,22 @@ def test_listing_and_banning_clients(serve):
     with WebSocketClient(server, secret="s") as again:
         assert again.until("bye")[1] == "enough"
     has(ask(server, "GET", "bans").json["bans"][0], "uid reason seconds_left")
+
+
+def test_a_scene_fetches(serve):
+    feed, picture = serve(SCENE), (Path(__file__).parent / "pictures/box.png").read_bytes()
+    assert ask(feed, "PUT", "media/box.png", picture).status == 201
+    server = serve('''local sc = require "scenecast"
+    local api, headers = sc.args[1] .. "api/v1/", { Authorization = "Bearer " .. sc.args[2] }
+    sc.task(function()
+      assert(sc.fetch(api .. "store/a", { method = "PUT", headers = headers, json = { 7 } }).status == 204)
+      local response = assert(sc.fetch(api .. "store/a", { headers = headers }))
+      print("fetched", response:json()[1], response.body, response.headers["content-type"]:match "^[^;]*")
+      sc.fetch(api .. "media/box.png", { headers = headers, save = "copy.png" }, function() print "saved" end)
+    end)''', "--", feed.url, TOKEN)
+    assert server.wait_for("fetched") == "fetched\t7\t[7]\tapplication/json"
+    server.wait_for("saved")
+    assert ask(server, "GET", "media/copy.png").body == picture
 
 
 def test_the_status_of_relays(serve):
