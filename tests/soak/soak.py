@@ -98,9 +98,10 @@ def start(stack: contextlib.ExitStack, folder: Path) -> dict[str, Process]:
                                         env={"no_proxy": "*"}))
     relays = [stack.enter_context(Relay(broker.url)) for _ in range(2)]
     ask(server, "PUT", "store/feed", relays[1].url + "healthz")
-    # The viewer's budgets are small, so that its caches are full within the first quarter.
+    # The viewer's budgets and atlas pages are small, so that its caches are full within the first quarter.
     viewer = Process(VIEW, relays[0].url, "--screen", "lobby", "--size", "480x270", "--cache", folder / "cache",
-                     "--memory", 16, "--media-cache", 1, env={"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
+                     "--memory", 16, "--max-texture", 512, "--media-cache", 1,
+                     env={"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
     stack.enter_context(viewer)
     return {"server": server, "first relay": relays[0], "second relay": relays[1], "viewer": viewer}
 
