@@ -39,7 +39,7 @@ local function new_board(stage, layout)
 end
 
 boards.wall = new_board(sc.stage, { font = 76, columns = 2, margin = 80, row_height = 250,
-  title = { x = 960, y = 850, max_width = 1300 }, clock = { x = 1740, y = 890, scale = 1.7 } })
+  title = { x = 960, y = 850, max_width = 1180 }, clock = { x = 1740, y = 890, scale = 1.7 } })
 boards.tall = new_board(sc.new_stage { name = "tall", width = 720, height = 1360 }, { font = 52, columns = 1,
   margin = 30, row_height = 195, title = { x = 360, y = 960, max_width = 660 }, clock = { x = 360, y = 1170 } })
 boards.wide = new_board(sc.new_stage { name = "wide", width = 1440, height = 720 }, { font = 54, columns = 2,
