@@ -51,12 +51,7 @@ static int by_last_use(const void *a, const void *b) {
 }
 
 static int64_t modified_ns(const struct stat *status) {
-#ifdef __APPLE__
-    struct timespec time = status->st_mtimespec;
-#else
-    struct timespec time = status->st_mtim;
-#endif
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    return (int64_t)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec;
 }
 
 void sc_disk_cache_pin(int descriptor) { flock(descriptor, LOCK_SH); }

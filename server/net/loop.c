@@ -1,10 +1,10 @@
 #include "server/net/loop.h"
 
+#include <errno.h>
+#include <string.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 #include <uv.h>
-#ifdef __linux__
-#include <sys/timerfd.h>
-#endif
 
 #include "shared/clock.h"
 #include "shared/memory.h"
@@ -20,8 +20,8 @@ struct sc_watch {
 struct sc_loop {
     uv_loop_t uv;
     uv_async_t waker;
-    uv_timer_t seconds, coarse_alarm;
-    int alarm; /* This is a timerfd, or -1 without one. libuv's own timers count only milliseconds. */
+    uv_timer_t seconds;
+    int alarm; /* This is a timerfd, because libuv's own timers count only milliseconds. */
     sc_watch *alarm_watch;
     int64_t alarm_us; /* The timerfd is set to this time. */
     bool woken;
@@ -83,24 +83,17 @@ static void on_second(uv_timer_t *timer) {
 
 /* An alarm only has to end the wait. Setting the timerfd again clears it. */
 static void on_alarm(void *context) { (void)context; }
-static void on_coarse_alarm(uv_timer_t *timer) { uv_stop(timer->loop); }
 
-static void set_alarm(sc_loop *loop, int64_t deadline_us, int64_t now_us) {
-#ifdef __linux__
-    struct itimerspec when = {.it_value = {deadline_us / 1000000, deadline_us % 1000000 * 1000}};
+static void set_alarm(sc_loop *loop, int64_t deadline_us) {
     if (loop->alarm_us == deadline_us) return;
-    if (loop->alarm_watch && timerfd_settime(loop->alarm, TFD_TIMER_ABSTIME, &when, NULL) == 0) {
-        loop->alarm_us = deadline_us;
-        return;
-    }
-#endif
-    uv_update_time(&loop->uv);
-    uv_timer_start(&loop->coarse_alarm, on_coarse_alarm, (uint64_t)(deadline_us - now_us) / 1000 + 1, 1);
+    struct itimerspec when = {.it_value = {deadline_us / 1000000, deadline_us % 1000000 * 1000}};
+    timerfd_settime(loop->alarm, TFD_TIMER_ABSTIME, &when, NULL);
+    loop->alarm_us = deadline_us;
 }
 
 sc_loop *sc_loop_create(void (*each_second)(void *context), void *context, sc_error *err) {
     sc_loop *loop = SC_NEW(sc_loop);
-    *loop = (sc_loop){.alarm = -1, .each_second = each_second, .context = context};
+    *loop = (sc_loop){.each_second = each_second, .context = context};
     int status = uv_loop_init(&loop->uv);
     if (status == 0 && (status = uv_async_init(&loop->uv, &loop->waker, on_wake)) != 0) uv_loop_close(&loop->uv);
     if (status != 0) {
@@ -108,15 +101,15 @@ sc_loop *sc_loop_create(void (*each_second)(void *context), void *context, sc_er
         free(loop);
         return NULL;
     }
-    uv_timer_init(&loop->uv, &loop->coarse_alarm);
     uv_timer_init(&loop->uv, &loop->seconds);
     loop->waker.data = loop->seconds.data = loop;
     uv_timer_start(&loop->seconds, on_second, 1000, 1000);
-#ifdef __linux__
     loop->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
-#endif
     if (loop->alarm >= 0) loop->alarm_watch = sc_loop_watch(loop, loop->alarm, on_alarm, NULL);
-    return loop;
+    if (loop->alarm_watch) return loop;
+    sc_error_set(err, "cannot start the event loop's timer: %s", strerror(errno));
+    sc_loop_destroy(loop);
+    return NULL;
 }
 
 void sc_loop_destroy(sc_loop *loop) {
@@ -124,7 +117,6 @@ void sc_loop_destroy(sc_loop *loop) {
     sc_watch_cancel(loop->alarm_watch);
     uv_close((uv_handle_t *)&loop->waker, NULL);
     uv_close((uv_handle_t *)&loop->seconds, NULL);
-    uv_close((uv_handle_t *)&loop->coarse_alarm, NULL);
     uv_run(&loop->uv, UV_RUN_NOWAIT); /* This finishes closing the handles. */
     uv_loop_close(&loop->uv);
     if (loop->alarm >= 0) close(loop->alarm);
@@ -132,11 +124,9 @@ void sc_loop_destroy(sc_loop *loop) {
 }
 
 bool sc_loop_poll(sc_loop *loop, int64_t deadline_us) {
-    int64_t now_us = sc_clock_monotonic_us();
-    bool waiting = now_us < deadline_us;
-    if (waiting) set_alarm(loop, deadline_us, now_us);
+    bool waiting = sc_clock_monotonic_us() < deadline_us;
+    if (waiting) set_alarm(loop, deadline_us);
     uv_run(&loop->uv, waiting ? UV_RUN_ONCE : UV_RUN_NOWAIT);
-    uv_timer_stop(&loop->coarse_alarm);
     bool woken = loop->woken;
     loop->woken = false;
     return woken;
