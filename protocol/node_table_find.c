@@ -1,6 +1,6 @@
 /* This file finds nodes by name. A search walks the tree while that is cheaper than going through the nodes that have
- * one of the path's names, so it is quick for a unique name on a large stage, and for a common one in a small subtree.
- */
+ * one of the path's names, so it is quick for a unique name on a large stage, and for a common one in a small
+ * subtree. */
 #include <string.h>
 
 #include "protocol/name_index.h"

@@ -108,8 +108,8 @@ typedef enum {
 #define SC_CHANNEL_ENUM(ID, name, initial, measure, units) SC_##ID,
 typedef enum { SC_CHANNELS(SC_CHANNEL_ENUM) SC_CHANNEL_COUNT } sc_channel;
 
-/* A set of channels has a bit for each. Loops run over such sets, so that a channel which no node uses takes no time.
- */
+/* A set of channels has a bit for each. Loops run over such sets, so that a channel which no node uses takes no
+ * time. */
 typedef uint64_t sc_channel_set;
 _Static_assert(SC_CHANNEL_COUNT <= 64, "a set of channels is one 64-bit word");
 #define SC_CHANNEL_BIT(channel) ((sc_channel_set)1 << (channel))

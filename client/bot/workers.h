@@ -1,5 +1,5 @@
-/* The workers are processes that share a run's bots, and whose results are added up. Each has a Lua state of its own.
- */
+/* The workers are processes that share a run's bots, and whose results are added up. Each has a Lua state of its
+ * own. */
 #pragma once
 
 #include "client/bot/fleet.h"

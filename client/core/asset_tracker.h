@@ -27,8 +27,8 @@ void sc_asset_tracker_restart(sc_asset_tracker *tracker);
 
 /* Asks the hook for the state of each missing asset. Returns true if one has arrived or failed. */
 bool sc_asset_tracker_poll(sc_asset_tracker *tracker);
-/* Periodically releases the assets that no mirror and no preload has named for SC_ASSET_KEEP_US. A mirror may be NULL.
- */
+/* Periodically releases the assets that no mirror and no preload has named for SC_ASSET_KEEP_US. A mirror may be
+ * NULL. */
 void sc_asset_tracker_sweep(sc_asset_tracker *tracker, sc_mirror *const *mirrors, size_t count, int64_t now_us);
 
 /* Returns whether each of the mirror's assets is either held or has failed. */

@@ -10,8 +10,8 @@ typedef struct {
     uint32_t width, height;
 } sc_offline_image;
 
-/* Makes the table, with one sprite or video node that shows `asset`. Without an image, the caller finishes the table.
- */
+/* Makes the table, with one sprite or video node that shows `asset`. Without an image, the caller finishes the
+ * table. */
 void sc_offline_image_build(sc_offline_image *offline, sc_kind kind, uint32_t width, uint32_t height);
 bool sc_offline_image_load(sc_offline_image *offline, const char *path, sc_error *err);
 /* A zeroed sc_offline_image may be finished. */

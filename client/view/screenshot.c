@@ -76,8 +76,8 @@ static bool save_png(sc_bitmap bitmap, bool alpha, const char *path, sc_error *e
     return status == CAIRO_STATUS_SUCCESS || sc_fail(err, "cannot write %s: %s", path, cairo_status_to_string(status));
 }
 
-/* A video's damage shows only while it is painted. One advance collects the decoders' faults, and the next counts them.
- */
+/* A video's damage shows only while it is painted. One advance collects the decoders' faults, and the next counts
+ * them. */
 static uint32_t count_failed_files(sc_viewer *viewer) {
     uint32_t before = viewer->session.asset_errors;
     for (int i = 0; i < 2; i++)

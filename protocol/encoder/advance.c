@@ -130,8 +130,8 @@ static void refresh(sc_motion *motion) {
 
 void sc_motion_advance(sc_motion *motion) {
     SC_EACH_CHANNEL(channel, motion->table->changed_channels) wake(motion, channel);
-    /* Finding leaps needs the zooms. They are first worked out here, to spare the tick that builds the first key frame.
-     */
+    /* Finding leaps needs the zooms. They are first worked out here, to spare the tick that builds the first key
+     * frame. */
     if (!motion->precision.envelopes[SC_ROOT].zoom) sc_precision_settle(&motion->precision, motion->table);
     advance(motion);
     sc_precision_settle(&motion->precision, motion->table);

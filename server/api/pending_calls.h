@@ -13,14 +13,14 @@ void sc_pending_calls_destroy(sc_pending_calls *pending);
 
 /* Both of these take over the call's name and text, give it an id, and refuse it if its text is not JSON. */
 
-/* Runs the handler at once, or from sc_pending_calls_poll if the body is large. The handler must not change the show.
- */
+/* Runs the handler at once, or from sc_pending_calls_poll if the body is large. The handler must not change the
+ * show. */
 void sc_pending_calls_run(sc_pending_calls *pending, sc_api_call call, sc_route_handler *handle);
 /* Posts the call as an SC_INPUT_HTTP_REQUEST. Calls are posted in the order in which they came. */
 void sc_pending_calls_post(sc_pending_calls *pending, sc_api_call call, uint32_t route);
 
-/* Runs the handler for such an input. If this table does not hold the call, the handler gets one made from the input.
- */
+/* Runs the handler for such an input. If this table does not hold the call, the handler gets one made from the
+ * input. */
 void sc_pending_calls_apply(sc_pending_calls *pending, struct sc_api *api, const sc_input *input,
                             sc_route_handler *handle);
 /* Passes on the calls that the worker has parsed. Call it once a tick. */

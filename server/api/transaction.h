@@ -26,8 +26,8 @@ void sc_transaction_destroy(sc_transaction *transaction);
 
 /* Every path must be mentioned before the first is looked up. It is borrowed. */
 void sc_transaction_mention(sc_transaction *transaction, const char *path);
-/* A path is "name", "a/b", "stage:a/b", or "stage:" for a stage itself. The search fails unless exactly one node fits.
- */
+/* A path is "name", "a/b", "stage:a/b", or "stage:" for a stage itself. The search fails unless exactly one node
+ * fits. */
 bool sc_transaction_find(sc_transaction *transaction, const char *path, sc_node_id *id, sc_error *err);
 
 /* Finds the child of that name, which need not have been mentioned. */

@@ -42,8 +42,8 @@ void sc_server_tick(sc_server *server, int64_t now_us);
 void sc_server_receive_packet(sc_server *server, sc_bytes packet, int64_t now_us);
 /* Posts an SC_INPUT_RELOAD, which makes the server reload after its next tick. */
 void sc_server_request_reload(sc_server *server);
-/* Runs the scene afresh and swaps it in, or logs why not and changes nothing. Call it between ticks. `err` may be NULL.
- */
+/* Runs the scene afresh and swaps it in, or logs why not and changes nothing. Call it between ticks. `err` may be
+ * NULL. */
 bool sc_server_reload(sc_server *server, sc_error *err);
 
 sc_fanout *sc_server_fanout(const sc_server *server);

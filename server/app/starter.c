@@ -44,8 +44,8 @@ static bool write_file(const char *path, const sc_embedded_file *file, sc_error 
     return ok;
 }
 
-/* Calls `step` for each file whose name begins with `prefix`, with the path that the rest of its name has in `folder`.
- */
+/* Calls `step` for each file whose name begins with `prefix`, with the path that the rest of its name has in
+ * `folder`. */
 static bool each_file(const sc_embedded_file *files, const char *prefix, const char *folder, file_step *step,
                       sc_error *err) {
     size_t prefix_length = strlen(prefix);

@@ -25,6 +25,6 @@ typedef struct {
 bool sc_schedule_parse(sc_schedule *schedule, const sc_schedule_text *text, sc_error *err);
 /* Reads a date, which a space and a time of day may follow, in the forms that a schedule takes. */
 bool sc_schedule_parse_wall_time(const char *text, int64_t *wall_time);
-/* `wall_time` is Unix time plus the zone's offset. A span that passes midnight belongs to the day on which it starts.
- */
+/* `wall_time` is Unix time plus the zone's offset. A span that passes midnight belongs to the day on which it
+ * starts. */
 bool sc_schedule_includes(const sc_schedule *schedule, int64_t wall_time);

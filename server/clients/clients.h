@@ -64,8 +64,8 @@ void sc_clients_set_notice(sc_clients *clients, const char *notice);
 size_t sc_clients_identify(sc_clients *clients, sc_client_id id, const char *screen, const char *text, double seconds);
 
 /* ---- A local client has no connection and is sent nothing: a TUIO tracker is one. These functions run the scene's
- * callbacks, so call them while an input is applied. A reload, a kick or the removal of its stage ends a local client.
- */
+ * callbacks, so call them while an input is applied. A reload, a kick or the removal of its stage ends a local
+ * client. */
 
 typedef struct {
     const char *device, *peer; /* A tracker has "tuio", and its address or source name. */

@@ -4,8 +4,8 @@
 
 #include "server/clients/client.h"
 
-/* Returns whether there is an ordinary place for a newcomer from that address. A client that is away may leave for it.
- */
+/* Returns whether there is an ordinary place for a newcomer from that address. A client that is away may leave for
+ * it. */
 bool sc_clients_make_room(sc_clients *clients, const char *address);
 /* Returns whether that screen is declared and has a reserved place free. A holder that is away gives its place up. */
 bool sc_clients_free_reserve(sc_clients *clients, const char *name);

@@ -31,8 +31,8 @@ typedef struct {
     size_t ordinary_count;
 } sc_places;
 
-/* Returns true if fewer than `limit` clients hold the screen's places. Otherwise *absent is one that is away, or NULL.
- */
+/* Returns true if fewer than `limit` clients hold the screen's places. Otherwise *absent is one that is away, or
+ * NULL. */
 bool sc_places_has_reserve(const sc_places *places, const char *screen, size_t limit, sc_client **absent);
 /* Gives the client one of a screen's places, or with NULL an ordinary one, instead of any that it holds. */
 void sc_places_take(sc_places *places, sc_client *client, const char *screen);

@@ -14,8 +14,8 @@ typedef struct {
 
 sc_playbacks *sc_playbacks_create(sc_engine *engine);
 void sc_playbacks_destroy(sc_playbacks *playbacks);
-/* Reports the nodes that have ended, and updates the resources of those that have changed. It ends the engine's step.
- */
+/* Reports the nodes that have ended, and updates the resources of those that have changed. It ends the engine's
+ * step. */
 void sc_playbacks_step(sc_playbacks *playbacks);
 
 /* `ended` is called when a node that does not loop reaches its end. It may do anything but destroy the engine. */

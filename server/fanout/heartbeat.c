@@ -2,8 +2,8 @@
 
 #include "server/fanout/state.h"
 
-/* A stream's hash changes only with its deltas and with sc_fanout_set_hash, and both come before a tick's heartbeats.
- */
+/* A stream's hash changes only with its deltas and with sc_fanout_set_hash, and both come before a tick's
+ * heartbeats. */
 static sc_buffer *shared_heartbeat(const sc_fanout *fanout, sc_fanout_stream *stream) {
     if (stream->heartbeat && stream->heartbeat_tick == fanout->tick) return stream->heartbeat;
     sc_message_write(sc_buffer_reuse(&stream->heartbeat),

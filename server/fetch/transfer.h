@@ -1,5 +1,5 @@
-/* A transfer is one request in libcurl's terms: its URL, method, headers and body, and the rules for TLS and redirects.
- */
+/* A transfer is one request in libcurl's terms: its URL, method, headers and body, and the rules for TLS and
+ * redirects. */
 #pragma once
 
 #include <curl/curl.h>

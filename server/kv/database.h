@@ -18,8 +18,8 @@ typedef struct {
 } sc_database_row;
 
 /* Makes the folder and the file if need be. A damaged file is set aside, and what can be read of it is kept. Refuses,
- * and leaves as it is, a file of a newer format, another program's database, and a folder that another server is using.
- */
+ * and leaves as it is, a file of a newer format, another program's database, and a folder that another server is
+ * using. */
 sc_database *sc_database_open(const char *folder, sc_error *err);
 /* Says what was done about damage that opening found, or returns NULL. */
 const char *sc_database_damage(const sc_database *database);

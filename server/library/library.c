@@ -13,8 +13,8 @@
 #include "shared/memory.h"
 #include "shared/signals.h"
 
-/* An upload reaches its writer in chunks. Sources pause while this many bytes, of all uploads together, are unwritten.
- */
+/* An upload reaches its writer in chunks. Sources pause while this many bytes, of all uploads together, are
+ * unwritten. */
 enum { CHUNK_BYTES = 256 * 1024, MAX_BACKLOG_BYTES = 8 * 1024 * 1024 };
 
 typedef enum { INSTALL, DISCARD, REMOVE } library_action;

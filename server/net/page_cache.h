@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A reader that has waited this long reads all the same, in case the file system never says that the bytes have come.
- */
+/* A reader that has waited this long reads all the same, in case the file system never says that the bytes have
+ * come. */
 enum { SC_MAX_DISK_WAIT_US = 500000 };
 
 /* Returns true if these bytes can be read at once, or if the file system cannot tell. Otherwise it has the kernel start

@@ -10,8 +10,8 @@ typedef uint64_t sc_connection_id; /* An id is never reused, and 0 means no conn
 
 typedef enum { SC_CONNECTION_OPENED, SC_CONNECTION_MESSAGE, SC_CONNECTION_CLOSED } sc_connection_event_type;
 
-/* An event is delivered between ticks, and never from inside a call of sc_port. Each OPENED is followed by one CLOSED.
- */
+/* An event is delivered between ticks, and never from inside a call of sc_port. Each OPENED is followed by one
+ * CLOSED. */
 typedef struct {
     sc_connection_event_type type;
     sc_connection_id connection;

@@ -11,8 +11,8 @@
 #include "server/probe/probe.h"
 #include "shared/memory.h"
 
-/* Hashes the file, and appends the checksum of each block. Both come from one reading, so they describe the same bytes.
- */
+/* Hashes the file, and appends the checksum of each block. Both come from one reading, so they describe the same
+ * bytes. */
 static bool hash_file(int descriptor, sc_media_report *report, sc_buffer *checksums, sc_error *err) {
     EVP_MD_CTX *digest = EVP_MD_CTX_new();
     EVP_DigestInit(digest, EVP_sha256());

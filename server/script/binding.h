@@ -93,8 +93,8 @@ sc_stage *sc_lua_check_stage(lua_State *L, int index);
 /* Pushes the client with that id, or nil if the scene knows none. This function is in lua_clients.c. */
 void sc_lua_push_client(lua_State *L, uint64_t id);
 
-/* ---- These functions convert plain values. A whole number becomes a Lua integer, so that 440 does not print as 440.0.
- */
+/* ---- These functions convert plain values. A whole number becomes a Lua integer, so that 440 does not print as
+ * 440.0. */
 
 /* Converts nil, a boolean, a number, a string or a node. Any other value becomes SC_VALUE_OTHER. */
 sc_value sc_lua_to_scalar(lua_State *L, int index);

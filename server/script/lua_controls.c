@@ -113,8 +113,8 @@ static int call_with_value(lua_State *L) {
     return 0;
 }
 
-/* The store calls this with each value that comes from outside. Its function is the option `check`, which may be nil.
- */
+/* The store calls this with each value that comes from outside. Its function is the option `check`, which may be
+ * nil. */
 static int check_new_value(lua_State *L) {
     const sc_control *control = find_control(L, lua_upvalueindex(NAME_UPVALUE));
     lua_settop(L, 1);

@@ -1,6 +1,6 @@
 /* These bindings are node:on_layout. The writes that matter come from scripts, actions, commands and resized clients,
- * so none of them is hooked: at the end of a tick, each watched node on a changed stage is compared with what it was.
- */
+ * so none of them is hooked: at the end of a tick, each watched node on a changed stage is compared with what it
+ * was. */
 #include <uthash.h>
 
 #include "server/script/state.h"

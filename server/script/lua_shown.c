@@ -1,6 +1,6 @@
 /* This binding is node:on_shown. The node gets a label in the role SHOWN, and a viewer sends that label back when it
- * draws the node. The label holds the node's id and the reference to the callback, so no table is needed to find them.
- */
+ * draws the node. The label holds the node's id and the reference to the callback, so no table is needed to find
+ * them. */
 #include <inttypes.h>
 #include <string.h>
 

@@ -32,8 +32,8 @@ bool sc_script_run_text(sc_script *script, const char *name, const char *source,
 void sc_script_end_tick(sc_script *script);
 /* Passes the outcome of a load to whatever waits for it in sc.load. `failure` is NULL if the file was read. */
 void sc_script_finish_load(sc_script *script, uint64_t id, const char *failure);
-/* Collects garbage between ticks, until about `until_us` on the monotonic clock. Returns true if there is more to do.
- */
+/* Collects garbage between ticks, until about `until_us` on the monotonic clock. Returns true if there is more to
+ * do. */
 bool sc_script_collect(sc_script *script, int64_t until_us);
 /* Closes the script. Destroy the engine and the other modules first, since they drop their references into it. Closing
  * runs none of the scene's code, and a binding's __gc must not reach the engine. */

@@ -81,8 +81,8 @@ static double time_append(int count) {
     return bench_median(times, FRAMES) / 1000;
 }
 
-/* The deepest masks that a scene may have cover a 4K display, over more large shadows and paths than the atlas holds.
- */
+/* The deepest masks that a scene may have cover a 4K display, over more large shadows and paths than the atlas
+ * holds. */
 static void fill_memory(void) {
     render_fixture *f = create_display(2 * WIDTH, 2 * HEIGHT);
     uint32_t parent = SC_ROOT;

@@ -2,8 +2,8 @@
  * must show exactly what the server has, and every claimed touch must have had exactly one end. Even seeds add relays,
  * and a broker that loses packets.
  *
- *     test_simulation [COUNT [FIRST_SEED]]
- */
+ *     test_simulation [COUNT
+ * [FIRST_SEED]] */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-/* A batch must do what its commands would do one at a time, or nothing. The oracle finds names with sc_node_table_find.
- */
+/* A batch must do what its commands would do one at a time, or nothing. The oracle finds names with
+ * sc_node_table_find. */
 #include <stdio.h>
 #include <string.h>
 

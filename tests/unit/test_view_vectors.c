@@ -7,8 +7,8 @@
 #include "shared/random.h"
 #include "tests/unit/render_fixture.h"
 
-/* Returns a context that draws, in a node's own space, on the blank pixels of a fixture that serves as the reference.
- */
+/* Returns a context that draws, in a node's own space, on the blank pixels of a fixture that serves as the
+ * reference. */
 static cairo_t *open_reference(render_fixture *reference, const render_fixture *f, uint32_t slot) {
     sc_bitmap target = reference->raster.target;
     memset(target.pixels, 0, (size_t)target.width * target.height * sizeof(uint32_t));

@@ -1,5 +1,5 @@
-/* The outline of a rounded rectangle or an ellipse is drawn as rings of triangles whose colours fade across each edge.
- */
+/* The outline of a rounded rectangle or an ellipse is drawn as rings of triangles whose colours fade across each
+ * edge. */
 #pragma once
 
 #include "client/view/draw/batch.h"

@@ -1,5 +1,5 @@
-/* A path is drawn as a vector picture. When points are appended to a line, only the texels round its end are redrawn.
- */
+/* A path is drawn as a vector picture. When points are appended to a line, only the texels round its end are
+ * redrawn. */
 #pragma once
 
 #include "client/view/draw/node.h"

@@ -52,8 +52,8 @@ static void draw_shape(sc_atlas *atlas, const sc_affine *to_pixels, const sc_sha
                           SC_ALL_SIDES);
 }
 
-/* The fill shows through a stroke whose own colour is translucent, but not through one that only fades with its node.
- */
+/* The fill shows through a stroke whose own colour is translucent, but not through one that only fades with its
+ * node. */
 static sc_color stroke_over(const sc_drawn_node *node, sc_color fill) {
     sc_color stroke = sc_drawn_color(node, SC_STROKE_RED);
     sc_color through = sc_color_fade(fill, (float)sc_clamp(1 - sc_drawn_value(node, SC_STROKE_ALPHA) / 255, 0, 1));

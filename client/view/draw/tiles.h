@@ -28,8 +28,8 @@ void sc_tiles_draw(sc_atlas *atlas, sc_tiles *tiles, const sc_affine *to_pixels,
 static inline bool sc_tiles_is_one(const sc_atlas *atlas, const sc_tiles *tiles) {
     return SC_MAX(tiles->width, tiles->height) + 2 * SC_APRON <= atlas->tile_side;
 }
-/* Returns the cell of a bitmap that is a single tile, or NULL. `smooth` gets the sides of `part` that need smoothing.
- */
+/* Returns the cell of a bitmap that is a single tile, or NULL. `smooth` gets the sides of `part` that need
+ * smoothing. */
 const sc_cell *sc_tiles_get_one(sc_atlas *atlas, sc_tiles *tiles, sc_rect part, unsigned *smooth);
 
 /* Returns eight bytes of a SHA-256, for use in a key. */

@@ -1,5 +1,5 @@
-/* A download gets one file, from its folder on disk or over HTTP. These calls block, and never hold the file in memory.
- */
+/* A download gets one file, from its folder on disk or over HTTP. These calls block, and never hold the file in
+ * memory. */
 #pragma once
 
 #include <openssl/evp.h>
@@ -28,8 +28,8 @@ typedef struct {
     uint64_t max_bytes; /* This limits the folder's size, or is SC_NO_EVICTION. */
 } sc_media_source;
 
-/* Returns a descriptor of the whole file, which the caller closes, or -1. No viewer evicts the file while it is open.
- */
+/* Returns a descriptor of the whole file, which the caller closes, or -1. No viewer evicts the file while it is
+ * open. */
 int sc_media_download_fetch(sc_media_download *download, const sc_media_source *source, sc_error *err);
 /* Hashes a fetched file again. If it has changed on disk, this removes it from the folder and returns false. */
 bool sc_media_download_verify(sc_media_download *download, const sc_media_source *source, int descriptor);

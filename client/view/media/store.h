@@ -27,8 +27,8 @@ void sc_media_store_destroy(sc_media_store *store);
 sc_asset_state sc_media_store_want(sc_media_store *store, const sc_media_file *wanted, int64_t now_us);
 /* Returns a new descriptor of a file that is held, which the caller closes, or -1. */
 int sc_media_store_open(sc_media_store *store, sc_asset_id asset);
-/* Has a file that does not decode hashed again, and fetched again if the disk has changed it. Any thread may call this.
- */
+/* Has a file that does not decode hashed again, and fetched again if the disk has changed it. Any thread may call
+ * this. */
 void sc_media_store_suspect(sc_media_store *store, sc_asset_id asset);
 /* Names a file whose new copy has arrived, so that the caller can open it again. Returns false if there is none. */
 bool sc_media_store_take_replaced(sc_media_store *store, sc_asset_id *asset);

@@ -1,6 +1,6 @@
 /* A shape is an action's parts without its words. A run of a small action copies the words and shares the shape with
- * every run that differs only in its numbers, which takes a third of the memory and spares each step two cache misses.
- */
+ * every run that differs only in its numbers, which takes a third of the memory and spares each step two cache
+ * misses. */
 #pragma once
 
 #include "server/engine/actions/part.h"
