@@ -129,6 +129,9 @@ for message, mistake in pairs {
   ["ui.chart: values must be a list with no gaps, but it has the key 'tea'"] = function()
     ui.chart { values = { tea = 1 } }
   end,
+  ["ui.playlist: items must be a list with no gaps, but entry 2 is nil"] = function()
+    ui.playlist { items = { "dot.png", nil, "dot.png" } }
+  end,
   ["ui.chart: min (2) must be less than max (2)"] = function() ui.chart { min = 2, max = 2 } end,
   ["ui.playlist: items must be a list"] = function() ui.playlist { items = { file = "dot.png" } } end,
   ["pages:show: it is a method, so call it with a colon"] = function() ui.pages {}.show "a" end,

@@ -95,6 +95,9 @@ function check.list(name, list)
       error(("%s must be a list with no gaps, but it has the key '%s'"):format(name, key))
     end
   end
+  for index = 1, length do
+    if list[index] == nil then error(("%s must be a list with no gaps, but entry %d is nil"):format(name, index)) end
+  end
   return list
 end
 
