@@ -128,6 +128,17 @@ def test_python_reads_what_is_encoded_and_no_cell_is_a_formula(tmp_path):
     assert "the option header" in no_header and "row 1, column 2" in wrong_cell
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_formula_appears_when_a_spreadsheet_expects_another_separator(tmp_path, separator):
+    result = lua(tmp_path, r'''
+        local row = { "Ann", "a;=1+1;b", "a,@b,c", "a\t+b\tc", "a\n=2+2\nb", 'a;"=3', 0 / 0, -math.huge, -1e100 }
+        print(sc.json.encode(sc.csv.encode({ row }, { bom = false })))''')
+    rows = list(csv.reader(io.StringIO(json.loads(result.stdout)), delimiter=separator))
+    assert [cell for row in rows for cell in row if cell.startswith(tuple("=+-@")) and cell != "-1e+100"] == []
+    if separator == ",":
+        assert rows[0][1:3] == ["a;'=1+1;b", "a,@b,c"] and rows[0][-2:] == ["'-inf", "-1e+100"]
+
+
 @pytest.mark.parametrize("text, advice", [
     ("<html>", "a web page"), ("Closed today", "needs double quotes"), ("[1, NaN]", "no NaN"), ("```json", "fence")])
 def test_text_that_is_not_json_gets_advice(tmp_path, text, advice):

@@ -3,6 +3,19 @@
 
 local function fail(message, ...) error(message:format(...), 0) end
 
+---Puts an apostrophe wherever a spreadsheet could find the start of a formula.
+---@param text string
+---@param separator string
+---@return string
+local function escape_formulas(text, separator)
+  -- A spreadsheet runs a cell that starts with one of these signs, unless the cell is a plain number.
+  if text:find "^%s*[=+%-@]" and not text:find "^[+-][%d.,]*$" then text = "'" .. text end
+  -- One that expects another separator meets the quotes in mid-cell and ignores them, so it also splits inside them.
+  return (text:gsub('([,;\t\r\n])("*[=+%-@])', function(boundary, start)
+    return boundary ~= separator and boundary .. "'" .. start
+  end))
+end
+
 ---@param value any
 ---@param separator string
 ---@return string? cell nil if a cell cannot hold the value
@@ -12,8 +25,8 @@ local function to_cell(value, separator)
   if kind ~= "string" and kind ~= "number" and kind ~= "boolean" then return nil end
   local text = tostring(value)
   if not utf8.len(text) then return nil end
-  -- A spreadsheet runs a cell that starts with one of these signs, unless the cell is a plain number.
-  if kind == "string" and text:find "^%s*[=+%-@]" and not text:find "^[+-][%d.,]*$" then text = "'" .. text end
+  -- Lua writes a number that is not finite as a word, such as "-inf".
+  if kind == "string" or not tonumber(text) then text = escape_formulas(text, separator) end
   -- Every likely separator is quoted, since the spreadsheet chooses one by its user's language.
   if text:find '[",;|%c]' or text:find "^ " or text:sub(-1) == " " or text:find(separator, 1, true) then
     return '"' .. text:gsub('"', '""') .. '"'
