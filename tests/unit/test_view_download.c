@@ -1,4 +1,5 @@
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -23,8 +24,9 @@ static void *answer_once(void *context) {
     return NULL;
 }
 
-/* Fetches a rendition, which has no hash, from a server that gives this response. The fetch must fail with `cause`. */
-static void assert_refused(const char *folder, const char *response, const char *cause) {
+/* Fetches from a server that gives this response. The fetch must fail with `cause`. */
+static void assert_fetch_fails(sc_media_download *download, const char *folder, const char *response,
+                               const char *cause) {
     canned_server server = {socket(AF_INET, SOCK_STREAM, 0), response};
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t size = sizeof address;
@@ -38,15 +40,19 @@ static void assert_refused(const char *folder, const char *response, const char 
     sc_url url;
     sc_error err;
     assert_true(sc_url_parse(&url, text, NULL));
-    sc_media_download download = {.is_picture = true, .level = 1};
-    assert_int_equal(sc_media_download_fetch(&download, &(sc_media_source){&url, folder, UINT64_C(1) << 40}, &err), -1);
+    assert_int_equal(sc_media_download_fetch(download, &(sc_media_source){&url, folder, UINT64_C(1) << 40}, &err), -1);
     assert_string_equal(err.message, cause);
-    assert_int_equal(download.size, 0);
+    assert_int_equal(download->size, 0);
 
     pthread_join(thread, NULL);
     close(server.listener);
     sc_url_finish(&url);
     free(text);
+}
+
+/* A rendition has no hash, so only the response itself can make its fetch fail. */
+static void assert_refused(const char *folder, const char *response, const char *cause) {
+    assert_fetch_fails(&(sc_media_download){.is_picture = true, .level = 1}, folder, response, cause);
 }
 
 TEST(test_the_page_of_a_captive_portal_is_not_kept) {
@@ -68,10 +74,29 @@ TEST(test_a_file_that_the_disk_has_no_room_for_empties_the_cache) {
     free(unused);
 }
 
+/* A disk that fails often turns read-only. Here the file keeps its name because it is verified without its folder. */
+TEST(test_a_damaged_file_that_cannot_be_removed_is_not_used_again) {
+    char folder[] = "/tmp/scenecast-download-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    char *path = sc_format("%s/%032d", folder, 0);
+    int damaged = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    assert_int_equal(ftruncate(damaged, 65L << 20), 0); /* A file of this size is not hashed when it is opened. */
+    sc_media_download download = {0};
+    assert_false(sc_media_download_verify(&download, &(sc_media_source){0}, damaged));
+
+    assert_fetch_fails(&download, folder, "HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\nx",
+                       "what arrived does not match its hash");
+    close(damaged);
+    assert_int_equal(unlink(path), 0);
+    assert_int_equal(rmdir(folder), 0);
+    free(path);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_page_of_a_captive_portal_is_not_kept),
         cmocka_unit_test(test_a_file_that_the_disk_has_no_room_for_empties_the_cache),
+        cmocka_unit_test(test_a_damaged_file_that_cannot_be_removed_is_not_used_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,6 +59,7 @@ bool sc_media_download_verify(sc_media_download *download, const sc_media_source
     }
     bool intact = size > 0 || digest_matches(download, digest); /* A check that was cancelled proves nothing. */
     EVP_MD_CTX_free(digest);
+    download->cache_damaged |= !intact;
     if (intact || !source->folder) return intact;
     char *path = path_in(source, download);
     unlink(path);
@@ -74,7 +75,7 @@ static int open_cached(sc_media_download *download, const sc_media_source *sourc
     sc_disk_cache_pin(descriptor);
     struct stat status;
     bool large = fstat(descriptor, &status) == 0 && status.st_size > REVERIFIED_BYTES;
-    if (large || sc_media_download_verify(download, source, descriptor)) return descriptor;
+    if (large ? !download->cache_damaged : sc_media_download_verify(download, source, descriptor)) return descriptor;
     close(descriptor);
     return -1;
 }

@@ -17,7 +17,8 @@ typedef struct {
     EVP_MD_CTX *digest; /* The digest is NULL unless part of the file may have arrived. */
     int partial;        /* While there is a digest, this file holds the `size` bytes that have arrived. */
     uint64_t size;
-    int write_error; /* This is the errno that ended the last try, or 0. */
+    bool cache_damaged; /* The folder's copy has failed its check, and a read-only disk may still hold it. */
+    int write_error;    /* This is the errno that ended the last try, or 0. */
 } sc_media_download;
 
 #define SC_NO_EVICTION UINT64_MAX
