@@ -2,6 +2,7 @@
 #include "server/engine/particles.h"
 #include "server/engine/path.h"
 #include "server/script/state.h"
+#include "shared/rate_limited_log.h"
 
 static sc_node *check_live_node(lua_State *L, int index) {
     return sc_engine_node(sc_lua_engine(L), sc_lua_check_node(L, index));
@@ -19,14 +20,19 @@ static int add(lua_State *L) {
     return 1;
 }
 
-/* Other libraries remove a child with parent:remove(child), which here would silently act on the parent. */
-static void refuse_child(lua_State *L, const char *method) {
-    if (luaL_testudata(L, 2, SC_LUA_NODE) && !lua_rawequal(L, 1, 2))
-        luaL_error(L, "%s acts on the node before the colon, and takes no other: write child:%s()", method, method);
+/* Other libraries remove a child with parent:remove(child), which here acts on the parent. That cannot be an error,
+ * because a scene for release 1.0 may pass a second node, as in child:remove(parent). */
+static void warn_of_second_node(lua_State *L, const char *method) {
+    if (!luaL_testudata(L, 2, SC_LUA_NODE) || lua_rawequal(L, 1, 2)) return;
+    luaL_where(L, 1);
+    sc_log_warning_rate_limited(&sc_lua_script(L)->next_second_node_log_us,
+                                "%s%s acts on the node before the colon, and ignores the other: write child:%s()",
+                                lua_tostring(L, -1), method, method);
+    lua_pop(L, 1);
 }
 
 static int detach(lua_State *L) {
-    refuse_child(L, "detach");
+    warn_of_second_node(L, "detach");
     if (sc_node_kind(check_live_node(L, 1)) == SC_KIND_STAGE) return luaL_error(L, "a stage cannot be detached");
     sc_node_detach(sc_lua_engine(L), sc_lua_check_node(L, 1));
     sc_lua_relink_node(L, 1);
@@ -35,7 +41,7 @@ static int detach(lua_State *L) {
 }
 
 static int remove_node(lua_State *L) {
-    refuse_child(L, "remove");
+    warn_of_second_node(L, "remove");
     sc_engine *engine = sc_lua_engine(L);
     sc_node_id id = sc_lua_check_node_value(L, 1);
     if (sc_node_id_equal(id, engine->main->root)) return luaL_error(L, "the main stage cannot be removed");

@@ -26,6 +26,7 @@ struct sc_script {
     uint64_t error_place; /* This hashes where the latest error was raised, or is 0 if that is unknown. */
     uint64_t logged_places[SC_REMEMBERED_ERRORS];
     size_t logged_count;
+    int64_t next_second_node_log_us;
 };
 
 /* Returns a registry reference to a new table whose values are weak. */

@@ -30,6 +30,16 @@ def test_a_mistake_is_named_at_its_line(mistake, tmp_path):
     assert f"main.lua:2: {MISTAKES[mistake]}" in result.stderr.splitlines()[0]
 
 
+@pytest.mark.parametrize("method", ["remove", "detach"])
+def test_a_second_node_is_ignored_as_in_1_0_but_with_a_warning(method):
+    result = run_scene(f"""local sc = require "scenecast"
+        local parent = sc.stage:add(sc.node {{}})
+        for _ = 1, 3 do parent:add(sc.node {{}}):{method}(parent) end
+        assert(#parent:children() == 0 and parent.parent == sc.stage)""")
+    [warning] = result.stderr.splitlines()
+    assert result.returncode == 0 and f"main.lua:3: {method} acts on the node before the colon" in warning
+
+
 def test_a_bot_joins_with_a_key_of_its_own_and_presses_keys_by_their_codes(serve, tmp_path):
     server = serve('''local sc = require "scenecast"
         sc.screen("host", { key = "sesame" })
