@@ -89,13 +89,19 @@ sc_zone_rule sc_zone_rule_at(sc_zone *zone, int64_t time) {
                           g_time_zone_get_abbreviation(rules, interval)};
 }
 
+static int64_t from_wall_time(GTimeZone *rules, GTimeType preferred, gint64 wall_time) {
+    int interval = g_time_zone_adjust_time(rules, preferred, &wall_time);
+    return wall_time - g_time_zone_get_offset(rules, interval);
+}
+
 bool sc_zone_parse_time(sc_zone *zone, const char *text, double *time, sc_error *err) {
     g_autoptr(GTimeZone) rules = zone ? g_time_zone_ref((GTimeZone *)zone) : g_time_zone_new_local();
     int64_t wall_time;
     if (sc_schedule_parse_wall_time(text, &wall_time)) {
-        gint64 adjusted = wall_time;
-        int interval = g_time_zone_adjust_time(rules, G_TIME_TYPE_STANDARD, &adjusted);
-        *time = (double)(adjusted - g_time_zone_get_offset(rules, interval));
+        /* The later reading of a repeated hour is not always standard time: Ireland's standard time is its summer's. */
+        int64_t standard = from_wall_time(rules, G_TIME_TYPE_STANDARD, wall_time);
+        int64_t daylight = from_wall_time(rules, G_TIME_TYPE_DAYLIGHT, wall_time);
+        *time = (double)SC_MAX(standard, daylight);
         return true;
     }
     /* GLib wants a time of day with its seconds, which feeds often leave out. */

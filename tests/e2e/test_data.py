@@ -197,7 +197,8 @@ def test_times_are_read_as_feeds_and_spreadsheets_write_them(tmp_path):
              "2027-01-04": berlin("2027-01-04 00:00"), "2027-03-28 24:00": berlin("2027-03-29 00:00"),
              "2027-03-28 02:30": berlin("2027-03-28 03:00"), "2027-10-31 02:30": berlin("2027-10-31 02:30", fold=1)}
     result = lua(tmp_path, "".join(f'print(sc.parse_time("{text}", "Europe/Berlin"))' for text in times) + """
-        assert(sc.date("%-d/%-m %-I:%M %P|%k|%%-d", 1799049900, "Europe/Berlin") == "4/1 9:05 am| 9|%-d")""")
+        assert(sc.date("%-d/%-m %-I:%M %P|%k|%%-d", 1799049900, "Europe/Berlin") == "4/1 9:05 am| 9|%-d")
+        assert(sc.parse_time("2027-10-31 01:30", "Europe/Dublin") == sc.parse_time "2027-10-31T01:30Z")""")
     assert (result.stdout.split(), result.stderr) == ([str(time) for time in times.values()], "")
 
 
