@@ -116,3 +116,7 @@ class Server(Process):
         self.url = self.wait_for("serving http").split()[1]
         self.port = int(self.url.rstrip("/").rsplit(":", 1)[1])
         self.ws_url = f"ws{self.url[4:]}ws"
+
+    def complaints(self):
+        """Returns its warnings and errors. Dropped ticks are left out, since they depend on the machine's load."""
+        return [line for line in self.err if ("warning" in line or "error" in line) and "fell behind" not in line]

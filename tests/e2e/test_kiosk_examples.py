@@ -23,7 +23,7 @@ end
 
 def visit_with_bot(server, folder, steps):
     run_bots(server.url, folder, f"{PRELUDE}return function(bot)\n{steps}\nend", "--clients", 1)
-    assert not [line for line in server.err if "error" in line or "warning" in line]
+    assert not server.complaints()
 
 
 def test_an_order_is_kept_on_the_way_back_and_then_sent(serve, tmp_path):

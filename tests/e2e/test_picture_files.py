@@ -97,7 +97,7 @@ def test_it_is_right_in_both_viewers(case, serve, tmp_path, browser):
     assert is_right(screenshot(server.url))
     browser.goto(server.url, *size)
     wait_until(lambda: is_right(np.array(browser.picture(), np.int16)[:, :, :3]), "the browser to show it")
-    assert "warning" not in server.output()
+    assert not server.complaints()
 
 
 def test_unused_pivots_and_scales_are_logged_once_each(serve, tmp_path):
@@ -106,7 +106,7 @@ def test_unused_pivots_and_scales_are_logged_once_each(serve, tmp_path):
         sc.after(0, function() print "running" end)"""})
     server.wait_for("running")
     assert span(screenshot(server.url)[:, :, 0] > 128) == (24, 103, 24, 39)
-    assert [("pivots = true" in line, "scale = true" in line) for line in server.err if "warning" in line] == [
+    assert [("pivots = true" in line, "scale = true" in line) for line in server.complaints()] == [
         (True, False), (False, True)]
 
 

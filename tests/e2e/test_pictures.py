@@ -413,4 +413,4 @@ def test_multipacks_and_phasers_textures(serve, tmp_path):
         assert(sc.sprite { sheet = sheet }:animation("both", 2).duration == 4)
         sc.sheet "0.plist" """)
     assert screenshot(server.url)[4, 4::8].tolist() == [[255, 0, 0], [0, 0, 255]] * 2
-    assert "warning" not in server.output()
+    assert not server.complaints()

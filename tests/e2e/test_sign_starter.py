@@ -63,4 +63,4 @@ def test_what_staff_save_is_shown_and_outlasts_a_restart(serve, tmp_path):
     server = start()
     shown = texts(ask(server, "GET", "scene").json["stages"][0])
     assert {"Zoë's <b>gym", "The pool is shut", "Now"} <= set(shown) and shown.count("Open gym") == 6
-    assert not [line for line in server.err if "error" in line or "warning" in line]
+    assert not server.complaints()
