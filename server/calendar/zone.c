@@ -99,9 +99,9 @@ bool sc_zone_parse_time(sc_zone *zone, const char *text, double *time, sc_error 
     int64_t wall_time;
     if (sc_schedule_parse_wall_time(text, &wall_time)) {
         /* The later reading of a repeated hour is not always standard time: Ireland's standard time is its summer's. */
-        int64_t standard = from_wall_time(rules, G_TIME_TYPE_STANDARD, wall_time);
-        int64_t daylight = from_wall_time(rules, G_TIME_TYPE_DAYLIGHT, wall_time);
-        *time = (double)SC_MAX(standard, daylight);
+        int64_t as_standard = from_wall_time(rules, G_TIME_TYPE_STANDARD, wall_time);
+        int64_t as_daylight = from_wall_time(rules, G_TIME_TYPE_DAYLIGHT, wall_time);
+        *time = (double)SC_MAX(as_standard, as_daylight);
         return true;
     }
     /* GLib wants a time of day with its seconds, which feeds often leave out. */
