@@ -15,6 +15,9 @@ TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 $(TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(BENCH_SUPPORT) $(EVERYTHING)
 	$(call link,$(ALL_LIBRARIES))
 
+# Many tests wait for a program or a browser, so three workers for every two cores finish sooner than one for each.
+TEST_WORKERS ?= $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) * 3 / 2)))
+
 .PHONY: test check test-programs
 test-programs: all $(TEST_PROGRAMS) $(TOOLS)
 
@@ -24,4 +27,4 @@ test: ## install what the tests need, build, and run them all
 	@$(MAKE) check
 
 check: test-programs ## run the tests and install nothing; TESTS='-k touch' picks some
-	@SCENECAST_BUILD=$(BUILD) $(PYTEST) -n auto --dist loadfile $(TESTS)
+	@SCENECAST_BUILD=$(BUILD) $(PYTEST) -n $(TEST_WORKERS) --dist loadfile $(TESTS)
