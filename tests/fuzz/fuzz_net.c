@@ -1,5 +1,6 @@
 /* Sends any bytes to server/net over loopback, as HTTP or after a WebSocket handshake. The input's first byte chooses
  * which, and the size of the pieces that the rest is sent in. */
+#include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -45,7 +46,8 @@ static int connect_to(const sc_net *net) {
     uint16_t port = (uint16_t)strtol(strrchr(sc_net_url(net), ':') + 1, NULL, 10);
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int peer = socket(AF_INET, SOCK_STREAM, 0);
-    if (connect(peer, (struct sockaddr *)&address, sizeof address) != 0) abort();
+    /* libFuzzer's timer may interrupt the call, and the connection is then still made. */
+    if (connect(peer, (struct sockaddr *)&address, sizeof address) != 0 && errno != EINTR) abort();
     setsockopt(peer, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     /* Closing with a reset leaves no port in TIME_WAIT. */
     setsockopt(peer, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
