@@ -2,8 +2,7 @@
  * must show exactly what the server has, and every claimed touch must have had exactly one end. Even seeds add relays,
  * and a broker that loses packets.
  *
- *     test_simulation [COUNT
- * [FIRST_SEED]] */
+ *     test_simulation [COUNT [FIRST_SEED]] */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -27,6 +26,7 @@ typedef struct {
 typedef struct {
     uint64_t seed;
     bool relayed; /* Clients dial the server and its relays at random, and the broker loses packets. */
+    bool healing; /* The trouble has ended. A relay that is dead stays so, but no client is sent to it. */
     sim_world world;
     sim_spectator spectators[SPECTATORS];
     sc_display_status displays[SPECTATORS];
@@ -186,7 +186,8 @@ static void step(simulation *sim) {
     sim_world_step(&sim->world);
     for (int i = 0; i < SPECTATORS; i++) {
         uint32_t choice = sim->relayed ? roll(sim, 2 * SIM_MAX_RELAYS + 1) : 0;
-        sim->world.dialled_relay = choice ? &sim->world.broker.relays[choice % SIM_MAX_RELAYS] : NULL;
+        sim_relay *relay = choice ? &sim->world.broker.relays[choice % SIM_MAX_RELAYS] : NULL;
+        sim->world.dialled_relay = relay && sim->healing && !relay->uplink ? NULL : relay;
         sim_spectator_step(&sim->world, &sim->spectators[i]);
     }
 }
@@ -228,6 +229,7 @@ static bool healed(simulation *sim, sc_error *err) {
 
 static void heal(simulation *sim) {
     static const sc_finger all[FINGERS] = {{.id = 0}, {.id = 1}, {.id = 2}};
+    sim->healing = true;
     if (!sim->world.server) start_server(sim);
     sim_world_lua(&sim->world, "calm = true");
     sim->world.broker.down = false;
