@@ -1,7 +1,7 @@
 /* Keeps the bans in the state folder, so that they last through a restart. The file bans.json is made at the first ban:
  *
- *     {"format": 1, "saved": UNIX_TIME, "bans": [{"uid": "...", "reason": "...", "until":
- * UNIX_TIME}]} */
+ *     {"format": 1, "saved": UNIX_TIME, "bans": [{"uid": "...", "reason": "...", "until": UNIX_TIME}]}
+ */
 #pragma once
 
 #include "server/clients/clients.h"

@@ -19,8 +19,8 @@
  *     screen_index   clients by screen name, and the last that each screen had
  *     client         one client's record
  *     places         reserved and ordinary places, and who gives way
- *     hello_info     what a hello says about its
- * sender */
+ *     hello_info     what a hello says about its sender
+ */
 #pragma once
 
 #include "server/clients/bans.h"

@@ -8,8 +8,8 @@
  *     backpressure  whether a connection keeps up, and skipping when it does not
  *     heartbeat     heartbeats and their hashes
  *     subscription  streams, their subscribers and their cached key frames
- *     connection    the table of connections; writing to one and closing
- * it */
+ *     connection    the table of connections; writing to one and closing it
+ */
 #pragma once
 
 #include "server/fanout/connection.h"
