@@ -103,8 +103,8 @@ export class SteeredElement {
     if (video.readyState < HTMLMediaElement.HAVE_METADATA || video.error) return;
     const end = Math.min(this.file.duration, video.duration) - 2 * INTO_FRAME_SECONDS;
     if (rate < SLOWEST_RATE || position >= end) {
-      // An element that has played to its end is on the right frame, and seeking there would only waste time.
-      const playsOut = video.ended || (!video.paused && video.currentTime > end - SEEK_SECONDS / 2);
+      // An element that is about to end plays out. It then seeks its last frame, which a busy browser may drop.
+      const playsOut = !video.paused && !video.ended && video.currentTime > end - SEEK_SECONDS / 2;
       if (!(position >= end && rate > 0 && playsOut)) this.hold(Math.min(position, end));
       return;
     }
