@@ -17,10 +17,9 @@ static void write_qr(sc_buffer *out, const char *text) {
         return;
     }
     sc_json_open(out, "qr", '[');
-    for (uint32_t y = 0, bit = 0; y < code->qr.side; y++) {
+    for (uint32_t y = 0; y < code->qr.side; y++) {
         char row[MAX_QR_SIDE + 1] = "";
-        for (uint32_t x = 0; x < code->qr.side; x++, bit++)
-            row[x] = code->qr.bits[bit / 8] >> (7 - bit % 8) & 1 ? '1' : '0';
+        for (uint32_t x = 0; x < code->qr.side; x++) row[x] = sc_qr_is_dark(&code->qr, x, y) ? '1' : '0';
         sc_json_text(out, NULL, row);
     }
     sc_json_close(out, ']');
