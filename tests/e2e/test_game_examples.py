@@ -43,13 +43,9 @@ def test_a_player_has_their_name_and_score_back_after_a_closed_tab_and_a_restart
     with WebSocketClient(server, screen="host", key="host") as host:
         host.until("listen")
         host.say("keyboard", {"name": "PageDown", "code": "PageDown", "down": True})
-
-        def answer():
-            """Taps until the points show, since a busy browser can miss a tap. Only the first answer counts."""
-            if place := page.evaluate(BUTTON % "Jupiter"):
-                page.tap(*place)
-            return [text for text in page.evaluate(LABELS) if text[0] == "+"]
-        gain = wait_until(answer, lambda: f"the points in {page.evaluate(LABELS)}")[0]
+        page.tap(*wait_until(lambda: page.evaluate(BUTTON % "Jupiter"), "the answers"))
+        gain = wait_until(lambda: [text for text in page.evaluate(LABELS) if text[0] == "+"],
+                          lambda: f"the points in {page.evaluate(LABELS)}")[0]
     page.goto("about:blank")
     assert server.stop() == 0
 
