@@ -23,7 +23,7 @@ const char *__lsan_default_options(void) { return "print_suppressions=0"; }
 
 /* Pango never forgets a language, and keeps much for each font. */
 enum { MAX_FONTS = 1024, MAX_FONT_FILES = 64, MAX_LANGUAGES = 1024 };
-enum { MAX_THREAD_WAIT_MS = 1000 };
+enum { MAX_LOOKUP_WAIT_MS = 5000 };
 
 struct sc_fonts {
     const sc_folder *folder;
@@ -85,23 +85,28 @@ sc_fonts *sc_fonts_create(const sc_folder *folder, sc_error *err) {
     return fonts;
 }
 
-static bool pango_has_threads(void) {
-    GDir *threads = g_dir_open("/proc/self/task", 0, NULL);
-    bool any = false;
-    for (const char *id; threads && !any && (id = g_dir_read_name(threads));) {
-        char *path = sc_format("/proc/self/task/%s/comm", id), *name = NULL;
-        any = g_file_get_contents(path, &name, NULL, NULL) && g_str_has_prefix(name, "[pango]");
-        g_free(name);
-        free(path);
+/* Each lookup holds a reference to the map from before its thread starts until it has freed its results. The only
+ * other references are this file's own and its context's. */
+static bool has_lookups(const sc_fonts *fonts) {
+    enum { OWN_REFERENCES = 2 };
+    return g_atomic_int_get(&G_OBJECT(fonts->map)->ref_count) > OWN_REFERENCES;
+}
+
+/* Pango looks fonts up on threads that it never joins. They use the map's caches without a lock, so the caches must not
+ * be cleared while a lookup runs. */
+static void await_lookups(const sc_fonts *fonts) {
+    for (int waited_ms = 0; has_lookups(fonts); waited_ms++) {
+        if (waited_ms == MAX_LOOKUP_WAIT_MS) {
+            sc_log_warning("a font lookup has not ended after %d seconds", MAX_LOOKUP_WAIT_MS / 1000);
+            return;
+        }
+        g_usleep(1000);
     }
-    if (threads) g_dir_close(threads);
-    return any;
 }
 
 void sc_fonts_destroy(sc_fonts *fonts) {
     if (!fonts) return;
-    /* Pango 1.50 looks fonts up on threads that it never joins, and they hold parts of the map. */
-    for (int waited_ms = 0; waited_ms < MAX_THREAD_WAIT_MS && pango_has_threads(); waited_ms++) g_usleep(1000);
+    if (fonts->context) await_lookups(fonts);
     g_hash_table_unref(fonts->by_name);
     g_hash_table_unref(fonts->languages);
     g_clear_object(&fonts->context);
@@ -123,11 +128,13 @@ PangoContext *sc_fonts_context(const sc_fonts *fonts) { return fonts->context; }
 static const sc_font_file *open_file(sc_fonts *fonts, const char *path, sc_error *err) {
     for (size_t i = 0; i < fonts->files.count; i++)
         if (!strcmp(fonts->files.items[i].path, path)) return &fonts->files.items[i];
-    sc_font_file file;
-    if (fonts->files.count == MAX_FONT_FILES)
+    if (fonts->files.count == MAX_FONT_FILES) {
         sc_error_set(err, "cannot load '%s': a scene may use at most %d font files", path, MAX_FONT_FILES);
-    if (fonts->files.count == MAX_FONT_FILES || !sc_font_file_open(&file, fonts->config, fonts->folder, path, err))
         return NULL;
+    }
+    await_lookups(fonts);
+    sc_font_file file;
+    if (!sc_font_file_open(&file, fonts->config, fonts->folder, path, err)) return NULL;
     SC_PUSH(fonts->files, file);
     pango_fc_font_map_config_changed(PANGO_FC_FONT_MAP(fonts->map));
     return &fonts->files.items[fonts->files.count - 1];
@@ -202,28 +209,12 @@ static PangoFontDescription *describe_family(const sc_fonts *fonts, const char *
     return description;
 }
 
-static gboolean stop_at_second(PangoFontset *set, PangoFont *font, gpointer seen) {
-    (void)set, (void)font;
-    return ++*(int *)seen == 2;
-}
-
-/* Pango ranks a font's fallbacks on a thread, which sc_fonts_destroy cannot see until it has started. Asking for the
- * first of them waits for its result. */
-static void await_fallbacks(const sc_fonts *fonts, const sc_font *font) {
-    PangoFontset *set =
-        pango_context_load_fontset(fonts->context, font->description, pango_context_get_language(fonts->context));
-    if (!set) return;
-    pango_fontset_foreach(set, stop_at_second, &(int){0});
-    g_object_unref(set);
-}
-
 /* Lines are spaced by the font that was asked for, not by any fallback, so labels in all scripts share a baseline. */
 static bool measure(const sc_fonts *fonts, sc_font *font, sc_error *err) {
     pango_context_set_language(fonts->context, pango_language_from_string("en"));
     PangoFont *loaded = pango_context_load_font(fonts->context, font->description);
     if (!loaded)
         return sc_fail(err, "this machine has no fonts; install fonts-dejavu-core, or give a font file as `font`");
-    await_fallbacks(fonts, font);
     hb_font_extents_t extents;
     hb_font_get_extents_for_direction(pango_font_get_hb_font(loaded), HB_DIRECTION_LTR, &extents);
     g_object_unref(loaded);
