@@ -343,10 +343,20 @@ bool sc_playout_ready_tick(const sc_playout *playout, uint64_t *tick) {
     return playout->viewed && playout->keyed[SC_VIEW_STAGE] && playout->keyed[SC_VIEW_OVERLAY] && missing > 0;
 }
 
+static uint64_t abrupt_tick_of(const sc_layer *layer) {
+    return layer->stream ? sc_mirror_abrupt_tick(layer->mirror) : 0;
+}
+
+/* A node that appears or jumps is shown so for up to a tick before its own, and must be touchable all that time. */
+static uint64_t touched_tick(const sc_showing *showing) {
+    uint64_t nearest = (uint64_t)llround(showing->tick);
+    return SC_MAX(nearest, SC_MAX(abrupt_tick_of(&showing->stage), abrupt_tick_of(&showing->overlay)));
+}
+
 void sc_playout_describe_touch(const sc_playout *playout, sc_msg_touch *touch) {
     touch->rect = playout->mirrors.shown.view.rect;
     if (playout->new_run) return; /* The picture is from an earlier run, whose ticks and stream ids mean nothing now. */
-    touch->tick = (uint64_t)llround(playout->showing.tick);
+    touch->tick = touched_tick(&playout->showing);
     touch->stream = playout->showing.stage.stream;
     touch->overlay = playout->showing.overlay.stream;
 }

@@ -46,6 +46,7 @@ void sc_mirror_limit(sc_mirror *mirror, uint32_t count) {
 
 uint32_t sc_mirror_stream(const sc_mirror *mirror) { return mirror->stream; }
 uint64_t sc_mirror_tick(const sc_mirror *mirror) { return mirror->tick; }
+uint64_t sc_mirror_abrupt_tick(const sc_mirror *mirror) { return mirror->abrupt_tick; }
 sc_node_table *sc_mirror_table(sc_mirror *mirror) { return &mirror->table; }
 
 /* Unlike the encoder's hash, this one is computed from scratch, so that it proves what the mirror really holds. */
@@ -123,9 +124,15 @@ static bool check_sections(sc_frame_check *check, sc_list *frame, bool key, sc_u
     return sc_mirror_tree_check_whole(check);
 }
 
-static void apply_sections(sc_mirror *mirror, const section_list *sections, const uint8_t *end) {
+static bool is_abrupt(unsigned code) {
+    if (code >= SC_SECTION_MOTION) return operation_of(code) == SC_OP_JUMP;
+    return code == SC_SECTION_PLACED || code == SC_SECTION_FLAGS;
+}
+
+static void apply_sections(sc_mirror *mirror, const section_list *sections, uint64_t tick, const uint8_t *end) {
     for (size_t i = 0; i < sections->count; i++) {
         unsigned code = sections->items[i].code;
+        if (is_abrupt(code)) mirror->abrupt_tick = tick;
         sc_cursor cursor = {sections->items[i].at, end, false};
         sc_list list = {&cursor, sections->items[i].left};
         if (code < SC_SECTION_MOTION)
@@ -135,7 +142,7 @@ static void apply_sections(sc_mirror *mirror, const section_list *sections, cons
     }
 }
 
-static bool take_sections(sc_mirror *mirror, sc_list *frame, bool key, sc_error *err) {
+static bool take_sections(sc_mirror *mirror, sc_list *frame, uint64_t tick, bool key, sc_error *err) {
     sc_frame_check check = {.mirror = mirror, .err = err};
     sc_undo undo = {0};
     section_list sections;
@@ -146,16 +153,17 @@ static bool take_sections(sc_mirror *mirror, sc_list *frame, bool key, sc_error 
     sc_frame_check_finish(&check);
     if (!good) return false;
     sc_mirror_channels_advance(mirror);
-    apply_sections(mirror, &sections, frame->cursor->end);
+    apply_sections(mirror, &sections, tick, frame->cursor->end);
     return true;
 }
 
-static bool take_key(sc_mirror *mirror, sc_list *frame, sc_error *err) {
+static bool take_key(sc_mirror *mirror, const sc_msg_frame *head, sc_list *frame, sc_error *err) {
     sc_mirror fresh;
     init(&fresh, mirror->slot_limit, mirror->id_limit);
     SC_EACH_CHANNEL(channel, fresh.table.columns)
         sc_node_table_set(&fresh.table, SC_ROOT, channel, sc_channels[channel].initial);
-    bool good = take_sections(&fresh, frame, true, err);
+    fresh.abrupt_tick = head->tick;
+    bool good = take_sections(&fresh, frame, head->tick, true, err);
     finish(good ? mirror : &fresh);
     if (good) *mirror = fresh;
     return good;
@@ -169,7 +177,7 @@ static bool take_delta(sc_mirror *mirror, const sc_msg_frame *head, sc_list *fra
         return sc_fail(err, "it follows tick %" PRIu64 ", but the mirror is at %" PRIu64, head->tick - since,
                        mirror->tick);
     sc_mirror_channels_fetch(mirror);
-    return take_sections(mirror, frame, false, err);
+    return take_sections(mirror, frame, head->tick, false, err);
 }
 
 /* Opens a frame, and skips its type, stream and tick. */
@@ -187,7 +195,7 @@ bool sc_mirror_apply(sc_mirror *mirror, sc_bytes bytes, sc_error *err) {
         return sc_fail(err, "a frame is larger than %d bytes", SC_MAX_SERVER_MESSAGE_BYTES);
     sc_cursor cursor = sc_cursor_over(bytes);
     sc_list frame = open_frame(&cursor);
-    if (!(type == SC_MSG_KEY ? take_key(mirror, &frame, err) : take_delta(mirror, &head, &frame, err)))
+    if (!(type == SC_MSG_KEY ? take_key(mirror, &head, &frame, err) : take_delta(mirror, &head, &frame, err)))
         return sc_fail_within(err, "the %s of stream %" PRIu32 " at tick %" PRIu64,
                               type == SC_MSG_KEY ? "key frame" : "delta", head.stream, head.tick);
     mirror->stream = head.stream;

@@ -37,7 +37,7 @@ struct sc_mirror {
     size_t resource_bytes;
     sc_role_ids role_ids;
     uint32_t stream, slot_limit, id_limit;
-    uint64_t tick;
+    uint64_t tick, abrupt_tick;
 };
 
 enum { SC_OWNER_KIND = 24, SC_OWNER_CONTENT_MASK = (1 << SC_OWNER_KIND) - 1 };

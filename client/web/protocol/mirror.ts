@@ -3,7 +3,7 @@ import { hashOf, secondHashOf } from "./hash";
 import { type Frame, Type } from "./messages";
 import { Motion } from "./motion";
 import { NodeTable } from "./node-table";
-import { Channel } from "./props";
+import { Channel, Operation } from "./props";
 import { imagesOf, type Resource } from "./resource";
 import { expect } from "./wire";
 
@@ -12,6 +12,8 @@ export class Mirror {
   /** These are the stream and tick of the last frame. The stream is 0 before the first key frame. */
   stream = 0;
   tick = 0;
+  /** This is the tick of the last frame that placed a node, changed its flags or made it jump. */
+  abruptTick = 0;
   table = new NodeTable();
   motion = new Motion();
   private resources = new Map<number, Resource>();
@@ -31,9 +33,11 @@ export class Mirror {
     if (key) this.motion = new Motion();
     this.stream = frame.stream;
     this.tick = frame.tick;
+    if (key || changes.placed.size > 0 || changes.flags.size > 0) this.abruptTick = frame.tick;
     for (const column of this.motion.used) column.advance();
     this.commitNodes(changes);
     for (const { channel, operation, start, end } of changes.lists) {
+      if (operation === Operation.Jump) this.abruptTick = frame.tick;
       this.motion.use(channel, table.capacity).apply(operation, changes.entries, start, end);
     }
   }

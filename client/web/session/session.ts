@@ -175,7 +175,9 @@ export class Session {
   private describeShown(): unknown[] {
     const { tick, stage, overlay, rect } = this.playout.showing;
     const watched = rect ? [rect.x, rect.y, rect.width, rect.height] : null;
-    return [Math.round(tick), stage?.mirror.stream ?? 0, overlay?.mirror.stream ?? 0, watched];
+    // A node that appears or jumps is shown so for up to a tick before its own, and must be touchable all that time.
+    const touched = Math.max(Math.round(tick), stage?.mirror.abruptTick ?? 0, overlay?.mirror.abruptTick ?? 0);
+    return [touched, stage?.mirror.stream ?? 0, overlay?.mirror.stream ?? 0, watched];
   }
 
   send(type: Type, ...fields: unknown[]): void {
