@@ -9,7 +9,7 @@
 #include "server/clients/report.h"
 #include "shared/clock.h"
 
-enum { IDENTIFY_SECONDS = 5, MAX_REASON_BYTES = 1000, REPORTED_PARAM_BYTES = 512 };
+enum { IDENTIFY_SECONDS = 5, REPORTED_PARAM_BYTES = 512 };
 
 /* One response lists at most this many clients, since it is written between two ticks. */
 enum { MAX_LISTED_CLIENTS = 20000 };
@@ -185,10 +185,10 @@ void sc_route_kick(const sc_api_call *call) {
     const char *reason = "removed by the operator";
     double ban_s = 0;
     if (call->body && (json_unpack(call->body, "{s?s s?F!}", "reason", &reason, "ban", &ban_s) != 0 ||
-                       strlen(reason) > MAX_REASON_BYTES || ban_s < 0 || ban_s > SC_MAX_BAN_S)) {
+                       strlen(reason) > SC_MAX_KICK_REASON_BYTES || ban_s < 0 || ban_s > SC_MAX_BAN_S)) {
         sc_answer_error(call, 400,
                         "the body is nothing, or has \"reason\" (at most %d bytes) or \"ban\" (0 to %d seconds)",
-                        MAX_REASON_BYTES, SC_MAX_BAN_S);
+                        SC_MAX_KICK_REASON_BYTES, SC_MAX_BAN_S);
         return;
     }
     sc_clients *clients = call->api->desc.clients;

@@ -202,7 +202,8 @@ def test_a_ban_covers_every_tab_and_ends_and_a_plain_kick_does_not_ban(serve):
     ask(server, "POST", "clients/4/kick")
     assert admitted(server, "one")
     assert ask(server, "POST", "clients/5/kick", {"ban": -1}).status == 400
-    assert ask(server, "POST", "clients/5/kick", {"ban": 0.3}).status == 204
+    assert ask(server, "POST", "clients/5/kick", {"reason": "x" * 1025}).status == 400
+    assert ask(server, "POST", "clients/5/kick", {"ban": 0.3, "reason": "x" * 1024}).status == 204
     wait_until(lambda: admitted(server, "one"), "the ban to end")
 
 
