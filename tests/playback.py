@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import struct
 import subprocess
 import threading
 import time
@@ -47,6 +48,12 @@ def numbered_clip(path, frames=60, *flags):
     pictures = numpy.repeat(numpy.repeat((255 * bits).astype(numpy.uint8)[:, None], 40, axis=2), 180, axis=1)
     subprocess.run(["ffmpeg", "-y", "-v", "error", "-f", "rawvideo", "-pix_fmt", "gray", "-s", "320x180", "-r", "30",
                     "-i", "-", "-pix_fmt", "yuv420p", "-g", "15", *flags, path], input=pictures.tobytes(), check=True)
+
+
+def pad(path, size):
+    """Makes an MP4 file larger, with a box that players skip."""
+    with open(path, "ab") as file:
+        file.write(struct.pack(">I4s", size, b"free") + bytes(size - 8))
 
 
 def damage(path, first, last, stream="v"):

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <utlist.h>
 
@@ -22,6 +23,7 @@ typedef struct kept_file {
     struct kept_file *next;
     char name[SC_RENDITION_NAME_SIZE];
     bool is_clip, held;
+    bool faulty; /* A clip has failed to play, and the media store may yet replace it. */
     bool unwanted, warned;
     bool to_fetch, to_decode, with_thread;
     int64_t retry_us;
@@ -162,11 +164,27 @@ static void name_of(const sc_offline_item *item, char name[SC_RENDITION_NAME_SIZ
     sc_rendition_name(item->is_clip ? item->clip.asset : item->picture, item->is_clip ? 0 : item->level, name);
 }
 
-/* The clip is linked through its descriptor, because one that is larger than the media cache has no name there. */
+/* The old copy stays until the new one takes its name, so the folder is never without the clip. */
+static void replace_clip(const sc_offline_files *files, int descriptor, const char *name, const char *path) {
+    char *new_name = sc_format("%s.new", name), *new_path = sc_format("%s.new", path);
+    sc_media_link(descriptor, files->folder, new_name);
+    if (rename(new_path, path) != 0) unlink(new_path);
+    free(new_name);
+    free(new_path);
+}
+
+/* The clip is linked through its descriptor, because one that is larger than the media cache has no name there. If the
+ * folder has another copy, the media store has fetched the clip again, as it does when that copy is damaged. */
 static void keep_clip(const sc_offline_files *files, const sc_offline_item *item, const char *name) {
     int descriptor = files->folder ? sc_view_media_open(files->desc.media, item->clip.asset) : -1;
     if (descriptor < 0) return;
-    sc_media_link(descriptor, files->folder, name);
+    char *path = sc_format("%s/%s", files->folder, name);
+    struct stat kept, stored;
+    if (stat(path, &kept) != 0)
+        sc_media_link(descriptor, files->folder, name);
+    else if (fstat(descriptor, &stored) == 0 && stored.st_ino != kept.st_ino)
+        replace_clip(files, descriptor, name, path);
+    free(path);
     close(descriptor);
 }
 
@@ -204,8 +222,10 @@ bool sc_offline_files_hold(sc_offline_files *files, const sc_offline_item *item)
     kept_file *file = find_or_add(files, item);
     if (item->is_clip) {
         sc_media_status status = sc_view_media_status(files->desc.media, &item->clip);
-        if (status.held && !file->held) keep_clip(files, item, file->name);
+        bool mended = file->faulty && !status.failed;
+        if (status.held && (!file->held || mended)) keep_clip(files, item, file->name);
         file->held = status.held;
+        file->faulty = status.failed;
     } else if (!file->held && !file->with_thread) {
         file->to_fetch |= files->online && sc_clock_monotonic_us() >= file->retry_us;
         if (file->to_fetch) wake_thread(files);

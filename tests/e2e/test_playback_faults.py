@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import struct
 
 import numpy
 import pytest
@@ -10,7 +9,7 @@ import pytest
 from api_client import ask
 from desktop import Desktop, view
 from harness import wait_until
-from playback import Loudspeaker, change, damage, ffmpeg, frame_number, numbered_clip, scene
+from playback import Loudspeaker, change, damage, ffmpeg, frame_number, numbered_clip, pad, scene
 
 # Every fifteenth frame is a key frame, and the frames are stored in the order that they show.
 FLAGS = {"mp4": ["-bf", "0", "-sc_threshold", "0"], "webm": ["-deadline", "realtime", "-cluster_time_limit", "400"]}
@@ -35,12 +34,6 @@ def wait_for_asset_errors(server, count):
     def counts():
         return [client["asset_errors"] for client in ask(server, "GET", "clients").json["clients"]]
     wait_until(lambda: counts() == [count], lambda: f"{count} asset errors, not {counts()}")
-
-
-def pad(path, size):
-    """Makes an MP4 file larger, with a box that players skip."""
-    with open(path, "ab") as file:
-        file.write(struct.pack(">I4s", size, b"free") + bytes(size - 8))
 
 
 def cached_path(cache, clip):

@@ -16,6 +16,7 @@ from chromium import Browser
 from desktop import Desktop
 from harness import BOT, ROOT, run, run_scene, wait_until
 from media_files import EDITOR, EDITOR_ENV, EDITOR_TOKEN, clip, picture, upload
+from playback import numbered_clip, pad
 from ws_client import WebSocketClient
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
@@ -194,7 +195,8 @@ def shop_server(serve, tmp_path, port=0):
 
 
 def kept_files(cache):
-    return sorted(path.name for path in cache.glob("offline/*/*"))
+    """A file that is still being written has a suffix, and is left out."""
+    return sorted(path for path in cache.glob("offline/*/*") if not path.suffix)
 
 
 def test_the_sdl_viewer_plays_its_offline_list_after_a_reboot_and_returns_to_the_show(serve, tmp_path):
@@ -219,7 +221,7 @@ def test_the_sdl_viewer_plays_its_offline_list_after_a_reboot_and_returns_to_the
         server = serve('local sc = require "scenecast"; sc.stage.background = "#ffffff"\n'
                        'sc.screen("shop", { notices = false })', port=server.port)
         wait_for_color(look, WHITE)
-        wait_until(lambda: kept_files(cache) == ["list"], "the files to be removed")
+        wait_until(lambda: [path.name for path in kept_files(cache)] == ["list"], "the files to be removed")
         assert server.stop() == 0
         window.wait_for("cannot join")
         wait_for_color(look, WHITE)
@@ -231,13 +233,37 @@ def test_the_offline_list_outgrows_the_media_cache_and_replaces_a_damaged_pictur
         window = desktop.open(server.url, "--screen", "shop", "--cache", cache, "--media-cache", 0,
                               "--offline-after", 0.2, size=SIZE)
         wait_until(lambda: len(kept_files(cache)) == 3, "the list and its two files")
-        poster, = (path for path in cache.glob("offline/*/*") if path.read_bytes().startswith(b"\x89PNG"))
+        poster, = (path for path in kept_files(cache) if path.read_bytes().startswith(b"\x89PNG"))
         poster.write_bytes(b"no picture")
         assert server.stop() == 0
         window.wait_for("cannot show the offline picture")
         wait_for_color(lambda: Image.fromarray(window.pixels().astype("uint8")), BLUE)
         shop_server(serve, tmp_path, server.port)
         wait_until(lambda: poster.exists() and poster.read_bytes().startswith(b"\x89PNG"), "a new copy of the poster")
+
+
+@pytest.mark.parametrize("size", [0, 65 << 20], ids=["hashed when opened", "hashed after it fails to play"])
+def test_the_offline_list_replaces_a_damaged_clip(serve, tmp_path, size):
+    original, cache = tmp_path / "clip.mp4", tmp_path / "cache"
+    numbered_clip(original, 10)
+    if size:
+        pad(original, size)
+    scene = 'require("scenecast").screen("shop", { offline = { "clip.mp4" } })'
+    server = serve(scene)
+    flags = ("--screen", "shop", "--cache", cache, "--offline-after", 0.2)
+    with Desktop(*SIZE) as desktop:
+        window = desktop.open(server.url, *flags, size=SIZE)
+        kept, = wait_until(lambda: [path for path in kept_files(cache) if path.name != "list"], "the clip")
+        assert window.stop() == 0 and server.stop() == 0
+        shutil.rmtree(cache / "media")
+        with kept.open("r+b") as file:
+            file.write(bytes(64))
+        damaged = kept.stat()
+        window = desktop.open(server.url, *flags, size=SIZE)
+        window.wait_for("fetching a new copy" if size else "cannot join")
+        serve(scene, port=server.port)
+        wait_until(lambda: kept.stat().st_ino != damaged.st_ino, "a new copy of the clip")
+    assert kept.read_bytes() == original.read_bytes()
 
 
 def test_a_browser_plays_its_offline_list_and_returns_to_the_show(serve, tmp_path, browser):
