@@ -1,5 +1,6 @@
 #include "server/script/guard.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -106,6 +107,12 @@ int sc_script_guard_stop_pattern(lua_State *L) {
     return luaL_error(L, "%s", script->guard.stop_reason);
 }
 
+static bool start_period(sc_script_guard *guard) {
+    return timer_settime(guard->timer, 0, &(struct itimerspec){.it_value.tv_nsec = PERIOD_MS * 1000000L}, NULL) == 0;
+}
+
+/* Setting a hook visits every frame of the stack, which in a deep recursion takes longer than a period. So the next
+ * period starts only afterwards: with a repeating timer, the thread would never leave this handler. */
 static void on_signal(int number, siginfo_t *info, void *unused) {
     (void)number, (void)unused;
     if (info->si_code != SI_TIMER) return;
@@ -118,6 +125,9 @@ static void on_signal(int number, siginfo_t *info, void *unused) {
         pattern->spoiled = true;
     }
     arm_hook(guard->running);
+    int interrupted_errno = errno;
+    start_period(guard);
+    errno = interrupted_errno;
 }
 
 void sc_script_guard_init(sc_script_guard *guard) {
@@ -130,9 +140,8 @@ void sc_script_guard_init(sc_script_guard *guard) {
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = GUARD_SIGNAL, .sigev_value.sival_ptr = guard};
     event._sigev_un._tid = gettid();
-    struct timespec period = {.tv_nsec = PERIOD_MS * 1000000L};
     guard->has_timer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &guard->timer) == 0;
-    if (!guard->has_timer || timer_settime(guard->timer, 0, &(struct itimerspec){period, period}, NULL) != 0)
+    if (!guard->has_timer || !start_period(guard))
         sc_log_warning("this system gives no CPU timer, so a script's runaway loop cannot be stopped");
 }
 

@@ -33,6 +33,16 @@ def test_a_runaway_loop_is_stopped(loop):
     assert "main.lua:2: stopped a runaway loop" in play(f"sc.after(0, function() {loop} end)")
 
 
+def test_the_guard_lets_a_deep_recursion_finish():
+    # The strings spread the frames through memory, so that one visit to them all outlasts the guard's period.
+    result = run_scene('''local padding, kept = ("x"):rep(400), {}
+        local function keep() kept[#kept + 1] = padding .. #kept end
+        local function work() for _ = 1, 5e7 do end print(#kept) end
+        local function deeper() keep() if #kept < 900000 then deeper() else work() end end
+        deeper()''')
+    assert (result.returncode, result.stdout) == (0, "900000\n"), result.stderr
+
+
 def test_a_callback_that_keeps_running_away_is_rested():
     log = play('sc.on("tick", function() io.stderr:write "called\\n" while true do end end)')
     assert log.splitlines().count("called") == 2
