@@ -22,8 +22,8 @@ bool sc_mirror_apply(sc_mirror *mirror, sc_bytes bytes, sc_error *err);
 uint32_t sc_mirror_stream(const sc_mirror *mirror);
 /* Returns the tick of the last frame. */
 uint64_t sc_mirror_tick(const sc_mirror *mirror);
-/* Returns the tick of the last frame that placed a node, changed its flags or made it jump. No blend shows the nodes as
- * they were before that tick. */
+/* Returns the tick of the last frame with a change that is not blended: a key frame, or a delta that placed a node,
+ * changed its flags or made it jump. */
 uint64_t sc_mirror_abrupt_tick(const sc_mirror *mirror);
 /* Compare this with a heartbeat's hash once every frame up to its tick, and none after, has been applied. */
 uint64_t sc_mirror_hash(const sc_mirror *mirror);

@@ -347,7 +347,8 @@ static uint64_t abrupt_tick_of(const sc_layer *layer) {
     return layer->stream ? sc_mirror_abrupt_tick(layer->mirror) : 0;
 }
 
-/* A node that appears or jumps is shown so for up to a tick before its own, and must be touchable all that time. */
+/* A frame's new nodes, flags and jumps show up to a tick early. While they show, a touch names that frame's tick,
+ * because at the tick before it the server would find the nodes elsewhere, or not at all. */
 static uint64_t touched_tick(const sc_showing *showing) {
     uint64_t nearest = (uint64_t)llround(showing->tick);
     return SC_MAX(nearest, SC_MAX(abrupt_tick_of(&showing->stage), abrupt_tick_of(&showing->overlay)));

@@ -12,7 +12,7 @@ export class Mirror {
   /** These are the stream and tick of the last frame. The stream is 0 before the first key frame. */
   stream = 0;
   tick = 0;
-  /** This is the tick of the last frame that placed a node, changed its flags or made it jump. */
+  /** This is the tick of the last key frame, or of a later delta that placed a node, changed its flags or made it jump. */
   abruptTick = 0;
   table = new NodeTable();
   motion = new Motion();

@@ -175,7 +175,8 @@ export class Session {
   private describeShown(): unknown[] {
     const { tick, stage, overlay, rect } = this.playout.showing;
     const watched = rect ? [rect.x, rect.y, rect.width, rect.height] : null;
-    // A node that appears or jumps is shown so for up to a tick before its own, and must be touchable all that time.
+    // A frame's new nodes, flags and jumps show up to a tick early. While they show, a touch names that frame's tick,
+    // because at the tick before it the server would find the nodes elsewhere, or not at all.
     const touched = Math.max(Math.round(tick), stage?.mirror.abruptTick ?? 0, overlay?.mirror.abruptTick ?? 0);
     return [touched, stage?.mirror.stream ?? 0, overlay?.mirror.stream ?? 0, watched];
   }
